@@ -1,0 +1,75 @@
+//! Dates and ages, on chrono's calendar.
+
+use std::fmt;
+
+use chrono::{Datelike, Days, NaiveDate};
+
+use crate::error::{Result, refusal};
+
+/// The oldest that anyone can be, in years.
+pub const MAX_AGE: u8 = 150;
+
+/// The completed years of an age that may have a fraction.
+pub fn completed_years(age: f64) -> Result<u8> {
+    if age >= 0.0 && age < f64::from(MAX_AGE) + 1.0 {
+        return Ok(age as u8);
+    }
+    let fault = if age < 0.0 { "negative" } else { "too large" };
+    let age = if age.abs() < 1e15 { age.to_string() } else { format!("{age:e}") };
+    Err(refusal!("the age {age} is {fault}; expected years from 0 to {MAX_AGE}"))
+}
+
+/// A date as days since 1970-01-01, which is how array columns hold it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Day(pub i64);
+
+impl Day {
+    /// 0001-01-01, Python's first date.
+    pub const FIRST: Self = Self(-719_162);
+    /// How numpy writes NaT.
+    pub const MISSING: Self = Self(i64::MIN);
+
+    #[inline]
+    pub fn from_ymd(year: i32, month: u32, day: u32) -> Option<Self> {
+        NaiveDate::from_ymd_opt(year, month, day).map(Self::from)
+    }
+
+    /// Refuses what Python's `date` cannot hold.
+    pub fn date(self) -> Result<NaiveDate> {
+        let date = i32::try_from(self.0).ok().and_then(NaiveDate::from_epoch_days);
+        date.filter(|date| (1..=9999).contains(&date.year()))
+            .ok_or_else(|| refusal!("the date is outside the years 1 to 9999"))
+    }
+}
+
+impl From<NaiveDate> for Day {
+    #[inline]
+    fn from(date: NaiveDate) -> Self {
+        Self(date.to_epoch_days().into())
+    }
+}
+
+impl fmt::Display for Day {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.date() {
+            Ok(date) => write!(f, "{:02}/{:02}/{:04}", date.day(), date.month(), date.year()),
+            Err(_) => write!(f, "{} days from 01/01/1970", self.0),
+        }
+    }
+}
+
+/// How many days old someone must be to have completed `years` on `day`.
+///
+/// Born on 29 February, they complete a year on 1 March in common years.
+pub fn days_to_complete(years: u8, day: NaiveDate) -> u16 {
+    let (mut low, mut high) = (365 * u16::from(years), 366 * u16::from(years));
+    while low < high {
+        let middle = low.midpoint(high);
+        if day.years_since(day - Days::new(middle.into())) >= Some(years.into()) {
+            high = middle;
+        } else {
+            low = middle + 1;
+        }
+    }
+    low
+}

@@ -1,0 +1,107 @@
+//! Errors with a position, and the wording that their messages share.
+
+use std::collections::TryReserveError;
+use std::fmt;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, PartialEq)]
+pub enum Error {
+    /// A value that the rules do not allow.
+    Input(Box<Refusal>),
+    /// A value of a kind that cannot stand where it was given.
+    Type(Box<Refusal>),
+    Interrupted,
+    OutOfMemory,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Refusal {
+    pub place: Option<Place>,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Place {
+    /// In text, from 1.
+    Line(usize),
+    /// In a column, from 0.
+    Row(usize),
+}
+
+/// An [`Error::Input`] with a formatted message and no place yet.
+macro_rules! refusal {
+    ($($message:tt)*) => { $crate::error::Error::input(format_args!($($message)*)) };
+}
+pub(crate) use refusal;
+
+impl Error {
+    #[cold]
+    pub fn input(message: fmt::Arguments) -> Self {
+        Self::Input(Refusal::unplaced(message))
+    }
+
+    #[cold]
+    pub fn wrong_type(message: fmt::Arguments) -> Self {
+        Self::Type(Refusal::unplaced(message))
+    }
+
+    /// Says where the error is, unless that is already known.
+    #[cold]
+    pub fn at(mut self, place: Place) -> Self {
+        if let Self::Input(refusal) | Self::Type(refusal) = &mut self {
+            refusal.place.get_or_insert(place);
+        }
+        self
+    }
+
+    /// Adds advice that only the caller can give.
+    #[cold]
+    pub fn hint(mut self, advice: fmt::Arguments) -> Self {
+        if let Self::Input(refusal) = &mut self {
+            refusal.message += &format!("; {advice}");
+        }
+        self
+    }
+}
+
+impl Refusal {
+    fn unplaced(message: fmt::Arguments) -> Box<Self> {
+        Box::new(Self { place: None, message: message.to_string() })
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.place {
+            Some(Place::Line(line)) => write!(f, "line {line}: {}", self.message),
+            Some(Place::Row(row)) => write!(f, "row {row}: {}", self.message),
+            None => f.write_str(&self.message),
+        }
+    }
+}
+
+impl From<TryReserveError> for Error {
+    fn from(_: TryReserveError) -> Self {
+        Self::OutOfMemory
+    }
+}
+
+/// A user's text as a message shows it: quoted, cut short, anything invisible escaped.
+pub fn shown(value: &str) -> String {
+    const LONGEST: usize = 40;
+    let mut quoted = String::from('"');
+    for (count, character) in value.chars().enumerate() {
+        match character {
+            _ if count == LONGEST => return quoted + "...\"",
+            '"' | '\'' | '\\' => quoted.push(character),
+            _ => quoted.extend(character.escape_debug()),
+        }
+    }
+    quoted + "\""
+}
+
+/// "1 person", "2 people".
+pub fn counted(count: u64, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}

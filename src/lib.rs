@@ -1,0 +1,17 @@
+//! The core of the `suavez` Python package: three exercises about who goes first.
+//!
+//! Only `python` knows of Python. The crate is not published; its interface is the package's.
+
+pub mod calendar;
+pub mod clinic_queue;
+mod cpu;
+pub mod error;
+mod fenwick;
+pub mod lifeboat;
+pub mod pace;
+#[cfg(feature = "python")]
+mod python;
+pub mod ranked;
+pub mod sbc;
+pub mod stored;
+pub mod text;

@@ -1,0 +1,25 @@
+//! The words and numbers that a person's fields may hold.
+
+use crate::calendar::completed_years;
+use crate::error::{Result, refusal, shown};
+use crate::text::{folded, numbers::decimal, trim};
+
+pub fn is_woman(sex: &str) -> Result<bool> {
+    match folded(sex).as_str() {
+        "f" | "feminino" | "female" | "mulher" | "woman" => Ok(true),
+        "m" | "masculino" | "male" | "homem" | "man" => Ok(false),
+        _ => Err(refusal!("the sex {} is neither F nor M", shown(sex))),
+    }
+}
+
+pub fn age(text: &str) -> Result<u8> {
+    completed_years(decimal(trim(text), "age")?)
+}
+
+pub fn is_yes(text: &str, what: &str) -> Result<bool> {
+    match folded(text).as_str() {
+        "s" | "sim" | "y" | "yes" | "true" | "verdadeiro" | "1" | "1.0" | "1,0" => Ok(true),
+        "n" | "nao" | "no" | "false" | "falso" | "0" | "0.0" | "0,0" => Ok(false),
+        _ => Err(refusal!("the {what} field {} is neither S (yes) nor N (no)", shown(text))),
+    }
+}

@@ -1,0 +1,173 @@
+//! How a table of people is laid out: its separator, its header, and which column is which.
+
+use std::borrow::Cow;
+
+use super::{Traits, fields};
+use crate::error::{Result, counted, refusal, shown};
+use crate::text::{Lines, Text, cells, folded, is_padding, label, title_refusal, trim};
+
+const SEPARATORS: [char; 3] = [';', '\t', ','];
+/// The five fields in the exercise's order, each with the words that name it in a header.
+const FIELDS: [&[&str]; 5] = [
+    &["name", "nome", "tripulante", "passageiro", "passenger"],
+    &["sex", "sexo", "genero", "gender"],
+    &["age", "idade"],
+    &["doctor", "medico", "medica", "physician"],
+    &["programmer", "programador", "programadora"],
+];
+
+#[derive(PartialEq)]
+pub struct Layout {
+    separator: char,
+    /// The column of each of [`FIELDS`].
+    columns: [usize; 5],
+    width: usize,
+}
+
+impl Layout {
+    pub const CANONICAL: Self = Self { separator: ';', columns: [0, 1, 2, 3, 4], width: 5 };
+
+    /// Works out the layout from the top of the text, and leaves `lines` at the first person.
+    pub fn read(text: &Text, lines: &mut Lines) -> Result<Self> {
+        let mut separators = SEPARATORS.to_vec();
+        let mut title = None;
+        loop {
+            let before = lines.clone();
+            let Some(row) = lines.read()? else { break };
+            if let Some(declared) = declared_separator(row) {
+                separators = vec![declared];
+                continue;
+            }
+            if row.chars().all(|c| c == '"' || separators.contains(&c) || is_padding(c)) {
+                continue;
+            }
+            let (layout, cells) = best_reading(row, &separators).map_err(text.at(row))?;
+            if is_header(&cells) {
+                return layout.with_header(&cells).map_err(text.at(row));
+            }
+            if is_title(&cells) {
+                title.get_or_insert(row);
+                continue;
+            }
+            if title.is_none() {
+                *lines = before;
+                return Ok(layout);
+            }
+            break;
+        }
+        let Some(title) = title else { return Ok(Self::CANONICAL) };
+        let expected = "a person (name;sex;age;doctor;programmer) or a header naming those fields";
+        Err(text.at(title)(title_refusal(trim(title), expected)))
+    }
+
+    /// Splits `row` into `cells` and reads its person; `None` for an empty row.
+    pub fn read_person<'a, 'b>(
+        &self,
+        row: &'a str,
+        cells: &'b mut Vec<Cow<'a, str>>,
+    ) -> Result<Option<(&'b str, Traits)>> {
+        cells::split(row, self.separator, cells)?;
+        let used = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
+        if used == 0 {
+            return Ok(None);
+        }
+        if used > self.width || self.columns.iter().any(|&column| column >= cells.len()) {
+            return Err(refusal!(
+                "{} has {} where {} are needed, apart by {}: {}",
+                shown(trim(row)),
+                counted(used as u64, "field", "fields"),
+                self.width,
+                shown(&self.separator.to_string()),
+                self.describe_fields(used)
+            ));
+        }
+        let [name, sex, age, doctor, programmer] = self.columns.map(|column| &*cells[column]);
+        let name = label(name, "name")?;
+        let traits = Traits {
+            woman: fields::is_woman(sex)?,
+            age: fields::age(age)?,
+            doctor: fields::is_yes(doctor, "doctor")?,
+            programmer: fields::is_yes(programmer, "programmer")?,
+        };
+        Ok(Some((name, traits)))
+    }
+
+    fn describe_fields(&self, used: usize) -> String {
+        let field = |column| self.columns.iter().position(|&other| other == column);
+        let names: Vec<_> = (0..self.width).filter_map(field).map(|i| FIELDS[i][0]).collect();
+        let advice =
+            if used > self.width { "; quote a field that holds the separator" } else { "" };
+        names.join(", ") + advice
+    }
+
+    fn with_header(mut self, cells: &[Cow<str>]) -> Result<Self> {
+        for (field, words) in FIELDS.iter().enumerate() {
+            let named: Vec<_> =
+                (0..cells.len()).filter(|&i| field_of(&cells[i]) == Some(field)).collect();
+            let is_exact = |i: &usize| words.contains(&folded(&cells[*i]).as_str());
+            let exact: Vec<_> = named.iter().copied().filter(is_exact).collect();
+            self.columns[field] = match (&named[..], &exact[..]) {
+                (&[column], _) | (_, &[column]) => column,
+                ([], _) => {
+                    let (english, portuguese) = (words[0], words[1]);
+                    return Err(refusal!(
+                        "the header has no column \"{english}\" or \"{portuguese}\""
+                    ));
+                }
+                _ => {
+                    let [first, second] = [0, 1].map(|i| shown(&cells[named[i]]));
+                    let field = words[0];
+                    return Err(refusal!(
+                        "both {first} and {second} could be the {field}; rename one"
+                    ));
+                }
+            };
+        }
+        self.width = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
+        Ok(self)
+    }
+}
+
+/// The character in Excel's `sep=;` line.
+fn declared_separator(row: &str) -> Option<char> {
+    let row = row.trim_matches(|c| c == '"' || (c != '\t' && is_padding(c)));
+    let mut declared = row.strip_prefix("sep=").or_else(|| row.strip_prefix("SEP="))?.chars();
+    declared.next().filter(|&separator| declared.all(|c| c == separator))
+}
+
+/// Splits a first row by the separator that makes a person of it, or else the most fields.
+fn best_reading<'a>(row: &'a str, separators: &[char]) -> Result<(Layout, Vec<Cow<'a, str>>)> {
+    let mut readings = Vec::new();
+    for &separator in separators {
+        let (layout, mut cells) = (Layout { separator, ..Layout::CANONICAL }, Vec::new());
+        if layout.read_person(row, &mut cells).is_ok() {
+            return Ok((layout, cells));
+        }
+        readings.push(cells::split(row, separator, &mut cells).map(|()| (layout, cells)));
+    }
+    let fields =
+        |reading: &Result<(_, Vec<_>)>| reading.as_ref().map_or(5, |(_, cells)| cells.len());
+    let best = readings.into_iter().rev().max_by_key(|reading| fields(reading).min(5));
+    best.expect("there is always a separator to try")
+}
+
+/// The field that a heading such as `Idade (anos)` or `É médico?` names.
+fn field_of(heading: &str) -> Option<usize> {
+    let heading = folded(heading);
+    let mut words = heading.split(|c: char| !c.is_alphabetic());
+    words.find_map(|word| FIELDS.iter().position(|names| names.contains(&word)))
+}
+
+/// A person has only one field of free text, so three headings are never a mistyped person.
+fn is_header(cells: &[Cow<str>]) -> bool {
+    cells.iter().filter_map(|cell| field_of(cell)).count() >= 3
+}
+
+/// A title fills one cell, or two of which the second is no sex.
+fn is_title(cells: &[Cow<str>]) -> bool {
+    match cells.iter().filter(|cell| !cell.is_empty()).collect::<Vec<_>>()[..] {
+        [_] => true,
+        [_, second] => fields::is_woman(second).is_err(),
+        _ => false,
+    }
+}

@@ -1,0 +1,36 @@
+//! Events in a pickle.
+
+use super::{Event, News};
+use crate::error::Result;
+use crate::pace::Pace;
+use crate::stored::{Kind, Stored, seal, unseal};
+
+type Fields<'a> = (&'a str, u64, f64);
+
+fn fields(event: &Event) -> Fields<'_> {
+    (&event.cause, event.deaths, event.shock)
+}
+
+fn event((cause, deaths, shock): Fields) -> Result<Event> {
+    Event::new(cause, deaths, shock)
+}
+
+impl Stored for Event {
+    fn store(&self) -> Vec<u8> {
+        seal(Kind::Event, &fields(self))
+    }
+
+    fn restore(bytes: &[u8], _: &Pace) -> Result<Self> {
+        unseal(Kind::Event, bytes, event)
+    }
+}
+
+impl Stored for News {
+    fn store(&self) -> Vec<u8> {
+        seal(Kind::Sbc, &self.records().iter().map(fields).collect::<Vec<_>>())
+    }
+
+    fn restore(bytes: &[u8], pace: &Pace) -> Result<Self> {
+        unseal(Kind::Sbc, bytes, |all: Vec<Fields>| pace.map(all, event).map(Self::new))
+    }
+}
