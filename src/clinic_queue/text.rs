@@ -69,8 +69,9 @@ impl<'a> Fields<'a> {
         if !looks_numeric(first) && !first.starts_with(|c: char| c.is_ascii_digit()) {
             return Err(at_header(title_refusal(self.line_from(first), HEADER)));
         }
-        let count = whole(first, "number of people")
-            .map_err(|error| at_header(error.hint(format_args!("expected {HEADER}"))))?;
+        let count = whole(first, "number of people").map_err(|error| {
+            at_header(error.hint(format_args!("the text starts with {HEADER}")))
+        })?;
         if count > MAX_TICKETS as u64 {
             let fault = refusal!("the count {count} is past the limit of {MAX_TICKETS} people");
             return Err(at_header(fault));

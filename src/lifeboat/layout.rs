@@ -22,10 +22,13 @@ pub struct Layout {
     /// The column of each of [`FIELDS`].
     columns: [usize; 5],
     width: usize,
+    /// Columns on the left that must stay empty.
+    margin: usize,
 }
 
 impl Layout {
-    pub const CANONICAL: Self = Self { separator: ';', columns: [0, 1, 2, 3, 4], width: 5 };
+    pub const CANONICAL: Self =
+        Self { separator: ';', columns: [0, 1, 2, 3, 4], width: 5, margin: 0 };
 
     /// Works out the layout from the top of the text, and leaves `lines` at the first person.
     pub fn read(text: &Text, lines: &mut Lines) -> Result<Self> {
@@ -51,7 +54,7 @@ impl Layout {
             }
             if title.is_none() {
                 *lines = before;
-                return Ok(layout);
+                return Ok(layout.after_margin(&cells));
             }
             break;
         }
@@ -67,9 +70,15 @@ impl Layout {
         cells: &'b mut Vec<Cow<'a, str>>,
     ) -> Result<Option<(&'b str, Traits)>> {
         cells::split(row, self.separator, cells)?;
-        let used = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
+        let used = used(cells);
         if used == 0 {
             return Ok(None);
+        }
+        if let Some(stray) = cells.iter().take(self.margin).find(|cell| !cell.is_empty()) {
+            return Err(refusal!(
+                "{} is in a column that the first row leaves empty",
+                shown(stray)
+            ));
         }
         if used > self.width || self.columns.iter().any(|&column| column >= cells.len()) {
             return Err(refusal!(
@@ -100,6 +109,18 @@ impl Layout {
         names.join(", ") + advice
     }
 
+    /// For a table with no header that does not start in the sheet's first column.
+    fn after_margin(self, cells: &[Cow<str>]) -> Self {
+        let empty = cells.iter().take_while(|cell| cell.is_empty()).count();
+        let margin = empty.min(used(cells).saturating_sub(self.width));
+        Self {
+            columns: self.columns.map(|i| i + margin),
+            width: self.width + margin,
+            margin,
+            ..self
+        }
+    }
+
     fn with_header(mut self, cells: &[Cow<str>]) -> Result<Self> {
         for (field, words) in FIELDS.iter().enumerate() {
             let named: Vec<_> =
@@ -123,7 +144,7 @@ impl Layout {
                 }
             };
         }
-        self.width = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
+        self.width = used(cells);
         Ok(self)
     }
 }
@@ -163,11 +184,14 @@ fn is_header(cells: &[Cow<str>]) -> bool {
     cells.iter().filter_map(|cell| field_of(cell)).count() >= 3
 }
 
-/// A title fills one cell, or two of which the second is no sex.
+/// A title has too few cells for a person, and none that reads as a sex, a yes or a no.
 fn is_title(cells: &[Cow<str>]) -> bool {
-    match cells.iter().filter(|cell| !cell.is_empty()).collect::<Vec<_>>()[..] {
-        [_] => true,
-        [_, second] => fields::is_woman(second).is_err(),
-        _ => false,
-    }
+    let filled: Vec<_> = cells.iter().filter(|cell| !cell.is_empty()).collect();
+    let is_field = |cell: &str| fields::is_woman(cell).is_ok() || fields::is_yes(cell, "").is_ok();
+    (1..FIELDS.len()).contains(&filled.len()) && !filled.iter().skip(1).any(|cell| is_field(cell))
+}
+
+/// How many cells there are up to the last that is not empty.
+fn used(cells: &[Cow<str>]) -> usize {
+    cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
 }

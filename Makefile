@@ -1,0 +1,58 @@
+# Every target sets up what it needs in .venv, from Python 3.11 or later and Rust.
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+SOURCES := Cargo.toml Cargo.lock pyproject.toml $(shell find src python -type f ! -name '*.pyc')
+export PYO3_PYTHON := $(BIN)/python
+
+.PHONY: demo test lint format fuzz clean
+
+demo: .venv/installed
+	$(BIN)/suavez solve clinic_queue tests/cases/clinic_queue/rules/sample.in
+
+# pytest runs against the built wheel, not the source tree.
+test: lint
+	cargo test --locked
+	$(BIN)/pytest -n 2 -ra
+
+lint: .venv/extra-test
+	cargo fmt --check
+	rustfmt --check --edition 2024 fuzz/targets/*.rs
+	cargo clippy --locked --all-targets --features python -- -D warnings
+	cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check
+	$(BIN)/mypy
+	$(BIN)/python -m mypy.stubtest suavez._core
+
+format: .venv/extra-test
+	cargo fmt
+	rustfmt --edition 2024 fuzz/targets/*.rs
+	$(BIN)/ruff format
+
+FUZZ_SECONDS ?= 180
+FUZZ_TARGETS ?= sbc lifeboat clinic_queue pickle
+fuzz:
+	cargo fuzz --version || cargo install cargo-fuzz
+	for target in $(FUZZ_TARGETS); do \
+		mkdir -p fuzz/corpus/$$target && \
+		cargo fuzz run --sanitizer none --debug-assertions $$target fuzz/corpus/$$target \
+			$$(ls -d tests/cases/$$target 2>/dev/null) -- -max_total_time=$(FUZZ_SECONDS) || exit 1; \
+	done
+
+clean:
+	rm -rf .venv build target fuzz/target
+
+$(BIN)/maturin:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet maturin
+
+.venv/installed: $(BIN)/maturin $(SOURCES)
+	rm -rf build/wheel
+	$(BIN)/maturin build --release --locked --interpreter $(BIN)/python --out build/wheel
+	$(BIN)/pip install --quiet --force-reinstall --no-deps build/wheel/*.whl
+	$(BIN)/pip install --quiet build/wheel/*.whl
+	touch $@
+
+.venv/extra-%: .venv/installed
+	$(BIN)/pip install --quiet "$$(echo build/wheel/*.whl)[$*]"
+	touch $@

@@ -1,0 +1,70 @@
+"""The public `lifeboat`. Whatever needs numpy is imported on first use."""
+
+from __future__ import annotations
+
+from suavez import _core
+from suavez.notebook._tabular import Tabular
+
+TYPE_CHECKING = False  # importing typing would slow the command's start
+if TYPE_CHECKING:
+    from typing import Any, Self
+
+    from matplotlib.axes import Axes
+
+    from suavez.notebook._frames import Table
+
+
+class lifeboat(_core.lifeboat, Tabular):
+    """People in boarding order: women, children, doctors, programmers, then the youngest.
+
+    >>> boat = lifeboat()
+    >>> _ = boat.add("Bill", "M", 65, programmer=True), boat.add("Ada", "F", 50)
+    >>> [person.name for person in boat[:20]]
+    ['Ada', 'Bill']
+
+    It has len, iteration, indexing, slices, `in`, `==`, copies and pickles.
+    """
+
+    __module__ = "suavez"
+    __slots__ = ()
+
+    @classmethod
+    def from_frame(
+        cls,
+        df: Any,
+        name: str = "name",
+        sex: str = "sex",
+        age: str = "age",
+        doctor: str | None = None,
+        programmer: str | None = None,
+    ) -> Self:
+        """Make one from a pandas, polars or pyarrow table, or a dict, given its columns' names.
+
+        Without a `doctor` or `programmer` column, nobody is one.
+        """
+        from suavez._columns import frame_column
+
+        return cls._from_columns(
+            frame_column(df, name),
+            frame_column(df, sex),
+            frame_column(df, age),
+            None if doctor is None else frame_column(df, doctor),
+            None if programmer is None else frame_column(df, programmer),
+        )
+
+    def plot(self, seats: int | None = None, ax: Axes | None = None) -> Axes:
+        """Plot age against boarding order, with a line after the last of `seats`."""
+        from suavez.notebook._plots import plot_boarding
+        from suavez.notebook._tables import boarding_table
+
+        return plot_boarding(boarding_table(self, with_category=True), seats, ax)
+
+    def _table(self) -> Table:
+        from suavez.notebook._tables import boarding_table
+
+        return boarding_table(self)
+
+    def _repr_html_(self) -> str:
+        from suavez.notebook._html import records_html
+
+        return records_html(f"Boarding order: {len(self):,} on board", self, _core.Person)

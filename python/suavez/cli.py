@@ -1,0 +1,73 @@
+"""The `suavez` command: arguments in, exit status out."""
+
+import os
+import sys
+
+from suavez._core import MAX_TEXT_BYTES, InputError
+from suavez._problems import SOLVERS
+
+__all__ = ["main"]
+
+
+def main(argv: list[str] | None = None) -> int:
+    """Run the command. Returns 0, or 1 for bad input; bad usage exits with 2."""
+    words = sys.argv[1:] if argv is None else argv
+    try:
+        match words:
+            # Importing argparse takes longer than solving 200,000 people, so these skip it.
+            case ["solve", problem] if problem in SOLVERS:
+                return _solve(problem, "-")
+            case ["solve", problem, file] if problem in SOLVERS and not file.startswith("-"):
+                return _solve(problem, file)
+        return _run(words)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # Python flushes again on exit, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except OSError as error:
+        return _fail(f"{error.filename or 'error'}: {error.strerror or error}")
+    except MemoryError:
+        return _fail("there is not enough memory for this input")
+
+
+def _run(words: list[str]) -> int:
+    from suavez._arguments import parser
+
+    arguments = parser().parse_args(words)
+    return _solve(arguments.problem, arguments.file)
+
+
+def _solve(problem: str, file: str) -> int:
+    try:
+        output = memoryview(SOLVERS[problem](_read(file)).encode())
+    except InputError as error:
+        return _refuse(file, error)
+    # An unbuffered stream may take only a part.
+    while output:
+        output = output[sys.stdout.buffer.write(output) :]
+    sys.stdout.buffer.flush()
+    return 0
+
+
+def _read(file: str) -> bytes:
+    """The file, or standard input for "-", up to just past the limit on text."""
+    with open(0 if file == "-" else file, "rb", closefd=file != "-") as stream:
+        size, pieces, room = os.fstat(stream.fileno()).st_size, [], MAX_TEXT_BYTES + 1
+        while room and (piece := stream.read(min(room, max(size, 1 << 22)))):
+            pieces.append(piece)
+            room -= len(piece)
+            size = 0
+    return b"".join(pieces)
+
+
+def _refuse(file: str, error: InputError) -> int:
+    return _fail(f"{'<stdin>' if file == '-' else file}: {error}")
+
+
+def _fail(message: str) -> int:
+    line = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in f"suavez: {message}")
+    sys.stderr.buffer.write(f"{line}\n".encode())
+    sys.stderr.flush()
+    return 1

@@ -1,0 +1,190 @@
+//! What `sbc`, `lifeboat` and `clinic_queue` have in common: they are sequences in order.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use pyo3::exceptions::{PyIndexError, PyRuntimeError, PyTypeError};
+use pyo3::prelude::*;
+use pyo3::pyclass::boolean_struct::True;
+use pyo3::types::{PyList, PySlice, PyTuple, PyType};
+use pyo3::{IntoPyObjectExt, PyClass, PyTraverseError, PyVisit};
+
+use super::cell::argument;
+use super::long_call::{breathe_at, long_call};
+use super::shared::Shared;
+use crate::ranked::InOrder;
+use crate::stored::Stored;
+
+pub trait Container: PyClass<Frozen = True> + Sync {
+    type Core: InOrder + Stored + Clone + PartialEq + Send + Sync;
+    type Record: From<<Self::Core as InOrder>::Record> + for<'py> IntoPyObject<'py>;
+    /// Any arguments that the constructor accepts.
+    const BLANK_ARGUMENTS: &[&str] = &[];
+
+    fn shared(&self) -> &Shared<Self::Core>;
+}
+
+/// An instance of `cls`, which may be a subclass with a constructor of its own, holding `core`.
+pub fn instance<'py, C: Container>(
+    cls: &Bound<'py, PyType>,
+    core: Arc<C::Core>,
+) -> PyResult<Bound<'py, C>> {
+    let py = cls.py();
+    let blank = C::BLANK_ARGUMENTS.iter().map(|text| text.into_bound_py_any(py));
+    let arguments: PyResult<Vec<_>> =
+        [Ok(cls.clone().into_any())].into_iter().chain(blank).collect();
+    let object = C::type_object(py).call_method1("__new__", PyTuple::new(py, arguments?)?)?;
+    let object = object.cast_into::<C>()?;
+    object.get().shared().lock(py).value = core;
+    Ok(object)
+}
+
+pub fn copy<'py, C: Container>(original: &Bound<'py, C>) -> PyResult<Bound<'py, C>> {
+    let core = original.get().shared().snapshot(original.py());
+    let copy = instance::<C>(&original.as_any().get_type(), core)?;
+    if let Some(attributes) = original.as_any().getattr_opt("__dict__")? {
+        copy.as_any().getattr("__dict__")?.call_method1("update", (attributes,))?;
+    }
+    Ok(copy)
+}
+
+pub fn equal<C: Container>(py: Python<'_>, one: &C, other: &C) -> PyResult<bool> {
+    let (one, other) = (one.shared().snapshot_in_order(py)?, other.shared().snapshot_in_order(py)?);
+    long_call(py, |_| Ok(one == other))
+}
+
+pub fn item<'py, C: Container>(
+    container: &C,
+    index: &Bound<'py, PyAny>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let py = index.py();
+    if let Ok(slice) = index.cast::<PySlice>() {
+        let core = container.shared().snapshot_in_order(py)?;
+        let (ranks, records) = (slice.indices(core.size() as isize)?, PyList::empty(py));
+        for count in 0..ranks.slicelength {
+            let rank = ranks.start + count as isize * ranks.step;
+            records.append(core.get(rank as usize).map(C::Record::from))?;
+            breathe_at(py, count)?;
+        }
+        return Ok(records.into_any());
+    }
+    if !index.hasattr(pyo3::intern!(py, "__index__"))? {
+        let (name, found) = (<C as PyClass>::NAME, index.get_type().name()?);
+        return Err(PyTypeError::new_err(format!(
+            "{name} indices must be integers or slices, not {found}"
+        )));
+    }
+    let index = index.extract().or_else(|_| argument(index, |cell| cell.integer("index")))?;
+    let record = {
+        let core = &container.shared().lock_in_order(py)?.value;
+        let rank = if index < 0 { index + core.size() as i64 } else { index };
+        usize::try_from(rank).ok().and_then(|rank| core.get(rank))
+    };
+    let out_of_range =
+        || PyIndexError::new_err(format!("{} index out of range", <C as PyClass>::NAME));
+    C::Record::from(record.ok_or_else(out_of_range)?).into_bound_py_any(py)
+}
+
+#[pyclass(frozen, module = "suavez._core", name = "iterator")]
+pub struct RecordIterator {
+    container: Py<PyAny>,
+    version: u64,
+    backwards: bool,
+    taken: AtomicUsize,
+    fetch: fn(&Self, Python<'_>) -> PyResult<Option<Py<PyAny>>>,
+}
+
+impl RecordIterator {
+    const FINISHED: usize = usize::MAX;
+
+    pub fn new<C: Container>(container: Bound<'_, C>, backwards: bool) -> Self {
+        let version = container.get().shared().lock(container.py()).version;
+        let container = container.into_any().unbind();
+        Self { container, version, backwards, taken: AtomicUsize::new(0), fetch: Self::fetch::<C> }
+    }
+
+    fn fetch<C: Container>(&self, py: Python<'_>) -> PyResult<Option<Py<PyAny>>> {
+        let state = self.container.bind(py).cast::<C>()?.get().shared().lock_in_order(py)?;
+        let (taken, size) = (self.taken.load(Relaxed), state.value.size());
+        if taken != Self::FINISHED && state.version != self.version {
+            let name = <C as PyClass>::NAME;
+            return Err(PyRuntimeError::new_err(format!("{name} changed during iteration")));
+        }
+        if taken >= size {
+            self.taken.store(Self::FINISHED, Relaxed);
+            return Ok(None);
+        }
+        self.taken.store(taken + 1, Relaxed);
+        let record = state.value.get(if self.backwards { size - 1 - taken } else { taken });
+        drop(state);
+        breathe_at(py, taken)?;
+        record.map(|record| C::Record::from(record).into_py_any(py)).transpose()
+    }
+}
+
+#[pymethods]
+impl RecordIterator {
+    fn __iter__(slf: Py<Self>) -> Py<Self> {
+        slf
+    }
+
+    fn __next__(&self, py: Python<'_>) -> PyResult<Option<Py<PyAny>>> {
+        (self.fetch)(self, py)
+    }
+
+    fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
+        visit.call(&self.container)
+    }
+}
+
+/// Gives a [`Container`] the methods that are the same for all. PyO3 cannot take them from a trait.
+macro_rules! container_methods {
+    ($class:ident) => {
+        #[pymethods]
+        impl $class {
+            fn __len__(&self, py: Python<'_>) -> usize {
+                self.0.lock(py).value.size()
+            }
+
+            fn __getitem__<'py>(&self, index: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+                container::item(self, index)
+            }
+
+            fn __iter__(slf: Bound<'_, Self>) -> container::RecordIterator {
+                container::RecordIterator::new(slf, false)
+            }
+
+            fn __reversed__(slf: Bound<'_, Self>) -> container::RecordIterator {
+                container::RecordIterator::new(slf, true)
+            }
+
+            fn __eq__(&self, other: &Bound<'_, Self>) -> PyResult<bool> {
+                container::equal(other.py(), self, other.get())
+            }
+
+            /// Return an independent copy.
+            fn copy<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, Self>> {
+                container::copy(slf)
+            }
+
+            fn __copy__<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, Self>> {
+                container::copy(slf)
+            }
+
+            fn __reduce__<'py>(
+                slf: &Bound<'py, Self>,
+            ) -> PyResult<Bound<'py, pyo3::types::PyTuple>> {
+                let core = slf.get().0.snapshot(slf.py());
+                let data = long_call(slf.py(), |_| Ok(crate::stored::Stored::store(&*core)))?;
+                super::pickle::reduce(slf, &data)
+            }
+
+            #[classmethod]
+            fn _restore<'py>(cls: &Bound<'py, PyType>, data: &[u8]) -> PyResult<Bound<'py, Self>> {
+                let core = long_call(cls.py(), |pace| crate::stored::Stored::restore(data, pace))?;
+                container::instance(cls, std::sync::Arc::new(core))
+            }
+        }
+    };
+}
+pub(super) use container_methods;

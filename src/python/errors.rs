@@ -1,0 +1,51 @@
+//! The core's errors as Python exceptions.
+
+use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyTypeError, PyValueError};
+use pyo3::prelude::*;
+
+use crate::error::{Error, Place, Refusal};
+
+pyo3::create_exception!(
+    suavez,
+    InputError,
+    PyValueError,
+    "Input that is wrong or ambiguous. The call that raised it changed nothing.\n\n\
+     `line` is the place in a text, from 1, and `row` the place in a column, from 0.\n\
+     Each is None where it does not apply."
+);
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    let class = module.py().get_type::<InputError>();
+    class.setattr("line", module.py().None())?;
+    class.setattr("row", module.py().None())?;
+    module.add("InputError", class)
+}
+
+impl From<Error> for PyErr {
+    #[cold]
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Input(refusal) => Self::new::<InputError, _>(Placed(*refusal)),
+            Error::Type(refusal) => PyTypeError::new_err(refusal.to_string()),
+            Error::Interrupted => PyKeyboardInterrupt::new_err(()),
+            Error::OutOfMemory => {
+                PyMemoryError::new_err("there is not enough memory for this input")
+            }
+        }
+    }
+}
+
+/// Builds the exception only when it is raised, by which time no lock is held.
+struct Placed(Refusal);
+
+impl pyo3::PyErrArguments for Placed {
+    fn arguments(self, py: Python<'_>) -> Py<PyAny> {
+        let error = InputError::new_err(self.0.to_string());
+        let placed = match self.0.place {
+            Some(Place::Line(line)) => error.value(py).setattr("line", line),
+            Some(Place::Row(row)) => error.value(py).setattr("row", row),
+            None => Ok(()),
+        };
+        placed.err().unwrap_or(error).into_value(py).into_any()
+    }
+}

@@ -1,0 +1,197 @@
+//! `Person` and `lifeboat`.
+
+use numpy::PyArray1;
+use pyo3::prelude::*;
+use pyo3::types::{PyString, PyTuple, PyType};
+
+use super::cell::argument;
+use super::column::{Column, check_lengths, text_list};
+use super::container::{self, Container, container_methods};
+use super::long_call::long_call;
+use super::record::record_methods;
+use super::shared::Shared;
+use crate::error::{counted, shown};
+use crate::lifeboat::{Lifeboat, Person, Traits};
+use crate::ranked::InOrder;
+
+/// A yes or a no, as a bool or in any of the words that the text format takes.
+struct Flag(bool);
+
+impl Flag {
+    fn doctor(value: &Bound<'_, PyAny>) -> PyResult<Self> {
+        argument(value, |cell| cell.is_yes("doctor").map(Self))
+    }
+
+    fn programmer(value: &Bound<'_, PyAny>) -> PyResult<Self> {
+        argument(value, |cell| cell.is_yes("programmer").map(Self))
+    }
+}
+
+/// Someone on board. Immutable, and equal by value.
+#[pyclass(frozen, eq, hash, immutable_type, module = "suavez", name = "Person")]
+#[derive(PartialEq, Hash)]
+pub struct PyPerson(Person);
+
+#[pymethods]
+impl PyPerson {
+    #[new]
+    #[pyo3(signature = (name, sex, age, doctor = Flag(false), programmer = Flag(false)))]
+    #[pyo3(text_signature = "(name, sex, age, doctor=False, programmer=False)")]
+    fn new(
+        name: &Bound<'_, PyAny>,
+        sex: &Bound<'_, PyAny>,
+        age: &Bound<'_, PyAny>,
+        #[pyo3(from_py_with = Flag::doctor)] doctor: Flag,
+        #[pyo3(from_py_with = Flag::programmer)] programmer: Flag,
+    ) -> PyResult<Self> {
+        let name = argument(name, |cell| cell.label("name"))?;
+        let woman = argument(sex, |cell| cell.is_woman())?;
+        let age = argument(age, |cell| cell.numeric("age")?.age())?;
+        let traits = Traits { woman, age, doctor: doctor.0, programmer: programmer.0 };
+        Ok(Self(Person { name, traits }))
+    }
+
+    /// The name, without padding.
+    #[getter]
+    fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// "F" or "M".
+    #[getter]
+    fn sex(&self) -> &str {
+        if self.0.traits.woman { "F" } else { "M" }
+    }
+
+    /// In completed years.
+    #[getter]
+    fn age(&self) -> u8 {
+        self.0.traits.age
+    }
+
+    /// Whether the person is a doctor.
+    #[getter]
+    fn doctor(&self) -> bool {
+        self.0.traits.doctor
+    }
+
+    /// Whether the person is a programmer.
+    #[getter]
+    fn programmer(&self) -> bool {
+        self.0.traits.programmer
+    }
+}
+
+record_methods!(PyPerson(Person), "Person", "name", "sex", "age", "doctor", "programmer");
+
+/// The compiled part of `suavez.lifeboat`.
+#[pyclass(frozen, subclass, sequence, weakref, module = "suavez._core", name = "lifeboat")]
+pub struct PyLifeboat(Shared<Lifeboat>);
+
+impl Container for PyLifeboat {
+    type Core = Lifeboat;
+    type Record = PyPerson;
+
+    fn shared(&self) -> &Shared<Lifeboat> {
+        &self.0
+    }
+}
+
+container_methods!(PyLifeboat);
+
+#[pymethods]
+impl PyLifeboat {
+    #[new]
+    fn new() -> Self {
+        Self(Shared::new(Lifeboat::new(Vec::new())))
+    }
+
+    /// Return the exercise's output for its input: everyone's position and name.
+    ///
+    /// Raises InputError, with the line, for text that is wrong or ambiguous.
+    #[staticmethod]
+    fn solve<'py>(text: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyString>> {
+        super::solve::solve(text, crate::lifeboat::solve)
+    }
+
+    /// Add a person and return them. `sex` is "F" or "M"; a fraction of a year is dropped.
+    #[pyo3(signature = (name, sex, age, doctor = Flag(false), programmer = Flag(false)))]
+    #[pyo3(text_signature = "($self, name, sex, age, doctor=False, programmer=False)")]
+    fn add(
+        &self,
+        name: &Bound<'_, PyAny>,
+        sex: &Bound<'_, PyAny>,
+        age: &Bound<'_, PyAny>,
+        #[pyo3(from_py_with = Flag::doctor)] doctor: Flag,
+        #[pyo3(from_py_with = Flag::programmer)] programmer: Flag,
+    ) -> PyResult<PyPerson> {
+        let person = PyPerson::new(name, sex, age, doctor, programmer)?;
+        self.0.lock(name.py()).change().add(person.0.clone())?;
+        Ok(person)
+    }
+
+    fn __contains__(&self, person: &Bound<'_, PyAny>) -> PyResult<bool> {
+        let Ok(person) = person.cast::<PyPerson>() else { return Ok(false) };
+        Ok(self.0.lock_in_order(person.py())?.value.contains(&person.get().0))
+    }
+
+    fn __repr__(slf: &Bound<'_, Self>) -> PyResult<String> {
+        let (name, boat) = (slf.get_type().name()?, slf.get().0.snapshot_in_order(slf.py())?);
+        let first = boat.get(0).map(|person| format!(", first {}", shown(&person.name)));
+        let people = counted(boat.size() as u64, "person", "people");
+        Ok(format!("<{name}: {people}{}>", first.unwrap_or_default()))
+    }
+
+    #[classmethod]
+    fn _from_columns<'py>(
+        cls: &Bound<'py, PyType>,
+        name: Column,
+        sex: Column,
+        age: Column,
+        doctor: Option<Column>,
+        programmer: Option<Column>,
+    ) -> PyResult<Bound<'py, Self>> {
+        let names = name.read(|cell| cell.label("name"))?;
+        let (women, ages) = (sex.read(|cell| cell.is_woman())?, age.read(|cell| cell.age())?);
+        let flags = |column: Option<Column>, what| match column {
+            Some(column) => column.read(|cell| cell.is_yes(what)),
+            None => Ok(vec![false; names.len()]),
+        };
+        let (doctors, programmers) = (flags(doctor, "doctor")?, flags(programmer, "programmer")?);
+        check_lengths(&[
+            ("name", names.len()),
+            ("sex", women.len()),
+            ("age", ages.len()),
+            ("doctor", doctors.len()),
+            ("programmer", programmers.len()),
+        ])?;
+        let people = long_call(cls.py(), |pace| {
+            pace.map(names.into_iter().enumerate(), |(row, name)| {
+                let (doctor, programmer) = (doctors[row], programmers[row]);
+                Ok(Person {
+                    name,
+                    traits: Traits { woman: women[row], age: ages[row], doctor, programmer },
+                })
+            })
+        })?;
+        container::instance(cls, Lifeboat::new(people).into())
+    }
+
+    /// Names, then whether a woman, ages, doctors, programmers and categories, in order.
+    fn _to_columns<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        let boat = self.0.snapshot_in_order(py)?;
+        let people = boat.records().iter();
+        let column = |field: fn(Traits) -> u8| {
+            PyArray1::from_iter(py, people.clone().map(|person| field(person.traits)))
+        };
+        let columns = (
+            text_list(py, people.clone().map(|person| Some(&*person.name)))?,
+            column(|traits| traits.woman.into()),
+            column(|traits| traits.age),
+            column(|traits| traits.doctor.into()),
+            column(|traits| traits.programmer.into()),
+            column(|traits| traits.category() as u8),
+        );
+        columns.into_pyobject(py)
+    }
+}

@@ -1,0 +1,87 @@
+//! A container's state, shared between threads.
+//!
+//! The lock is held only briefly, with the GIL, and never around Python code. So it cannot
+//! deadlock and a fork never inherits it taken. Long work runs on a copy-on-write snapshot.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use pyo3::prelude::*;
+use pyo3::sync::MutexExt;
+
+use super::long_call::{breathe, long_call};
+use crate::error::Result;
+use crate::pace::Pace;
+use crate::ranked::InOrder;
+
+pub struct Shared<T>(Mutex<Versioned<T>>);
+
+pub struct Versioned<T> {
+    pub value: Arc<T>,
+    /// Counts changes, so that iterators and snapshots can tell that they are stale.
+    pub version: u64,
+}
+
+impl<T: Clone> Versioned<T> {
+    #[inline]
+    pub fn change(&mut self) -> &mut T {
+        self.version += 1;
+        Arc::make_mut(&mut self.value)
+    }
+}
+
+impl<T: InOrder + Clone + Send + Sync> Shared<T> {
+    pub fn new(value: T) -> Self {
+        Self(Mutex::new(Versioned { value: Arc::new(value), version: 0 }))
+    }
+
+    #[inline]
+    pub fn lock(&self, py: Python<'_>) -> MutexGuard<'_, Versioned<T>> {
+        self.0.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The lock, once the value can be read by rank.
+    #[inline]
+    pub fn lock_in_order(&self, py: Python<'_>) -> PyResult<MutexGuard<'_, Versioned<T>>> {
+        loop {
+            let mut state = self.lock(py);
+            if !state.value.is_caught_up() {
+                Arc::make_mut(&mut state.value).catch_up();
+            }
+            if state.value.is_caught_up() {
+                return Ok(state);
+            }
+            drop(state);
+            breathe(py)?;
+        }
+    }
+
+    pub fn snapshot(&self, py: Python<'_>) -> Arc<T> {
+        self.lock(py).value.clone()
+    }
+
+    pub fn snapshot_in_order(&self, py: Python<'_>) -> PyResult<Arc<T>> {
+        Ok(self.lock_in_order(py)?.value.clone())
+    }
+
+    /// Makes a long change to a copy and swaps that in, so an interruption changes nothing.
+    /// If another thread got in first, the change is made again, under the lock.
+    pub fn change_copy(
+        &self,
+        py: Python<'_>,
+        mut change: impl FnMut(&mut T, &Pace) -> Result<()> + Send,
+    ) -> PyResult<()> {
+        let state = self.lock(py);
+        let (original, version) = (state.value.clone(), state.version);
+        drop(state);
+        let changed = long_call(py, |pace| {
+            let mut copy = Arc::unwrap_or_clone(original);
+            change(&mut copy, pace).map(|()| copy)
+        })?;
+        let mut state = self.lock(py);
+        if state.version == version {
+            *state = Versioned { value: Arc::new(changed), version: version + 1 };
+            return Ok(());
+        }
+        Ok(change(state.change(), &Pace::uninterrupted())?)
+    }
+}

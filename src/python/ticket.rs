@@ -1,0 +1,80 @@
+//! `Ticket`.
+
+use chrono::NaiveDate;
+use pyo3::prelude::*;
+
+use super::cell::argument;
+use super::record::record_methods;
+use crate::clinic_queue::{Group, MAX_TICKETS, Ticket};
+use crate::error::refusal;
+
+/// A patient's place in a queue, as it was on joining. Immutable, and equal by value.
+#[pyclass(frozen, eq, hash, immutable_type, module = "suavez", name = "Ticket")]
+#[derive(PartialEq, Hash)]
+pub struct PyTicket(pub Ticket);
+
+#[pymethods]
+impl PyTicket {
+    #[new]
+    fn new(
+        number: &Bound<'_, PyAny>,
+        name: &Bound<'_, PyAny>,
+        born: &Bound<'_, PyAny>,
+        age: &Bound<'_, PyAny>,
+        group: &str,
+        ahead: &Bound<'_, PyAny>,
+    ) -> PyResult<Self> {
+        let count = |value, what, least| {
+            argument(value, |cell| {
+                let count = u32::try_from(cell.integer(what)?).ok().filter(|&count| count >= least);
+                count.ok_or_else(|| refusal!("the {what} must be from {least} to {MAX_TICKETS}"))
+            })
+        };
+        Ok(Self(Ticket {
+            number: count(number, "ticket number", 1)?,
+            name: argument(name, |cell| cell.optional_name())?,
+            born: argument(born, |cell| cell.birth()?.date())?.into(),
+            age: argument(age, |cell| cell.numeric("age")?.age())?,
+            group: Group::named(group)?,
+            ahead: count(ahead, "number ahead", 0)?,
+        }))
+    }
+
+    /// 1, 2, 3... by arrival.
+    #[getter]
+    fn number(&self) -> u32 {
+        self.0.number
+    }
+
+    /// The name given on joining, or None.
+    #[getter]
+    fn name(&self) -> Option<&str> {
+        self.0.name.as_deref()
+    }
+
+    /// The birth date.
+    #[getter]
+    fn born(&self) -> PyResult<NaiveDate> {
+        Ok(self.0.born.date()?)
+    }
+
+    /// In completed years on the service day.
+    #[getter]
+    fn age(&self) -> u8 {
+        self.0.age
+    }
+
+    /// "child", "elder" or "general".
+    #[getter]
+    fn group(&self) -> &str {
+        self.0.group.name()
+    }
+
+    /// How many were ahead on joining. The queue's `position` tells how many are now.
+    #[getter]
+    fn ahead(&self) -> u32 {
+        self.0.ahead
+    }
+}
+
+record_methods!(PyTicket(Ticket), "Ticket", "number", "name", "born", "age", "group", "ahead");

@@ -1,0 +1,162 @@
+"""Threads, Ctrl-C and fork."""
+
+import itertools
+import os
+import pickle
+import signal
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from suavez import clinic_queue, lifeboat
+from support import DAY, run_python
+
+unix = pytest.mark.skipif(os.name != "posix", reason="needs fork and interval timers")
+
+
+def crowd(size):
+    return np.datetime64(DAY) - np.random.default_rng(size).integers(0, 40_000, size)
+
+
+@pytest.fixture
+def eager_switching():
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    yield
+    sys.setswitchinterval(interval)
+
+
+@pytest.mark.usefixtures("eager_switching")
+def test_threads_sharing_a_queue_lose_nobody():
+    queue, batch = clinic_queue(DAY), crowd(300_000)
+
+    def one_at_a_time():
+        gone = []
+        for born in batch[:3000].tolist():
+            queue.join(born)
+            gone.append(queue.serve().number)
+        return gone
+
+    def in_bulk():
+        for _ in range(2):
+            queue.join_many(batch)
+            snapshot = queue.copy()
+            assert pickle.loads(pickle.dumps(snapshot)) == snapshot
+            assert queue.stats().joined >= len(snapshot)
+        return []
+
+    with ThreadPoolExecutor(5) as pool:
+        jobs = [pool.submit(job) for job in [one_at_a_time] * 3 + [in_bulk] * 2]
+        served = [number for job in jobs for number in job.result()]
+    assert len(served) == len(set(served)) == 9000
+    assert (len(queue), queue.stats().joined) == (1_200_000, 1_209_000)
+    # A pickle replays the history, so this also checks every count of people ahead.
+    assert pickle.loads(pickle.dumps(queue)) == queue
+
+
+@pytest.mark.usefixtures("eager_switching")
+def test_threads_sharing_a_lifeboat_lose_nobody():
+    boat = lifeboat()
+
+    def board(thread):
+        return all(boat.add(f"{thread} {i}", "F", i % 90) in boat for i in range(1000))
+
+    with ThreadPoolExecutor(4) as pool:
+        assert all(pool.map(board, range(4)))
+    assert len(set(boat)) == 4000
+
+
+def test_a_generator_may_read_the_queue_that_it_fills():
+    queue = clinic_queue(DAY)
+    queue.join_many(["01/01/1990", "01/01/2015"])
+    ahead = queue.join_many((t.born for t in queue), (f"after {len(queue)}" for _ in range(2)))
+    assert (ahead.tolist(), queue[-1].name) == ([1, 3], "after 2")
+
+
+def test_another_thread_runs_during_a_long_call():
+    text, steps, done = "3000000 10/10/2018 " + "0 1/1/2000 " * 3_000_000, [], threading.Event()
+
+    def count():
+        while not done.wait(0.001):
+            steps.append(None)
+
+    interval, thread = sys.getswitchinterval(), threading.Thread(target=count)
+    # With switching all but off, the other thread runs only when the GIL is given up.
+    sys.setswitchinterval(1000)
+    try:
+        thread.start()
+        before = len(steps)
+        clinic_queue.solve(text)
+        assert len(steps) > before
+    finally:
+        sys.setswitchinterval(interval)
+        done.set()
+        thread.join()
+
+
+def interrupted(call, *arguments):
+    """Presses Ctrl-C soon after the call starts, and returns what it raised."""
+    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt) as caught:  # noqa: PT012
+            signal.setitimer(signal.ITIMER_REAL, 0.01)
+            call(*arguments)
+            signal.pause()
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+    return caught.value
+
+
+@unix
+def test_ctrl_c_stops_solve_before_it_reaches_the_bad_end():
+    text = b"10000000 10/10/2018 " + b"0 1/1/2000 " * 10_000_000 + b"oops"
+    assert interrupted(clinic_queue.solve, text).__context__ is None
+
+
+@unix
+def test_ctrl_c_stops_an_endless_column():
+    queue = clinic_queue(DAY)
+    interrupted(queue.join_many, itertools.repeat(DAY))
+    assert queue == clinic_queue(DAY)
+
+
+@unix
+def test_ctrl_c_leaves_a_queue_as_it_was_or_complete():
+    births, queue = crowd(1000).repeat(20_000), clinic_queue(DAY)
+    queue.join(DAY)
+    interrupted(queue.join_many, births)
+    assert len(queue) in (1, 20_000_001)
+    queue.join_many(births[:3_000_000])
+    interrupted(queue.peek)
+    assert queue.serve().number == 1
+    assert queue.position(queue[-1]) == len(queue) - 1
+
+
+@unix
+def test_a_forked_child_can_use_a_queue_that_another_thread_was_using():
+    script = """
+import os, signal, threading, warnings, numpy as np, suavez
+warnings.simplefilter("ignore")
+queue, done = suavez.clinic_queue("10/10/2018"), threading.Event()
+births = np.full(300_000, "1990-01-01", "M8[D]")
+queue.join_many(births)
+def work():
+    while not done.is_set():
+        queue.stats()
+        if len(queue) < 3_000_000:
+            queue.join_many(births)
+thread = threading.Thread(target=work)
+thread.start()
+for _ in range(20):
+    if not (child := os.fork()):
+        signal.alarm(60)
+        ticket = queue.join("01/01/2018")
+        os._exit(queue.serve() != ticket or len(queue) % 300_000 != 0)
+    print(os.waitpid(child, 0)[1], end="")
+done.set()
+"""
+    result = run_python("-c", script, text=True)
+    assert result.stdout == "0" * 20, result.stderr

@@ -1,0 +1,198 @@
+"""What the three classes and their records share, and `sbc` and `lifeboat` themselves."""
+
+import copy
+import datetime
+import gc
+import pickle
+import weakref
+
+import oracle
+import pytest
+import support
+from hypothesis import given
+from hypothesis import strategies as st
+from suavez import Event, InputError, Person, clinic_queue, lifeboat, sbc
+
+
+def add(container, i):
+    if isinstance(container, sbc):
+        return container.add(f"cause {i}", i, i * 7 % 11)
+    if isinstance(container, lifeboat):
+        return container.add(f"name {i}", "FM"[i % 2], i * 7 % 90)
+    return container.join(f"01/01/{2017 - i * 7 % 90}", f"name {i}")
+
+
+def filled(cls, size=12):
+    container = cls("10/10/2018") if issubclass(cls, clinic_queue) else cls()
+    for i in range(size):
+        add(container, i)
+    return container
+
+
+each_class = pytest.mark.parametrize("cls", [sbc, lifeboat, clinic_queue])
+
+
+@each_class
+def test_indexing_and_slices_are_those_of_a_list(cls):
+    container = filled(cls)
+    records = list(container)
+    assert len(container) == len(records) == 12
+    assert list(reversed(container)) == records[::-1]
+    assert [container[i] for i in range(-12, 12)] == records * 2
+    ends = [None, 0, 3, -3, 99, -99, 10**30]
+    for piece in (slice(a, b, step) for a in ends for b in ends for step in (None, 2, -1, -5)):
+        assert container[piece] == records[piece]
+    for index in 12, -13, 10**30, -(10**30):
+        with pytest.raises(IndexError):
+            container[index]
+    for index in "1", 1.0, None:
+        with pytest.raises(TypeError):
+            container[index]
+
+
+@each_class
+def test_membership(cls):
+    container = filled(cls)
+    assert all(record in container for record in container)
+    assert add(filled(cls), 99) not in container
+    assert not any(other in container for other in (None, "name 1", 1.5, True, [], 10**30))
+
+
+@each_class
+@pytest.mark.parametrize("duplicate", [lambda x: x.copy(), copy.copy, copy.deepcopy])
+def test_copies_are_equal_and_independent(cls, duplicate):
+    original = filled(cls)
+    twin = duplicate(original)
+    assert type(twin) is cls
+    assert twin == original
+    add(twin, 50)
+    assert twin != original
+    assert original == filled(cls) != list(original)
+
+
+class Ward(clinic_queue):
+    def __new__(cls, floor):
+        return super().__new__(cls, "10/10/2018")
+
+    def __init__(self, floor):
+        self.floor = floor
+
+
+@pytest.mark.parametrize(
+    "duplicate", [Ward.copy, copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))]
+)
+def test_a_subclass_keeps_its_class_and_attributes(duplicate):
+    ward = Ward(3)
+    add(ward, 1)
+    twin = duplicate(ward)
+    assert (type(twin), twin.floor, twin) == (Ward, 3, ward)
+
+
+def test_a_cycle_through_an_iterator_is_collected():
+    ward = Ward(3)
+    ward.cursor, alive = iter(ward), weakref.ref(ward)
+    del ward
+    gc.collect()
+    assert alive() is None
+
+
+@each_class
+def test_changing_while_iterating_raises(cls):
+    container = filled(cls)
+    running, finished = iter(container), iter(container)
+    next(running), list(finished)
+    add(container, 50)
+    with pytest.raises(RuntimeError, match="changed during iteration"):
+        next(running)
+    assert list(finished) == []
+
+
+@each_class
+def test_repr_is_bounded_and_containers_are_unhashable(cls):
+    assert cls.__name__ in repr(filled(cls, 0))
+    assert len(repr(filled(cls, 5000))) < 100
+    with pytest.raises(TypeError, match="unhashable"):
+        hash(filled(cls))
+
+
+@each_class
+def test_records_are_values(cls):
+    first, second = filled(cls)[:2]
+    rebuilt = type(first)(*(getattr(first, field) for field in first.__match_args__))
+    assert len({first, rebuilt, filled(cls)[0], second}) == 2
+    assert eval(repr(first), {"datetime": datetime, type(first).__name__: type(first)}) == first
+    with pytest.raises(AttributeError):
+        setattr(first, first.__match_args__[0], 1)
+    with pytest.raises(TypeError):
+        sorted([first, second])
+
+
+shocks = st.floats(allow_nan=False, allow_infinity=False) | st.sampled_from([0.0, -0.0, 1.0])
+
+
+@given(
+    st.lists(st.tuples(support.labels, st.integers(0, 3), shocks), min_size=1), st.integers(1, 20)
+)
+def test_sbc_agrees_with_the_oracle(events, looks_every):
+    news = sbc()
+    for count, event in enumerate(events, 1):
+        assert news.add(*event) == Event(*event)
+        if count % looks_every == 0:
+            assert news.headline() == oracle.headline(events[:count])
+    assert list(news) == [Event(*event) for event in sorted(events, key=lambda event: -event[2])]
+
+
+@given(st.lists(support.people), st.integers(1, 20))
+def test_lifeboat_agrees_with_the_oracle(people, looks_every):
+    boat = lifeboat()
+    for count, person in enumerate(people, 1):
+        boat.add(*person)
+        if count % looks_every == 0:
+            assert boat[-1] == Person(*oracle.boarding_order(people[:count])[-1])
+    assert list(boat) == [Person(*person) for person in oracle.boarding_order(people)]
+
+
+def test_no_events_no_headline():
+    with pytest.raises(IndexError, match="no events"):
+        sbc().headline()
+
+
+def test_values_are_normalised():
+    assert lifeboat().add(" Ada\xa0", "feminino", 0.92, "N", 1) == Person(
+        "Ada", "F", 0, False, True
+    )
+    assert hash(Event("a", 1.0, -0.0)) == hash(Event("a", 1, 0))
+
+
+@pytest.mark.parametrize(
+    ("cls", "arguments", "error"),
+    [
+        (sbc, ("", 1, 1), InputError),
+        (sbc, ("a\nb", 1, 1), InputError),
+        (sbc, ("\ud800", 1, 1), InputError),
+        (sbc, ("a", -1, 1), InputError),
+        (sbc, ("a", 1.5, 1), InputError),
+        (sbc, ("a", 10**400, 1), InputError),
+        (sbc, ("a", 1, float("nan")), InputError),
+        (sbc, ("a", 1, float("inf")), InputError),
+        (sbc, (1, 1, 1), TypeError),
+        (sbc, ("a", "1", 1), TypeError),
+        (sbc, ("a", True, 1), TypeError),
+        (lifeboat, ("a", "X", 1), InputError),
+        (lifeboat, ("a", "F", -1), InputError),
+        (lifeboat, ("a", "F", 151), InputError),
+        (lifeboat, ("a", "F", None), InputError),
+        (lifeboat, ("a", "F", 1, 2), InputError),
+        (lifeboat, ("a", "F", 1, None), InputError),
+        (lifeboat, ("a", 1, 1), TypeError),
+        (lifeboat, ("a", "F", "1"), TypeError),
+        (lifeboat, ("a", "F", 1, []), TypeError),
+    ],
+    ids=lambda value: ascii(value)[:30],
+)
+def test_a_bad_record_changes_nothing(cls, arguments, error):
+    container = filled(cls)
+    running = iter(container)
+    with pytest.raises(error):
+        container.add(*arguments)
+    assert list(running) == list(filled(cls))

@@ -1,0 +1,46 @@
+"""Endless and absurd input is refused under a cap on memory."""
+
+import sys
+from pathlib import Path
+
+import pytest
+from support import PROBLEMS, run_command, run_python
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs RLIMIT_AS and /dev/zero")
+
+
+def cap_memory():
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
+
+
+def test_endless_input():
+    with Path("/dev/zero").open("rb") as endless:
+        result = run_command("solve", "lifeboat", stdin=endless, preexec_fn=cap_memory)
+    assert (result.returncode, result.stdout) == (1, b"")
+    assert b"past the limit of 1 GiB" in result.stderr
+
+
+@pytest.mark.parametrize("problem", [name for name in PROBLEMS if name != "lifeboat"])
+@pytest.mark.parametrize("count", [2**32 - 1, 2**62, 10**40])
+def test_an_absurd_count(problem, count):
+    rest = {"sbc": "\nraio\n2 10\n", "clinic_queue": " 10/10/2018\n1 01/01/1990\n"}[problem]
+    result = run_command("solve", problem, input=f"{count}{rest}".encode(), preexec_fn=cap_memory)
+    assert (result.returncode, result.stdout) == (1, b"")
+    assert result.stderr.startswith(b"suavez: <stdin>: line 1: ")
+
+
+@pytest.mark.parametrize(
+    ("births", "error"),
+    [
+        ("np.broadcast_to(np.datetime64('1990-01-01'), 2**32)", "InputError: 4294967296 people"),
+        ("itertools.repeat('01/01/1990', 2**40)", "past the limit of 4294967295"),
+        ("np.broadcast_to(np.datetime64('1990-01-01'), 2**31)", "MemoryError"),
+    ],
+)
+def test_a_column_too_long(births, error):
+    script = (
+        f"import itertools, numpy as np, suavez; suavez.clinic_queue.ranks('1/1/2000', {births})"
+    )
+    assert error in run_python("-c", script, text=True, preexec_fn=cap_memory).stderr

@@ -1,0 +1,121 @@
+"""Wrong text gets an InputError that is enough to mend it."""
+
+import pickle
+import random
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from suavez import InputError
+from support import CASES, PROBLEMS, solve
+
+ONE = "1 10/10/2018\n"
+ANA = "Ana;F;30;N;N\n"
+REFUSALS = [
+    ("clinic_queue", "", 1, "the text is empty"),
+    ("clinic_queue", "\nFila do posto\n" + ONE, 2, '"Fila do posto" looks like a title'),
+    ("clinic_queue", "1\n1 01/01/1990", 1, "the service day is missing"),
+    ("clinic_queue", "-1 10/10/2018", 1, "negative"),
+    ("clinic_queue", "9" * 30 + " 10/10/2018", 1, "past the limit"),
+    ("clinic_queue", "4294967295 10/10/2018\n1 1/1/1990", 1, "4294967295 people and 1 follows"),
+    ("clinic_queue", "2 10/10/2018\r1\r1 01/01/1990", 2, "the birth date is missing"),
+    ("clinic_queue", ONE + "2 01/01/1990", 2, '"2" is neither 0 nor 1'),
+    ("clinic_queue", ONE + "1 29/02/1900", 2, '"29/02/1900" does not exist'),
+    ("clinic_queue", ONE + "1 10/21/2011", 2, "no month 21, and dates are day first"),
+    ("clinic_queue", ONE + "1 10/10/18", 2, "four digits"),
+    ("clinic_queue", ONE + "1 10/10-2011", 2, "expected dd/mm/yyyy"),
+    ("clinic_queue", ONE + "1 09/10/1868\n", 2, "more than 150 years before"),
+    ("clinic_queue", ONE + "1 11/10/2018\n", 2, "after the service day, 10/10/2018"),
+    ("clinic_queue", ONE + "1" + " " * 70_000 + "01/01/1990", 2, "64 KiB"),
+    ("clinic_queue", ONE + "1 \x1b[31m", 2, r'"\u{1b}[31m"'),
+    ("lifeboat", "Tripulação\n" + ANA, 1, "looks like a title"),
+    ("lifeboat", "Ana;F\nnome;sexo;idade;medico;programador\n", 1, "2 fields where 5"),
+    ("lifeboat", "nome;sexo;idade;medico\nAna;F;30;N", 1, 'no column "programmer"'),
+    ("lifeboat", "first name;last name;sex;age;doctor;programmer", 1, "could be the name"),
+    ("lifeboat", ANA + "Silva;Bia;F;30;N;N", 2, "6 fields where 5"),
+    ("lifeboat", ";" + ANA + "Luz;" + ANA, 2, "a column that the first row leaves empty"),
+    ("lifeboat", ANA + " ;F;30;N;N", 2, "the name is empty"),
+    ("lifeboat", ANA + '"Bia\nLuz";F;30;N;N', 2, "line break"),
+    ("lifeboat", ANA + "Bia\u2028Luz;F;30;N;N", 2, "line break"),
+    ("lifeboat", ANA + "Bia;F;151;N;N", 2, "151 is too large"),
+    ("lifeboat", ANA + "Bia;F;-0,5;N;N", 2, "negative"),
+    ("lifeboat", ANA + "Bia;F;nan;N;N", 2, "not a finite number"),
+    ("lifeboat", ANA + "Bia;F;30;talvez;N", 2, 'doctor field "talvez"'),
+    ("lifeboat", ANA + "x" * 65_536 + ";F;30;N;N", 2, "64 KiB"),
+    ("lifeboat", "João;M;3;N;N\r\n".encode() + b"In\xeas;F;3;N;N", 2, "0xEA is not UTF-8"),
+    ("lifeboat", b"Jos\x8d;M;3;N;N", 1, "neither UTF-8 nor Windows-1252"),
+    ("lifeboat", ANA + "Jos\udce9;M;3;N;N", 2, "not valid Unicode"),
+    ("lifeboat", (ANA * 2).encode("utf-16")[:-1], 2, "cut-off UTF-16"),
+    ("lifeboat", ANA.encode("utf-16-le"), 1, "no byte-order mark"),
+    ("lifeboat", b"PK\x03\x04\x14\x00", 1, "workbook"),
+    ("lifeboat", b"\xd0\xcf\x11\xe0\xa1\xb1", 1, "workbook"),
+    ("sbc", "Exemplo de entrada\n1\nraio\n2 10", 1, "looks like a title"),
+    ("sbc", "0\n", 1, "at least 1"),
+    ("sbc", "999999999999\nraio\n2 10", 1, "999999999999 events and holds 1"),
+    ("sbc", "1\nraio\n2 10\nqueda\n3 20", 4, "the one on line 1 announces 1 event"),
+    ("sbc", "2\nraio\n2 10\n1\nqueda\n3 20", 5, "line 4 was read as the cause"),
+    ("sbc", "1\n\n2 10", 3, "the cause is empty"),
+    ("sbc", "1\nraio", 2, "not followed by its deaths and shock"),
+    ("sbc", "1\nraio\n2,5 10", 3, "not a whole number"),
+    ("sbc", "1\nraio\n1.000,000 10", 3, "not a whole number"),
+    ("sbc", "1\nraio\n9223372036854775808 1", 3, "past the limit"),
+    ("sbc", "1\nraio\n2 inf", 3, "not a finite number"),
+    ("sbc", "1\nraio\n2 10 3", 3, "more than two values"),
+    ("sbc", "1 covid 19 6 10", 1, "missing its line breaks"),
+    ("sbc", "1 2020 6 10", 1, "missing its line breaks"),
+]
+
+
+@pytest.mark.parametrize(
+    ("problem", "text", "line", "words"), REFUSALS, ids=[ascii(row[3]) for row in REFUSALS]
+)
+def test_refusal_names_the_line_and_the_cause(problem, text, line, words):
+    with pytest.raises(InputError) as caught:
+        solve(problem, text)
+    assert words in str(caught.value)
+    assert caught.value.line == line
+    assert len(str(caught.value)) < 300
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_lines_are_counted_across_blocks(end):
+    lines = ["3001 10/10/2018", *["1 01/01/1990"] * 3000, "", "1 31/04/1990", ""]
+    with pytest.raises(InputError, match=r"^line 3003: "):
+        solve("clinic_queue", end.join(lines))
+
+
+def test_the_error_is_a_value_error_that_pickles():
+    with pytest.raises(ValueError, match="line 2") as caught:
+        solve("sbc", "1\nraio")
+    copy = pickle.loads(pickle.dumps(caught.value))
+    assert (type(copy), copy.line, copy.row, str(copy)) == (InputError, 2, None, str(caught.value))
+
+
+def check_answer_or_refusal(problem, data):
+    try:
+        output, refusal = solve(problem, data), None
+    except InputError as error:
+        output, refusal = "", error
+    assert output[-1:] in ("", "\n")
+    if refusal:
+        assert 1 <= refusal.line <= len(data) + 1
+        assert not any(unicodedata.category(character) == "Cc" for character in str(refusal))
+
+
+@given(st.sampled_from(PROBLEMS), st.binary() | st.text())
+def test_any_input_gives_an_answer_or_a_refusal(problem, data):
+    check_answer_or_refusal(problem, data)
+
+
+@pytest.mark.parametrize("problem", PROBLEMS)
+def test_damaged_cases_give_an_answer_or_a_refusal(problem):
+    rng = random.Random(1)
+    for file in sorted(CASES.glob(f"{problem}/*/*.in")):
+        for _ in range(300):
+            data = bytearray(file.read_bytes())
+            for _ in range(rng.randint(1, 3)):
+                at = rng.randint(0, len(data))
+                new = rng.choice([rng.randbytes(1), *b'; " , \r \n 0 9 / - \xc2\xa0 '.split(b" ")])
+                data[at : at + rng.randint(0, 3)] = new
+            check_answer_or_refusal(problem, data)
