@@ -1,0 +1,1 @@
+"""What the classes' notebook methods return: see `statistics` and `waits`."""

@@ -1,0 +1,102 @@
+"""What `clinic_queue.simulate` returns."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from suavez._core import GROUPS
+from suavez.notebook import _html
+from suavez.notebook._frames import Labels, Table, to_dict
+from suavez.notebook._stored import Stored
+from suavez.notebook._tabular import Tabular
+from suavez.notebook.statistics import GroupWaits, WaitStats
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+__all__ = ["Waits"]
+
+
+class Waits(Stored, Tabular):
+    """A simulated day, with a row for each person in the order of `births`. Times are minutes.
+
+    Made by `clinic_queue.simulate`; the constructor is not public.
+    """
+
+    def __init__(self, table: Table, desks: int, order: str, from_first_arrival: bool) -> None:
+        self._columns, self._desks, self._order = table, desks, order
+        self._from_first_arrival = from_first_arrival
+        for column in table.values():
+            # Frames copy a read-only column, so editing one cannot change these results.
+            (column.codes if isinstance(column, Labels) else column).flags.writeable = False
+
+    @property
+    def wait(self) -> NDArray[np.float64]:
+        """Each person's minutes from arrival to the start of service. Read-only."""
+        wait: NDArray[np.float64] = self._columns["wait"]
+        return wait
+
+    def stats(self) -> WaitStats:
+        """Return the desks' utilization and each group's waits."""
+        columns = self._columns
+        ends = columns["start"] + columns["service"]
+        span = ends.max() - columns["arrival"].min() if len(self) else 0
+        busy = columns["service"].sum() / (self._desks * span) if span else 0
+        codes = columns["group"].codes
+        groups = {group: _summary(self.wait[codes == code]) for code, group in enumerate(GROUPS)}
+        return WaitStats(min(float(busy), 1.0), groups)
+
+    def plot(self, kind: Literal["wait", "length"] = "wait", ax: Axes | None = None) -> Axes:
+        """Plot each group's distribution of waits, or the queue's length over the day."""
+        from suavez.notebook._plots import plot_waits
+
+        since = "the first arrival" if self._from_first_arrival else "opening"
+        return plot_waits(self._columns, kind, self._setting(), since, ax)
+
+    def __len__(self) -> int:
+        return len(self.wait)
+
+    def __repr__(self) -> str:
+        return f"<Waits: {self._headline()}>"
+
+    def _setting(self) -> str:
+        order = "priority order" if self._order == "priority" else "arrival order"
+        return f"{self._desks:,} {'desk' if self._desks == 1 else 'desks'}, {order}"
+
+    def _headline(self) -> str:
+        mean = f", mean wait {self.wait.mean():,.1f} min" if len(self) else ""
+        return f"{len(self):,} served, {self._setting()}{mean}"
+
+    def _table(self) -> Table:
+        return self._columns
+
+    def _repr_html_(self) -> str:
+        first = {
+            name: Labels(column.codes[: _html.ROWS], column.names)
+            if isinstance(column, Labels)
+            else column[: _html.ROWS]
+            for name, column in self._columns.items()
+        }
+        return _html.table_html(self._headline(), to_dict(first), len(self))
+
+    def _store(self) -> dict[str, Any]:
+        # As bytes, since a pickle of an array names paths that are private to numpy.
+        arrays = self._columns | {"group": self._columns["group"].codes}
+        columns = {name: (array.dtype.str, array.tobytes()) for name, array in arrays.items()}
+        return {"columns": columns, "setting": (self._desks, self._order, self._from_first_arrival)}
+
+    def _load(self, state: dict[str, Any]) -> None:
+        table: Table = {
+            name: np.frombuffer(data, dtype) for name, (dtype, data) in state["columns"].items()
+        }
+        Waits.__init__(self, table | {"group": Labels(table["group"], GROUPS)}, *state["setting"])
+
+
+def _summary(waits: NDArray[np.float64]) -> GroupWaits:
+    if not waits.size:
+        return GroupWaits(0)
+    median, p95 = np.percentile(waits, [50, 95]).tolist()
+    return GroupWaits(waits.size, float(waits.mean()), median, p95, float(waits.max()))

@@ -1,0 +1,98 @@
+"""Plots and HTML."""
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+from matplotlib.colors import to_hex
+from suavez import clinic_queue, lifeboat, sbc
+from support import DAY
+
+HOSTILE = "<script>$\\bad{$ & _x"
+
+
+def scene(size):
+    rng, names = np.random.default_rng(size), [HOSTILE + "x" * 200] * size
+    births, numbers = np.datetime64(DAY) - rng.integers(0, 36_000, size), rng.integers(0, 90, size)
+    frame = {"born": births, "name": names, "sex": rng.choice(["F", "M"], size), "age": numbers}
+    return {
+        "queue": clinic_queue.from_frame(frame, DAY, name="name"),
+        "waits": clinic_queue.simulate(DAY, births, np.arange(size), 1.2),
+        "boat": lifeboat.from_frame(frame),
+        "news": sbc.from_frame({"cause": names, "deaths": numbers**4, "shock": numbers}),
+    }
+
+
+PLOTS = [
+    ("queue", "ahead"),
+    ("queue", "overtaken"),
+    ("queue", "waiting"),
+    ("waits", "wait"),
+    ("waits", "length"),
+    ("boat", 5),
+    ("news", None),
+]
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    plt.close("all")
+
+
+@pytest.mark.parametrize("size", [0, 1, 10, 30_000])
+def test_every_plot_draws_with_labels_and_a_bounded_number_of_marks(size):
+    things = scene(size)
+    for name, argument in PLOTS:
+        ax = things[name].plot(argument)
+        ax.figure.canvas.draw()
+        assert all([ax.get_title(), ax.get_xlabel(), ax.get_ylabel()])
+        assert sum(len(marks.get_offsets()) for marks in ax.collections) < 21_000
+
+
+def test_a_group_has_one_colour_on_the_axes_that_were_given():
+    things, colours = scene(200), set()
+    for (name, kind), ax in zip(PLOTS[:5], plt.subplots(5)[1], strict=True):
+        assert things[name].plot(kind, ax=ax) is ax
+        legend = ax.get_legend()
+        for handle, text in zip(legend.legend_handles, legend.get_texts(), strict=True):
+            colour = handle.get_color() if kind == "wait" else handle.get_facecolor()
+            colours.add((text.get_text(), to_hex(colour)))
+    assert len(colours) == len({colour for _, colour in colours}) == 3
+
+
+def test_plots_show_the_data():
+    queue = clinic_queue(DAY)
+    queue.join_many(["01/01/1990", "02/01/1990", "01/01/2015", "01/01/2016"])
+    queue.serve()
+
+    def bars(kind):
+        return [(round(bar.get_center()[0]), bar.get_height()) for bar in queue.plot(kind).patches]
+
+    assert bars("waiting") == [(3, 1), (28, 2)]
+    assert bars("overtaken") == [(2, 0), (3, 1), (28, 2)]
+    assert queue.plot().collections[1].get_offsets().tolist() == [[28, 0], [28, 1]]
+    assert scene(10)["boat"].plot(seats=4).lines[0].get_xdata() == [4.5, 4.5]
+    news = scene(10)["news"]
+    assert news.plot().collections[1].get_offsets().tolist() == [[news[0].deaths, news[0].shock]]
+
+
+def test_bad_arguments_open_no_figure():
+    things = scene(1)
+    with pytest.raises(ValueError, match="'ahead', 'overtaken', 'waiting'"):
+        things["queue"].plot("pie")
+    with pytest.raises(ValueError, match="0 or more"):
+        things["boat"].plot(seats=-1)
+    assert not plt.get_fignums()
+
+
+@pytest.mark.parametrize("size", [0, 3, 5000])
+def test_html_is_bounded_and_escaped(size):
+    things = scene(size)
+    results = [things["queue"].stats(), things["waits"].stats()]
+    results += [things["queue"].explain(1)] if size else []
+    for thing in [*things.values(), *results]:
+        html = thing._repr_html_()
+        assert len(html) < 8000
+        assert "<script" not in html
+    assert ("&lt;script&gt;" in things["queue"]._repr_html_()) == (size > 0)
+    assert ("4,990 more" in things["boat"]._repr_html_()) == (size == 5000)

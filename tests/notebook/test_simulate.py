@@ -1,0 +1,144 @@
+"""`simulate` against theory and against SimPy."""
+
+from datetime import UTC, date, datetime, timedelta
+
+import numpy as np
+import oracle
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+import simpy
+from suavez import InputError, clinic_queue
+from support import DAY
+
+CHILD, ELDER, ADULT = date(2015, 1, 1), date(1940, 1, 1), date(1990, 1, 1)
+
+
+def simulate(births, arrivals, service, **options):
+    return clinic_queue.simulate(DAY, births, arrivals, service, **options)
+
+
+def test_mean_waits_match_cobhams_formula():
+    rng, size, load, shares = np.random.default_rng(7), 2_000_000, 0.8, np.array([0.2, 0.3, 0.5])
+    spans = np.array([[0, 2500], [24_000, 36_000], [2600, 23_000]])[rng.choice(3, size, p=shares)]
+    births = np.datetime64(DAY) - rng.integers(spans[:, 0], spans[:, 1])
+    stats = simulate(
+        births, rng.exponential(1 / load, size).cumsum(), rng.exponential(1, size)
+    ).stats()
+    # With exponential service of mean 1, an arrival finds `load` minutes of work at the desk.
+    through = load * shares.cumsum()
+    expected = load / ((1 - through + load * shares) * (1 - through))
+    assert [group.mean for group in stats.groups.values()] == pytest.approx(expected, rel=0.04)
+    assert stats.utilization == pytest.approx(load, rel=0.01)
+
+
+@pytest.mark.parametrize("desks", [1, 2, 5])
+@pytest.mark.parametrize("order", ["priority", "fifo"])
+def test_single_waits_match_simpy(desks, order):
+    rng, size, thresholds = np.random.default_rng(desks), 2000, {"child_max_age": 12}
+    births = (np.datetime64(DAY) - 1000 * rng.integers(0, 33, size)).tolist()
+    arrivals, service = rng.uniform(0, size, size), rng.exponential(0.95 * desks, size)
+    world, expected = simpy.Environment(), np.empty(size)
+    counter = simpy.PriorityResource(world, desks)
+
+    def patient(row):
+        yield world.timeout(arrivals[row])
+        rank = oracle.priority(births[row], DAY, **thresholds) if order == "priority" else 0
+        with counter.request(rank) as turn:
+            yield turn
+            expected[row] = world.now - arrivals[row]
+            yield world.timeout(service[row])
+
+    for row in range(size):
+        world.process(patient(row))
+    world.run()
+    waits = simulate(births, arrivals, service, desks=desks, order=order, **thresholds)
+    assert waits.wait == pytest.approx(expected, abs=1e-9)
+    assert expected.max() > 10
+
+
+def test_whoever_has_arrived_by_an_instant_is_in_the_queue():
+    assert simulate([ADULT, ELDER, CHILD], [0, 0, 0], 5, desks=2).wait.tolist() == [5, 0, 0]
+    assert simulate([ADULT, ADULT, CHILD], [0, 1, 5], 5).wait.tolist() == [0, 9, 0]
+    assert simulate([ADULT, CHILD], [0, 0], 5, order="fifo").wait.tolist() == [0, 5]
+    # In floating point, 0.7 + 0.1 falls short of 0.8.
+    assert simulate([ADULT, ADULT, CHILD], [0.7, 0.7, 0.8], 0.1).wait.tolist() == [0, 0.2, 0]
+
+
+# Clocks went forward in São Paulo in the middle of these.
+INSTANTS = [datetime(2018, 11, 4, 2, 59, tzinfo=UTC) + timedelta(seconds=s) for s in (80, 0, 20)]
+ZONED = pd.to_datetime(INSTANTS).tz_convert("America/Sao_Paulo")
+DURATIONS = [timedelta(seconds=s) for s in (30, 80, 10)]
+
+
+@pytest.mark.parametrize(
+    ("arrivals", "service"),
+    [
+        (INSTANTS, DURATIONS),
+        (list(ZONED), list(pd.to_timedelta(DURATIONS))),
+        (list(ZONED.tz_convert(None).to_numpy()), list(np.array(DURATIONS, "m8[s]"))),
+        (ZONED.tz_convert(None).to_numpy().astype(">M8[ns]"), np.array(DURATIONS, ">m8[ms]")),
+        (pd.Series(ZONED), pd.Series(DURATIONS)),
+        (pl.from_pandas(pd.Series(ZONED)), pl.Series(DURATIONS)),
+        (pa.array(ZONED), pa.array(DURATIONS)),
+        (ZONED - ZONED[1], (duration / timedelta(minutes=1) for duration in DURATIONS)),
+    ],
+    ids=lambda value: type(value).__name__,
+)
+def test_timestamps_and_durations_give_minutes(arrivals, service):
+    assert simulate([CHILD, ADULT, ADULT], arrivals, service).wait.tolist() == [0, 0, 1.5]
+
+
+@pytest.mark.parametrize(
+    "service", [2, np.float32(2), timedelta(minutes=2), np.timedelta64(120, "s")]
+)
+def test_one_service_time_for_all(service):
+    assert simulate([ADULT] * 3, [0, 0, 0], service).wait.tolist() == [0, 2, 4]
+
+
+@pytest.mark.parametrize(
+    ("change", "error", "words"),
+    [
+        ({"arrivals": [0, -1]}, InputError, "row 1: the arrival time -1 is negative"),
+        ({"arrivals": [0, None]}, InputError, "row 1: the arrival time is missing"),
+        ({"arrivals": [pd.NaT, INSTANTS[0]]}, InputError, "row 0: the arrival time is missing"),
+        ({"arrivals": [0, float("inf")]}, InputError, "row 1: .* past the limit"),
+        ({"arrivals": [0]}, InputError, "births has 2 and arrivals has 1"),
+        ({"arrivals": [INSTANTS[0], 5]}, TypeError, "row 1: arrivals mixes"),
+        ({"arrivals": 0}, TypeError, "one column"),
+        ({"service": [1, 2, 3]}, InputError, "births has 2 and service has 3"),
+        ({"service": np.array([1, np.nan])}, InputError, "row 1: the service time is missing"),
+        ({"service": timedelta(minutes=-1)}, InputError, "negative"),
+        ({"service": None}, InputError, "missing"),
+        ({"service": "5"}, TypeError, "must be a number"),
+        ({"service": INSTANTS[:2]}, TypeError, "must be a number"),
+        ({"desks": 0}, InputError, "at least 1"),
+        ({"desks": 1.5}, TypeError, "integer"),
+        ({"order": "lifo"}, ValueError, '"priority" or "fifo"'),
+    ],
+    ids=repr,
+)
+def test_bad_settings(change, error, words):
+    with pytest.raises(error, match=words):
+        simulate(**{"births": [ADULT, CHILD], "arrivals": [0, 1], "service": 1} | change)
+
+
+def test_the_table_and_statistics():
+    waits = simulate([ADULT, ADULT, ADULT, CHILD], [10, 10, 10, 28], [4, 6, 4, 2], desks=2)
+    table, stats = waits.to_dict(), waits.stats()
+    assert (table["start"], table["desk"]) == ([10, 10, 14, 28], [1, 2, 1, 2])
+    assert waits.to_polars().to_dict(as_series=False) == table
+    assert stats.utilization == 16 / (2 * 20)
+    assert vars(stats.groups["general"]) == pytest.approx(
+        {"count": 3, "mean": 4 / 3, "median": 0, "p95": 3.6, "max": 4}
+    )
+    assert stats.to_dict()["max"] == [0, None, 4]
+    frame = waits.to_pandas()
+    frame.loc[0, ["wait", "group"]] = [99.0, "elder"]
+    assert waits.to_dict() == table
+
+
+def test_nobody_and_more_desks_than_people():
+    assert simulate([], [], 5).stats().utilization == 0
+    assert simulate([ADULT] * 2, [0, 0], 5, desks=10**12).wait.tolist() == [0, 0]
