@@ -1,0 +1,25 @@
+//! What must hold of every reader, whatever the bytes.
+
+use suavez::error::{Error, Place, Result};
+use suavez::pace::Pace;
+
+pub fn check_reader(solve: fn(&[u8], &Pace) -> Result<Vec<u8>>, input: &[u8]) {
+    let pace = Pace::uninterrupted();
+    match solve(input, &pace) {
+        Ok(output) => {
+            assert!(
+                str::from_utf8(&output).is_ok_and(|text| text.is_empty() || text.ends_with('\n'))
+            );
+            // Padded lines miss every fast path, and must give the same answer.
+            if let Ok(text) = str::from_utf8(input) {
+                let padded = text.replace("\r\n", "\n").replace('\n', " \r\n");
+                assert_eq!(solve(padded.as_bytes(), &pace), Ok(output));
+            }
+        }
+        Err(Error::Input(refusal)) => {
+            assert!(matches!(refusal.place, Some(Place::Line(line)) if line <= input.len() + 1));
+            assert!(refusal.message.len() < 1200 && !refusal.message.contains(char::is_control));
+        }
+        Err(other) => panic!("{other:?}"),
+    }
+}
