@@ -11,7 +11,5 @@ def needs(extra: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         library = (error.name or "a library").partition(".")[0]
-        raise ModuleNotFoundError(
-            f'this needs {library}: pip install {library}, or pip install "suavez[{extra}]"',
-            name=error.name,
-        ) from error
+        advice = f'this needs {library}, which comes with: pip install "suavez[{extra}]"'
+        raise ModuleNotFoundError(advice, name=error.name) from error

@@ -36,7 +36,34 @@ def _run(words: list[str]) -> int:
     from suavez._arguments import parser
 
     arguments = parser().parse_args(words)
-    return _solve(arguments.problem, arguments.file)
+    if arguments.command == "solve":
+        return _solve(arguments.problem, arguments.file)
+    if arguments.command == "validate":
+        return _validate(arguments.problem, arguments.file)
+    if arguments.command == "cases":
+        from suavez.grading._cases import write_cases
+
+        count = write_cases(arguments.problem, arguments.seed, arguments.out)
+        print(f"Wrote {count} cases of {arguments.problem}, with seed {arguments.seed}.")
+        return 0
+    from suavez.grading._settings import SetupError
+
+    try:
+        from suavez.grading._command import grade_class
+
+        return grade_class(arguments)
+    except (SetupError, ModuleNotFoundError) as error:
+        return _fail(str(error), status=2)
+
+
+def _validate(problem: str, file: str) -> int:
+    from suavez.grading._exercises import EXERCISES
+
+    try:
+        EXERCISES[problem].validate(_read(file))
+    except InputError as error:
+        return _refuse(file, error)
+    return 0
 
 
 def _solve(problem: str, file: str) -> int:
@@ -66,8 +93,8 @@ def _refuse(file: str, error: InputError) -> int:
     return _fail(f"{'<stdin>' if file == '-' else file}: {error}")
 
 
-def _fail(message: str) -> int:
+def _fail(message: str, status: int = 1) -> int:
     line = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in f"suavez: {message}")
     sys.stderr.buffer.write(f"{line}\n".encode())
     sys.stderr.flush()
-    return 1
+    return status

@@ -1,0 +1,1 @@
+"""Compiling and running programs under limits and in isolation. Knows no exercise."""

@@ -1,0 +1,75 @@
+"""Programming languages, as data."""
+
+import re
+import shutil
+import subprocess
+import sys
+import tomllib
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from suavez.grading._settings import SetupError
+
+
+class MissingTool(Exception):
+    """A compiler or interpreter is absent or broken, which is no fault of the student's."""
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    name: str
+    extensions: list[str]
+    run: list[str]
+    sources: list[str] = field(default_factory=list)
+    compile: list[str] = field(default_factory=list)
+    locate: list[str] = field(default_factory=list)
+    remove: str = ""
+    time_factor: float = 1
+    extra_memory: int = 0
+    empty_program: str | None = None
+
+    def __post_init__(self) -> None:
+        lists: list[Any] = [self.extensions, self.run, self.sources, self.compile, self.locate]
+        if not all(isinstance(words, list) and set(map(type, words)) <= {str} for words in lists):
+            raise TypeError("extensions, sources, compile, run and locate must be lists of strings")
+        if not (self.run and self.extensions and self.time_factor > 0 and self.extra_memory >= 0):
+            raise ValueError("run and extensions cannot be empty, nor allowances negative")
+        re.compile(self.remove)
+
+    @cached_property
+    def tools(self) -> dict[str, Path]:
+        """The file of each installed program that the commands start with."""
+        words = {command[0] for command in (self.compile, self.run) if command}
+        return {word: self._find(word) for word in words if not word.startswith("./")}
+
+    def _find(self, word: str) -> Path:
+        if word == "{python}":
+            # Not this virtual environment's, in which the answers could be imported.
+            return Path(getattr(sys, "_base_executable", sys.executable)).resolve()
+        found = shutil.which(word)
+        if found and self.locate:
+            # A version manager's shim would not work inside the sandbox.
+            asked = subprocess.run(self.locate, capture_output=True, text=True, timeout=60)
+            folders = [Path(asked.stdout.strip(), sub, word) for sub in ("", "bin")]
+            found = next((str(tool) for tool in folders if asked.stdout and tool.is_file()), found)
+        if not found:
+            raise MissingTool(f"{word} is not installed")
+        # A link such as clang++ acts by its own name, and the system's links work in the sandbox.
+        linked = Path(found).parent.resolve() / Path(found).name
+        return linked if linked.is_relative_to("/usr") else linked.resolve()
+
+
+def languages_by_extension(extra: Path | None) -> dict[str, Language]:
+    """The built-in languages, with the additions and changes of a teacher's file."""
+    tables = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    try:
+        for name, table in tomllib.loads(extra.read_text("utf-8-sig") if extra else "").items():
+            tables[name] = tables.pop(name, {}) | table
+        languages = [Language(name, **table) for name, table in tables.items()]
+    except (OSError, TypeError, ValueError, re.error) as error:
+        raise SetupError(f"{extra}: {error}") from error
+    return {
+        f".{e.lstrip('.').lower()}": language for language in languages for e in language.extensions
+    }
