@@ -4,7 +4,7 @@ BIN := $(CURDIR)/.venv/bin
 SOURCES := Cargo.toml Cargo.lock pyproject.toml $(shell find src python -type f ! -name '*.pyc')
 export PYO3_PYTHON := $(BIN)/python
 
-.PHONY: demo test lint format fuzz clean
+.PHONY: demo test lint format bench fuzz clean
 
 demo: .venv/installed
 	$(BIN)/suavez solve clinic_queue tests/cases/clinic_queue/rules/sample.in
@@ -28,6 +28,10 @@ format: .venv/extra-test
 	cargo fmt
 	rustfmt --edition 2024 fuzz/targets/*.rs
 	$(BIN)/ruff format
+
+# PARTS="targets shapes" runs only those; benches/run.py lists them.
+bench: .venv/extra-bench
+	$(BIN)/python benches/run.py $(PARTS)
 
 FUZZ_SECONDS ?= 180
 FUZZ_TARGETS ?= sbc lifeboat clinic_queue pickle

@@ -6,8 +6,9 @@ from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
-import suavez
 from hypothesis import strategies as st
+
+import suavez
 
 CASES = Path(__file__).parent / "cases"
 PROBLEMS = ("sbc", "lifeboat", "clinic_queue")

@@ -6,8 +6,9 @@ import sysconfig
 from pathlib import Path
 
 import pytest
-import suavez
 from support import CASES, PROBLEMS, run_command, run_python
+
+import suavez
 
 
 @pytest.mark.parametrize("problem", PROBLEMS)

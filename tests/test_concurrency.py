@@ -10,8 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from suavez import clinic_queue, lifeboat
 from support import DAY, run_python
+
+from suavez import clinic_queue, lifeboat
 
 unix = pytest.mark.skipif(os.name != "posix", reason="needs fork and interval timers")
 

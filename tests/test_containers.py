@@ -11,6 +11,7 @@ import pytest
 import support
 from hypothesis import given
 from hypothesis import strategies as st
+
 from suavez import Event, InputError, Person, clinic_queue, lifeboat, sbc
 
 

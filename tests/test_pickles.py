@@ -6,6 +6,7 @@ import zlib
 from pathlib import Path
 
 import pytest
+
 from suavez import InputError, clinic_queue, lifeboat, restore, sbc
 
 

@@ -12,8 +12,9 @@ import pytest
 import support
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
-from suavez import InputError, Ticket, clinic_queue
 from support import DAY
+
+from suavez import InputError, Ticket, clinic_queue
 
 
 class QueueAgainstList(RuleBasedStateMachine):

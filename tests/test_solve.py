@@ -9,8 +9,9 @@ import pytest
 import support
 from hypothesis import given
 from hypothesis import strategies as st
-from suavez import InputError, clinic_queue, lifeboat, sbc
 from support import DAY, case_files, run_command, solve
+
+from suavez import InputError, clinic_queue, lifeboat, sbc
 
 
 @pytest.mark.parametrize(("problem", "file"), case_files("rules", "forms"))

@@ -5,8 +5,9 @@ import pytest
 import support
 from hypothesis import given
 from hypothesis import strategies as st
-from suavez import clinic_queue, lifeboat, sbc
 from support import solve
+
+from suavez import clinic_queue, lifeboat, sbc
 
 ENCODINGS = [("", "utf-8"), ("", "cp1252")] + [
     ("\ufeff", name) for name in ("utf-8", "utf-16-le", "utf-16-be")

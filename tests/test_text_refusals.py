@@ -7,8 +7,9 @@ import unicodedata
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from suavez import InputError
 from support import CASES, PROBLEMS, solve
+
+from suavez import InputError
 
 ONE = "1 10/10/2018\n"
 ANA = "Ana;F;30;N;N\n"

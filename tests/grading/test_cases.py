@@ -3,11 +3,12 @@
 from datetime import date
 
 import pytest
+from support import CASES, PROBLEMS, run_command
+
 from suavez import InputError
 from suavez.grading._cases import generated
 from suavez.grading._exercises import EXERCISES
 from suavez.grading._feedback import _messages
-from support import CASES, PROBLEMS, run_command
 
 each_problem = pytest.mark.parametrize("problem", PROBLEMS)
 

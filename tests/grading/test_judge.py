@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pytest
 import wrong_programs
-from suavez import lifeboat, sbc
-from suavez.grading._exercises import EXERCISES
 from support import PROBLEMS, solve
 from tools import linux, need
-from wrong_programs import HINTED, LISTED, SOLUTIONS
+from wrong_programs import HINTED, LISTED, SOLUTIONS, UNLISTED
+
+from suavez import lifeboat, sbc
+from suavez.grading._exercises import EXERCISES
 
 
 @linux
@@ -48,6 +49,16 @@ def test_mistakes_with_no_model_get_a_hint_and_no_name(judge, tmp_path, words):
     grade = judge(problem, file, time_limit=0.5)
     assert words in grade.feedback
     assert (grade.mistake, grade.score < 100) == (None, True)
+
+
+@linux
+@pytest.mark.parametrize("mistake", UNLISTED)
+def test_unlisted_mistakes_are_caught_and_not_misnamed(judge, tmp_path, mistake):
+    problem, file = wrong_programs.write(tmp_path, *UNLISTED[mistake])
+    need(file)
+    grade = judge(problem, file)
+    assert (grade.verdict in ("WA", "RTE"), grade.mistake) == (True, None), grade.feedback
+    assert EXERCISES[problem].is_fair(EXERCISES[problem].validate(grade.input.encode()))
 
 
 def test_a_mistake_is_not_named_when_one_case_disagrees(judge):

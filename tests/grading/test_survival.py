@@ -9,12 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from tools import linux, need, need_sandbox
+from wrong_programs import SOLUTIONS
+
 import suavez
 from suavez.grading import judge
 from suavez.grading._running import programs
 from suavez.grading._running.sandbox import Sandbox
-from tools import linux, need, need_sandbox
-from wrong_programs import SOLUTIONS
 
 pytestmark = linux
 RIGHT = {file.suffix: file.read_text() for file in (SOLUTIONS / "sbc").glob("right.*")}
@@ -97,7 +98,7 @@ def test_output_that_is_not_utf_8(grade):
     "source",
     [
         'print(end="Digite: ")\n' + RIGHT[".py"],
-        'def ask():\n    try:\n        return input("Digite: ")\n    except EOFError:\n        pass\n'
+        'def ask():\n try: return input("Digite: ")\n except EOFError: pass\n'
         + RIGHT[".py"].replace("iter(sys.stdin.read().splitlines())", "iter(ask, None)"),
     ],
     ids=["once", "every line"],

@@ -5,8 +5,9 @@ import shutil
 import sys
 
 import pytest
-from suavez.grading._running.sandbox import why_no_sandbox
 from support import run_command
+
+from suavez.grading._running.sandbox import why_no_sandbox
 
 _TOOLS = {".c": "gcc", ".cpp": "g++", ".java": "javac", ".js": "node", ".rs": "rustc"}
 

@@ -94,6 +94,58 @@ HINTED = {
     ),
 }
 
+# Mistakes that the grader has never heard of; the cases must catch them all the same.
+UNLISTED = {
+    "deaths in a float": ("sbc/right.cpp", "{deaths, cause};", "{(int)(float)deaths, cause};"),
+    "best starts at one": ("sbc/right.java", "bestShock = 0", "bestShock = 1"),
+    "dollar in a template": (
+        "sbc/right.js",
+        "`${best.deaths} ${verb} por ${best.cause}!!`",
+        '`${best.deaths} ${verb} por @!!`.replace("@", best.cause)',
+    ),
+    "singular for 11 and 21": ("sbc/right.rs", 'deaths == "1"', "deaths.ends_with('1')"),
+    "cause as a format": (
+        "sbc/right.c",
+        "strcpy(best, cause)",
+        'snprintf(best, 128, cause, 0, "", "", "")',
+    ),
+    "name of at most 50": (
+        "lifeboat/right.cpp",
+        "stoi(age), name)",
+        "stoi(age), name.substr(0, 50))",
+    ),
+    "doctor hides programmer": (
+        "lifeboat/right.java",
+        '!p[4].equals("S")',
+        'p[3].equals("S") || !p[4].equals("S")',
+    ),
+    "key with room for 100 ages": ("lifeboat/right.js", "* 1000", "* 100"),
+    "age from the name's digits": (
+        "lifeboat/right.rs",
+        "person[2].parse().unwrap()",
+        "person[0].split(|c: char| !c.is_ascii_digit()).find(|n| !n.is_empty()).unwrap_or(person[2]).parse().unwrap()",
+    ),
+    "F anywhere in the line": ("lifeboat/right.py", 'sex == "F"', '"F;" in ";".join(person)'),
+    "499 people": ("lifeboat/right.c", "count < 500", "count < 499"),
+    "the 31st read as the 30th": (
+        "clinic_queue/right.cpp",
+        "born = y * 10000 + m * 100 + d",
+        "born = y * 10000 + m * 100 + (d > 30 ? 30 : d)",
+    ),
+    "ages capped at 120": (
+        "clinic_queue/right.java",
+        "65536 - old;",
+        "65536 - Math.min(old, 43830);",
+    ),
+    "16-bit counters": ("clinic_queue/right.js", "Int32Array", "Uint16Array"),
+    "months of 28 days": ("clinic_queue/right.rs", "parts[2] * 31", "parts[2] * 28"),
+    "no 29 February": (
+        "clinic_queue/right.py",
+        _AGE,
+        "6 + (born <= day.replace(year=day.year - 7))",
+    ),
+}
+
 
 def write(folder, right, *edits):
     """Writes the edited program as PROBLEM.ext, and returns the problem and the file."""

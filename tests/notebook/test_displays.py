@@ -4,8 +4,9 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from matplotlib.colors import to_hex
-from suavez import clinic_queue, lifeboat, sbc
 from support import DAY
+
+from suavez import clinic_queue, lifeboat, sbc
 
 HOSTILE = "<script>$\\bad{$ & _x"
 

@@ -8,8 +8,9 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from suavez import InputError, clinic_queue, lifeboat, sbc
 from support import DAY
+
+from suavez import InputError, clinic_queue, lifeboat, sbc
 
 each_library = pytest.mark.parametrize("frame", [dict, pd.DataFrame, pl.DataFrame, pa.table])
 TABLE = {

@@ -9,8 +9,9 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import simpy
-from suavez import InputError, clinic_queue
 from support import DAY
+
+from suavez import InputError, clinic_queue
 
 CHILD, ELDER, ADULT = date(2015, 1, 1), date(1940, 1, 1), date(1990, 1, 1)
 

@@ -86,7 +86,7 @@ def plot_boarding(table: Table, seats: int | None, ax: Axes | None) -> Axes:
     title = "Boarding order" + _dots(ax, positions, table["age"], table["category"])
     _whole_ticks(ax.xaxis, ax.yaxis)
     if 0 < len(names) <= _MOST_NAMES:
-        labels = [f"{position} {shortened(name, 18)}" for position, name in enumerate(names, 1)]
+        labels = [f"{position}. {shortened(name, 18)}" for position, name in enumerate(names, 1)]
         ax.set_xticks(
             positions, labels, rotation=45, ha="right", rotation_mode="anchor", parse_math=False
         )

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from random import Random
+from string import punctuation
 
 from suavez.grading._exercises.lifeboat.statement import MOST_PEOPLE, OLDEST, Row
 
@@ -11,7 +12,10 @@ _FIRST = "Ana Bia Caio Davi Eva Fabio Gil Hugo Iara Joao Katia Leo Mara Nilo Olg
 _LAST = "Alves Braga Costa Dias Faria Gomes Lima Melo Nunes Porto Reis Souza Teles Vaz"
 _ODD_NAMES = [
     *("F", "M", "S", "N", "x", "Joana D'Arc", "Ana-Luz", "Rui Vaz Jr.", "JOAO LIMA", "maria reis"),
-    *("Pedro 2", "Ana", "Ana Maria", "Nome", "Maria de Fatima dos Santos Albuquerque e Melo"),
+    *("Pedro 2", "R2 D2", "7 Mares", "Ana", "Ana Maria", "Nome", "Silva, Rui", 'Rui "Ze" Vaz'),
+    *(f"{first} {initial}" for first in ("Gil", "S", "F") for initial in "FMSN"),
+    *(f"Leo{mark}{mark}s {mark}" for mark in punctuation.replace(";", "")),
+    "Maria de Fatima dos Santos Albuquerque Cavalcanti e Carvalho",
 ]
 _SAMPLE = [
     Row("Bill Gates", False, 65, False, True),
@@ -43,6 +47,12 @@ def cases(rng: Random) -> Iterator[tuple[str, list[Row]]]:
     in_order = sorted(
         rng.sample(everyone, 60), key=lambda t: (not t[0], t[1] > 12, not t[2], not t[3], t[1])
     )
+    # Each odd name comes as a man and as a woman, with and without the professions.
+    odd_traits = [
+        (woman, age, skilled, skilled)
+        for woman, skilled in product(_BOTH, _BOTH)
+        for age in rng.sample(range(OLDEST + 1), len(_ODD_NAMES))
+    ]
     yield "sample", _SAMPLE
     yield "one-person", named([(False, adult, False, False)])
     yield (
@@ -65,7 +75,7 @@ def cases(rng: Random) -> Iterator[tuple[str, list[Row]]]:
     yield "end-of-childhood", mixed(product(_BOTH, (11, 12, 13, 14), _BOTH, _BOTH))
     yield "youngest-and-oldest", mixed(product(_BOTH, (0, 1, OLDEST - 1, OLDEST), _BOTH, _BOTH))
     yield "age-digits", mixed(product(_BOTH, (2, 9, 10, 19, 20, 99, 100, 101), _NO, _BOTH))
-    yield "odd-names", named(rng.sample(everyone, len(_ODD_NAMES)), _ODD_NAMES)
+    yield "odd-names", named(odd_traits, _ODD_NAMES * 4)
     yield "namesakes", named(rng.sample(everyone, 12), rng.sample(firsts, 3) * 4)
     yield "in-order", named(in_order)
     yield "in-reverse", named(reversed(in_order))

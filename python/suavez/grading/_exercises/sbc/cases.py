@@ -1,8 +1,9 @@
 """Seeded cases, from the statement's bounds and from what programs tend to assume."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import permutations
+from itertools import cycle, permutations
 from random import Random
+from string import punctuation
 
 from suavez.grading._exercises.sbc.statement import (
     HIGHEST_SHOCK,
@@ -18,13 +19,18 @@ _ODD_CAUSES = [
     *("x", "0", "7", "2020", "6 10", "3 tigres", "covid 19", "H1N1", "-1 grau", "1.5 litro"),
     *("ATAQUE de Tubarao", "100% de azar", "%d %s", "{0}", "a\\n", 'um "susto"', "caixa d'agua"),
     *("susto!", "oi!!", "raio, chuva; vento.", "#1", "EOF", "fim", "1 pessoa morreu por nada"),
+    # Whatever a format, a pattern or a template might act on.
+    *(form.replace("@", mark) for mark in punctuation for form in ("@", "a@@b", "@1 a @")),
 ]
 _ODD_DEATHS = [1, 2, 10, 11, 21, 101, 257, 1000, 32_768, 65_537, 10**6, 2**24 + 1, MOST_DEATHS]
 
 
 def cases(rng: Random) -> Iterator[tuple[str, list[Row]]]:
+    first_words = cycle(rng.sample(_WORDS, len(_WORDS)))
+
     def cause() -> str:
-        return " de ".join(rng.sample(_WORDS, rng.randint(1, 2)))
+        """Neighbours start differently, so that a shrunk case shows which one won."""
+        return next(first_words) + rng.choice(["", f" de {rng.choice(_WORDS)}"])
 
     def long_cause(length: int) -> str:
         return " ".join(rng.choices(_WORDS, k=length))[: length - 1] + "z"
