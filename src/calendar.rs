@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use chrono::{Datelike, Days, NaiveDate};
+use chrono::{Datelike, Months, NaiveDate};
 
 use crate::error::{Result, refusal};
 
@@ -62,14 +62,7 @@ impl fmt::Display for Day {
 ///
 /// Born on 29 February, they complete a year on 1 March in common years.
 pub fn days_to_complete(years: u8, day: NaiveDate) -> u16 {
-    let (mut low, mut high) = (365 * u16::from(years), 366 * u16::from(years));
-    while low < high {
-        let middle = low.midpoint(high);
-        if day.years_since(day - Days::new(middle.into())) >= Some(years.into()) {
-            high = middle;
-        } else {
-            low = middle + 1;
-        }
-    }
-    low
+    // Counting back gives the 28th for a missing 29 February, which is the last birth to qualify.
+    let latest_birth = day - Months::new(12 * u32::from(years));
+    (day.to_epoch_days() - latest_birth.to_epoch_days()) as u16
 }

@@ -65,13 +65,13 @@ impl Fenwick {
     }
 
     /// [`Self::add`] for each key in turn, the results going to `counts`.
-    pub fn add_all(&mut self, keys: &[u16], counts: &mut [u32]) {
+    pub fn add_all<Count: From<u32>>(&mut self, keys: &[u16], counts: &mut [Count]) {
         self.cpu.run(
             #[inline(always)]
             || {
                 let nodes = &mut self.nodes[..NODES];
                 for (&key, count) in keys.iter().zip(counts) {
-                    *count = update(nodes, key, u32::wrapping_add);
+                    *count = update(nodes, key, u32::wrapping_add).into();
                 }
             },
         );
@@ -189,7 +189,7 @@ mod tests {
             for length in (0..40).chain([255, 256, 257, 1023, 1024, 1025, 3000]) {
                 let (start, spread) = (keys.len(), random.u32(0..16));
                 keys.extend((0..length).map(|_| random.u16(..) >> spread));
-                let mut counts = vec![0; length];
+                let mut counts = vec![0_u32; length];
                 tree.add_all(&keys[start..], &mut counts);
                 for (i, count) in (start..).zip(counts) {
                     assert_eq!(count, naive_through(&keys[..i], keys[i]));
@@ -201,7 +201,7 @@ mod tests {
     #[test]
     fn counts_go_past_sixteen_bits() {
         on_both_paths(|tree| {
-            let mut counts = vec![0; 70_000];
+            let mut counts = vec![0_u32; 70_000];
             tree.add_all(&[4660; 70_000], &mut counts);
             assert!(counts.into_iter().eq(0..70_000));
             assert_eq!(tree.find(69_999), (4660, 69_999));

@@ -35,6 +35,7 @@ impl<'a> Pace<'a> {
     }
 
     /// Converts each item, a step apiece.
+    #[inline]
     pub fn map<A, B>(
         &self,
         items: impl IntoIterator<Item = A, IntoIter: ExactSizeIterator>,
@@ -42,9 +43,11 @@ impl<'a> Pace<'a> {
     ) -> Result<Vec<B>> {
         let (items, mut converted) = (items.into_iter(), Vec::new());
         converted.try_reserve_exact(items.len())?;
-        for item in items {
-            self.advance(1)?;
+        for (count, item) in items.enumerate() {
             converted.push(convert(item)?);
+            if count % 1024 == 1023 {
+                self.advance(1024)?;
+            }
         }
         Ok(converted)
     }

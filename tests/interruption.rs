@@ -37,7 +37,7 @@ fn columns_stop() {
     assert_eq!(queue.table(&stop).err(), STOPPED);
     assert_eq!(queue.totals(&stop).err(), STOPPED);
     assert_eq!(Queue::restore(&queue.store(), &stop).err(), STOPPED);
-    let day = clinic_queue::simulate(&rule, &keys, &times, &times, 1, Order::Priority, &stop);
+    let day = clinic_queue::simulate(&keys, &times, &times, 1, Order::Priority, &stop);
     assert_eq!(day.err(), STOPPED);
     assert_eq!(queue.join_many(&keys, &[], &mut ahead, &stop).err(), STOPPED);
 }

@@ -106,7 +106,6 @@ class clinic_queue(_core.clinic_queue, Tabular):
         """
         from suavez._columns import column
         from suavez._times import arrival_minutes, service_minutes
-        from suavez.notebook._tables import waits_table
         from suavez.notebook.waits import Waits
 
         if order not in ("priority", "fifo"):
@@ -116,7 +115,7 @@ class clinic_queue(_core.clinic_queue, Tabular):
         columns = empty._simulate(
             column(births, "births"), minutes, service_minutes(service), desks, order == "priority"
         )
-        return Waits(waits_table(columns), int(desks), order, from_first)
+        return Waits(columns, int(desks), order, from_first)
 
     def explain(self, ticket: Ticket | int) -> Explanation:
         """Return who is now ahead of a ticket, by group. Raises KeyError if it is not waiting."""

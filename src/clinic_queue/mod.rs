@@ -1,5 +1,6 @@
 //! Faltam quantos ainda?: how many patients are ahead in a clinic's queue.
 
+mod answers;
 mod canonical;
 mod history;
 mod index;

@@ -31,14 +31,11 @@ fn rank_in_blocks(
     keys: &[Key],
     ahead: &mut [i64],
     pace: &Pace,
-    mut keep: impl FnMut(&[u32]),
+    mut keep: impl FnMut(&[i64]),
 ) -> Result<()> {
-    let mut counts = [0; BLOCK];
     for (keys, ahead) in keys.chunks(BLOCK).zip(ahead.chunks_mut(BLOCK)) {
-        let counts = &mut counts[..keys.len()];
-        waiting.add_all(keys, counts);
-        ahead.iter_mut().zip(&*counts).for_each(|(wide, &count)| *wide = count.into());
-        keep(counts);
+        waiting.add_all(keys, ahead);
+        keep(&ahead[..keys.len()]);
         pace.advance(keys.len())?;
     }
     Ok(())
@@ -83,7 +80,7 @@ impl Queue {
         self.waiting.count_through(key)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn join(&mut self, key: Key, name: Option<Arc<str>>) -> Result<Ticket> {
         self.reserve(1)?;
         let (ticket, ahead) = (self.joined() as u32, self.waiting.add(key));
@@ -111,11 +108,11 @@ impl Queue {
             pace.advance(1)?;
         }
         self.history.keys.extend_from_slice(keys);
-        let keep = |counts: &[u32]| self.history.ahead.extend_from_slice(counts);
+        let keep = |counts: &[i64]| self.history.ahead.extend(counts.iter().map(|&n| n as u32));
         rank_in_blocks(&mut self.waiting, keys, ahead, pace, keep)
     }
 
-    #[inline]
+    #[inline(always)]
     fn reserve(&mut self, people: usize) -> Result<()> {
         check_room(self.joined().saturating_add(people))?;
         self.history.keys.try_reserve(people)?;

@@ -1,17 +1,14 @@
 //! The exercise's text: `N dd/mm/yyyy`, then `q dd/mm/yyyy` for each person, to `#n: ahead`.
 
+use super::answers::Answers;
 use super::canonical::CanonicalReader;
 use super::{BLOCK, Key, MAX_TICKETS, Rule};
 use crate::calendar::Day;
-use crate::cpu::Cpu;
 use crate::error::{Place, Result, counted, refusal, shown};
 use crate::fenwick::Fenwick;
 use crate::pace::Pace;
 use crate::text::numbers::{looks_numeric, whole};
-use crate::text::output::{EIGHT_DIGITS, spell, spread};
-use crate::text::{
-    MAX_LINE_BYTES, MAX_TEXT_BYTES, Text, check_length, dates, is_padding, title_refusal,
-};
+use crate::text::{MAX_LINE_BYTES, Text, check_length, dates, is_padding, title_refusal};
 
 const HEADER: &str = "the number of people and the service day, as in \"9 10/10/2018\"";
 
@@ -23,7 +20,7 @@ pub fn solve(input: &[u8], pace: &Pace) -> Result<Vec<u8>> {
     let canonical = CanonicalReader::new(&rule)?;
     let people = counted(announced as u64, "person", "people");
 
-    let (mut waiting, mut answers) = (Fenwick::new(), Answers::new());
+    let (mut waiting, mut answers) = (Fenwick::new(), Answers::default());
     let (mut keys, mut asks, mut ahead) = ([0; BLOCK], [0; BLOCK], [0; BLOCK]);
     for start in (0..announced).step_by(BLOCK) {
         let size = BLOCK.min(announced - start);
@@ -33,7 +30,7 @@ pub fn solve(input: &[u8], pace: &Pace) -> Result<Vec<u8>> {
             return Err(text.at(header)(refusal!("the first line announces {people} and {found}")));
         }
         waiting.add_all(&keys[..size], &mut ahead);
-        answers.write(&mut ahead, &asks[..size])?;
+        answers.keep(&ahead, &asks[..size])?;
         pace.advance(size)?;
     }
     if let Some(extra) = fields.next()? {
@@ -44,7 +41,7 @@ pub fn solve(input: &[u8], pace: &Pace) -> Result<Vec<u8>> {
         );
         return Err(text.at(extra)(fault));
     }
-    Ok(answers.output)
+    answers.write(announced as u32, pace)
 }
 
 /// The tolerant reader: fields with any separators between them, on one line or many.
@@ -171,54 +168,6 @@ impl<'a> Fields<'a> {
         let content = self.text.content();
         let from = &content[content.len() - self.rest.len() - field.len()..];
         &from[..memchr::memchr2(b'\n', b'\r', from.as_bytes()).unwrap_or(from.len())]
-    }
-}
-
-// A person takes at least eleven bytes, so no text holds a number of nine digits of them.
-const _: () = assert!(MAX_TEXT_BYTES / "1 1/1/2000 ".len() < EIGHT_DIGITS as usize);
-const LONGEST_ANSWER: usize = "#12345678: 12345678\n".len();
-
-struct Answers {
-    output: Vec<u8>,
-    asked: u32,
-    scratch: Vec<u8>,
-}
-
-impl Answers {
-    fn new() -> Self {
-        Self { output: Vec::new(), asked: 0, scratch: vec![0; BLOCK * LONGEST_ANSWER] }
-    }
-
-    /// Writes a line for each person of a block who asks.
-    fn write(&mut self, ahead: &mut [u32; BLOCK], asks: &[u8]) -> Result<()> {
-        let length = Cpu::best().run(
-            #[inline(always)]
-            || {
-                // Who asks is unpredictable, so move the askers to the front without a branch.
-                let mut askers = 0;
-                for (person, &ask) in asks.iter().enumerate() {
-                    ahead[askers % BLOCK] = ahead[person % BLOCK];
-                    askers += usize::from(ask);
-                }
-                let mut end = 0;
-                for (question, &ahead) in (self.asked + 1..).zip(&ahead[..askers]) {
-                    let line = &mut self.scratch[end..][..LONGEST_ANSWER];
-                    let (question, first) = spell(spread(question));
-                    let (ahead, second) = spell(spread(ahead));
-                    line[0] = b'#';
-                    line[1..9].copy_from_slice(&question.to_le_bytes());
-                    line[first + 1..][..2].copy_from_slice(b": ");
-                    line[first + 3..][..8].copy_from_slice(&ahead.to_le_bytes());
-                    line[first + second + 3] = b'\n';
-                    end += first + second + 4;
-                }
-                self.asked += askers as u32;
-                end
-            },
-        );
-        self.output.try_reserve(length)?;
-        self.output.extend_from_slice(&self.scratch[..length]);
-        Ok(())
     }
 }
 

@@ -5,7 +5,7 @@ use super::layout::Layout;
 use crate::calendar::MAX_AGE;
 use crate::error::Result;
 use crate::pace::Pace;
-use crate::text::{Lines, Text, label, numbers::plain_digits, output::push_number};
+use crate::text::{Lines, Text, output::push_number};
 
 /// Everyone in boarding order.
 pub fn solve(input: &[u8], pace: &Pace) -> Result<Vec<u8>> {
@@ -15,7 +15,7 @@ pub fn solve(input: &[u8], pace: &Pace) -> Result<Vec<u8>> {
     let is_canonical = layout == Layout::CANONICAL;
     let (mut manifest, mut cells) = (Manifest::new(), Vec::new());
     while let Some(row) = lines.read()? {
-        let person = match is_canonical.then(|| canonical_person(row)).flatten() {
+        let person = match is_canonical.then(|| canonical_person(&text, row)).flatten() {
             None => layout.read_person(row, &mut cells).map_err(text.at(row))?,
             person => person,
         };
@@ -27,15 +27,24 @@ pub fn solve(input: &[u8], pace: &Pace) -> Result<Vec<u8>> {
 }
 
 /// A row exactly as the exercise writes it. Any other is the layout's to read or refuse.
-#[inline]
-fn canonical_person(row: &str) -> Option<(&str, Traits)> {
-    let [front @ .., b';', doctor, b';', programmer] = row.as_bytes() else { return None };
-    let (front, age) = front.split_at(front.iter().rposition(|&byte| byte == b';')?);
-    let [name @ .., b';', sex] = front else { return None };
-    let age = plain_digits(&age[1..]).filter(|&age| age <= MAX_AGE.into())? as u8;
+#[inline(always)]
+fn canonical_person<'a>(text: &Text, row: &'a str) -> Option<(&'a str, Traits)> {
+    let [front @ .., hundreds, tens, units, b';', doctor, b';', programmer] = row.as_bytes() else {
+        return None;
+    };
+    // Whether the age has one, two or three digits is unpredictable, so nothing branches on it.
+    let [hundreds, tens, units] = [hundreds, tens, units].map(|byte| usize::from(byte ^ b'0'));
+    let (has_tens, has_hundreds) =
+        (usize::from(tens < 10), usize::from((tens < 10) & (hundreds < 10)));
+    let age = units + has_tens * 10 * tens + has_hundreds * 100 * hundreds;
+    let [name @ .., b';', sex, b';'] = &row.as_bytes()[..front.len() + 2 - has_tens - has_hundreds]
+    else {
+        return None;
+    };
+    let age = (units < 10 && age <= MAX_AGE.into()).then_some(age as u8)?;
     let is_flag = |byte| (byte == b'S') | (byte == b'N');
     let well_formed = ((*sex == b'F') | (*sex == b'M')) & is_flag(*doctor) & is_flag(*programmer);
-    if !well_formed || memchr::memchr2(b';', b'"', name).is_some() {
+    if !well_formed || memchr::memchr(b';', name).is_some() {
         return None;
     }
     let traits = Traits {
@@ -44,7 +53,8 @@ fn canonical_person(row: &str) -> Option<(&str, Traits)> {
         doctor: *doctor == b'S',
         programmer: *programmer == b'S',
     };
-    Some((label(&row[..name.len()], "name").ok()?, traits))
+    let name = text.label(&row[..name.len()], "name").ok()?;
+    (!name.starts_with('"')).then_some((name, traits))
 }
 
 /// A bucket sort: for each key, its names in input order, each after its length.
@@ -104,7 +114,8 @@ mod tests {
                 row.splice(at..at + random.usize(0..2), other);
             }
             let row = String::from_iter(row);
-            if let Some(person) = canonical_person(&row) {
+            let text = Text::decode(row.as_bytes(), &Pace::uninterrupted()).unwrap();
+            if let Some(person) = canonical_person(&text, &row) {
                 accepted += 1;
                 assert_eq!(Layout::CANONICAL.read_person(&row, &mut Vec::new()), Ok(Some(person)));
             }

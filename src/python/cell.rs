@@ -33,7 +33,7 @@ pub fn argument<T>(value: &Bound<'_, PyAny>, field: impl FnOnce(Cell) -> Result<
 }
 
 /// Hands `value` to `field`. The outer error is Python's own, the inner one a refusal.
-#[inline]
+#[inline(always)]
 pub fn with_cell<T>(
     value: &Bound<'_, PyAny>,
     field: impl FnOnce(Cell) -> Result<T>,
@@ -179,7 +179,7 @@ impl Cell<'_> {
         checked_shock(self.number("shock")?)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn minutes(self, what: &str) -> Result<f64> {
         checked_minutes(self.number(what)?, what)
     }
@@ -209,7 +209,7 @@ impl Cell<'_> {
         if let Self::Text(_) = self { Err(self.wrong_type(what, "a number")) } else { Ok(self) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn number(self, what: &str) -> Result<f64> {
         match self {
             Self::Integer(number) => Ok(number as f64),

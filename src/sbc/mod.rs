@@ -22,13 +22,14 @@ pub struct Event<Cause = Arc<str>> {
     pub shock: f64,
 }
 
-impl<'a, Cause: From<&'a str> + AsRef<str>> Event<Cause> {
-    #[inline]
-    pub fn new(cause: &'a str, deaths: u64, shock: f64) -> Result<Self> {
+impl Event {
+    fn new(cause: &str, deaths: u64, shock: f64) -> Result<Self> {
         let cause = label(cause, "cause")?.into();
         Ok(Self { cause, deaths: checked_deaths(deaths.into())?, shock: checked_shock(shock)? })
     }
+}
 
+impl<Cause: AsRef<str>> Event<Cause> {
     pub fn headline(&self) -> String {
         let mut headline = Vec::new();
         self.write_headline(&mut headline);

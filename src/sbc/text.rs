@@ -1,10 +1,10 @@
 //! The exercise's text: cases of a count, then a cause line and a `deaths shock` line each.
 
-use super::Event;
+use super::{Event, checked_shock};
 use crate::error::{Error, Place, Result, counted, refusal, shown};
 use crate::pace::Pace;
 use crate::ranked::Priority;
-use crate::text::numbers::{decimal, looks_numeric, plain_digits, whole};
+use crate::text::numbers::{decimal, last_digits, looks_numeric, whole};
 use crate::text::{Lines, MAX_LINE_BYTES, Text, is_padding, title_refusal, trim};
 
 /// One headline for each case.
@@ -13,7 +13,11 @@ pub fn solve(input: &[u8], pace: &Pace) -> Result<Vec<u8>> {
     let content = trim(text.content());
     if !is_on_one_line(content) {
         let mut lines = Lines::new(&text, pace);
-        return read_cases(&text, |_| lines.read());
+        return read_cases(
+            &text,
+            #[inline(always)]
+            |_| lines.read(),
+        );
     }
     let mut rest = content;
     let next_part = |part| pace.advance(1).map(|()| take_part(&mut rest, part));
@@ -51,9 +55,10 @@ fn read_cases<'a>(
             let Some(numbers) = next(Part::Numbers)? else {
                 return Err(text.at(cause)(no_numbers(cause)));
             };
-            let (deaths, shock) = read_numbers(numbers)
+            let (deaths, shock) = read_numbers(text, numbers)
                 .map_err(|error| text.at(numbers)(bad_numbers(text, error, cause, start, count)))?;
-            let event = Event::new(cause, deaths, shock).map_err(text.at(cause))?;
+            let cause = text.label(cause, "cause").map_err(text.at(cause))?;
+            let event = Event { cause, deaths, shock };
             if headline.as_ref().is_none_or(|best| event.priority() < best.priority()) {
                 headline = Some(event);
             }
@@ -71,15 +76,25 @@ fn read_cases<'a>(
     Ok(output)
 }
 
-#[inline]
-fn read_numbers(line: &str) -> Result<(u64, f64)> {
-    canonical_numbers(line.as_bytes()).map_or_else(|| tolerant_numbers(line), Ok)
+#[inline(always)]
+fn read_numbers(text: &Text, line: &str) -> Result<(u64, f64)> {
+    let canonical = text.ending_with(line).and_then(|window| canonical_numbers(window, line.len()));
+    canonical.map_or_else(|| tolerant_numbers(line), Ok)
 }
 
-#[inline]
-fn canonical_numbers(line: &[u8]) -> Option<(u64, f64)> {
-    let space = line.iter().rposition(|&byte| byte == b' ')?;
-    Some((plain_digits(&line[..space])?, plain_digits(&line[space + 1..])? as f64))
+/// Digits, a space and a shock of one or two digits, as the last `length` bytes of `window`.
+/// How many digits there are is unpredictable, so nothing branches on it.
+#[inline(always)]
+fn canonical_numbers(window: &[u8; 16], length: usize) -> Option<(u64, f64)> {
+    let [.., before, tens, units] = window.map(|byte| byte ^ b'0');
+    let has_tens = usize::from(tens < 10);
+    let space = if has_tens == 1 { before } else { tens } ^ b'0';
+    let digits = length.wrapping_sub(2 + has_tens);
+    if space != b' ' || units > 9 || digits == 0 || length > 16 || digits > 14 {
+        return None;
+    }
+    let deaths = last_digits(u128::from_le_bytes(*window) << (8 * (2 + has_tens)), digits)?;
+    Some((deaths, f64::from(has_tens as u8 * tens * 10 + units)))
 }
 
 fn tolerant_numbers(line: &str) -> Result<(u64, f64)> {
@@ -87,7 +102,7 @@ fn tolerant_numbers(line: &str) -> Result<(u64, f64)> {
     let expected = "expected the deaths and then the shock, as in \"6 10\"";
     let deaths = whole(words.next().unwrap_or(line), "number of deaths")?;
     match (words.next(), words.next()) {
-        (Some(shock), None) => Ok((deaths, decimal(shock, "shock")?)),
+        (Some(shock), None) => Ok((deaths, checked_shock(decimal(shock, "shock")?)?)),
         (None, _) => Err(refusal!("the shock is missing after {}; {expected}", shown(trim(line)))),
         _ => Err(refusal!("{} holds more than two values; {expected}", shown(trim(line)))),
     }
@@ -162,5 +177,29 @@ fn bad_numbers(text: &Text, error: Error, cause: &str, start: &str, count: u64) 
         ))
     } else {
         error
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_fast_path_agrees_with_the_tolerant_reader() {
+        let (mut random, mut accepted) = (fastrand::Rng::with_seed(4), 0);
+        for _ in 0..200_000 {
+            let deaths = random.u64(..) >> random.u32(10..64);
+            let mut text = format!("0123456789 12345{deaths} {}", random.u8(..120)).into_bytes();
+            if random.bool() {
+                let at = random.usize(..text.len());
+                text[at] = random.u8(b' '..b'A');
+            }
+            let line = str::from_utf8(&text[16..]).unwrap();
+            if let Some(numbers) = canonical_numbers(text.last_chunk().unwrap(), line.len()) {
+                accepted += 1;
+                assert_eq!(tolerant_numbers(line), Ok(numbers), "{line}");
+            }
+        }
+        assert!(accepted > 50_000);
     }
 }

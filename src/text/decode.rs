@@ -6,6 +6,7 @@ use encoding_rs::{DecoderResult, Encoding, UTF_8, WINDOWS_1252};
 
 use super::MAX_TEXT_BYTES;
 use super::lines::line_after;
+use crate::cpu::Cpu;
 use crate::error::{Error, Place, Result, refusal};
 use crate::pace::Pace;
 
@@ -22,7 +23,6 @@ const SIGNATURES: [(&[u8], &str); 8] = [
 const SAVE_AGAIN: &str = "save it as CSV or plain text, in UTF-8";
 
 pub fn decode<'a>(bytes: &'a [u8], pace: &Pace) -> Result<Cow<'a, str>> {
-    check_size(bytes.len())?;
     if let Some((_, kind)) = SIGNATURES.iter().find(|(start, _)| bytes.starts_with(start)) {
         return Err(after(b"", refusal!("this is {kind}, not plain text; {SAVE_AGAIN}")));
     }
@@ -46,6 +46,24 @@ pub fn decode<'a>(bytes: &'a [u8], pace: &Pace) -> Result<Cow<'a, str>> {
         }
         Err(_) => from_windows_1252(bytes, pace).map(Cow::from),
     }
+}
+
+/// The usual input, seen in one pass: ASCII with no zero byte, vertical tab or form feed.
+pub fn plain_ascii(bytes: &[u8]) -> Option<&str> {
+    let all_plain = Cpu::best().run(
+        #[inline(always)]
+        || {
+            bytes.chunks(4096).all(|piece| {
+                let (lowest, from_tab) = piece.iter().fold((1, 2), |(lowest, from_tab), &byte| {
+                    (lowest.min(byte as i8), from_tab.min(byte.wrapping_sub(b'\x0b')))
+                });
+                lowest > 0 && from_tab > 1
+            })
+        },
+    );
+    let is_signed = SIGNATURES.iter().any(|(start, _)| bytes.starts_with(start));
+    // SAFETY: every byte is ASCII, and ASCII is UTF-8.
+    (all_plain && !is_signed).then(|| unsafe { str::from_utf8_unchecked(bytes) })
 }
 
 pub fn check_size(bytes: usize) -> Result<()> {

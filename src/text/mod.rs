@@ -18,16 +18,24 @@ pub const MAX_TEXT_BYTES: usize = 1 << 30;
 pub const MAX_LINE_BYTES: usize = 1 << 16;
 
 /// A decoded input. Readers pass its slices around, and a line is counted only on failure.
-pub struct Text<'a>(Cow<'a, str>);
+pub struct Text<'a> {
+    decoded: Cow<'a, str>,
+    /// Whether it is free of the line breaks that do not end a line, such as U+2028.
+    has_plain_lines: bool,
+}
 
 impl<'a> Text<'a> {
     pub fn decode(bytes: &'a [u8], pace: &Pace) -> Result<Self> {
-        decode::decode(bytes, pace).map(Self)
+        check_size(bytes.len())?;
+        Ok(match decode::plain_ascii(bytes) {
+            Some(text) => Self { decoded: text.into(), has_plain_lines: true },
+            None => Self { decoded: decode::decode(bytes, pace)?, has_plain_lines: false },
+        })
     }
 
     /// Everything but the byte-order mark and a closing Ctrl-Z.
     pub fn content(&self) -> &str {
-        let content = self.0.trim_start_matches('\u{feff}');
+        let content = self.decoded.trim_start_matches('\u{feff}');
         let end = content.trim_end_matches(is_padding);
         if end.ends_with('\x1a') { end.trim_end_matches('\x1a') } else { content }
     }
@@ -35,8 +43,29 @@ impl<'a> Text<'a> {
     /// The line, from 1, on which `part` starts. It must be a slice of this text.
     #[cold]
     pub fn line_of(&self, part: &str) -> usize {
-        let offset = part.as_ptr().addr() - self.0.as_ptr().addr();
-        lines::line_after(&self.0.as_bytes()[..offset])
+        lines::line_after(&self.decoded.as_bytes()[..self.offset(part)])
+    }
+
+    /// The bytes that end where `part` does, for reading a word at a time.
+    #[inline(always)]
+    pub fn ending_with<const COUNT: usize>(&self, part: &str) -> Option<&[u8; COUNT]> {
+        self.decoded.as_bytes()[..self.offset(part) + part.len()].last_chunk()
+    }
+
+    #[inline(always)]
+    fn offset(&self, part: &str) -> usize {
+        part.as_ptr().addr() - self.decoded.as_ptr().addr()
+    }
+
+    /// [`label`] for part of a line of this text, where little may be left to check.
+    #[inline(always)]
+    pub fn label<'b>(&self, part: &'b str, what: &str) -> Result<&'b str> {
+        match trim(part) {
+            name if self.has_plain_lines && !name.is_empty() && name.len() <= MAX_LINE_BYTES => {
+                Ok(name)
+            }
+            _ => label(part, what),
+        }
     }
 
     /// For `map_err`: places an error on the line of `part`.
@@ -52,7 +81,7 @@ pub fn is_padding(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\u{200b}' | '\u{feff}')
 }
 
-#[inline]
+#[inline(always)]
 pub fn trim(text: &str) -> &str {
     match text.as_bytes() {
         [b'!'..=b'~', .., b'!'..=b'~'] | [b'!'..=b'~'] => text,
@@ -61,7 +90,6 @@ pub fn trim(text: &str) -> &str {
 }
 
 /// A name or cause, trimmed: not empty, on one line and within the limit.
-#[inline]
 pub fn label<'a>(text: &'a str, what: &str) -> Result<&'a str> {
     let text = trim(text);
     if text.is_empty() {

@@ -16,6 +16,21 @@ pub fn plain_digits(text: &[u8]) -> Option<u64> {
     text.iter().try_fold(0, push)
 }
 
+/// The value of the last `count` (1 to 16) of sixteen bytes, if those are digits.
+#[inline(always)]
+pub fn last_digits(bytes: u128, count: usize) -> Option<u64> {
+    let each = |byte| u128::from_le_bytes([byte; 16]);
+    let digits = (bytes ^ each(b'0')) & u128::MAX << (8 * (16 - count));
+    // Each step joins neighbouring lanes: digits into pairs, into fours, into eight.
+    let value = |digits: u64| {
+        let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+        let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+        fours.wrapping_mul(10_000 << 32 | 1) >> 32
+    };
+    let all_digits = (digits.wrapping_add(each(0x7f - 9)) | digits) & each(0x80) == 0;
+    all_digits.then(|| value(digits as u64) * 100_000_000 + value((digits >> 64) as u64))
+}
+
 /// A whole number from 0 up: `3100000`, `3.100.000`, `3,100,000` or `6.0`.
 #[inline]
 pub fn whole(text: &str, what: &str) -> Result<u64> {

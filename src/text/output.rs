@@ -3,32 +3,44 @@
 /// Numbers below this fit one word of digits.
 pub const EIGHT_DIGITS: u32 = 100_000_000;
 
-const ASCII_ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
+/// Longer than needed, so that an index can be masked instead of checked.
+static FOUR_DIGITS: [[u8; 4]; 1 << 14] = {
+    let (mut table, mut n) = ([[0; 4]; 1 << 14], 0);
+    while n < 10_000 {
+        let digits = (n / 1000) | (n / 100 % 10) << 8 | (n / 10 % 10) << 16 | (n % 10) << 24;
+        table[n as usize] = (digits | u32::from_le_bytes(*b"0000")).to_le_bytes();
+        n += 1;
+    }
+    table
+};
 
-/// The eight digits of `number`, one to a byte, the first in the lowest.
+/// A number below 10,000, with leading zeros.
 #[inline(always)]
-pub fn spread(number: u32) -> u64 {
-    // Each step splits every lane in two, dividing by multiplication.
-    let fours = u64::from(number / 10_000) | u64::from(number % 10_000) << 32;
-    let hundreds = (fours * 10_486) >> 20 & 0x0000_007f_0000_007f;
-    let twos = hundreds | (fours - hundreds * 100) << 16;
-    let tens = (twos * 103) >> 10 & 0x000f_000f_000f_000f;
-    tens | (twos - tens * 10) << 8
+pub fn four_digits(number: u16) -> &'static [u8; 4] {
+    &FOUR_DIGITS[usize::from(number) % FOUR_DIGITS.len()]
 }
 
-/// Spread digits as text without leading zeros, and its length. The other bytes are zero.
+/// A number below [`EIGHT_DIGITS`], with leading zeros.
 #[inline(always)]
-pub fn spell(digits: u64) -> (u64, usize) {
-    let zeros = (digits | 1 << 56).trailing_zeros() / 8;
-    ((digits | ASCII_ZEROS) >> (8 * zeros), 8 - zeros as usize)
+pub fn eight_digits(number: u32) -> [u8; 8] {
+    let half = |half| u64::from(u32::from_le_bytes(*four_digits(half as u16)));
+    (half(number / 10_000) | half(number % 10_000) << 32).to_le_bytes()
+}
+
+/// Of a number below [`EIGHT_DIGITS`]. Unlike `ilog10`, this vectorises.
+#[inline(always)]
+pub fn digit_count(number: u32) -> usize {
+    (1..8).fold(1, |count, power| count + u32::from(number as i32 >= 10_i32.pow(power))) as usize
 }
 
 #[inline]
 pub fn push_number(output: &mut Vec<u8>, number: u64) {
     if number < EIGHT_DIGITS.into() {
-        let (text, length) = spell(spread(number as u32));
-        output.extend_from_slice(&text.to_le_bytes());
-        output.truncate(output.len() - 8 + length);
+        // Writing a whole word and taking part of it back is quicker than a copy of varying length.
+        let zeros = 8 - digit_count(number as u32);
+        let digits = u64::from_le_bytes(eight_digits(number as u32)) >> (8 * zeros);
+        output.extend_from_slice(&digits.to_le_bytes());
+        output.truncate(output.len() - zeros);
     } else {
         push_long_number(output, number);
     }
@@ -36,8 +48,7 @@ pub fn push_number(output: &mut Vec<u8>, number: u64) {
 
 fn push_long_number(output: &mut Vec<u8>, number: u64) {
     push_number(output, number / u64::from(EIGHT_DIGITS));
-    let last = spread((number % u64::from(EIGHT_DIGITS)) as u32);
-    output.extend_from_slice(&(last | ASCII_ZEROS).to_le_bytes());
+    output.extend_from_slice(&eight_digits((number % u64::from(EIGHT_DIGITS)) as u32));
 }
 
 #[cfg(test)]

@@ -123,7 +123,7 @@ UNLISTED = {
     "age from the name's digits": (
         "lifeboat/right.rs",
         "person[2].parse().unwrap()",
-        "person[0].split(|c: char| !c.is_ascii_digit()).find(|n| !n.is_empty()).unwrap_or(person[2]).parse().unwrap()",
+        "person.iter().flat_map(|field| field.split(' ')).find_map(|n| n.parse().ok()).unwrap()",
     ),
     "F anywhere in the line": ("lifeboat/right.py", 'sex == "F"', '"F;" in ";".join(person)'),
     "499 people": ("lifeboat/right.c", "count < 500", "count < 499"),

@@ -59,6 +59,12 @@ def test_single_waits_match_simpy(desks, order):
     assert expected.max() > 10
 
 
+def test_one_desk_calls_in_the_order_of_a_queue():
+    births = np.datetime64(DAY) - 500 * np.random.default_rng(8).integers(0, 70, 300)
+    queue = clinic_queue.from_frame({"born": births}, DAY)
+    assert simulate(births, np.zeros(300), 1).wait.tolist() == queue.to_dict()["position"]
+
+
 def test_whoever_has_arrived_by_an_instant_is_in_the_queue():
     assert simulate([ADULT, ELDER, CHILD], [0, 0, 0], 5, desks=2).wait.tolist() == [5, 0, 0]
     assert simulate([ADULT, ADULT, CHILD], [0, 1, 5], 5).wait.tolist() == [0, 9, 0]

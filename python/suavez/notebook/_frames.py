@@ -57,7 +57,7 @@ def to_pandas(table: Table) -> pd.DataFrame:
             return pd.arrays.IntegerArray(column.data, np.ma.getmaskarray(column))
         if column.dtype.kind == "M":
             return (column.view(np.int64) * 86_400).view("datetime64[s]")
-        return column if column.flags.writeable else column.copy()
+        return column
 
     return pd.DataFrame({name: convert(column) for name, column in table.items()}, copy=False)
 

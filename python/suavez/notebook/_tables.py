@@ -37,19 +37,20 @@ def queue_table(queue: _core.clinic_queue) -> Table:
 
 
 def waits_table(columns: dict[str, Any]) -> Table:
+    """All copies, so that editing a frame cannot change the simulation's results."""
     return {
         **_patients(columns),
-        "arrival": columns["arrival"],
-        "wait": columns["wait"],
+        "arrival": columns["arrival"].copy(),
+        "wait": columns["wait"].copy(),
         "start": columns["arrival"] + columns["wait"],
-        "service": columns["service"],
+        "service": columns["service"].copy(),
         "desk": columns["desk"].astype(np.int64),
     }
 
 
 def _patients(columns: dict[str, Any]) -> Table:
     return {
-        "born": columns["born"].view("datetime64[D]"),
+        "born": columns["born"].astype("datetime64[D]"),
         "age": columns["age"].astype(np.int64),
-        "group": Labels(columns["group"], _core.GROUPS),
+        "group": Labels(columns["group"].copy(), _core.GROUPS),
     }

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from suavez._core import GROUPS
 from suavez.notebook import _html
-from suavez.notebook._frames import Labels, Table, to_dict
+from suavez.notebook._frames import Table, to_dict
 from suavez.notebook._stored import Stored
+from suavez.notebook._tables import waits_table
 from suavez.notebook._tabular import Tabular
 from suavez.notebook.statistics import GroupWaits, WaitStats
 
@@ -26,12 +27,10 @@ class Waits(Stored, Tabular):
     Made by `clinic_queue.simulate`; the constructor is not public.
     """
 
-    def __init__(self, table: Table, desks: int, order: str, from_first_arrival: bool) -> None:
-        self._columns, self._desks, self._order = table, desks, order
-        self._from_first_arrival = from_first_arrival
-        for column in table.values():
-            # Frames copy a read-only column, so editing one cannot change these results.
-            (column.codes if isinstance(column, Labels) else column).flags.writeable = False
+    def __init__(self, columns: dict[str, Any], desks: int, order: str, from_first: bool) -> None:
+        self._columns, self._desks, self._order = columns, desks, order
+        self._from_first_arrival = from_first
+        self.wait.flags.writeable = False
 
     @property
     def wait(self) -> NDArray[np.float64]:
@@ -42,10 +41,10 @@ class Waits(Stored, Tabular):
     def stats(self) -> WaitStats:
         """Return the desks' utilization and each group's waits."""
         columns = self._columns
-        ends = columns["start"] + columns["service"]
+        ends = columns["arrival"] + self.wait + columns["service"]
         span = ends.max() - columns["arrival"].min() if len(self) else 0
         busy = columns["service"].sum() / (self._desks * span) if span else 0
-        codes = columns["group"].codes
+        codes = columns["group"]
         groups = {group: _summary(self.wait[codes == code]) for code, group in enumerate(GROUPS)}
         return WaitStats(min(float(busy), 1.0), groups)
 
@@ -54,7 +53,7 @@ class Waits(Stored, Tabular):
         from suavez.notebook._plots import plot_waits
 
         since = "the first arrival" if self._from_first_arrival else "opening"
-        return plot_waits(self._columns, kind, self._setting(), since, ax)
+        return plot_waits(self._table(), kind, self._setting(), since, ax)
 
     def __len__(self) -> int:
         return len(self.wait)
@@ -71,28 +70,21 @@ class Waits(Stored, Tabular):
         return f"{len(self):,} served, {self._setting()}{mean}"
 
     def _table(self) -> Table:
-        return self._columns
+        return waits_table(self._columns)
 
     def _repr_html_(self) -> str:
-        first = {
-            name: Labels(column.codes[: _html.ROWS], column.names)
-            if isinstance(column, Labels)
-            else column[: _html.ROWS]
-            for name, column in self._columns.items()
-        }
-        return _html.table_html(self._headline(), to_dict(first), len(self))
+        first = {name: column[: _html.ROWS] for name, column in self._columns.items()}
+        return _html.table_html(self._headline(), to_dict(waits_table(first)), len(self))
 
     def _store(self) -> dict[str, Any]:
         # As bytes, since a pickle of an array names paths that are private to numpy.
-        arrays = self._columns | {"group": self._columns["group"].codes}
-        columns = {name: (array.dtype.str, array.tobytes()) for name, array in arrays.items()}
+        columns = {name: (a.dtype.str, a.tobytes()) for name, a in self._columns.items()}
         return {"columns": columns, "setting": (self._desks, self._order, self._from_first_arrival)}
 
     def _load(self, state: dict[str, Any]) -> None:
-        table: Table = {
-            name: np.frombuffer(data, dtype) for name, (dtype, data) in state["columns"].items()
-        }
-        Waits.__init__(self, table | {"group": Labels(table["group"], GROUPS)}, *state["setting"])
+        stored = state["columns"].items()
+        columns = {name: np.frombuffer(data, dtype) for name, (dtype, data) in stored}
+        Waits.__init__(self, columns, *state["setting"])
 
 
 def _summary(waits: NDArray[np.float64]) -> GroupWaits:

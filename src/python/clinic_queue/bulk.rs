@@ -26,11 +26,11 @@ fn counts<'py>(
     Ok(array)
 }
 
-/// The columns that follow from birth dates alone.
+/// The columns that follow from birth dates alone, each as narrow as it can be.
 fn describe<'py>(py: Python<'py>, rule: &Rule, keys: &[Key]) -> PyResult<Bound<'py, PyDict>> {
     let (born, age, group) = long_call(py, |pace| {
         Ok((
-            pace.map(keys, |&key| Ok(rule.born(key).0))?,
+            pace.map(keys, |&key| Ok(rule.born(key).0 as i32))?,
             pace.map(keys, |&key| Ok(rule.age(key)))?,
             pace.map(keys, |&key| Ok(rule.group(key) as u8))?,
         ))
@@ -147,7 +147,7 @@ impl PyQueue {
         ])?;
         let order = if by_priority { Order::Priority } else { Order::Arrival };
         let schedule =
-            long_call(py, |pace| simulate(&rule, &keys, &arrivals, &services, desks, order, pace))?;
+            long_call(py, |pace| simulate(&keys, &arrivals, &services, desks, order, pace))?;
         let columns = describe(py, &rule, &keys)?;
         columns.set_item("arrival", arrivals.into_pyarray(py))?;
         columns.set_item("service", services.into_pyarray(py))?;

@@ -1,0 +1,1 @@
+"""What suavez is measured against. Every peer's result is compared with ours before it is timed."""

@@ -1,0 +1,22 @@
+"""`make bench`: prints the tables of docs/speed.md, and fails if a target is missed.
+
+Arguments name the parts to run; the default is all.
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from core import scale, shapes, targets
+from grading import grading
+from notebook import notebook
+from race import Board
+
+PARTS = {part.__name__: part for part in (targets, shapes, scale, notebook, grading)}
+
+if __name__ == "__main__":
+    board = Board()
+    with tempfile.TemporaryDirectory() as folder:
+        for name in sys.argv[1:] or PARTS:
+            PARTS[name](board, Path(folder))
+    sys.exit(f"\nMissed: {'; '.join(board.misses)}" if board.misses else 0)
