@@ -2,6 +2,8 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 SOURCES := Cargo.toml Cargo.lock pyproject.toml $(shell find src python -type f ! -name '*.pyc')
+PROGRAMS := $(wildcard tests/grading/solutions/*/*.rs)
+LOOSE_RUST := $(wildcard fuzz/targets/*.rs) $(PROGRAMS)
 export PYO3_PYTHON := $(BIN)/python
 
 .PHONY: demo test lint format bench fuzz clean
@@ -16,9 +18,12 @@ test: lint
 
 lint: .venv/extra-test
 	cargo fmt --check
-	rustfmt --check --edition 2024 fuzz/targets/*.rs
+	rustfmt --check --edition 2024 $(LOOSE_RUST)
 	cargo clippy --locked --all-targets --features python -- -D warnings
 	cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
+	for program in $(PROGRAMS); do \
+		clippy-driver --edition 2021 --emit metadata --out-dir target -D warnings $$program || exit 1; \
+	done
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
@@ -26,7 +31,7 @@ lint: .venv/extra-test
 
 format: .venv/extra-test
 	cargo fmt
-	rustfmt --edition 2024 fuzz/targets/*.rs
+	rustfmt --edition 2024 $(LOOSE_RUST)
 	$(BIN)/ruff format
 
 # PARTS="targets shapes" runs only those; benches/run.py lists them.
@@ -48,7 +53,7 @@ clean:
 
 $(BIN)/maturin:
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet maturin
+	$(BIN)/pip install --quiet --upgrade pip maturin
 
 .venv/installed: $(BIN)/maturin $(SOURCES)
 	rm -rf build/wheel

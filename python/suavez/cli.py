@@ -68,12 +68,14 @@ def _validate(problem: str, file: str) -> int:
 
 def _solve(problem: str, file: str) -> int:
     try:
-        output = memoryview(SOLVERS[problem](_read(file)).encode())
+        output = SOLVERS[problem](_read(file))
     except InputError as error:
         return _refuse(file, error)
-    # An unbuffered stream may take only a part.
-    while output:
-        output = output[sys.stdout.buffer.write(output) :]
+    # In pieces that reuse their memory: a fresh page costs more than filling it.
+    for start in range(0, len(output), 1 << 16):
+        piece = output[start : start + (1 << 16)].encode()
+        while piece:  # an unbuffered stream may take only a part
+            piece = piece[sys.stdout.buffer.write(piece) :]
     sys.stdout.buffer.flush()
     return 0
 

@@ -61,7 +61,7 @@ impl<'a> Lines<'a> {
             line_ends,
         );
         self.searched += WINDOW;
-        self.pace.advance(4)
+        self.pace.advance(WINDOW / 2)
     }
 }
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 from support import run_python
-from tools import grade_class, linux, make_class, read_grades, verdicts
+from tools import grade_class, linux, make_class, need, read_grades, verdicts
 from wrong_programs import SOLUTIONS
 
 pytestmark = linux
@@ -244,3 +244,12 @@ def test_bad_options_stop_the_run_before_it_starts(tmp_path, options, words):
         False,
     )
     assert words in result.stderr
+
+
+def test_the_example_class_gives_the_table_in_the_guide(tmp_path):
+    need(".c")
+    docs = Path(__file__).parents[2] / "docs"
+    result = grade_class(docs / "example-class", tmp_path, env=os.environ | {"COLUMNS": "100"})
+    table = " ".join(result.stdout.partition("Reports:")[0].split())
+    assert "child_under_12" in table
+    assert table in " ".join((docs / "grading.md").read_text(encoding="utf-8").split())
