@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from suavez import InputError, clinic_queue, lifeboat, restore, sbc
+from suavez.grading import Grade
 
 
 def examples():
@@ -18,7 +19,7 @@ def examples():
     queue.serve(), queue.join("01/01/1990"), queue.leave(1)
     waits = clinic_queue.simulate(queue.day, ["01/01/1990", "21/10/2011"], [0, 1], 2.5)
     values = [news, boat, queue, news[0], boat[0], queue[0]]
-    values += [queue.stats(), queue.explain(4), waits, waits.stats()]
+    values += [queue.stats(), queue.explain(4), waits, waits.stats(), Grade("Ana", "sbc", "WA", 5)]
     return {type(value).__name__: value for value in values}
 
 

@@ -135,6 +135,13 @@ def test_java_with_any_class_name_under_a_small_memory_limit(grade, encoding):
     grade(source, "sbc.java", encoding, memory_limit=64).assert_accepted()
 
 
+def test_cpp_20(grade):
+    source = RIGHT[".cpp"].replace(
+        "events[shock] =", "if (!events.contains(shock)) events[shock] ="
+    )
+    grade(source, "sbc.cpp").assert_accepted()
+
+
 @pytest.mark.parametrize("name", ["sbc.c", "sbc.py", "sbc.js"])
 def test_a_compilation_error(grade, name):
     result = grade("not ( code", name)

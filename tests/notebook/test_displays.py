@@ -77,6 +77,14 @@ def test_plots_show_the_data():
     assert news.plot().collections[1].get_offsets().tolist() == [[news[0].deaths, news[0].shock]]
 
 
+def test_a_long_tail_of_waits_gets_a_log_scale():
+    def scale(delay):
+        service = [1] * 18 + [delay, 1]
+        return clinic_queue.simulate(DAY, [DAY] * 20, range(20), service).plot().get_xscale()
+
+    assert (scale(5), scale(500)) == ("linear", "symlog")
+
+
 def test_bad_arguments_open_no_figure():
     things = scene(1)
     with pytest.raises(ValueError, match="'ahead', 'overtaken', 'waiting'"):

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from suavez.notebook._stored import Stored
+
 
 @dataclass(frozen=True)
-class Grade:
+class Grade(Stored):
     """One student's result in one exercise, with the fields of `grades.json`."""
 
     __module__ = "suavez.grading"

@@ -16,7 +16,7 @@ class Budget:
     """Runs and bytes make the result repeatable; the seconds only guard against slow programs."""
 
     runs: int = 150
-    input_bytes: int = 24 << 20
+    input_bytes: int = 16 << 20
     deadline: float = field(default_factory=lambda: time.monotonic() + 20)
 
     def remains(self) -> bool:

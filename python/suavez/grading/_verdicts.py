@@ -20,9 +20,9 @@ def verdict(answer: bytes, outcome: Outcome) -> str:
 
 
 def compare(answer: bytes, output: bytes) -> str:
-    if output == answer or lines(output) == lines(answer):
-        return "AC"
-    return "PE" if squeezed(output) == squeezed(answer) else "WA"
+    if squeezed(output) != squeezed(answer):
+        return "WA"
+    return "AC" if output == answer or lines(output) == lines(answer) else "PE"
 
 
 def lines(output: bytes) -> list[bytes]:

@@ -56,9 +56,12 @@ def plot_waits(table: Table, kind: str, setting: str, since: str, ax: Axes | Non
         x, y = np.r_[0, waits[shown]], np.r_[0, 100 * (shown + 1) / len(waits)]
         ax.step(x, y, where="post", color=COLOURS[group], linewidth=2, label=group)
     ax.set_ylim(0, 102)
-    return _finish(
-        ax, f"Waits: {setting}", "Wait (minutes)", "Called within that wait (% of group)"
-    )
+    label, waits = "Wait (minutes)", table["wait"]
+    # A few very long waits would squeeze everyone else against the axis.
+    if waits.size and waits.max() > 20 * max(np.percentile(waits, 75), 1):
+        label = "Wait (minutes, log scale)"
+        _log_scale(ax)
+    return _finish(ax, f"Waits: {setting}", label, "Called within that wait (% of group)")
 
 
 def _queue_length(ax: Axes, table: Table) -> None:
@@ -90,7 +93,7 @@ def plot_boarding(table: Table, seats: int | None, ax: Axes | None) -> Axes:
         ax.set_xticks(
             positions, labels, rotation=45, ha="right", rotation_mode="anchor", parse_math=False
         )
-    if seats is not None:
+    if seats is not None and names:
         # Spare seats would only push everyone into a corner.
         edge, ink = min(seats, len(names)) + 0.5, ax.xaxis.label.get_color()
         label = f"last seat ({seats:,})" if seats <= len(names) else f"all seated ({seats:,} seats)"
@@ -102,7 +105,7 @@ def plot_news(table: Table, headline: str | None, ax: Axes | None) -> Axes:
     ax, deaths, shocks = _axes(ax), table["deaths"], table["shock"]
     title, label = "Shock against deaths", "Deaths (people)"
     if deaths.max(initial=0) > 1000:
-        ax.set_xscale("symlog", linthresh=1, linscale=0.5)
+        _log_scale(ax)
         label = "Deaths (people, log scale)"
     else:
         _whole_ticks(ax.xaxis)
@@ -165,13 +168,18 @@ def _dot_style(count: int) -> dict[str, Any]:
 
 
 def _sample_note(shown: int, count: int) -> str:
-    return f" ({shown:,} of {count:,} shown)" if shown < count else ""
+    return f" (sampled from {count:,})" if shown < count else ""
 
 
 def _bars(ax: Axes, ages: Any, heights: Any, group: str) -> None:
     # The edge keeps a bar of height zero visible.
     colour = COLOURS[group]
     ax.bar(ages, heights, 0.7, color=colour, edgecolor=colour, linewidth=0.6, label=group)
+
+
+def _log_scale(ax: Axes) -> None:
+    """With a place for zero."""
+    ax.set_xscale("symlog", linthresh=1, linscale=0.5)
 
 
 def _whole_ticks(*axes: Any) -> None:

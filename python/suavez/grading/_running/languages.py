@@ -8,7 +8,6 @@ import tomllib
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from suavez.grading._settings import SetupError
 
@@ -23,6 +22,7 @@ class Language:
     extensions: list[str]
     run: list[str]
     sources: list[str] = field(default_factory=list)
+    standards: list[str] = field(default_factory=list)
     compile: list[str] = field(default_factory=list)
     locate: list[str] = field(default_factory=list)
     remove: str = ""
@@ -31,9 +31,10 @@ class Language:
     empty_program: str | None = None
 
     def __post_init__(self) -> None:
-        lists: list[Any] = [self.extensions, self.run, self.sources, self.compile, self.locate]
-        if not all(isinstance(words, list) and set(map(type, words)) <= {str} for words in lists):
-            raise TypeError("extensions, sources, compile, run and locate must be lists of strings")
+        for key in "extensions", "run", "sources", "standards", "compile", "locate":
+            words = getattr(self, key)
+            if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
+                raise TypeError(f"{self.name}.{key} must be a list of strings")
         if not (self.run and self.extensions and self.time_factor > 0 and self.extra_memory >= 0):
             raise ValueError("run and extensions cannot be empty, nor allowances negative")
         re.compile(self.remove)

@@ -12,6 +12,7 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 from suavez.grading._running.languages import Language, MissingTool
@@ -71,14 +72,18 @@ def compiled(
             return launcher.run(command, input, limits, folder, env)
 
         failures = []
-        for values["source"] in language.sources or [f"main.{language.extensions[0].lstrip('.')}"]:
+        names = language.sources or [f"main.{language.extensions[0].lstrip('.')}"]
+        for values["source"], values["standard"] in product(names, language.standards or [""]):
             (folder / values["source"]).write_bytes(re.sub(language.remove, "", source).encode())
             built = run(language.compile, b"", COMPILING, True) if language.compile else None
             if built is None or built.succeeded:
                 break
+            if built.limit:
+                raise CompileError(built)
             failures.append(built)
         else:
-            raise CompileError(failures[0])
+            # The fewest complaints come from the reading that the student meant.
+            raise CompileError(min(failures, key=lambda failure: len(failure.stderr)))
         values["main_class"] = _main_class(folder)
         yield Program(lambda input: run(language.run, input, limits), limits, source)
 
