@@ -35,7 +35,7 @@ def to_dict(table: Table) -> dict[str, list[Any]]:
         elif column.dtype.kind == "M" and len(column) > 100_000:
             # A crowd shares few birth dates, so each is made once.
             first = column.min()
-            dates = np.arange(first, column.max() + 1).astype(object)
+            dates = np.arange(first, column.max() + np.timedelta64(1, "D")).astype(object)
             column = dates[(column - first).view(np.int64)]
         return column.tolist()
 
