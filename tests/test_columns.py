@@ -97,6 +97,9 @@ DATE_COLUMNS = {
     "arrow strings": lambda b: chunked(pa.array(texts(b))),
     "arrow string views": lambda b: pa.array(texts(b), pa.string_view()),
     "arrow dictionary": lambda b: chunked(pa.array(texts(b)).dictionary_encode()),
+    "arrow dictionary of views": lambda b: pa.chunked_array(
+        pl.Series(texts(b), dtype=pl.Categorical)
+    ),
     "arrow from polars": lambda b: pl.Series(texts(b), dtype=pl.Categorical).to_arrow(),
 }
 each_date_column = pytest.mark.parametrize("make", DATE_COLUMNS.values(), ids=DATE_COLUMNS)
@@ -187,6 +190,7 @@ def test_a_missing_field_names_its_row(library, field):
         DAY,
         None,
         [7000],
+        {DAY: DAY},
         np.array([7000]),
         np.array(["1990-01"], "M8[M]"),
         np.array([7000], "m8[D]"),

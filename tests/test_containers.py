@@ -5,6 +5,7 @@ import datetime
 import gc
 import pickle
 import weakref
+from decimal import Decimal
 
 import oracle
 import pytest
@@ -162,6 +163,7 @@ def test_values_are_normalised():
     assert lifeboat().add(" Ada\xa0", "feminino", 0.92, "N", 1) == Person(
         "Ada", "F", 0, False, True
     )
+    assert Event("a", Decimal(2**53 + 1), Decimal("0.5")) == Event("a", 2**53 + 1, 0.5)
     assert hash(Event("a", 1.0, -0.0)) == hash(Event("a", 1, 0))
 
 

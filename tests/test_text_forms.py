@@ -104,6 +104,7 @@ def test_clinic_queue_saved_in_any_form(clinic, data):
         ("lifeboat", "Lista\nData:;10/10/2018\nnome;sexo;idade;medico;programador", ""),
         ("lifeboat", "Novotanic, deck 2, 2018\nname;sex;age;doctor;programmer\nA;F;3;N;N", "1 A\n"),
         ("lifeboat", ";Ana;F;30;N;N\n;Bia;F;3;N;N", "1 Bia\n2 Ana\n"),
+        ("lifeboat", "Turma;1\nLista: nome, sexo, idade\nname;sex;age;doctor;programmer", ""),
         ("lifeboat", "A;M;150;N;N\nB;M;13,0;N;N\nC;M;12.99;N;N", "1 C\n2 B\n3 A\n"),
         ("lifeboat", "x" * 65_526 + ";F;100;N;N", f"1 {'x' * 65_526}\n"),
         ("sbc", "2\na\n0 -2\nb\n0 -1,5", "0 pessoas morreram por b!!\n"),

@@ -83,7 +83,7 @@ def unwrap(values: Any, what: str, *, utc: bool = False) -> Unwrapped:
     """Take a column out of its library. Zoned times come out as local ones, or in UTC."""
     is_flat = len(getattr(values, "shape", "1")) == 1
     is_iterable = isinstance(values, Iterable) or hasattr(values, "__getitem__")
-    if isinstance(values, str | bytes | bytearray) or not is_iterable or not is_flat:
+    if isinstance(values, str | bytes | bytearray | Mapping) or not is_iterable or not is_flat:
         shape = "" if is_flat else f" of shape {values.shape}"
         raise TypeError(
             f"{what} must be one column, such as a list, not {type(values).__name__}{shape}"
@@ -148,15 +148,21 @@ def _from_polars(pl: Any, series: Any, utc: bool) -> Unwrapped:
 
 
 def _from_arrow(array: Any, utc: bool) -> Unwrapped:
+    try:
+        return _from_arrow_in_bulk(array, utc)
+    except NotImplementedError:  # not every pyarrow has a kernel for every type
+        return array.to_pylist(), None
+
+
+def _from_arrow_in_bulk(array: Any, utc: bool) -> Unwrapped:
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    if isinstance(array, pa.ChunkedArray) and pa.types.is_dictionary(array.type):
-        array = pa.chunked_array(
-            [c.dictionary_decode() for c in array.chunks], array.type.value_type
-        )
-    elif pa.types.is_dictionary(array.type):
-        array = array.dictionary_decode()
+    if pa.types.is_dictionary(array.type):
+        plain = array.type.value_type
+        plain = pa.large_string() if str(plain) == "string_view" else plain
+        chunks = array.chunks if isinstance(array, pa.ChunkedArray) else [array]
+        array = pa.chunked_array([c.dictionary.cast(plain).take(c.indices) for c in chunks], plain)
     kind, missing = array.type, array.is_null().to_numpy(zero_copy_only=False)
     if str(kind) in ("string", "large_string", "string_view"):
         texts = array.cast(pa.large_string()).fill_null("")

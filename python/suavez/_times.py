@@ -42,14 +42,25 @@ def _as_minutes(values: Any) -> Any:
 def _unwrap_times(column: Iterable[Any], what: str) -> tuple[Any, Any]:
     """As `unwrap`, and timestamps or durations that come one by one become an array."""
     values, missing = unwrap(column, what, utc=True)
+    if isinstance(values, Texts):
+        _refuse_clock_text(values.joined, what)
     if isinstance(values, Texts) or _kind(values) != "O":
         return values, missing
     values = list(values)
     first = next((value for value in values if not _is_missing(value)), None)
+    _refuse_clock_text(first, what)
     for types, unit in ((datetime, np.datetime64), "M8"), ((timedelta, np.timedelta64), "m8"):
         if isinstance(first, types):
             return _time_array(values, first, types, unit, what), missing
     return values, missing
+
+
+def _refuse_clock_text(value: object, what: str) -> None:
+    if isinstance(value, str) and ":" in value:
+        raise TypeError(
+            f"{what} holds times as text; convert them first, as pandas' to_datetime or "
+            "to_timedelta does, or give minutes"
+        )
 
 
 def _time_array(values: list[Any], first: Any, types: Any, unit: str, what: str) -> Any:

@@ -67,6 +67,8 @@ def _validate(problem: str, file: str) -> int:
 
 
 def _solve(problem: str, file: str) -> int:
+    if not sys.stdout:
+        return _fail("standard output is closed")
     try:
         output = SOLVERS[problem](_read(file))
     except InputError as error:

@@ -7,7 +7,7 @@ use crate::calendar::Day;
 use crate::error::{Place, Result, counted, refusal, shown};
 use crate::fenwick::Fenwick;
 use crate::pace::Pace;
-use crate::text::numbers::{looks_numeric, whole};
+use crate::text::numbers::whole;
 use crate::text::{MAX_LINE_BYTES, Text, check_length, dates, is_padding, title_refusal};
 
 const HEADER: &str = "the number of people and the service day, as in \"9 10/10/2018\"";
@@ -63,8 +63,10 @@ impl<'a> Fields<'a> {
             return Err(refusal!("the text is empty; expected {HEADER}").at(Place::Line(1)));
         };
         let at_header = self.text.at(first);
-        if !looks_numeric(first) && !first.starts_with(|c: char| c.is_ascii_digit()) {
-            return Err(at_header(title_refusal(self.line_from(first), HEADER)));
+        let has_no_digit = |field: &str| !field.contains(|c: char| c.is_ascii_digit());
+        let start = self.line_from(first);
+        if start.split(is_separator).filter(|field| !field.is_empty()).take(2).any(has_no_digit) {
+            return Err(at_header(title_refusal(start, HEADER)));
         }
         let count = whole(first, "number of people").map_err(|error| {
             at_header(error.hint(format_args!("the text starts with {HEADER}")))

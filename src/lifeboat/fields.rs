@@ -6,8 +6,8 @@ use crate::text::{folded, numbers::decimal, trim};
 
 pub fn is_woman(sex: &str) -> Result<bool> {
     match folded(sex).as_str() {
-        "f" | "feminino" | "female" | "mulher" | "woman" => Ok(true),
-        "m" | "masculino" | "male" | "homem" | "man" => Ok(false),
+        "f" | "fem" | "feminino" | "female" | "mulher" | "woman" => Ok(true),
+        "m" | "masc" | "masculino" | "male" | "homem" | "man" => Ok(false),
         _ => Err(refusal!("the sex {} is neither F nor M", shown(sex))),
     }
 }

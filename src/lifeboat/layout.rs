@@ -125,11 +125,9 @@ impl Layout {
         for (field, words) in FIELDS.iter().enumerate() {
             let named: Vec<_> =
                 (0..cells.len()).filter(|&i| field_of(&cells[i]) == Some(field)).collect();
-            let is_exact = |i: &usize| words.contains(&folded(&cells[*i]).as_str());
-            let exact: Vec<_> = named.iter().copied().filter(is_exact).collect();
-            self.columns[field] = match (&named[..], &exact[..]) {
-                (&[column], _) | (_, &[column]) => column,
-                ([], _) => {
+            self.columns[field] = match named[..] {
+                [column] => column,
+                [] => {
                     let (english, portuguese) = (words[0], words[1]);
                     return Err(refusal!(
                         "the header has no column \"{english}\" or \"{portuguese}\""
@@ -172,11 +170,22 @@ fn best_reading<'a>(row: &'a str, separators: &[char]) -> Result<(Layout, Vec<Co
     best.expect("there is always a separator to try")
 }
 
-/// The field that a heading such as `Idade (anos)` or `É médico?` names.
+/// The field that a heading such as `Idade (anos)` or `É médico?` names. Any other word may
+/// change its meaning, as in `Idade em meses`.
 fn field_of(heading: &str) -> Option<usize> {
+    const BEFORE: &str = "e is a full";
+    const AFTER: &str =
+        "completo do da passageiro tripulante em anos in years f m s n y sim nao yes no";
+    let is_in = |list: &str, word: &str| list.split(' ').any(|known| known == word);
     let heading = folded(heading);
-    let mut words = heading.split(|c: char| !c.is_alphabetic());
-    words.find_map(|word| FIELDS.iter().position(|names| names.contains(&word)))
+    let mut words = words(&heading).skip_while(|word| is_in(BEFORE, word));
+    let first = words.next()?;
+    let field = FIELDS.iter().position(|names| names.contains(&first))?;
+    words.all(|word| is_in(AFTER, word)).then_some(field)
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
 /// A person has only one field of free text, so three headings are never a mistyped person.
@@ -184,11 +193,18 @@ fn is_header(cells: &[Cow<str>]) -> bool {
     cells.iter().filter_map(|cell| field_of(cell)).count() >= 3
 }
 
-/// A title has too few cells for a person, and none that reads as a sex, a yes or a no.
+/// A title has nothing of a mistyped person: no cell after the first that is a sex, a yes or a
+/// no, and no sex followed by a number.
 fn is_title(cells: &[Cow<str>]) -> bool {
+    let is_sex = |word: &str| fields::is_woman(word).is_ok();
+    let is_number = |word: &str| word.starts_with(|c: char| c.is_ascii_digit());
+    let is_field =
+        |cell: &str| is_sex(cell) || (!is_number(cell) && fields::is_yes(cell, "").is_ok());
     let filled: Vec<_> = cells.iter().filter(|cell| !cell.is_empty()).collect();
-    let is_field = |cell: &str| fields::is_woman(cell).is_ok() || fields::is_yes(cell, "").is_ok();
-    (1..FIELDS.len()).contains(&filled.len()) && !filled.iter().skip(1).any(|cell| is_field(cell))
+    let words: Vec<_> = filled.iter().flat_map(|cell| words(cell)).collect();
+    !filled.is_empty()
+        && !filled[1..].iter().any(|cell| is_field(cell))
+        && !words.windows(2).any(|pair| is_sex(pair[0]) && is_number(pair[1]))
 }
 
 /// How many cells there are up to the last that is not empty.

@@ -108,6 +108,12 @@ fn library_value<'a>(value: &Bound<'_, PyAny>, type_name: &'a str) -> PyResult<C
             }
         },
         "timedelta64" | "complex64" | "complex128" | "ndarray" | "bytes_" => Cell::Other(type_name),
+        // Not through a float, which would round a large whole one.
+        "Decimal" => match py.get_type::<PyInt>().call1((value,)) {
+            Ok(whole) if whole.eq(value)? => number(&whole),
+            _ => number(value),
+        }
+        .unwrap_or(Cell::Missing),
         // A subclass, such as Timestamp, may keep its true year apart from the base's.
         _ if value.is_instance_of::<PyDate>() => {
             let year = value.getattr(intern!(py, "year"))?.extract()?;

@@ -150,7 +150,9 @@ fn bad_count(text: &Text, error: Error, line: &str, previous: Option<(&str, u64)
         {
             title_refusal(trim(line), "the number of events")
         }
-        None => error.hint(format_args!("it stands alone on its line, so check the line breaks")),
+        None => error.hint(format_args!(
+            "it stands alone on its line, so this looks like a title or like missing line breaks"
+        )),
     };
     error.at(Place::Line(text.line_of(line)))
 }

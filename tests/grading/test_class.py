@@ -131,6 +131,23 @@ def test_regrading_one_student_keeps_the_others(tmp_path):
     assert list(verdicts(tmp_path / "out").values()) == [("AC", 100)] * 2
 
 
+def test_a_partial_run_keeps_other_exercises_and_notices_new_cases(tmp_path):
+    files = {"class/ana/sbc.py": SBC, "class/ana/lifeboat.py": LIFEBOAT}
+    cases = {"x/lifeboat/a.in": "\ufeffAna;F;30;N;N\r\n\r\n", "x/sbc/b.in": "1\nraio\n0 5\n"}
+    make_class(tmp_path, files | cases)
+    options = "--submissions=class", "--grades=out", "--suavez-extra-cases=x"
+    assert "b.in is outside the statement: line 3" in run_pytest(tmp_path, *options).stdout
+    assert run_pytest(tmp_path, *options, "--suavez-problem=sbc", "-k", "ana").returncode == 0
+    assert list(verdicts(tmp_path / "out").values()) == [("AC", 100)] * 2
+    make_class(tmp_path, {"x/sbc/c.in": "1\nraio\n2 5\n"})
+    assert "other settings" in run_pytest(tmp_path, *options, "-k", "ana").stderr
+
+
+def test_reports_cannot_hide_a_student(tmp_path):
+    make_class(tmp_path, {"ana/sbc.py": SBC, "bia/sbc.py": SBC})
+    assert "a student's folder" in grade_class(tmp_path, tmp_path / "bia/out").stderr
+
+
 def test_a_grade_file_of_format_1_opens_whole(tmp_path):
     pinned = Path(__file__).with_name("grades-1.json")
     make_class(tmp_path / "class", {"ana/sbc.py": SBC, "bia/sbc.py": ""})

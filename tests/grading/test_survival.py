@@ -110,10 +110,11 @@ def test_a_prompt(grade, source):
 
 
 def test_right_output_and_then_a_bad_exit(grade):
-    result = grade(RIGHT[".c"].replace("return 0", "return 41"), "sbc.c")
+    source = RIGHT[".c"].replace("int main", "void main").replace("return 0", "__builtin_exit(41)")
+    result = grade(source, "sbc.c")
     assert (result.verdict, result.score) == ("RTE", 0)
     assert "exit status 41" in result.feedback
-    assert "The output was right" in result.feedback
+    assert "The output was right, but `void main`" in result.feedback
 
 
 def test_a_signal_is_named(grade):
@@ -126,12 +127,15 @@ def test_an_awkward_file_name(grade):
 
 @pytest.mark.parametrize("encoding", ["latin-1", "utf-8-sig", "utf-16"])
 def test_a_source_in_another_encoding(grade, encoding):
-    grade("# Conceição\n" + RIGHT[".py"], encoding=encoding).assert_accepted()
+    grade("# coding: cp1252\n# MÍDIA\n" + RIGHT[".py"], encoding=encoding).assert_accepted()
 
 
 @pytest.mark.parametrize("encoding", ["latin-1", "utf-8-sig"])
 def test_java_with_any_class_name_under_a_small_memory_limit(grade, encoding):
-    source = RIGHT[".java"].replace("Midia", "Mídia") + "class Ajuda {} // Conceição\n"
+    source = (
+        RIGHT[".java"].replace("Midia", "Mídia") + "class Ajuda { String main; } // Conceição\n"
+    )
+    source += "class Demo { public static void main(String[] arguments) {} }"
     grade(source, "sbc.java", encoding, memory_limit=64).assert_accepted()
 
 

@@ -113,6 +113,7 @@ def test_one_service_time_for_all(service):
         ({"arrivals": [0, float("inf")]}, InputError, "row 1: .* past the limit"),
         ({"arrivals": [0]}, InputError, "births has 2 and arrivals has 1"),
         ({"arrivals": [INSTANTS[0], 5]}, TypeError, "row 1: arrivals mixes"),
+        ({"arrivals": pl.Series(["2018-10-10 08:00"] * 2)}, TypeError, "to_datetime"),
         ({"arrivals": 0}, TypeError, "one column"),
         ({"service": [1, 2, 3]}, InputError, "births has 2 and service has 3"),
         ({"service": np.array([1, np.nan])}, InputError, "row 1: the service time is missing"),

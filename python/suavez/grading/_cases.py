@@ -1,5 +1,6 @@
 """The cases of a run: generated from the seed, and the teacher's own."""
 
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -22,6 +23,7 @@ class Case:
     answer: bytes
     rows: Sequence[Any] | None
     """None for a teacher's case outside the statement's format: it is not shrunk or modelled."""
+    warning: str | None = None
 
 
 def case_of(exercise: Exercise[Any], rows: Sequence[Any], name: str = "shrunk") -> Case:
@@ -70,18 +72,18 @@ def read_extra_cases(folder: Path | None) -> dict[str, list[Case]]:
 
 
 def _read_case(exercise: Exercise[Any], file: Path) -> Case:
-    text = file.read_bytes()
+    # What the teacher's editor added is no part of the case.
+    text = b"\n".join(file.read_bytes().removeprefix(BOM_UTF8).rstrip().splitlines()) + b"\n"
     answer, given = exercise.solve(text), file.with_suffix(".ans")
     if not answer or len(answer) > OUTPUT_BYTES // 2:
         raise SetupError(f"{file}: a case's output must be neither empty nor above 8 MiB")
     if given.exists():
-        theirs = given.read_bytes().removeprefix(b"\xef\xbb\xbf")
+        theirs = given.read_bytes().removeprefix(BOM_UTF8)
         if compare(exercise.closest_answer(text, answer, theirs), theirs) != "AC":
             raise SetupError(
                 f"{given} is not what `suavez solve {exercise.name}` gives for {file.name}"
             )
     try:
-        rows = exercise.validate(text.replace(b"\r\n", b"\n").rstrip(b"\n") + b"\n")
-    except InputError:
-        rows = None
-    return Case(file.stem, text, answer, rows)
+        return Case(file.stem, text, answer, exercise.validate(text))
+    except InputError as error:
+        return Case(file.stem, text, answer, None, f"{file} is outside the statement: {error}")

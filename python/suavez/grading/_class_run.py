@@ -11,6 +11,7 @@ from typing import Any
 
 import pytest
 
+from suavez._problems import SOLVERS
 from suavez.grading._feedback import printable
 from suavez.grading._grade import Grade
 from suavez.grading._gradebook import Gradebook, bounded, earlier_grades
@@ -85,13 +86,15 @@ class ClassRun:
             if (g.student, g.problem) not in selected
         }
         known = kept | self._grades
-        grades = [
-            known.get(e) or self._judge.unrun(*e, "NOT_GRADED") for e in self._entries.values()
-        ]
+        problems = {*self.roster.problems, *(problem for _, problem in kept)}
+        entries = [(s, p) for s in self.roster.files for p in SOLVERS if p in problems]
+        grades = [known.get(entry) or self._judge.unrun(*entry, "NOT_GRADED") for entry in entries]
         return Gradebook(self._judge.settings, not self.no_sandbox, grades, self.roster.unmatched)
 
     def notices(self) -> list[str]:
         notices = [f"not graded, matches no exercise: {path}" for path in self.roster.unmatched]
+        extra_cases = [case for cases in self._judge.extra_cases.values() for case in cases]
+        notices += [f"warning: {case.warning}" for case in extra_cases if case.warning]
         if self.no_sandbox:
             notices.append(
                 f"no sandbox: {self.no_sandbox}. Programs run with limits only, not isolated."

@@ -53,7 +53,7 @@ def grade_class(arguments: Namespace) -> int:
         with redirect_stdout(said), redirect_stderr(said):
             status = pytest.main(words, [watcher])
     if not watcher.run:
-        raise SetupError(said.getvalue().strip().removeprefix("ERROR: "))
+        raise SetupError(said.getvalue().rpartition("ERROR: ")[2].strip())
     if status == pytest.ExitCode.INTERNAL_ERROR:
         errors.print(said.getvalue())
     book = watcher.run.gradebook()

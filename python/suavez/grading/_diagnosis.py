@@ -12,6 +12,8 @@ from suavez.grading._exercises import EXERCISES
 from suavez.grading._running.process import Outcome
 from suavez.grading._verdicts import compare, lines, squeezed
 
+_Hint = tuple[str, Mapping[str, Any]]
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -65,9 +67,7 @@ def suspect(problem: str, trials: Sequence[Trial]) -> Suspect | None:
     return suspects[0] if len({suspect.mistake for suspect in suspects}) == 1 else None
 
 
-def hint(
-    problem: str, failure: Trial, trials: Sequence[Trial], source: str
-) -> tuple[str, Mapping[str, Any]] | None:
+def hint(problem: str, failure: Trial, trials: Sequence[Trial], source: str) -> _Hint | None:
     """A message's key and values, for what has no model but shows in the evidence."""
     outcome, rows = failure.outcome, failure.case.rows or []
     passed = [trial.case for trial in trials if trial.verdict in ("AC", "PE")]
@@ -76,27 +76,31 @@ def hint(
         and not outcome.limit
         and compare(failure.answer, outcome.stdout) != "WA"
     ):
-        return "right_then_exit", {}
+        return "void_main" if re.search(r"(?m)^void main", source) else "right_then_exit", {}
     if failure.verdict == "WA" and (prompt := _prompt(failure.answer, outcome.stdout)):
         return "prompt", {"prompt": prompt}
     if failure.verdict == "TLE" and len(rows) > 1000 and passed:
         return "too_slow", {"size": len(rows)}
-    if problem == "clinic_queue" and re.search(r"scanf\w*\s*\([^;]*%\d*l*i", source):
-        has_octal_trap = re.compile(rb"[ /]0[89]/").search
-        if has_octal_trap(failure.case.input) and all(
-            has_octal_trap(trial.case.input)
-            for trial in trials
-            if trial.verdict not in ("AC", "PE")
-        ):
-            return "octal", {}
-    if problem == "sbc" and rows and passed:
-        longest = max(len(row.cause) for row in rows)
-        longest_passed = max(
-            (len(row.cause) for case in passed for row in case.rows or []), default=longest
-        )
-        if longest > longest_passed:
-            return "long_cause", {"failed": longest, "passed": longest_passed}
-    return None
+    failed = [trial.case for trial in trials if trial.verdict not in ("AC", "PE")]
+    reads_octal = problem == "clinic_queue" and re.search(r"scanf\w*\s*\([^;]*%\d*l*i", source)
+    if reads_octal and all(re.search(rb"[ /]0[89]/", case.input) for case in failed):
+        return "octal", {}
+    return _cause_hint(failure.case, failed, passed) if problem == "sbc" and passed else None
+
+
+def _cause_hint(shrunk: Case, failed: list[Case], passed: list[Case]) -> _Hint | None:
+    def causes(*cases: Case) -> list[str]:
+        return [row.cause for case in cases for row in case.rows or []] or [""]
+
+    if not any(" " in cause for cause in causes(*passed)):
+        have_spaces = all(any(" " in cause for cause in causes(case)) for case in failed)
+        return ("spaces", {}) if have_spaces else None
+    longest, longest_passed = (max(map(len, causes(*cases))) for cases in ([shrunk], passed))
+    return (
+        ("long_cause", {"failed": longest, "passed": longest_passed})
+        if longest > longest_passed
+        else None
+    )
 
 
 def _prompt(answer: bytes, output: bytes) -> bytes | None:

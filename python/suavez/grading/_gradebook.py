@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass, replace
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -62,5 +63,10 @@ def earlier_grades(file: Path, settings: Settings, sandboxed: bool) -> list[Grad
 def _conditions(settings: Settings, sandboxed: bool) -> dict[str, Any]:
     scoring = "time_limit", "memory_limit", "pe_credit", "lang"
     chosen = {name: getattr(settings, name) for name in scoring}
-    chosen["extra_cases"] = settings.extra_cases and settings.extra_cases.name
+    chosen["extra_cases"] = settings.extra_cases and _fingerprint(settings.extra_cases)
     return {"seed": settings.seed, "sandboxed": sandboxed, "settings": chosen}
+
+
+def _fingerprint(cases: Path) -> str:
+    digests = sorted(sha256(file.read_bytes()).digest() for file in cases.rglob("*.in"))
+    return sha256(b"".join(digests)).hexdigest()

@@ -33,7 +33,7 @@ class Judge:
     ) -> None:
         self.settings, self.writer, self._out = settings, Writer(settings.lang), out
         self.languages = languages_by_extension(settings.languages)
-        self._extra_cases = read_extra_cases(settings.extra_cases)
+        self.extra_cases = read_extra_cases(settings.extra_cases)
         self._secrets = [*secrets, *filter(None, [settings.extra_cases])]
         self._working: set[Language] = set()
 
@@ -88,7 +88,7 @@ class Judge:
         return grade
 
     def _grade_program(self, blank: Grade, program: Program) -> Grade:
-        cases = generated(blank.problem, self.settings.seed) + self._extra_cases[blank.problem]
+        cases = generated(blank.problem, self.settings.seed) + self.extra_cases[blank.problem]
         attempt = Attempt(blank.problem, program)
         for case in sorted(cases, key=lambda case: len(case.input)):
             if attempt.count("TLE") < _MOST_TIMEOUTS:
@@ -101,6 +101,8 @@ class Judge:
                 grade, verdict="AC", feedback=self.writer.say("verdict.AC", cases=len(cases))
             )
         tally = [self.writer.say("feedback.passed", passed=attempt.count("AC"), cases=len(cases))]
+        if spaced := attempt.count("PE"):
+            tally.append(self.writer.say("feedback.spacing", spaced=spaced))
         if unrun := len(cases) - len(attempt.trials):
             tally.append(self.writer.say("feedback.unrun", unrun=unrun))
         first = min(failures, key=lambda trial: trial.verdict == "PE")

@@ -29,7 +29,11 @@ def read_roster(
         raise SetupError(f"{folder}: there is no such folder of submissions")
     roster = Roster()
     for home in sorted(folder.iterdir(), key=lambda path: (path.name.casefold(), path.name)):
-        if home.name == ".pytest_cache" or (out and out.is_relative_to(home) and out != folder):
+        if home.name == ".pytest_cache":
+            continue
+        if out and out.is_relative_to(home):
+            if any(problem_named(_shown(file.stem)) for file in home.glob("*.*")):
+                raise SetupError(f"{out}: the reports cannot go in a student's folder")
             continue
         if not home.is_dir() or home.name.startswith((".", "__")):
             roster.unmatched.append(_shown(home.name))

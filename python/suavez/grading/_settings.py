@@ -26,6 +26,8 @@ def problem_named(name: str) -> str | None:
 
 
 def problem(name: str) -> str:
+    if not isinstance(name, str):
+        raise TypeError(f'an exercise is given by its name, such as "sbc", not as {name!r}')
     if found := problem_named(name):
         return found
     raise SetupError(
@@ -45,6 +47,8 @@ class Settings:
     require_sandbox: bool = False
 
     def __post_init__(self) -> None:
+        if not isinstance(self.memory_limit, int) or not isinstance(self.seed, int):
+            raise TypeError("the memory limit and the seed must be integers")
         for holds, rule in (
             (
                 0 < self.time_limit <= 3600,

@@ -84,16 +84,23 @@ def compiled(
         else:
             # The fewest complaints come from the reading that the student meant.
             raise CompileError(min(failures, key=lambda failure: len(failure.stderr)))
-        values["main_class"] = _main_class(folder)
+        values["main_class"] = _main_class(folder, source)
         yield Program(lambda input: run(language.run, input, limits), limits, source)
 
 
-def _main_class(folder: Path) -> str:
-    """The Java class that has a `main`, with its package."""
+def _main_class(folder: Path, source: str) -> str:
+    """The Java class to start, with its package: the public one, of those with a `main`."""
+
+    def unlikeliness(file: Path) -> tuple[bool, ...]:
+        # How a class file spells the method's name and its parameters.
+        has_name, has_parameters = (
+            mark in file.read_bytes() for mark in (b"\x01\x00\x04main", b"([Ljava/lang/String;)V")
+        )
+        is_public = re.search(rf"\bpublic\s+(final\s+)?class\s+{re.escape(file.stem)}\b", source)
+        return not has_name, not has_parameters, not is_public, file.stem != "Main"
+
     files = [file for file in sorted(folder.rglob("*.class")) if not file.is_symlink()]
-    # How a class file spells the name.
-    mains = [file for file in files if b"\x01\x00\x04main" in file.read_bytes()]
-    best = min(mains, key=lambda file: (file.stem != "Main", "$" in file.stem), default=None)
+    best = min(files, key=unlikeliness, default=None)
     return ".".join(best.relative_to(folder).with_suffix("").parts) if best else "Main"
 
 
