@@ -21,7 +21,7 @@ jobs:
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
 
-  # One wheel for each Python: the stable ABI would make reading a date three times slower.
+  # One wheel for each Python: the stable ABI would slow the reading of dates.
   wheels:
     strategy:
       fail-fast: false

@@ -47,7 +47,7 @@ pub struct Queue {
     pub(super) history: History,
     /// The keys of those who wait.
     pub(super) waiting: Fenwick,
-    /// Built when first needed: keeping it up to date would make joining several times slower.
+    /// Built when first needed: keeping it up to date would add cache misses to every join.
     index: Index,
     /// The index knows the tickets before this one.
     indexed: usize,
