@@ -1,8 +1,8 @@
 """What programs do to graders. Isolation is tried only on files and listeners made here."""
 
-import os
 import socket
 import subprocess
+import sys
 import uuid
 from contextlib import suppress
 from dataclasses import replace
@@ -204,7 +204,7 @@ def test_a_teacher_adds_a_language(grade, tmp_path):
 
 
 def test_a_system_where_the_runner_cannot_work(grade, monkeypatch):
-    monkeypatch.delattr(os, "pidfd_open")
+    monkeypatch.setattr(sys, "platform", "darwin")
     with pytest.raises(ValueError, match="needs Linux"):
         grade(RIGHT[".py"])
     judge("sbc", suavez.sbc.solve).assert_accepted()

@@ -42,6 +42,7 @@ def become(job: dict[str, Any]) -> NoReturn:
                 resource.setrlimit(limit, (most, most))
         for ignored_by_python in signal.SIGPIPE, signal.SIGXFSZ:
             signal.signal(ignored_by_python, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_SETMASK, [])
         os.execvpe(job["command"][0], job["command"], job["env"])
     except OSError as error:
         os.write(2, f"cannot start {job['command'][0]}: {error}\n".encode(errors="replace"))
@@ -86,17 +87,20 @@ def judged(job: dict[str, Any], cpu: float, memory: int) -> str | None:
     return "memory" if memory > job["memory"] else "time" if cpu > job["cpu"] else None
 
 
+def has_ended(child: int) -> bool:
+    return os.waitid(os.P_PID, child, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
+
+
 def run(job: dict[str, Any]) -> dict[str, Any]:
     started, strangers, limit = time.monotonic(), processes(), None
     if not (child := os.fork()):
         become(job)
-    exit_signal = os.pidfd_open(child)
     try:
         # Standard input turns readable only when the grader has gone.
-        while not limit and not select.select([exit_signal, 0], [], [], _POLL_SECONDS)[0]:
-            limit = exceeded(job, started, strangers)
+        while not (limit or has_ended(child) or select.select([0], [], [], 0)[0]):
+            if not signal.sigtimedwait([signal.SIGCHLD], _POLL_SECONDS) or not has_ended(child):
+                limit = exceeded(job, started, strangers)
     finally:
-        os.close(exit_signal)
         status, cpu, memory = end_everything(child, strangers)
     return {"status": status, "limit": limit or judged(job, cpu, memory)}
 
@@ -119,6 +123,8 @@ def end_everything(child: int, strangers: set[int]) -> tuple[int, float, int]:
 
 if __name__ == "__main__":
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    # Blocked so that it can be waited for. A pidfd would be simpler, but conda's Python has none.
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
     with suppress(BrokenPipeError):
         for line in sys.stdin.buffer:
             os.write(1, json.dumps(run(json.loads(line))).encode() + b"\n")

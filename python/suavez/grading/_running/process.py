@@ -1,7 +1,6 @@
 """One run of one command, through the launcher."""
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -44,14 +43,11 @@ class Outcome:
 
 
 def check_system() -> None:
-    try:
-        os.close(os.pidfd_open(os.getpid()))
-        Path("/proc/self/stat").read_bytes()
-    except (AttributeError, OSError):
+    if sys.platform != "linux" or not Path("/proc/self/stat").exists():
         raise SetupError(
-            "running students' programs needs Linux 5.3 or later, with /proc (on Windows, use "
-            "WSL 2); `suavez cases` works anywhere, and so does judging a Python function"
-        ) from None
+            "running students' programs needs Linux, with /proc (on Windows, use WSL 2); "
+            "`suavez cases` works anywhere, and so does judging a Python function"
+        )
 
 
 class Launcher:
