@@ -82,7 +82,13 @@ LISTED = {
 # Those with no model, by a few words of the hint that they must get.
 HINTED = {
     "Check the buffer": ("sbc/right.c", r'" %[^\n]"', r'" %49[^\n]%*[^\n]"'),
-    "stop at a space": ("sbc/right.c", r'" %[^\n]"', '"%s"'),
+    "stop at a space": (
+        "sbc/right.c",
+        r'" %[^\n]"',
+        '"%s"',
+        "int deaths, shock,",
+        "int deaths = 0, shock = 0,",
+    ),
     "as octal": ("clinic_queue/right.c", "%d/%d/%d", "%i/%i/%i"),
     "quadratic time": (
         "clinic_queue/right.c",

@@ -12,6 +12,8 @@ from suavez.grading._exercises import EXERCISES
 from suavez.grading._running.process import Outcome
 from suavez.grading._verdicts import compare, lines, squeezed
 
+# The sample's own cause needs about this much.
+_SMALLEST_BUFFER = 18
 _Hint = tuple[str, Mapping[str, Any]]
 
 
@@ -92,15 +94,12 @@ def _cause_hint(shrunk: Case, failed: list[Case], passed: list[Case]) -> _Hint |
     def causes(*cases: Case) -> list[str]:
         return [row.cause for case in cases for row in case.rows or []] or [""]
 
-    if not any(" " in cause for cause in causes(*passed)):
-        have_spaces = all(any(" " in cause for cause in causes(case)) for case in failed)
-        return ("spaces", {}) if have_spaces else None
     longest, longest_passed = (max(map(len, causes(*cases))) for cases in ([shrunk], passed))
-    return (
-        ("long_cause", {"failed": longest, "passed": longest_passed})
-        if longest > longest_passed
-        else None
-    )
+    if longest > max(longest_passed, _SMALLEST_BUFFER):
+        return "long_cause", {"failed": longest, "passed": longest_passed}
+    # Shrinking cuts each cause to one word if it can, so a space left in a short case matters.
+    have_spaces = all(any(" " in cause for cause in causes(case)) for case in failed)
+    return ("spaces", {}) if have_spaces and len(causes(shrunk)) <= 3 else None
 
 
 def _prompt(answer: bytes, output: bytes) -> bytes | None:
