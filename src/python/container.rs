@@ -16,8 +16,12 @@ use crate::ranked::InOrder;
 use crate::stored::Stored;
 
 pub trait Container: PyClass<Frozen = True> + Sync {
-    type Core: InOrder + Stored + Clone + PartialEq + Send + Sync;
-    type Record: From<<Self::Core as InOrder>::Record> + for<'py> IntoPyObject<'py>;
+    type Core: InOrder<Record: for<'py> IntoPyObject<'py>>
+        + Stored
+        + Clone
+        + PartialEq
+        + Send
+        + Sync;
     /// Any arguments that the constructor accepts.
     const BLANK_ARGUMENTS: &[&str] = &[];
 
@@ -63,7 +67,7 @@ pub fn item<'py, C: Container>(
         let (ranks, records) = (slice.indices(core.size() as isize)?, PyList::empty(py));
         for count in 0..ranks.slicelength {
             let rank = ranks.start + count as isize * ranks.step;
-            records.append(core.get(rank as usize).map(C::Record::from))?;
+            records.append(core.get(rank as usize))?;
             breathe_at(py, count)?;
         }
         return Ok(records.into_any());
@@ -82,7 +86,7 @@ pub fn item<'py, C: Container>(
     };
     let out_of_range =
         || PyIndexError::new_err(format!("{} index out of range", <C as PyClass>::NAME));
-    C::Record::from(record.ok_or_else(out_of_range)?).into_bound_py_any(py)
+    record.ok_or_else(out_of_range)?.into_bound_py_any(py)
 }
 
 #[pyclass(frozen, module = "suavez._core", name = "iterator")]
@@ -118,7 +122,7 @@ impl RecordIterator {
         let record = state.value.get(if self.backwards { size - 1 - taken } else { taken });
         drop(state);
         breathe_at(py, taken)?;
-        record.map(|record| C::Record::from(record).into_py_any(py)).transpose()
+        record.map(|record| record.into_py_any(py)).transpose()
     }
 }
 

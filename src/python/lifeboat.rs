@@ -28,8 +28,7 @@ impl Flag {
 }
 
 /// Someone on board. Immutable, and equal by value.
-#[pyclass(frozen, eq, hash, immutable_type, module = "suavez", name = "Person")]
-#[derive(PartialEq, Hash)]
+#[pyclass(frozen, immutable_type, module = "suavez", name = "Person")]
 pub struct PyPerson(Person);
 
 #[pymethods]
@@ -82,7 +81,16 @@ impl PyPerson {
     }
 }
 
-record_methods!(PyPerson(Person), "Person", "name", "sex", "age", "doctor", "programmer");
+record_methods!(
+    PyPerson(Person),
+    |_, person| PyPerson(person),
+    "Person",
+    "name",
+    "sex",
+    "age",
+    "doctor",
+    "programmer"
+);
 
 /// The compiled part of `suavez.lifeboat`.
 #[pyclass(frozen, subclass, sequence, weakref, module = "suavez._core", name = "lifeboat")]
@@ -90,7 +98,6 @@ pub struct PyLifeboat(Shared<Lifeboat>);
 
 impl Container for PyLifeboat {
     type Core = Lifeboat;
-    type Record = PyPerson;
 
     fn shared(&self) -> &Shared<Lifeboat> {
         &self.0

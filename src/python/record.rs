@@ -1,13 +1,23 @@
 //! What `Event`, `Person` and `Ticket` have in common.
 
-/// Gives a record class its `repr`, pattern matching and pickling, from its fields' names.
+/// Gives a record class its equality, `repr`, pattern matching and pickling, and lets methods
+/// return the core record, which `wrap` makes into the class.
 macro_rules! record_methods {
-    ($class:ident($core:ty), $name:literal, $($field:literal),+) => {
+    ($class:ident($core:ty), $wrap:expr, $name:literal, $($field:literal),+) => {
         #[pymethods]
         impl $class {
             #[classattr]
             fn __match_args__(py: Python<'_>) -> PyResult<Bound<'_, pyo3::types::PyTuple>> {
                 pyo3::types::PyTuple::new(py, [$($field),+])
+            }
+
+            fn __eq__(&self, other: &Self) -> bool {
+                self.0 == other.0
+            }
+
+            fn __hash__(&self) -> u64 {
+                use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+                BuildHasherDefault::<DefaultHasher>::new().hash_one(&self.0)
             }
 
             fn __repr__(slf: &Bound<'_, Self>) -> PyResult<String> {
@@ -20,16 +30,20 @@ macro_rules! record_methods {
             }
 
             #[staticmethod]
-            fn _restore(data: &[u8]) -> PyResult<Self> {
+            fn _restore(data: &[u8]) -> PyResult<$core> {
                 let pace = crate::pace::Pace::uninterrupted();
-                Ok(Self(<$core as crate::stored::Stored>::restore(data, &pace)?))
+                Ok(crate::stored::Stored::restore(data, &pace)?)
             }
         }
 
-        impl From<$core> for $class {
+        impl<'py> IntoPyObject<'py> for $core {
+            type Target = $class;
+            type Output = Bound<'py, $class>;
+            type Error = PyErr;
+
             #[inline]
-            fn from(record: $core) -> Self {
-                Self(record)
+            fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+                Bound::new(py, $wrap(py, self))
             }
         }
     };

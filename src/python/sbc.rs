@@ -16,8 +16,7 @@ use crate::ranked::InOrder;
 use crate::sbc::{Event, News};
 
 /// Something that could make the headline. Immutable, and equal by value.
-#[pyclass(frozen, eq, hash, immutable_type, module = "suavez", name = "Event")]
-#[derive(PartialEq, Hash)]
+#[pyclass(frozen, immutable_type, module = "suavez", name = "Event")]
 pub struct PyEvent(Event);
 
 #[pymethods]
@@ -54,7 +53,7 @@ impl PyEvent {
     }
 }
 
-record_methods!(PyEvent(Event), "Event", "cause", "deaths", "shock");
+record_methods!(PyEvent(Event), |_, event| PyEvent(event), "Event", "cause", "deaths", "shock");
 
 /// The compiled part of `suavez.sbc`.
 #[pyclass(frozen, subclass, sequence, weakref, module = "suavez._core", name = "sbc")]
@@ -62,7 +61,6 @@ pub struct PyNews(Shared<News>);
 
 impl Container for PyNews {
     type Core = News;
-    type Record = PyEvent;
 
     fn shared(&self) -> &Shared<News> {
         &self.0

@@ -2,6 +2,7 @@
 
 use chrono::NaiveDate;
 use pyo3::prelude::*;
+use pyo3::types::PyInt;
 
 use super::cell::argument;
 use super::record::record_methods;
@@ -9,9 +10,22 @@ use crate::clinic_queue::{Group, MAX_TICKETS, Ticket};
 use crate::error::refusal;
 
 /// A patient's place in a queue, as it was on joining. Immutable, and equal by value.
-#[pyclass(frozen, eq, hash, immutable_type, module = "suavez", name = "Ticket")]
-#[derive(PartialEq, Hash)]
-pub struct PyTicket(pub Ticket);
+#[pyclass(frozen, immutable_type, module = "suavez", name = "Ticket")]
+pub struct PyTicket(
+    pub Ticket,
+    // Nearly every caller of `join` reads this, and Python reads a field without calling Rust.
+    /// How many were ahead on joining. The queue's `position` tells how many are now.
+    #[pyo3(get, name = "ahead")]
+    Py<PyInt>,
+);
+
+impl PyTicket {
+    #[inline]
+    fn wrap(py: Python<'_>, ticket: Ticket) -> Self {
+        let ahead = PyInt::new(py, ticket.ahead).unbind();
+        Self(ticket, ahead)
+    }
+}
 
 #[pymethods]
 impl PyTicket {
@@ -30,14 +44,15 @@ impl PyTicket {
                 count.ok_or_else(|| refusal!("the {what} must be from {least} to {MAX_TICKETS}"))
             })
         };
-        Ok(Self(Ticket {
+        let ticket = Ticket {
             number: count(number, "ticket number", 1)?,
             name: argument(name, |cell| cell.optional_name())?,
             born: argument(born, |cell| cell.birth()?.date())?.into(),
             age: argument(age, |cell| cell.numeric("age")?.age())?,
             group: Group::named(group)?,
             ahead: count(ahead, "number ahead", 0)?,
-        }))
+        };
+        Ok(Self::wrap(number.py(), ticket))
     }
 
     /// 1, 2, 3... by arrival.
@@ -69,12 +84,16 @@ impl PyTicket {
     fn group(&self) -> &str {
         self.0.group.name()
     }
-
-    /// How many were ahead on joining. The queue's `position` tells how many are now.
-    #[getter]
-    fn ahead(&self) -> u32 {
-        self.0.ahead
-    }
 }
 
-record_methods!(PyTicket(Ticket), "Ticket", "number", "name", "born", "age", "group", "ahead");
+record_methods!(
+    PyTicket(Ticket),
+    PyTicket::wrap,
+    "Ticket",
+    "number",
+    "name",
+    "born",
+    "age",
+    "group",
+    "ahead"
+);

@@ -21,7 +21,6 @@ pub struct PyQueue(Shared<Queue>);
 
 impl Container for PyQueue {
     type Core = Queue;
-    type Record = PyTicket;
     const BLANK_ARGUMENTS: &[&str] = &["01/01/2000"];
 
     fn shared(&self) -> &Shared<Queue> {
@@ -119,12 +118,12 @@ impl PyQueue {
 
     /// Put someone born on that date in the queue, and return their ticket.
     #[pyo3(signature = (born, name = None))]
-    fn join(&self, born: &Bound<'_, PyAny>, name: Option<&Bound<'_, PyAny>>) -> PyResult<PyTicket> {
+    fn join(&self, born: &Bound<'_, PyAny>, name: Option<&Bound<'_, PyAny>>) -> PyResult<Ticket> {
         let (py, born) = (born.py(), argument(born, |cell| cell.birth())?);
         let name = name.map_or(Ok(None), |name| argument(name, |cell| cell.optional_name()))?;
         let mut state = self.0.lock(py);
         let key = state.value.rule().key(born)?;
-        Ok(state.change().join(key, name)?.into())
+        Ok(state.change().join(key, name)?)
     }
 
     /// Return how many are now ahead of a ticket, given as a Ticket or its number.
@@ -137,26 +136,26 @@ impl PyQueue {
     }
 
     /// Return the ticket that is next, leaving it there. Raises IndexError if nobody waits.
-    fn peek(&self, py: Python<'_>) -> PyResult<PyTicket> {
-        self.0.lock_in_order(py)?.value.get(0).map(PyTicket).ok_or_else(nobody_waits)
+    fn peek(&self, py: Python<'_>) -> PyResult<Ticket> {
+        self.0.lock_in_order(py)?.value.get(0).ok_or_else(nobody_waits)
     }
 
     /// Remove and return the ticket that is next. Raises IndexError if nobody waits.
-    fn serve(&self, py: Python<'_>) -> PyResult<PyTicket> {
+    fn serve(&self, py: Python<'_>) -> PyResult<Ticket> {
         let mut state = self.0.lock_in_order(py)?;
         let served = if state.value.size() > 0 { state.change().serve() } else { None };
-        served.map(PyTicket).ok_or_else(nobody_waits)
+        served.ok_or_else(nobody_waits)
     }
 
     /// Give up the place of a ticket, given as a Ticket or its number, and return the Ticket.
     ///
     /// Raises KeyError if that ticket is not waiting here.
-    fn leave(&self, ticket: &Bound<'_, PyAny>) -> PyResult<PyTicket> {
+    fn leave(&self, ticket: &Bound<'_, PyAny>) -> PyResult<Ticket> {
         let claim = Claim::new(ticket)?;
         let mut state = self.0.lock(ticket.py());
         let ticket = claim.find(&state.value)?;
         state.change().leave(ticket.number);
-        Ok(ticket.into())
+        Ok(ticket)
     }
 
     fn __contains__(&self, ticket: &Bound<'_, PyAny>) -> PyResult<bool> {
@@ -179,11 +178,11 @@ impl PyQueue {
     }
 
     /// The ticket, and how many of each group are ahead of it.
-    fn _explain(&self, ticket: &Bound<'_, PyAny>) -> PyResult<(PyTicket, [u32; 3])> {
+    fn _explain(&self, ticket: &Bound<'_, PyAny>) -> PyResult<(Ticket, [u32; 3])> {
         let claim = Claim::new(ticket)?;
         let queue = &self.0.lock_in_order(ticket.py())?.value;
         let ticket = claim.find(queue)?;
         let ahead = queue.ahead_by_group(ticket.number);
-        Ok((ticket.into(), ahead))
+        Ok((ticket, ahead))
     }
 }
