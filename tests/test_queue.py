@@ -220,3 +220,9 @@ def test_the_ends_of_the_calendar():
     assert clinic_queue(date.max).join("31/12/9849").age == 150
     with pytest.raises(InputError, match="before the year 1"):
         clinic_queue(date.min).join(np.datetime64("0000-12-31"))
+
+
+@pytest.mark.parametrize("number", [-1, 2**32, 10**30, -(10**30)])
+def test_an_impossible_ticket_number_gets_the_range(number):
+    with pytest.raises(KeyError, match="numbers run from 1 to 4294967295"):
+        clinic_queue("10/10/2018").leave(number)

@@ -122,6 +122,7 @@ def test_one_service_time_for_all(service):
         ({"service": "5"}, TypeError, "must be a number"),
         ({"service": INSTANTS[:2]}, TypeError, "must be a number"),
         ({"desks": 0}, InputError, "at least 1"),
+        ({"desks": -(10**30)}, InputError, "desks must be at least 1$"),
         ({"desks": 1.5}, TypeError, "integer"),
         ({"order": "lifo"}, ValueError, '"priority" or "fifo"'),
     ],

@@ -129,7 +129,7 @@ impl PyQueue {
         let (py, rule) = (desks.py(), self.rule(desks.py()));
         let desks = argument(desks, |cell| match cell.integer("number of desks")? {
             desks @ 1.. => Ok(desks as usize),
-            desks => Err(refusal!("the number of desks is {desks}; at least 1 is needed")),
+            _ => Err(refusal!("the number of desks must be at least 1")),
         })?;
         let keys = births.keys(&rule)?;
         let arrivals = arrivals.read(|cell| cell.minutes("arrival time"))?;

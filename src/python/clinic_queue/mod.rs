@@ -12,7 +12,7 @@ use super::container::{self, Container, container_methods};
 use super::long_call::long_call;
 use super::shared::Shared;
 use super::ticket::PyTicket;
-use crate::clinic_queue::{Queue, Rule, Ticket};
+use crate::clinic_queue::{MAX_TICKETS, Queue, Rule, Ticket};
 use crate::ranked::InOrder;
 
 /// The compiled part of `suavez.clinic_queue`.
@@ -60,12 +60,14 @@ impl Claim {
     }
 
     fn find(&self, queue: &Queue) -> PyResult<Ticket> {
-        let found =
-            u32::try_from(self.number()).ok().and_then(|number| queue.waiting_ticket(number));
+        let Ok(number) = u32::try_from(self.number()) else {
+            return Err(PyKeyError::new_err(format!(
+                "that ticket is not waiting here; numbers run from 1 to {MAX_TICKETS}"
+            )));
+        };
+        let found = queue.waiting_ticket(number);
         let found = found.filter(|found| !matches!(self, Self::Ticket(held) if held != found));
-        found.ok_or_else(|| {
-            PyKeyError::new_err(format!("ticket {} is not waiting here", self.number()))
-        })
+        found.ok_or_else(|| PyKeyError::new_err(format!("ticket {number} is not waiting here")))
     }
 }
 
