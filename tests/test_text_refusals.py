@@ -57,6 +57,8 @@ REFUSALS = [
     ("lifeboat", b"PK\x03\x04\x14\x00", 1, "workbook"),
     ("lifeboat", b"\xd0\xcf\x11\xe0\xa1\xb1", 1, "workbook"),
     ("sbc", "Exemplo de entrada\n1\nraio\n2 10", 1, "looks like a title"),
+    ("sbc", "1;\nraio;\n2;10", 1, "closing separator"),
+    ("sbc", "1,,\nraio,,\n2,10,", 1, "closing separator"),
     ("sbc", "0\n", 1, "at least 1"),
     ("sbc", "999999999999\nraio\n2 10", 1, "999999999999 events and holds 1"),
     ("sbc", "1\nraio\n2 10\nqueda\n3 20", 4, "the one on line 1 announces 1 event"),

@@ -140,6 +140,12 @@ fn events(count: u64) -> String {
 fn bad_count(text: &Text, error: Error, line: &str, previous: Option<(&str, u64)>) -> Error {
     let first_word = trim(line).split(is_padding).next().unwrap_or_default();
     let error = match previous {
+        _ if whole(trim(line).trim_end_matches([';', ',']), "count").is_ok() => {
+            error.hint(format_args!(
+                "a spreadsheet may have added the closing separator; remove it from each count \
+                 and each cause, or save with tabs"
+            ))
+        }
         Some((start, count)) => error.hint(format_args!(
             "a new case should start here, as the one on line {} announces {}",
             text.line_of(start),
