@@ -143,6 +143,22 @@ def test_a_partial_run_keeps_other_exercises_and_notices_new_cases(tmp_path):
     assert "other settings" in run_pytest(tmp_path, *options, "-k", "ana").stderr
 
 
+def test_a_renamed_students_letter_is_kept_and_pointed_out(tmp_path):
+    folder, out = make_class(tmp_path / "class", {"ana/sbc.py": SBC}), tmp_path / "out[1]"
+    make_class(out, {"feedback/ana.txt": "old", "feedback/anna.txt": "old"})
+    said = grade_class(folder, out).stderr
+    assert f"matches no student: {out / 'feedback/anna.txt'}" in said
+    assert said.count("matches no student") == 1
+    assert (out / "feedback/anna.txt").read_text() == "old"
+
+
+def test_a_path_given_to_pytest_is_not_ignored_silently(tmp_path):
+    make_class(tmp_path / "class", {"ana/sbc.py": SBC})
+    options = "--submissions", "class", "--collect-only"
+    assert "selects nothing" not in run_pytest(tmp_path, *options).stdout
+    assert "class/ana selects nothing" in run_pytest(tmp_path, *options, "class/ana").stdout
+
+
 def test_reports_cannot_hide_a_student(tmp_path):
     make_class(tmp_path, {"ana/sbc.py": SBC, "bia/sbc.py": SBC})
     assert "a student's folder" in grade_class(tmp_path, tmp_path / "bia/out").stderr

@@ -16,7 +16,7 @@ from suavez.grading._feedback import printable
 from suavez.grading._grade import Grade
 from suavez.grading._gradebook import Gradebook, bounded, earlier_grades
 from suavez.grading._judge import Judge
-from suavez.grading._reports import write_reports
+from suavez.grading._reports import stale_letters, write_reports
 from suavez.grading._roster import read_roster
 from suavez.grading._settings import Settings, SetupError
 
@@ -52,6 +52,7 @@ class ClassRun:
         self._entries = {f"{s}::{p}": (s, p) for s, p in self.roster.entries()}
         self._grades: dict[tuple[str, str], Grade] = {}
         self._selected: set[str] = set()
+        self._paths: list[str] = options.file_or_dir
         self._earlier: list[Grade] = []
         self._writes = self.out and not (hasattr(config, "workerinput") or options.collectonly)
         if self.out and self._writes:
@@ -95,6 +96,9 @@ class ClassRun:
         notices = [f"not graded, matches no exercise: {path}" for path in self.roster.unmatched]
         extra_cases = [case for cases in self._judge.extra_cases.values() for case in cases]
         notices += [f"warning: {case.warning}" for case in extra_cases if case.warning]
+        notices += [f"{path} selects nothing here; choose with -k" for path in self._paths]
+        for file in stale_letters(self.out, self.roster.files) if self.out else []:
+            notices.append(f"not updated, matches no student: {printable(str(file))}")
         if self.no_sandbox:
             notices.append(
                 f"no sandbox: {self.no_sandbox}. Programs run with limits only, not isolated."

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
 from suavez._optional import needs
@@ -22,7 +23,18 @@ def write_reports(book: Gradebook, out: Path) -> None:
     _replace(out / "report.html", _html(book, writer))
     for student, grades in book.by_student().items():
         unmatched = [path for path in book.unmatched if path.startswith(f"{student}/")]
-        _replace(out / "feedback" / f"{student}.txt", _letter(student, grades, unmatched, writer))
+        _replace(_letter_file(out, student), _letter(student, grades, unmatched, writer))
+
+
+def stale_letters(out: Path, students: Iterable[str]) -> list[Path]:
+    """Feedback for someone no longer in the class. It may be the only copy, so it stays."""
+    pattern = _letter_file(out, "*")
+    current = {_letter_file(out, student) for student in students}
+    return sorted(set(pattern.parent.glob(pattern.name)) - current)
+
+
+def _letter_file(out: Path, student: str) -> Path:
+    return out / "feedback" / f"{student}.txt"
 
 
 def _replace(file: Path, text: str) -> None:
