@@ -62,7 +62,7 @@ def for_core(values: Any, missing: NDArray[np.bool_] | None) -> Column:
     mask = _native(missing, np.uint8) if missing is not None and missing.any() else None
     if isinstance(values, Texts):
         return Column("texts", values, mask)
-    kind = values.dtype.kind if isinstance(values, np.ndarray) else "O"
+    kind = dtype_kind(values)
     if kind == "M" and np.datetime_data(values.dtype)[0] not in ("Y", "M"):
         return Column("days", _native(values, "datetime64[D]").view(np.int64), mask)
     if kind == "i" or (kind == "u" and values.max(initial=0) < 2**63):
@@ -72,6 +72,11 @@ def for_core(values: Any, missing: NDArray[np.bool_] | None) -> Column:
     if kind == "b":
         return Column("flags", _native(values, np.uint8), mask)
     return Column("objects", values if mask is None else np.ma.array(values, mask=mask != 0))
+
+
+def dtype_kind(values: Any) -> str:
+    """numpy's letter; whatever is no array holds objects."""
+    return values.dtype.kind if isinstance(values, np.ndarray) else "O"
 
 
 def _native(array: Any, dtype: Any) -> NDArray[Any]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from suavez._columns import Column, Texts, for_core, unwrap
+from suavez._columns import Column, Texts, dtype_kind, for_core, unwrap
 
 _MINUTE = np.timedelta64(1, "m")
 
@@ -14,7 +14,7 @@ _MINUTE = np.timedelta64(1, "m")
 def arrival_minutes(arrivals: Iterable[Any]) -> tuple[Column, bool]:
     """The minutes, and whether they were timestamps, which count from the first arrival."""
     values, missing = _unwrap_times(arrivals, "arrivals")
-    if _kind(values) != "M":
+    if dtype_kind(values) != "M":
         return for_core(_as_minutes(values), missing), False
     known = values[~np.isnat(values)]
     first = known.min() if known.size else values
@@ -31,12 +31,8 @@ def service_minutes(service: Any) -> Any:
     return for_core(_as_minutes(values), missing)
 
 
-def _kind(values: Any) -> str:
-    return values.dtype.kind if isinstance(values, np.ndarray) else "O"
-
-
 def _as_minutes(values: Any) -> Any:
-    return values / _MINUTE if _kind(values) == "m" else values
+    return values / _MINUTE if dtype_kind(values) == "m" else values
 
 
 def _unwrap_times(column: Iterable[Any], what: str) -> tuple[Any, Any]:
@@ -44,7 +40,7 @@ def _unwrap_times(column: Iterable[Any], what: str) -> tuple[Any, Any]:
     values, missing = unwrap(column, what, utc=True)
     if isinstance(values, Texts):
         _refuse_clock_text(values.joined, what)
-    if isinstance(values, Texts) or _kind(values) != "O":
+    if isinstance(values, Texts) or dtype_kind(values) != "O":
         return values, missing
     values = list(values)
     first = next((value for value in values if not _is_missing(value)), None)

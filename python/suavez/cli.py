@@ -98,7 +98,8 @@ def _refuse(file: str, error: InputError) -> int:
 
 
 def _fail(message: str, status: int = 1) -> int:
-    line = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in f"suavez: {message}")
-    sys.stderr.buffer.write(f"{line}\n".encode())
+    from suavez._printable import printable
+
+    sys.stderr.buffer.write(f"suavez: {printable(message)}\n".encode())
     sys.stderr.flush()
     return status

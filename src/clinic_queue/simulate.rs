@@ -60,10 +60,10 @@ pub fn simulate(
     order: Order,
     pace: &Pace,
 ) -> Result<Schedule> {
-    // Times from 0 up are in the order of their bits, and integers compare faster.
     if arrivals.is_sorted() {
         return serve(keys, arrivals, services, desks, order, pace);
     }
+    // Times from 0 up are in the order of their bits, and integers compare faster.
     let mut rows = pace.map(arrivals.iter().enumerate(), |(row, &at)| Ok((at.to_bits(), row)))?;
     pace.sort_by_key(&mut rows, &|&(at, _)| at)?;
     let keys = pace.map(&rows, |&(_, row)| Ok(keys[row]))?;

@@ -22,8 +22,13 @@ const SIGNATURES: [(&[u8], &str); 8] = [
 ];
 const SAVE_AGAIN: &str = "save it as CSV or plain text, in UTF-8";
 
+/// The kind of file that the first bytes give away.
+fn signed_as(bytes: &[u8]) -> Option<&'static str> {
+    SIGNATURES.iter().find(|(start, _)| bytes.starts_with(start)).map(|&(_, kind)| kind)
+}
+
 pub fn decode<'a>(bytes: &'a [u8], pace: &Pace) -> Result<Cow<'a, str>> {
-    if let Some((_, kind)) = SIGNATURES.iter().find(|(start, _)| bytes.starts_with(start)) {
+    if let Some(kind) = signed_as(bytes) {
         return Err(after(b"", refusal!("this is {kind}, not plain text; {SAVE_AGAIN}")));
     }
     let marked = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
@@ -61,9 +66,8 @@ pub fn plain_ascii(bytes: &[u8]) -> Option<&str> {
             })
         },
     );
-    let is_signed = SIGNATURES.iter().any(|(start, _)| bytes.starts_with(start));
     // SAFETY: every byte is ASCII, and ASCII is UTF-8.
-    (all_plain && !is_signed).then(|| unsafe { str::from_utf8_unchecked(bytes) })
+    (all_plain && signed_as(bytes).is_none()).then(|| unsafe { str::from_utf8_unchecked(bytes) })
 }
 
 pub fn check_size(bytes: usize) -> Result<()> {

@@ -8,12 +8,11 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from support import run_python
-from tools import grade_class, linux, make_class, need, read_grades, verdicts
+from tools import grade_class, is_running, linux, make_class, need, read_grades, verdicts
 from wrong_programs import SOLUTIONS
 
 pytestmark = linux
@@ -185,14 +184,6 @@ def test_little_is_imported():
     result = run_python("-m", "pytest", cwd=make_class(tmp_path, {"test_x.py": test}), text=True)
     assert "1 passed" in result.stdout
     assert "suavez:" not in result.stdout
-
-
-def is_running(name):
-    for file in Path("/proc").glob("[0-9]*/comm"):
-        with suppress(OSError):
-            if file.read_text().strip() == name:
-                return True
-    return False
 
 
 @pytest.mark.parametrize("jobs", ["1", "2"])

@@ -4,12 +4,10 @@ import socket
 import subprocess
 import sys
 import uuid
-from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
-from tools import linux, need, need_sandbox
+from tools import is_running, linux, need, need_sandbox
 from wrong_programs import SOLUTIONS
 
 import suavez
@@ -44,9 +42,7 @@ def mark():
     """A name for a program's processes to take; none may be left after the test."""
     name = uuid.uuid4().hex[:15]
     yield f"import ctypes, os, time\nctypes.CDLL(None).prctl(15, b'{name}')\n"
-    for file in Path("/proc").glob("[0-9]*/comm"):
-        with suppress(OSError):
-            assert file.read_bytes().strip() != name.encode()
+    assert not is_running(name)
 
 
 @pytest.mark.usefixtures("either_way")

@@ -3,6 +3,8 @@
 import json
 import shutil
 import sys
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from support import run_command
@@ -24,6 +26,14 @@ def need(name):
 def need_sandbox():
     if reason := why_no_sandbox():
         pytest.skip(reason)
+
+
+def is_running(name):
+    for file in Path("/proc").glob("[0-9]*/comm"):
+        with suppress(OSError):
+            if file.read_bytes().strip() == name.encode():
+                return True
+    return False
 
 
 def make_class(folder, files):

@@ -11,8 +11,8 @@ from typing import Any
 
 import pytest
 
+from suavez._printable import printable
 from suavez._problems import SOLVERS
-from suavez.grading._feedback import printable
 from suavez.grading._grade import Grade
 from suavez.grading._gradebook import Gradebook, bounded, earlier_grades
 from suavez.grading._judge import Judge
@@ -43,7 +43,7 @@ class ClassRun:
         self.out: Path | None = options.suavez_grades and options.suavez_grades.resolve()
         if self.out == folder:
             raise SetupError("the reports need a folder other than the class's")
-        settings = Settings.from_options(options, "suavez_")
+        settings = Settings.from_options(options)
         self._judge = Judge(settings, [folder, *filter(None, [self.out])], self.out)
         self.roster = read_roster(
             folder, self._judge.languages, options.suavez_problem or [], self.out

@@ -26,6 +26,10 @@ class Trial:
     answer: bytes
     verdict: str
 
+    @property
+    def passed(self) -> bool:
+        return self.verdict in ("AC", "PE")
+
 
 @dataclass(frozen=True)
 class Suspect:
@@ -43,7 +47,7 @@ class Suspect:
         if not trial.outcome.succeeded:
             return False
         if trial.case.rows is None:
-            return trial.verdict in ("AC", "PE")
+            return trial.passed
         return _prediction(self, trial.case) == _digest(trial.outcome.stdout)
 
 
@@ -72,7 +76,7 @@ def suspect(problem: str, trials: Sequence[Trial]) -> Suspect | None:
 def hint(problem: str, failure: Trial, trials: Sequence[Trial], source: str) -> _Hint | None:
     """A message's key and values, for what has no model but shows in the evidence."""
     outcome, rows = failure.outcome, failure.case.rows or []
-    passed = [trial.case for trial in trials if trial.verdict in ("AC", "PE")]
+    passed = [trial.case for trial in trials if trial.passed]
     if (
         failure.verdict == "RTE"
         and not outcome.limit
@@ -83,7 +87,7 @@ def hint(problem: str, failure: Trial, trials: Sequence[Trial], source: str) -> 
         return "prompt", {"prompt": prompt}
     if failure.verdict == "TLE" and len(rows) > 1000 and passed:
         return "too_slow", {"size": len(rows)}
-    failed = [trial.case for trial in trials if trial.verdict not in ("AC", "PE")]
+    failed = [trial.case for trial in trials if not trial.passed]
     reads_octal = problem == "clinic_queue" and re.search(r"scanf\w*\s*\([^;]*%\d*l*i", source)
     if reads_octal and all(re.search(rb"[ /]0[89]/", case.input) for case in failed):
         return "octal", {}

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from suavez._printable import printable
 from suavez.grading._running.process import OUTPUT_BYTES, Limits, Outcome
 from suavez.grading._verdicts import lines
 
@@ -17,12 +18,6 @@ _MOST_LINES, _MOST_COLUMNS = 12, 160
 @cache
 def _messages() -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_name("messages.toml").read_text(encoding="utf-8"))
-
-
-def printable(text: bytes | str) -> str:
-    """Students' text with anything that a terminal or a page might act on escaped."""
-    text = text.decode(errors="backslashreplace") if isinstance(text, bytes) else text
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def is_cut_short(text: bytes) -> bool:

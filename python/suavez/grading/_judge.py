@@ -9,11 +9,12 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+from suavez._printable import printable
 from suavez.grading import _diagnosis
 from suavez.grading._attempt import Attempt
 from suavez.grading._cases import generated, read_extra_cases
 from suavez.grading._diagnosis import Trial
-from suavez.grading._feedback import Writer, block, is_cut_short, printable
+from suavez.grading._feedback import Writer, block, is_cut_short
 from suavez.grading._grade import Grade
 from suavez.grading._running import programs
 from suavez.grading._running.languages import Language, MissingTool, languages_by_extension

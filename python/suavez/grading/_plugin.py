@@ -53,7 +53,7 @@ def judge(
     from suavez.grading._judge import Judge
 
     def grade(problem: str, solution: Solution, **settings: Any) -> Grade:
-        chosen = replace(Settings.from_options(pytestconfig.option, "suavez_"), **settings)
+        chosen = replace(Settings.from_options(pytestconfig.option), **settings)
         return Judge(chosen, out=tmp_path_factory.mktemp("suavez")).grade(problem, solution)
 
     return grade

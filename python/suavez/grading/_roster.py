@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from suavez._printable import printable
 from suavez._problems import SOLVERS
-from suavez.grading._feedback import printable
 from suavez.grading._settings import SetupError, problem, problem_named
 
 

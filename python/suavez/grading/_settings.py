@@ -65,8 +65,9 @@ class Settings:
                 object.__setattr__(self, name, Path(path).resolve())
 
     @classmethod
-    def from_options(cls, options: object, prefix: str = "") -> Self:
-        return cls(**{field.name: getattr(options, prefix + field.name) for field in fields(cls)})
+    def from_options(cls, options: object) -> Self:
+        """From pytest's options."""
+        return cls(**{f.name: getattr(options, f"suavez_{f.name}") for f in fields(cls)})
 
 
 def _option(help: str, metavar: str, kind: type, default: object = None) -> dict[str, Any]:

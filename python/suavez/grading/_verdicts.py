@@ -20,9 +20,11 @@ def verdict(answer: bytes, outcome: Outcome) -> str:
 
 
 def compare(answer: bytes, output: bytes) -> str:
+    if output == answer:
+        return "AC"
     if squeezed(output) != squeezed(answer):
         return "WA"
-    return "AC" if output == answer or lines(output) == lines(answer) else "PE"
+    return "AC" if lines(output) == lines(answer) else "PE"
 
 
 def lines(output: bytes) -> list[bytes]:
