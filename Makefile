@@ -1,7 +1,7 @@
 # Every target sets up what it needs in .venv, from Python 3.11 or later and Rust.
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
-SOURCES := Cargo.toml Cargo.lock pyproject.toml $(shell find src python -type f ! -name '*.pyc')
+SOURCES := Cargo.toml Cargo.lock pyproject.toml THIRD-PARTY-NOTICES $(shell find src python -type f ! -name '*.pyc')
 PROGRAMS := $(wildcard tests/grading/solutions/*/*.rs)
 LOOSE_RUST := $(wildcard fuzz/targets/*.rs) $(PROGRAMS)
 export PYO3_PYTHON := $(BIN)/python
@@ -27,6 +27,8 @@ lint: .venv/extra-test
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
+	PYTHONPATH=python $(BIN)/lint-imports --no-cache
+	! grep -rnE --include='*.py' '^ *(from|import) suavez( |$$)' python | grep -v 'import _core$$'
 	$(BIN)/python -m mypy.stubtest suavez._core
 
 format: .venv/extra-test

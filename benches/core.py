@@ -12,7 +12,7 @@ from inputs import DAY
 from peers import compiled, plain
 from race import Board
 
-from suavez import clinic_queue, lifeboat, sbc
+from suavez import Policy, clinic_queue, lifeboat, sbc
 
 SIZES = SMALL, _, LARGE = 200_000, 2_000_000, 20_000_000
 
@@ -35,6 +35,17 @@ def mix(births: list[date]) -> list[int]:
     return results
 
 
+def brazil_mix(people: list[tuple[date, list[str] | None]]) -> list[int]:
+    queue, results = clinic_queue(DAY, policy=Policy.brazil()), []
+    for number, (born, flags) in enumerate(people, 1):
+        results.append(queue.join(born, flags=flags).ahead)
+        if number % 4 == 0:
+            results.append(queue.serve().number)
+        elif number % 4 == 2 and number // 2 in queue:
+            queue.leave(number // 2)
+    return results
+
+
 def in_bulk(board: Board, folder: Path, size: int, shape: str = "uniform", note: str = "") -> None:
     """The targets apply to the plain case alone, which has no note."""
     births, cpp = inputs.births(size, shape), compiled.cpp_solve(folder)
@@ -50,9 +61,8 @@ def in_bulk(board: Board, folder: Path, size: int, shape: str = "uniform", note:
         ("`join_many`", lambda: clinic_queue(DAY).join_many(births), by_numba, 1),
     ]
     for work, ours, (peer, theirs), must in rows[: 2 if note else 4]:
-        board.race(
-            work + note, peer, size, ours, theirs, must if size == SMALL and not note else None
-        )
+        is_judged = not note and (size == SMALL or (size == LARGE and work == "`solve`"))
+        board.race(work + note, peer, size, ours, theirs, must if is_judged else None)
 
 
 def as_processes(board: Board, folder: Path, size: int) -> None:
@@ -77,13 +87,22 @@ def as_processes(board: Board, folder: Path, size: int) -> None:
 
 def from_python(board: Board) -> None:
     births = inputs.births(SMALL).tolist()
+    flagged = list(zip(births, inputs.flags(SMALL), strict=True))
     people, events = inputs.lifeboat_text(SMALL), inputs.sbc_text(SMALL)
     for work, peer, ours, theirs, given, must in [
         ("`join(date)`", "acl-cpp-python", joins, plain.acl_joins, births, 1.3),
         ("`join(date)`", "`SortedList`", joins, plain.sorted_list_joins, births, 15),
         ("`lifeboat.solve`", "plain Python", lifeboat.solve, plain.lifeboat_solve, people, 5),
         ("`sbc.solve`", "plain Python", sbc.solve, plain.sbc_solve, events, 5),
-        ("join, leave and serve", "`SortedList`", mix, plain.sorted_list_mix, births, None),
+        ("join, leave and serve", "`SortedList`", mix, plain.sorted_list_mix, births, 8),
+        (
+            "the same, `Policy.brazil()`",
+            "`SortedList`",
+            brazil_mix,
+            plain.sorted_list_brazil,
+            flagged,
+            5,
+        ),
         (
             "the same, all equal",
             "`SortedList`",

@@ -20,6 +20,12 @@ def births(size: int, shape: str = "uniform") -> np.ndarray:
     return drawn
 
 
+def flags(size: int) -> list[list[str] | None]:
+    """One in ten has a flag of Brazil's law."""
+    choices = [["pregnant"], ["disability"], ["blood_donor"], None]
+    return random.Random(6).choices(choices, [5, 3, 2, 90], k=size)
+
+
 def clinic_text(births: np.ndarray, end: str = "\n") -> bytes:
     """Half of the people ask."""
     every_line = np.array([f"0 {born:%d/%m/%Y}{end}" for born in _DATES.tolist()], "S")

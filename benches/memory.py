@@ -1,4 +1,7 @@
-"""Prints a queue's resident bytes per ticket, at its fullest: indexed, and with departures."""
+"""Prints a queue's resident bytes per ticket, at its fullest: indexed, and with departures.
+
+With no arguments, prints the resident kilobytes of a queue of three people.
+"""
 
 import resource
 import sys
@@ -13,10 +16,27 @@ def resident() -> int:
     return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
 
 
-if __name__ == "__main__":
-    births = inputs.births(int(sys.argv[1]), sys.argv[2])
+def small_queue() -> clinic_queue:
+    queue = clinic_queue(inputs.DAY)
+    for born, name in ("11/10/1979", "Ana"), ("21/10/2011", "Clara"), ("01/01/1940", "João"):
+        queue.join(born, name)
+    queue.serve()
+    return queue
+
+
+def kilobytes_of_a_small_queue() -> float:
+    before, queues = resident(), [small_queue() for _ in range(5000)]
+    return (resident() - before) / len(queues) / 1000
+
+
+def bytes_per_ticket(size: str, shape: str) -> float:
+    births = inputs.births(int(size), shape)
     before, queue = resident(), clinic_queue(inputs.DAY)
     queue.join_many(births)
     queue.serve()
     queue.leave(len(births))
-    print((resident() - before) / len(births))
+    return (resident() - before) / len(births)
+
+
+if __name__ == "__main__":
+    print(bytes_per_ticket(*sys.argv[1:]) if sys.argv[1:] else kilobytes_of_a_small_queue())

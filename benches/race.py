@@ -62,18 +62,22 @@ class Board:
     ) -> None:
         if not agree(ours(), theirs()):
             raise SystemExit(f"{work} and {peer} disagree")
-        our_time, their_time = (1e9 * seconds / size for seconds in medians(ours, theirs))
+        self.report(work, peer, size, *medians(ours, theirs), must)
+
+    def report(
+        self, work: str, peer: str, size: int, ours: float, theirs: float, must: float | None
+    ) -> None:
+        """A row, from the two times in seconds."""
+        our_time, their_time = 1e9 * ours / size, 1e9 * theirs / size
         self.nanoseconds[work, size], ratio = our_time, their_time / our_time
-        target = self._judge(f"{work} against {peer}", ratio >= must, f"{must}x") if must else ""
+        target = self.judge(f"{work} against {peer}", ratio >= must, f"{must}x") if must else ""
         cells = work, peer, f"{size:,}", f"{our_time:,.1f}", f"{their_time:,.1f}", f"{ratio:.1f}x"
         print(f"| {' | '.join(cells)} | {target} |", flush=True)
 
-    def at_most(self, what: str, value: float, limit: float) -> None:
-        print(
-            f"| {what} | {value:.1f} | {self._judge(what, value <= limit, str(limit))} |",
-            flush=True,
-        )
+    def at_most(self, what: str, value: float, limit: float | None) -> None:
+        target = self.judge(what, value <= limit, str(limit)) if limit else ""
+        print(f"| {what} | {value:.1f} | {target} |", flush=True)
 
-    def _judge(self, what: str, holds: bool, target: str) -> str:
+    def judge(self, what: str, holds: bool, target: str) -> str:
         self.misses += [] if holds else [what]
         return target if holds else f"{target} MISSED"

@@ -9,10 +9,15 @@ from pathlib import Path
 
 from core import scale, shapes, targets
 from grading import grading
+from live import live
 from notebook import notebook
 from race import Board
+from turns import turns
+from visits import visits
 
-PARTS = {part.__name__: part for part in (targets, shapes, scale, notebook, grading)}
+PARTS = {
+    part.__name__: part for part in (targets, shapes, scale, live, turns, notebook, visits, grading)
+}
 
 if __name__ == "__main__":
     board = Board()

@@ -26,6 +26,8 @@ pub struct Day(pub i64);
 impl Day {
     /// 0001-01-01, Python's first date.
     pub const FIRST: Self = Self(-719_162);
+    /// 9999-12-31, its last.
+    pub const LAST: Self = Self(2_932_896);
     /// How numpy writes NaT.
     pub const MISSING: Self = Self(i64::MIN);
 

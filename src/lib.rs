@@ -4,14 +4,17 @@
 
 pub mod calendar;
 pub mod clinic_queue;
+pub mod clock;
 mod cpu;
 pub mod error;
 mod fenwick;
 pub mod lifeboat;
+pub mod memory;
 pub mod pace;
 #[cfg(feature = "python")]
 mod python;
 pub mod ranked;
 pub mod sbc;
+pub mod simulation;
 pub mod stored;
 pub mod text;

@@ -2,36 +2,103 @@
 //!
 //! Users keep these. A change to any body needs a new version, and the old one stays readable.
 
-use serde::{Deserialize, Serialize};
+use std::fmt;
+
+use postcard::ser_flavors::Size;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::error::{Error, Result, refusal};
 use crate::pace::Pace;
 
-const VERSION: u8 = 1;
-
-/// The values are part of the format.
+/// What a body holds, and in which format.
 #[derive(Clone, Copy)]
 pub enum Kind {
-    Event = 1,
-    Sbc = 2,
-    Person = 3,
-    Lifeboat = 4,
-    Ticket = 5,
-    Queue = 6,
+    Event,
+    Sbc,
+    Person,
+    Lifeboat,
+    FirstTicket,
+    FirstQueue,
+    Ticket,
+    Queue,
+    Group,
+    Policy,
 }
 
-pub trait Stored: Sized {
-    fn store(&self) -> Vec<u8>;
+impl Kind {
+    /// The format's version and the class's number, which open the bytes.
+    fn label(self) -> [u8; 2] {
+        match self {
+            Self::Event => [1, 1],
+            Self::Sbc => [1, 2],
+            Self::Person => [1, 3],
+            Self::Lifeboat => [1, 4],
+            Self::FirstTicket => [1, 5],
+            Self::FirstQueue => [1, 6],
+            Self::Ticket => [2, 5],
+            Self::Queue => [2, 6],
+            Self::Group => [2, 7],
+            Self::Policy => [2, 8],
+        }
+    }
+}
+
+pub fn is_format_1(bytes: &[u8]) -> bool {
+    bytes.first() == Some(&1)
+}
+
+pub trait Storable: Sized {
+    fn store(&self) -> Result<Vec<u8>>;
 
     /// Checks every value again: a right checksum does not make the bytes ours.
     fn restore(bytes: &[u8], pace: &Pace) -> Result<Self>;
 }
 
-pub fn seal(kind: Kind, body: &impl Serialize) -> Vec<u8> {
-    let mut bytes = postcard::to_extend(body, vec![VERSION, kind as u8])
-        .expect("numbers, strings and vectors always serialise");
+/// A list on its way into a body, written as a `Vec` is but never collected.
+pub struct Each<I>(pub I);
+
+impl<I: ExactSizeIterator<Item: Serialize> + Clone> Serialize for Each<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.clone())
+    }
+}
+
+/// A list out of a body, read as a `Vec` is but with an error when memory runs out.
+pub struct List<T>(pub Vec<T>);
+
+impl<'a, T: Deserialize<'a>> Deserialize<'a> for List<T> {
+    fn deserialize<D: Deserializer<'a>>(body: D) -> std::result::Result<Self, D::Error> {
+        body.deserialize_seq(Self(Vec::new()))
+    }
+}
+
+impl<'a, T: Deserialize<'a>> de::Visitor<'a> for List<T> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a list")
+    }
+
+    fn visit_seq<A: de::SeqAccess<'a>>(
+        mut self,
+        mut items: A,
+    ) -> std::result::Result<Self, A::Error> {
+        while let Some(item) = items.next_element()? {
+            self.0.try_reserve(1).map_err(de::Error::custom)?;
+            self.0.push(item);
+        }
+        Ok(self)
+    }
+}
+
+pub fn seal(kind: Kind, body: &impl Serialize) -> Result<Vec<u8>> {
+    const ALWAYS: &str = "numbers, strings and lists always serialise";
+    let size = postcard::serialize_with_flavor(body, Size::default()).expect(ALWAYS);
+    let mut bytes = kind.label().to_vec();
+    bytes.try_reserve_exact(size + size_of::<u32>())?;
+    let mut bytes = postcard::to_extend(body, bytes).expect(ALWAYS);
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-    bytes
+    Ok(bytes)
 }
 
 /// Reads the body and hands it to `build`, whose refusals mean damage too.
@@ -45,16 +112,17 @@ pub fn unseal<'a, Body: Deserialize<'a>, T>(
     else {
         return Err(damaged("it is cut short"));
     };
-    if *version > VERSION {
+    let [newest, _] = kind.label();
+    if *version > newest {
         return Err(refusal!(
-            "this pickle has format version {version} and this suavez reads up to {VERSION}: \
+            "this pickle has format version {version} and this suavez reads up to {newest}: \
              it is damaged, or it is from a newer release and suavez needs an upgrade"
         ));
     }
     if *version == 0 || crc32fast::hash(content).to_le_bytes() != *checksum {
         return Err(damaged("its checksum does not match"));
     }
-    if *stored_kind != kind as u8 {
+    if [*version, *stored_kind] != kind.label() {
         return Err(damaged("it holds another class"));
     }
     match postcard::take_from_bytes(body) {
@@ -62,6 +130,8 @@ pub fn unseal<'a, Body: Deserialize<'a>, T>(
             Error::Input(refusal) => damaged(&refusal.message),
             other => other,
         }),
+        // Of all that a body holds, only a `List` raises an error of its own.
+        Err(postcard::Error::SerdeDeCustom) => Err(Error::OutOfMemory),
         _ => Err(damaged("its content cannot be read")),
     }
 }

@@ -1,10 +1,14 @@
 //! Every long operation stops when asked to.
 
 use suavez::calendar::Day;
-use suavez::clinic_queue::{self, Order, Queue, Rule};
+use suavez::clinic_queue::{self, Batch, Policy, Queue, Rule};
+use suavez::clock::Span;
 use suavez::error::Error;
 use suavez::pace::Pace;
-use suavez::stored::Stored;
+use suavez::simulation::{self, Goal, Log, Roster, Scenario};
+use suavez::stored::Storable;
+use suavez::text::Text;
+use suavez::text::output::Output;
 use suavez::{lifeboat, sbc};
 
 const MANY: usize = 2 * Pace::STRIDE;
@@ -15,29 +19,65 @@ fn readers_stop() {
     let stop = Pace::new(&|| true);
     let clinic = |line: &str| format!("{MANY} 10/10/2018\n{}", line.repeat(MANY));
     for text in [clinic("1 01/01/2000\n"), clinic("1 2000-01-01 "), "\n".repeat(MANY)] {
-        assert_eq!(clinic_queue::solve(text.as_bytes(), &stop).err(), STOPPED);
+        assert_eq!(
+            clinic_queue::solve(&Text::new(&text).unwrap(), &stop)
+                .and_then(Output::into_bytes)
+                .err(),
+            STOPPED
+        );
     }
     for case in ["1\nraio\n2 3\n", "1 raio 2 3 ", "\n"] {
-        assert_eq!(sbc::solve(case.repeat(MANY).as_bytes(), &stop).err(), STOPPED);
+        assert_eq!(sbc::solve(&Text::new(&case.repeat(MANY)).unwrap(), &stop).err(), STOPPED);
     }
-    for row in [&b"Ana;F;30;N;N\n"[..], b"In\xeas;F;30;N;N\n", b";;;;\n"] {
-        assert_eq!(lifeboat::solve(&row.repeat(MANY), &stop).err(), STOPPED);
+    for row in ["Ana;F;30;N;N\n", ";;;;\n"] {
+        assert_eq!(lifeboat::solve(&Text::new(&row.repeat(MANY)).unwrap(), &stop).err(), STOPPED);
     }
+    assert_eq!(Text::decode(&b"In\xeas\n".repeat(MANY), &stop).err(), STOPPED);
 }
 
 #[test]
 fn columns_stop() {
     let (stop, rule) = (Pace::new(&|| true), Rule::new(Day(0), 6, 65).unwrap());
-    let (keys, times, mut ahead) = (vec![0; MANY], vec![1.0; MANY], vec![0; MANY]);
-    let mut queue = Queue::new(rule.clone());
-    queue.join_many(&keys, &[], &mut ahead, &Pace::uninterrupted()).unwrap();
-
+    let (keys, mut ahead) = (vec![0; MANY], vec![0; MANY]);
     assert_eq!(rule.keys(&vec![0; MANY], &stop).err(), STOPPED);
     assert_eq!(clinic_queue::ranks(&keys, &mut ahead, &stop).err(), STOPPED);
-    assert_eq!(queue.table(&stop).err(), STOPPED);
-    assert_eq!(queue.totals(&stop).err(), STOPPED);
-    assert_eq!(Queue::restore(&queue.store(), &stop).err(), STOPPED);
-    let day = clinic_queue::simulate(&keys, &times, &times, 1, Order::Priority, &stop);
-    assert_eq!(day.err(), STOPPED);
-    assert_eq!(queue.join_many(&keys, &[], &mut ahead, &stop).err(), STOPPED);
+
+    for policy in [Policy::exercise(6, 65), Policy::brazil().unwrap().alternating(2, 1)] {
+        let mut queue = Queue::new(Day(0), policy.unwrap().into()).unwrap();
+        let batch = Batch { days: &keys, ..Batch::default() };
+        queue.join_many(batch, &mut ahead, &Pace::uninterrupted()).unwrap();
+        assert_eq!(queue.table(&stop).err(), STOPPED);
+        assert_eq!(queue.totals(&stop).err(), STOPPED);
+        assert_eq!(Queue::restore(&queue.store().unwrap(), &stop).err(), STOPPED);
+        assert_eq!(queue.join_many(batch, &mut ahead, &stop).err(), STOPPED);
+    }
+}
+
+#[test]
+fn simulations_stop() {
+    let (stop, policy, ones) = (Pace::new(&|| true), Policy::brazil().unwrap(), vec![1.0; MANY]);
+    let (rows, years, days, flags) = (vec![0; MANY], vec![0; MANY], vec![0; MANY], vec![0; MANY]);
+    let log = Log {
+        rows: &rows,
+        arrivals: &ones,
+        years: &years,
+        days: &days,
+        flags: &flags,
+        flag_names: &[],
+    };
+    let scenario = || Scenario::new(log, &policy, &ones, &[], &Pace::uninterrupted()).unwrap();
+    let goal = Goal { within: Some(30.0), share: 0.9, opens: Span::ZERO, closes: None };
+
+    assert_eq!(simulation::simulate(&policy, &rows, [&ones, &ones], 1, &stop).err(), STOPPED);
+    assert_eq!(scenario().replay(&Roster::constant(1).unwrap(), &stop).err(), STOPPED);
+    assert_eq!(simulation::staffing(&scenario(), &goal, &stop).err(), STOPPED);
+    assert_eq!(simulation::passing(&ones, &ones, &years, &stop).err(), STOPPED);
+}
+
+#[test]
+fn shared_jobs_stop_on_every_thread() {
+    let endless = |_: &u8, pace: &Pace| (0..).try_for_each(|_: u64| pace.advance(1));
+    let started = std::time::Instant::now();
+    let after_a_while = || started.elapsed().as_millis() > 20;
+    assert_eq!(Pace::new(&after_a_while).share(&[0; 4], MANY, endless).err(), STOPPED);
 }

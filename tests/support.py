@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextlib import suppress
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 from hypothesis import strategies as st
 
 import suavez
+from suavez import Group, InputError, Policy
 
 CASES = Path(__file__).parent / "cases"
 PROBLEMS = ("sbc", "lifeboat", "clinic_queue")
@@ -33,6 +35,30 @@ def births(day):
 clinics = days.flatmap(
     lambda day: st.tuples(st.just(day), st.lists(st.tuples(st.booleans(), births(day))))
 )
+
+
+FLAGS = ("pregnant", "autism", "blood_donor")
+
+
+def random_policy(rng):
+    """Presets, or groups by any mix of flags and ages; half of them alternate."""
+    policy = None
+    if rng.random() < 0.3:
+        policy = rng.choice(
+            [Policy.exercise(), Policy.exercise(0, 1), Policy.brazil(), Policy.fifo()]
+        )
+    ages = (None, None), (None, None), (None, 6), (7, 17), (7, 64), (60, None), (65, None)
+    while policy is None:
+        kinds = [(rng.sample(FLAGS, rng.choice([0, 1, 1, 2])), *rng.choice(ages)) for _ in range(4)]
+        kinds = kinds[: rng.randint(1, 4)] + [()] * (rng.random() < 0.8)
+        orders = rng.choice([["arrival"], ["arrival", "oldest", "youngest"]])
+        with suppress(InputError):  # some group is out of reach
+            policy = Policy(
+                Group(f"g{at}", *kind, order=rng.choice(orders)) for at, kind in enumerate(kinds)
+            )
+    if len(policy.groups) > 1 and rng.random() < 0.5:
+        return policy.alternating(rng.randint(1, 3), rng.randint(1, 3))
+    return policy
 
 
 def case_files(*kinds):

@@ -66,7 +66,7 @@ def test_a_closed_pipe_is_quiet(cases):
     os.close(reader)
     result = run_command("solve", "sbc", input=b"1\nraio\n2 3\n" * cases, stdout=writer)
     os.close(writer)
-    assert result.stderr == b""
+    assert (result.returncode, result.stderr) == (141, b"")
 
 
 def test_single_people_need_no_heavy_import():

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from support import DAY, run_python
 
-from suavez import clinic_queue, lifeboat
+from suavez import clinic_queue, lifeboat, sbc
 
 unix = pytest.mark.skipif(os.name != "posix", reason="needs fork and interval timers")
 
@@ -97,43 +97,46 @@ def test_another_thread_runs_during_a_long_call():
         thread.join()
 
 
-def interrupted(call, *arguments):
-    """Presses Ctrl-C soon after the call starts, and returns what it raised."""
-    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+def interrupt(call, argument):
+    """Presses Ctrl-C once the call has worked for a moment, and expects it to stop unfinished."""
+    previous, results = signal.signal(signal.SIGVTALRM, signal.default_int_handler), []
     try:
-        with pytest.raises(KeyboardInterrupt) as caught:  # noqa: PT012
-            signal.setitimer(signal.ITIMER_REAL, 0.01)
-            call(*arguments)
-            signal.pause()
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0.01)
+        with pytest.raises(KeyboardInterrupt):
+            # No bytecode runs in between, so a call that ignores the signal leaves its result.
+            results.extend(map(call, [argument]))
     finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, previous)
-    return caught.value
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, previous)
+    assert len(results) == 0
 
 
 @unix
-def test_ctrl_c_stops_solve_before_it_reaches_the_bad_end():
-    text = b"10000000 10/10/2018 " + b"0 1/1/2000 " * 10_000_000 + b"oops"
-    assert interrupted(clinic_queue.solve, text).__context__ is None
+def test_ctrl_c_stops_solve():
+    interrupt(clinic_queue.solve, b"10000000 10/10/2018 " + b"1 1/1/2000 " * 10_000_000)
 
 
 @unix
 def test_ctrl_c_stops_an_endless_column():
     queue = clinic_queue(DAY)
-    interrupted(queue.join_many, itertools.repeat(DAY))
+    interrupt(queue.join_many, itertools.repeat(DAY))
     assert queue == clinic_queue(DAY)
 
 
 @unix
-def test_ctrl_c_leaves_a_queue_as_it_was_or_complete():
-    births, queue = crowd(1000).repeat(20_000), clinic_queue(DAY)
+def test_ctrl_c_leaves_a_queue_as_it_was():
+    births, queue = crowd(1000).repeat(40_000), clinic_queue(DAY)
     queue.join(DAY)
-    interrupted(queue.join_many, births)
-    assert len(queue) in (1, 20_000_001)
-    queue.join_many(births[:3_000_000])
-    interrupted(queue.peek)
-    assert queue.serve().number == 1
-    assert queue.position(queue[-1]) == len(queue) - 1
+    interrupt(queue.join_many, births)
+    assert (len(queue), queue.join(DAY).number, queue.serve().number) == (1, 2, 1)
+
+
+@unix
+def test_a_sort_stopped_by_ctrl_c_is_taken_up_again():
+    shocks = np.random.default_rng(1).permutation(1_200_000)
+    news = sbc.from_frame({"cause": np.full(len(shocks), "a"), "deaths": shocks, "shock": shocks})
+    interrupt(news.__getitem__, 0)
+    assert news.to_dict()["deaths"] == list(reversed(range(len(shocks))))
 
 
 @unix

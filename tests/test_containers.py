@@ -1,9 +1,11 @@
 """What the three classes and their records share, and `sbc` and `lifeboat` themselves."""
 
+import bisect
 import copy
 import datetime
 import gc
 import pickle
+import random
 import weakref
 from decimal import Decimal
 
@@ -88,6 +90,51 @@ def test_a_subclass_keeps_its_class_and_attributes(duplicate):
     add(ward, 1)
     twin = duplicate(ward)
     assert (type(twin), twin.floor, twin) == (Ward, 3, ward)
+
+
+class Ship(lifeboat):
+    __slots__ = ("ship", "unset")
+
+    def __init__(self, ship):
+        super().__init__()
+        self.ship = ship
+
+
+class Paper(sbc):
+    __slots__ = ("__dict__", "__price")
+
+    def __init__(self, title, *, price):
+        self.title, self.__price = title, price
+
+
+class Wing(clinic_queue):
+    __slots__ = ("__dict__", "floor")
+
+
+@pytest.mark.parametrize(
+    "duplicate",
+    [lambda x: x.copy(), copy.copy, copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x, 0))],
+)
+def test_a_subclass_has_its_own_constructor_and_slots(duplicate):
+    ship, paper, wing = Ship("Novotanic"), Paper("Folha", price=3), Wing("10/10/2018")
+    wing.floor, wing.nurse = 2, "Ana"
+    for original, attributes in [
+        (ship, {"ship": "Novotanic"}),
+        (paper, {"title": "Folha", "_Paper__price": 3}),
+        (wing, {"floor": 2, "nurse": "Ana"}),
+    ]:
+        add(original, 1)
+        twin = duplicate(original)
+        assert (type(twin), twin, hasattr(twin, "unset")) == (type(original), original, False)
+        assert {name: getattr(twin, name) for name in attributes} == attributes
+
+
+@pytest.mark.parametrize("cls", [sbc, lifeboat, type("Plain", (lifeboat,), {})])
+def test_arguments_that_nothing_takes_are_refused(cls):
+    with pytest.raises(TypeError, match="takes no arguments"):
+        cls([])
+    with pytest.raises(TypeError, match="takes no arguments"):
+        cls(seats=3)
 
 
 def test_a_cycle_through_an_iterator_is_collected():
@@ -199,3 +246,17 @@ def test_a_bad_record_changes_nothing(cls, arguments, error):
     with pytest.raises(error):
         container.add(*arguments)
     assert list(running) == list(filled(cls))
+
+
+def test_adding_and_reading_in_turn_agrees_with_a_sorted_list():
+    rng, news, expected = random.Random(7), sbc(), []
+    for row in range(12_000):
+        event = news.add(f"cause {row}", row, rng.choice([rng.randrange(5), rng.random(), row]))
+        bisect.insort(expected, event, key=lambda event: -event.shock)
+        if rng.random() < 0.5:
+            rank = rng.randrange(len(expected))
+            assert (news[0], news[rank], event in news) == (expected[0], expected[rank], True)
+        if row % 3000 == 0:
+            news, _kept = news.copy(), news
+    assert list(news) == expected
+    assert news == sbc.from_frame(news.to_dict()) == pickle.loads(pickle.dumps(news))

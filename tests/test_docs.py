@@ -19,12 +19,22 @@ PAGES = {
 }
 EXAMPLES = {
     name: "\n".join(re.findall(r"(?s)```pycon\n(.*?)```", text)) for name, text in PAGES.items()
-} | {x.__name__: x.__doc__ for x in (suavez, suavez.sbc, suavez.lifeboat, suavez.clinic_queue)}
+} | {
+    x.__name__: x.__doc__
+    for x in (
+        suavez,
+        suavez.sbc,
+        suavez.lifeboat,
+        suavez.clinic_queue,
+        suavez.Policy,
+        suavez.Visits,
+    )
+}
 
 
 @pytest.mark.parametrize("name", [name for name, examples in EXAMPLES.items() if examples])
 def test_examples(name):
-    names = {} if name in PAGES else dict(vars(suavez))
+    names = {} if name in PAGES else {name: getattr(suavez, name) for name in suavez.__all__}
     test = doctest.DocTestParser().get_doctest(EXAMPLES[name], names, name, name, 0)
     result = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(test)
     assert (result.failed, result.attempted > 0) == (0, True)
@@ -46,7 +56,7 @@ def test_the_notebook_runs_and_shows_what_it_has_stored(monkeypatch):
 
     monkeypatch.delenv("MPLBACKEND")
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
-    notebook = nbformat.read(ROOT / "docs/clinic-morning.ipynb", 4)
+    notebook = nbformat.read(ROOT / "docs/clinic-month.ipynb", 4)
     stored = tables(notebook)
     assert tables(NotebookClient(notebook, timeout=300).execute()) == stored
-    assert stored[1] == 8
+    assert stored[1] == 6

@@ -1,9 +1,11 @@
-"""Endless and absurd input is refused under a cap on memory."""
+"""Under a cap on memory, absurd input is refused and large input raises MemoryError."""
 
+import os
 import sys
 from pathlib import Path
 
 import pytest
+import short_of_memory
 from support import PROBLEMS, run_command, run_python
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs RLIMIT_AS and /dev/zero")
@@ -34,7 +36,7 @@ def test_an_absurd_count(problem, count):
 @pytest.mark.parametrize(
     ("births", "error"),
     [
-        ("np.broadcast_to(np.datetime64('1990-01-01'), 2**32)", "InputError: 4294967296 people"),
+        ("np.broadcast_to(np.datetime64('1990-01-01'), 2**32)", "InputError: 4294967296 rows"),
         ("itertools.repeat('01/01/1990', 2**40)", "past the limit of 4294967295"),
         ("np.broadcast_to(np.datetime64('1990-01-01'), 2**31)", "MemoryError"),
     ],
@@ -44,3 +46,12 @@ def test_a_column_too_long(births, error):
         f"import itertools, numpy as np, suavez; suavez.clinic_queue.ranks('1/1/2000', {births})"
     )
     assert error in run_python("-c", script, text=True, preexec_fn=cap_memory).stderr
+
+
+@pytest.mark.parametrize("call", short_of_memory.CALLS)
+def test_a_call_short_of_memory_raises_and_changes_nothing(call):
+    # Large blocks go back to the system when freed, or they would serve the call despite the cap.
+    env = os.environ | {"MALLOC_MMAP_THRESHOLD_": "65536"}
+    result = run_python(short_of_memory.__file__, call, text=True, env=env)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert int(result.stdout) > 0

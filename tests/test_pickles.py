@@ -3,15 +3,17 @@
 import pickle
 import pickletools
 import zlib
+from functools import cache
+from itertools import permutations
 from pathlib import Path
 
 import pytest
 
-from suavez import InputError, clinic_queue, lifeboat, restore, sbc
+from suavez import Group, InputError, Policy, Visits, clinic_queue, lifeboat, restore, sbc
 from suavez.grading import Grade
 
 
-def examples():
+def first_examples():
     news, boat, queue = sbc(), lifeboat(), clinic_queue("10/10/2018", elder_min_age=60)
     news.add("fome", 3_100_000, 10.5), news.add("tubarão", 1, 99)
     boat.add("Zé", "M", 7, programmer=True), boat.add("Inês", "F", 31, doctor=True)
@@ -23,17 +25,61 @@ def examples():
     return {type(value).__name__: value for value in values}
 
 
+def second_examples():
+    own = Group("gestante", ["pregnant", "lactating"], 14, 50, "youngest", 12.5)
+    policy = Policy([own, Group("elder", min_age=60, order="oldest"), Group("rest")])
+    queue = clinic_queue("10/10/2018", policy=policy.alternating(2, 1))
+    queue.join("01/01/1960", at="08:00"), queue.join("01/01/1950", "João", at="08:01")
+    queue.join_many(["01/01/1960"] * 4, flags=["lactante", None, None, None], at=["08:02"] * 4)
+    queue.no_show(queue.serve(at="08:05")), queue.no_show(4), queue.recall(3, at="08:07")
+    queue.leave(5, at="08:08"), queue.serve(6, at="08:09")
+    frame = {
+        "arrived": ["02/10/2018 08:00", "01/10/2018 08:00", "01/10/2018 08:01"],
+        "called": ["02/10/2018 08:10", "01/10/2018 08:00", None],
+        "service": [5, 7.5, None],
+        "age": [70, 30, 55],
+        "flags": [None, None, "pregnant"],
+    }
+    log = Visits.from_frame(frame, flags="flags", policy=policy)
+    quote = queue.estimate(3, log, desks={"09:00": 1})
+    values = [own, queue.policy, queue, queue[0], queue.stats(), queue.explain(1, "pt"), quote, log]
+    values += [log.stats(["day", "group"]), log.compare({"one": {"desks": 1}}, within=5)]
+    return {type(value).__name__: value for value in values}
+
+
+@cache
+def examples():
+    """By the folder and name of each one's pinned pickle."""
+    formats = {1: first_examples(), 2: second_examples()}
+    return {f"{n}/{name}": value for n, values in formats.items() for name, value in values.items()}
+
+
 def content(value):
-    """Waits have no equality of their own."""
+    """Waits and Visits have no equality of their own, and a log's flags show only in a replay."""
+    if isinstance(value, Visits):
+        return value.to_dict(), repr(value), value.replay(1, policy=Policy.brazil()).to_dict()
     return (value.to_dict(), repr(value)) if type(value).__name__ == "Waits" else value
 
 
-CORE = ["sbc", "lifeboat", "clinic_queue", "Event", "Person", "Ticket"]
+CORE = [
+    "1/sbc",
+    "1/lifeboat",
+    "1/Event",
+    "1/Person",
+    "2/clinic_queue",
+    "2/Ticket",
+    "2/Group",
+    "2/Policy",
+]
+
+
+def pinned(name):
+    return pickle.loads((Path(__file__).parent / "pickles" / f"{name}.pickle").read_bytes())
 
 
 @pytest.mark.parametrize("name", examples())
 def test_a_pinned_pickle_opens_whole(name):
-    stored = pickle.loads((Path(__file__).parent / "pickles/1" / f"{name}.pickle").read_bytes())
+    stored = pinned(name)
     assert type(stored) is type(examples()[name])
     assert content(stored) == content(examples()[name])
 
@@ -73,13 +119,39 @@ def test_any_damage_gets_a_clear_error(name):
 @pytest.mark.parametrize("name", CORE)
 def test_a_newer_format_asks_for_an_upgrade(name):
     cls, data = payload(name)
-    with pytest.raises(InputError, match=r"version 2 .* upgrade"):
-        restore(cls, sealed(b"\2" + data[1:-4]))
+    with pytest.raises(InputError, match=r"version 3 .* upgrade"):
+        restore(cls, sealed(b"\3" + data[1:-4]))
 
 
-def test_a_newer_result_asks_for_an_upgrade():
+@pytest.mark.parametrize("name", ["1/QueueStats", "2/Visits", "2/Figures"])
+def test_a_newer_result_asks_for_an_upgrade(name):
     with pytest.raises(InputError, match="upgrade"):
-        examples()["QueueStats"].__setstate__((2, {}))
+        examples()[name].__setstate__((2, {}))
+
+
+@pytest.mark.parametrize("name", ["1/clinic_queue", "2/clinic_queue"])
+def test_a_pinned_queue_goes_on_working(name):
+    def go_on(queue):
+        back = queue.recall(queue.no_show(queue.serve(at="09:00")))
+        return back, queue.join("01/01/1940"), [queue.serve() for _ in range(len(queue))], queue
+
+    assert go_on(pinned(name)) == go_on(examples()[name].copy())
+
+
+def test_one_class_is_not_taken_for_another():
+    for name, other in permutations(CORE, 2):
+        with pytest.raises(InputError, match="damaged"):
+            restore(payload(name)[0], payload(other)[1])
+
+
+@pytest.mark.parametrize("column", ["rows", "arrived", "outcomes", "until", "years"])
+def test_a_log_with_a_damaged_column(column):
+    version, state = examples()["2/Visits"].__getstate__()
+    dtype, data = state["columns"][column]
+    for damaged in data[: len(data) // 3], b"\xff" * len(data):
+        state["columns"][column] = dtype, damaged
+        with pytest.raises(InputError, match="damaged"):
+            Visits.__new__(Visits).__setstate__((version, state))
 
 
 @pytest.mark.parametrize(

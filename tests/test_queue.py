@@ -1,96 +1,18 @@
-"""The stateful queue against a naive model."""
+"""The live queue, case by case. test_queue_model.py holds it to a naive list."""
 
+import copy
 import pickle
 import random
-from datetime import date, datetime, timedelta, timezone
+from datetime import date, datetime, time, timedelta, timezone
 
 import numpy as np
-import oracle
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
-import support
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 from support import DAY
 
-from suavez import InputError, Ticket, clinic_queue
-
-
-class QueueAgainstList(RuleBasedStateMachine):
-    @initialize(day=support.days, ages=st.sampled_from([(6, 65), (0, 1), (17, 60)]))
-    def open(self, day, ages):
-        self.day, self.thresholds = day, {"child_max_age": ages[0], "elder_min_age": ages[1]}
-        self.queue = clinic_queue(day, **self.thresholds)
-        self.waiting, self.states, self.overtaken = [], [], []
-
-    def ahead(self, born):
-        mine = oracle.priority(born, self.day, **self.thresholds)
-        return sum(
-            oracle.priority(t.born, self.day, **self.thresholds) <= mine for t in self.waiting
-        )
-
-    def admit(self, born, name):
-        group, ahead = oracle.group(born, self.day, **self.thresholds), self.ahead(born)
-        ticket = Ticket(len(self.states) + 1, name, born, oracle.age(born, self.day), group, ahead)
-        for behind in self.waiting[ahead:]:
-            self.overtaken[behind.number - 1] += 1
-        self.waiting.insert(ahead, ticket)
-        self.states.append("waiting")
-        self.overtaken.append(0)
-        return ticket
-
-    def dismiss(self, ticket, state):
-        self.waiting.remove(ticket)
-        self.states[ticket.number - 1] = state
-        assert ticket not in self.queue
-        assert ticket.number not in self.queue
-
-    @rule(data=st.data(), name=st.none() | support.labels)
-    def join(self, data, name):
-        born = data.draw(support.births(self.day))
-        assert self.queue.ahead(born) == self.ahead(born)
-        assert self.queue.join(born, name) == self.admit(born, name)
-
-    @rule(data=st.data(), name=st.none() | support.labels)
-    def join_many(self, data, name):
-        births = data.draw(st.lists(support.births(self.day), max_size=8))
-        ahead = self.queue.join_many(births, name and [name] * len(births))
-        assert ahead.tolist() == [self.admit(born, name).ahead for born in births]
-
-    @precondition(lambda self: self.waiting)
-    @rule()
-    def serve(self):
-        assert self.queue.peek() == self.queue.serve() == self.waiting[0]
-        self.dismiss(self.waiting[0], "served")
-
-    @precondition(lambda self: self.waiting)
-    @rule(data=st.data(), by_number=st.booleans())
-    def leave(self, data, by_number):
-        ticket = data.draw(st.sampled_from(self.waiting))
-        assert self.queue.leave(ticket.number if by_number else ticket) == ticket
-        self.dismiss(ticket, "left")
-
-    @rule()
-    def go_on_from_a_pickle(self):
-        restored = pickle.loads(pickle.dumps(self.queue))
-        assert restored == self.queue
-        self.queue = restored
-
-    @invariant()
-    def agrees(self):
-        # On a copy, so that looking does not build the index of the queue under test.
-        queue = self.queue.copy()
-        table = queue.to_dict()
-        assert (table["state"], table["overtaken"]) == (self.states, self.overtaken)
-        assert (len(queue), list(queue)) == (len(self.waiting), self.waiting)
-        for position, ticket in enumerate(self.waiting):
-            assert queue.position(ticket) == table["position"][ticket.number - 1] == position
-            why, groups = queue.explain(ticket), [t.group for t in self.waiting[:position]]
-            assert [why.child, why.elder, why.general] == list(map(groups.count, oracle.GROUPS))
-
-
-TestQueueAgainstList = QueueAgainstList.TestCase
+from suavez import InputError, Policy, Ticket, clinic_queue
 
 
 def test_a_crowd_with_one_birth_date_leaving_from_the_middle():
@@ -226,3 +148,172 @@ def test_the_ends_of_the_calendar():
 def test_an_impossible_ticket_number_gets_the_range(number):
     with pytest.raises(KeyError, match="numbers run from 1 to 4294967295"):
         clinic_queue("10/10/2018").leave(number)
+
+
+ADULT, ELDER = "01/01/1990", "01/01/1950"
+
+
+def law(**options):
+    return clinic_queue(DAY, policy=Policy.brazil(), **options)
+
+
+def test_a_ticket_that_is_kept_never_changes():
+    queue, kept = law(), []
+    for number in range(1, 20):
+        if number % 3:
+            assert queue.join(ADULT, f"passing {number}").ahead == number - 1
+        else:
+            kept.append(queue.join(ADULT, f"kept {number}"))
+    assert kept == [Ticket(n, f"kept {n}", ADULT, 28, "general", n - 1) for n in range(3, 20, 3)]
+
+
+def test_a_no_show_comes_back_to_their_old_place():
+    queue = law()
+    first, second = queue.join(ADULT), queue.join(ADULT)
+    assert queue.no_show(queue.serve()) == first
+    queue.no_show(second), queue.join(ADULT), queue.join(ELDER)
+    assert repr(queue).endswith("2 waiting, 0 served, 0 left, 2 no-show>")
+    assert queue.to_dict()["state"] == ["no_show", "no_show", "waiting", "waiting"]
+    assert (queue.stats().no_show, queue.stats().joined) == (2, 4)
+    assert (queue.recall(2), queue.recall(first)) == (second, first)
+    assert [ticket.number for ticket in queue] == [4, 1, 2, 3]
+    queue.leave(3)
+    for call, number in (queue.recall, 1), (queue.recall, 3), (queue.no_show, 3), (queue.serve, 3):
+        with pytest.raises(KeyError, match=f"ticket {number} is not"):
+            call(number)
+
+
+@pytest.mark.parametrize(
+    "at",
+    ["08:05", "8h05", "8:05 AM", time(8, 5), datetime(2018, 10, 10, 8, 5), "10/10/2018 08:05",
+     pd.Timestamp("2018-10-10 08:05", tz="America/Sao_Paulo"), np.datetime64("2018-10-10T08:05"),
+     timedelta(hours=8, minutes=5), pa.scalar(time(8, 5))],
+    ids=repr,
+)  # fmt: skip
+def test_every_kind_of_time(at):
+    one, many = law(), law()
+    one.join(ADULT, at=at), many.join_many([ADULT], at=[at])
+    assert one == many
+    assert one.to_dict()["arrived"] == [datetime(2018, 10, 10, 8, 5)]
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "words"),
+    [
+        (lambda q: q.join(ADULT, at="08:04"), InputError, "never run backwards"),
+        (lambda q: q.serve(at="08:04"), InputError, "08:04 is before 10/10/2018 08:05"),
+        (lambda q: q.leave(1, at="08:04"), InputError, "backwards"),
+        (lambda q: q.no_show(1, at="08:04"), InputError, "backwards"),
+        (lambda q: q.join_many([ADULT] * 2, at=["09:00", "08:30"]), InputError, "row 1: .*backw"),
+        (lambda q: q.join_many([ADULT] * 2, at=["09:00"]), InputError, "births has 2 and at has 1"),
+        (lambda q: q.join(ADULT, at="10/10/2019 09:00"), InputError, "not on the service day"),
+        (lambda q: q.join(ADULT, at="25:00"), InputError, "not a time"),
+        (lambda q: q.join(ADULT, at=9), TypeError, "time of day"),
+        (lambda q: q.join(ADULT, flags=["vip"]), InputError, '"vip"; it knows pregnant, lact'),
+        (lambda q: q.ahead(ADULT, flags=1), InputError, 'no flag "1"'),
+        (lambda q: q.join(ADULT, flags=True), TypeError, "a flag is a name"),
+        (lambda q: q.join_many([ADULT] * 2, flags=[None, "vip"]), InputError, "row 1: .*vip"),
+        (lambda q: q.join_many([ADULT], flags={"vip": [False]}), InputError, "vip"),
+        (lambda q: q.join_many([ADULT], flags={"autism": ["maybe"]}), InputError, "row 0"),
+        (lambda q: q.explain(1, lang="fr"), ValueError, '"en" or "pt"'),
+    ],
+)
+def test_bad_flags_and_times_change_nothing(call, error, words):
+    queue = law()
+    queue.join(ADULT, at="08:05")
+    before, running = pickle.dumps(queue), iter(queue)
+    with pytest.raises(error, match=words):
+        call(queue)
+    assert (pickle.dumps(queue), next(running).number) == (before, 1)
+
+
+@pytest.mark.parametrize("frame", [dict, pd.DataFrame, pl.DataFrame, pa.table])
+def test_flags_times_and_blank_names_from_a_frame(frame):
+    expected = law()
+    expected.join(ADULT, "Ana", at="08:00")
+    expected.join(ADULT, flags=["pregnant", "autism"], at="08:01")
+    expected.join(ADULT, flags="blood_donor")
+    table = frame(
+        {
+            "born": [ADULT] * 3,
+            "name": ["Ana", "", " "],
+            "at": ["08:00", "08:01", None],
+            "lists": [[], ["autism", "Gestante"], ["doador"]],
+            "texts": ["", "pregnant; autism", "blood donor"],
+            "g": ["N", "Sim", None],
+            "a": [0, 1, 0],
+            "d": [False, False, True],
+        }
+    )
+    options = {"name": "name", "policy": Policy.brazil()}
+    for flags in "lists", "texts", {"gestante": "g", "autism": "a", "blood_donor": "d"}:
+        assert clinic_queue.from_frame(table, DAY, flags=flags, at="at", **options) == expected
+    for out in expected.to_pandas(), expected.to_polars(), expected.to_dict():
+        assert clinic_queue.from_frame(out, DAY, flags="flags", at="arrived", **options) == expected
+
+
+def test_explanations_follow_the_policy_in_either_language():
+    queue = law()
+    queue.join_many(["01/01/1930", ELDER, ELDER, ADULT, ADULT], [None] * 4 + ["Clara"])
+    assert queue.explain(5).groups == {"80+": 1, "priority": 2, "donor": 0, "general": 1}
+    assert str(queue.explain(4)) == (
+        "Ticket 4 has 3 people ahead: 1 in the 80+ group and 2 in the priority group."
+    )
+    assert str(queue.explain(5, lang="pt")) == (
+        "A senha 5 (Clara) tem 4 pessoas à frente: 1 no grupo 80+, 2 no grupo prioritário e 1 no "
+        "grupo geral."
+    )
+    assert str(queue.explain(1, "pt")) == "A senha 1 é a próxima: não há ninguém à frente."
+    assert queue.stats().to_dict()["count"] == [1, 2, 0, 2]
+
+
+def test_a_policy_or_thresholds_but_not_both():
+    assert (law().policy, law().child_max_age) == (Policy.brazil(), None)
+    assert clinic_queue(DAY, policy=Policy.exercise(12)) == clinic_queue(DAY, child_max_age=12)
+    with pytest.raises(TypeError, match="not both"):
+        law(child_max_age=12)
+    with pytest.raises(TypeError, match="Policy"):
+        clinic_queue(DAY, policy="brazil")
+
+
+class ByInit(clinic_queue):
+    __slots__ = ("ward",)
+
+    def __init__(self, ward, day=DAY):
+        super().__init__(day, policy=Policy.brazil())
+        self.ward = ward
+
+
+class ByNew(clinic_queue):
+    def __new__(cls, ward, day=DAY):
+        queue = super().__new__(cls, day, policy=Policy.brazil())
+        queue.ward = ward
+        return queue
+
+
+@pytest.mark.parametrize("cls", [ByInit, ByNew])
+@pytest.mark.parametrize("arguments", [("B",), ("B", DAY), ("01/01/2000",)])
+def test_a_subclass_may_have_its_own_constructor_and_slots(cls, arguments):
+    queue = cls(*arguments)
+    queue.join(ADULT, flags="pregnant")
+    for twin in queue.copy(), copy.deepcopy(queue), pickle.loads(pickle.dumps(queue)):
+        assert (type(twin), twin.ward, twin.day, twin) == (cls, arguments[0], DAY, queue)
+
+
+def test_a_subclass_that_leaves_the_day_to_new():
+    class Counted:
+        def __init__(self, day):
+            self.opened = day
+
+    class Mixed(clinic_queue, Counted):
+        pass
+
+    class Silent(clinic_queue):
+        def __init__(self, *_):
+            super().__init__()
+
+    assert (Mixed(DAY).opened, Mixed(DAY).day, Silent(DAY).day) == (DAY, DAY, DAY)
+    with pytest.raises(InputError, match="must pass the day"):
+        Silent("no day").join(ADULT)
+    with pytest.raises(TypeError, match=r"clinic_queue\(\) missing 1 required"):
+        clinic_queue()

@@ -64,6 +64,32 @@ def test_200_000_people_on_both_instruction_paths():
     assert [clinic_queue.solve(text), portable.stdout.decode()].count(expected) == 2
 
 
+def test_an_output_that_grows_many_times_and_a_late_refusal():
+    size = 1_200_000
+    text = f"{size} 10/10/2018\n" + "1 01/01/2000\n" * size
+    lines = clinic_queue.solve(text).split("\n")
+    assert lines == [f"#{ahead + 1}: {ahead}" for ahead in range(size)] + [""]
+    with pytest.raises(InputError, match=f"^line {size + 2}: .* more follow"):
+        clinic_queue.solve(text + "1")
+    with pytest.raises(InputError, match=f"^line {size + 1}: .* does not exist"):
+        clinic_queue.solve(text.removesuffix("01/01/2000\n") + "31/02/2000\n")
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs CPU affinity")
+def test_many_batches_give_the_same_on_one_core_and_on_all():
+    people = crowd(1000) * 1100
+    text, cores = support.clinic_input(DAY, people), os.sched_getaffinity(0)
+    ranks = clinic_queue(DAY).join_many([born for _, born in people]).tolist()
+    answers = [ahead for ahead, (asks, _) in zip(ranks, people, strict=True) if asks]
+    expected = "".join(f"#{number}: {ahead}\n" for number, ahead in enumerate(answers, 1))
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        on_one = clinic_queue.solve(text)
+    finally:
+        os.sched_setaffinity(0, cores)
+    assert [on_one, clinic_queue.solve(text)].count(expected) == 2
+
+
 @pytest.mark.parametrize("convert", [bytes.decode, bytearray, memoryview])
 def test_text_of_any_type(convert):
     assert sbc.solve(convert("1\ntubarão\n1 2\n".encode())) == "1 pessoa morreu por tubarão!!\n"

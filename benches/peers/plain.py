@@ -1,8 +1,10 @@
 """The peers in Python, with acl-cpp-python, sortedcontainers or only the standard library."""
 
 import heapq
+from bisect import bisect_right
 from collections.abc import Sequence
 from datetime import date
+from math import inf
 from operator import itemgetter
 
 from acl_cpp.fenwicktree import fenwick_tree
@@ -38,9 +40,30 @@ def sorted_list_joins(births: Sequence[date]) -> list[int]:
 
 
 def sorted_list_mix(births: Sequence[date]) -> list[int]:
+    return _mix(_keys(births))
+
+
+def sorted_list_brazil(people: Sequence[tuple[date, list[str] | None]]) -> list[int]:
+    eighty, sixty = DAY.replace(year=DAY.year - 80), DAY.replace(year=DAY.year - 60)
+    by_flag = {"pregnant": 1, "disability": 1, "blood_donor": 2}
+    return _mix(
+        [
+            0
+            if born <= eighty
+            else 1
+            if born <= sixty
+            else min(map(by_flag.get, flags))
+            if flags
+            else 3
+            for born, flags in people
+        ]
+    )
+
+
+def _mix(keys: list[int]) -> list[int]:
     """Everyone joins; of each four, one leaves later and one turn is served."""
     waiting, entries, results = SortedList(), [], []
-    for number, key in enumerate(_keys(births), 1):
+    for number, key in enumerate(keys, 1):
         entries.append(entry := key << 32 | number)
         results.append(waiting.bisect_left(entry))
         waiting.add(entry)
@@ -129,4 +152,35 @@ def heapq_waits(
         row = order[heapq.heappop(waiting)[1]]
         waits[row] = now - arrivals[row]
         heapq.heapreplace(free, now + service[row])
+    return waits
+
+
+def heapq_replay(
+    arrivals: list[float],
+    service: list[float],
+    groups: list[int],
+    shifts: dict[int, int],
+    patience: float,
+) -> list[float | None]:
+    """Minutes from a midnight, in order. `shifts` starts at 0, and the queue carries over."""
+    starts, desks = [*shifts, 1440], list(shifts.values())
+    waiting, busy, waits = [], [], [None] * len(arrivals)
+    push, pop, came, people = heapq.heappush, heapq.heappop, 0, len(arrivals)
+    now, change, open_desks = 0.0, 0.0, 0
+    while came < people or waiting:
+        now = min(change, busy[0] if busy else inf) if waiting else max(now, arrivals[came])
+        if now >= change:
+            midnight, minute = divmod(now, 1440)
+            shift = bisect_right(starts, minute)
+            open_desks, change = desks[shift - 1], midnight * 1440 + starts[shift]
+        while came < people and arrivals[came] <= now:
+            push(waiting, groups[came] << 32 | came)
+            came += 1
+        while busy and busy[0] <= now:
+            pop(busy)
+        while waiting and len(busy) < open_desks:
+            row = pop(waiting) & 0xFFFFFFFF
+            if (wait := now - arrivals[row]) <= patience:
+                waits[row] = wait
+                push(busy, now + service[row])
     return waits

@@ -1,11 +1,13 @@
 //! What must hold of every reader, whatever the bytes.
 
-use suavez::error::{Error, Place, Result};
+use suavez::error::{Error, Place};
 use suavez::pace::Pace;
+use suavez::text::{Solver, Text};
 
-pub fn check_reader(solve: fn(&[u8], &Pace) -> Result<Vec<u8>>, input: &[u8]) {
+pub fn check_reader(solver: Solver, input: &[u8]) {
     let pace = Pace::uninterrupted();
-    match solve(input, &pace) {
+    let solve = |text: &Text| solver(text, &pace)?.into_bytes();
+    match Text::decode(input, &pace).and_then(|text| solve(&text)) {
         Ok(output) => {
             assert!(
                 str::from_utf8(&output).is_ok_and(|text| text.is_empty() || text.ends_with('\n'))
@@ -13,7 +15,7 @@ pub fn check_reader(solve: fn(&[u8], &Pace) -> Result<Vec<u8>>, input: &[u8]) {
             // Padded lines miss every fast path, and must give the same answer.
             if let Ok(text) = str::from_utf8(input) {
                 let padded = text.replace("\r\n", "\n").replace('\n', " \r\n");
-                assert_eq!(solve(padded.as_bytes(), &pace), Ok(output));
+                assert_eq!(solve(&Text::new(&padded).unwrap()), Ok(output));
             }
         }
         Err(Error::Input(refusal)) => {

@@ -1,17 +1,17 @@
 #![no_main]
 
-use suavez::clinic_queue::{Queue, Ticket};
+use suavez::clinic_queue::{Group, Policy, Queue, Ticket};
 use suavez::lifeboat::{Lifeboat, Person};
 use suavez::pace::Pace;
 use suavez::ranked::InOrder;
 use suavez::sbc::{Event, News};
-use suavez::stored::Stored;
+use suavez::stored::Storable;
 
 /// Whatever is accepted must survive being stored again.
-fn restore<T: Stored + PartialEq>(bytes: &[u8]) -> Option<T> {
+fn restore<T: Storable + PartialEq>(bytes: &[u8]) -> Option<T> {
     let pace = Pace::uninterrupted();
     let value = T::restore(bytes, &pace).ok()?;
-    assert!(T::restore(&value.store(), &pace).is_ok_and(|again| again == value));
+    assert!(T::restore(&value.store().unwrap(), &pace).is_ok_and(|again| again == value));
     Some(value)
 }
 
@@ -23,9 +23,25 @@ libfuzzer_sys::fuzz_target!(|content: &[u8]| {
     restore::<Person>(bytes);
     restore::<Lifeboat>(bytes);
     restore::<Ticket>(bytes);
-    if let Some(mut queue) = restore::<Queue>(bytes) {
-        let (pace, waiting) = (Pace::uninterrupted(), queue.size());
-        assert!(queue.table(&pace).is_ok() && queue.totals(&pace).is_ok());
-        assert_eq!(std::iter::from_fn(|| queue.serve()).count(), waiting);
+    restore::<Group>(bytes);
+    restore::<Policy>(bytes);
+    if let Some(queue) = restore::<Queue>(bytes) {
+        serve_everyone(queue);
     }
 });
+
+/// They are called in the order of the table's positions.
+fn serve_everyone(mut queue: Queue) {
+    let pace = Pace::uninterrupted();
+    assert!(queue.totals(&pace).is_ok());
+    let positions = queue.table(&pace).unwrap().positions;
+    for position in 0..queue.size() {
+        while !queue.is_caught_up() {
+            queue.catch_up().unwrap();
+        }
+        let (row, change) = queue.next_call().unwrap();
+        assert_eq!(positions[row as usize], position as i64);
+        queue.apply(row, change, None).unwrap();
+    }
+    assert_eq!(queue.size(), 0);
+}

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from suavez import _core
 from suavez._core import CHILD_MAX_AGE, ELDER_MIN_AGE, Ticket
-from suavez.notebook._tabular import Tabular
+from suavez._policy import Policy
+from suavez._tables.tabular import Tabular
 
 TYPE_CHECKING = False  # importing typing would slow the command's start
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Mapping
     from datetime import timedelta
     from typing import Any, Literal, Self
 
@@ -16,15 +17,19 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from numpy.typing import NDArray
 
-    from suavez._core import _Date
-    from suavez.notebook._frames import Table
-    from suavez.notebook.statistics import Explanation, QueueStats
+    from suavez._core import _Date, _Desks, _Time
+    from suavez._tables.frames import Table
+    from suavez._visits import Visits
+    from suavez.notebook.statistics import Explanation, QueueStats, Quote
     from suavez.notebook.waits import Waits
+
+_FAR_DAYS = 90
 
 
 class clinic_queue(_core.clinic_queue, Tabular):
-    """A clinic's queue on one day: children, youngest first; then the others, oldest first.
+    """A clinic's queue on one day, in the order of a `Policy`.
 
+    The default is the statement's: children, youngest first; then the others, oldest first.
     A date is a `date`, `datetime`, `Timestamp`, `datetime64`, or a string: day first or ISO.
 
     >>> queue = clinic_queue("10/10/2018")
@@ -40,18 +45,39 @@ class clinic_queue(_core.clinic_queue, Tabular):
     __module__ = "suavez"
     __slots__ = ()
 
+    @property
+    def policy(self) -> Policy:
+        """The rule that orders this queue."""
+        return Policy(self._policy())
+
     def join_many(
-        self, births: Iterable[Any], names: Iterable[Any] | None = None
+        self,
+        births: Iterable[Any],
+        names: Iterable[Any] | None = None,
+        *,
+        flags: Iterable[Any] | Mapping[str, Iterable[Any]] | None = None,
+        at: Iterable[Any] | None = None,
     ) -> NDArray[np.int64]:
         """Join everyone in turn, and return how many were ahead of each on joining.
 
-        A column is any iterable, or one of numpy, pandas, polars or pyarrow. A bad row raises
+        A column is any iterable, or one of numpy, pandas, polars or pyarrow. `flags` is a column
+        of each person's flags, or a dict with a yes-or-no column for each flag. A bad row raises
         InputError, and then nobody has joined.
         """
-        from suavez._columns import column
+        from suavez._tables.columns import column
 
-        return self._join_many(
-            column(births, "births"), None if names is None else column(names, "names")
+        named = None if names is None else column(names, "names")
+        return self._join_many(column(births, "births"), named, *self._flags_and_times(flags, at))
+
+    def _flags_and_times(self, flags: Any, at: Any) -> tuple[Any, Any]:
+        if flags is None and at is None:
+            return None, None
+        from suavez._tables import times
+        from suavez._tables.reading import flag_column
+
+        midnight = times.midnight(self.day)
+        return flag_column(flags), None if at is None else times.dated(
+            times.read(at, "time"), "time", midnight
         )
 
     @staticmethod
@@ -63,10 +89,10 @@ class clinic_queue(_core.clinic_queue, Tabular):
         elder_min_age: int = ELDER_MIN_AGE,
     ) -> NDArray[np.int64]:
         """Return what `join_many` would on an empty queue, keeping no state."""
-        from suavez._columns import column
+        from suavez._tables.columns import column
 
-        empty = _core.clinic_queue(day, child_max_age=child_max_age, elder_min_age=elder_min_age)
-        return empty._ranks(column(births, "births"))
+        births = column(births, "births")
+        return _core.clinic_queue._ranks(day, births, child_max_age, elder_min_age)
 
     @classmethod
     def from_frame(
@@ -78,12 +104,23 @@ class clinic_queue(_core.clinic_queue, Tabular):
         *,
         child_max_age: int = CHILD_MAX_AGE,
         elder_min_age: int = ELDER_MIN_AGE,
+        policy: Policy | None = None,
+        flags: str | Mapping[str, str] | None = None,
+        at: str | None = None,
     ) -> Self:
-        """Make one from a pandas, polars or pyarrow table, or a dict; its rows join in order."""
-        from suavez._columns import frame_column
+        """Make one from a pandas, polars or pyarrow table, or a dict; its rows join in order.
 
-        queue = cls(day, child_max_age=child_max_age, elder_min_age=elder_min_age)
-        queue._join_many(frame_column(df, born), None if name is None else frame_column(df, name))
+        `born`, `name`, `flags` and `at` name the columns that `join_many` takes.
+        """
+        from suavez._tables.columns import frame_column
+        from suavez._tables.reading import pick, pick_flags
+
+        # A subclass's constructor need not know of policies.
+        rule = {} if policy is None else {"policy": policy}
+        queue = cls(day, child_max_age=child_max_age, elder_min_age=elder_min_age, **rule)
+        births, names = frame_column(df, born), None if name is None else frame_column(df, name)
+        times = None if at is None else pick(df, at)
+        queue._join_many(births, names, *queue._flags_and_times(pick_flags(df, flags), times))
         return queue
 
     @staticmethod
@@ -100,29 +137,63 @@ class clinic_queue(_core.clinic_queue, Tabular):
     ) -> Waits:
         """Serve everyone at `desks` desks, and return how long each waited, in minutes.
 
-        `arrivals` are minutes since opening, in any order, or timestamps. `service` is minutes
-        or durations, one per person or one for all. Service is never interrupted, and everyone
-        who has arrived by an instant is in the queue before a free desk calls the next.
+        `arrivals` are minutes since opening, in any order, or timestamps or times of day.
+        `service` is minutes or durations, one per person or one for all. Service is never
+        interrupted, and everyone who has arrived by an instant is in the queue before a free desk
+        calls the next. For opening hours, policies or many days, see `Visits`.
         """
-        from suavez._columns import column
-        from suavez._times import arrival_minutes, service_minutes
+        from suavez._tables.columns import column
+        from suavez._tables.times import DAY, arrival_minutes, midnight, service_minutes
         from suavez.notebook.waits import Waits
 
         if order not in ("priority", "fifo"):
             raise ValueError(f'order must be "priority" or "fifo", not {order!r}')
         empty = _core.clinic_queue(day, child_max_age=child_max_age, elder_min_age=elder_min_age)
-        minutes, from_first = arrival_minutes(arrivals)
+        minutes, from_first, ends = arrival_minutes(arrivals)
         columns = empty._simulate(
             column(births, "births"), minutes, service_minutes(service), desks, order == "priority"
         )
+        for end in ends.astype("datetime64[D]"):
+            if abs(int(end.astype("int64")) - midnight(empty.day) / DAY) > _FAR_DAYS:
+                import warnings
+
+                warnings.warn(
+                    f"someone arrives on {end}, but every age is counted on {empty.day}; "
+                    "suavez.Visits counts each age on the day of the visit",
+                    stacklevel=2,
+                )
+                break
         return Waits(columns, int(desks), order, from_first)
 
-    def explain(self, ticket: Ticket | int) -> Explanation:
+    def explain(self, ticket: Ticket | int, lang: Literal["en", "pt"] = "en") -> Explanation:
         """Return who is now ahead of a ticket, by group. Raises KeyError if it is not waiting."""
         from suavez.notebook.statistics import Explanation
 
-        waiting, ahead = self._explain(ticket)
-        return Explanation(waiting, *ahead)
+        return Explanation._of(self, ticket, lang)
+
+    def estimate(
+        self,
+        ticket: Ticket | int,
+        history: Visits,
+        desks: _Desks,
+        *,
+        at: _Time | None = None,
+        seed: int = 0,
+    ) -> Quote:
+        """Return how long a ticket is likely to wait, in minutes from `at` or the last time.
+
+        The day is played forward many times, with later arrivals and services from `history`.
+        `desks` is as in `Visits.replay`; those that are open are taken to be busy now.
+        """
+        from suavez._visits.live import estimate
+
+        return estimate(self, self.policy, ticket, history, desks, at, seed)
+
+    def to_visits(self) -> Visits:
+        """Return the day so far as a log. Every arrival and every call needs its time."""
+        from suavez._visits.live import to_visits
+
+        return to_visits(self, self.policy)
 
     def stats(self) -> QueueStats:
         """Return the counts, and each group's figures over everyone who ever joined."""
@@ -144,7 +215,7 @@ class clinic_queue(_core.clinic_queue, Tabular):
         return queue_table(self)
 
     def _repr_html_(self) -> str:
-        from suavez.notebook._html import records_html
+        from suavez.notebook._html import records_html, tally_text
 
-        caption = "Queue on {:%d/%m/%Y}: {:,} waiting, {:,} served, {:,} left"
-        return records_html(caption.format(self.day, *self._tally()), self, Ticket, first=0)
+        caption = f"Queue on {self.day:%d/%m/%Y}: {tally_text(*self._tally())}"
+        return records_html(caption, self, Ticket, 0, [group.name for group in self.policy.groups])

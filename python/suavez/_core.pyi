@@ -1,5 +1,5 @@
-from collections.abc import Iterator
-from datetime import date
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date, datetime, time
 from typing import (
     Any,
     Final,
@@ -18,7 +18,8 @@ import numpy as np
 from numpy.typing import NDArray
 from typing_extensions import disjoint_base
 
-from suavez._columns import Column
+from suavez._tables.columns import Column
+from suavez._visits.record import Demand, People
 
 __all__ = [
     "CATEGORIES",
@@ -26,20 +27,45 @@ __all__ = [
     "ELDER_MIN_AGE",
     "GROUPS",
     "MAX_TEXT_BYTES",
+    "OUTCOMES",
     "STATES",
+    "UNKNOWN_AGE",
     "VERSION",
     "Event",
+    "Group",
     "InputError",
     "Person",
+    "Policy",
     "Ticket",
+    "check_rows",
+    "classify",
     "clinic_queue",
+    "decode",
+    "decode_lossy",
+    "desk_hours",
+    "folded",
     "lifeboat",
+    "passing",
+    "read_ages",
+    "read_answers",
+    "read_births",
+    "read_days",
+    "read_flags",
+    "read_times",
+    "replay",
     "restore",
     "sbc",
+    "staffing",
+    "time_of_day",
 ]
 
 _T = TypeVar("_T")
 _Date: TypeAlias = date | str | np.datetime64
+_Time: TypeAlias = time | datetime | str | np.datetime64
+_Flags: TypeAlias = str | int | Iterable[str | int]
+_Desks: TypeAlias = int | Mapping[Any, int]
+_Floats: TypeAlias = NDArray[np.float64]
+_Bytes: TypeAlias = NDArray[np.uint8]
 _Text: TypeAlias = str | bytes | bytearray | memoryview
 
 VERSION: Final[str]
@@ -48,6 +74,8 @@ CHILD_MAX_AGE: Final[int]
 ELDER_MIN_AGE: Final[int]
 GROUPS: Final[list[str]]
 STATES: Final[list[str]]
+OUTCOMES: Final[list[str]]
+UNKNOWN_AGE: Final[int]
 CATEGORIES: Final[list[str]]
 
 class InputError(ValueError):
@@ -132,11 +160,80 @@ class Ticket:
     def age(self) -> int:
         """In completed years on the service day."""
     @property
-    def group(self) -> Literal["child", "elder", "general"]:
-        """ "child", "elder" or "general"."""
+    def group(self) -> str:
+        """The name of its group: "child", "elder" or "general" under the statement's rule."""
     @property
     def ahead(self) -> int:
         """How many were ahead on joining. The queue's `position` tells how many are now."""
+
+@final
+class Group:
+    """One group of a policy. Immutable, and equal by value.
+
+    A person matches by any of its flags, or by an age from `min_age` to `max_age`. With no
+    condition, everyone matches. `target` is the longest acceptable wait, in minutes.
+    """
+
+    __match_args__ = ("name", "flags", "min_age", "max_age", "order", "target")
+    def __new__(
+        cls,
+        name: str,
+        flags: str | Iterable[str] | None = None,
+        min_age: int | None = None,
+        max_age: int | None = None,
+        order: Literal["arrival", "oldest", "youngest"] = "arrival",
+        target: float | None = None,
+    ) -> Self: ...
+    @property
+    def name(self) -> str:
+        """What tickets, tables and plots call it."""
+    @property
+    def flags(self) -> tuple[str, ...]:
+        """Any one of these is a match."""
+    @property
+    def min_age(self) -> int | None:
+        """The youngest age that matches, in completed years, or None."""
+    @property
+    def max_age(self) -> int | None:
+        """The oldest age that matches, in completed years, or None."""
+    @property
+    def order(self) -> Literal["arrival", "oldest", "youngest"]:
+        """Who goes first within it: "arrival", "oldest" or "youngest"."""
+    @property
+    def target(self) -> float | None:
+        """The longest acceptable wait, in minutes, or None."""
+
+@disjoint_base
+class Policy:
+    def __new__(cls, groups: Iterable[Group] | Policy) -> Self: ...
+    @classmethod
+    def exercise(cls, child_max_age: int = 6, elder_min_age: int = 65) -> Self:
+        """Return the statement's rule: children, youngest first; then the others, oldest first."""
+    @classmethod
+    def fifo(cls) -> Self:
+        """Return first come, first served: one group, "general"."""
+    @classmethod
+    def brazil(cls) -> Self:
+        """Return the order of Brazil's priority laws: "80+", "priority", "donor" and "general"."""
+    @classmethod
+    def manchester(cls) -> Self:
+        """Return Manchester triage: "red", "orange", "yellow", "green" and "blue", with targets."""
+    def alternating(self, a: int, b: int) -> Self:
+        """Return it with a cycle of `a` calls from the groups above the last, `b` from the last.
+
+        When the side whose turn it is has nobody, the other is called and the cycle stays.
+        """
+    @property
+    def groups(self) -> tuple[Group, ...]:
+        """The groups, in order of service."""
+    @property
+    def flags(self) -> tuple[str, ...]:
+        """Every flag that it knows."""
+    @property
+    def alternation(self) -> tuple[int, int] | None:
+        """The arguments of `alternating`, or None."""
+    def _thresholds(self) -> tuple[int, int] | None: ...
+    def _knows(self, flag: str) -> bool: ...
 
 @type_check_only
 class _Container(Generic[_T]):
@@ -199,11 +296,28 @@ class lifeboat(_Container[Person]):
         doctor: Column | None,
         programmer: Column | None,
     ) -> Self: ...
+    @classmethod
+    def _from_text(cls, text: str | bytes) -> Self: ...
     def _to_columns(self) -> tuple[Any, ...]: ...
 
 @disjoint_base
 class clinic_queue(_Container[Ticket]):
-    def __new__(cls, day: _Date, *, child_max_age: int = 6, elder_min_age: int = 65) -> Self: ...
+    def __new__(
+        cls,
+        day: _Date,
+        *,
+        child_max_age: int = 6,
+        elder_min_age: int = 65,
+        policy: Policy | None = None,
+    ) -> Self: ...
+    def __init__(
+        self,
+        day: _Date,
+        *,
+        child_max_age: int = 6,
+        elder_min_age: int = 65,
+        policy: Policy | None = None,
+    ) -> None: ...
     @staticmethod
     def solve(text: _Text) -> str:
         """Return the exercise's output for its input: how many are ahead of each who asks.
@@ -214,15 +328,26 @@ class clinic_queue(_Container[Ticket]):
     def day(self) -> date:
         """The service day, on which ages are counted."""
     @property
-    def child_max_age(self) -> int:
-        """The oldest age, in years, that counts as a child."""
+    def child_max_age(self) -> int | None:
+        """The oldest age, in years, that counts as a child; None under another policy."""
     @property
-    def elder_min_age(self) -> int:
-        """The youngest age, in years, that counts as an elder."""
-    def ahead(self, born: _Date) -> int:
+    def elder_min_age(self) -> int | None:
+        """The youngest age, in years, that counts as an elder; None under another policy."""
+    def ahead(self, born: _Date, *, flags: _Flags | None = None, at: _Time | None = None) -> int:
         """Return how many would be ahead of someone born on that date. Changes nothing."""
-    def join(self, born: _Date, name: str | None = None) -> Ticket:
-        """Put someone born on that date in the queue, and return their ticket."""
+    def join(
+        self,
+        born: _Date,
+        name: str | None = None,
+        *,
+        flags: _Flags | None = None,
+        at: _Time | None = None,
+    ) -> Ticket:
+        """Put someone born on that date in the queue, and return their ticket.
+
+        `flags` are those of the policy that apply to them. `at` is a time of day or a timestamp;
+        here and in the other methods it is optional, and never runs backwards.
+        """
     def position(self, ticket: Ticket | SupportsIndex) -> int:
         """Return how many are now ahead of a ticket, given as a Ticket or its number.
 
@@ -230,17 +355,48 @@ class clinic_queue(_Container[Ticket]):
         """
     def peek(self) -> Ticket:
         """Return the ticket that is next, leaving it there. Raises IndexError if nobody waits."""
-    def serve(self) -> Ticket:
-        """Remove and return the ticket that is next. Raises IndexError if nobody waits."""
-    def leave(self, ticket: Ticket | SupportsIndex) -> Ticket:
+    def serve(
+        self, ticket: Ticket | SupportsIndex | None = None, *, at: _Time | None = None
+    ) -> Ticket:
+        """Remove and return the ticket that is next. Raises IndexError if nobody waits.
+
+        Given a ticket, serve that one instead; the cycle of alternating calls then stays put.
+        """
+    def leave(self, ticket: Ticket | SupportsIndex, *, at: _Time | None = None) -> Ticket:
         """Give up the place of a ticket, given as a Ticket or its number, and return the Ticket.
 
         Raises KeyError if that ticket is not waiting here.
         """
+    def no_show(self, ticket: Ticket | SupportsIndex, *, at: _Time | None = None) -> Ticket:
+        """Record that a ticket was called and its holder was absent, and return the Ticket.
+
+        It may be waiting, or be one that `serve` returned. Raises KeyError for any other.
+        """
+    def recall(self, ticket: Ticket | SupportsIndex, *, at: _Time | None = None) -> Ticket:
+        """Put a no-show back in their old place, with the same number, and return the Ticket.
+
+        Raises KeyError if that ticket is not a no-show here.
+        """
+    def _policy(self) -> Policy: ...
+    def _join_many(
+        self,
+        births: Column,
+        names: Column | None,
+        flags: tuple[list[str], NDArray[np.uint64]] | None,
+        times: _Floats | None,
+    ) -> NDArray[np.int64]: ...
     @staticmethod
-    def _check_room(people: int) -> None: ...
-    def _join_many(self, births: Column, names: Column | None) -> NDArray[np.int64]: ...
-    def _ranks(self, births: Column) -> NDArray[np.int64]: ...
+    def _ranks(
+        day: _Date, births: Column, child_max_age: int, elder_min_age: int
+    ) -> NDArray[np.int64]: ...
+    def _estimate(
+        self,
+        ticket: Ticket | SupportsIndex,
+        history: Demand,
+        desks: _Desks,
+        at: _Time | None,
+        seed: int,
+    ) -> tuple[Ticket, int, float, float, float]: ...
     def _tally(self) -> list[int]: ...
     def _explain(self, ticket: Ticket | SupportsIndex) -> tuple[Ticket, list[int]]: ...
     def _totals(self) -> tuple[list[int], list[list[int]]]: ...
@@ -248,3 +404,55 @@ class clinic_queue(_Container[Ticket]):
     def _simulate(
         self, births: Column, arrivals: Column, service: object, desks: int, by_priority: bool
     ) -> dict[str, Any]: ...
+
+def check_rows(rows: int) -> None:
+    """Refuses a column that is too long, before anything is allocated for it."""
+
+def read_answers(column: Column, what: str) -> NDArray[np.bool_]:
+    """Which rows say yes."""
+
+def read_flags(column: Column, names: list[str]) -> tuple[list[str], NDArray[np.uint64]]:
+    """`names` and then the other flags that a column holds, and each row's as bits of that list."""
+
+def read_times(column: Column, what: str) -> list[Any]:
+    """Each row's kind, numbered as `suavez._tables.times.Kind` is; its value, in minutes if it is a
+    plain number and otherwise in microseconds; and its offset from UTC. NaN is none.
+    """
+
+def read_days(column: Column) -> _Floats:
+    """Dates, as days since 1970."""
+
+def read_ages(column: Column) -> tuple[_Bytes, NDArray[np.uint16]]:
+    """Ages in years, perhaps with a fraction, as completed years and as days."""
+
+def read_births(column: Column, arrived: _Floats) -> tuple[_Bytes, NDArray[np.uint16]]:
+    """The same from birth dates, on the day of each arrival."""
+
+def time_of_day(value: object, what: str) -> float:
+    """A time of day, in minutes since midnight."""
+
+def desk_hours(desks: _Desks) -> float:
+    """The hours that the desks are open in a day, summed."""
+
+def classify(people: People, policy: Policy) -> _Bytes:
+    """Each person's group."""
+
+def replay(jobs: Sequence[tuple[Demand, _Desks]]) -> list[tuple[_Bytes, _Floats, _Bytes]]:
+    """For each demand and its desks: the groups, when each wait ended, and the outcomes."""
+
+def passing(arrived: _Floats, jobs: list[tuple[_Floats, _Bytes]]) -> list[list[NDArray[np.uint32]]]:
+    """For each pair of when the waits ended and the outcomes: `ahead` and `overtaken`."""
+
+def staffing(
+    demand: Demand, within: float | None, share: float, opens: _Time, closes: _Time | None
+) -> list[tuple[str, int]]:
+    """The entries of a plan."""
+
+def decode(data: bytes) -> str:
+    """The text in `data`, without its byte-order mark. Malformed text is an InputError."""
+
+def decode_lossy(data: bytes) -> str:
+    """The same, with U+FFFD for whatever is malformed."""
+
+def folded(word: str) -> str:
+    """Lower case without accents, to compare the words that people type."""

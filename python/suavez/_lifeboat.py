@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from suavez import _core
-from suavez.notebook._tabular import Tabular
+from suavez._tables.tabular import Tabular
 
 TYPE_CHECKING = False  # importing typing would slow the command's start
 if TYPE_CHECKING:
+    from types import EllipsisType
     from typing import Any, Self
 
     from matplotlib.axes import Axes
 
-    from suavez.notebook._frames import Table
+    from suavez._tables.columns import Column
+    from suavez._tables.frames import Table
 
 
 class lifeboat(_core.lifeboat, Tabular):
@@ -35,21 +37,27 @@ class lifeboat(_core.lifeboat, Tabular):
         name: str = "name",
         sex: str = "sex",
         age: str = "age",
-        doctor: str | None = None,
-        programmer: str | None = None,
+        doctor: str | EllipsisType | None = ...,
+        programmer: str | EllipsisType | None = ...,
     ) -> Self:
         """Make one from a pandas, polars or pyarrow table, or a dict, given its columns' names.
 
-        Without a `doctor` or `programmer` column, nobody is one.
+        Boolean columns called "doctor" and "programmer" are used unless others are named here.
+        With None, or with no such column, nobody is one.
         """
-        from suavez._columns import frame_column
+        from suavez._tables.columns import boolean_column, frame_column
+
+        def flags(given: str | EllipsisType | None, usual: str) -> Column | None:
+            if given is ...:
+                return boolean_column(df, usual)
+            return None if given is None else frame_column(df, given)
 
         return cls._from_columns(
             frame_column(df, name),
             frame_column(df, sex),
             frame_column(df, age),
-            None if doctor is None else frame_column(df, doctor),
-            None if programmer is None else frame_column(df, programmer),
+            flags(doctor, "doctor"),
+            flags(programmer, "programmer"),
         )
 
     def plot(self, seats: int | None = None, ax: Axes | None = None) -> Axes:

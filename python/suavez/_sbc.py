@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from suavez import _core
-from suavez.notebook._tabular import Tabular
+from suavez._tables.tabular import Tabular
 
 TYPE_CHECKING = False  # importing typing would slow the command's start
 if TYPE_CHECKING:
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
     from matplotlib.axes import Axes
 
-    from suavez.notebook._frames import Table
+    from suavez._tables.frames import Table
 
 
 class sbc(_core.sbc, Tabular):
@@ -34,7 +34,7 @@ class sbc(_core.sbc, Tabular):
         cls, df: Any, cause: str = "cause", deaths: str = "deaths", shock: str = "shock"
     ) -> Self:
         """Make one from a pandas, polars or pyarrow table, or a dict, given its columns' names."""
-        from suavez._columns import frame_column
+        from suavez._tables.columns import frame_column
 
         return cls._from_columns(*(frame_column(df, name) for name in (cause, deaths, shock)))
 

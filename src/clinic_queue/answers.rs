@@ -3,9 +3,8 @@
 use super::BLOCK;
 use crate::cpu::Cpu;
 use crate::error::Result;
-use crate::pace::Pace;
 use crate::text::MAX_TEXT_BYTES;
-use crate::text::output::{EIGHT_DIGITS, digit_count, eight_digits, four_digits};
+use crate::text::output::{AsciiSink, EIGHT_DIGITS, digit_count, eight_digits, four_digits};
 
 // A person takes at least eleven bytes, so no text holds a number of nine digits of them.
 const _: () = assert!(MAX_TEXT_BYTES / "1 1/1/2000 ".len() < EIGHT_DIGITS as usize);
@@ -14,39 +13,53 @@ const LONGEST_LINE: usize = "#12345678: 12345678\n".len();
 const PLACES: usize = 32 * BLOCK;
 const SCRATCH: usize = PLACES - 1 + LONGEST_LINE;
 
-/// Kept as numbers until all are known: writing text meanwhile would push the tree out of cache.
-#[derive(Default)]
-pub struct Answers(Vec<u32>);
+/// Writes a batch at a time. Room is made apart from writing, which can then be on any thread.
+pub struct Answers<'a> {
+    output: &'a mut dyn AsciiSink,
+    written: u32,
+}
 
-impl Answers {
-    /// Keeps the answer of each person of a block who asks.
-    pub fn keep(&mut self, ahead: &[u32], asks: &[u8]) -> Result<()> {
-        // Who asks is unpredictable, so gather the askers without a branch.
-        let (mut answers, mut askers) = ([0; BLOCK], 0);
-        for (&ahead, &ask) in ahead.iter().zip(asks) {
-            answers[askers % BLOCK] = ahead;
-            askers += usize::from(ask);
-        }
-        self.0.try_reserve(askers)?;
-        self.0.extend_from_slice(&answers[..askers]);
-        Ok(())
+impl<'a> Answers<'a> {
+    pub fn new(output: &'a mut dyn AsciiSink) -> Self {
+        Self { output, written: 0 }
     }
 
-    /// No answer is above `people`.
-    pub fn write(&self, people: u32, pace: &Pace) -> Result<Vec<u8>> {
-        let longest = "#: \n".len() + digit_count(self.0.len() as u32) + digit_count(people);
-        let (mut output, mut scratch) = (Vec::new(), [0; SCRATCH]);
-        output.try_reserve_exact(self.0.len() * longest)?;
-        for (asked, answers) in (0..).step_by(BLOCK).zip(self.0.chunks(BLOCK)) {
+    pub fn reserve(&mut self, batch: &[u32]) -> Result<()> {
+        // The first batch is often the only one, and then the output is made at its exact size.
+        let is_first = self.written == 0;
+        self.output.reserve(if is_first {
+            size_of_first_lines(batch)
+        } else {
+            batch.len() * LONGEST_LINE
+        })
+    }
+
+    pub fn write(&mut self, batch: &[u32]) -> Result<()> {
+        let mut scratch = [0; SCRATCH];
+        for answers in batch.chunks(BLOCK) {
             let start = Cpu::best().run(
                 #[inline(always)]
-                || write_lines(&mut scratch, asked, answers),
+                || write_lines(&mut scratch, self.written, answers),
             );
-            output.extend_from_slice(&scratch[start..]);
-            pace.advance(answers.len())?;
+            self.output.push(&scratch[start..])?;
+            self.written += answers.len() as u32;
         }
-        Ok(output)
+        Ok(())
     }
+}
+
+fn size_of_first_lines(answers: &[u32]) -> usize {
+    let digits = Cpu::best().run(
+        #[inline(always)]
+        || {
+            answers
+                .iter()
+                .enumerate()
+                .map(|(i, &ahead)| (digit_count(i as u32 + 1) + digit_count(ahead)) as u32)
+                .sum::<u32>()
+        },
+    );
+    digits as usize + answers.len() * "#: \n".len()
 }
 
 /// Writes a block's lines from the last back, and returns where they start. Each number is

@@ -1,20 +1,33 @@
-//! Faltam quantos ainda?: how many patients are ahead in a clinic's queue.
+//! Faltam quantos ainda?: how many patients are ahead in a clinic's queue, under any policy.
 
+mod ages;
 mod answers;
+mod batch;
 mod canonical;
+mod cycle;
+pub mod flags;
+mod group;
 mod history;
-mod index;
+mod lane;
+mod line;
+mod overtaken;
+mod policy;
+mod presets;
 mod queue;
 mod rule;
-mod simulate;
 mod stored;
 mod table;
 mod text;
 
-pub use history::{State, Ticket};
-pub use queue::{MAX_TICKETS, Queue, check_room, ranks};
-pub use rule::{Group, Key, Rule};
-pub use simulate::{Order, Schedule, checked_minutes, simulate};
+pub use ages::Ages;
+pub use batch::Batch;
+pub use cycle::{Cycle, Side};
+pub use flags::Flags;
+pub use group::{Group, GroupName, Order};
+pub use history::{Change, Row, State, Ticket};
+pub use policy::{MAX_GROUPS, Policy, Precedence};
+pub use queue::{MAX_TICKETS, Patient, Queue};
+pub use rule::{Key, Rule, ranks};
 pub use table::{GroupTotals, Table};
 pub use text::solve;
 

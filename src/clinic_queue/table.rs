@@ -1,28 +1,35 @@
 //! What happened to everyone who ever joined, in O(n log n).
 
+use std::iter::repeat_n;
 use std::sync::Arc;
 
-use super::{Key, Queue, State};
+use super::{Change, Flags, Queue, Row, State};
+use crate::clock::Time;
 use crate::error::Result;
-use crate::fenwick::Fenwick;
+use crate::memory::collected;
 use crate::pace::Pace;
 
-/// Columns by ticket.
+/// Columns by row.
 pub struct Table<'a> {
-    pub keys: &'a [Key],
+    pub days: &'a [u16],
     /// Only the named, each with its row.
-    names: &'a [(u32, Arc<str>)],
+    names: &'a [(Row, Arc<str>)],
     pub ahead: &'a [u32],
     pub overtaken: Vec<u32>,
     pub states: Vec<State>,
     /// -1 for those no longer waiting.
     pub positions: Vec<i64>,
+    /// Empty if nobody has one, and otherwise as far as the last who has.
+    pub flags: &'a [Flags],
+    /// When each came, and when those who no longer wait went, if any time was ever given.
+    pub times: Option<[Vec<Option<Time>>; 2]>,
+    pub has_had_no_shows: bool,
 }
 
 impl Table<'_> {
     pub fn names(&self) -> impl Iterator<Item = Option<&str>> {
         let mut named = self.names.iter().peekable();
-        (0..self.keys.len() as u32).map(move |row| Some(&*named.next_if(|(at, _)| *at == row)?.1))
+        (0..self.days.len() as Row).map(move |row| Some(&*named.next_if(|(at, _)| *at == row)?.1))
     }
 }
 
@@ -38,30 +45,56 @@ pub struct GroupTotals {
 
 impl Queue {
     pub fn table(&self, pace: &Pace) -> Result<Table<'_>> {
-        let history = &self.history;
-        let states = pace.map(0..self.joined(), |ticket| Ok(history.state(ticket as u32)))?;
-        let mut waiting_with_key = vec![0; 1 << Key::BITS];
-        let positions = pace.map(history.keys.iter().zip(&states), |(&key, &state)| {
+        let (history, calls) = (&self.history, self.calls(None));
+        let states = pace.map(0..self.joined() as Row, |row| Ok(history.state(row)))?;
+        let mut equals_seen = collected(repeat_n(0, self.policy().precedences() as usize))?;
+        let positions = pace.map(states.iter().enumerate(), |(row, &state)| {
             if state != State::Waiting {
                 return Ok(-1);
             }
-            let earlier = &mut waiting_with_key[usize::from(key)];
-            *earlier += 1;
-            Ok(i64::from(self.waiting.count_before(key) + *earlier - 1))
+            let precedence = self.patient_at(row as Row).precedence;
+            let rank = self.line.count_before(precedence) + equals_seen[precedence as usize];
+            equals_seen[precedence as usize] += 1;
+            Ok(calls.map_or(rank, |calls| calls.position(rank)).into())
         })?;
-        let (keys, names, ahead) = (&history.keys, &history.names, &history.ahead);
-        let overtaken = self.overtaken(pace)?;
-        Ok(Table { keys, names, ahead, overtaken, states, positions })
+        Ok(Table {
+            days: &history.days,
+            names: &history.names,
+            ahead: &history.ahead,
+            overtaken: self.overtaken(pace)?,
+            states,
+            positions,
+            flags: &history.flags.0,
+            times: self.clock.map(|_| self.times(pace)).transpose()?,
+            has_had_no_shows: history.diary.iter().any(|e| e.change.states().1 == State::NoShow),
+        })
+    }
+
+    fn times(&self, pace: &Pace) -> Result<[Vec<Option<Time>>; 2]> {
+        let history = &self.history;
+        let came = pace.map(0..self.joined(), |row| Ok(history.arrivals.get(row)))?;
+        let mut went = collected(repeat_n(None, self.joined()))?;
+        for (at, entry) in history.diary.iter().enumerate() {
+            let (went, time) = (&mut went[entry.row as usize], history.diary_times.get(at));
+            *went = match entry.change {
+                Change::Recalled => None,
+                Change::Vanished => went.or(time),
+                _ => time,
+            };
+            pace.advance(1)?;
+        }
+        Ok([came, went])
     }
 
     /// By group, over everyone who ever joined.
-    pub fn totals(&self, pace: &Pace) -> Result<[GroupTotals; 3]> {
-        let mut totals = [GroupTotals::default(); 3];
-        let people = self.history.keys.iter().zip(&self.history.ahead);
-        for ((&key, &ahead), overtaken) in people.zip(self.overtaken(pace)?) {
-            let group = &mut totals[self.rule().group(key) as usize];
+    pub fn totals(&self, pace: &Pace) -> Result<Vec<GroupTotals>> {
+        let mut totals = vec![GroupTotals::default(); self.policy().groups().len()];
+        for ((row, &ahead), overtaken) in (0..).zip(&self.history.ahead).zip(self.overtaken(pace)?)
+        {
+            let patient = self.patient_at(row);
+            let group = &mut totals[usize::from(patient.group)];
             group.count += 1;
-            group.age += u64::from(self.rule().age(key));
+            group.age += u64::from(patient.years);
             group.ahead += u64::from(ahead);
             group.max_ahead = group.max_ahead.max(ahead);
             group.overtaken += u64::from(overtaken);
@@ -69,34 +102,5 @@ impl Queue {
             pace.advance(1)?;
         }
         Ok(totals)
-    }
-
-    /// How many later arrivals were placed ahead of each person while they waited: the arrivals
-    /// with a lower key by the time they went, less those by the time they came.
-    fn overtaken(&self, pace: &Pace) -> Result<Vec<u32>> {
-        let keys = &self.history.keys;
-        let mut departures: Vec<_> =
-            self.history.departures().map(|d| (d.joined, d.ticket)).collect();
-        pace.sort_by_key(&mut departures, &|&(joined, _)| joined)?;
-        let mut departures = departures.into_iter().peekable();
-
-        let (mut arrived, mut counts) = (Fenwick::new(), Vec::new());
-        counts.try_reserve_exact(keys.len())?;
-        let settle = |counts: &mut [u32], arrived: &Fenwick, row: usize| {
-            counts[row] = arrived.count_before(keys[row]) - counts[row];
-            pace.advance(1)
-        };
-        for &key in keys {
-            counts.push(arrived.count_before(key));
-            arrived.add(key);
-            while let Some((_, ticket)) = departures.next_if(|d| d.0 as usize == counts.len()) {
-                settle(&mut counts, &arrived, ticket as usize)?;
-            }
-            pace.advance(1)?;
-        }
-        for row in (0..keys.len()).filter(|&row| self.history.state(row as u32) == State::Waiting) {
-            settle(&mut counts, &arrived, row)?;
-        }
-        Ok(counts)
     }
 }

@@ -5,33 +5,60 @@ use super::canonical::CanonicalReader;
 use super::{BLOCK, Key, MAX_TICKETS, Rule};
 use crate::calendar::Day;
 use crate::error::{Place, Result, counted, refusal, shown};
-use crate::fenwick::Fenwick;
-use crate::pace::Pace;
+use crate::fenwick::Stream;
+use crate::pace::{Pace, side_by_side};
 use crate::text::numbers::whole;
-use crate::text::{MAX_LINE_BYTES, Text, check_length, dates, is_padding, title_refusal};
+use crate::text::output::{AsciiSink, Output};
+use crate::text::{
+    LINE_ENDS, MAX_LINE_BYTES, Text, check_length, dates, first_line, is_padding, title_refusal,
+};
 
 const HEADER: &str = "the number of people and the service day, as in \"9 10/10/2018\"";
+/// People answered before their lines are written, since writing pushes the tree out of cache.
+const BATCH: usize = 512 * BLOCK;
 
 /// The answer to everyone who asks.
-pub fn solve(input: &[u8], pace: &Pace) -> Result<Vec<u8>> {
-    let text = Text::decode(input, pace)?;
-    let mut fields = Fields { text: &text, rest: text.content(), pace };
+pub fn solve<'a>(text: &'a Text, pace: &'a Pace) -> Result<Output<'a>> {
+    Ok(Output::Ascii(Box::new(|output| answer(text, pace, output))))
+}
+
+fn answer(text: &Text, pace: &Pace, output: &mut dyn AsciiSink) -> Result<()> {
+    let mut fields = Fields { text, rest: text.content(), pace };
     let (header, announced, rule) = fields.header()?;
     let canonical = CanonicalReader::new(&rule)?;
     let people = counted(announced as u64, "person", "people");
 
-    let (mut waiting, mut answers) = (Fenwick::new(), Answers::default());
+    let (mut waiting, mut starts) = (Stream::try_new()?, (0..announced).step_by(BLOCK));
     let (mut keys, mut asks, mut ahead) = ([0; BLOCK], [0; BLOCK], [0; BLOCK]);
-    for start in (0..announced).step_by(BLOCK) {
-        let size = BLOCK.min(announced - start);
-        let read = fields.people(&rule, &canonical, &mut keys[..size], &mut asks[..size])?;
-        if read < size {
-            let found = counted((start + read) as u64, "follows", "follow");
-            return Err(text.at(header)(refusal!("the first line announces {people} and {found}")));
+    // Fills `batch` with the next answers, and returns whether more people follow.
+    let mut read_batch = |batch: &mut Vec<u32>| {
+        batch.clear();
+        batch.try_reserve(BATCH.min(announced))?;
+        for start in starts.by_ref().take(BATCH / BLOCK) {
+            let size = BLOCK.min(announced - start);
+            let read = fields.people(&rule, &canonical, &mut keys[..size], &mut asks[..size])?;
+            if read < size {
+                let found = counted((start + read) as u64, "follows", "follow");
+                let fault = refusal!("the first line announces {people} and {found}");
+                return Err(text.at(header)(fault));
+            }
+            // Who asks is unpredictable, so gather their answers without a branch.
+            let askers = waiting.add_all(&keys[..size], &asks, 0, |askers, &asks, count| {
+                ahead[askers % BLOCK] = count;
+                askers + usize::from(asks)
+            });
+            batch.extend_from_slice(&ahead[..askers]);
+            pace.advance(size)?;
         }
-        waiting.add_all(&keys[..size], &mut ahead);
-        answers.keep(&ahead, &asks[..size])?;
-        pace.advance(size)?;
+        Ok(starts.len() > 0)
+    };
+    let (mut answers, mut batch, mut next) = (Answers::new(output), Vec::new(), Vec::new());
+    let mut more_follow = read_batch(&mut batch)?;
+    while more_follow {
+        answers.reserve(&batch)?;
+        more_follow =
+            side_by_side(batch.len(), || read_batch(&mut next), || answers.write(&batch))?;
+        (batch, next) = (next, batch);
     }
     if let Some(extra) = fields.next()? {
         let fault = refusal!(
@@ -41,7 +68,8 @@ pub fn solve(input: &[u8], pace: &Pace) -> Result<Vec<u8>> {
         );
         return Err(text.at(extra)(fault));
     }
-    answers.write(announced as u32, pace)
+    answers.reserve(&batch)?;
+    answers.write(&batch)
 }
 
 /// The tolerant reader: fields with any separators between them, on one line or many.
@@ -105,15 +133,15 @@ impl<'a> Fields<'a> {
 
     fn person(&mut self, rule: &Rule) -> Result<Option<(Key, u8)>> {
         let Some(flag) = self.next()? else { return Ok(None) };
-        if !matches!(flag, "0" | "1") {
+        let Ok(asks @ (0 | 1)) = whole(flag, "flag") else {
             return Err(self.text.at(flag)(refusal!(
                 "{} is neither 0 nor 1; a person is 1 (asks) or 0 (does not) and then a birth \
                  date, as in \"1 21/10/2011\"",
                 shown(flag)
             )));
-        }
+        };
         let (field, born) = self.date_after(flag, "birth date")?;
-        Ok(Some((rule.key(born).map_err(self.text.at(field))?, u8::from(flag == "1"))))
+        Ok(Some((rule.key(born).map_err(self.text.at(field))?, asks as u8)))
     }
 
     /// The date that follows the field `before`, passing over a time after it.
@@ -126,15 +154,30 @@ impl<'a> Fields<'a> {
             let is_next_person = field.len() == 1 && text.line_of(field) > text.line_of(before);
             if is_next_person { text.at(before)(missing()) } else { text.at(field)(error) }
         })?;
-        if let Some(time @ [b'0'..=b'9', ..]) = self.rest.as_bytes().strip_prefix(b" ")
-            && time.iter().take(3).any(|&byte| byte == b':')
-        {
-            let mut after = self.clone();
-            if after.next()?.is_some_and(dates::is_time) {
-                *self = after;
+        self.skip_time()?;
+        Ok((field, day))
+    }
+
+    /// A time may take several fields of the line, as `12:00 p. m. -03:00` does.
+    fn skip_time(&mut self) -> Result<()> {
+        let start = self.rest.trim_start_matches(|c| is_separator(c) && !LINE_ENDS.contains(&c));
+        if !matches!(
+            start.as_bytes(),
+            [b'0'..=b'9', b':' | b'h', ..] | [b'0'..=b'9', _, b':' | b'h', ..]
+        ) {
+            return Ok(());
+        }
+        let mut ahead = self.clone();
+        for _ in 0..4 {
+            ahead.next()?;
+            if dates::is_time(&start[..start.len() - ahead.rest.len()]) {
+                self.rest = ahead.rest;
+            }
+            if ahead.rest.starts_with(LINE_ENDS) {
+                break;
             }
         }
-        Ok((field, day))
+        Ok(())
     }
 
     fn skip_line_end(&mut self) {
@@ -155,7 +198,7 @@ impl<'a> Fields<'a> {
                 end = at;
                 break;
             } else {
-                line = if matches!(character, '\n' | '\r') { at + 1 } else { line };
+                line = if LINE_ENDS.contains(&character) { at + 1 } else { line };
                 self.pace.advance(1)?;
             }
         }
@@ -168,8 +211,7 @@ impl<'a> Fields<'a> {
     #[cold]
     fn line_from(&self, field: &str) -> &'a str {
         let content = self.text.content();
-        let from = &content[content.len() - self.rest.len() - field.len()..];
-        &from[..memchr::memchr2(b'\n', b'\r', from.as_bytes()).unwrap_or(from.len())]
+        first_line(&content[content.len() - self.rest.len() - field.len()..])
     }
 }
 

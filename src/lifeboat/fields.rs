@@ -2,7 +2,8 @@
 
 use crate::calendar::completed_years;
 use crate::error::{Result, refusal, shown};
-use crate::text::{folded, numbers::decimal, trim};
+use crate::text::numbers::{decimal, whole};
+use crate::text::{folded, trim};
 
 pub fn is_woman(sex: &str) -> Result<bool> {
     match folded(sex).as_str() {
@@ -18,8 +19,11 @@ pub fn age(text: &str) -> Result<u8> {
 
 pub fn is_yes(text: &str, what: &str) -> Result<bool> {
     match folded(text).as_str() {
-        "s" | "sim" | "y" | "yes" | "true" | "verdadeiro" | "1" | "1.0" | "1,0" => Ok(true),
-        "n" | "nao" | "no" | "false" | "falso" | "0" | "0.0" | "0,0" => Ok(false),
-        _ => Err(refusal!("the {what} field {} is neither S (yes) nor N (no)", shown(text))),
+        "s" | "sim" | "y" | "yes" | "true" | "verdadeiro" => Ok(true),
+        "n" | "nao" | "no" | "false" | "falso" => Ok(false),
+        word => match whole(word, what) {
+            Ok(flag @ (0 | 1)) => Ok(flag == 1),
+            _ => Err(refusal!("the {what} field {} is neither S (yes) nor N (no)", shown(text))),
+        },
     }
 }

@@ -4,7 +4,9 @@ use std::borrow::Cow;
 
 use super::{Traits, fields};
 use crate::error::{Result, counted, refusal, shown};
-use crate::text::{Lines, Text, cells, folded, is_padding, label, title_refusal, trim};
+use crate::text::{
+    LINE_ENDS, LineReader, Text, cells, folded, is_padding, label, title_refusal, trim,
+};
 
 const SEPARATORS: [char; 3] = [';', '\t', ','];
 /// The five fields in the exercise's order, each with the words that name it in a header.
@@ -31,20 +33,22 @@ impl Layout {
         Self { separator: ';', columns: [0, 1, 2, 3, 4], width: 5, margin: 0 };
 
     /// Works out the layout from the top of the text, and leaves `lines` at the first person.
-    pub fn read(text: &Text, lines: &mut Lines) -> Result<Self> {
+    pub fn read(text: &Text, lines: &mut LineReader) -> Result<Self> {
         let mut separators = SEPARATORS.to_vec();
         let mut title = None;
         loop {
             let before = lines.clone();
-            let Some(row) = lines.read()? else { break };
-            if let Some(declared) = declared_separator(row) {
+            let Some(line) = lines.read()? else { break };
+            if let Some(declared) = declared_separator(line) {
                 separators = vec![declared];
                 continue;
             }
-            if row.chars().all(|c| c == '"' || separators.contains(&c) || is_padding(c)) {
+            if line.chars().all(|c| c == '"' || separators.contains(&c) || is_padding(c)) {
                 continue;
             }
-            let (layout, cells) = best_reading(row, &separators).map_err(text.at(row))?;
+            let Reading { layout, row, cells } =
+                best_reading(lines.onward_from(line), &separators).map_err(text.at(line))?;
+            lines.pass(line, row)?;
             if is_header(&cells) {
                 return layout.with_header(&cells).map_err(text.at(row));
             }
@@ -63,13 +67,17 @@ impl Layout {
         Err(text.at(title)(title_refusal(trim(title), expected)))
     }
 
-    /// Splits `row` into `cells` and reads its person; `None` for an empty row.
-    pub fn read_person<'a, 'b>(
+    /// Splits the first row of `text` into `cells`, and returns it.
+    pub fn split<'a>(&self, text: &'a str, cells: &mut Vec<Cow<'a, str>>) -> Result<&'a str> {
+        cells::split(text, self.separator, cells)
+    }
+
+    /// The person in a row's cells; `None` for an empty row.
+    pub fn person<'a>(
         &self,
-        row: &'a str,
-        cells: &'b mut Vec<Cow<'a, str>>,
-    ) -> Result<Option<(&'b str, Traits)>> {
-        cells::split(row, self.separator, cells)?;
+        row: &str,
+        cells: &'a [Cow<str>],
+    ) -> Result<Option<(&'a str, Traits)>> {
         let used = used(cells);
         if used == 0 {
             return Ok(None);
@@ -154,20 +162,27 @@ fn declared_separator(row: &str) -> Option<char> {
     declared.next().filter(|&separator| declared.all(|c| c == separator))
 }
 
-/// Splits a first row by the separator that makes a person of it, or else the most fields.
-fn best_reading<'a>(row: &'a str, separators: &[char]) -> Result<(Layout, Vec<Cow<'a, str>>)> {
-    let mut readings = Vec::new();
-    for &separator in separators {
+/// The first row of a text, as one separator splits it.
+struct Reading<'a> {
+    layout: Layout,
+    row: &'a str,
+    cells: Vec<Cow<'a, str>>,
+}
+
+/// By the separator that makes a person of the row, or else closes a quote on a later line, or
+/// else gives the most fields.
+fn best_reading<'a>(text: &'a str, separators: &[char]) -> Result<Reading<'a>> {
+    let readings = separators.iter().map(|&separator| {
         let (layout, mut cells) = (Layout { separator, ..Layout::CANONICAL }, Vec::new());
-        if layout.read_person(row, &mut cells).is_ok() {
-            return Ok((layout, cells));
+        Ok(Reading { row: layout.split(text, &mut cells)?, layout, cells })
+    });
+    let merit = |reading: &Result<Reading>| match reading {
+        Ok(Reading { layout, row, cells }) => {
+            (layout.person(row, cells).is_ok(), row.contains(LINE_ENDS), cells.len().min(5))
         }
-        readings.push(cells::split(row, separator, &mut cells).map(|()| (layout, cells)));
-    }
-    let fields =
-        |reading: &Result<(_, Vec<_>)>| reading.as_ref().map_or(5, |(_, cells)| cells.len());
-    let best = readings.into_iter().rev().max_by_key(|reading| fields(reading).min(5));
-    best.expect("there is always a separator to try")
+        Err(_) => (false, false, 5),
+    };
+    readings.rev().max_by_key(merit).expect("there is always a separator to try")
 }
 
 /// The field that a heading such as `Idade (anos)` or `É médico?` names. Any other word may

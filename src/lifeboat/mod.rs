@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use crate::calendar::MAX_AGE;
 use crate::ranked::{Priority, Ranked};
-pub use text::solve;
+pub use text::{read, solve};
 
 const CHILD_MAX_AGE: u8 = 12;
 

@@ -3,8 +3,9 @@
 use super::{Lifeboat, Person, Traits};
 use crate::calendar::completed_years;
 use crate::error::Result;
+use crate::memory::shared_str;
 use crate::pace::Pace;
-use crate::stored::{Kind, Stored, seal, unseal};
+use crate::stored::{Each, Kind, List, Storable, seal, unseal};
 use crate::text::label;
 
 type Fields<'a> = (&'a str, bool, u8, bool, bool);
@@ -15,11 +16,11 @@ fn fields(Person { name, traits }: &Person) -> Fields<'_> {
 
 fn person((name, woman, age, doctor, programmer): Fields) -> Result<Person> {
     let traits = Traits { woman, age: completed_years(age.into())?, doctor, programmer };
-    Ok(Person { name: label(name, "name")?.into(), traits })
+    Ok(Person { name: shared_str(label(name, "name")?)?, traits })
 }
 
-impl Stored for Person {
-    fn store(&self) -> Vec<u8> {
+impl Storable for Person {
+    fn store(&self) -> Result<Vec<u8>> {
         seal(Kind::Person, &fields(self))
     }
 
@@ -28,12 +29,12 @@ impl Stored for Person {
     }
 }
 
-impl Stored for Lifeboat {
-    fn store(&self) -> Vec<u8> {
-        seal(Kind::Lifeboat, &self.records().iter().map(fields).collect::<Vec<_>>())
+impl Storable for Lifeboat {
+    fn store(&self) -> Result<Vec<u8>> {
+        seal(Kind::Lifeboat, &Each(self.unordered().iter().map(fields)))
     }
 
     fn restore(bytes: &[u8], pace: &Pace) -> Result<Self> {
-        unseal(Kind::Lifeboat, bytes, |all: Vec<Fields>| pace.map(all, person).map(Self::new))
+        unseal(Kind::Lifeboat, bytes, |List::<Fields>(all)| pace.map(all, person).map(Self::new))
     }
 }

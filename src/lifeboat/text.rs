@@ -1,47 +1,60 @@
 //! The exercise's text: `name;F|M;age;S|N;S|N` in, `position name` out.
 
-use super::Traits;
 use super::layout::Layout;
+use super::{Lifeboat, Person, Traits};
 use crate::calendar::MAX_AGE;
 use crate::error::Result;
+use crate::memory::shared_str;
 use crate::pace::Pace;
-use crate::text::{Lines, Text, output::push_number};
+use crate::text::numbers::plain_digits;
+use crate::text::output::{Output, push_number};
+use crate::text::{LineReader, Text};
 
 /// Everyone in boarding order.
-pub fn solve(input: &[u8], pace: &Pace) -> Result<Vec<u8>> {
-    let text = Text::decode(input, pace)?;
-    let mut lines = Lines::new(&text, pace);
-    let layout = Layout::read(&text, &mut lines)?;
-    let is_canonical = layout == Layout::CANONICAL;
-    let (mut manifest, mut cells) = (Manifest::new(), Vec::new());
-    while let Some(row) = lines.read()? {
-        let person = match is_canonical.then(|| canonical_person(&text, row)).flatten() {
-            None => layout.read_person(row, &mut cells).map_err(text.at(row))?,
-            person => person,
-        };
-        if let Some((name, traits)) = person {
-            manifest.add(name, traits)?;
+pub fn solve<'a>(text: &'a Text, pace: &'a Pace) -> Result<Output<'a>> {
+    let mut manifest = Manifest::new();
+    for_each_person(text, pace, |name, traits| manifest.add(name, traits))?;
+    manifest.write(pace).map(Output::Utf8)
+}
+
+/// The boat that [`solve`] lists.
+pub fn read(text: &Text, pace: &Pace) -> Result<Lifeboat> {
+    let mut boat = Lifeboat::new(Vec::new());
+    for_each_person(text, pace, |name, traits| {
+        boat.add(Person { name: shared_str(name)?, traits })
+    })?;
+    Ok(boat)
+}
+
+fn for_each_person(
+    text: &Text,
+    pace: &Pace,
+    mut board: impl FnMut(&str, Traits) -> Result<()>,
+) -> Result<()> {
+    let mut lines = LineReader::new(text, pace);
+    let layout = Layout::read(text, &mut lines)?;
+    let (is_canonical, mut cells) = (layout == Layout::CANONICAL, Vec::new());
+    while let Some(line) = lines.read()? {
+        if is_canonical && let Some((name, traits)) = canonical_person(text, line) {
+            board(name, traits)?;
+            continue;
+        }
+        let row = layout.split(lines.onward_from(line), &mut cells).map_err(text.at(line))?;
+        lines.pass(line, row)?;
+        if let Some((name, traits)) = layout.person(row, &cells).map_err(text.at(line))? {
+            board(name, traits)?;
         }
     }
-    manifest.write(pace)
+    Ok(())
 }
 
 /// A row exactly as the exercise writes it. Any other is the layout's to read or refuse.
 #[inline(always)]
 fn canonical_person<'a>(text: &Text, row: &'a str) -> Option<(&'a str, Traits)> {
-    let [front @ .., hundreds, tens, units, b';', doctor, b';', programmer] = row.as_bytes() else {
-        return None;
-    };
-    // Whether the age has one, two or three digits is unpredictable, so nothing branches on it.
-    let [hundreds, tens, units] = [hundreds, tens, units].map(|byte| usize::from(byte ^ b'0'));
-    let (has_tens, has_hundreds) =
-        (usize::from(tens < 10), usize::from((tens < 10) & (hundreds < 10)));
-    let age = units + has_tens * 10 * tens + has_hundreds * 100 * hundreds;
-    let [name @ .., b';', sex, b';'] = &row.as_bytes()[..front.len() + 2 - has_tens - has_hundreds]
-    else {
-        return None;
-    };
-    let age = (units < 10 && age <= MAX_AGE.into()).then_some(age as u8)?;
+    let [front @ .., b';', doctor, b';', programmer] = row.as_bytes() else { return None };
+    let (front, age) = front.split_at(front.iter().rposition(|&byte| byte == b';')?);
+    let [name @ .., b';', sex] = front else { return None };
+    let age = plain_digits(&age[1..]).filter(|&age| age <= MAX_AGE.into())? as u8;
     let is_flag = |byte| (byte == b'S') | (byte == b'N');
     let well_formed = ((*sex == b'F') | (*sex == b'M')) & is_flag(*doctor) & is_flag(*programmer);
     if !well_formed || memchr::memchr(b';', name).is_some() {
@@ -114,10 +127,12 @@ mod tests {
                 row.splice(at..at + random.usize(0..2), other);
             }
             let row = String::from_iter(row);
-            let text = Text::decode(row.as_bytes(), &Pace::uninterrupted()).unwrap();
+            let text = Text::new(&row).unwrap();
             if let Some(person) = canonical_person(&text, &row) {
                 accepted += 1;
-                assert_eq!(Layout::CANONICAL.read_person(&row, &mut Vec::new()), Ok(Some(person)));
+                let mut cells = Vec::new();
+                assert_eq!(Layout::CANONICAL.split(&row, &mut cells), Ok(&*row));
+                assert_eq!(Layout::CANONICAL.person(&row, &cells), Ok(Some(person)));
             }
         }
         assert!(accepted > 50_000);

@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
+use pyo3::exceptions::PyMemoryError;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDate, PyDateAccess, PyDateTime, PyFloat, PyInt, PyString};
 
 use crate::calendar::{Day, completed_years};
-use crate::clinic_queue::checked_minutes;
 use crate::error::{Error, Result, refusal, shown};
 use crate::lifeboat::fields;
+use crate::memory::shared_str;
 use crate::sbc::{checked_deaths, checked_shock};
-use crate::text::{dates, label, numbers, trim};
+use crate::text::{check_length, dates, label, numbers, trim};
 
 #[derive(Clone, Copy)]
 pub enum Cell<'a> {
@@ -60,6 +61,7 @@ fn with_other_cell<T>(
     if let Ok(text) = value.cast::<PyString>() {
         return Ok(match text.to_str() {
             Ok(text) => field(Cell::Text(text)),
+            Err(error) if error.is_instance_of::<PyMemoryError>(value.py()) => return Err(error),
             Err(_) => Err(refusal!("{} is not valid Unicode", shown(&text.to_string_lossy()))),
         });
     }
@@ -125,6 +127,12 @@ fn library_value<'a>(value: &Bound<'_, PyAny>, type_name: &'a str) -> PyResult<C
     })
 }
 
+/// Trimmed, and within the limit that it would have in a text.
+fn short(text: &str) -> Result<&str> {
+    let text = trim(text);
+    check_length(text).map(|()| text)
+}
+
 impl Cell<'_> {
     pub fn float(value: f64) -> Self {
         if value.is_nan() { Self::Missing } else { Self::Float(value) }
@@ -139,30 +147,25 @@ impl Cell<'_> {
         match self {
             Self::Date(day) => Ok(day),
             Self::Text(text) => dates::parse(text, what),
+            Self::Integer(_) | Self::Float(_) => Err(self.wrong_type(
+                what,
+                "a date, or a string such as \"21/10/2011\" or \"20111021\" (read a column of \
+                 digits with dtype=str)",
+            )),
             _ => Err(self.unfit(what, "a date, or a string such as \"21/10/2011\"")),
         }
     }
 
-    #[inline]
-    pub fn birth(self) -> Result<Day> {
-        self.date("birth date")
-    }
-
     pub fn label(self, what: &str) -> Result<Arc<str>> {
         match self {
-            Self::Text(text) => Ok(label(text, what)?.into()),
+            Self::Text(text) => shared_str(label(text, what)?),
             _ => Err(self.unfit(what, "a string")),
         }
     }
 
-    /// A patient need not have a name.
-    pub fn optional_name(self) -> Result<Option<Arc<str>>> {
-        if let Self::Missing = self { Ok(None) } else { self.label("name").map(Some) }
-    }
-
     pub fn is_woman(self) -> Result<bool> {
         match self {
-            Self::Text(text) => fields::is_woman(text),
+            Self::Text(text) => fields::is_woman(short(text)?),
             _ => Err(self.unfit("sex", "\"F\" or \"M\"")),
         }
     }
@@ -170,7 +173,7 @@ impl Cell<'_> {
     pub fn is_yes(self, what: &str) -> Result<bool> {
         match self {
             Self::Flag(flag) => Ok(flag),
-            Self::Text(text) => fields::is_yes(text, what),
+            Self::Text(text) => fields::is_yes(short(text)?, what),
             Self::Integer(number) => fields::is_yes(&number.to_string(), what),
             Self::Float(number) => fields::is_yes(&number.to_string(), what),
             _ => Err(self.unfit(&format!("{what} field"), "True or False")),
@@ -185,18 +188,13 @@ impl Cell<'_> {
         checked_shock(self.number("shock")?)
     }
 
-    #[inline(always)]
-    pub fn minutes(self, what: &str) -> Result<f64> {
-        checked_minutes(self.number(what)?, what)
-    }
-
     pub fn deaths(self) -> Result<u64> {
         let what = "number of deaths";
         match self {
             Self::Integer(deaths) => checked_deaths(deaths.into()),
             Self::Float(deaths) if deaths.trunc() == deaths => checked_deaths(deaths as i128),
             Self::Float(deaths) => Err(refusal!("the {what} {deaths} is not a whole number")),
-            Self::Text(text) => numbers::whole(trim(text), what),
+            Self::Text(text) => numbers::whole(short(text)?, what),
             _ => Err(self.unfit(what, "a whole number")),
         }
     }
@@ -216,11 +214,11 @@ impl Cell<'_> {
     }
 
     #[inline(always)]
-    fn number(self, what: &str) -> Result<f64> {
+    pub fn number(self, what: &str) -> Result<f64> {
         match self {
             Self::Integer(number) => Ok(number as f64),
             Self::Float(number) => Ok(number),
-            Self::Text(text) => numbers::decimal(trim(text), what),
+            Self::Text(text) => numbers::decimal(short(text)?, what),
             _ => Err(self.unfit(what, "a number")),
         }
     }

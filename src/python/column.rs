@@ -1,15 +1,29 @@
-//! A column, in one of the few shapes that `suavez._columns` reduces every library's to.
+//! A column, in one of the few shapes that `suavez._tables.columns` reduces every library's to.
 
 use numpy::PyReadonlyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
-use pyo3::types::PyList;
+use pyo3::types::{PyList, PyString};
 
 use super::cell::{Cell, with_cell};
 use super::long_call::{breathe_at, long_call};
-use crate::clinic_queue::{Key, Rule, check_room};
 use crate::error::{Error, Place, Result, refusal};
+
+const MAX_ROWS: usize = u32::MAX as usize;
+
+/// Refuses a column that is too long, before anything is allocated for it.
+#[pyfunction]
+fn check_rows(rows: usize) -> Result<()> {
+    if rows > MAX_ROWS {
+        return Err(refusal!("{rows} rows are past the limit of {MAX_ROWS} in a column"));
+    }
+    Ok(())
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(check_rows, module)?)
+}
 
 #[derive(FromPyObject)]
 pub struct Column<'py> {
@@ -38,16 +52,14 @@ impl<'py> Column<'py> {
         }
     }
 
-    /// Birth dates as keys.
-    pub fn keys(&self, rule: &Rule) -> PyResult<Vec<Key>> {
-        if &*self.kind != "days" || self.missing.is_some() {
-            return self.read(|cell| rule.key(cell.birth()?));
-        }
-        let days: PyReadonlyArray1<i64> = self.values.extract()?;
-        let days = days.as_slice()?;
-        long_call(self.values.py(), |pace| rule.keys(days, pace))
+    /// The days since 1970, if this is an array of dates with no mask. NaT may be among them.
+    pub fn unmasked_days(&self) -> PyResult<Option<PyReadonlyArray1<'py, i64>>> {
+        let is_plain = &*self.kind == "days" && self.missing.is_none();
+        is_plain.then(|| self.values.extract()).transpose()
     }
 
+    /// The array may be the caller's, and is read without the GIL, as numpy reads it. Each element
+    /// is copied and then checked, so a thread that writes meanwhile changes only the values read.
     fn read_array<'a, Element: numpy::Element + Copy + Sync, T: Send>(
         &self,
         array: &Bound<'py, PyAny>,
@@ -69,7 +81,7 @@ impl<'py> Column<'py> {
     fn read_objects<T>(&self, field: impl Fn(Cell) -> Result<T>) -> PyResult<Vec<T>> {
         let mut fields = Vec::new();
         for (row, value) in self.values.try_iter()?.enumerate() {
-            let field = check_room(row + 1).and(with_cell(&value?, &field)?);
+            let field = check_rows(row + 1).and(with_cell(&value?, &field)?);
             fields.try_reserve(1).map_err(Error::from)?;
             fields.push(field.map_err(|error| error.at(Place::Row(row)))?);
             breathe_at(self.values.py(), row)?;
@@ -110,7 +122,8 @@ pub fn text_list<'a, 'py>(
 ) -> PyResult<Bound<'py, PyList>> {
     let list = PyList::empty(py);
     for (row, text) in texts.enumerate() {
-        list.append(text)?;
+        // The usual conversion panics when memory runs out.
+        list.append(text.map(|text| PyString::from_bytes(py, text.as_bytes())).transpose()?)?;
         breathe_at(py, row)?;
     }
     Ok(list)

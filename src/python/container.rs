@@ -6,19 +6,20 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use pyo3::exceptions::{PyIndexError, PyRuntimeError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::pyclass::boolean_struct::True;
-use pyo3::types::{PyList, PySlice, PyTuple, PyType};
+use pyo3::types::{PyDict, PyList, PySlice, PyTuple, PyType};
 use pyo3::{IntoPyObjectExt, PyClass, PyTraverseError, PyVisit};
 
 use super::cell::argument;
 use super::long_call::{breathe_at, long_call};
 use super::shared::Shared;
+use crate::memory::TryClone;
 use crate::ranked::InOrder;
-use crate::stored::Stored;
+use crate::stored::Storable;
 
 pub trait Container: PyClass<Frozen = True> + Sync {
     type Core: InOrder<Record: for<'py> IntoPyObject<'py>>
-        + Stored
-        + Clone
+        + Storable
+        + TryClone
         + PartialEq
         + Send
         + Sync;
@@ -26,6 +27,19 @@ pub trait Container: PyClass<Frozen = True> + Sync {
     const BLANK_ARGUMENTS: &[&str] = &[];
 
     fn shared(&self) -> &Shared<Self::Core>;
+}
+
+/// For a `__new__` with no arguments. As `list`'s does, it leaves any to a subclass's `__init__`.
+pub fn check_no_arguments(
+    cls: &Bound<'_, PyType>,
+    arguments: &Bound<'_, PyTuple>,
+    keywords: Option<&Bound<'_, PyDict>>,
+) -> PyResult<()> {
+    let has_any = !arguments.is_empty() || keywords.is_some_and(|keywords| !keywords.is_empty());
+    if has_any && cls.getattr("__init__")?.is(cls.py().get_type::<PyAny>().getattr("__init__")?) {
+        return Err(PyTypeError::new_err(format!("{}() takes no arguments", cls.name()?)));
+    }
+    Ok(())
 }
 
 /// An instance of `cls`, which may be a subclass with a constructor of its own, holding `core`.
@@ -46,10 +60,22 @@ pub fn instance<'py, C: Container>(
 pub fn copy<'py, C: Container>(original: &Bound<'py, C>) -> PyResult<Bound<'py, C>> {
     let core = original.get().shared().snapshot(original.py());
     let copy = instance::<C>(&original.as_any().get_type(), core)?;
-    if let Some(attributes) = original.as_any().getattr_opt("__dict__")? {
-        copy.as_any().getattr("__dict__")?.call_method1("update", (attributes,))?;
-    }
+    copy_attributes(original.as_any(), copy.as_any())?;
     Ok(copy)
+}
+
+/// The `__dict__` and `__slots__` of a user's subclass.
+fn copy_attributes<'py>(original: &Bound<'py, PyAny>, copy: &Bound<'py, PyAny>) -> PyResult<()> {
+    let object = original.py().get_type::<PyAny>();
+    let state = object.call_method1("__getstate__", (original,))?;
+    let (attributes, slots): (_, Option<Bound<PyDict>>) = state.extract().unwrap_or((state, None));
+    if !attributes.is_none() {
+        copy.getattr("__dict__")?.call_method1("update", (attributes,))?;
+    }
+    for (name, value) in slots.into_iter().flatten() {
+        object.call_method1("__setattr__", (copy, name, value))?;
+    }
+    Ok(())
 }
 
 pub fn equal<C: Container>(py: Python<'_>, one: &C, other: &C) -> PyResult<bool> {
@@ -179,13 +205,14 @@ macro_rules! container_methods {
                 slf: &Bound<'py, Self>,
             ) -> PyResult<Bound<'py, pyo3::types::PyTuple>> {
                 let core = slf.get().0.snapshot(slf.py());
-                let data = long_call(slf.py(), |_| Ok(crate::stored::Stored::store(&*core)))?;
+                let data = long_call(slf.py(), |_| crate::stored::Storable::store(&*core))?;
                 super::pickle::reduce(slf, &data)
             }
 
             #[classmethod]
             fn _restore<'py>(cls: &Bound<'py, PyType>, data: &[u8]) -> PyResult<Bound<'py, Self>> {
-                let core = long_call(cls.py(), |pace| crate::stored::Stored::restore(data, pace))?;
+                let core =
+                    long_call(cls.py(), |pace| crate::stored::Storable::restore(data, pace))?;
                 container::instance(cls, std::sync::Arc::new(core))
             }
         }

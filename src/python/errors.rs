@@ -28,9 +28,8 @@ impl From<Error> for PyErr {
             Error::Input(refusal) => Self::new::<InputError, _>(Placed(*refusal)),
             Error::Type(refusal) => PyTypeError::new_err(refusal.to_string()),
             Error::Interrupted => PyKeyboardInterrupt::new_err(()),
-            Error::OutOfMemory => {
-                PyMemoryError::new_err("there is not enough memory for this input")
-            }
+            // With no message, so that raising it needs no memory.
+            Error::OutOfMemory => PyMemoryError::new_err(()),
         }
     }
 }

@@ -1,8 +1,8 @@
 //! `Person` and `lifeboat`.
 
-use numpy::PyArray1;
+use numpy::IntoPyArray;
 use pyo3::prelude::*;
-use pyo3::types::{PyString, PyTuple, PyType};
+use pyo3::types::{PyDict, PyString, PyTuple, PyType};
 
 use super::cell::argument;
 use super::column::{Column, check_lengths, text_list};
@@ -12,6 +12,7 @@ use super::record::record_methods;
 use super::shared::Shared;
 use crate::error::{counted, shown};
 use crate::lifeboat::{Lifeboat, Person, Traits};
+use crate::memory::collected;
 use crate::ranked::InOrder;
 
 /// A yes or a no, as a bool or in any of the words that the text format takes.
@@ -109,8 +110,15 @@ container_methods!(PyLifeboat);
 #[pymethods]
 impl PyLifeboat {
     #[new]
-    fn new() -> Self {
-        Self(Shared::new(Lifeboat::new(Vec::new())))
+    #[classmethod]
+    #[pyo3(signature = (*arguments, **keywords), text_signature = "()")]
+    fn new(
+        cls: &Bound<'_, PyType>,
+        arguments: &Bound<'_, PyTuple>,
+        keywords: Option<&Bound<'_, PyDict>>,
+    ) -> PyResult<Self> {
+        container::check_no_arguments(cls, arguments, keywords)?;
+        Ok(Self(Shared::new(Lifeboat::new(Vec::new()))))
     }
 
     /// Return the exercise's output for its input: everyone's position and name.
@@ -133,7 +141,7 @@ impl PyLifeboat {
         #[pyo3(from_py_with = Flag::programmer)] programmer: Flag,
     ) -> PyResult<PyPerson> {
         let person = PyPerson::new(name, sex, age, doctor, programmer)?;
-        self.0.lock(name.py()).change().add(person.0.clone())?;
+        self.0.lock(name.py()).change()?.add(person.0.clone())?;
         Ok(person)
     }
 
@@ -149,6 +157,15 @@ impl PyLifeboat {
         Ok(format!("<{name}: {people}{}>", first.unwrap_or_default()))
     }
 
+    /// The boat whose people `solve` lists for that text.
+    #[classmethod]
+    fn _from_text<'py>(
+        cls: &Bound<'py, PyType>,
+        text: &Bound<'py, PyAny>,
+    ) -> PyResult<Bound<'py, Self>> {
+        container::instance(cls, super::solve::read_text(text, crate::lifeboat::read)?.into())
+    }
+
     #[classmethod]
     fn _from_columns<'py>(
         cls: &Bound<'py, PyType>,
@@ -162,7 +179,7 @@ impl PyLifeboat {
         let (women, ages) = (sex.read(|cell| cell.is_woman())?, age.read(|cell| cell.age())?);
         let flags = |column: Option<Column>, what| match column {
             Some(column) => column.read(|cell| cell.is_yes(what)),
-            None => Ok(vec![false; names.len()]),
+            None => Ok(collected(names.iter().map(|_| false))?),
         };
         let (doctors, programmers) = (flags(doctor, "doctor")?, flags(programmer, "programmer")?);
         check_lengths(&[
@@ -187,17 +204,18 @@ impl PyLifeboat {
     /// Names, then whether a woman, ages, doctors, programmers and categories, in order.
     fn _to_columns<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         let boat = self.0.snapshot_in_order(py)?;
-        let people = boat.records().iter();
+        let people = boat.in_order()?;
+        let all_traits = collected(people.iter().map(|person| person.traits))?;
         let column = |field: fn(Traits) -> u8| {
-            PyArray1::from_iter(py, people.clone().map(|person| field(person.traits)))
+            collected(all_traits.iter().copied().map(field)).map(|values| values.into_pyarray(py))
         };
         let columns = (
-            text_list(py, people.clone().map(|person| Some(&*person.name)))?,
-            column(|traits| traits.woman.into()),
-            column(|traits| traits.age),
-            column(|traits| traits.doctor.into()),
-            column(|traits| traits.programmer.into()),
-            column(|traits| traits.category() as u8),
+            text_list(py, people.iter().map(|person| Some(&*person.name)))?,
+            column(|traits| traits.woman.into())?,
+            column(|traits| traits.age)?,
+            column(|traits| traits.doctor.into())?,
+            column(|traits| traits.programmer.into())?,
+            column(|traits| traits.category() as u8)?,
         );
         columns.into_pyobject(py)
     }

@@ -29,6 +29,11 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
 pub fn reduce<'py>(object: &Bound<'py, PyAny>, data: &[u8]) -> PyResult<Bound<'py, PyTuple>> {
     let py = object.py();
     let restore = py.import("suavez._core")?.getattr("restore")?;
-    let arguments = (object.get_type(), PyBytes::new(py, data));
+    // Not `PyBytes::new`, which panics when memory runs out.
+    let data = PyBytes::new_with(py, data.len(), |bytes| {
+        bytes.copy_from_slice(data);
+        Ok(())
+    })?;
+    let arguments = (object.get_type(), data);
     (restore, arguments, object.call_method0("__getstate__")?).into_pyobject(py)
 }

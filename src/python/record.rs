@@ -26,13 +26,13 @@ macro_rules! record_methods {
             }
 
             fn __reduce__<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, pyo3::types::PyTuple>> {
-                super::pickle::reduce(slf, &crate::stored::Stored::store(&slf.get().0))
+                super::pickle::reduce(slf, &crate::stored::Storable::store(&slf.get().0)?)
             }
 
             #[staticmethod]
             fn _restore(data: &[u8]) -> PyResult<$core> {
                 let pace = crate::pace::Pace::uninterrupted();
-                Ok(crate::stored::Stored::restore(data, &pace)?)
+                Ok(crate::stored::Storable::restore(data, &pace)?)
             }
         }
 

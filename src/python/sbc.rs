@@ -3,7 +3,7 @@
 use numpy::IntoPyArray;
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
-use pyo3::types::{PyString, PyTuple, PyType};
+use pyo3::types::{PyDict, PyString, PyTuple, PyType};
 
 use super::cell::argument;
 use super::column::{Column, check_lengths, text_list};
@@ -12,6 +12,7 @@ use super::long_call::long_call;
 use super::record::record_methods;
 use super::shared::Shared;
 use crate::error::{counted, shown};
+use crate::memory::collected;
 use crate::ranked::InOrder;
 use crate::sbc::{Event, News};
 
@@ -72,8 +73,15 @@ container_methods!(PyNews);
 #[pymethods]
 impl PyNews {
     #[new]
-    fn new() -> Self {
-        Self(Shared::new(News::new(Vec::new())))
+    #[classmethod]
+    #[pyo3(signature = (*arguments, **keywords), text_signature = "()")]
+    fn new(
+        cls: &Bound<'_, PyType>,
+        arguments: &Bound<'_, PyTuple>,
+        keywords: Option<&Bound<'_, PyDict>>,
+    ) -> PyResult<Self> {
+        container::check_no_arguments(cls, arguments, keywords)?;
+        Ok(Self(Shared::new(News::new(Vec::new()))))
     }
 
     /// Return the exercise's output for its input: one headline for each case.
@@ -92,7 +100,7 @@ impl PyNews {
         shock: &Bound<'_, PyAny>,
     ) -> PyResult<PyEvent> {
         let event = PyEvent::new(cause, deaths, shock)?;
-        self.0.lock(cause.py()).change().add(event.0.clone())?;
+        self.0.lock(cause.py()).change()?.add(event.0.clone())?;
         Ok(event)
     }
 
@@ -141,10 +149,10 @@ impl PyNews {
     /// Causes, deaths and shocks, in order.
     fn _to_columns<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         let news = self.0.snapshot_in_order(py)?;
-        let events = news.records().iter();
-        let causes = text_list(py, events.clone().map(|event| Some(&*event.cause)))?;
-        let deaths = Vec::from_iter(events.clone().map(|event| event.deaths as i64));
-        let shocks = Vec::from_iter(events.map(|event| event.shock));
+        let events = news.in_order()?;
+        let causes = text_list(py, events.iter().map(|event| Some(&*event.cause)))?;
+        let deaths = collected(events.iter().map(|event| event.deaths as i64))?;
+        let shocks = collected(events.iter().map(|event| event.shock))?;
         (causes, deaths.into_pyarray(py), shocks.into_pyarray(py)).into_pyobject(py)
     }
 }

@@ -10,6 +10,7 @@ use pyo3::sync::MutexExt;
 
 use super::long_call::{breathe, long_call};
 use crate::error::Result;
+use crate::memory::TryClone;
 use crate::pace::Pace;
 use crate::ranked::InOrder;
 
@@ -21,15 +22,26 @@ pub struct Versioned<T> {
     pub version: u64,
 }
 
-impl<T: Clone> Versioned<T> {
+impl<T: TryClone> Versioned<T> {
+    /// The value, for a change that makes iterators stale.
     #[inline]
-    pub fn change(&mut self) -> &mut T {
+    pub fn change(&mut self) -> Result<&mut T> {
+        let value = unshared(&mut self.value)?;
         self.version += 1;
-        Arc::make_mut(&mut self.value)
+        Ok(value)
     }
 }
 
-impl<T: InOrder + Clone + Send + Sync> Shared<T> {
+/// `Arc::make_mut`, with an error where there is no memory for the copy.
+#[inline]
+fn unshared<T: TryClone>(value: &mut Arc<T>) -> Result<&mut T> {
+    if Arc::strong_count(value) > 1 {
+        *value = Arc::new(value.try_clone()?);
+    }
+    Ok(Arc::get_mut(value).expect("snapshots are taken only under the lock, which is held"))
+}
+
+impl<T: InOrder + TryClone + Send + Sync> Shared<T> {
     pub fn new(value: T) -> Self {
         Self(Mutex::new(Versioned { value: Arc::new(value), version: 0 }))
     }
@@ -45,7 +57,7 @@ impl<T: InOrder + Clone + Send + Sync> Shared<T> {
         loop {
             let mut state = self.lock(py);
             if !state.value.is_caught_up() {
-                Arc::make_mut(&mut state.value).catch_up();
+                unshared(&mut state.value)?.catch_up()?;
             }
             if state.value.is_caught_up() {
                 return Ok(state);
@@ -74,7 +86,8 @@ impl<T: InOrder + Clone + Send + Sync> Shared<T> {
         let (original, version) = (state.value.clone(), state.version);
         drop(state);
         let changed = long_call(py, |pace| {
-            let mut copy = Arc::unwrap_or_clone(original);
+            let mut copy = original.try_clone()?;
+            drop(original);
             change(&mut copy, pace).map(|()| copy)
         })?;
         let mut state = self.lock(py);
@@ -82,6 +95,6 @@ impl<T: InOrder + Clone + Send + Sync> Shared<T> {
             *state = Versioned { value: Arc::new(changed), version: version + 1 };
             return Ok(());
         }
-        Ok(change(state.change(), &Pace::uninterrupted())?)
+        Ok(change(state.change()?, &Pace::uninterrupted())?)
     }
 }

@@ -1,12 +1,16 @@
 //! `Ticket`.
 
+use std::ptr;
+use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
+
 use chrono::NaiveDate;
+use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::PyInt;
 
 use super::cell::argument;
 use super::record::record_methods;
-use crate::clinic_queue::{Group, MAX_TICKETS, Ticket};
+use crate::clinic_queue::{GroupName, MAX_TICKETS, Ticket};
 use crate::error::refusal;
 
 /// A patient's place in a queue, as it was on joining. Immutable, and equal by value.
@@ -19,11 +23,58 @@ pub struct PyTicket(
     Py<PyInt>,
 );
 
+/// `PyInt::new`, which panics when memory runs out, with an error instead.
+#[inline]
+fn integer(py: Python<'_>, value: u32) -> PyResult<Py<PyInt>> {
+    // SAFETY: the call returns a new reference to an int, or null with an exception set.
+    unsafe {
+        let made = Bound::from_owned_ptr_or_err(py, ffi::PyLong_FromUnsignedLong(value.into()))?;
+        Ok(made.cast_into_unchecked().unbind())
+    }
+}
+
 impl PyTicket {
     #[inline]
-    fn wrap(py: Python<'_>, ticket: Ticket) -> Self {
-        let ahead = PyInt::new(py, ticket.ahead).unbind();
-        Self(ticket, ahead)
+    fn wrap(py: Python<'_>, ticket: Ticket) -> PyResult<Self> {
+        let ahead = integer(py, ticket.ahead)?;
+        Ok(Self(ticket, ahead))
+    }
+
+    /// For a conversion that cannot fail: takes the memory that it needs and hands it back.
+    fn wrapper() -> PyResult<fn(Python<'_>, Ticket) -> Self> {
+        Python::attach(|py| integer(py, u32::MAX).map(|trial| trial.drop_ref(py)))?;
+        Ok(|py, ticket| Self::wrap(py, ticket).expect("there was room for an int"))
+    }
+}
+
+/// A ticket on its way out of a queue. Making and freeing its object is a quarter of a call, so
+/// the last object is used again if the caller has let go of it, as `zip` does with its tuple.
+pub struct Issued(pub Ticket);
+
+impl<'py> IntoPyObject<'py> for Issued {
+    type Target = PyTicket;
+    type Output = Bound<'py, PyTicket>;
+    type Error = PyErr;
+
+    #[inline]
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        /// Null, or a reference to a `PyTicket` that is owned here. Used only with the GIL.
+        static LAST: AtomicPtr<ffi::PyObject> = AtomicPtr::new(ptr::null_mut());
+        let (ticket, last) = (PyTicket::wrap(py, self.0)?, LAST.load(Relaxed));
+        // SAFETY: see `LAST`. If ours is the only reference, nothing can see the value change: the
+        // class has no weak references, and neither dropping the old value nor this runs Python code.
+        unsafe {
+            if !last.is_null() && ffi::Py_REFCNT(last) == 1 {
+                let object = Bound::from_borrowed_ptr(py, last).cast_into_unchecked::<PyTicket>();
+                let value = last.with_addr(ptr::from_ref(object.get()).addr()).cast::<PyTicket>();
+                value.replace(ticket).1.drop_ref(py);
+                return Ok(object);
+            }
+        }
+        let object = Bound::new(py, ticket)?;
+        // SAFETY: the reference that `LAST` owned is given up once.
+        unsafe { ffi::Py_XDECREF(LAST.swap(object.clone().into_ptr(), Relaxed)) };
+        Ok(object)
     }
 }
 
@@ -35,7 +86,7 @@ impl PyTicket {
         name: &Bound<'_, PyAny>,
         born: &Bound<'_, PyAny>,
         age: &Bound<'_, PyAny>,
-        group: &str,
+        group: &Bound<'_, PyAny>,
         ahead: &Bound<'_, PyAny>,
     ) -> PyResult<Self> {
         let count = |value, what, least| {
@@ -49,10 +100,10 @@ impl PyTicket {
             name: argument(name, |cell| cell.optional_name())?,
             born: argument(born, |cell| cell.birth()?.date())?.into(),
             age: argument(age, |cell| cell.numeric("age")?.age())?,
-            group: Group::named(group)?,
+            group: argument(group, |cell| GroupName::new(&cell.label("group")?))?,
             ahead: count(ahead, "number ahead", 0)?,
         };
-        Ok(Self::wrap(number.py(), ticket))
+        Self::wrap(number.py(), ticket)
     }
 
     /// 1, 2, 3... by arrival.
@@ -79,16 +130,16 @@ impl PyTicket {
         self.0.age
     }
 
-    /// "child", "elder" or "general".
+    /// The name of its group: "child", "elder" or "general" under the statement's rule.
     #[getter]
     fn group(&self) -> &str {
-        self.0.group.name()
+        &self.0.group
     }
 }
 
 record_methods!(
     PyTicket(Ticket),
-    PyTicket::wrap,
+    PyTicket::wrapper()?,
     "Ticket",
     "number",
     "name",

@@ -7,6 +7,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use crate::error::{Result, refusal};
+use crate::memory::shared_str;
 use crate::ranked::{Priority, Ranked};
 use crate::text::numbers::MAX_WHOLE;
 use crate::text::{label, output::push_number};
@@ -24,7 +25,7 @@ pub struct Event<Cause = Arc<str>> {
 
 impl Event {
     fn new(cause: &str, deaths: u64, shock: f64) -> Result<Self> {
-        let cause = label(cause, "cause")?.into();
+        let cause = shared_str(label(cause, "cause")?)?;
         Ok(Self { cause, deaths: checked_deaths(deaths.into())?, shock: checked_shock(shock)? })
     }
 }

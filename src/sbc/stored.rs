@@ -3,7 +3,7 @@
 use super::{Event, News};
 use crate::error::Result;
 use crate::pace::Pace;
-use crate::stored::{Kind, Stored, seal, unseal};
+use crate::stored::{Each, Kind, List, Storable, seal, unseal};
 
 type Fields<'a> = (&'a str, u64, f64);
 
@@ -15,8 +15,8 @@ fn event((cause, deaths, shock): Fields) -> Result<Event> {
     Event::new(cause, deaths, shock)
 }
 
-impl Stored for Event {
-    fn store(&self) -> Vec<u8> {
+impl Storable for Event {
+    fn store(&self) -> Result<Vec<u8>> {
         seal(Kind::Event, &fields(self))
     }
 
@@ -25,12 +25,12 @@ impl Stored for Event {
     }
 }
 
-impl Stored for News {
-    fn store(&self) -> Vec<u8> {
-        seal(Kind::Sbc, &self.records().iter().map(fields).collect::<Vec<_>>())
+impl Storable for News {
+    fn store(&self) -> Result<Vec<u8>> {
+        seal(Kind::Sbc, &Each(self.unordered().iter().map(fields)))
     }
 
     fn restore(bytes: &[u8], pace: &Pace) -> Result<Self> {
-        unseal(Kind::Sbc, bytes, |all: Vec<Fields>| pace.map(all, event).map(Self::new))
+        unseal(Kind::Sbc, bytes, |List::<Fields>(all)| pace.map(all, event).map(Self::new))
     }
 }

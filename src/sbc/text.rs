@@ -4,24 +4,24 @@ use super::{Event, checked_shock};
 use crate::error::{Error, Place, Result, counted, refusal, shown};
 use crate::pace::Pace;
 use crate::ranked::Priority;
-use crate::text::numbers::{decimal, last_digits, looks_numeric, whole};
-use crate::text::{Lines, MAX_LINE_BYTES, Text, is_padding, title_refusal, trim};
+use crate::text::numbers::{decimal, looks_numeric, plain_digits, whole};
+use crate::text::output::Output;
+use crate::text::{LineReader, MAX_LINE_BYTES, Text, is_padding, title_refusal, trim};
 
 /// One headline for each case.
-pub fn solve(input: &[u8], pace: &Pace) -> Result<Vec<u8>> {
-    let text = Text::decode(input, pace)?;
+pub fn solve<'a>(text: &'a Text, pace: &'a Pace) -> Result<Output<'a>> {
     let content = trim(text.content());
     if !is_on_one_line(content) {
-        let mut lines = Lines::new(&text, pace);
+        let mut lines = LineReader::new(text, pace);
         return read_cases(
-            &text,
+            text,
             #[inline(always)]
             |_| lines.read(),
         );
     }
     let mut rest = content;
     let next_part = |part| pace.advance(1).map(|()| take_part(&mut rest, part));
-    read_cases(&text, next_part).map_err(|error| {
+    read_cases(text, next_part).map_err(|error| {
         error.hint(format_args!(
             "the text is missing its line breaks: put each count, each cause and each \
              \"deaths shock\" on a line of its own"
@@ -40,7 +40,7 @@ enum Part {
 fn read_cases<'a>(
     text: &Text,
     mut next: impl FnMut(Part) -> Result<Option<&'a str>>,
-) -> Result<Vec<u8>> {
+) -> Result<Output<'a>> {
     let mut output = Vec::new();
     let mut previous = None;
     while let Some(start) = next(Part::Count)? {
@@ -55,7 +55,7 @@ fn read_cases<'a>(
             let Some(numbers) = next(Part::Numbers)? else {
                 return Err(text.at(cause)(no_numbers(cause)));
             };
-            let (deaths, shock) = read_numbers(text, numbers)
+            let (deaths, shock) = read_numbers(numbers)
                 .map_err(|error| text.at(numbers)(bad_numbers(text, error, cause, start, count)))?;
             let cause = text.label(cause, "cause").map_err(text.at(cause))?;
             let event = Event { cause, deaths, shock };
@@ -73,39 +73,50 @@ fn read_cases<'a>(
         output.push(b'\n');
         previous = Some((start, count));
     }
-    Ok(output)
+    Ok(Output::Utf8(output))
 }
 
-#[inline(always)]
-fn read_numbers(text: &Text, line: &str) -> Result<(u64, f64)> {
-    let canonical = text.ending_with(line).and_then(|window| canonical_numbers(window, line.len()));
-    canonical.map_or_else(|| tolerant_numbers(line), Ok)
+#[inline]
+fn read_numbers(line: &str) -> Result<(u64, f64)> {
+    canonical_numbers(line).map_or_else(|| tolerant_numbers(line), Ok)
 }
 
-/// Digits, a space and a shock of one or two digits, as the last `length` bytes of `window`.
-/// How many digits there are is unpredictable, so nothing branches on it.
-#[inline(always)]
-fn canonical_numbers(window: &[u8; 16], length: usize) -> Option<(u64, f64)> {
-    let [.., before, tens, units] = window.map(|byte| byte ^ b'0');
-    let has_tens = usize::from(tens < 10);
-    let space = if has_tens == 1 { before } else { tens } ^ b'0';
-    let digits = length.wrapping_sub(2 + has_tens);
-    if space != b' ' || units > 9 || digits == 0 || length > 16 || digits > 14 {
-        return None;
-    }
-    let deaths = last_digits(u128::from_le_bytes(*window) << (8 * (2 + has_tens)), digits)?;
-    Some((deaths, f64::from(has_tens as u8 * tens * 10 + units)))
+/// Digits, a space and digits, as the exercise writes them.
+#[inline]
+fn canonical_numbers(line: &str) -> Option<(u64, f64)> {
+    let (deaths, shock) = line.as_bytes().split_at(line.bytes().rposition(|byte| byte == b' ')?);
+    Some((plain_digits(deaths)?, plain_digits(&shock[1..])? as f64))
 }
 
 fn tolerant_numbers(line: &str) -> Result<(u64, f64)> {
-    let mut words = line.split(|c| c == ';' || is_padding(c)).filter(|word| !word.is_empty());
+    let mut words = values(line, |c| c == ';' || is_padding(c));
     let expected = "expected the deaths and then the shock, as in \"6 10\"";
-    let deaths = whole(words.next().unwrap_or(line), "number of deaths")?;
-    match (words.next(), words.next()) {
-        (Some(shock), None) => Ok((deaths, checked_shock(decimal(shock, "shock")?)?)),
-        (None, _) => Err(refusal!("the shock is missing after {}; {expected}", shown(trim(line)))),
-        _ => Err(refusal!("{} holds more than two values; {expected}", shown(trim(line)))),
-    }
+    let read = |deaths| whole(deaths, "number of deaths");
+    let (deaths, shock) = match [words.next(), words.next(), words.next()] {
+        [Some(deaths), Some(shock), None] => (deaths, shock),
+        [deaths, None, _] => {
+            read(deaths.unwrap_or(line))?;
+            return Err(refusal!("the shock is missing after {}; {expected}", shown(trim(line))));
+        }
+        [first, ..] => {
+            // In a spreadsheet's two cells, spaces may stand between groups of digits.
+            let mut cells = values(line, |c| matches!(c, ';' | '\t'));
+            let [Some(deaths), Some(shock), None] = [cells.next(), cells.next(), cells.next()]
+            else {
+                read(first.unwrap_or(line))?;
+                return Err(refusal!(
+                    "{} holds more than two values; {expected}",
+                    shown(trim(line))
+                ));
+            };
+            (deaths, shock)
+        }
+    };
+    Ok((read(deaths)?, checked_shock(decimal(shock, "shock")?)?))
+}
+
+fn values(line: &str, is_gap: impl Fn(char) -> bool) -> impl Iterator<Item = &str> {
+    line.split(is_gap).map(|value| trim(value).trim_matches('"')).filter(|value| !value.is_empty())
 }
 
 /// Whether this is input as the statement prints it: a count, and more on the same line.
@@ -197,13 +208,13 @@ mod tests {
         let (mut random, mut accepted) = (fastrand::Rng::with_seed(4), 0);
         for _ in 0..200_000 {
             let deaths = random.u64(..) >> random.u32(10..64);
-            let mut text = format!("0123456789 12345{deaths} {}", random.u8(..120)).into_bytes();
+            let mut text = format!("{deaths} {}", random.u8(..120)).into_bytes();
             if random.bool() {
                 let at = random.usize(..text.len());
                 text[at] = random.u8(b' '..b'A');
             }
-            let line = str::from_utf8(&text[16..]).unwrap();
-            if let Some(numbers) = canonical_numbers(text.last_chunk().unwrap(), line.len()) {
+            let line = str::from_utf8(&text).unwrap();
+            if let Some(numbers) = canonical_numbers(line) {
                 accepted += 1;
                 assert_eq!(tolerant_numbers(line), Ok(numbers), "{line}");
             }

@@ -5,33 +5,36 @@
 
 use std::borrow::Cow;
 
-use super::{is_padding, trim};
+use super::{LINE_ENDS, check_length, first_line, is_padding, trim};
 use crate::error::{Result, refusal, shown};
 
-/// Replaces `cells` with the row's, unquoted and trimmed.
-pub fn split<'a>(row: &'a str, separator: char, cells: &mut Vec<Cow<'a, str>>) -> Result<()> {
+/// Replaces `cells` with those of the first row of `text`, unquoted and trimmed, and returns that
+/// row. It is one line, unless quotes enclose a line break.
+pub fn split<'a>(text: &'a str, separator: char, cells: &mut Vec<Cow<'a, str>>) -> Result<&'a str> {
     cells.clear();
-    let mut rest = Some(row);
-    while let Some(text) = rest {
-        let (cell, after) = match quoted(text, separator)? {
-            Some((inside, after)) if inside.contains('"') => {
-                (trim(inside).replace("\"\"", "\"").into(), after)
-            }
-            Some((inside, after)) => (trim(inside).into(), after),
-            None => {
-                let (cell, after) = text.split_at(text.find(separator).unwrap_or(text.len()));
-                (trim(cell).into(), after)
-            }
-        };
-        cells.push(cell);
-        rest = after.strip_prefix(separator);
+    let mut rest = text;
+    loop {
+        let quoted = quoted(rest, separator)?;
+        let (cell, after) = quoted.unwrap_or_else(|| {
+            rest.split_at(rest.find([separator, '\n', '\r']).unwrap_or(rest.len()))
+        });
+        let row = &text[..text.len() - after.len()];
+        check_length(row)?;
+        let has_escapes = quoted.is_some() && cell.contains('"');
+        cells.push(if has_escapes {
+            trim(cell).replace("\"\"", "\"").into()
+        } else {
+            trim(cell).into()
+        });
+        let Some(next) = after.strip_prefix(separator) else { return Ok(row) };
+        rest = next;
     }
-    Ok(())
 }
 
 /// The inside of the first cell and what follows it, if quotes enclose the whole cell.
 fn quoted(text: &str, separator: char) -> Result<Option<(&str, &str)>> {
-    let is_space = |character| character != separator && is_padding(character);
+    let ends_cell = |character| character == separator || LINE_ENDS.contains(&character);
+    let is_space = |character| !ends_cell(character) && is_padding(character);
     let Some(inside) = text.trim_start_matches(is_space).strip_prefix('"') else { return Ok(None) };
     let mut quotes = inside.match_indices('"').map(|(at, _)| at);
     while let Some(at) = quotes.next() {
@@ -40,12 +43,12 @@ fn quoted(text: &str, separator: char) -> Result<Option<(&str, &str)>> {
             continue;
         }
         let after = inside[at + 1..].trim_start_matches(is_space);
-        let ends_cell = after.is_empty() || after.starts_with(separator);
-        return Ok(ends_cell.then_some((&inside[..at], after)));
+        if after.chars().next().is_none_or(ends_cell) {
+            return Ok(Some((&inside[..at], after)));
+        } else if inside[..at].contains(LINE_ENDS) {
+            break;
+        }
+        return Ok(None);
     }
-    Err(refusal!(
-        "the quote that opens {} is not closed on this line; close it, and remove any line break \
-         inside the field",
-        shown(trim(text))
-    ))
+    Err(refusal!("the quote that opens {} is not closed", shown(trim(first_line(text)))))
 }

@@ -1,4 +1,44 @@
-//! Writing numbers eight digits at a time, several times faster than `write!` or `itoa`.
+//! A solver's output. Its numbers are written eight digits at a time, several times faster than
+//! by `write!` or `itoa`.
+
+use crate::error::Result;
+
+/// What a solver gives.
+pub enum Output<'a> {
+    Utf8(Vec<u8>),
+    /// The rest of the work, for an output so quick to make that it goes straight to its place.
+    Ascii(AsciiWork<'a>),
+}
+
+pub type AsciiWork<'a> = Box<dyn FnOnce(&mut dyn AsciiSink) -> Result<()> + 'a>;
+
+pub trait AsciiSink: Send {
+    fn reserve(&mut self, more: usize) -> Result<()>;
+
+    fn push(&mut self, piece: &[u8]) -> Result<()>;
+}
+
+impl Output<'_> {
+    pub fn into_bytes(self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        match self {
+            Self::Utf8(all) => Ok(all),
+            Self::Ascii(work) => work(&mut bytes).map(|()| bytes),
+        }
+    }
+}
+
+impl AsciiSink for Vec<u8> {
+    fn reserve(&mut self, more: usize) -> Result<()> {
+        Ok(self.try_reserve(more)?)
+    }
+
+    fn push(&mut self, piece: &[u8]) -> Result<()> {
+        self.try_reserve(piece.len())?;
+        self.extend_from_slice(piece);
+        Ok(())
+    }
+}
 
 /// Numbers below this fit one word of digits.
 pub const EIGHT_DIGITS: u32 = 100_000_000;

@@ -1,16 +1,35 @@
 """The cases, the models, and `suavez cases` and `validate`."""
 
+import re
+from dataclasses import replace
 from datetime import date
+from hashlib import sha256
+from pathlib import Path
 
 import pytest
 from support import CASES, PROBLEMS, run_command
+from tools import BUILT_IN as EXERCISES
+from tools import need_sandbox
 
+import suavez
 from suavez import InputError
-from suavez.grading._cases import generated
-from suavez.grading._exercises import EXERCISES
-from suavez.grading._feedback import _messages
+from suavez.grading._messages import _messages
+from suavez.grading._settings import Settings
 
 each_problem = pytest.mark.parametrize("problem", PROBLEMS)
+
+
+def generated(problem, seed):
+    return EXERCISES[problem].exercise(Settings(seed=seed)).cases()
+
+
+@pytest.mark.parametrize(
+    ("problem", "released"),
+    [("sbc", "fd4742a504b7"), ("lifeboat", "70be29282e3c"), ("clinic_queue", "5d1abfa179ff")],
+)
+def test_a_seed_gives_the_cases_that_it_always_gave(problem, released):
+    inputs = b"".join(case.input for case in generated(problem, 1))
+    assert sha256(inputs).hexdigest()[:12] == released
 
 
 @each_problem
@@ -23,6 +42,32 @@ def test_cases_are_valid_and_fair_and_the_model_is_right(problem, seed):
         assert case.input.isascii()
         assert exercise.is_fair(exercise.validate(case.input))
         assert exercise.model(case.rows).encode() == case.answer
+
+
+def test_kept_cases_are_not_made_again_unless_damaged_or_of_another_seed(tmp_path, monkeypatch):
+    need_sandbox()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    made = []
+
+    def cases(rng):
+        made.append(rng)
+        return EXERCISES["lifeboat"].cases(rng)
+
+    def inputs(seed):
+        return [case.input for case in in_a_new_process(seed)]
+
+    def in_a_new_process(seed):
+        rules = replace(EXERCISES["lifeboat"], cases=cases, _last_cases={})
+        return rules.exercise(Settings(seed=seed)).cases()
+
+    first = inputs(5)
+    assert (inputs(5), len(made)) == (first, 1)
+    assert [EXERCISES["lifeboat"].render(c.rows).encode() for c in in_a_new_process(5)] == first
+    (file,) = tmp_path.glob("suavez/*/*")
+    file.write_bytes(file.read_bytes().replace(b";F;", b";M;"))
+    assert inputs(5) == first
+    assert inputs(6) != first
+    assert len(list(tmp_path.glob("suavez/*/*"))) == 1
 
 
 def span(problem, measure):
@@ -52,19 +97,30 @@ def test_every_bound_is_reached():
 def test_small_cases_catch_every_model_and_tell_them_apart(problem, seed):
     exercise, seen = EXERCISES[problem], {}
     cases = [case for case in generated(problem, seed) if len(case.rows) < 1000]
-    for mistake, variants in {None: [{}], **exercise.mistakes}.items():
+    for mistake, variants in [(None, [{}]), *(m[:2] for m in exercise.mistakes)]:
         for switches in variants:
             outputs = tuple(exercise.model(case.rows, **switches) for case in cases)
             assert seen.setdefault(outputs, mistake) == mistake
 
 
 def test_every_message_is_in_both_languages():
-    mistakes = {name for exercise in EXERCISES.values() for name in exercise.mistakes}
-    assert set(_messages()["mistake"]) == mistakes
+    for mistake in (mistake for exercise in EXERCISES.values() for mistake in exercise.mistakes):
+        assert "" != mistake.en != mistake.pt != ""
     for section in _messages().values():
         for message in section.values():
-            assert set(message) == {"en", "pt"}
-            assert message["en"].count("{") == message["pt"].count("{")
+            assert {"en", "pt"} <= set(message) <= {"en", "pt", "en_one", "pt_one"}
+            assert set(re.findall("{.*?}", message["en"])) == set(
+                re.findall("{.*?}", message["pt"])
+            )
+
+
+def test_nothing_above_the_built_in_exercises_names_one():
+    package = Path(suavez.__file__).parent
+    files = [f for top in ("grading", "cli") for f in (package / top).rglob("*.*")]
+    above = [f for f in files if "builtin" not in f.parts and f.suffix != ".pyc"]
+    names = re.compile("|".join(PROBLEMS))
+    assert len(above) > 40
+    assert [file.name for file in above if names.search(file.read_text(encoding="utf-8"))] == []
 
 
 def test_the_command_writes_the_same_cases_for_the_same_seed(tmp_path):

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -55,6 +56,7 @@ def test_everyone_has_a_row_and_the_command_succeeds(graded):
         ("Inês Luz", "sbc"): "AC",
         ("Inês Luz", "lifeboat"): "WA",
         ("-bia", "sbc"): "WA",
+        ("-bia", "lifeboat"): "AC",
         (HOSTILE, "sbc"): "WA",
     }
     assert verdicts(out)["teste", "sbc"] == ("MISSING", 0)
@@ -63,7 +65,7 @@ def test_everyone_has_a_row_and_the_command_succeeds(graded):
 
 def test_files_that_match_nothing_are_listed(graded):
     result, out = graded
-    for path in "-bia/trabalho.py", "-bia/src/lifeboat.py", "teste/sbc.py", "pytest.ini":
+    for path in "-bia/trabalho.py", "teste/sbc.py", "pytest.ini":
         assert path in result.stderr
         assert path in (out / "report.html").read_text(encoding="utf-8")
 
@@ -87,7 +89,8 @@ def test_the_json_and_the_letters(graded):
 def test_students_text_stays_text(graded):
     _, out = graded
     html = (out / "report.html").read_text(encoding="utf-8")
-    assert not any(markup in html for markup in ("<script", "<img", "http:", "https:"))
+    assert html.count("<script") == 1  # the page's own
+    assert not any(markup in html for markup in ("<script>alert", "<img", "http:", "https:"))
     assert "&lt;script&gt;" in html
     table = (out / "grades.csv").read_text(encoding="utf-8")
     assert table.startswith("\ufeffstudent,problem,verdict,score,mistake\n")
@@ -125,7 +128,7 @@ def test_regrading_one_student_keeps_the_others(tmp_path):
     assert list(verdicts(tmp_path / "out").values()) == [("AC", 100), ("NOT_GRADED", None)]
     assert run_pytest(tmp_path, *options, "-k", "bia", "-n", "2").returncode == 0
     refused = run_pytest(tmp_path, *options, "-k", "bia", "--suavez-seed=9")
-    assert "other settings" in refused.stderr
+    assert "other settings (--seed was 0 and is now 9)" in refused.stderr
     assert "ana::sbc" in run_pytest(tmp_path, *options, "--collect-only", "-q").stdout
     assert list(verdicts(tmp_path / "out").values()) == [("AC", 100)] * 2
 
@@ -170,9 +173,8 @@ def test_a_grade_file_of_format_1_opens_whole(tmp_path):
     shutil.copy(pinned, tmp_path / "out/grades.json")
     run = [sys.executable, "-m", "pytest", "--submissions=class", "--grades=out", "-k", "ana"]
     subprocess.run(run, cwd=tmp_path, env={"PATH": ""}, check=True, capture_output=True)
-    assert (
-        read_grades(tmp_path / "out")["bia", "sbc"] == json.loads(pinned.read_text())["grades"][1]
-    )
+    kept = json.loads(pinned.read_text())["grades"][1]
+    assert read_grades(tmp_path / "out")["bia", "sbc"] == kept | {"behaviour": None}
 
 
 def test_the_plugin_is_inert_unless_asked(tmp_path):
@@ -190,14 +192,17 @@ def test_little_is_imported():
 def test_ctrl_c_writes_the_grades_so_far_and_leaves_nothing_running(tmp_path, jobs):
     name = f"stuck{os.getpid()}"
     stuck = f"import ctypes, time\nctypes.CDLL(None).prctl(15, b'{name}')\ntime.sleep(600)"
-    # However the two workers share these, each grades someone before it gets stuck.
     files = {"ana/sbc.py": SBC, "bia/sbc.py": stuck, "caio/sbc.py": SBC, "davi/sbc.py": stuck}
     command = [sys.executable, "-m", "suavez", "grade", make_class(tmp_path / "class", files)]
     command += ["--out", tmp_path / "out", "--jobs", jobs, "--time-limit", "100"]
-    with subprocess.Popen(command, start_new_session=True, stdout=subprocess.DEVNULL) as process:
-        while not is_running(name) and process.poll() is None:
+    # A shell's background job inherits an ignored Ctrl-C.
+    heeds = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        command, start_new_session=True, stdout=subprocess.DEVNULL, preexec_fn=heeds
+    ) as process:
+        saved = tmp_path / "out/.unmerged"
+        while not (is_running(name) and any(saved.glob("*.json"))) and process.poll() is None:
             time.sleep(0.05)
-        time.sleep(0.5)
         os.killpg(process.pid, signal.SIGINT)
     found = verdicts(tmp_path / "out")
     assert (process.returncode, len(found)) == (130, 4)
@@ -208,7 +213,7 @@ def test_ctrl_c_writes_the_grades_so_far_and_leaves_nothing_running(tmp_path, jo
 
 
 def test_one_broken_submission_costs_nobody_else(tmp_path):
-    files = {"ana/sbc.py": SBC, "ana/midia.py": SBC, "bia/sbc.py": SBC, "bia/fila.py": ""}
+    files = {"ana/sbc.py": SBC, "ana/midia.py": SBC + "#", "bia/sbc.py": SBC, "bia/fila.py": ""}
     folder = make_class(tmp_path / "class", files | {"caio/sbc.py": "#" * (2 << 20)})
     os.mkdir(os.fsencode(folder) + b"/jo\xe3o")  # noqa: PTH102
     result = grade_class(folder, tmp_path / "out", "--problem", "mídia", "--lang", "pt")

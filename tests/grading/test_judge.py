@@ -6,11 +6,12 @@ from pathlib import Path
 import pytest
 import wrong_programs
 from support import PROBLEMS, solve
+from tools import BUILT_IN as EXERCISES
 from tools import linux, need
 from wrong_programs import HINTED, LISTED, SOLUTIONS, UNLISTED
 
 from suavez import lifeboat, sbc
-from suavez.grading._exercises import EXERCISES
+from suavez.grading._judging.mistakes import Lineup
 
 
 @linux
@@ -24,7 +25,8 @@ def test_right_programs_get_100(judge, problem, extension):
 
 
 def test_every_model_has_a_wrong_program():
-    assert set(LISTED) == {name for exercise in EXERCISES.values() for name in exercise.mistakes}
+    assert set(LISTED) == {m.name for exercise in EXERCISES.values() for m in exercise.mistakes}
+    assert len(LISTED) == 38
 
 
 @linux
@@ -68,6 +70,19 @@ def test_a_mistake_is_not_named_when_one_case_disagrees(judge):
 
     grade = judge("sbc", almost_the_model)
     assert (grade.verdict, grade.mistake, grade.input.count("\n")) == ("WA", None, 3)
+
+
+def test_a_model_that_small_cases_clear_is_not_run_on_a_large_failure(judge, monkeypatch):
+    tried, predict = [], Lineup.predict
+
+    def counted(self, suspect, case):
+        tried.append(len(case.input))
+        return predict(self, suspect, case)
+
+    monkeypatch.setattr(Lineup, "predict", counted)
+    grade = judge("sbc", lambda text: sbc.solve(text) if len(text) < 50_000 else "bye")
+    assert (grade.verdict, grade.mistake) == ("WA", None)
+    assert 0 < max(tried) < 50_000
 
 
 def test_a_failure_that_needs_a_large_input_is_cut_short(judge):

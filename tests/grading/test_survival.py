@@ -12,8 +12,7 @@ from wrong_programs import SOLUTIONS
 
 import suavez
 from suavez.grading import judge
-from suavez.grading._running import programs
-from suavez.grading._running.sandbox import Sandbox
+from suavez.grading._running import building, sandbox
 
 pytestmark = linux
 RIGHT = {file.suffix: file.read_text() for file in (SOLUTIONS / "sbc").glob("right.*")}
@@ -34,7 +33,7 @@ def either_way(request, monkeypatch):
     if request.param == "isolated":
         need_sandbox()
     else:
-        monkeypatch.setattr(programs, "why_no_sandbox", lambda: "turned off")
+        monkeypatch.setattr(sandbox, "why_no_sandbox", lambda: "turned off")
 
 
 @pytest.fixture
@@ -150,7 +149,7 @@ def test_a_compilation_error(grade, name):
 
 
 def test_a_compiler_that_hangs(grade, monkeypatch):
-    monkeypatch.setattr(programs, "COMPILING", replace(programs.COMPILING, cpu=1))
+    monkeypatch.setattr(building, "COMPILING", replace(building.COMPILING, cpu=1))
     doublings = "".join(f"#define A{i + 1} A{i}+A{i}\n" for i in range(60))
     result = grade(f"#define A0 1\n{doublings}#if A60\n#endif\n", "sbc.c")
     assert result.verdict == "CE"
@@ -221,7 +220,7 @@ def test_what_a_program_can_reach(grade, tmp_path):
             f"try:\n    {attempt}\n    print(end='y')\nexcept OSError:\n    print(end='n')\n"
             for attempt in attempts
         )
-        assert grade(source).got == ("y" if programs.why_no_sandbox() else "n") * len(attempts)
+        assert grade(source).got == ("y" if sandbox.why_no_sandbox() else "n") * len(attempts)
 
 
 def test_the_compiler_is_isolated_too(grade, tmp_path):
@@ -235,6 +234,6 @@ def test_secrets_inside_a_toolchain_stay_hidden(tmp_path):
     for name in "bin/tool", "class/answer", "lib/python3.11/site-packages/answer":
         (tmp_path / name).parent.mkdir(parents=True)
         (tmp_path / name).touch()
-    sandbox = Sandbox([tmp_path / "bin/tool"], [tmp_path / "class"])
-    command = sandbox.wrap(["find", str(tmp_path), "-type", "f"], tmp_path / "bin")
+    box = sandbox.Sandbox([tmp_path / "bin/tool"], [tmp_path / "class"])
+    command = box.wrap(["find", str(tmp_path), "-type", "f"], {"program": tmp_path / "bin"})
     assert subprocess.check_output(command, text=True) == f"{tmp_path}/bin/tool\n"

@@ -1,17 +1,25 @@
 """What the grader's tests need of the machine, and how they run a class."""
 
+import io
 import json
 import shutil
 import sys
+import zipfile
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from support import run_command
 
+from suavez.grading._exercises.builtin import RULES
 from suavez.grading._running.sandbox import why_no_sandbox
 
 _TOOLS = {".c": "gcc", ".cpp": "g++", ".java": "javac", ".js": "node", ".rs": "rustc"}
+
+BUILT_IN = {rules.name: rules for rules in RULES}
+SUM = "print(sum(map(int, input().split())))"
+PAIRS = {"tests/1.in": "1 2\n", "tests/1.ans": "3\n", "tests/2.in": "20 5\n", "tests/2.ans": "25\n"}
+"""An exercise that SUM solves, and that is quick to grade."""
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="the runner needs Linux")
 
@@ -39,8 +47,20 @@ def is_running(name):
 def make_class(folder, files):
     for name, source in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(source, encoding="utf-8")
+        (folder / name).write_bytes(as_bytes(source))
     return folder
+
+
+def as_bytes(content):
+    return content if isinstance(content, bytes) else content.encode()
+
+
+def zipped(files):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, as_bytes(content))
+    return data.getvalue()
 
 
 def read_grades(out):
@@ -54,3 +74,11 @@ def verdicts(out):
 
 def grade_class(folder, out, *options, **run):
     return run_command("grade", folder, "--out", out, *options, encoding="utf-8", **run)
+
+
+def in_c(body, head="#include <stdio.h>"):
+    return f"{head}\nint main() {{\nint a, b;\n{body}\n}}"
+
+
+READ, PRINT = 'scanf("%d %d", &a, &b);', 'printf("%d\\n", a + b);'
+CPP = "#include <iostream>\nusing namespace std;"

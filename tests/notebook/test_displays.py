@@ -6,7 +6,7 @@ import pytest
 from matplotlib.colors import to_hex
 from support import DAY
 
-from suavez import clinic_queue, lifeboat, sbc
+from suavez import Group, Policy, Visits, clinic_queue, lifeboat, sbc
 
 HOSTILE = "<script>$\\bad{$ & _x"
 
@@ -105,3 +105,82 @@ def test_html_is_bounded_and_escaped(size):
         assert "<script" not in html
     assert ("&lt;script&gt;" in things["queue"]._repr_html_()) == (size > 0)
     assert ("4,990 more" in things["boat"]._repr_html_()) == (size == 5000)
+
+
+def test_waits_start_at_zero_on_their_axis():
+    service = [1] * 18 + [61, 1]
+    waits = clinic_queue.simulate(DAY, [DAY] * 20, range(20), service)
+    assert (sorted(waits.wait)[-2:], waits.plot().get_xlim()[0]) == ([0, 60], 0)
+
+
+def highest(ax):
+    return max(path.vertices[:, 1].max() for area in ax.collections for path in area.get_paths())
+
+
+def test_a_brief_peak_of_the_queue_is_drawn():
+    arrivals = np.r_[np.arange(5000) * 10.0, [20_003.3] * 7]
+    assert highest(clinic_queue.simulate(DAY, [DAY] * 5007, arrivals, 0.01).plot("length")) == 6
+    for minutes in 0.1, 1, 1000:
+        came = np.datetime64("2024-01-01T08:00") + (arrivals * minutes * 60).astype("m8[s]")
+        assert (
+            highest(Visits.from_frame({"arrived": came}).replay(1, service=0.01).plot("length"))
+            == 6
+        )
+
+
+def legend_colours(ax):
+    legend = ax.get_legend()
+    return {
+        text.get_text(): to_hex(
+            handle.get_color() if hasattr(handle, "get_xdata") else handle.get_facecolor()
+        )
+        for handle, text in zip(legend.legend_handles, legend.get_texts(), strict=True)
+    }
+
+
+def test_each_of_many_groups_keeps_a_colour_of_its_own():
+    names = [HOSTILE, "_hidden", "general", "green", *(f"g{n}" for n in range(26))]
+    policy = Policy(Group(name, max_age=3 * place + 2) for place, name in enumerate(names))
+    run = Visits.generate(1, 60, 3, policy=policy).replay(2)
+    births = np.datetime64(DAY) - np.arange(0, 32_800, 100)
+    queue = clinic_queue.from_frame({"born": births}, DAY, policy=policy)
+    plots = [*map(run.plot, ["wait", "length", "hour"]), *map(queue.plot, ["ahead", "waiting"])]
+    first, *others = map(legend_colours, plots)
+    plots[0].figure.canvas.draw()
+    assert (others, len(set(first.values()))) == ([first] * 4, 30)
+    for thing in policy, queue.stats(), run.stats("group"):
+        html = thing._repr_html_().lower()
+        assert "<script" not in html
+        assert all(f'{first[f"g{n}"]}">●</span>&nbsp;g{n}<' in html for n in range(26))
+
+
+@pytest.mark.parametrize("days", [0, 1, 40])
+def test_every_plot_of_visits_draws_with_labels_and_a_target(days):
+    log = Visits.generate(days, {"07:00": 20, "12:00": 0}, 10, policy=Policy.brazil())
+    run, scenarios = log.replay(3, patience=60), {HOSTILE: {"desks": 3}, "four": {"desks": 4}}
+    plots = [run.plot("length"), log.plot("length"), log.compare(scenarios).plot()]
+    targeted = [run.plot("wait", within=30), run.plot("hour", within=30)]
+    targeted += [
+        log.compare(scenarios, by=by, within=30).plot(share=0.3)
+        for by in ("group", "day", ["weekday", "hour"])
+    ]
+    for ax in plots + targeted:
+        ax.figure.canvas.draw()
+        assert all([ax.get_title(), ax.get_xlabel(), ax.get_ylabel()])
+    for ax in targeted * bool(days):
+        assert any(
+            [30, 30] in (list(line.get_xdata()), list(line.get_ydata())) for line in ax.lines
+        )
+    ticks = [label.get_text() for label in plots[0].get_xticklabels()]
+    assert {0: "1.0", 1: "09:00", 40: "10/01"}[days] in ticks
+    for thing in run, run.stats(["day", "hour"]), log.compare(scenarios, within=30):
+        assert len(thing._repr_html_()) < 40_000
+        assert "<script" not in thing._repr_html_()
+
+
+def test_the_curve_of_waits_counts_those_who_were_never_called():
+    log = Visits.from_frame(
+        {"arrived": ["1/1/2024 08:00"] * 4, "called": ["8:10", "8:20", None, None]}
+    )
+    assert log.plot().lines[0].get_xydata().tolist() == [[0, 0], [10, 25], [20, 50], [20, 50]]
+    assert log.plot("hour").lines[0].get_ydata()[8] == 19

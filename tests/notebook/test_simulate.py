@@ -1,6 +1,6 @@
 """`simulate` against theory and against SimPy."""
 
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 
 import numpy as np
 import oracle
@@ -97,6 +97,29 @@ def test_timestamps_and_durations_give_minutes(arrivals, service):
     assert simulate([CHILD, ADULT, ADULT], arrivals, service).wait.tolist() == [0, 0, 1.5]
 
 
+@pytest.mark.parametrize("column", [list, np.array, pd.Series, pl.Series, pa.array])
+@pytest.mark.parametrize(
+    "arrivals",
+    [
+        ["01/10/2018 23:55", "02/10/2018 00:05", "02/10/2018 00:06"],
+        ["2018-10-01T23:55:00-03:00", "2018-10-02T01:05:00-02:00", "2018-10-02 03:06Z"],
+        ["1/10/2018 11:55:00 PM", "2/10/2018 12:05:00 AM", "2/10/2018 12:06 am"],
+        ["7:55", "08:05:00", "8h06"],
+        [time(7, 55), time(8, 5), time(8, 6)],
+    ],
+)
+def test_arrivals_as_text_or_times_of_day(column, arrivals):
+    waits = simulate([ADULT] * 3, column(arrivals), column(["00:12:00"] * 3))
+    assert (waits.to_dict()["arrival"], waits.wait.tolist()) == ([0, 10, 11], [0, 2, 13])
+
+
+@pytest.mark.parametrize("arrival", ["10/10/2028 08:00", datetime(2008, 10, 10, 8)])
+def test_timestamps_far_from_the_day_warn_that_ages_are_off(arrival):
+    with pytest.warns(UserWarning, match="counted on 2018-10-10; suavez.Visits") as caught:
+        assert len(simulate([date(2000, 1, 1)] * 2, [arrival] * 2, 5)) == 2
+    assert [warning.filename for warning in caught] == [__file__]
+
+
 @pytest.mark.parametrize(
     "service", [2, np.float32(2), timedelta(minutes=2), np.timedelta64(120, "s")]
 )
@@ -113,7 +136,12 @@ def test_one_service_time_for_all(service):
         ({"arrivals": [0, float("inf")]}, InputError, "row 1: .* past the limit"),
         ({"arrivals": [0]}, InputError, "births has 2 and arrivals has 1"),
         ({"arrivals": [INSTANTS[0], 5]}, TypeError, "row 1: arrivals mixes"),
-        ({"arrivals": pl.Series(["2018-10-10 08:00"] * 2)}, TypeError, "to_datetime"),
+        ({"arrivals": ["08:00", "10/10/2018 08:00"]}, TypeError, "row 1: arrivals mixes"),
+        ({"arrivals": ["10/10/2018 08:00", "10/13/2018 08:00"]}, InputError, "row 1: .* day first"),
+        ({"arrivals": ["08:00", "8 o'clock"]}, InputError, "row 1: .* is not a time"),
+        ({"arrivals": [DAY, DAY]}, TypeError, "not a date"),
+        ({"service": ["12:30", "10:00"]}, InputError, "hours or minutes"),
+        ({"desks": float("inf")}, InputError, "must be finite"),
         ({"arrivals": 0}, TypeError, "one column"),
         ({"service": [1, 2, 3]}, InputError, "births has 2 and service has 3"),
         ({"service": np.array([1, np.nan])}, InputError, "row 1: the service time is missing"),

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from suavez.notebook._stored import Stored
+from suavez._stored import Stored
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,8 @@ class Grade(Stored):
     got: str | None = field(default=None, repr=False)
     input_file: str | None = field(default=None, repr=False)
     """Where the whole input is, when the feedback cuts it short."""
+    behaviour: str | None = field(default=None, repr=False)
+    """In a class, an id shared by wrong programs that print the same on every case."""
 
     def assert_accepted(self) -> None:
         """Fail the test, with the feedback, unless the verdict is AC."""

@@ -7,18 +7,20 @@ from typing import Any
 
 import pytest
 
+from suavez.grading._errors import SetupError, described
 from suavez.grading._grade import Grade
-from suavez.grading._settings import OPTIONS, Settings, SetupError, Solution
+from suavez.grading._options import CLASS, SETTINGS, chosen
+from suavez.grading._settings import Problem, Settings, Solution
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("suavez", "grading students' programs")
     for name, metavar, help in (
-        ("submissions", "CLASS", "grade CLASS/STUDENT/PROBLEM.ext instead of collecting tests"),
+        ("submissions", "CLASS", "grade this folder or download instead of collecting tests"),
         ("grades", "OUT", "write the reports to this folder"),
     ):
         group.addoption(f"--{name}", dest=f"suavez_{name}", metavar=metavar, type=Path, help=help)
-    for name, option in OPTIONS.items():
+    for name, option in (CLASS | SETTINGS).items():
         group.addoption(f"--suavez-{name}", **option)
 
 
@@ -38,11 +40,11 @@ def pytest_configure(config: pytest.Config) -> None:
             raise pytest.UsageError("--grades needs --submissions")
         return
     try:
-        from suavez.grading._class_run import ClassRun
+        from suavez.grading._pytest_class import ClassSession
 
-        config.pluginmanager.register(ClassRun(config), "suavez-class-run")
+        config.pluginmanager.register(ClassSession(config), "suavez-class")
     except (SetupError, ModuleNotFoundError, OSError) as error:
-        raise pytest.UsageError(str(error)) from error
+        raise pytest.UsageError(described(error)) from error
 
 
 @pytest.fixture
@@ -50,10 +52,10 @@ def judge(
     pytestconfig: pytest.Config, tmp_path_factory: pytest.TempPathFactory
 ) -> Callable[..., Grade]:
     """judge(problem, solution) grades a path, a command or a function, and returns a Grade."""
-    from suavez.grading._judge import Judge
+    from suavez.grading._judging.single import grade_one
 
-    def grade(problem: str, solution: Solution, **settings: Any) -> Grade:
-        chosen = replace(Settings.from_options(pytestconfig.option), **settings)
-        return Judge(chosen, out=tmp_path_factory.mktemp("suavez")).grade(problem, solution)
+    def grade(problem: Problem, solution: Solution, **settings: Any) -> Grade:
+        all_settings = replace(chosen(Settings, pytestconfig.option, "suavez_"), **settings)
+        return grade_one(problem, solution, all_settings, tmp_path_factory.mktemp("suavez"))
 
     return grade

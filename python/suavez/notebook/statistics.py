@@ -1,49 +1,77 @@
-"""What `explain()` and `stats()` return. A figure of a group with nobody in it is None."""
+"""What `explain`, `estimate` and `stats` return. A figure of a group with nobody in it is None."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
 import numpy as np
 
 from suavez import _core
-from suavez.notebook import _html
-from suavez.notebook._frames import Labels, Table
-from suavez.notebook._stored import Stored
-from suavez.notebook._tabular import Tabular
+from suavez._stored import Stored
+from suavez._tables.frames import Labels, Table
+from suavez._tables.tabular import Tabular
+from suavez.notebook import _html, _sentences
 
-__all__ = ["Explanation", "GroupStats", "GroupWaits", "QueueStats", "WaitStats"]
+__all__ = ["Explanation", "GroupStats", "GroupWaits", "QueueStats", "Quote", "WaitStats"]
 
 
 @dataclass(frozen=True)
 class Explanation(Stored):
-    """How many of each group are ahead of a ticket. Its `str` is a sentence."""
+    """How many of each group are ahead of a ticket. Its `str` is a sentence, in `lang`.
+
+    `groups` has every group of the policy; `child`, `elder` and `general` repeat those so named.
+    """
 
     ticket: _core.Ticket
     child: int
     elder: int
     general: int
+    groups: Mapping[str, int] = field(default_factory=dict, hash=False)
+    lang: str = "en"
+
+    def __post_init__(self) -> None:
+        if self.lang not in _sentences.LANGUAGES:
+            raise ValueError(f'lang must be "en" or "pt", not {self.lang!r}')
+        if not vars(self).get("groups"):
+            vars(self)["groups"] = {name: getattr(self, name) for name in _core.GROUPS}
+
+    @classmethod
+    def _of(cls, queue: _core.clinic_queue, ticket: _core.Ticket | int, lang: str) -> Self:
+        waiting, counts = queue._explain(ticket)
+        groups = {g.name: count for g, count in zip(queue._policy().groups, counts, strict=True)}
+        child, elder, general = (groups.get(name, 0) for name in _core.GROUPS)
+        return cls(waiting, child, elder, general, groups, lang)
+
+    def _load(self, state: dict[str, Any]) -> None:
+        super()._load(state)
+        self.__post_init__()
 
     def __str__(self) -> str:
-        number, name = self.ticket.number, self.ticket.name
-        who = f"Ticket {number}" + (f" ({_html.shortened(name)})" if name else "")
-        groups = [
-            _counted(self.child, "child", "children"),
-            _counted(self.elder, "elder", "elders"),
-            _counted(self.general, "in the general group", "in the general group"),
-        ]
-        if not any(groups):
-            return f"{who} is next: nobody is ahead."
-        *others, last = filter(None, groups)
-        total = _counted(self.child + self.elder + self.general, "person", "people")
-        return f"{who} has {total} ahead: {', '.join(others)}{' and ' if others else ''}{last}."
+        return _sentences.who_is_ahead(self.ticket, self.groups, self.lang)
 
     def _repr_html_(self) -> str:
         return _html.paragraph(str(self))
 
 
-def _counted(count: int, one: str, many: str) -> str:
-    return f"{count:,} {one if count == 1 else many}" if count else ""
+@dataclass(frozen=True)
+class Quote(Stored):
+    """A ticket's likely wait, in minutes from the time of asking. Its `str` is a sentence.
+
+    `unserved` is the chance of not being called before closing, or within 24 hours. A figure that
+    lies beyond that is infinite.
+    """
+
+    ticket: _core.Ticket
+    ahead: int
+    median: float
+    p90: float
+    unserved: float
+
+    def __str__(self) -> str:
+        return _sentences.how_long(self.ticket, self.ahead, self.median, self.p90, self.unserved)
+
+    def _repr_html_(self) -> str:
+        return _html.paragraph(str(self))
 
 
 @dataclass(frozen=True)
@@ -60,33 +88,36 @@ class GroupStats(Stored):
 
 @dataclass(frozen=True)
 class QueueStats(Stored, Tabular):
-    """A queue's counts, and its figures for "child", "elder" and "general"."""
+    """A queue's counts, and its figures for each group of its policy."""
 
     joined: int
     waiting: int
     served: int
     left: int
     groups: Mapping[str, GroupStats]
+    no_show: int = 0
 
     @classmethod
     def _of(cls, queue: _core.clinic_queue) -> Self:
-        (waiting, served, left), totals = queue._totals()
+        (waiting, served, left, no_show), totals = queue._totals()
         groups = {
-            group: GroupStats(n, age / n, ahead / n, max_ahead, overtaken / n, max_overtaken)
+            group.name: GroupStats(n, age / n, ahead / n, max_ahead, overtaken / n, max_overtaken)
             if n
             else GroupStats(0)
             for group, (n, age, ahead, overtaken, max_ahead, max_overtaken) in zip(
-                _core.GROUPS, totals, strict=True
+                queue._policy().groups, totals, strict=True
             )
         }
-        return cls(waiting + served + left, waiting, served, left, groups)
+        return cls(waiting + served + left + no_show, waiting, served, left, groups, no_show)
 
     def _table(self) -> Table:
         return _groups_table(self.groups, whole=("count", "max_ahead", "max_overtaken"))
 
     def _repr_html_(self) -> str:
-        now = f"{self.waiting:,} waiting, {self.served:,} served, {self.left:,} left"
-        return _html.table_html(f"{self.joined:,} joined: {now}", self.to_dict())
+        now = _html.tally_text(self.waiting, self.served, self.left, self.no_show)
+        return _html.table_html(
+            f"{self.joined:,} joined: {now}", self.to_dict(), groups=list(self.groups)
+        )
 
 
 @dataclass(frozen=True)
@@ -121,9 +152,9 @@ class WaitStats(Stored, Tabular):
 
 def _groups_table(groups: Mapping[str, Any], whole: tuple[str, ...]) -> Table:
     table: Table = {"group": Labels(np.arange(len(groups), dtype=np.uint8), list(groups))}
-    for field in fields(groups["child"]):
-        values = [getattr(group, field.name) for group in groups.values()]
-        array = np.array([v or 0 for v in values], np.int64 if field.name in whole else np.float64)
+    for name in (each.name for each in fields(next(iter(groups.values())))):
+        values = [getattr(group, name) for group in groups.values()]
+        array = np.array([v or 0 for v in values], np.int64 if name in whole else np.float64)
         gaps = [value is None for value in values]
-        table[field.name] = array if field.name == "count" else np.ma.array(array, mask=gaps)
+        table[name] = array if name == "count" else np.ma.array(array, mask=gaps)
     return table

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suavez._core import GROUPS
+from suavez._stored import Stored
+from suavez._tables.frames import Table, to_dict
+from suavez._tables.packing import pack, unpack
+from suavez._tables.tabular import Tabular
 from suavez.notebook import _html
-from suavez.notebook._frames import Table, to_dict
-from suavez.notebook._stored import Stored
 from suavez.notebook._tables import waits_table
-from suavez.notebook._tabular import Tabular
 from suavez.notebook.statistics import GroupWaits, WaitStats
 
 if TYPE_CHECKING:
@@ -77,13 +78,11 @@ class Waits(Stored, Tabular):
         return _html.table_html(self._headline(), to_dict(waits_table(first)), len(self))
 
     def _store(self) -> dict[str, Any]:
-        # As bytes, since a pickle of an array names paths that are private to numpy.
-        columns = {name: (a.dtype.str, a.tobytes()) for name, a in self._columns.items()}
+        columns = {name: pack(array) for name, array in self._columns.items()}
         return {"columns": columns, "setting": (self._desks, self._order, self._from_first_arrival)}
 
     def _load(self, state: dict[str, Any]) -> None:
-        stored = state["columns"].items()
-        columns = {name: np.frombuffer(data, dtype) for name, (dtype, data) in stored}
+        columns = {name: unpack(packed) for name, packed in state["columns"].items()}
         Waits.__init__(self, columns, *state["setting"])
 
 

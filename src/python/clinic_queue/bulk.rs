@@ -1,16 +1,21 @@
 //! `clinic_queue`: whole columns in and out. The public class wraps each of these.
 
-use numpy::{IntoPyArray, PyArray1, PyArrayMethods};
+use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use super::PyQueue;
-use crate::clinic_queue::{Key, Order, Queue, Rule, check_room, ranks, simulate};
-use crate::error::refusal;
+use crate::clinic_queue::flags::bits;
+use crate::clinic_queue::{Ages, Batch, Flags, Policy, Queue, Rule, ranks};
+use crate::clock::Time;
+use crate::error::{Place, Result};
+use crate::memory::{collected, copied};
 use crate::pace::Pace;
 use crate::python::cell::argument;
 use crate::python::column::{Column, check_lengths, text_list};
 use crate::python::long_call::long_call;
+use crate::python::policy::threshold;
+use crate::simulation::simulate;
 
 type Counts<'py> = Bound<'py, PyArray1<i64>>;
 
@@ -26,14 +31,20 @@ fn counts<'py>(
     Ok(array)
 }
 
-/// The columns that follow from birth dates alone, each as narrow as it can be.
-fn describe<'py>(py: Python<'py>, rule: &Rule, keys: &[Key]) -> PyResult<Bound<'py, PyDict>> {
+/// Birth dates, ages and groups, each as narrow as it can be. `flags` may end early.
+fn describe<'py>(
+    py: Python<'py>,
+    ages: &Ages,
+    policy: &Policy,
+    days: &[u16],
+    flags: &[Flags],
+) -> PyResult<Bound<'py, PyDict>> {
     let (born, age, group) = long_call(py, |pace| {
-        Ok((
-            pace.map(keys, |&key| Ok(rule.born(key).0 as i32))?,
-            pace.map(keys, |&key| Ok(rule.age(key)))?,
-            pace.map(keys, |&key| Ok(rule.group(key) as u8))?,
-        ))
+        let age = pace.map(days, |&days| Ok(ages.years(days)))?;
+        let group = pace.map(age.iter().enumerate(), |(row, &years)| {
+            policy.group(Some(years), flags.get(row).copied().unwrap_or(0))
+        })?;
+        Ok((pace.map(days, |&days| Ok(ages.born(days).0 as i32))?, age, group))
     })?;
     let columns = PyDict::new(py);
     columns.set_item("born", born.into_pyarray(py))?;
@@ -42,82 +53,123 @@ fn describe<'py>(py: Python<'py>, rule: &Rule, keys: &[Key]) -> PyResult<Bound<'
     Ok(columns)
 }
 
+/// Bits of `names` as bits of the policy's flags.
+fn known_flags(
+    policy: &Policy,
+    names: &[String],
+    flags: &[Flags],
+    pace: &Pace,
+) -> Result<Vec<Flags>> {
+    let known = Vec::from_iter(names.iter().map(|name| policy.find_flag(name)));
+    let flags = pace.map(flags.iter().enumerate(), |(row, &flags)| {
+        let flag = |bit: usize| known[bit].map_or_else(|| policy.flag(&names[bit]), Ok);
+        bits(flags)
+            .try_fold(0, |all, bit| Ok(all | flag(bit).map_err(|error| error.at(Place::Row(row)))?))
+    })?;
+    names.iter().try_for_each(|name| policy.flag(name).map(drop)).map(|()| flags)
+}
+
 impl PyQueue {
-    fn rule(&self, py: Python<'_>) -> Rule {
-        self.0.lock(py).value.rule().clone()
+    /// Not a snapshot, which would make the next change copy the queue.
+    fn setting(&self, py: Python<'_>) -> (Ages, std::sync::Arc<Policy>) {
+        let queue = &self.0.lock(py).value;
+        (queue.ages().clone(), queue.policy().clone())
     }
 }
 
 #[pymethods]
 impl PyQueue {
-    /// Refuses a column too long for any queue, before anything is allocated for it.
-    #[staticmethod]
-    fn _check_room(people: usize) -> PyResult<()> {
-        Ok(check_room(people)?)
-    }
-
+    /// `flags` are names and each row's bits of them; `times` are microseconds since 1970, or NaN.
     fn _join_many<'py>(
         &self,
         py: Python<'py>,
         births: Column,
         names: Option<Column>,
+        flags: Option<(Vec<String>, PyReadonlyArray1<Flags>)>,
+        times: Option<PyReadonlyArray1<f64>>,
     ) -> PyResult<Counts<'py>> {
-        let keys = births.keys(&self.rule(py))?;
-        let names = names.map(|names| names.read(|cell| cell.optional_name())).transpose()?;
+        let (ages, policy) = self.setting(py);
+        let days = births.days_old(&ages)?;
+        let names = names.map(|names| names.read(|cell| cell.name_in_column())).transpose()?;
+        let flags = flags.map(|(names, flags)| {
+            let flags = flags.as_slice()?;
+            long_call(py, |pace| known_flags(&policy, &names, flags, pace))
+        });
+        let times = times.map(|times| -> PyResult<_> {
+            let time =
+                |&micros: &f64| (!micros.is_nan()).then(|| Time::from_micros(micros)).transpose();
+            Ok(Pace::uninterrupted().map(times.as_slice()?, time)?)
+        });
+        let (flags, times) = (flags.transpose()?, times.transpose()?);
         check_lengths(&[
-            ("births", keys.len()),
-            ("names", names.as_ref().map_or(keys.len(), Vec::len)),
+            ("births", days.len()),
+            ("names", names.as_ref().map_or(days.len(), Vec::len)),
+            ("flags", flags.as_ref().map_or(days.len(), Vec::len)),
+            ("at", times.as_ref().map_or(days.len(), Vec::len)),
         ])?;
-        let names = names.unwrap_or_default();
-        counts(py, keys.len(), |ahead| {
-            let mut join =
-                |queue: &mut Queue, pace: &Pace| queue.join_many(&keys, &names, ahead, pace);
+        let (names, flags, times) =
+            (names.unwrap_or_default(), flags.unwrap_or_default(), times.unwrap_or_default());
+        let batch = Batch { days: &days, names: &names, flags: &flags, times: &times };
+        counts(py, days.len(), |ahead| {
+            let mut join = |queue: &mut Queue, pace: &Pace| queue.join_many(batch, ahead, pace);
             let mut state = self.0.lock(py);
             // Copying the queue first is worth it only for a batch that is long beside it.
-            if keys.len() > (state.value.joined() / 16).max(4 * Pace::STRIDE) {
+            if days.len() > (state.value.joined() / 16).max(4 * Pace::STRIDE) {
                 drop(state);
                 self.0.change_copy(py, join)?;
-            } else if !keys.is_empty() {
-                join(state.change(), &Pace::uninterrupted())?;
+            } else if !days.is_empty() {
+                state.value.check(batch, &Pace::uninterrupted())?;
+                join(state.change()?, &Pace::uninterrupted())?;
             }
             Ok(())
         })
     }
 
-    /// Uses only this queue's day and thresholds.
-    fn _ranks<'py>(&self, py: Python<'py>, births: Column) -> PyResult<Counts<'py>> {
-        let keys = births.keys(&self.rule(py))?;
+    #[staticmethod]
+    fn _ranks<'py>(
+        day: &Bound<'py, PyAny>,
+        births: Column,
+        #[pyo3(from_py_with = threshold)] child_max_age: i64,
+        #[pyo3(from_py_with = threshold)] elder_min_age: i64,
+    ) -> PyResult<Counts<'py>> {
+        let (py, day) = (day.py(), argument(day, |cell| cell.date("service day"))?);
+        let keys = births.keys(&Rule::new(day, child_max_age, elder_min_age)?)?;
         counts(py, keys.len(), |ahead| long_call(py, |pace| ranks(&keys, ahead, pace)))
     }
 
-    /// The table's columns, by name.
+    /// The table's columns, by name. `flags` may end early, and times are there if any was given.
     fn _to_columns<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let queue = self.0.snapshot(py);
         let table = long_call(py, |pace| queue.table(pace))?;
-        let columns = describe(py, queue.rule(), table.keys)?;
+        let columns = describe(py, queue.ages(), queue.policy(), table.days, table.flags)?;
         columns.set_item("name", text_list(py, table.names())?)?;
-        columns.set_item("ahead", PyArray1::from_slice(py, table.ahead))?;
+        columns.set_item("ahead", copied(table.ahead)?.into_pyarray(py))?;
+        columns.set_item("flags", copied(table.flags)?.into_pyarray(py))?;
         columns.set_item("overtaken", table.overtaken.into_pyarray(py))?;
-        columns.set_item(
-            "state",
-            PyArray1::from_iter(py, table.states.iter().map(|&state| state as u8)),
-        )?;
+        let states = collected(table.states.iter().map(|&state| state as u8))?;
+        columns.set_item("state", states.into_pyarray(py))?;
         columns.set_item("position", table.positions.into_pyarray(py))?;
+        columns.set_item("has_had_no_shows", table.has_had_no_shows)?;
+        for (name, times) in ["arrived", "went"].into_iter().zip(table.times.into_iter().flatten())
+        {
+            let micros = collected(times.iter().map(|time| time.map_or(f64::NAN, Time::micros)))?;
+            columns.set_item(name, micros.into_pyarray(py))?;
+        }
         Ok(columns)
     }
 
     /// The tally, and for each group its count, the sums of age, ahead and overtaken, and the
     /// maxima of ahead and overtaken.
-    fn _totals(&self, py: Python<'_>) -> PyResult<([usize; 3], [[u64; 6]; 3])> {
+    fn _totals(&self, py: Python<'_>) -> PyResult<([usize; 4], Vec<[u64; 6]>)> {
         let queue = self.0.snapshot(py);
-        let groups = long_call(py, |pace| queue.totals(pace))?.map(|group| {
+        let groups = long_call(py, |pace| queue.totals(pace))?.into_iter().map(|group| {
             let (max_ahead, max_overtaken) = (group.max_ahead.into(), group.max_overtaken.into());
             [group.count, group.age, group.ahead, group.overtaken, max_ahead, max_overtaken]
         });
-        Ok((queue.tally(), groups))
+        Ok((queue.tally(), groups.collect()))
     }
 
-    /// The waits' columns, by name. Uses only this queue's day and thresholds.
+    /// The waits' columns, by name. Uses only this queue's day and policy.
     fn _simulate<'py>(
         &self,
         births: Column,
@@ -126,29 +178,29 @@ impl PyQueue {
         desks: &Bound<'py, PyAny>,
         by_priority: bool,
     ) -> PyResult<Bound<'py, PyDict>> {
-        let (py, rule) = (desks.py(), self.rule(desks.py()));
-        let desks = argument(desks, |cell| match cell.integer("number of desks")? {
-            desks @ 1.. => Ok(desks as usize),
-            _ => Err(refusal!("the number of desks must be at least 1")),
-        })?;
-        let keys = births.keys(&rule)?;
+        let (py, (ages, policy)) = (desks.py(), self.setting(desks.py()));
+        let desks = argument(desks, |cell| cell.desks(1))?;
+        let days = births.days_old(&ages)?;
         let arrivals = arrivals.read(|cell| cell.minutes("arrival time"))?;
+        let what = "service time";
         let services = match service.extract::<Column>() {
-            Ok(column) => column.read(|cell| cell.minutes("service time"))?,
+            Ok(column) => column.read(|cell| cell.minutes(what))?,
             Err(_) => {
-                let what = "service time";
-                vec![argument(service, |cell| cell.numeric(what)?.minutes(what))?; keys.len()]
+                let minutes = argument(service, |cell| cell.numeric(what)?.minutes(what))?;
+                collected(std::iter::repeat_n(minutes, days.len()))?
             }
         };
         check_lengths(&[
-            ("births", keys.len()),
+            ("births", days.len()),
             ("arrivals", arrivals.len()),
             ("service", services.len()),
         ])?;
-        let order = if by_priority { Order::Priority } else { Order::Arrival };
-        let schedule =
-            long_call(py, |pace| simulate(&keys, &arrivals, &services, desks, order, pace))?;
-        let columns = describe(py, &rule, &keys)?;
+        let schedule = long_call(py, |pace| {
+            let order = if by_priority { &policy } else { &Policy::fifo()? };
+            let precedences = order.precedences_by_age(&ages, &days, pace)?;
+            simulate(order, &precedences, [&arrivals, &services], desks, pace)
+        })?;
+        let columns = describe(py, &ages, &policy, &days, &[])?;
         columns.set_item("arrival", arrivals.into_pyarray(py))?;
         columns.set_item("service", services.into_pyarray(py))?;
         columns.set_item("wait", schedule.waits.into_pyarray(py))?;

@@ -1,19 +1,33 @@
 //! `clinic_queue`: one person at a time. Whole columns are in `bulk`.
 
+mod births;
 mod bulk;
+mod claim;
+mod opening;
+
+use std::sync::Arc;
 
 use chrono::NaiveDate;
-use pyo3::exceptions::{PyIndexError, PyKeyError, PyTypeError};
+use pyo3::exceptions::{PyIndexError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyType};
 
+use self::claim::Claim;
 use super::cell::argument;
 use super::container::{self, Container, container_methods};
+use super::flags::flags_of;
 use super::long_call::long_call;
+use super::moment::optional_moment;
+use super::policy::PyPolicy;
 use super::shared::Shared;
-use super::ticket::PyTicket;
-use crate::clinic_queue::{MAX_TICKETS, Queue, Rule, Ticket};
+use super::ticket::Issued;
+use super::visits::{Demand, roster};
+use crate::calendar::Day;
+use crate::clinic_queue::{Change, Flags, Queue, State, Ticket};
+use crate::clock::{Moment, Time};
+use crate::error::{Result, refusal};
 use crate::ranked::InOrder;
+use crate::simulation::{Quote, estimate};
 
 /// The compiled part of `suavez.clinic_queue`.
 #[pyclass(frozen, subclass, sequence, weakref, module = "suavez._core", name = "clinic_queue")]
@@ -30,61 +44,57 @@ impl Container for PyQueue {
 
 container_methods!(PyQueue);
 
-fn threshold(value: &Bound<'_, PyAny>) -> PyResult<i64> {
-    argument(value, |cell| cell.integer("age threshold"))
-}
-
 fn nobody_waits() -> PyErr {
     PyIndexError::new_err("nobody is waiting")
 }
 
-/// What a caller holds to name a place in the queue.
-enum Claim {
-    Number(i64),
-    Ticket(Ticket),
+#[inline(always)]
+fn time(queue: &Queue, at: Option<Moment>) -> Result<Option<Time>> {
+    at.map(|at| queue.time(at, queue.clock())).transpose()
 }
 
-impl Claim {
-    fn new(value: &Bound<'_, PyAny>) -> PyResult<Self> {
-        if let Ok(ticket) = value.cast::<PyTicket>() {
-            return Ok(Self::Ticket(ticket.get().0.clone()));
-        }
-        argument(value, |cell| cell.integer("ticket, if not a Ticket,").map(Self::Number))
+impl PyQueue {
+    #[inline]
+    fn flags(&self, flags: Option<&Bound<'_, PyAny>>) -> PyResult<Flags> {
+        let Some(flags) = flags else { return Ok(0) };
+        let policy = self.0.lock(flags.py()).value.policy().clone();
+        Ok(flags_of(flags, &|name| policy.flag(name))??)
     }
 
-    fn number(&self) -> i64 {
-        match self {
-            Self::Number(number) => *number,
-            Self::Ticket(ticket) => ticket.number.into(),
-        }
+    #[inline(always)]
+    fn admit(
+        &self,
+        py: Python<'_>,
+        born: Day,
+        name: Option<Arc<str>>,
+        flags: Flags,
+        at: Option<Moment>,
+    ) -> PyResult<Issued> {
+        let mut state = self.0.lock(py);
+        let (patient, at) = (state.value.newcomer(born, flags)?, time(&state.value, at)?);
+        Ok(Issued(state.change()?.join(patient, name, at)?))
     }
 
-    fn find(&self, queue: &Queue) -> PyResult<Ticket> {
-        let Ok(number) = u32::try_from(self.number()) else {
-            return Err(PyKeyError::new_err(format!(
-                "that ticket is not waiting here; numbers run from 1 to {MAX_TICKETS}"
-            )));
-        };
-        let found = queue.waiting_ticket(number);
-        let found = found.filter(|found| !matches!(self, Self::Ticket(held) if held != found));
-        found.ok_or_else(|| PyKeyError::new_err(format!("ticket {number} is not waiting here")))
+    /// Makes the first of `changes` that starts from the ticket's state.
+    fn change(
+        &self,
+        ticket: &Bound<'_, PyAny>,
+        changes: &[Change],
+        at: Option<&Bound<'_, PyAny>>,
+    ) -> PyResult<Issued> {
+        let (claim, at) = (Claim::new(ticket)?, optional_moment(at)?);
+        let mut state = self.0.lock(ticket.py());
+        let fits = |change: &Change| Some((claim.find(&state.value, change.states().0)?, *change));
+        let (row, change) =
+            changes.iter().find_map(fits).ok_or_else(|| claim.not_found(changes[0].states().0))?;
+        let at = time(&state.value, at)?;
+        state.change()?.apply(row, change, at)?;
+        Ok(Issued(state.value.ticket(row)))
     }
 }
 
 #[pymethods]
 impl PyQueue {
-    #[new]
-    #[pyo3(signature = (day, *, child_max_age = Rule::CHILD_MAX_AGE, elder_min_age = Rule::ELDER_MIN_AGE))]
-    #[pyo3(text_signature = "(day, *, child_max_age=6, elder_min_age=65)")]
-    fn new(
-        day: &Bound<'_, PyAny>,
-        #[pyo3(from_py_with = threshold)] child_max_age: i64,
-        #[pyo3(from_py_with = threshold)] elder_min_age: i64,
-    ) -> PyResult<Self> {
-        let day = argument(day, |cell| cell.date("service day"))?;
-        Ok(Self(Shared::new(Queue::new(Rule::new(day, child_max_age, elder_min_age)?))))
-    }
-
     /// Return the exercise's output for its input: how many are ahead of each who asks.
     ///
     /// Raises InputError, with the line, for text that is wrong or ambiguous.
@@ -96,36 +106,55 @@ impl PyQueue {
     /// The service day, on which ages are counted.
     #[getter]
     fn day(&self, py: Python<'_>) -> PyResult<NaiveDate> {
-        Ok(self.0.lock(py).value.rule().day().date()?)
+        Ok(self.0.lock(py).value.ages().day().date()?)
     }
 
-    /// The oldest age, in years, that counts as a child.
+    /// The oldest age, in years, that counts as a child; None under another policy.
     #[getter]
-    fn child_max_age(&self, py: Python<'_>) -> u8 {
-        self.0.lock(py).value.rule().thresholds().0
+    fn child_max_age(&self, py: Python<'_>) -> Option<u8> {
+        Some(self.0.lock(py).value.policy().thresholds()?.0)
     }
 
-    /// The youngest age, in years, that counts as an elder.
+    /// The youngest age, in years, that counts as an elder; None under another policy.
     #[getter]
-    fn elder_min_age(&self, py: Python<'_>) -> u8 {
-        self.0.lock(py).value.rule().thresholds().1
+    fn elder_min_age(&self, py: Python<'_>) -> Option<u8> {
+        Some(self.0.lock(py).value.policy().thresholds()?.1)
     }
 
     /// Return how many would be ahead of someone born on that date. Changes nothing.
-    fn ahead(&self, born: &Bound<'_, PyAny>) -> PyResult<u32> {
+    #[pyo3(signature = (born, *, flags = None, at = None))]
+    fn ahead(
+        &self,
+        born: &Bound<'_, PyAny>,
+        flags: Option<&Bound<'_, PyAny>>,
+        at: Option<&Bound<'_, PyAny>>,
+    ) -> PyResult<u32> {
         let (py, born) = (born.py(), argument(born, |cell| cell.birth())?);
+        let (flags, at) = (self.flags(flags)?, optional_moment(at)?);
         let queue = &self.0.lock(py).value;
-        Ok(queue.ahead(queue.rule().key(born)?))
+        time(queue, at)?;
+        Ok(queue.ahead(queue.newcomer(born, flags)?))
     }
 
     /// Put someone born on that date in the queue, and return their ticket.
-    #[pyo3(signature = (born, name = None))]
-    fn join(&self, born: &Bound<'_, PyAny>, name: Option<&Bound<'_, PyAny>>) -> PyResult<Ticket> {
+    ///
+    /// `flags` are those of the policy that apply to them. `at` is a time of day or a timestamp;
+    /// here and in the other methods it is optional, and never runs backwards.
+    #[pyo3(signature = (born, name = None, *, flags = None, at = None))]
+    fn join(
+        &self,
+        born: &Bound<'_, PyAny>,
+        name: Option<&Bound<'_, PyAny>>,
+        flags: Option<&Bound<'_, PyAny>>,
+        at: Option<&Bound<'_, PyAny>>,
+    ) -> PyResult<Issued> {
         let (py, born) = (born.py(), argument(born, |cell| cell.birth())?);
+        // Compiled apart, since a loop over bare birth dates spends most of its time here.
+        if let (None, None, None) = (name, flags, at) {
+            return self.admit(py, born, None, 0, None);
+        }
         let name = name.map_or(Ok(None), |name| argument(name, |cell| cell.optional_name()))?;
-        let mut state = self.0.lock(py);
-        let key = state.value.rule().key(born)?;
-        Ok(state.change().join(key, name)?)
+        self.admit(py, born, name, self.flags(flags)?, optional_moment(at)?)
     }
 
     /// Return how many are now ahead of a ticket, given as a Ticket or its number.
@@ -134,35 +163,66 @@ impl PyQueue {
     fn position(&self, ticket: &Bound<'_, PyAny>) -> PyResult<u32> {
         let claim = Claim::new(ticket)?;
         let queue = &self.0.lock_in_order(ticket.py())?.value;
-        Ok(queue.position(claim.find(queue)?.number))
+        Ok(queue.position(claim.waiting(queue)?))
     }
 
     /// Return the ticket that is next, leaving it there. Raises IndexError if nobody waits.
-    fn peek(&self, py: Python<'_>) -> PyResult<Ticket> {
-        self.0.lock_in_order(py)?.value.get(0).ok_or_else(nobody_waits)
+    fn peek(&self, py: Python<'_>) -> PyResult<Issued> {
+        self.0.lock_in_order(py)?.value.get(0).map(Issued).ok_or_else(nobody_waits)
     }
 
     /// Remove and return the ticket that is next. Raises IndexError if nobody waits.
-    fn serve(&self, py: Python<'_>) -> PyResult<Ticket> {
+    ///
+    /// Given a ticket, serve that one instead; the cycle of alternating calls then stays put.
+    #[pyo3(signature = (ticket = None, *, at = None))]
+    fn serve(
+        &self,
+        py: Python<'_>,
+        ticket: Option<&Bound<'_, PyAny>>,
+        at: Option<&Bound<'_, PyAny>>,
+    ) -> PyResult<Issued> {
+        if let Some(ticket) = ticket {
+            return self.change(ticket, &[Change::Served], at);
+        }
+        let at = optional_moment(at)?;
         let mut state = self.0.lock_in_order(py)?;
-        let served = if state.value.size() > 0 { state.change().serve() } else { None };
-        served.ok_or_else(nobody_waits)
+        let (row, change) = state.value.next_call().ok_or_else(nobody_waits)?;
+        let at = time(&state.value, at)?;
+        state.change()?.apply(row, change, at)?;
+        Ok(Issued(state.value.ticket(row)))
     }
 
     /// Give up the place of a ticket, given as a Ticket or its number, and return the Ticket.
     ///
     /// Raises KeyError if that ticket is not waiting here.
-    fn leave(&self, ticket: &Bound<'_, PyAny>) -> PyResult<Ticket> {
-        let claim = Claim::new(ticket)?;
-        let mut state = self.0.lock(ticket.py());
-        let ticket = claim.find(&state.value)?;
-        state.change().leave(ticket.number);
-        Ok(ticket)
+    #[pyo3(signature = (ticket, *, at = None))]
+    fn leave(&self, ticket: &Bound<'_, PyAny>, at: Option<&Bound<'_, PyAny>>) -> PyResult<Issued> {
+        self.change(ticket, &[Change::Left], at)
+    }
+
+    /// Record that a ticket was called and its holder was absent, and return the Ticket.
+    ///
+    /// It may be waiting, or be one that `serve` returned. Raises KeyError for any other.
+    #[pyo3(signature = (ticket, *, at = None))]
+    fn no_show(
+        &self,
+        ticket: &Bound<'_, PyAny>,
+        at: Option<&Bound<'_, PyAny>>,
+    ) -> PyResult<Issued> {
+        self.change(ticket, &[Change::Skipped, Change::Vanished], at)
+    }
+
+    /// Put a no-show back in their old place, with the same number, and return the Ticket.
+    ///
+    /// Raises KeyError if that ticket is not a no-show here.
+    #[pyo3(signature = (ticket, *, at = None))]
+    fn recall(&self, ticket: &Bound<'_, PyAny>, at: Option<&Bound<'_, PyAny>>) -> PyResult<Issued> {
+        self.change(ticket, &[Change::Recalled], at)
     }
 
     fn __contains__(&self, ticket: &Bound<'_, PyAny>) -> PyResult<bool> {
         match Claim::new(ticket) {
-            Ok(claim) => Ok(claim.find(&self.0.lock(ticket.py()).value).is_ok()),
+            Ok(claim) => Ok(claim.find(&self.0.lock(ticket.py()).value, State::Waiting).is_some()),
             Err(error) if error.is_instance_of::<PyTypeError>(ticket.py()) => Ok(false),
             Err(error) => Err(error),
         }
@@ -170,21 +230,46 @@ impl PyQueue {
 
     fn __repr__(slf: &Bound<'_, Self>) -> PyResult<String> {
         let (name, queue) = (slf.get_type().name()?, slf.get().0.snapshot(slf.py()));
-        let (day, [waiting, served, left]) = (queue.rule().day(), queue.tally());
-        Ok(format!("<{name} on {day}: {waiting} waiting, {served} served, {left} left>"))
+        let (day, [waiting, served, left, absent]) = (queue.ages().day(), queue.tally());
+        let absent = if absent > 0 { format!(", {absent} no-show") } else { String::new() };
+        Ok(format!("<{name} on {day}: {waiting} waiting, {served} served, {left} left{absent}>"))
     }
 
-    /// How many are waiting, were served and left.
-    fn _tally(&self, py: Python<'_>) -> [usize; 3] {
+    fn _policy(&self, py: Python<'_>) -> PyPolicy {
+        PyPolicy(self.0.lock(py).value.policy().clone())
+    }
+
+    /// How many are waiting, were served, left and are no-shows.
+    fn _tally(&self, py: Python<'_>) -> [usize; 4] {
         self.0.lock(py).value.tally()
     }
 
     /// The ticket, and how many of each group are ahead of it.
-    fn _explain(&self, ticket: &Bound<'_, PyAny>) -> PyResult<(Ticket, [u32; 3])> {
+    fn _explain(&self, ticket: &Bound<'_, PyAny>) -> PyResult<(Ticket, Vec<u32>)> {
         let claim = Claim::new(ticket)?;
         let queue = &self.0.lock_in_order(ticket.py())?.value;
-        let ticket = claim.find(queue)?;
-        let ahead = queue.ahead_by_group(ticket.number);
-        Ok((ticket, ahead))
+        let row = claim.waiting(queue)?;
+        Ok((queue.ticket(row), queue.ahead_by_group(row)))
+    }
+
+    /// The ticket, how many are ahead, the median and p90 of its wait, and the chance of no call.
+    fn _estimate(
+        &self,
+        ticket: &Bound<'_, PyAny>,
+        history: Demand,
+        desks: &Bound<'_, PyAny>,
+        at: Option<&Bound<'_, PyAny>>,
+        seed: u64,
+    ) -> PyResult<(Ticket, u32, f64, f64, f64)> {
+        let (py, claim, at) = (ticket.py(), Claim::new(ticket)?, optional_moment(at)?);
+        let (history, roster, queue) =
+            (history.borrowed()?, roster(desks)?, self.0.snapshot_in_order(py)?);
+        let (row, now) = (claim.waiting(&queue)?, time(&queue, at)?.or(queue.clock()));
+        let now =
+            now.ok_or_else(|| refusal!("the queue has no times; give the time now as `at`"))?;
+        let Quote { median, p90, unserved } = long_call(py, |pace| {
+            estimate((&queue, row), &history.scenario(pace)?, &roster, now, seed, pace)
+        })?;
+        Ok((queue.ticket(row), queue.position(row), median, p90, unserved))
     }
 }

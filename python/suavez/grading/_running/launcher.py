@@ -17,12 +17,10 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 _PR_SET_CHILD_SUBREAPER = 36
-_POLL_SECONDS = 0.01
+_ADDR_NO_RANDOMIZE = 0x0040000
+_POLL_SECONDS = 0.025
 _MOST_PROCESSES = 64
-_STACK_BYTES = 64 << 20
-# Memory is judged by what is used. This only stops a burst between two polls, and it leaves
-# room for what runtimes reserve. RLIMIT_AS would keep the JVM from starting.
-_RESERVE_BYTES = 2 << 30
+_BUSY_STATES = b"R", b"D"
 
 
 def become(job: dict[str, Any]) -> NoReturn:
@@ -31,10 +29,13 @@ def become(job: dict[str, Any]) -> NoReturn:
         os.chdir(job["cwd"])
         for number, path in enumerate(job["streams"]):
             os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT if number else os.O_RDONLY), number)
+        # Memory is judged by what is used, so what is only reserved has no limit.
+        with suppress(OSError), open("/proc/self/oom_score_adj", "wb", 0) as first_to_go:
+            first_to_go.write(b"1000")
         for limit, most in (
             (resource.RLIMIT_CPU, int(job["cpu"]) + 2),
-            (resource.RLIMIT_DATA, job["memory"] + _RESERVE_BYTES),
-            (resource.RLIMIT_STACK, _STACK_BYTES),
+            # Under the memory limit, so that endless recursion is a crash and is explained as one.
+            (resource.RLIMIT_STACK, max(64 << 20, job["memory"] // 8 * 7)),
             (resource.RLIMIT_FSIZE, job["file"] + 1),
             (resource.RLIMIT_CORE, 0),
         ):
@@ -54,13 +55,19 @@ def processes() -> set[int]:
     return {int(name) for name in os.listdir("/proc") if name.isdigit()}
 
 
+def stat_of(task: object) -> list[bytes]:
+    """The fields of /proc/TASK/stat after the name."""
+    with open(f"/proc/{task}/stat", "rb", 0) as file:
+        return file.read(4096).rpartition(b")")[2].split()
+
+
 def descendants(strangers: set[int]) -> dict[int, list[bytes]]:
-    """The fields of /proc/PID/stat after the name, by process. Strangers need not be read."""
+    """Each one's `stat_of`. Strangers, which ran before the job, need not be read."""
     running, children = processes(), defaultdict(list)
     strangers &= running
     for process in running - strangers:
-        with suppress(OSError, IndexError), open(f"/proc/{process}/stat", "rb") as file:
-            fields = file.read().rpartition(b")")[2].split()
+        with suppress(OSError, IndexError):
+            fields = stat_of(process)
             children[int(fields[1])].append((process, fields))
     found = children.pop(os.getpid(), [])
     for process, _ in found:
@@ -68,41 +75,68 @@ def descendants(strangers: set[int]) -> dict[int, list[bytes]]:
     return dict(found)
 
 
-def exceeded(job: dict[str, Any], started: float, strangers: set[int]) -> str | None:
-    """The limit that the running processes have passed between them, if any."""
-    stats = descendants(strangers).values()
-    if len(stats) > _MOST_PROCESSES:
-        return "processes"
-    if time.monotonic() - started > job["wall"]:
-        return "time"
-    ticks = sum(int(spent) for fields in stats for spent in fields[11:15])
-    pages = sum(int(fields[21]) for fields in stats)
-    return judged(job, ticks / os.sysconf("SC_CLK_TCK"), pages * resource.getpagesize())
+def is_busy(stats: dict[int, list[bytes]]) -> bool:
+    """Whether any thread runs, or waits for a core or the disk."""
+    if any(fields[0] in _BUSY_STATES for fields in stats.values()):
+        return True
+    for process in (process for process, fields in stats.items() if int(fields[17]) > 1):
+        with suppress(OSError):
+            for thread in os.listdir(f"/proc/{process}/task"):
+                if stat_of(f"{process}/task/{thread}")[0] in _BUSY_STATES:
+                    return True
+    return False
 
 
-def judged(job: dict[str, Any], cpu: float, memory: int) -> str | None:
-    with suppress(OSError):
-        if max(map(os.path.getsize, job["streams"][1:])) > job["output"]:
-            return "output"
-    return "memory" if memory > job["memory"] else "time" if cpu > job["cpu"] else None
+class Watch:
+    """Charges a program for the time it computes or sleeps, never for waiting for a core."""
+
+    def __init__(self, job: dict[str, Any]) -> None:
+        self.job, self.strangers, self.asleep = job, processes(), 0.0
+        self.started = self.polled = time.monotonic()
+
+    def exceeded(self) -> str | None:
+        """The limit that the running processes have passed between them, if any."""
+        stats, now = descendants(self.strangers), time.monotonic()
+        if len(stats) > _MOST_PROCESSES:
+            return "processes"
+        # After a long gap this process was starved itself, and knows little of the interval.
+        self.asleep += 0 if is_busy(stats) else min(now - self.polled, 4 * _POLL_SECONDS)
+        self.polled = now
+        if now - self.started > 60 + 100 * self.job["wall"]:
+            return "starved"
+        ticks = sum(int(spent) for fields in stats.values() for spent in fields[11:15])
+        pages = sum(int(fields[21]) for fields in stats.values())
+        return self.judged(ticks / os.sysconf("SC_CLK_TCK"), pages * resource.getpagesize())
+
+    def judged(self, cpu: float, memory: int) -> str | None:
+        with suppress(OSError):
+            if max(map(os.path.getsize, self.job["streams"][1:])) > self.job["output"]:
+                return "output"
+        is_late = cpu > self.job["cpu"] or cpu + self.asleep > self.job["wall"]
+        return "memory" if memory > self.job["memory"] else "time" if is_late else None
 
 
 def has_ended(child: int) -> bool:
-    return os.waitid(os.P_PID, child, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
+    """Any child, for -1."""
+    kind = os.P_ALL if child < 0 else os.P_PID
+    return os.waitid(kind, child, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
 
 
-def run(job: dict[str, Any]) -> dict[str, Any]:
-    started, strangers, limit = time.monotonic(), processes(), None
+def run(job: dict[str, Any]) -> list[Any]:
+    """The exit status, the limit passed, and the seconds of computing and of sleep."""
+    watch, limit = Watch(job), None
     if not (child := os.fork()):
         become(job)
     try:
-        # Standard input turns readable only when the grader has gone.
-        while not (limit or has_ended(child) or select.select([0], [], [], 0)[0]):
+        while not (limit or has_ended(child)):
+            # Standard input turns readable only when the grader has gone or wants no answer.
+            if select.select([0], [], [], 0)[0]:
+                sys.exit()
             if not signal.sigtimedwait([signal.SIGCHLD], _POLL_SECONDS) or not has_ended(child):
-                limit = exceeded(job, started, strangers)
+                limit = watch.exceeded()
     finally:
-        status, cpu, memory = end_everything(child, strangers)
-    return {"status": status, "limit": limit or judged(job, cpu, memory)}
+        status, cpu, memory = end_everything(child, watch.strangers)
+    return [status, limit or watch.judged(cpu, memory), cpu, watch.asleep]
 
 
 def end_everything(child: int, strangers: set[int]) -> tuple[int, float, int]:
@@ -112,7 +146,8 @@ def end_everything(child: int, strangers: set[int]) -> tuple[int, float, int]:
         os.killpg(child, signal.SIGKILL)
     with suppress(ChildProcessError):
         while True:
-            for process in descendants(strangers):
+            # Looking through /proc is slow, and needless while a child has already ended.
+            for process in () if has_ended(-1) else descendants(strangers):
                 with suppress(ProcessLookupError):
                     os.kill(process, signal.SIGKILL)
             process, code, usage = os.wait4(-1, 0)
@@ -122,7 +157,10 @@ def end_everything(child: int, strangers: set[int]) -> tuple[int, float, int]:
 
 
 if __name__ == "__main__":
-    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    system = ctypes.CDLL(None)
+    system.prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    # A program that reads stray memory then does the same on every run.
+    system.personality(_ADDR_NO_RANDOMIZE)
     # Blocked so that it can be waited for. A pidfd would be simpler, but conda's Python has none.
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
     with suppress(BrokenPipeError):

@@ -4,11 +4,9 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-
-import suavez
 
 _SYSTEM = ["usr", "bin", "sbin", "lib", "lib32", "lib64"]
 _SETTINGS = ["alternatives", "ld.so.cache", "java*", "crypto-policies"]
@@ -28,10 +26,10 @@ class Sandbox:
         shown += [path for name in _SETTINGS for path in sorted(Path("/etc").glob(name))]
         for root in (_installation(tool.resolve()) for tool in tools):
             shown += [] if _is_inside(root, shown) else [root]
-        secrets = [*secrets, Path(suavez.__file__).parent, Path.home(), Path(tempfile.gettempdir())]
+        secrets = [*secrets, Path(__file__).parents[2], Path.home(), Path(tempfile.gettempdir())]
         secrets += [path for root in shown for name in _PYTHON_PACKAGES for path in root.glob(name)]
         hidden: list[Path] = []
-        for secret in sorted({path.resolve() for path in secrets if path.is_dir()}):
+        for secret in sorted({path.resolve() for path in secrets if path.exists()}):
             hidden += (
                 [secret] if _is_inside(secret, shown) and not _is_inside(secret, hidden) else []
             )
@@ -42,16 +40,23 @@ class Sandbox:
         for path in shown:
             self._mounts += ["--ro-bind", path, path]
         for path in hidden:
-            self._mounts += ["--tmpfs", path, "--remount-ro", path]
+            empty = (
+                ["--tmpfs", path, "--remount-ro"] if path.is_dir() else ["--ro-bind", os.devnull]
+            )
+            self._mounts += [*empty, path]
 
-    def wrap(self, command: Sequence[str], folder: Path, *, writable: bool = False) -> list[str]:
-        """`command` as run inside, with `folder` as its working directory."""
+    def wrap(
+        self, command: Sequence[str], folders: Mapping[str, Path], writable: Container[str] = ()
+    ) -> list[str]:
+        """`command` as run inside, where each folder is /NAME and /program is the current one."""
         words = [shutil.which("bwrap"), "--unshare-all", "--as-pid-1", "--die-with-parent"]
         words += ["--cap-drop", "ALL", "--proc", "/proc", "--remount-ro", "/proc"]
         words += ["--dev", "/dev", "--remount-ro", "/dev"]
         scratch = ["--size", _TMP_BYTES] if _can_bound_tmp() else []
-        own = ["--bind" if writable else "--ro-bind", folder, "/program", "--chdir", "/program"]
-        parts = [*words, *scratch, "--tmpfs", "/tmp", *self._mounts, *own, "--remount-ro", "/"]
+        parts = [*words, *scratch, "--tmpfs", "/tmp", *self._mounts]
+        for name, folder in folders.items():
+            parts += ["--bind" if name in writable else "--ro-bind", folder, f"/{name}"]
+        parts += ["--chdir", "/program", "--remount-ro", "/"]
         return [*map(str, parts), "--", *_WAITER, *command]
 
 
@@ -68,7 +73,9 @@ def _installation(tool: Path) -> Path:
 
 @cache
 def _can_bound_tmp() -> bool:
-    return b"--size" in subprocess.run(["bwrap", "--help"], capture_output=True).stdout
+    """An old bubblewrap lacks `--size`, and a setuid one lists it but refuses it."""
+    probe = ["--ro-bind", "/", "/", "--size", str(_TMP_BYTES), "--tmpfs", "/tmp", "/bin/true"]
+    return not subprocess.run(["bwrap", *probe], capture_output=True, timeout=60).returncode
 
 
 @cache
@@ -76,8 +83,7 @@ def why_no_sandbox() -> str | None:
     """Why programs cannot be isolated here, or None if they can."""
     if not shutil.which("bwrap"):
         return "bubblewrap is not installed"
-    with tempfile.TemporaryDirectory() as folder:
-        command = Sandbox([], []).wrap(["true"], Path(folder))
-        probe = subprocess.run(command, capture_output=True, env={"PATH": os.defpath}, timeout=60)
+    command = Sandbox([], []).wrap(["true"], {"program": Path("/usr")})
+    probe = subprocess.run(command, capture_output=True, env={"PATH": os.defpath}, timeout=60)
     reason = probe.stderr.decode(errors="replace").strip()
     return f"bubblewrap does not work here ({reason})" if probe.returncode else None

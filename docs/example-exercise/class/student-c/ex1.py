@@ -1,0 +1,2 @@
+days = int(input())
+print(min(int(input()) for _ in range(days)))

@@ -1,0 +1,1 @@
+"""Columns in and frames out. Knows no exercise."""

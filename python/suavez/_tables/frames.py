@@ -1,0 +1,83 @@
+"""A table as a dict, a pandas frame or a polars frame."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from suavez._optional import needs
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
+
+
+class Labels(NamedTuple):
+    """A categorical column."""
+
+    codes: NDArray[np.integer[Any]]
+    names: Sequence[str]
+
+
+Table = dict[str, Any]
+"""Columns by name: `Labels`, a list of strings or None, or an array, masked where it has gaps."""
+
+
+def with_gaps(values: NDArray[np.float64]) -> Any:
+    """NaN as a gap."""
+    return np.ma.array(values, mask=np.isnan(values))
+
+
+def to_dict(table: Table) -> dict[str, list[Any]]:
+    def convert(column: Any) -> Any:
+        if isinstance(column, Labels):
+            column = np.array(column.names, dtype=object)[column.codes]
+        elif isinstance(column, list):
+            return column
+        elif column.dtype == "datetime64[D]" and len(column) > 100_000:
+            # A crowd shares few birth dates, so each is made once.
+            first = column.min()
+            dates = np.arange(first, column.max() + np.timedelta64(1, "D")).astype(object)
+            column = dates[(column - first).view(np.int64)]
+        return column.tolist()
+
+    return {name: convert(column) for name, column in table.items()}
+
+
+def to_pandas(table: Table) -> pd.DataFrame:
+    with needs("notebook"):
+        import pandas as pd
+
+    def convert(column: Any) -> Any:
+        if isinstance(column, Labels):
+            return pd.Categorical.from_codes(column.codes, pd.Index(column.names), ordered=True)
+        if isinstance(column, list):
+            return pd.array(column, dtype="string")
+        if isinstance(column, np.ma.MaskedArray):
+            if column.dtype.kind == "f":
+                return column.filled(np.nan)
+            return pd.arrays.IntegerArray(column.data, np.ma.getmaskarray(column))
+        if column.dtype == "datetime64[D]":
+            return (column.view(np.int64) * 86_400).view("datetime64[s]")
+        return column
+
+    return pd.DataFrame({name: convert(column) for name, column in table.items()}, copy=False)
+
+
+def to_polars(table: Table) -> pl.DataFrame:
+    with needs("notebook"):
+        import polars as pl
+
+    def convert(column: Any) -> pl.Series:
+        if isinstance(column, Labels):
+            return pl.Series(column.names, dtype=pl.Enum(column.names)).gather(column.codes)
+        if isinstance(column, list):
+            return pl.Series(column, dtype=pl.String)
+        if isinstance(column, np.ma.MaskedArray):
+            return pl.Series(column.data).set(pl.Series(np.ma.getmaskarray(column)), None)
+        return pl.Series(column)
+
+    return pl.DataFrame({name: convert(column) for name, column in table.items()})

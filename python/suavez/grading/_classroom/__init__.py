@@ -1,0 +1,1 @@
+"""A class: downloads in; kept grades, marks, reports and uploads out."""

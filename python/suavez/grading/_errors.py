@@ -1,0 +1,23 @@
+"""What can stop the grader. None of it is ever a student's fault."""
+
+
+class SetupError(ValueError):
+    """The run cannot start as it was asked to. Nobody has been graded."""
+
+
+class ExerciseFault(SetupError):
+    """One of the exercise's own programs failed. The message names its file."""
+
+
+class MachineFault(Exception):
+    """A compiler is absent or broken, or the machine is out of room or time."""
+
+
+class Stopped(BaseException):
+    """The run was ended from another thread. Not an Exception, so it never becomes a grade."""
+
+
+def described(error: BaseException) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)

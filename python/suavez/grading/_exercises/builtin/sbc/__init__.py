@@ -1,0 +1,17 @@
+"""`sbc`, as the grader sees it."""
+
+from suavez.grading._exercises.builtin.rules import Rules
+from suavez.grading._exercises.builtin.sbc import cases, hints, mistakes, statement
+
+RULES = Rules(
+    name="sbc",
+    portuguese="Mídia",
+    parse=statement.parse,
+    render=statement.render,
+    is_fair=statement.is_fair,
+    simpler=statement.simpler,
+    cases=cases.cases,
+    model=mistakes.model,
+    mistakes=mistakes.MISTAKES,
+    hint=hints.hint,
+)

@@ -1,0 +1,1 @@
+"""One program on one exercise: verdicts, shrinking, diagnosis and hints."""

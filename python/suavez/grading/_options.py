@@ -1,0 +1,56 @@
+"""The options that the command and pytest share."""
+
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, TypeVar
+
+from suavez.grading._settings import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Settings
+
+_Chosen = TypeVar("_Chosen")
+
+
+def _option(help: str, metavar: str, kind: type = str, default: object = None) -> dict[str, Any]:
+    help += "" if default is None else f" (default: {default})"
+    return {"help": help, "metavar": metavar, "type": kind, "default": default}
+
+
+def _repeated(help: str, metavar: str) -> dict[str, Any]:
+    return _option(f"{help}; may repeat", metavar) | {"action": "append"}
+
+
+def _switch(help: str) -> dict[str, Any]:
+    return {"help": help, "action": "store_true"}
+
+
+_LIMIT = "{}, before the language's allowance (default: the exercise's own, or {:g})"
+
+SETTINGS = {
+    "time-limit": _option(_LIMIT.format("CPU time a case", DEFAULT_SECONDS), "SECONDS", float),
+    "memory-limit": _option(_LIMIT.format("memory", DEFAULT_MEGABYTES), "MB", int),
+    "seed": _option("the same seed gives the same cases", "N", int, Settings.seed),
+    "extra-cases": _option("your own cases: DIR/PROBLEM/NAME.in", "DIR", Path),
+    "pe-credit": _option(
+        "what a case with only wrong spacing earns, 0 to 1", "SHARE", float, Settings.pe_credit
+    ),
+    "lenient": _switch("forgive prompts, a failing exit, and Windows-only headers and calls"),
+    "lang": _option("language of the feedback and the report", "{en,pt}", str, Settings.lang),
+    "languages": _option("a TOML file that adds or changes programming languages", "FILE", Path),
+    "require-sandbox": _switch("refuse to run without bubblewrap"),
+}
+CLASS = {
+    "problem": _repeated("a built-in exercise's name, or a folder or zip", "EXERCISE"),
+    "student": _repeated("grade only this student, again", "NAME"),
+    "fresh": _switch("grade everyone again, even if nothing changed"),
+    "weights": _option("each exercise's weight in the mark, 1 if not given", "NAME=N,..."),
+    "scale": _option("the highest mark", "N", float, 10),
+    "gradebook": _option("a Moodle worksheet or Canvas export to fill in", "FILE", Path),
+    "column": _option("the Canvas assignment to fill in", "TITLE"),
+    "jobs": _option("how many programs to grade at once", "N", int),
+}
+
+
+def chosen(kind: type[_Chosen], options: object, prefix: str = "") -> _Chosen:
+    """A dataclass from the parsed options of the same names; those not given keep its defaults."""
+    names = [field.name for field in fields(kind)]  # type: ignore[arg-type]
+    values = {name: getattr(options, prefix + name, None) for name in names}
+    return kind(**{name: value for name, value in values.items() if value is not None})

@@ -1,0 +1,46 @@
+"""What is costly to make and the same from run to run, kept in the user's cache folder."""
+
+import os
+import shutil
+import tempfile
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from suavez.grading._running import sandbox
+
+
+class Cache:
+    """It is used only where programs are isolated, since otherwise they could write to it."""
+
+    def __init__(self) -> None:
+        home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+        self.folder = Path(home, "suavez").absolute()
+        self._misses: Counter[str] = Counter()
+
+    def get(self, key: str) -> Path | None:
+        found = self.folder / key
+        return found if not sandbox.why_no_sandbox() and os.access(found, os.R_OK) else None
+
+    def put(self, key: str, fill: Callable[[Path], object]) -> None:
+        """`fill` writes a folder's files. It appears whole, or not at all."""
+        if sandbox.why_no_sandbox():
+            return
+        with suppress(OSError):
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
+                (made := Path(scratch, key)).mkdir()
+                fill(made)
+                made.rename(self.folder / key)
+
+    def get_if_popular(self, key: str, fill: Callable[[Path], object]) -> Path | None:
+        """Made at the second miss, by one thread while the others do without."""
+        if not self.get(key):
+            self._misses[key] += 1
+            if self._misses[key] == 2:
+                self.put(key, fill)
+        return self.get(key)
+
+    def drop(self, key: str) -> None:
+        shutil.rmtree(self.folder / key, ignore_errors=True)

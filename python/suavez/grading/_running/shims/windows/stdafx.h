@@ -1,0 +1,2 @@
+/* Visual Studio puts these in every new project. */
+#include <stdlib.h>

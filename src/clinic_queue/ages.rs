@@ -1,0 +1,125 @@
+//! Birth dates as ages on one service day.
+
+use std::array::from_fn;
+
+use chrono::{Days, NaiveDate};
+
+use super::BLOCK;
+use crate::calendar::{Day, MAX_AGE, days_to_complete};
+use crate::cpu::Cpu;
+use crate::error::{Error, Place, Result, refusal};
+use crate::pace::Pace;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ages {
+    day: Day,
+    pub(super) max_days: u16,
+    /// How many days old one is on completing each number of years.
+    pub(super) birthdays: [u16; MAX_AGE as usize + 2],
+}
+
+impl Ages {
+    pub fn on(day: Day) -> Result<Self> {
+        let date: NaiveDate = day.date()?;
+        let birthdays = from_fn(|years| days_to_complete(years as u8, date));
+        // The last birth allowed had not completed MAX_AGE years on the day before.
+        let max_days = days_to_complete(MAX_AGE, date - Days::new(1));
+        let max_days = i64::from(max_days).min(day.0 - Day::FIRST.0) as u16;
+        Ok(Self { day, max_days, birthdays })
+    }
+
+    /// One person's years and days, where making a table for their day would not pay.
+    pub fn of_one(born: Day, day: Day) -> Result<(u8, u16)> {
+        let today = day.date()?;
+        match born.date().ok().and_then(|born| today.years_since(born)) {
+            Some(years) if years < MAX_AGE.into() => Ok((years as u8, (day.0 - born.0) as u16)),
+            _ => {
+                Self::on(day).and_then(|ages| ages.days(born).map(|days| (ages.years(days), days)))
+            }
+        }
+    }
+
+    pub fn day(&self) -> Day {
+        self.day
+    }
+
+    /// How many days old. Refuses a birth after the service day or too long before it.
+    #[inline]
+    pub fn days(&self, born: Day) -> Result<u16> {
+        match self.day.0.wrapping_sub(born.0) as u64 {
+            days if days <= self.max_days.into() => Ok(days as u16),
+            _ => Err(self.refuse(born)),
+        }
+    }
+
+    /// [`Self::days`] and then `convert`, for a column of days since 1970; an error names its row.
+    #[inline]
+    pub fn column(
+        &self,
+        births: &[i64],
+        convert: impl Fn(u16) -> u16 + Copy,
+        pace: &Pace,
+    ) -> Result<Vec<u16>> {
+        let (today, max_days) = (self.day.0, i64::from(self.max_days));
+        let mut column = Vec::new();
+        column.try_reserve_exact(births.len())?;
+        for block in births.chunks(BLOCK) {
+            let start = column.len();
+            column.resize(start + block.len(), 0);
+            let all_valid = Cpu::best().run(
+                #[inline(always)]
+                || {
+                    let mut out_of_range = 0;
+                    for (cell, born) in column[start..].iter_mut().zip(block) {
+                        let days = today.wrapping_sub(*born);
+                        out_of_range |= days | max_days.wrapping_sub(days);
+                        *cell = convert(days as u16);
+                    }
+                    out_of_range >= 0
+                },
+            );
+            if !all_valid {
+                for (row, &born) in (start..).zip(block) {
+                    let days = self.days(Day(born)).map_err(|error| error.at(Place::Row(row)))?;
+                    column[row] = convert(days);
+                }
+            }
+            pace.advance(block.len())?;
+        }
+        Ok(column)
+    }
+
+    #[cold]
+    fn refuse(&self, born: Day) -> Error {
+        let day = self.day;
+        if born == Day::MISSING {
+            refusal!("the birth date is missing")
+        } else if born > day && day == Day::FIRST {
+            refusal!(
+                "the birth date {born} is after the service day, {day}; a subclass's __init__ must \
+                 pass the day to super().__init__"
+            )
+        } else if born > day {
+            refusal!("the birth date {born} is after the service day, {day}")
+        } else if born < Day::FIRST {
+            refusal!("the birth date is before the year 1")
+        } else {
+            refusal!(
+                "the birth date {born} is more than {MAX_AGE} years before the service day, {day}"
+            )
+        }
+    }
+
+    #[inline]
+    pub fn born(&self, days: u16) -> Day {
+        Day(self.day.0 - i64::from(days))
+    }
+
+    /// Completed.
+    #[inline]
+    pub fn years(&self, days: u16) -> u8 {
+        // Over MAX_AGE years, this guess falls short by at most one.
+        let guess = usize::from(days / 366);
+        guess as u8 + u8::from(days >= self.birthdays[guess + 1])
+    }
+}

@@ -1,0 +1,125 @@
+//! One group of a policy: who belongs to it, and their order within it.
+
+use std::hash::{Hash, Hasher};
+use std::ops::{Deref, RangeInclusive};
+use std::sync::Arc;
+
+use super::flags::SEPARATORS;
+use super::presets::GROUP_NAMES;
+use crate::calendar::MAX_AGE;
+use crate::clock::checked_minutes;
+use crate::error::{Result, refusal, shown};
+use crate::memory::shared_str;
+use crate::text::label;
+
+/// The values are part of the pickle format.
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+pub enum Order {
+    Arrival = 0,
+    Oldest = 1,
+    Youngest = 2,
+}
+
+impl Order {
+    pub const ALL: [Self; 3] = [Self::Arrival, Self::Oldest, Self::Youngest];
+
+    pub fn name(self) -> &'static str {
+        ["arrival", "oldest", "youngest"][self as usize]
+    }
+
+    pub fn named(name: &str) -> Result<Self> {
+        let order = Self::ALL.into_iter().find(|order| order.name() == name);
+        order
+            .ok_or_else(|| refusal!("the order {} is not arrival, oldest or youngest", shown(name)))
+    }
+}
+
+/// Every ticket has one, and a built-in one is copied without counting references.
+#[derive(Clone, Debug, PartialEq, Hash)]
+pub enum GroupName {
+    BuiltIn(&'static &'static str),
+    Own(Arc<str>),
+}
+
+impl GroupName {
+    pub fn new(name: &str) -> Result<Self> {
+        let name = label(name, "group's name")?;
+        let built_in = GROUP_NAMES.iter().find(|known| **known == name);
+        built_in.map_or_else(|| shared_str(name).map(Self::Own), |name| Ok(Self::BuiltIn(name)))
+    }
+}
+
+impl Deref for GroupName {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        match self {
+            Self::BuiltIn(name) => name,
+            Self::Own(name) => name,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Group {
+    pub name: GroupName,
+    pub flags: Vec<Arc<str>>,
+    pub min_age: Option<u8>,
+    pub max_age: Option<u8>,
+    pub order: Order,
+    /// The longest wait that is acceptable, in minutes.
+    pub target: Option<f64>,
+}
+
+pub(super) fn checked_age(years: i64, what: &str) -> Result<u8> {
+    let age = u8::try_from(years).ok().filter(|&age| age <= MAX_AGE);
+    age.ok_or_else(|| refusal!("{what} must be from 0 to {MAX_AGE} years"))
+}
+
+impl Group {
+    pub fn new(
+        name: &str,
+        flags: &[impl AsRef<str>],
+        [min_age, max_age]: [Option<i64>; 2],
+        order: Order,
+        target: Option<f64>,
+    ) -> Result<Self> {
+        let name = GroupName::new(name)?;
+        let min_age = min_age.map(|age| checked_age(age, "min_age")).transpose()?;
+        let max_age = max_age.map(|age| checked_age(age, "max_age")).transpose()?;
+        if let (Some(min), Some(max)) = (min_age, max_age)
+            && min > max
+        {
+            let name = shown(&name);
+            return Err(refusal!("the ages of {name} are an empty range, from {min} to {max}"));
+        }
+        let flag = |flag: &str| match label(flag, "flag")? {
+            flag if flag.contains(SEPARATORS) => Err(refusal!(
+                "the flag {} has a separator in it; give a list of flags",
+                shown(flag)
+            )),
+            flag => shared_str(flag),
+        };
+        let flags = flags.iter().map(|each| flag(each.as_ref())).collect::<Result<_>>()?;
+        let target = target.map(|minutes| checked_minutes(minutes, "target")).transpose()?;
+        Ok(Self { name, flags, min_age, max_age, order, target })
+    }
+
+    /// Whether one's age decides if one belongs.
+    pub(super) fn asks_age(&self) -> bool {
+        self.min_age.is_some() || self.max_age.is_some()
+    }
+
+    /// The ages that belong with no flag.
+    pub(super) fn ages(&self) -> Option<RangeInclusive<u8>> {
+        let ages = self.min_age.unwrap_or(0)..=self.max_age.unwrap_or(MAX_AGE);
+        (self.asks_age() || self.flags.is_empty()).then_some(ages)
+    }
+}
+
+impl Hash for Group {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Self { name, flags, min_age, max_age, order, target } = self;
+        (name, flags, min_age, max_age, order, target.map(f64::to_bits)).hash(state);
+    }
+}

@@ -1,0 +1,192 @@
+//! Instants and lengths of time.
+//!
+//! Both count microseconds in a float that is never NaN. Whole ones add exactly until the year
+//! 2255, and a fraction that a caller gave is kept.
+
+mod moment;
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::ops::{Add, Sub};
+
+pub use moment::{Moment, is_blank};
+
+use crate::calendar::Day;
+use crate::error::{Result, refusal};
+
+/// On a wall clock: since the midnight that began 1970, or since opening where there is no date.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Time(f64);
+
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub struct Span(f64);
+
+/// Refuses a time that is negative or so large that sums of it could overflow.
+#[inline]
+pub fn checked_minutes(minutes: f64, what: &str) -> Result<f64> {
+    match minutes {
+        ..0.0 => Err(refusal!("the {what} {minutes} is negative; expected minutes from 0 up")),
+        0.0..=1e15 => Ok(minutes + 0.0),
+        _ => Err(refusal!("the {what} {minutes:e} is past the limit of 1e15 minutes")),
+    }
+}
+
+impl Span {
+    pub const ZERO: Self = Self(0.0);
+    pub const MINUTE: Self = Self(60e6);
+    pub const HOUR: Self = Self(3600e6);
+    pub const DAY: Self = Self(86_400e6);
+    pub const FOREVER: Self = Self(f64::INFINITY);
+
+    pub fn of(seconds: i64, micros: i64) -> Self {
+        Self(seconds as f64 * 1e6 + micros as f64)
+    }
+
+    /// Made whole where only rounding keeps it from that, so that a service from 0.7 that lasts
+    /// 0.1 ends at the very instant 0.8. The minutes come from [`checked_minutes`].
+    #[inline]
+    pub fn from_minutes(minutes: f64) -> Self {
+        let micros = minutes * Self::MINUTE.0;
+        let whole = (micros + 0.5) as i64 as f64;
+        Self(if (micros - whole).abs() <= micros * 4.0 * f64::EPSILON { whole } else { micros })
+    }
+
+    /// To the nearest microsecond, as a log's times are. Infinity is [`Self::FOREVER`].
+    #[inline]
+    pub fn about(minutes: f64, what: &str) -> Result<Self> {
+        if minutes == f64::INFINITY {
+            return Ok(Self::FOREVER);
+        }
+        Ok(Self((checked_minutes(minutes, what)? * Self::MINUTE.0 + 0.5) as i64 as f64))
+    }
+
+    #[inline]
+    pub fn minutes(self) -> f64 {
+        self.0 / Self::MINUTE.0
+    }
+
+    pub fn micros(self) -> f64 {
+        self.0
+    }
+
+    pub fn times(self, factor: f64) -> Self {
+        Self(self.0 * factor)
+    }
+}
+
+impl Time {
+    pub const ZERO: Self = Self(0.0);
+    pub const ALWAYS: Self = Self(f64::NEG_INFINITY);
+    pub const NEVER: Self = Self(f64::INFINITY);
+
+    /// Refuses what Python's `datetime` cannot hold.
+    #[inline]
+    pub fn from_micros(micros: f64) -> Result<Self> {
+        let years = Self::midnight(Day::FIRST).0..Self::midnight(Day::LAST).0 + Span::DAY.0;
+        if years.contains(&micros) {
+            Ok(Self(micros + 0.0))
+        } else {
+            Err(refusal!("the time is outside the years 1 to 9999"))
+        }
+    }
+
+    #[inline]
+    pub fn micros(self) -> f64 {
+        self.0
+    }
+
+    #[inline]
+    pub fn midnight(day: Day) -> Self {
+        Self(day.0 as f64 * Span::DAY.0)
+    }
+
+    /// An integer in the same order, for a heap to compare without branches.
+    #[inline]
+    pub fn ordinal(self) -> u64 {
+        let bits = self.0.to_bits();
+        if self.0 < 0.0 { !bits } else { bits | 1 << 63 }
+    }
+
+    #[inline]
+    pub fn from_ordinal(ordinal: u64) -> Self {
+        Self(f64::from_bits(if ordinal >> 63 == 0 { !ordinal } else { ordinal & !(1 << 63) }))
+    }
+
+    pub fn day(self) -> Day {
+        Day((self.0 as i64).div_euclid(Span::DAY.0 as i64))
+    }
+
+    pub fn since_midnight(self) -> Span {
+        self - Self::midnight(self.day())
+    }
+}
+
+impl Eq for Time {}
+
+impl Ord for Time {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        if self.0 < other.0 {
+            Ordering::Less
+        } else if self.0 > other.0 {
+            Ordering::Greater
+        } else {
+            Ordering::Equal
+        }
+    }
+
+    #[inline]
+    fn max(self, other: Self) -> Self {
+        if self.0 > other.0 { self } else { other }
+    }
+}
+
+impl PartialOrd for Time {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+
+    #[inline]
+    fn lt(&self, other: &Self) -> bool {
+        self.0 < other.0
+    }
+
+    #[inline]
+    fn le(&self, other: &Self) -> bool {
+        self.0 <= other.0
+    }
+}
+
+impl Add<Span> for Time {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, span: Span) -> Self {
+        Self(self.0 + span.0)
+    }
+}
+
+impl Sub for Time {
+    type Output = Span;
+
+    #[inline]
+    fn sub(self, earlier: Self) -> Span {
+        Span(self.0 - earlier.0)
+    }
+}
+
+/// As a time of day.
+impl fmt::Display for Span {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let seconds = (self.0 / 1e6) as i64;
+        write!(f, "{:02}:{:02}", seconds / 3600, seconds / 60 % 60)?;
+        if seconds % 60 == 0 { Ok(()) } else { write!(f, ":{:02}", seconds % 60) }
+    }
+}
+
+impl fmt::Display for Time {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} {}", self.day(), self.since_midnight())
+    }
+}

@@ -1,0 +1,125 @@
+//! Records in order of priority, sorted only when someone looks.
+
+mod tree;
+
+use crate::error::Result;
+use crate::memory::{TryClone, copied, try_out};
+use tree::Tree;
+
+/// Records put in order by one call of `catch_up`.
+const BATCH: usize = 1 << 19;
+
+/// A record that knows how soon it goes.
+pub trait Priority: Clone + PartialEq {
+    /// Lower goes first; among equals, whoever was added first.
+    fn priority(&self) -> u64;
+}
+
+/// What the three containers share. Adding is cheap because it puts off the sorting or
+/// indexing; reading by rank needs that work caught up first.
+pub trait InOrder {
+    type Record;
+
+    fn size(&self) -> usize;
+
+    fn is_caught_up(&self) -> bool;
+
+    /// Does a bounded part of the work that was put off, so that a caller stays responsive.
+    /// After an error the records are the same, and the work can be taken up again.
+    fn catch_up(&mut self) -> Result<()>;
+
+    /// The record at `rank`, from 0. Must be caught up.
+    fn get(&self, rank: usize) -> Option<Self::Record>;
+}
+
+/// Equal when built alike, or when both are caught up and hold the same records in the same order.
+pub struct Ranked<T> {
+    /// As added, but that each batch is sorted, so that reading in order finds them in cache.
+    records: Vec<T>,
+    /// The rows before this one are in `order`.
+    indexed: usize,
+    order: Tree,
+}
+
+impl<T: Priority> Ranked<T> {
+    pub fn new(records: Vec<T>) -> Self {
+        Self { records, indexed: 0, order: Tree::EMPTY }
+    }
+
+    pub fn add(&mut self, record: T) -> Result<()> {
+        self.records.try_reserve(1)?;
+        self.records.push(record);
+        Ok(())
+    }
+
+    /// Must be caught up.
+    pub fn contains(&self, record: &T) -> bool {
+        let onward = self.onward_from(self.order.rank((record.priority(), 0)));
+        onward
+            .take_while(|other| other.priority() == record.priority())
+            .any(|other| other == record)
+    }
+
+    /// Everyone, in an order that sorts to the same.
+    pub fn unordered(&self) -> &[T] {
+        &self.records
+    }
+
+    /// Must be caught up.
+    pub fn in_order(&self) -> Result<Vec<&T>> {
+        let mut all = Vec::new();
+        all.try_reserve_exact(self.records.len())?;
+        all.extend(self.onward_from(0));
+        Ok(all)
+    }
+
+    fn onward_from(&self, rank: usize) -> impl Iterator<Item = &T> {
+        self.order.onward_from(rank).map(|&(_, row)| &self.records[row])
+    }
+}
+
+impl<T: Priority> PartialEq for Ranked<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.records == other.records
+            || self.is_caught_up()
+                && other.is_caught_up()
+                && self.onward_from(0).eq(other.onward_from(0))
+    }
+}
+
+impl<T: Priority> TryClone for Ranked<T> {
+    fn try_clone(&self) -> Result<Self> {
+        Ok(Self { records: copied(&self.records)?, order: self.order.try_clone()?, ..*self })
+    }
+}
+
+impl<T: Priority> InOrder for Ranked<T> {
+    type Record = T;
+
+    fn size(&self) -> usize {
+        self.records.len()
+    }
+
+    fn is_caught_up(&self) -> bool {
+        self.indexed == self.records.len()
+    }
+
+    fn catch_up(&mut self) -> Result<()> {
+        let end = self.records.len().min(self.indexed + BATCH);
+        let batch = &mut self.records[self.indexed..end];
+        if batch.len() > 1 {
+            // The sort takes at most the batch's size; the rest is for the allocator's own needs.
+            try_out::<T>(2 * batch.len())?;
+            batch.sort_by_key(T::priority);
+        }
+        for row in self.indexed..end {
+            self.order.insert((self.records[row].priority(), row))?;
+            self.indexed += 1;
+        }
+        Ok(())
+    }
+
+    fn get(&self, rank: usize) -> Option<T> {
+        self.onward_from(rank).next().cloned()
+    }
+}

@@ -1,0 +1,172 @@
+//! A B-tree that counts, so that adding an entry and finding one by rank are both O(log n).
+
+use std::{iter, mem};
+
+use crate::error::Result;
+use crate::memory::{TryClone, collected, copied};
+
+/// A record's priority and its row. No two are equal.
+type Entry = (u64, usize);
+
+/// The most entries in a leaf, and children in a branch.
+const WIDTH: usize = if cfg!(test) { 4 } else { 64 };
+
+pub enum Tree {
+    Leaf(Vec<Entry>),
+    Branch(Vec<Child>),
+}
+
+pub struct Child {
+    /// Above every entry of the earlier children, and at most any of its own.
+    floor: Entry,
+    /// How many entries the earlier children hold.
+    before: usize,
+    tree: Tree,
+}
+
+impl Tree {
+    pub const EMPTY: Self = Self::Leaf(Vec::new());
+
+    /// After an error the entries are as they were.
+    pub fn insert(&mut self, entry: Entry) -> Result<()> {
+        if self.is_full() {
+            let mut only = Vec::new();
+            only.try_reserve(1)?;
+            only.push(Child { floor: (0, 0), before: 0, tree: mem::replace(self, Self::EMPTY) });
+            *self = Self::Branch(only);
+        }
+        match self {
+            Self::Leaf(entries) => {
+                entries.try_reserve(1)?;
+                entries.insert(count_while(entries, |other| *other < entry), entry);
+            }
+            Self::Branch(children) => {
+                let mut at = count_while(children, |child| child.floor <= entry) - 1;
+                // Splitting on the way down leaves nothing to undo, or to pass back up.
+                if children[at].tree.is_full() {
+                    children.try_reserve(1)?;
+                    let upper = children[at].split()?;
+                    children.insert(at + 1, upper);
+                    at += usize::from(children[at + 1].floor <= entry);
+                }
+                children[at].tree.insert(entry)?;
+                children[at + 1..].iter_mut().for_each(|later| later.before += 1);
+            }
+        }
+        Ok(())
+    }
+
+    fn is_full(&self) -> bool {
+        match self {
+            Self::Leaf(entries) => entries.len() == WIDTH,
+            Self::Branch(children) => children.len() == WIDTH,
+        }
+    }
+
+    /// How many entries are less than `entry`.
+    pub fn rank(&self, entry: Entry) -> usize {
+        match self {
+            Self::Leaf(entries) => count_while(entries, |other| *other < entry),
+            Self::Branch(children) => {
+                let child = &children[count_while(children, |child| child.floor <= entry) - 1];
+                child.before + child.tree.rank(entry)
+            }
+        }
+    }
+
+    /// The entries in order, from `rank` on.
+    pub fn onward_from(&self, mut rank: usize) -> impl Iterator<Item = &Entry> {
+        let next_leaf = move || {
+            let entries = self.leaf_from(rank);
+            rank += entries.len();
+            (!entries.is_empty()).then_some(entries)
+        };
+        iter::from_fn(next_leaf).flatten()
+    }
+
+    fn leaf_from(&self, rank: usize) -> &[Entry] {
+        match self {
+            Self::Leaf(entries) => entries.get(rank..).unwrap_or_default(),
+            Self::Branch(children) => {
+                let child = &children[children.partition_point(|child| child.before <= rank) - 1];
+                child.tree.leaf_from(rank - child.before)
+            }
+        }
+    }
+}
+
+/// `partition_point`, with a short cut for entries that come in order, as a batch's do.
+#[inline]
+fn count_while<T>(items: &[T], holds: impl Fn(&T) -> bool) -> usize {
+    if items.last().is_some_and(&holds) { items.len() } else { items.partition_point(holds) }
+}
+
+impl Child {
+    /// Moves the upper half into a new child, which belongs right after this one.
+    fn split(&mut self) -> Result<Self> {
+        let (floor, kept, tree) = match &mut self.tree {
+            Tree::Leaf(entries) => {
+                let upper = upper_half(entries)?;
+                (upper[0], entries.len(), Tree::Leaf(upper))
+            }
+            Tree::Branch(children) => {
+                let mut upper = upper_half(children)?;
+                let Self { floor, before: kept, .. } = upper[0];
+                upper.iter_mut().for_each(|child| child.before -= kept);
+                (floor, kept, Tree::Branch(upper))
+            }
+        };
+        Ok(Self { floor, before: self.before + kept, tree })
+    }
+}
+
+fn upper_half<T>(items: &mut Vec<T>) -> Result<Vec<T>> {
+    let mut upper = Vec::new();
+    upper.try_reserve_exact(WIDTH)?;
+    upper.extend(items.drain(WIDTH / 2..));
+    Ok(upper)
+}
+
+impl TryClone for Tree {
+    fn try_clone(&self) -> Result<Self> {
+        Ok(match self {
+            Self::Leaf(entries) => Self::Leaf(copied(entries)?),
+            Self::Branch(children) => {
+                let mut copies =
+                    collected(children.iter().map(|child| Child { tree: Self::EMPTY, ..*child }))?;
+                for (copy, child) in copies.iter_mut().zip(children) {
+                    copy.tree = child.tree.try_clone()?;
+                }
+                Self::Branch(copies)
+            }
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn random_rising_falling_and_tied_entries_match_a_sorted_list() {
+        let mut random = fastrand::Rng::with_seed(6);
+        for shape in 0..4 {
+            let (mut tree, mut list) = (Tree::EMPTY, Vec::new());
+            for row in 0..700 {
+                let priority = [random.u64(..), row, u64::MAX - row, random.u64(..3)][shape];
+                let entry = (priority, row as usize);
+                assert_eq!(tree.rank(entry), list.iter().filter(|&&other| other < entry).count());
+                tree.insert(entry).unwrap();
+                list.push(entry);
+                list.sort_unstable();
+                let from = random.usize(..=list.len());
+                assert!(tree.onward_from(from).eq(&list[from..]));
+                if row % 100 == 0 {
+                    tree = tree.try_clone().unwrap();
+                }
+            }
+            assert!(tree.onward_from(0).eq(&list));
+            assert_eq!(tree.onward_from(usize::MAX).next(), None);
+        }
+    }
+}

@@ -1,0 +1,196 @@
+"""Kattis and BOCA packages, made here in their layouts."""
+
+import pytest
+from support import run_command
+from test_exercises import ANY_SPLIT, verify
+from tools import SUM, linux, make_class, need, zipped
+
+from suavez.grading import judge
+
+pytestmark = linux
+DATA = {"data/sample/1.in": "1 2\n", "data/sample/1.ans": "3\n"}
+DATA |= {"data/secret/g/2.in": "20 5\n", "data/secret/g/2.ans": "25\n"}
+NEW = "problem_format_version: 2025-09\n"
+VALIDATOR = "import sys\na, b = map(int, input().split())\nsys.exit(42 if a <= {{most}} else 43)"
+SPLIT_IN_SHELL = '#!/bin/sh\nread a b; [ $((a + b)) = $(cat "$1") ] && exit 42\nexit 43'
+
+
+def answering(package, output):
+    return judge(package, lambda text: output)
+
+
+@pytest.mark.parametrize(
+    ("flags", "output", "is_right"),
+    [
+        ("", "yes\n100.0", True),
+        ("", " YES 100.0 \n\n", True),
+        ("", "Yes 100", False),
+        ("", "Yes100.0", False),
+        ("", "Yes 100.0 x", False),
+        ("case_sensitive", "Yes\n100.0", True),
+        ("case_sensitive", "yes 100.0\n", False),
+        ("space_change_sensitive", "YES 100.0\n", True),
+        ("space_change_sensitive", "Yes  100.0\n", False),
+        ("space_change_sensitive", "Yes 100.0", False),
+        ("float_absolute_tolerance 0.1", "Yes 1.0005e2", True),
+        ("float_absolute_tolerance 0.1", "Yes 101", False),
+        ("float_relative_tolerance 0.1", "Yes 109", True),
+        ("float_relative_tolerance 0.1", "Yes 111", False),
+        ("float_tolerance 0.1", "Yes 109", True),
+        ("float_tolerance 0.1", "Yes 1_00", False),
+        ("float_tolerance 0.1", "Yes nan", False),
+    ],
+)
+def test_the_default_comparison_and_its_flags(tmp_path, flags, output, is_right):
+    files = {"data/secret/1.in": "\n", "data/secret/1.ans": "Yes 100.0\n"}
+    package = make_class(tmp_path, files | {"problem.yaml": f"validator_flags: {flags}"})
+    grade = answering(package, output)
+    assert grade.verdict == ("AC" if is_right else "WA")
+    assert ("differ only in white space" in grade.feedback) == (output == "Yes 100.0")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "problem.yaml": "",
+            "data/secret/testdata.yaml": "output_validator_flags: float_tolerance 1",
+        },
+        {
+            "problem.yaml": NEW,
+            "data/secret/test_group.yaml": "output_validator_args: [float_tolerance, 1]",
+        },
+        {
+            "problem.yaml": NEW,
+            "data/secret/g/2.yaml": "output_validator_args: [float_tolerance, '1']",
+        },
+    ],
+)
+def test_flags_hold_for_their_own_cases_alone(tmp_path, files):
+    ignored = {"data/invalid_input/x.in": "x", "data/valid_output/y.in": "y"}
+    grade = answering(make_class(tmp_path, DATA | files | ignored), "24.5")
+    assert (grade.score, grade.input) == (50, "1 2\n")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [{"problem.yaml": "", "data/secret/g/2.hint": "Two digits."},
+     {"problem.yaml": NEW, "data/secret/g/2.yaml": "hint: Two digits."}],
+)  # fmt: skip
+def test_a_cases_hint(tmp_path, files):
+    assert "\nTwo digits.\n" in answering(make_class(tmp_path, DATA | files), "3").feedback
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"problem.yaml": "validation: custom", "output_validators/v/check.py": ANY_SPLIT},
+        {
+            "problem.yaml": NEW,
+            "output_validator/__main__.py": "import a",
+            "output_validator/a.py": ANY_SPLIT,
+        },
+        {
+            "problem.yaml": NEW,
+            "output_validator/build": "#!/bin/sh\ncp draft run",
+            "output_validator/draft": SPLIT_IN_SHELL,
+        },
+    ],
+    ids=["legacy", "a module", "scripts"],
+)
+def test_an_output_validator(tmp_path, files):
+    package = make_class(
+        tmp_path, files | {"data/secret/1.in": "10\n", "data/secret/1.ans": "5 5\n"}
+    )
+    assert [answering(package, output).verdict for output in ("1 9", "1 1")] == ["AC", "WA"]
+
+
+def test_an_output_validator_that_exits_0_has_failed(tmp_path):
+    files = {"problem.yaml": NEW, "output_validator/check.py": "pass"}
+    assert answering(make_class(tmp_path, DATA | files), "3").verdict == "ERROR"
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ({"problem.yaml": "validation: custom interactive"}, "interactive"),
+        ({"problem.yaml": "type: scoring"}, "scored"),
+        ({"problem.yaml": NEW + "type: [pass-fail, multi-pass]"}, "multi-pass"),
+        ({"problem.yaml": NEW, "data/secret/g/test_group.yaml": "max_score: 30"}, "scored groups"),
+        ({"problem.yaml": NEW, "data/secret/g/2.yaml": "args: [-v]"}, "arguments"),
+        ({"problem.yaml": "", "include/c/main.c": ""}, "included code"),
+        ({"problem.yaml": "problem_format_version: 2031-01"}, "format 2031-01"),
+        ({"problem.yaml": "validator_flags: exact"}, "exact is no flag"),
+        ({"problem.yaml": "validation: custom"}, "no program here"),
+        ({"problem.yaml": "a: [b"}, "problem.yaml: while parsing"),
+        ({"problem.yaml": "", "data/secret/3.in": ""}, "no 3.ans"),
+    ],
+)
+def test_what_cannot_be_graded_is_refused_by_name(tmp_path, files, words):
+    with pytest.raises(ValueError, match=words):
+        answering(make_class(tmp_path, DATA | files), "3")
+
+
+def test_verify_holds_each_solution_to_its_label(tmp_path):
+    files = {
+        "problem.yaml": NEW + "constants: {most: 20}\nlimits: {time_limit: 0.3}",
+        "input_validators/v.py": VALIDATOR,
+        "submissions/accepted/a.py": SUM,
+        "submissions/accepted/a.kt": "",
+        "submissions/wrong_answer/three.py": "print(3)",
+        # The label is about some case, not the first that fails.
+        "submissions/time_limit_exceeded/t.py": "is_long = len(input()) > 3\nwhile is_long: pass",
+        "submissions/run_time_error/r.py": "1 / 0",
+    }
+    status, said = verify(package := make_class(tmp_path, DATA | files))
+    assert (status, "5 ok, 0 failed, 1 not run" in said, "a.kt" in said) == (0, True, True), said
+    assert answering(package, "3").mistake == "three"
+    make_class(
+        package, {"submissions/accepted/b.py": "print(3)", "submissions/wrong_answer/c.py": SUM}
+    )
+    status, said = verify(package)
+    assert (status, "5 ok, 2 failed" in said) == (1, True)
+
+
+def test_a_legacy_package_derives_its_limit_and_knows_python_2(tmp_path):
+    burns = "import time\nwhile time.process_time() < 0.25: pass\n"
+    files = {
+        "problem.yaml": "limits: {time_multiplier: 5}",
+        "input_format_validators/v.ctd": "INT(0,99) SPACE INT(0,99) NEWLINE",
+        "submissions/accepted/slow.py": burns + SUM,
+        "submissions/accepted/old.py": "print sum(map(int, raw_input().split()))",
+        "languages.toml": "[python2]\nrun = ['no-such-python', '{source}']",
+    }
+    status, said = verify(
+        make_class(tmp_path, DATA | files), "--languages", tmp_path / "languages.toml"
+    )
+    assert (status, "may take 2 s" in said, "it is Python 2" in said) == (0, True, True), said
+
+
+BOCA = {
+    "description/problem.info": 'basename=add\nfullname="A Soma"\n',
+    "input/a": "1 2\n",
+    "output/a": "Sum 3\n",
+    "limits/c": "#!/bin/sh\necho 4; echo 10; echo 64; echo 1024",
+    "limits/py3": "#!/bin/sh\necho 1; echo 5; echo 64; echo 1024",
+    "compare/c": '#!/bin/sh\ncmp -s "$1" "$2" && exit 4\ndiff -qiw "$1" "$2" && exit 5\nexit 6',
+}
+
+
+@pytest.mark.parametrize(
+    ("output", "verdict"), [("Sum 3\n", "AC"), ("SUM  3\n", "PE"), ("3\n", "WA")]
+)
+def test_a_boca_zip_compares_by_its_own_script(tmp_path, output, verdict):
+    grade = answering(make_class(tmp_path, {"p1.zip": zipped(BOCA)}) / "p1.zip", output)
+    assert (grade.problem, grade.verdict) == ("p1", verdict)
+
+
+def test_boca_limits_are_by_language_and_repetition(tmp_path):
+    need(".c")
+    package = make_class(tmp_path / "p1", BOCA)
+    make_class(tmp_path, {"a.py": "while True: pass", "a.c": "int main() { for (;;); }"})
+    assert "in 0.2 s" in judge(package, tmp_path / "a.py").feedback
+    assert "in 0.4 s" in judge(package, tmp_path / "a.c").feedback
+    make_class(package, {"compare/c": "#!/bin/sh\nexit 43"})
+    assert answering(package, "Sum 3\n").verdict == "ERROR"
+    assert run_command("verify", package).returncode == 1

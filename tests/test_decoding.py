@@ -1,0 +1,66 @@
+"""Bytes become text alike for the readers and for the Python side."""
+
+import random
+
+import pytest
+from support import case_files
+
+from suavez import InputError, lifeboat
+from suavez._core import decode, decode_lossy
+
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+ACCENTED = (
+    "João Inês José JOSÉ CONCEIÇÃO Conceição é à às não Ângela Érica Müller Muñoz avô avó órgão "
+    "1º 2ª nº 30° “aspas” d\N{RIGHT SINGLE QUOTATION MARK}Ávila R$\xa05 €3 média ÍNDIA Úrsula … ½"
+)
+WORDS = ACCENTED.split(" ")
+TEMPLATES = ["{}", "{}.py", "// {}\r\nint main() {{}}\r\n", " {};F;30;N;N\n\n", "\x1b[0m {}\x1a"]
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_short_texts_come_back_whole(encoding):
+    rng = random.Random(1)
+    phrases = [*WORDS, *(" ".join(rng.sample(WORDS, rng.randint(2, 4))) for _ in range(300))]
+    for text in ["", *(template.format(phrase) for phrase in phrases for template in TEMPLATES)]:
+        assert decode(text.encode(encoding)) == decode_lossy(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize("before", [0, 1, 4093, 4094, 65_535, 1_000_000])
+def test_accents_far_in_and_across_the_pieces_read(encoding, before):
+    for text in "x" * before + "Inês", "ção " + "x" * before + "ção " * 40_000:
+        assert decode(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize(
+    ("data", "line", "lossy"),
+    [
+        (b"\xef\xbb\xbfa\nb\xff", 2, "a\nb\ufffd"),
+        (b"\xfe\xff\0a\0\r\0\n\xd8\0\0b", 2, "a\r\n\ufffdb"),
+        (b"a\n\nb\0", 3, "a\n\nb\0"),
+    ],
+)
+def test_what_is_malformed_is_refused_or_replaced(data, line, lossy):
+    with pytest.raises(InputError, match=f"^line {line}: "):
+        decode(data)
+    assert decode_lossy(data) == lossy
+
+
+def test_any_bytes_have_a_lossy_reading():
+    rng = random.Random(2)
+    for size in range(1, 500):
+        assert decode_lossy(b"x" + rng.randbytes(size)).startswith("x")
+
+
+@pytest.mark.parametrize("name", ["JoÃ£o", "PK\x03\x04", "ÿþ", "\ufffd", "Łukasz 山田"])
+def test_a_str_is_taken_as_it_is(name):
+    assert lifeboat.solve(f"{name};M;30;N;N") == f"1 {name}\n"
+
+
+@pytest.mark.parametrize(
+    ("problem", "file"), [c for c in case_files("rules", "forms") if c.values[0] == "lifeboat"]
+)
+def test_the_boat_of_a_text_is_the_one_that_solve_lists(problem, file):
+    boat = lifeboat._from_text(file.read_bytes())
+    listed = "".join(f"{place} {person.name}\n" for place, person in enumerate(boat, 1))
+    assert (type(boat), listed.encode()) == (lifeboat, file.with_suffix(".ans").read_bytes())

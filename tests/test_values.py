@@ -1,0 +1,229 @@
+"""Dates, numbers and tables as other programs write them, wherever such a value is read."""
+
+import csv
+import io
+import itertools
+import random
+from datetime import date, datetime, timedelta, timezone
+
+import numpy as np
+import oracle
+import pandas as pd
+import pyarrow as pa
+import pytest
+import support
+from hypothesis import given
+from hypothesis import strategies as st
+from support import DAY, PROBLEMS, solve
+
+from suavez import InputError, Person, clinic_queue, lifeboat, sbc
+
+BORN = date(1980, 2, 13)
+TIMES = [
+    " 12:00:00 AM",
+    " 1:05 pm",
+    " 11:59:59PM",
+    ", 3:04:05\u202fPM",
+    " 12:00 p. m.",
+    " 12:00:00.000 a.m. -03:00",
+    " 23:30:00 UTC",
+    " 23:30:00 -0300",
+    " 23:30 GMT-03",
+    " 23:30:00 BRT",
+    " 8h30",
+]
+
+
+@pytest.mark.parametrize(
+    "text", ["19800213", "13021980", "19800213 10:30", *("13/02/1980" + time for time in TIMES)]
+)
+def test_a_date_in_an_argument_a_column_and_a_text(text):
+    assert clinic_queue(DAY).join(text).born == clinic_queue(text).day == BORN
+    assert clinic_queue.from_frame({"born": np.array([text])}, DAY)[0].born == BORN
+    for end in "\n", " ":
+        rows = ["3 20181010 8:00 AM", "0 12/02/1980", f"1 {text}", f'1;"{text}"']
+        assert clinic_queue.solve(end.join(rows)) == "#1: 1\n#2: 2\n"
+
+
+def test_eight_digits_are_read_in_either_order_for_every_birth():
+    births = [DAY - timedelta(days) for days in range(54_000)]
+    for form in "%Y%m%d", "%d%m%Y":
+        queue = clinic_queue.from_frame({"born": [born.strftime(form) for born in births]}, DAY)
+        assert queue.to_dict()["born"] == births
+
+
+@pytest.mark.parametrize(
+    ("day", "text", "words"),
+    [
+        ("01/01/1150", "11011102", "is ambiguous"),
+        (DAY, "19800231", "does not exist"),
+        (DAY, "02131980", "does not exist"),
+        (DAY, "20190101", "after the service day"),
+        (DAY, "800213", "is not a date"),
+        (DAY, "13/02/1980 12:00 XM", "is not a date"),
+    ],
+)
+def test_a_date_with_no_single_reading(day, text, words):
+    with pytest.raises(InputError, match=words):
+        clinic_queue(day).join(text)
+
+
+@pytest.mark.parametrize("number", [19800213, 29264.0])
+def test_a_number_is_no_date(number):
+    with pytest.raises(TypeError, match="dtype=str"):
+        clinic_queue.ranks(DAY, np.array([number]))
+
+
+def event(deaths, shock):
+    return sbc.from_frame({"cause": ["a"], "deaths": [deaths], "shock": [shock]})[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("1,001.30", 1001.3),
+        ("1.001,30", 1001.3),
+        ("1 001,30", 1001.3),
+        ("1\u202f001.3", 1001.3),
+        ("-1,234,567", -1234567),
+        ("1.234.567", 1234567),
+        ("1,234", 1.234),
+        ("1,00E+03", 1000),
+        ("1e-04", 0.0001),
+        ("\N{MINUS SIGN},5", -0.5),
+    ],
+)
+def test_a_shock_in_a_column_and_a_text(text, value):
+    assert event(1, text).shock == value
+    for rival, winner in (value, "a"), (np.nextafter(value, np.inf), "b"):
+        for first in f"1;{text}", f'1\t"{text}"':
+            assert sbc.solve(f"2\na\n{first}\nb\n1 {rival}") == f"1 pessoa morreu por {winner}!!\n"
+    assert sbc.solve(f"2\nb\n1 {value}\na\n1;{text}") == "1 pessoa morreu por b!!\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("1e+05", 100_000),
+        ("3.1e+06", 3_100_000),
+        ("3,100E+06", 3_100_000),
+        ("2.000", 2000),
+        ("2,000.00", 2000),
+        ("2.000,000", 2000),
+        ("6.000000", 6),
+        ("1000.000", 1000),
+        ("0,000", 0),
+        ("9.223372036854775807e+18", 2**63 - 1),
+    ],
+)
+def test_deaths_in_a_column_and_a_text(text, value):
+    assert event(text, 1).deaths == value
+    for gap in "\n", " ":
+        assert sbc.solve(f"1{gap}a{gap}{text} 1") == f"{value} pessoas morreram por a!!\n"
+
+
+def test_counts_ages_and_flags_are_numbers_too():
+    assert clinic_queue.solve("1e+01 10/10/2018\n" + "0.0 1/1/2000\n" * 9 + "1.0 1/1/2000") == (
+        "#1: 9\n"
+    )
+    assert sbc.solve("1e+01\n" + "a\n2 3\n" * 10) == "2 pessoas morreram por a!!\n"
+    assert list(lifeboat._from_text("A;F;1,25E+01;1,00;0.00")) == [Person("A", "F", 12, True)]
+
+
+@pytest.mark.parametrize(
+    "text", ["1,00.5", "1.2.3", "1,234.567,8", "12,34,567", "0,001.5", "1 2", "1e", "e5", ".", "-"]
+)
+def test_what_is_no_number(text):
+    with pytest.raises(InputError, match="is not a number"):
+        event(1, text)
+    with pytest.raises(InputError, match="is not a whole number"):
+        event(text, 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("1.5e0", "not a whole"), ("1e-1", "not a whole"), ("-1e+05", "negative"), ("1e19", "limit")],
+)
+def test_what_is_no_number_of_deaths(text, words):
+    with pytest.raises(InputError, match=words):
+        event(text, 1)
+
+
+def test_numbers_agree_with_those_that_python_formats():
+    rng = random.Random(5)
+    for group, point in [",.", ".,", " ,", "\xa0."]:
+        marks = str.maketrans(",.", group + point)
+        for _ in range(500):
+            deaths = rng.randrange(10 ** rng.randint(1, 18))
+            fraction = rng.choice(["", ".0", ".00", ".0000"])
+            shock = format(rng.uniform(-1, 1) * 10 ** rng.randint(0, 12), rng.choice([",.2f", "E"]))
+            read = event(f"{deaths:,}{fraction}".translate(marks), shock.translate(marks))
+            assert (read.deaths, read.shock) == (deaths, float(shock.replace(",", "")))
+
+
+notes = st.text('ab;,\t" \n\r', max_size=8)
+
+
+@given(
+    st.lists(st.tuples(support.people, notes), max_size=5),
+    st.sampled_from(";,\t"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    st.sampled_from([[], [["Lista de\nbordo"]], [["", "Navio\r\n\r\nNovotanic", ""]]]),
+    st.permutations(range(6)),
+)
+def test_quoted_line_breaks_in_titles_headers_and_notes(rows, separator, quoting, titles, order):
+    header = ["Nome\ncompleto", "Sexo", "Idade\r\n(anos)", "Médico", "Programador", "Obs.\n1"]
+    table = [header, *([*person, note] for person, note in rows)]
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=separator, quoting=quoting)
+    writer.writerows(titles + [[row[column] for column in order] for row in table])
+    assert lifeboat.solve(text.getvalue()) == oracle.lifeboat_output([row[0] for row in rows])
+
+
+@pytest.mark.parametrize("problem", PROBLEMS)
+@pytest.mark.parametrize(
+    "name", ["crew.csv", b"1.in", "2018 fila do posto.txt", "/tmp/input", r"C:\dados\Lista.XLSX"]
+)
+def test_a_file_name_in_place_of_the_text(problem, name):
+    with pytest.raises(InputError, match=r"^line 1: solve takes the text, not a file's name"):
+        solve(problem, name)
+
+
+@pytest.mark.parametrize("way_out", ["to_pandas", "to_polars", "to_dict"])
+def test_a_table_gives_back_its_container(way_out):
+    boat, news = lifeboat(), sbc()
+    for age, (doctor, programmer) in enumerate(itertools.product([False, True], repeat=2), 30):
+        boat.add(f"Zé {age}", "M", age, doctor, programmer)
+        news.add(f"raio {age}", age, age % 2)
+    table = getattr(boat, way_out)()
+    assert lifeboat.from_frame(table) == boat
+    assert lifeboat.from_frame(pa.table(boat.to_dict())) == boat
+    assert sbc.from_frame(getattr(news, way_out)()) == news
+    assert [p.age for p in lifeboat.from_frame(table, doctor=None)] == [31, 33, 30, 32]
+    swapped = lifeboat.from_frame(table, doctor="programmer", programmer="doctor")
+    assert [person.age for person in swapped] == [33, 31, 32, 30]
+
+
+ANA = {"name": ["Ana"], "sex": ["F"], "age": [30]}
+
+
+@pytest.mark.parametrize("other", [["Dr. Luz"], np.array([1]), [None], "Luz", itertools.count()])
+def test_a_doctor_column_that_is_not_boolean_is_left_alone(other):
+    assert list(lifeboat.from_frame(ANA | {"doctor": other})) == [Person("Ana", "F", 30)]
+
+
+def test_a_gap_in_a_boolean_column_is_not_taken_for_a_no():
+    with pytest.raises(InputError, match="row 0: the doctor field is missing"):
+        lifeboat.from_frame(ANA | {"doctor": pd.array([None], "boolean")})
+
+
+@pytest.mark.parametrize(("zone", "minutes"), [("-03:00", -180), ("+05:30", 330), ("-00:30", -30)])
+@pytest.mark.parametrize("unit", ["s", "ns"])
+def test_an_arrow_column_at_a_fixed_offset_gives_local_dates(zone, minutes, unit):
+    local = timezone(timedelta(minutes=minutes))
+    times = [datetime(1980, 2, 13, *clock, tzinfo=local) for clock in [(0, 0), (23, 59)]]
+    array = pa.array(times, pa.timestamp(unit, zone))
+    for born in array, pa.chunked_array([array]), pd.arrays.ArrowExtensionArray(array):
+        assert [t.born for t in clinic_queue.from_frame({"born": born}, DAY)] == [BORN] * 2
+    with pytest.raises(InputError, match="row 1: the birth date is missing"):
+        clinic_queue.ranks(DAY, pa.array([times[0], None], array.type))
