@@ -1,5 +1,6 @@
 """Dates, numbers and tables as other programs write them, wherever such a value is read."""
 
+import calendar
 import csv
 import io
 import itertools
@@ -31,11 +32,19 @@ TIMES = [
     " 23:30 GMT-03",
     " 23:30:00 BRT",
     " 8h30",
+    " 8h",
+    " 8H30",
+    " 8h30min",
+    " 24:00",
+    " 13:05 PM",
+    " 8:05 GMT+1",
 ]
+NAMED = ["13-fev-1980", "13/Fev./1980", "13FEB1980:10:30:00", "1980-Feb-13", "13.february.1980 8h"]
 
 
 @pytest.mark.parametrize(
-    "text", ["19800213", "13021980", "19800213 10:30", *("13/02/1980" + time for time in TIMES)]
+    "text",
+    ["19800213", "13021980", "19800213 10:30", *NAMED, *("13/02/1980" + time for time in TIMES)],
 )
 def test_a_date_in_an_argument_a_column_and_a_text(text):
     assert clinic_queue(DAY).join(text).born == clinic_queue(text).day == BORN
@@ -43,6 +52,21 @@ def test_a_date_in_an_argument_a_column_and_a_text(text):
     for end in "\n", " ":
         rows = ["3 20181010 8:00 AM", "0 12/02/1980", f"1 {text}", f'1;"{text}"']
         assert clinic_queue.solve(end.join(rows)) == "#1: 1\n#2: 2\n"
+
+
+@pytest.mark.parametrize(
+    "form", ["1º de {} de 1980", "1 {:.3}. 1980 8:05", "{} 1, 1980", "01-{:.3}-1980"]
+)
+@pytest.mark.parametrize(
+    "names",
+    [
+        "janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro",
+        " ".join(calendar.month_name).upper(),
+    ],
+)
+def test_each_month_by_name(form, names):
+    queue = clinic_queue.from_frame({"born": [form.format(name) for name in names.split()]}, DAY)
+    assert queue.to_dict()["born"] == [date(1980, month, 1) for month in range(1, 13)]
 
 
 def test_eight_digits_are_read_in_either_order_for_every_birth():
@@ -61,6 +85,12 @@ def test_eight_digits_are_read_in_either_order_for_every_birth():
         (DAY, "20190101", "after the service day"),
         (DAY, "800213", "is not a date"),
         (DAY, "13/02/1980 12:00 XM", "is not a date"),
+        (DAY, "13/02/1980 13:00 AM", "is not a date"),
+        (DAY, "13-fev-80", "four digits"),
+        (DAY, "30-fev-1980", "does not exist"),
+        (DAY, "13-ma-1980", "is not a date"),
+        (DAY, "fev/1980", "is not a date"),
+        (DAY, "fev mar 1980", "is not a date"),
     ],
 )
 def test_a_date_with_no_single_reading(day, text, words):

@@ -10,7 +10,8 @@ use crate::pace::{Pace, side_by_side};
 use crate::text::numbers::whole;
 use crate::text::output::{AsciiSink, Output};
 use crate::text::{
-    LINE_ENDS, MAX_LINE_BYTES, Text, check_length, dates, first_line, is_padding, title_refusal,
+    LINE_ENDS, MAX_LINE_BYTES, Text, check_length, dates, first_line, is_padding, times,
+    title_refusal,
 };
 
 const HEADER: &str = "the number of people and the service day, as in \"9 10/10/2018\"";
@@ -163,14 +164,17 @@ impl<'a> Fields<'a> {
         let start = self.rest.trim_start_matches(|c| is_separator(c) && !LINE_ENDS.contains(&c));
         if !matches!(
             start.as_bytes(),
-            [b'0'..=b'9', b':' | b'h', ..] | [b'0'..=b'9', _, b':' | b'h', ..]
+            [b'0'..=b'9', b':' | b'h' | b'H', ..] | [b'0'..=b'9', _, b':' | b'h' | b'H', ..]
         ) {
             return Ok(());
         }
         let mut ahead = self.clone();
         for _ in 0..4 {
-            ahead.next()?;
-            if dates::is_time(&start[..start.len() - ahead.rest.len()]) {
+            // The next person's flag is not the minutes of `8h`.
+            if matches!(ahead.next()?, None | Some("0" | "1")) {
+                break;
+            }
+            if times::parse(&start[..start.len() - ahead.rest.len()]).is_some() {
                 self.rest = ahead.rest;
             }
             if ahead.rest.starts_with(LINE_ENDS) {

@@ -1,11 +1,9 @@
 //! What people write where a time is wanted.
 
-use chrono::{FixedOffset, NaiveTime, Timelike};
-
 use super::{Span, Time};
 use crate::calendar::Day;
 use crate::error::{Error, Result, refusal, shown};
-use crate::text::{check_length, dates, is_padding, numbers, trim};
+use crate::text::{check_length, dates, numbers, times, trim};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Moment {
@@ -41,22 +39,26 @@ impl Moment {
         if is_blank(text) {
             return Ok(Self::Missing);
         }
-        if !text.contains([':', 'h', 'H']) {
-            let is_date = text.matches(['/', '-', '.']).count() == 2;
-            return match numbers::decimal(text, what) {
-                Ok(minutes) => Ok(Self::Minutes(minutes)),
-                Err(_) if is_date => dates::parse(text, what).map(Self::Date),
-                Err(_) => Err(malformed()),
-            };
+        let (date, time) = dates::split(text);
+        let has_date = date.len() > 2;
+        if let Some(time) = times::parse(if has_date { time } else { text }) {
+            let since_midnight = Span::of(time.seconds, time.micros);
+            if !has_date {
+                return Ok(Self::Clock { since_midnight, has_seconds: time.has_seconds });
+            }
+            let offset = time.offset.map(|seconds| Span::of(seconds, 0));
+            return Ok(Self::Stamp(
+                Time::midnight(dates::parse(date, what)?) + since_midnight,
+                offset,
+            ));
         }
-        let (date, time) = text.split_at(text.find(|c| !matches!(c, '-'..='9')).unwrap_or(0));
-        if date.len() <= 2 {
-            let (since_midnight, has_seconds, _) = clock(text).ok_or_else(malformed)?;
-            return Ok(Self::Clock { since_midnight, has_seconds });
+        let is_date =
+            date.matches(['/', '-', '.']).count() == 2 || date.contains(char::is_alphabetic);
+        match numbers::decimal(text, what) {
+            Ok(minutes) => Ok(Self::Minutes(minutes)),
+            Err(_) if is_date && date == text => dates::parse(text, what).map(Self::Date),
+            Err(_) => Err(malformed()),
         }
-        let time = time.trim_start_matches(|c| matches!(c, 'T' | ',' | '-') || is_padding(c));
-        let (since_midnight, _, offset) = clock(time).ok_or_else(malformed)?;
-        Ok(Self::Stamp(Time::midnight(dates::parse(date, what)?) + since_midnight, offset))
     }
 
     /// A timestamp, or a time of that day.
@@ -78,36 +80,4 @@ impl Moment {
             ))),
         }
     }
-}
-
-/// The time since midnight, whether it has seconds, and its offset from UTC.
-fn clock(text: &str) -> Option<(Span, bool, Option<Span>)> {
-    match text {
-        "24:00" | "24:00:00" | "24h" => return Some((Span::DAY, text.len() > 5, None)),
-        _ if text.len() <= 3 && text.ends_with(['h', 'H']) => return clock(&format!("{text}00")),
-        _ => {}
-    }
-    let forms = ["%H:%M:%S%.f", "%H:%M", "%Hh%Mmin", "%Hh%M", "%HH%M"].iter().enumerate();
-    let mut readings = forms.map(|(at, form)| (at, NaiveTime::parse_and_remainder(text, form)));
-    let (form, (time, rest)) = readings.find_map(|(at, reading)| Some((at, reading.ok()?)))?;
-    let (mut seconds, mut rest) = (time.num_seconds_from_midnight(), trim(rest));
-    let halves = ["am", "pm", "a.m.", "p.m.", "a. m.", "p. m."];
-    let starts_with =
-        |half: &&str| rest.get(..half.len()).is_some_and(|at| at.eq_ignore_ascii_case(half));
-    if let Some(half) = halves.into_iter().find(starts_with) {
-        let afternoon = if half.starts_with('p') { 43_200 } else { 0 };
-        seconds = (time.hour() <= 12).then_some(seconds % 43_200 + afternoon)?;
-        rest = trim(&rest[half.len()..]);
-    }
-    let offset = match rest.strip_prefix("UTC").or_else(|| rest.strip_prefix("GMT")).unwrap_or(rest)
-    {
-        _ if rest.is_empty() => None,
-        "" | "Z" => Some(0),
-        "BRT" => Some(-3 * 3600),
-        "BRST" => Some(-2 * 3600),
-        offset if offset.len() > "-03:00".len() => return None,
-        offset => Some(format!("{offset:0<5}").parse::<FixedOffset>().ok()?.local_minus_utc()),
-    };
-    let since_midnight = Span::of(seconds.into(), (time.nanosecond() / 1000).into());
-    Some((since_midnight, form == 0, offset.map(|seconds| Span::of(seconds.into(), 0))))
 }

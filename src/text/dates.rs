@@ -1,11 +1,17 @@
-//! Dates as people type them: day first, or ISO.
-
-use chrono::NaiveTime;
+//! Dates as people type them: day first, ISO, or with the month's name.
 
 use super::numbers::plain_digits;
-use super::{is_padding, trim};
+use super::{folded, is_padding, times, trim};
 use crate::calendar::{Day, MAX_AGE};
 use crate::error::{Result, refusal, shown};
+
+const MONTHS: [&str; 2] = [
+    "janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro",
+    "january february march april may june july august september october november december",
+];
+
+/// A day and a year in the order that they were written, and the month between them.
+type Parts<'a> = (&'a str, u64, &'a str);
 
 /// A date, with or without a time after it. `what` names it in a message.
 pub fn parse(text: &str, what: &str) -> Result<Day> {
@@ -13,20 +19,19 @@ pub fn parse(text: &str, what: &str) -> Result<Day> {
     let fault = |fault: &str| refusal!("the {what} {} {fault}", shown(text));
     let malformed = || fault("is not a date; expected dd/mm/yyyy or yyyy-mm-dd");
 
-    let end = text.bytes().position(|byte| !matches!(byte, b'-'..=b'9')).unwrap_or(text.len());
-    let (date, after) = text.split_at(end);
-    let time = after.strip_prefix(['T', ',']).unwrap_or(after).trim_start_matches(is_padding);
-    if !after.is_empty() && !is_time(time) {
+    let (date, time) = split(text);
+    if date.len() < text.len() && times::parse(time).is_none() {
         return Err(malformed());
     }
     if let (8, Some(digits)) = (date.len(), plain_digits(date.as_bytes())) {
         return unmarked(digits).map_err(fault);
     }
-    let [first, month, last] = three_parts(date.as_bytes()).ok_or_else(malformed)?;
+    let (first, m, last) =
+        in_figures(date).or_else(|| Some(named(date)?.0)).ok_or_else(malformed)?;
     let year_first = first.len() == 4;
     let (year, day) = if year_first { (first, last) } else { (last, first) };
-    let (Some(y), Some(m), Some(d), ..=2, ..=2) =
-        (plain_digits(year), plain_digits(month), plain_digits(day), month.len(), day.len())
+    let (Some(y), Some(d), ..=2) =
+        (plain_digits(year.as_bytes()), plain_digits(day.as_bytes()), day.len())
     else {
         return Err(malformed());
     };
@@ -40,6 +45,14 @@ pub fn parse(text: &str, what: &str) -> Result<Day> {
         )));
     }
     existing(y, m, d).ok_or_else(|| fault("does not exist in the calendar"))
+}
+
+/// What stands where a date would, and the time after it.
+pub fn split(text: &str) -> (&str, &str) {
+    let figures = text.bytes().position(|byte| !matches!(byte, b'-'..=b'9')).unwrap_or(text.len());
+    let with_name = if figures < "1/1/1980".len() { named(text) } else { None };
+    let (date, after) = text.split_at(with_name.map_or(figures, |(_, length)| length));
+    (date, after.trim_start_matches(|c| matches!(c, 'T' | ',' | '-' | ':') || is_padding(c)))
 }
 
 fn existing(year: u64, month: u64, day: u64) -> Option<Day> {
@@ -61,33 +74,33 @@ fn unmarked(digits: u64) -> std::result::Result<Day, &'static str> {
     }
 }
 
-fn three_parts(date: &[u8]) -> Option<[&[u8]; 3]> {
-    let mark = date.iter().find(|byte| !byte.is_ascii_digit())?;
-    let mut parts = date.splitn(3, |byte| byte == mark);
-    Some([parts.next()?, parts.next()?, parts.next()?])
+fn in_figures(date: &str) -> Option<Parts<'_>> {
+    let mut parts = date.splitn(3, date.chars().find(|c| matches!(c, '-' | '.' | '/'))?);
+    let (first, month, last) = (parts.next()?, parts.next()?, parts.next()?);
+    Some((first, plain_digits(month.as_bytes()).filter(|_| month.len() <= 2)?, last))
 }
 
-/// Whether `text` is a time on either clock, with or without seconds and a zone.
-pub fn is_time(text: &str) -> bool {
-    const FORMS: [&str; 3] = ["%H:%M:%S%.f", "%H:%M", "%Hh%M"];
-    const HALVES: [&str; 6] = ["am", "pm", "a.m.", "p.m.", "a. m.", "p. m."];
-    let mut readings = FORMS.iter().map(|form| NaiveTime::parse_and_remainder(text, form));
-    let Some((_, rest)) = readings.find_map(|reading| reading.ok()) else { return false };
-    let after = |half: &str| {
-        let (start, zone) = trim(rest).split_at_checked(half.len())?;
-        start.eq_ignore_ascii_case(half).then_some(zone)
-    };
-    is_zone(trim(HALVES.into_iter().find_map(after).unwrap_or(rest)))
+/// The date that `text` starts with, such as `13-FEB-1980` or `1º de maio de 1980`, and its length.
+fn named(text: &str) -> Option<(Parts<'_>, usize)> {
+    let mut rest = text;
+    let words = std::iter::from_fn(|| {
+        rest = rest.trim_start_matches(|c| matches!(c, '-' | '.' | '/' | ',') || is_padding(c));
+        let is_number = rest.chars().next()?.is_ascii_digit();
+        let belongs = |c: char| if is_number { c.is_ascii_digit() } else { c.is_alphabetic() };
+        let word;
+        (word, rest) = rest.split_at(rest.find(|c| !belongs(c)).unwrap_or(rest.len()));
+        (!word.is_empty()).then_some(word)
+    });
+    let mut words = words.filter(|&word| word != "º" && !word.eq_ignore_ascii_case("de"));
+    let (first, second, last) = (words.next()?, words.next()?, words.next()?);
+    let month_second = month(second).map(|month| (first, month, last));
+    let parts = month_second.or_else(|| Some((second, month(first)?, last)))?;
+    Some((parts, text.len() - rest.len()))
 }
 
-fn is_zone(text: &str) -> bool {
-    match text.strip_prefix("UTC").or_else(|| text.strip_prefix("GMT")).unwrap_or(text).as_bytes() {
-        b"" | b"Z" | b"BRT" | b"BRST" => true,
-        [b'+' | b'-', offset @ ..] => match *offset {
-            [a, b, b':', c, d] | [a, b, c, d] => plain_digits(&[a, b, c, d]).is_some(),
-            [a, b] => plain_digits(&[a, b]).is_some(),
-            _ => false,
-        },
-        _ => false,
-    }
+/// From its name, or at least the first three letters of it.
+fn month(word: &str) -> Option<u64> {
+    let start = Some(folded(word)).filter(|start| start.len() >= 3)?;
+    let in_list = |names: &&str| names.split(' ').position(|name| name.starts_with(&start));
+    MONTHS.iter().find_map(in_list).map(|at| at as u64 + 1)
 }

@@ -1,4 +1,4 @@
-//! What the three text formats share: decoding, lines, fields, numbers and dates.
+//! What the three text formats share: decoding, lines, fields, numbers, dates and times.
 
 pub mod cells;
 pub mod dates;
@@ -6,6 +6,7 @@ mod decode;
 mod lines;
 pub mod numbers;
 pub mod output;
+pub mod times;
 
 use std::borrow::Cow;
 

@@ -55,6 +55,8 @@ def written(form, blank=None):
         (written("%Y-%m-%dT%H:%M:%S.000-03:00", "NULL"), {}),
         (written("%d/%m/%Y %I:%M:%S %p", " "), {}),
         (written("%Y%m%d %Hh%M", "-"), {}),
+        (written("%d de out. de %Y %H:%M"), {}),
+        (written("%d%b%Y:%H:%M:%S"), {}),
         (
             written("%H:%M") | {"d": ["02/10/2024", "1/10/2024", "2024-10-01", "20241002"]},
             {"date": "d"},
@@ -104,6 +106,22 @@ def test_a_wait_across_a_change_of_the_clocks(convert):
         convert(pd.DataFrame({"arrived": instants[:1], "called": instants[1:]}))
     ).to_dict()
     assert (table["arrived"], table["wait"]) == ([datetime(2018, 11, 3, 23, 50)], [20])
+
+
+@pytest.mark.parametrize(
+    ("zone", "minutes"),
+    [
+        ("GMT+1", 60),
+        ("UTC-2", -120),
+        ("GMT-3", -180),
+        ("GMT+5:30", 330),
+        ("+0545", 345),
+        ("-03", -180),
+    ],
+)
+def test_a_written_zone_has_its_offset(zone, minutes):
+    table = {"arrived": [f"01/10/2024 08:00 {zone}"], "called": ["01/10/2024 20:00 UTC"]}
+    assert Visits.from_frame(table).to_dict()["wait"] == [720 + minutes]
 
 
 def test_an_age_is_that_of_the_visits_own_day():
