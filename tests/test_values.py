@@ -17,7 +17,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import DAY, PROBLEMS, solve
 
-from suavez import InputError, Person, clinic_queue, lifeboat, sbc
+from suavez import InputError, Person, Policy, clinic_queue, lifeboat, sbc
 
 BORN = date(1980, 2, 13)
 TIMES = [
@@ -232,6 +232,16 @@ def test_a_table_gives_back_its_container(way_out):
     assert [p.age for p in lifeboat.from_frame(table, doctor=None)] == [31, 33, 30, 32]
     swapped = lifeboat.from_frame(table, doctor="programmer", programmer="doctor")
     assert [person.age for person in swapped] == [33, 31, 32, 30]
+
+
+@pytest.mark.parametrize("way_out", ["to_pandas", "to_polars", "to_dict"])
+def test_a_queues_table_gives_back_its_order(way_out):
+    queue = clinic_queue(DAY, policy=Policy.brazil())
+    queue.join_many([BORN] * 3, flags=[None, "blood_donor", "pregnant, autism"])
+    table = getattr(queue, way_out)()
+    assert clinic_queue.from_frame(table, DAY, policy=queue.policy) == queue
+    for options in {"policy": queue.policy, "flags": None}, {}:
+        assert [t.number for t in clinic_queue.from_frame(table, DAY, **options)] == [1, 2, 3]
 
 
 ANA = {"name": ["Ana"], "sex": ["F"], "age": [30]}

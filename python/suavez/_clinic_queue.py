@@ -11,6 +11,7 @@ TYPE_CHECKING = False  # importing typing would slow the command's start
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
     from datetime import timedelta
+    from types import EllipsisType
     from typing import Any, Literal, Self
 
     import numpy as np
@@ -75,10 +76,9 @@ class clinic_queue(_core.clinic_queue, Tabular):
         from suavez._tables import times
         from suavez._tables.reading import flag_column
 
-        midnight = times.midnight(self.day)
-        return flag_column(flags), None if at is None else times.dated(
-            times.read(at, "time"), "time", midnight
-        )
+        if at is not None:
+            at = times.dated(times.read(at, "time"), "time", times.midnight(self.day))
+        return flag_column(flags), at
 
     @staticmethod
     def ranks(
@@ -105,12 +105,13 @@ class clinic_queue(_core.clinic_queue, Tabular):
         child_max_age: int = CHILD_MAX_AGE,
         elder_min_age: int = ELDER_MIN_AGE,
         policy: Policy | None = None,
-        flags: str | Mapping[str, str] | None = None,
+        flags: str | Mapping[str, str] | EllipsisType | None = ...,
         at: str | None = None,
     ) -> Self:
         """Make one from a pandas, polars or pyarrow table, or a dict; its rows join in order.
 
-        `born`, `name`, `flags` and `at` name the columns that `join_many` takes.
+        `born`, `name`, `flags` and `at` name the columns that `join_many` takes. Under a policy
+        with flags, a column called "flags" is used unless another is named here, or None.
         """
         from suavez._tables.columns import frame_column
         from suavez._tables.reading import pick, pick_flags
@@ -119,6 +120,7 @@ class clinic_queue(_core.clinic_queue, Tabular):
         rule = {} if policy is None else {"policy": policy}
         queue = cls(day, child_max_age=child_max_age, elder_min_age=elder_min_age, **rule)
         births, names = frame_column(df, born), None if name is None else frame_column(df, name)
+        flags = None if flags is ... and not queue._policy().flags else flags
         times = None if at is None else pick(df, at)
         queue._join_many(births, names, *queue._flags_and_times(pick_flags(df, flags), times))
         return queue

@@ -72,6 +72,7 @@ def written(form, blank=None):
         ({"b": ["03/10/1964", "19431001", "02/10/2008", "01/01/1994 12:00:00 AM"]}, {"born": "b"}),
         ({"age": ["59,9", "81", " 15 ", "30.0"], "g": ["Não", None, "", "x"]}, {}),
         ({"f": [None, "", "other", "PcD, autista"]}, {"flags": "f"}),
+        ({"flags": [None, None, None, "pregnant"]}, {"flags": ...}),
     ],
     ids=lambda value: repr(value)[:50],
 )

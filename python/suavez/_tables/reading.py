@@ -1,6 +1,7 @@
 """What the readers of whole tables share: picking columns, flags, and naming a bad row."""
 
 from collections.abc import Callable, Iterable, Mapping, Sized
+from types import EllipsisType
 from typing import Any
 
 import numpy as np
@@ -24,8 +25,10 @@ def pick(frame: Any, name: str) -> Any:
     return frame[name]
 
 
-def pick_flags(frame: Any, flags: str | Mapping[str, str] | None) -> Any:
-    """What `flag_column` takes, given by the columns' names."""
+def pick_flags(frame: Any, flags: str | Mapping[str, str] | EllipsisType | None) -> Any:
+    """What `flag_column` takes, given by the columns' names. `...` is "flags", if that is one."""
+    if flags is ...:
+        flags = "flags" if has_column(frame, "flags") else None
     if isinstance(flags, Mapping):
         return {flag: pick(frame, name) for flag, name in flags.items()}
     return None if flags is None else pick(frame, flags)

@@ -68,7 +68,7 @@ class Visits(Stored, Tabular):
         date: str | Date | None = None,
         age: _Usual = ...,
         born: str | None = None,
-        flags: str | Mapping[str, str] | None = None,
+        flags: _Usual | Mapping[str, str] = ...,
         triage: str | None = None,
         policy: Policy | None = None,
     ) -> Self:
