@@ -51,9 +51,8 @@ def _key(record: Record, name: str) -> tuple[Ints, Any]:
     years = record.people.years
     match name:
         case "group":
-            return record.groups.astype(np.int64), lambda codes: record.labels()._replace(
-                codes=codes
-            )
+            names = record.labels().names
+            return record.groups.astype(np.int64), lambda codes: Labels(codes, names)
         case "day":
             return _days(record), lambda days: days.astype("datetime64[D]")
         case "weekday":

@@ -201,9 +201,7 @@ class ClassRun:
             work = self.roster.works[entry]
             try:
                 judgement = self._judgement(work)
-            except (
-                Exception
-            ) as error:  # one broken submission must not cost the others their grades
+            except Exception as error:  # one broken submission must not stop the others
                 judgement = self._unscored(f"{type(error).__name__}: {described(error)}")
             self._workshop.check_open()
             self.keep(entry, judgement)

@@ -29,10 +29,8 @@ def fit(exercise: Exercise, program: Program) -> float:
             answer = case.answer[:_COMPARED_BYTES]
             # One that runs on after its answers is known by how it starts.
             end = len(answer) if trial.outcome.limit else _COMPARED_BYTES
-            output = attempt.prompts.removed(trial.outcome.stdout[: 4 * _COMPARED_BYTES], answer)[
-                0
-            ][:end]
-            total += 0.9 * SequenceMatcher(None, answer.split(), output.split()).ratio()
+            output, _ = attempt.prompts.removed(trial.outcome.stdout[: 4 * _COMPARED_BYTES], answer)
+            total += 0.9 * SequenceMatcher(None, answer.split(), output[:end].split()).ratio()
         if trial.outcome.limit:
             break
     return round(total / len(samples), 3)
