@@ -89,7 +89,7 @@ WAYS = {
         {"src/soma.py": SUM, ".git/x.py": "", "test_soma.py": "import pytest"},
         "its name",
     ),
-    "folder": ({"soma/main.py": SUM, "soma/scrap.py": "print(0)"}, "its folder"),
+    "folder": ({"soma/main.py": SUM, "soma/draft.py": "print(3)"}, "its folder"),
     "zip": ({"t.zip": zipped({"t/soma.py": SUM, "__MACOSX/t/._soma.py": "\0"})}, "its name"),
     "zip-in-zip": ({"t.zip": zipped({"soma.zip": zipped({"a.py": SUM})})}, "its folder"),
     "notebook": ({"Soma.ipynb": notebook("!pip install x\n%time 1", SUM)}, "its name"),
@@ -186,11 +186,33 @@ def test_what_cannot_be_placed_is_unscored_and_never_zero(run, tmp_path):
         "b/trabalho.rar": b"Rar!", "c/Main.kt": "", "d/soma.pdf": "", "d/vezes.py": PRODUCT,
         "e/x.ipynb": "{", "f/notes.txt": "Sorry.",
         "g/soma.py": SUM, "g/lista 1.2.txt": PRODUCT,
+        "h/soma.zip": zipped({"1.py": SUM, "2.py": PRODUCT + ")"}),
+        "i/soma/soma.py": SUM, "i/soma/ex2.py": "print(0)",
     }  # fmt: skip
     assert run(files, both=True).returncode == 1
-    expected = [AC, ERROR, *[ERROR] * 4, ERROR, AC, ERROR, ERROR, MISSING, MISSING, AC, ERROR]
+    expected = [
+        AC,
+        ERROR,
+        *[ERROR] * 4,
+        ERROR,
+        AC,
+        ERROR,
+        ERROR,
+        MISSING,
+        MISSING,
+        *[AC, ERROR] * 3,
+    ]
     assert list(verdicts(tmp_path / "out").values()) == expected
-    assert [row[-1] for row in table(tmp_path / "out/marks.csv")[1:]] == [*[""] * 5, "0.00", ""]
+    assert [row[-1] for row in table(tmp_path / "out/marks.csv")[1:]] == [
+        *[""] * 5,
+        "0.00",
+        *[""] * 3,
+    ]
+
+
+def test_a_zipped_copy_of_a_wrong_program_raises_no_doubt(run, tmp_path):
+    run({"a/soma.py": "print(0)", "a/soma.zip": zipped({"main.py": "print(0)"})}, both=True)
+    assert list(verdicts(tmp_path / "out").values()) == [("WA", 0), MISSING]
 
 
 def nested(depth):

@@ -48,8 +48,8 @@ class Placement:
         self.matches: dict[Exercise, Match] = {}
         self.unplaced: list[Found] = []
         self._programs = submission.programs
-        for found in submission.programs:
-            match = by_name(found.paths[0], known)
+        self._names = {found: by_name(found.paths[0], known) for found in submission.programs}
+        for found, match in self._names.items():
             # Every file in an exercise's folder is named by it, the pieces too.
             if match and not (found.is_part and match[1] > How.DEEP_NAME):
                 self._offer(match[0], found, match[1])
@@ -67,6 +67,13 @@ class Placement:
         # One that lost its name to another, or that another imports, may be for an open exercise.
         taken = {found for match in self.matches.values() for found in match.programs}
         left = [found for found in self._programs if found.starts and found not in taken]
+        # A zip is often named after one exercise of several, so a folder alone settles nothing.
+        folders = [(exercise, How.FOLDER) for exercise in exercises]
+        copies = {found.source.digest for found in taken}
+        others = [
+            found for found in left if not found.is_part and found.source.digest not in copies
+        ]
+        self.unplaced += [found for found in others if self._names[found] in folders]
         for found in left if len(left) <= _MOST_TO_TRY else []:
             fits = {exercise: fit(found.source, exercise) for exercise in exercises}
             best, second = [*sorted(fits.values(), reverse=True), 0][:2]
