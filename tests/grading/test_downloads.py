@@ -267,6 +267,16 @@ def test_one_bad_archive_costs_one_student_an_error(run, tmp_path):
     assert not list(tmp_path.rglob("soma.py"))
 
 
+def test_a_letter_tells_of_a_bad_archive_in_its_own_language(run, tmp_path):
+    run({"ana/t.zip": nested(4), "bia/soma.ipynb": "{", "caio/t.zip": "PK"}, "--lang=pt")
+    endings = [g["feedback"].rpartition(": ")[2] for g in read_grades(tmp_path / "out").values()]
+    assert endings == [
+        "há zips aninhados em mais de 3 níveis",
+        "não é um notebook legível",
+        "está danificado, ou não é um zip",
+    ]
+
+
 def test_a_damaged_download_is_refused(tmp_path):
     make_class(tmp_path, {"class.zip": zipped(MOODLE)[:-9]})
     result = grade_class(tmp_path / "class.zip", tmp_path / "out")

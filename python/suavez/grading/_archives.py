@@ -12,13 +12,18 @@ from pathlib import Path
 
 from suavez._core import decode_lossy
 from suavez._printable import printable
+from suavez.grading._messages import phrase
 
 _NAME_IS_UTF_8 = 0x800
 _DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError
 
 
 class BadArchive(Exception):
-    """It is damaged, or past a limit."""
+    """It is damaged, or past a limit. `fault` is a key of [archive] in messages.toml."""
+
+    def __init__(self, fault: str, **values: object) -> None:
+        self.phrase = phrase(f"archive.{fault}", **values)
+        super().__init__(self.phrase.en)
 
 
 @dataclass(frozen=True)
@@ -87,18 +92,18 @@ def in_folder(
 
 
 def in_zip(archive: Path | bytes, bounds: Bounds) -> list[File]:
-    too_many = BadArchive(f"it holds more than {bounds.files:,} files")
+    too_many = BadArchive("files", files=bounds.files)
     # Listing a zip takes memory for each member, so their headers are counted first.
     if isinstance(archive, bytes) and archive.count(b"PK\x01\x02") > bounds.files:
         raise too_many
     try:
         opened = zipfile.ZipFile(io.BytesIO(archive) if isinstance(archive, bytes) else archive)
     except _DAMAGE as error:
-        raise BadArchive(f"it is damaged, or no zip ({error})") from error
+        raise BadArchive("no_zip", cause=error) from error
     if len(opened.infolist()) > bounds.files:
         raise too_many
     if sum(member.file_size for member in opened.infolist()) > bounds.megabytes << 20:
-        raise BadArchive(f"it unpacks to more than {bounds.megabytes:,} MB")
+        raise BadArchive("unpacked", megabytes=bounds.megabytes)
     return [file for member in opened.infolist() if (file := _member(opened, member)).parts]
 
 
@@ -107,22 +112,21 @@ def _member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> File:
     name = name.replace("\\", "/")
     parts = tuple(part for part in name.split("/") if part not in ("", "."))
     if ".." in parts or (parts and name.startswith("/")):
-        outside = BadArchive("its path leads outside the archive")
-        return File(parts, read=partial(_fail, outside))
+        return File(parts, read=partial(_fail, BadArchive("outside")))
     if name.endswith("/") or stat.S_ISLNK(member.external_attr >> 16):
         return File(parts, is_folder=name.endswith("/"))
 
     def read() -> bytes:
         if member.flag_bits & 1:
-            raise BadArchive("it needs a password")
+            raise BadArchive("password")
         # Only these two are unpacked a bounded piece at a time.
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise BadArchive("it is not packed in the usual way (deflate)")
+            raise BadArchive("packing")
         try:
             with archive.open(member) as stream:
                 return stream.read(member.file_size + 1)
         except _DAMAGE as error:
-            raise BadArchive(f"it is damaged ({error})") from error
+            raise BadArchive("damaged", cause=error) from error
 
     return File(parts, member.file_size, read)
 

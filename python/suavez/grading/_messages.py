@@ -40,6 +40,13 @@ class Writer:
         return f"{value:g}".replace(".", self.decimal_sign)
 
     def _shown(self, value: object) -> object:
+        if isinstance(value, Phrase):
+            return self.choose(value)
         if isinstance(value, bytes):
             return printable(value[:60])
         return self.number(value) if isinstance(value, float) else value
+
+
+def phrase(key: str, **values: object) -> Phrase:
+    """A message whose reader is not yet known."""
+    return Phrase(*(Writer(lang).say(key, **values) for lang in Phrase._fields))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from suavez.grading._archives import BadArchive, Bounds, File, in_zip
 from suavez.grading._classroom.downloads import without_litter
 from suavez.grading._errors import described
+from suavez.grading._messages import Phrase
 from suavez.grading._running.sources import (
     SOURCE_BYTES,
     Found,
@@ -38,7 +39,7 @@ class Doubt(NamedTuple):
     path: str
     kind: str
     """A key of [doubt] in messages.toml."""
-    cause: str = ""
+    cause: str | Phrase = ""
 
 
 @dataclass
@@ -74,16 +75,14 @@ def read_submission(files: Iterable[File], languages: Languages) -> Submission:
             # A source past its limit is a compilation error, whatever it holds.
             is_long = file.size > most_bytes(path)
             found = unpacked(path, b" " * (SOURCE_BYTES + 1) if is_long else file.read())
-        except (OSError, BadArchive, ValueError) as error:
+        except (OSError, BadArchive) as error:
             submission.paths += [path] * (path not in submission.paths[-1:])
             submission.doubts.append(_unread(path, error))
             continue
         total += sum(map(len, found.values()))
         if len(sources) >= _MOST_SOURCES or total > _MOST_SOURCE_BYTES:
-            too_much = Doubt(
-                path, "archive", f"there are more than {_MOST_SOURCES} sources, or 64 MB"
-            )
-            return Submission([], [too_much], [*submission.paths, path])
+            fault = BadArchive("sources", files=_MOST_SOURCES, megabytes=_MOST_SOURCE_BYTES >> 20)
+            return Submission([], [_unread(path, fault)], [*submission.paths, path])
         for name, data in found.items():
             # Canvas lets a student upload two files of one name.
             while sources.get(name, data) != data:
@@ -104,8 +103,10 @@ def _is_tooling(found: Found) -> bool:
     return name in ("conftest.py", "setup.py", "__init__.py") or bool(is_test and "test" in name)
 
 
-def _unread(path: str, error: Exception) -> Doubt:
-    return Doubt(path, "unreadable" if isinstance(error, OSError) else "archive", described(error))
+def _unread(path: str, error: OSError | BadArchive) -> Doubt:
+    if isinstance(error, BadArchive):
+        return Doubt(path, "archive", error.phrase)
+    return Doubt(path, "unreadable", described(error))
 
 
 class _Unpacker:
@@ -131,9 +132,9 @@ class _Unpacker:
     def _members(self, archive: File, depth: int) -> list[File]:
         assert archive.read is not None
         if depth == _MOST_NESTED:
-            raise BadArchive(f"zips are nested more than {_MOST_NESTED} deep")
+            raise BadArchive("nested", depth=_MOST_NESTED)
         if archive.size > _ZIP_BYTES:
-            raise BadArchive(f"it is larger than {_ZIP_BYTES >> 20} MB")
+            raise BadArchive("large", megabytes=_ZIP_BYTES >> 20)
         self._check_totals()
         members = in_zip(archive.read(), _ZIPS)
         self._files += len(members)
@@ -144,6 +145,4 @@ class _Unpacker:
 
     def _check_totals(self) -> None:
         if self._files > _ZIPS.files or self._bytes > _ZIPS.megabytes << 20:
-            raise BadArchive(
-                f"the zips hold more than {_ZIPS.files:,} files or {_ZIPS.megabytes} MB"
-            )
+            raise BadArchive("together", files=_ZIPS.files, megabytes=_ZIPS.megabytes)

@@ -10,6 +10,7 @@ from posixpath import basename, commonpath, dirname, relpath
 
 from suavez._core import decode_lossy
 from suavez._optional import needs
+from suavez.grading._archives import BadArchive
 from suavez.grading._errors import SetupError
 from suavez.grading._memo import digest
 from suavez.grading._running.languages import Language
@@ -76,7 +77,7 @@ def most_bytes(path: str) -> int:
 
 
 def unpacked(path: str, data: bytes) -> dict[str, bytes]:
-    """A file's sources: itself, or a notebook's code. A damaged notebook is a ValueError."""
+    """A file's sources: itself, or a notebook's code. A damaged notebook is a BadArchive."""
     if extension(path) != ".ipynb":
         return {path: data}
     with needs("grading"):
@@ -87,7 +88,7 @@ def unpacked(path: str, data: bytes) -> dict[str, bytes]:
             cells = nbformat.reads(decode_lossy(data), 4).cells  # type: ignore[no-untyped-call]
         codes = [str(cell.source) for cell in cells if cell.cell_type == "code"]
     except Exception as error:  # nbformat has no one class for a wrong shape
-        raise ValueError("it is not a notebook that can be read") from error
+        raise BadArchive("notebook") from error
     files, script = {}, ""
     for code in codes:
         if saved := re.match(r"\s*%%writefile +(\w[\w.-]*)\s*\n", code):
@@ -168,7 +169,7 @@ def source_of(file: Path, languages: Languages, *, with_neighbours: bool = False
 
     try:
         files = unpacked(file.name, read(file))
-    except ValueError as error:
+    except BadArchive as error:
         raise SetupError(f"{file}: {error}") from None
     own = set(files)
     for other in sorted(file.parent.iterdir()) if with_neighbours else []:
