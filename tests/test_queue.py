@@ -3,7 +3,9 @@
 import copy
 import pickle
 import random
+from collections import UserDict
 from datetime import date, datetime, time, timedelta, timezone
+from types import MappingProxyType
 
 import numpy as np
 import pandas as pd
@@ -225,6 +227,15 @@ def test_bad_flags_and_times_change_nothing(call, error, words):
     with pytest.raises(error, match=words):
         call(queue)
     assert (pickle.dumps(queue), next(running).number) == (before, 1)
+
+
+@pytest.mark.parametrize("mapping", [dict, UserDict, MappingProxyType])
+def test_a_flag_answered_no_gives_no_priority(mapping):
+    answers = mapping({"pregnant": False, "blood_donor": "sim"})
+    queue = law()
+    queue.join(ADULT, flags=answers)
+    queue.join_many([ADULT], flags=[answers])
+    assert queue.to_dict()["flags"] == ["blood_donor"] * 2
 
 
 @pytest.mark.parametrize("frame", [dict, pd.DataFrame, pl.DataFrame, pa.table])

@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyDict, PyString};
+use pyo3::types::{PyBytes, PyMapping, PyString};
 
 use super::cell::{Cell, with_cell};
 use super::column::Column;
@@ -35,7 +35,7 @@ fn in_cell(cell: Cell, look_up: &impl Fn(&str) -> Result<Flags>) -> Result<Flags
     }
 }
 
-/// One person's flags: one, a collection of them, or a dict that says yes or no to each.
+/// One person's flags: one, a collection of them, or a mapping that says yes or no to each.
 pub fn flags_of(
     value: &Bound<'_, PyAny>,
     look_up: &impl Fn(&str) -> Result<Flags>,
@@ -45,14 +45,12 @@ pub fn flags_of(
     let Some(items) = (!is_text).then(|| value.try_iter().ok()).flatten() else {
         return one(value);
     };
-    let mut flags = 0;
+    let (answers, mut flags) = (value.cast::<PyMapping>().ok(), 0);
     for (count, item) in items.enumerate() {
         let item = item?;
-        let holds = match value.cast::<PyDict>() {
-            Ok(answers) => {
-                with_cell(&answers.as_any().get_item(&item)?, |cell| is_set(cell, "flag's"))?
-            }
-            Err(_) => Ok(true),
+        let holds = match answers {
+            Some(answers) => with_cell(&answers.get_item(&item)?, |cell| is_set(cell, "flag's"))?,
+            None => Ok(true),
         };
         match one(&item)?.and_then(|flag| Ok(if holds? { flag } else { 0 })) {
             Ok(flag) => flags |= flag,
