@@ -234,7 +234,7 @@ def test_one_bad_archive_costs_one_student_an_error(run, tmp_path):
     archives = {
         "cut": (good[:-30], "damaged"),
         "flipped": (good[:45] + bytes(8) + good[53:], "damaged"),
-        "many": (zipped({f"{i}": "" for i in range(2000)} | {"soma.py": SUM}), "2,000 files"),
+        "many": (zipped({f"{i}": "" for i in range(2000)} | {"soma.py": SUM}), "2000 files"),
         "unpacks": (bomb(256), "256 MB"),
         "large": (good.rjust((64 << 20) + 1), "64 MB"),
         "deep": (nested(4), "nested"),

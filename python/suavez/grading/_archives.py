@@ -99,7 +99,7 @@ def in_zip(archive: Path | bytes, bounds: Bounds) -> list[File]:
     try:
         opened = zipfile.ZipFile(io.BytesIO(archive) if isinstance(archive, bytes) else archive)
     except _DAMAGE as error:
-        raise BadArchive("no_zip", cause=error) from error
+        raise BadArchive("no_zip") from error
     if len(opened.infolist()) > bounds.files:
         raise too_many
     if sum(member.file_size for member in opened.infolist()) > bounds.megabytes << 20:
@@ -126,7 +126,7 @@ def _member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> File:
             with archive.open(member) as stream:
                 return stream.read(member.file_size + 1)
         except _DAMAGE as error:
-            raise BadArchive("damaged", cause=error) from error
+            raise BadArchive("damaged") from error
 
     return File(parts, member.file_size, read)
 
