@@ -43,7 +43,7 @@ bench: .venv/extra-bench
 FUZZ_SECONDS ?= 180
 FUZZ_TARGETS ?= sbc lifeboat clinic_queue pickle
 fuzz:
-	cargo fuzz --version || cargo install cargo-fuzz
+	cargo fuzz --version || cargo install --locked cargo-fuzz
 	for target in $(FUZZ_TARGETS); do \
 		mkdir -p fuzz/corpus/$$target && \
 		cargo fuzz run --sanitizer none --debug-assertions $$target fuzz/corpus/$$target \
