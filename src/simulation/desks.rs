@@ -6,6 +6,7 @@ use std::collections::BinaryHeap;
 use crate::clock::Time;
 use crate::error::Result;
 use crate::memory::collected;
+use crate::pace::Pace;
 
 /// The greatest is the one that is free first, and then the lowest in number.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,7 +51,7 @@ impl Desks {
         Ok(Self { overtime: collected(ends.map(|end| Desk::new(end, 0)))?, ..Self::default() })
     }
 
-    pub fn set_open(&mut self, count: usize, now: Time) -> Result<()> {
+    pub fn set_open(&mut self, count: usize, now: Time, pace: &Pace) -> Result<()> {
         self.used.try_reserve(self.overtime.len())?;
         self.used.extend(self.overtime.drain(..));
         while let Some(&desk) = self.used.peek()
@@ -59,6 +60,7 @@ impl Desks {
             self.overtime.try_reserve(1)?;
             self.overtime.extend((desk.free_at() > now).then_some(desk));
             self.used.pop();
+            pace.advance(1)?;
         }
         self.idle = count - self.used.len();
         Ok(())
@@ -87,5 +89,20 @@ impl Desks {
         self.used.push(Desk::new(end, 0));
         self.idle -= 1;
         Ok(0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::clock::Span;
+    use crate::error::Error;
+
+    #[test]
+    fn a_change_of_shift_among_many_services_can_be_interrupted() {
+        let ends = std::iter::repeat_n(Time::ZERO + Span::DAY, Pace::STRIDE);
+        let changed =
+            Desks::busy_until(ends).unwrap().set_open(0, Time::ZERO, &Pace::new(&|| true));
+        assert!(matches!(changed, Err(Error::Interrupted)));
     }
 }

@@ -86,7 +86,7 @@ impl Clinic<'_> {
             let call = now.max(desks.next_free());
             if let Some(shift) = changes.next_by(call) {
                 now = now.max(shift.at);
-                desks.set_open(shift.desks, shift.at)?;
+                desks.set_open(shift.desks, shift.at, pace)?;
                 let Some(midnight) = shift.closed_until else { continue };
                 let late =
                     (came..crowd.size()).take_while(|&row| crowd.arrival(row) < midnight).count();
