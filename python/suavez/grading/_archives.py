@@ -14,6 +14,7 @@ from suavez._core import decode_lossy
 from suavez._printable import printable
 from suavez.grading._messages import phrase
 
+LITTER = ".DS_Store", "__MACOSX", "Thumbs.db", "desktop.ini", ".pytest_cache", "__pycache__"
 _NAME_IS_UTF_8 = 0x800
 _DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError
 

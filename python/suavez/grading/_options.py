@@ -4,7 +4,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeVar
 
-from suavez.grading._settings import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Settings
+from suavez.grading._settings import DEFAULT_MEGABYTES, DEFAULT_SCALE, DEFAULT_SECONDS, Settings
 
 _Chosen = TypeVar("_Chosen")
 
@@ -42,7 +42,7 @@ CLASS = {
     "student": _repeated("grade only this student, again", "NAME"),
     "fresh": _switch("grade everyone again, even if nothing changed"),
     "weights": _option("each exercise's weight in the mark, 1 if not given", "NAME=N,..."),
-    "scale": _option("the highest mark", "N", float, 10),
+    "scale": _option("the highest mark", "N", float, DEFAULT_SCALE),
     "gradebook": _option("a Moodle worksheet or Canvas export to fill in", "FILE", Path),
     "column": _option("the Canvas assignment to fill in", "TITLE"),
     "jobs": _option("how many programs to grade at once", "N", int),

@@ -11,6 +11,7 @@ Problem = str | PathLike[str]
 Solution = str | PathLike[str] | Sequence[str | PathLike[str]] | Callable[[str], str]
 
 DEFAULT_SECONDS, DEFAULT_MEGABYTES = 3.0, 256
+DEFAULT_SCALE = 10
 
 
 @dataclass(frozen=True)

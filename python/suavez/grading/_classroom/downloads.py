@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from suavez._core import folded
-from suavez.grading._archives import BadArchive, Bounds, File, in_folder, in_zip, is_a_tools
+from suavez.grading._archives import LITTER, BadArchive, Bounds, File, in_folder, in_zip, is_a_tools
 from suavez.grading._errors import SetupError
 
 _DOWNLOAD = Bounds(files=200_000, megabytes=16 << 10)
@@ -16,7 +16,6 @@ _MOODLE = re.compile(r"(.+?)_(\d+)_assignsubmission_(?:file|onlinetext)_?(.*)")
 _CANVAS = re.compile(r"([^_\s]+)(?:_LATE|_late)?_(\d+)_(?:\d+_(.+)|((?:text|link)\.html))")
 _VPL, _ATTEMPT = re.compile(r"(.+) (\d+) (\S+)"), re.compile(r"\d{4}(-\d\d){5}")
 _LIBRARIES = "node_modules", "site-packages", "venv", "CMakeFiles", "target"
-_LITTER = ".DS_Store", "__MACOSX", "Thumbs.db", "desktop.ini", ".pytest_cache", "__pycache__"
 
 
 class Identity(NamedTuple):
@@ -60,7 +59,7 @@ def without_litter(files: Iterable[File]) -> list[File]:
     """A tool's folder counts as one file, and what systems drop everywhere as none."""
     kept: dict[tuple[object, ...], File] = {}
     for number, file in enumerate(files):
-        if not any(part in _LITTER or part.startswith("._") for part in file.parts):
+        if not any(part in LITTER or part.startswith("._") for part in file.parts):
             closed = [at for at, part in enumerate(file.parts[:-1]) if not is_opened(part)]
             whole = File(file.parts[: closed[0] + 1]) if closed else file
             kept[whole.parts if closed else (number,)] = whole

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from suavez.grading._errors import SetupError
+from suavez.grading._settings import DEFAULT_SCALE
 
 
 @dataclass(frozen=True)
@@ -14,7 +15,7 @@ class Plan:
     student: Sequence[str] = ()
     fresh: bool = False
     weights: str = ""
-    scale: float = 10
+    scale: float = DEFAULT_SCALE
     gradebook: Path | None = None
     column: str | None = None
     jobs: int | None = None

@@ -108,6 +108,11 @@ class Exercise:
     warnings: Sequence[str] = ()
 
 
+def generator_seed(seed: int, turn: int) -> int:
+    """A thousand for each seed of the settings, all within a C `int`."""
+    return seed % 10**6 * 1000 + turn
+
+
 def by_size(cases: Iterable[Case]) -> list[Case]:
     return sorted(cases, key=lambda case: len(case.input))
 

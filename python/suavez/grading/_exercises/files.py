@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from suavez._core import InputError, decode
+from suavez.grading._archives import LITTER
 from suavez.grading._errors import SetupError
 from suavez.grading._memo import digest
 
@@ -39,8 +40,7 @@ class Home:
 def visible(folder: Path) -> list[Path]:
     """What is directly in it, if it exists, apart from editors' and tools' files."""
     paths = sorted(folder.iterdir()) if folder.is_dir() else []
-    junk = "__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"
-    return [p for p in paths if not (p.name[0] == "." or p.name[-1] == "~" or p.name in junk)]
+    return [p for p in paths if not (p.name[0] == "." or p.name[-1] == "~" or p.name in LITTER)]
 
 
 def files_below(path: Path) -> Iterator[Path]:

@@ -17,6 +17,7 @@ from suavez.grading._exercises.exercise import (
     Ruling,
     allowed,
     by_size,
+    generator_seed,
 )
 from suavez.grading._exercises.files import (
     Home,
@@ -26,7 +27,7 @@ from suavez.grading._exercises.files import (
     is_input,
     visible,
 )
-from suavez.grading._exercises.helpers import Helper, first_comment, source_at
+from suavez.grading._exercises.helpers import VALID_EXITS, Helper, first_comment, source_at
 from suavez.grading._memo import digest, once
 from suavez.grading._messages import Phrase
 from suavez.grading._running.languages import Language
@@ -79,7 +80,7 @@ def load(workshop: Workshop, home: Home) -> Exercise:
         assert generator is not None
         if not (input := generator.output(b"", str(seed), str(size))):
             raise ExerciseFault(f"{generator.name} {seed} {size} prints nothing")
-        if validator and (refusal := validator.refusal(input, (0, 42))):
+        if validator and (refusal := validator.refusal(input, VALID_EXITS)):
             raise ExerciseFault(f"{generator.name} {seed} {size} prints a bad input: {refusal}")
         return input
 
@@ -92,7 +93,7 @@ def load(workshop: Workshop, home: Home) -> Exercise:
             yield Case(name, input, found)
         known = set()
         for turn in range(_GENERATED if generator else 0):
-            seed = workshop.settings.seed % 10**6 * 1000 + turn
+            seed = generator_seed(workshop.settings.seed, turn)
             size = round(max_size ** (turn / (_GENERATED - 1)))
             if (input := generate(seed, size)) not in known:
                 known.add(input)
@@ -123,7 +124,7 @@ def load(workshop: Workshop, home: Home) -> Exercise:
         cases=once(lambda: by_size(cases())),
         check=check,
         limits=limits,
-        refusal=(lambda input, _: validator.refusal(input, (0, 42))) if validator else None,
+        refusal=(lambda input, _: validator.refusal(input, VALID_EXITS)) if validator else None,
         generate=generate if generator else None,
         max_size=max_size,
         mistakes=[mistake(path, wrong, _explanation(path)) for path, wrong in wrongs.items()],

@@ -20,6 +20,9 @@ from suavez.grading._running.programs import Program
 from suavez.grading._running.sources import Source, is_source, programs_in, source_of
 from suavez.grading._running.workshop import Workshop
 
+VALID_EXITS = 0, 42
+"""A validator's, where it need not keep to Kattis's 42."""
+
 
 class CannotRun(ExerciseFault):
     """Its language is not known, or not installed here."""

@@ -23,7 +23,7 @@ from suavez.grading._exercises.exercise import (
 )
 from suavez.grading._exercises.files import Home, visible
 from suavez.grading._exercises.folder import mistake
-from suavez.grading._exercises.helpers import CannotRun, Helper, source_at
+from suavez.grading._exercises.helpers import VALID_EXITS, CannotRun, Helper, source_at
 from suavez.grading._exercises.kattis_files import Options, Package
 from suavez.grading._exercises.trials import judged
 from suavez.grading._memo import digest, once
@@ -79,7 +79,7 @@ def load(workshop: Workshop, home: Home) -> Exercise:
     def refusal(input: bytes, options: Options | None) -> str | None:
         for path, validator in validators.items():
             flags = (options or package.options).for_validator(path)
-            valid = (0, 42) if path.suffix == ".ctd" else (42,)
+            valid = VALID_EXITS if path.suffix == ".ctd" else (42,)
             if said := validator.refusal(input, valid, flags):
                 return said
         return None

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from suavez.grading._errors import ExerciseFault
-from suavez.grading._exercises.exercise import Case, Exercise, Mistake
+from suavez.grading._exercises.exercise import Case, Exercise, Mistake, generator_seed
 from suavez.grading._exercises.trials import Trial
 from suavez.grading._judging.attempt import Attempt
 from suavez.grading._judging.budget import Budget
@@ -86,7 +86,7 @@ class Search:
         for size in (size for size in _SIZES if size <= self._exercise.max_size):
             any_smaller = False
             for turn in range(_SEEDS if budget.remains() else 0):
-                seed = self._seed % 10**6 * 1000 + 100 + size * _SEEDS + turn
+                seed = generator_seed(self._seed, 100 + size * _SEEDS + turn)
                 input = self._generated.get((seed, size), partial(generate, seed, size))
                 if len(input) < len(than.input):
                     any_smaller = True
