@@ -7,7 +7,7 @@ use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyList, PyString};
 
 use super::cell::{Cell, with_cell};
-use super::long_call::{breathe_at, long_call};
+use super::long_call::{let_python_run_at, long_call};
 use crate::error::{Error, Place, Result, refusal};
 
 const MAX_ROWS: usize = u32::MAX as usize;
@@ -84,7 +84,7 @@ impl<'py> Column<'py> {
             let field = check_rows(row + 1).and(with_cell(&value?, &field)?);
             fields.try_reserve(1).map_err(Error::from)?;
             fields.push(field.map_err(|error| error.at(Place::Row(row)))?);
-            breathe_at(self.values.py(), row)?;
+            let_python_run_at(self.values.py(), row)?;
         }
         Ok(fields)
     }
@@ -124,7 +124,7 @@ pub fn text_list<'a, 'py>(
     for (row, text) in texts.enumerate() {
         // The usual conversion panics when memory runs out.
         list.append(text.map(|text| PyString::from_bytes(py, text.as_bytes())).transpose()?)?;
-        breathe_at(py, row)?;
+        let_python_run_at(py, row)?;
     }
     Ok(list)
 }

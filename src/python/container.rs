@@ -10,7 +10,7 @@ use pyo3::types::{PyDict, PyList, PySlice, PyTuple, PyType};
 use pyo3::{IntoPyObjectExt, PyClass, PyTraverseError, PyVisit};
 
 use super::cell::argument;
-use super::long_call::{breathe_at, long_call};
+use super::long_call::{let_python_run_at, long_call};
 use super::shared::Shared;
 use crate::memory::TryClone;
 use crate::ranked::InOrder;
@@ -94,7 +94,7 @@ pub fn item<'py, C: Container>(
         for count in 0..ranks.slicelength {
             let rank = ranks.start + count as isize * ranks.step;
             records.append(core.get(rank as usize))?;
-            breathe_at(py, count)?;
+            let_python_run_at(py, count)?;
         }
         return Ok(records.into_any());
     }
@@ -147,7 +147,7 @@ impl RecordIterator {
         self.taken.store(taken + 1, Relaxed);
         let record = state.value.get(if self.backwards { size - 1 - taken } else { taken });
         drop(state);
-        breathe_at(py, taken)?;
+        let_python_run_at(py, taken)?;
         record.map(|record| record.into_py_any(py)).transpose()
     }
 }

@@ -8,7 +8,7 @@ use pyo3::types::{PyBytes, PyMapping, PyString};
 
 use super::cell::{Cell, with_cell};
 use super::column::Column;
-use super::long_call::breathe_at;
+use super::long_call::let_python_run_at;
 use super::moment::read_whole;
 use crate::clinic_queue::Flags;
 use crate::clinic_queue::flags::{MAX_FLAGS, SEPARATORS};
@@ -56,7 +56,7 @@ pub fn flags_of(
             Ok(flag) => flags |= flag,
             refused => return Ok(refused),
         }
-        breathe_at(value.py(), count)?;
+        let_python_run_at(value.py(), count)?;
     }
     Ok(Ok(flags))
 }

@@ -32,13 +32,13 @@ pub fn long_call<R: Send>(
 }
 
 /// The same courtesy between the steps of a loop that needs the GIL.
-pub fn breathe(py: Python<'_>) -> PyResult<()> {
+pub fn let_python_run(py: Python<'_>) -> PyResult<()> {
     py.detach(|| ());
     py.check_signals()
 }
 
-/// Calls [`breathe`] once in many items.
+/// Calls [`let_python_run`] once in many items.
 #[inline]
-pub fn breathe_at(py: Python<'_>, item: usize) -> PyResult<()> {
-    if (item + 1).is_multiple_of(Pace::STRIDE) { breathe(py) } else { Ok(()) }
+pub fn let_python_run_at(py: Python<'_>, item: usize) -> PyResult<()> {
+    if (item + 1).is_multiple_of(Pace::STRIDE) { let_python_run(py) } else { Ok(()) }
 }

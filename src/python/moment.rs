@@ -7,7 +7,7 @@ use pyo3::types::{PyDateTime, PyDelta, PyDeltaAccess, PyTime, PyTimeAccess};
 
 use super::cell::{Cell, with_cell};
 use super::column::Column;
-use super::long_call::breathe_at;
+use super::long_call::let_python_run_at;
 use crate::clock::{Moment, Span, Time};
 use crate::error::{Error, Place, Result};
 use crate::pace::Pace;
@@ -91,7 +91,7 @@ pub fn read_whole<'py, T: Send>(
     for (row, value) in column.getattr("values")?.try_iter()?.enumerate() {
         all.try_reserve(1).map_err(Error::from)?;
         all.push(from_object(&value?)?.map_err(|error| error.at(Place::Row(row)))?);
-        breathe_at(column.py(), row)?;
+        let_python_run_at(column.py(), row)?;
     }
     Ok(all)
 }

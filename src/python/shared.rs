@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
 
-use super::long_call::{breathe, long_call};
+use super::long_call::{let_python_run, long_call};
 use crate::error::Result;
 use crate::memory::TryClone;
 use crate::pace::Pace;
@@ -63,7 +63,7 @@ impl<T: InOrder + TryClone + Send + Sync> Shared<T> {
                 return Ok(state);
             }
             drop(state);
-            breathe(py)?;
+            let_python_run(py)?;
         }
     }
 

@@ -14,8 +14,8 @@ from suavez.grading._exercises.catalog import Catalog
 from suavez.grading._judging.attempt import Attempt
 from suavez.grading._judging.prompts import Prompts
 from suavez.grading._running.building import build
+from suavez.grading._running.runner import Runner
 from suavez.grading._running.sources import source_of
-from suavez.grading._running.workshop import Workshop
 from suavez.grading._settings import Settings
 
 pytestmark = linux
@@ -223,9 +223,9 @@ def test_a_prompt_ends_where_its_source_ends_it(prompt):
 def test_lenient_lifts_no_wrong_program(tmp_path, program):
     problem, file = wrong_programs.write(tmp_path, *program)
     need(file)
-    with Workshop(Settings(lenient=True, time_limit=1)) as workshop:
-        (exercise,) = Catalog(workshop, [problem]).asked
-        built = build(workshop, source_of(file, workshop.languages), lenient=True)
+    with Runner(Settings(lenient=True, time_limit=1)) as runner:
+        (exercise,) = Catalog(runner, [problem]).asked
+        built = build(runner, source_of(file, runner.languages), lenient=True)
         attempt = Attempt(exercise, built, lenient=True)
         assert not all(attempt.run(case).passed for case in exercise.cases())
 

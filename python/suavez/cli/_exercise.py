@@ -16,15 +16,15 @@ from suavez.grading._exercises.catalog import Catalog
 from suavez.grading._exercises.exercise import Exercise
 from suavez.grading._judging.verify import verify
 from suavez.grading._options import chosen
-from suavez.grading._running.workshop import Workshop
+from suavez.grading._running.runner import Runner
 from suavez.grading._settings import Settings
 
 
 @contextmanager
-def _opened(arguments: Namespace, *, fresh: bool = False) -> Iterator[tuple[Workshop, Exercise]]:
-    with Workshop(chosen(Settings, arguments)) as workshop:
-        workshop.measures_anew = fresh
-        yield workshop, Catalog(workshop, [arguments.problem]).asked[0]
+def _opened(arguments: Namespace, *, fresh: bool = False) -> Iterator[tuple[Runner, Exercise]]:
+    with Runner(chosen(Settings, arguments)) as runner:
+        runner.measures_anew = fresh
+        yield runner, Catalog(runner, [arguments.problem]).asked[0]
 
 
 def refusal(arguments: Namespace, read: Callable[[], bytes]) -> str | None:
@@ -49,8 +49,8 @@ def _cases(arguments: Namespace) -> int:
 def _verify(arguments: Namespace) -> int:
     counts: Counter[str] = Counter()
     jobs = Plan(jobs=arguments.jobs).jobs
-    with _opened(arguments, fresh=True) as (workshop, exercise), workshop.pool(jobs) as pool:
-        if reason := workshop.check_sandbox():
+    with _opened(arguments, fresh=True) as (runner, exercise), runner.pool(jobs) as pool:
+        if reason := runner.check_sandbox():
             _print(f"note     {reason}, so programs are not isolated")
         for kind, text in verify(exercise, pool):
             counts[kind] += 1

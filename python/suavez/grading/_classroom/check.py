@@ -10,19 +10,19 @@ from suavez.grading._exercises.catalog import Catalog
 from suavez.grading._grade import Grade
 from suavez.grading._judging.judge import Judge
 from suavez.grading._judging.judgement import result_text
-from suavez.grading._running.sources import Found, source_of
-from suavez.grading._running.workshop import Workshop
+from suavez.grading._running.runner import Runner
+from suavez.grading._running.sources import FoundProgram, source_of
 from suavez.grading._settings import Settings
 
 
 def check(file: Path, problems: list[str], settings: Settings) -> tuple[Grade, str]:
     """The grade, and the text to show."""
-    with Workshop(settings) as workshop:
-        catalog, judge = Catalog(workshop, problems), Judge(workshop, sanitize=True)
-        source = source_of(file, workshop.languages, with_neighbours=True)
+    with Runner(settings) as runner:
+        catalog, judge = Catalog(runner, problems), Judge(runner, sanitize=True)
+        source = source_of(file, runner.languages, with_neighbours=True)
         exercises, fitter = catalog.asked or catalog.known, Fitter(judge, {}, "")
         path = "/".join(file.resolve().parts[-2:])
-        placement = Placement(Submission([Found(source, (path,), is_part=False)]), exercises)
+        placement = Placement(Submission([FoundProgram(source, (path,), is_part=False)]), exercises)
         placement.settle(exercises, fitter)
         if not placement.matches:
             cause = fitter.faults.get(source.digest)

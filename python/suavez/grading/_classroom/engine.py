@@ -27,7 +27,7 @@ from suavez.grading._grade import Grade
 from suavez.grading._judging.judge import Judge
 from suavez.grading._judging.judgement import Judgement
 from suavez.grading._memo import Memo, digest, own_code
-from suavez.grading._running.workshop import Workshop
+from suavez.grading._running.runner import Runner
 from suavez.grading._settings import Settings
 
 
@@ -50,29 +50,29 @@ class ClassRun:
     ) -> None:
         self.out, self._plan = out and out.resolve(), plan
         self._is_partial = is_partial or bool(plan.student)
-        self._workshop = Workshop(settings, submissions.resolve(), self.out, plan.gradebook)
-        self._judge, self._judgements = Judge(self._workshop), Memo[Judgement]()
+        self._runner = Runner(settings, submissions.resolve(), self.out, plan.gradebook)
+        self._judge, self._judgements = Judge(self._runner), Memo[Judgement]()
         self.notices: list[str] = []
         try:
             self._open(submissions.resolve(), fits or {})
         except BaseException:
-            self._workshop.close()
+            self._runner.close()
             raise
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._workshop.close()
+        self._runner.close()
 
     def _open(self, submissions: Path, fits: dict[str, float]) -> None:
-        workshop, plan, out = self._workshop, self._plan, self.out
-        if no_sandbox := workshop.check_sandbox():
+        runner, plan, out = self._runner, self._plan, self.out
+        if no_sandbox := runner.check_sandbox():
             self.notices.append(
                 f"no sandbox: {no_sandbox}. Programs run with limits only, not isolated."
             )
-        self._conditions = conditions_of(workshop.settings, not no_sandbox)
-        self._catalog = catalog = Catalog(workshop, plan.problems)
+        self._conditions = conditions_of(runner.settings, not no_sandbox)
+        self._catalog = catalog = Catalog(runner, plan.problems)
         students, strays = read_class(submissions, self._not_a_student(submissions))
         self._gradebook = read_gradebook(plan.gradebook, plan.column) if plan.gradebook else None
         if self._gradebook:
@@ -90,13 +90,13 @@ class ClassRun:
 
         self._weights = marks.read_weights(plan.weights, meant)
         weighted = [e for e in catalog.known if self._weights.get(e.name)]
-        limits = workshop.settings.time_limit, workshop.settings.memory_limit
+        limits = runner.settings.time_limit, runner.settings.memory_limit
         # Extra cases are in the fingerprint of the exercise that they belong to.
         self._grader = digest(own_code(), {**self._conditions, "extra_cases": None}, limits)
         self.fitter = Fitter(self._judge, self._kept.fits | fits, self._grader)
-        with workshop.pool(plan.jobs) as pool:
+        with runner.pool(plan.jobs) as pool:
             self.roster = make_roster(
-                workshop, students, catalog.known, catalog.asked, weighted, self.fitter, pool.map
+                runner, students, catalog.known, catalog.asked, weighted, self.fitter, pool.map
             )
         self.roster.unmatched[:0] = strays
         if not self.roster.works:
@@ -122,7 +122,7 @@ class ClassRun:
             {path for path in (out, *out.parents) if path.parent == submissions} if out else set()
         )
         for file in (file for home in ours for file in home.glob("*.*")):
-            if file.suffix in self._workshop.languages:
+            if file.suffix in self._runner.languages:
                 raise SetupError(f"{out}: the reports cannot go in a student's folder")
         return lambda folder: folder in ours or folder in homes
 
@@ -190,7 +190,7 @@ class ClassRun:
         # A copy only waits for its original, so copies go last.
         firsts = {_task(works[entry]): entry for entry in reversed(self.entries)}
         entries = sorted(self.entries, key=lambda entry: firsts[_task(works[entry])] != entry)
-        with self._workshop.pool(self._plan.jobs) as pool:
+        with self._runner.pool(self._plan.jobs) as pool:
             for done in as_completed([pool.submit(self.grade, entry) for entry in entries]):
                 done.result()
                 advance()
@@ -203,7 +203,7 @@ class ClassRun:
                 judgement = self._judgement(work)
             except Exception as error:  # one broken submission must not stop the others
                 judgement = self._unscored(f"{type(error).__name__}: {described(error)}")
-            self._workshop.check_open()
+            self._runner.check_open()
             self.keep(entry, judgement)
         return self._kept.records[entry].grade
 

@@ -10,7 +10,7 @@ from suavez._core import folded
 from suavez.grading._classroom.submissions import Submission
 from suavez.grading._exercises.catalog import names_of
 from suavez.grading._exercises.exercise import Exercise
-from suavez.grading._running.sources import Found, Source
+from suavez.grading._running.sources import FoundProgram, Source
 
 Fit = Callable[[Source, Exercise], float]
 """From 0 to 1: how like the exercise's samples the program behaves."""
@@ -36,7 +36,7 @@ class How(IntEnum):
 
 
 class Match(NamedTuple):
-    programs: list[Found]
+    programs: list[FoundProgram]
     """More than one if they differ and nothing tells which is meant."""
     how: How
 
@@ -46,7 +46,7 @@ class Placement:
 
     def __init__(self, submission: Submission, known: Sequence[Exercise]) -> None:
         self.matches: dict[Exercise, Match] = {}
-        self.unplaced: list[Found] = []
+        self.unplaced: list[FoundProgram] = []
         self._programs = submission.programs
         self._names = {found: by_name(found.paths[0], known) for found in submission.programs}
         for found, match in self._names.items():
@@ -90,7 +90,7 @@ class Placement:
             self.unplaced.clear()
         return is_only
 
-    def _offer(self, exercise: Exercise, found: Found, how: How) -> None:
+    def _offer(self, exercise: Exercise, found: FoundProgram, how: How) -> None:
         match = self.matches.get(exercise)
         if not match or how < match.how:
             self.matches[exercise] = Match([found], how)

@@ -16,8 +16,8 @@ from suavez.grading._judging.judge import Judge
 from suavez.grading._memo import Memo, digest
 from suavez.grading._running.building import CompileError
 from suavez.grading._running.programs import Program
-from suavez.grading._running.sources import Found, Source
-from suavez.grading._running.workshop import Workshop
+from suavez.grading._running.runner import Runner
+from suavez.grading._running.sources import FoundProgram, Source
 
 
 class Entry(NamedTuple):
@@ -37,7 +37,7 @@ class Work:
     """The digests of all the student's programs."""
 
     @property
-    def found(self) -> Found | None:
+    def found(self) -> FoundProgram | None:
         return self.match.programs[0] if self.match and len(self.match.programs) == 1 else None
 
 
@@ -83,7 +83,7 @@ class Fitter:
 
 
 def make_roster(
-    workshop: Workshop,
+    runner: Runner,
     students: list[Student],
     known: Sequence[Exercise],
     asked: Sequence[Exercise],
@@ -92,7 +92,7 @@ def make_roster(
     each: Callable[[Callable[[Placement], None], list[Placement]], Iterator[None]],
 ) -> Roster:
     """Without `asked`, the exercises are the `required` and the `known` that anyone submitted."""
-    submissions = [read_submission(student.files, workshop.languages) for student in students]
+    submissions = [read_submission(student.files, runner.languages) for student in students]
     placements = [Placement(submission, known) for submission in submissions]
     list(each(lambda placement: placement.settle(asked or known, fitter), placements))
     submitted = {*required, *(e for placement in placements for e in placement.matches)}

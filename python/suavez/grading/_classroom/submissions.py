@@ -11,7 +11,7 @@ from suavez.grading._errors import described
 from suavez.grading._messages import Phrase
 from suavez.grading._running.sources import (
     SOURCE_BYTES,
-    Found,
+    FoundProgram,
     Languages,
     extension,
     is_source,
@@ -44,7 +44,7 @@ class Doubt(NamedTuple):
 
 @dataclass
 class Submission:
-    programs: list[Found] = field(default_factory=list)
+    programs: list[FoundProgram] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
     paths: list[str] = field(default_factory=list)
     """Of every file, those in zips too."""
@@ -96,7 +96,7 @@ def read_submission(files: Iterable[File], languages: Languages) -> Submission:
     return submission
 
 
-def _is_tooling(found: Found) -> bool:
+def _is_tooling(found: FoundProgram) -> bool:
     """A repository's tests and set-up, which solve nothing."""
     is_test = re.search(r"(?m)^(import|from) (pytest|unittest)\b", found.source.text)
     name = found.paths[0].rpartition("/")[2]

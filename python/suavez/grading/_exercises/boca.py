@@ -20,16 +20,16 @@ from suavez.grading._memo import Memo
 from suavez.grading._messages import Phrase
 from suavez.grading._running.languages import SCRIPTS, Language
 from suavez.grading._running.process import Limits
+from suavez.grading._running.runner import Runner
 from suavez.grading._running.sources import Source
-from suavez.grading._running.workshop import Workshop
 
 _SCRIPT_NAMES = {"cpp": ["cpp", "cc"], "python": ["py3", "py"], "python2": ["py2"]}
 _VERDICTS: dict[int, Verdict] = {4: "AC", 5: "PE", 6: "WA"}
 _FOR_SCRIPTS = Limits(10, 1 << 30, 256 << 20)
 
 
-def load(workshop: Workshop, home: Home) -> Exercise:
-    folder, settings = home.folder, workshop.settings
+def load(runner: Runner, home: Home) -> Exercise:
+    folder, settings = home.folder, runner.settings
     text = home.text(folder / "description/problem.info").decode()
     info = dict(re.findall(r'(?m)^\s*(\w+)\s*=\s*"?(.*?)"?\s*$', text))
     if visible(folder / "interactor"):
@@ -37,7 +37,7 @@ def load(workshop: Workshop, home: Home) -> Exercise:
     cases = by_size(_case(home, file) for file in visible(folder / "input") if file.is_file())
     if not cases:
         raise home.fault(folder / "input", "there is no test here")
-    comparers, limiters = (_scripts(workshop, home, kind) for kind in ("compare", "limits"))
+    comparers, limiters = (_scripts(runner, home, kind) for kind in ("compare", "limits"))
     stated: Memo[Limits] = Memo()
 
     def check(case: Case, output: bytes, language: Language | None) -> Ruling:
@@ -74,10 +74,10 @@ def _case(home: Home, file: Path) -> Case:
     return Case(home.named(file), file.read_bytes(), answer.read_bytes())
 
 
-def _scripts(workshop: Workshop, home: Home, kind: str) -> dict[str, Helper]:
+def _scripts(runner: Runner, home: Home, kind: str) -> dict[str, Helper]:
     def script(file: Path) -> Helper:
         source = Source(SCRIPTS, {"run": file.read_bytes()})
-        return Helper(workshop, home.named(file), lambda: source, lambda _: _FOR_SCRIPTS)
+        return Helper(runner, home.named(file), lambda: source, lambda _: _FOR_SCRIPTS)
 
     if not (files := [file for file in visible(home.folder / kind) if file.is_file()]):
         raise home.fault(home.folder / kind, "there is no script here")

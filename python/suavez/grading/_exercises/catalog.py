@@ -11,7 +11,7 @@ from suavez.grading._exercises import boca, builtin, folder, kattis
 from suavez.grading._exercises.exercise import Exercise
 from suavez.grading._exercises.extra_cases import with_extra_cases
 from suavez.grading._exercises.files import Home, visible
-from suavez.grading._running.workshop import Workshop
+from suavez.grading._running.runner import Runner
 from suavez.grading._settings import Problem
 
 _PACKAGE = Bounds(files=100_000, megabytes=4096)
@@ -29,8 +29,8 @@ def named(name: str, exercises: Iterable[Exercise]) -> Exercise | None:
 class Catalog:
     """The exercises that were asked for, and the built-in ones that they do not hide."""
 
-    def __init__(self, workshop: Workshop, problems: Sequence[Problem] = ()) -> None:
-        built_in = builtin.exercises(workshop.settings)
+    def __init__(self, runner: Runner, problems: Sequence[Problem] = ()) -> None:
+        built_in = builtin.exercises(runner.settings)
         loaded: dict[Path, Exercise] = {}
         asked = []
         for problem in problems:
@@ -43,7 +43,7 @@ class Catalog:
                     advice = f"give a folder or zip, or one of {ours}"
                     raise SetupError(f"there is no exercise {str(problem)!r}; {advice}")
                 if path.resolve() not in loaded:
-                    loaded[path.resolve()] = _load(workshop, path)
+                    loaded[path.resolve()] = _load(runner, path)
                 found = loaded[path.resolve()]
             asked.append(found)
         own = list(loaded.values())
@@ -54,7 +54,7 @@ class Catalog:
         def meant(name: str) -> Exercise | None:
             return named(name, [*own, *shown])
 
-        extended = with_extra_cases(own, shown, workshop.settings.extra_cases, meant)
+        extended = with_extra_cases(own, shown, runner.settings.extra_cases, meant)
         # A student's fila.c is not for our `fila` where only the teacher's exercises are set.
         in_play = [] if own and all(exercise in own for exercise in asked) else shown
         self.known = [extended[exercise] for exercise in [*in_play, *own]]
@@ -62,19 +62,19 @@ class Catalog:
         self.asked = [extended[exercise] for exercise in [*shown, *own] if exercise in asked]
 
 
-def _load(workshop: Workshop, path: Path) -> Exercise:
-    workshop.hide(path.resolve())
+def _load(runner: Runner, path: Path) -> Exercise:
+    runner.hide(path.resolve())
     name = Path(os.path.abspath(path)).name  # noqa: PTH100 (a link keeps its own name)
-    home = Home(name, path.resolve(), path) if path.is_dir() else _unzipped(workshop, path)
+    home = Home(name, path.resolve(), path) if path.is_dir() else _unzipped(runner, path)
     if (home.folder / "description/problem.info").is_file():
-        return boca.load(workshop, home)
+        return boca.load(runner, home)
     if any((home.folder / mark).exists() for mark in ("problem.yaml", "data/secret")):
-        return kattis.load(workshop, home)
-    return folder.load(workshop, home)
+        return kattis.load(runner, home)
+    return folder.load(runner, home)
 
 
-def _unzipped(workshop: Workshop, archive: Path) -> Home:
-    root = workshop.new_folder()
+def _unzipped(runner: Runner, archive: Path) -> Home:
+    root = runner.new_folder()
     where = str(archive)
     try:
         for file in in_zip(archive, _PACKAGE):

@@ -32,8 +32,8 @@ from suavez.grading._memo import digest, once
 from suavez.grading._messages import Phrase
 from suavez.grading._running.languages import Language
 from suavez.grading._running.process import OUTPUT_BYTES, Limits
+from suavez.grading._running.runner import Runner
 from suavez.grading._running.sources import extension
-from suavez.grading._running.workshop import Workshop
 from suavez.grading._settings import DEFAULT_MEGABYTES, DEFAULT_SECONDS
 
 _ROLES = "solution", "validator", "generator", "checker"
@@ -50,20 +50,20 @@ _KEYS: dict[str, tuple[Callable[[Any], bool], str]] = {
 }
 
 
-def load(workshop: Workshop, home: Home) -> Exercise:
+def load(runner: Runner, home: Home) -> Exercise:
     folder, keys = home.folder, _keys(home)
     stated = keys.get("time_limit", DEFAULT_SECONDS), keys.get("memory_limit", DEFAULT_MEGABYTES)
 
     def limits(language: Language | None) -> Limits:
-        return allowed(workshop.settings, language, *stated)
+        return allowed(runner.settings, language, *stated)
 
     def roomy(language: Language | None) -> Limits:
         return Limits(max(2, 2 * limits(language).cpu), max(1 << 30, limits(language).memory))
 
     def helper(path: Path, limits: Callable[[Language | None], Limits] = roomy) -> Helper:
-        return Helper(workshop, home.named(path), lambda: source_at(workshop, path), limits)
+        return Helper(runner, home.named(path), lambda: source_at(runner, path), limits)
 
-    paths = [_program(workshop, home, role) for role in _ROLES]
+    paths = [_program(runner, home, role) for role in _ROLES]
     solution, validator, generator, checker = (helper(path) if path else None for path in paths)
     if generator and not solution:
         raise home.fault(folder, "a generator needs a solution, to answer what it prints")
@@ -93,7 +93,7 @@ def load(workshop: Workshop, home: Home) -> Exercise:
             yield Case(name, input, found)
         known = set()
         for turn in range(_GENERATED if generator else 0):
-            seed = generator_seed(workshop.settings.seed, turn)
+            seed = generator_seed(runner.settings.seed, turn)
             size = round(max_size ** (turn / (_GENERATED - 1)))
             if (input := generate(seed, size)) not in known:
                 known.add(input)
@@ -113,7 +113,7 @@ def load(workshop: Workshop, home: Home) -> Exercise:
     labelled = [Labelled(solution.name, "accepted", (), solution.program)] if solution else []
     labelled += [Labelled(h.name, "wrong", FAILURES, h.program) for h in wrongs.values()]
     # The class and the reports may lie in this folder too, and are no part of the exercise.
-    modules = [f for f in visible(folder) if extension(f.name) in {*workshop.languages, ".h"}]
+    modules = [f for f in visible(folder) if extension(f.name) in {*runner.languages, ".h"}]
     own = [*filter(None, [*paths, *tests, *tests.values()]), *modules, *wrongs]
     title = keys.get("title", home.name)
     exercise = Exercise(
@@ -158,7 +158,7 @@ def _keys(home: Home) -> dict[str, Any]:
     return keys
 
 
-def _program(workshop: Workshop, home: Home, role: str) -> Path | None:
+def _program(runner: Runner, home: Home, role: str) -> Path | None:
     found = [
         path
         for path in visible(home.folder)

@@ -17,8 +17,8 @@ from suavez.grading._running.building import CompileError, build
 from suavez.grading._running.languages import SCRIPTS, Language
 from suavez.grading._running.process import Limits, Outcome
 from suavez.grading._running.programs import Program
+from suavez.grading._running.runner import Runner
 from suavez.grading._running.sources import Source, is_source, programs_in, source_of
-from suavez.grading._running.workshop import Workshop
 
 VALID_EXITS = 0, 42
 """A validator's, where it need not keep to Kattis's 42."""
@@ -33,17 +33,17 @@ class Helper:
 
     def __init__(
         self,
-        workshop: Workshop,
+        runner: Runner,
         name: str,
         source: Callable[[], Source],
         limits: Callable[[Language | None], Limits],
     ) -> None:
-        self.name, self._workshop, self._limits = name, workshop, limits
+        self.name, self._runner, self._limits = name, runner, limits
         self.program = once(lambda: self._build(source))
 
     def _build(self, source: Callable[[], Source]) -> Program:
         try:
-            return build(self._workshop, source())
+            return build(self._runner, source())
         except CompileError as error:
             raise ExerciseFault(
                 f"{self.name} does not compile: {error.outcome.complaint}"
@@ -81,7 +81,7 @@ class Helper:
 
     @contextmanager
     def case_folder(self, case: Case, output: bytes) -> Iterator[Path]:
-        folder = self._workshop.new_folder()
+        folder = self._runner.new_folder()
         try:
             for name, data in ("input", case.input), ("answer", case.answer), ("output", output):
                 (folder / name).write_bytes(data)
@@ -91,12 +91,12 @@ class Helper:
 
 
 def source_at(
-    workshop: Workshop, path: Path, edit: Callable[[bytes], bytes] = lambda data: data
+    runner: Runner, path: Path, edit: Callable[[bytes], bytes] = lambda data: data
 ) -> Source:
     """The program that is this file, with what it imports from beside it, or this folder."""
-    languages = workshop.languages
+    languages = runner.languages
     if path.suffix == ".ctd":
-        script = _converted(workshop, path.name, edit(path.read_bytes()))
+        script = _converted(runner, path.name, edit(path.read_bytes()))
         return Source(languages[".py"], {"main.py": script})
     if path.is_file():
         if is_source(path.name, languages):
@@ -109,26 +109,26 @@ def source_at(
     files = {file.relative_to(path).as_posix(): edit(file.read_bytes()) for file in below}
     if files.keys() & {"build", "run"}:
         return Source(SCRIPTS, files)
-    return _started(files, workshop)
+    return _started(files, runner)
 
 
-def _started(files: Mapping[str, bytes], workshop: Workshop) -> Source:
-    sources = {name: data for name, data in files.items() if is_source(name, workshop.languages)}
-    found = programs_in(sources, workshop.languages)
+def _started(files: Mapping[str, bytes], runner: Runner) -> Source:
+    sources = {name: data for name, data in files.items() if is_source(name, runner.languages)}
+    found = programs_in(sources, runner.languages)
     if not found:
         raise ValueError("none of its files is in a known language; see --languages")
     best = min(found, key=lambda f: (Path(f.paths[0]).stem.strip("_") != "main", f.is_part))
     return Source(best.source.language, {best.paths[0]: b""} | dict(files))
 
 
-def _converted(workshop: Workshop, name: str, script: bytes) -> bytes:
+def _converted(runner: Runner, name: str, script: bytes) -> bytes:
     """A checktestdata script as a Python program that needs no package."""
     try:
         with needs("grading"):
             import checktestdata  # noqa: F401
     except ModuleNotFoundError as error:
         raise ValueError(error) from None
-    (file := workshop.new_folder() / name).write_bytes(script)
+    (file := runner.new_folder() / name).write_bytes(script)
     made = file.with_suffix(".py")
     command = [sys.executable, "-P", "-m", "checktestdata", "--convert", str(made), str(file)]
     done = subprocess.run(command, capture_output=True)

@@ -29,8 +29,8 @@ from suavez.grading._exercises.trials import judged
 from suavez.grading._memo import digest, once
 from suavez.grading._running.languages import Language
 from suavez.grading._running.process import Limits
+from suavez.grading._running.runner import Runner
 from suavez.grading._running.sources import Source
-from suavez.grading._running.workshop import Workshop
 
 _LABELS: dict[str, Sequence[Verdict]] = {
     "accepted": (),
@@ -47,13 +47,13 @@ _ONLY_PYTHON_2 = re.compile(
 _ONLY_SPIDERMONKEY = re.compile(rb"(?s)\A(?!.*\b(?:require|import)\b).*\breadline\(\)")
 
 
-def load(workshop: Workshop, home: Home) -> Exercise:
-    package, settings = Package(home), workshop.settings
+def load(runner: Runner, home: Home) -> Exercise:
+    package, settings = Package(home), runner.settings
     roomy = Limits(package.limit("validation_time", 60), 2 << 30)
     memory, output = (int(package.limit(*key)) << 20 for key in (("memory", 2048), ("output", 16)))
 
     def helper(path: Path, limits: Callable[[Language | None], Limits] = lambda _: roomy) -> Helper:
-        return Helper(workshop, home.named(path), lambda: _source(workshop, package, path), limits)
+        return Helper(runner, home.named(path), lambda: _source(runner, package, path), limits)
 
     def limits(language: Language | None) -> Limits:
         seconds = settings.time_limit or package.limit("time_limit", 0) or derived()
@@ -101,15 +101,15 @@ def load(workshop: Workshop, home: Home) -> Exercise:
     def derive() -> float:
         # Remembered, so that a late submission is held to the same limit as the rest.
         key = f"limit-{digest(exercise.fingerprint, platform.node())}"
-        if workshop.measures_anew:
-            workshop.cache.drop(key)
-        if kept := workshop.cache.get(key):
+        if runner.measures_anew:
+            runner.cache.drop(key)
+        if kept := runner.cache.get(key):
             with suppress(OSError, ValueError):
                 return float((kept / "seconds").read_text())
         step = package.limit("time_resolution", 1)
         seconds = math.ceil(slowest_accepted() * package.multiplier / step) * step
         if seconds:
-            workshop.cache.put(key, lambda made: (made / "seconds").write_text(str(seconds)))
+            runner.cache.put(key, lambda made: (made / "seconds").write_text(str(seconds)))
         return seconds
 
     derived = once(derive)
@@ -153,8 +153,8 @@ def _reference(home: Home, accepted: dict[Path, Helper]) -> Helper:
     raise CannotRun(f"{home.named(paths[0].parent)}: none of these can be run here")
 
 
-def _source(workshop: Workshop, package: Package, path: Path) -> Source:
-    source = source_at(workshop, path, package.with_constants)
+def _source(runner: Runner, package: Package, path: Path) -> Source:
+    source = source_at(runner, path, package.with_constants)
     start = next(iter(source.files.values()))
     if source.language.name == "javascript" and _ONLY_SPIDERMONKEY.search(start):
         raise ValueError("it is written for SpiderMonkey's readline(), which Node.js lacks")
@@ -165,7 +165,7 @@ def _source(workshop: Workshop, package: Package, path: Path) -> Source:
     if not (shebang[1] == b"2" if shebang else _ONLY_PYTHON_2.search(start)):
         return source
     try:
-        _ = (python_2 := workshop.languages[".py2"]).tools
+        _ = (python_2 := runner.languages[".py2"]).tools
     except MachineFault:
         raise ValueError("it is Python 2, which is not installed") from None
     return Source(python_2, source.files)

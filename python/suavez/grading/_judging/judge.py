@@ -23,17 +23,17 @@ from suavez.grading._messages import Writer
 from suavez.grading._running import building, programs
 from suavez.grading._running.process import Limits
 from suavez.grading._running.programs import Program
+from suavez.grading._running.runner import Runner
 from suavez.grading._running.sources import Source, source_of
-from suavez.grading._running.workshop import Workshop
 from suavez.grading._settings import Solution
 
 
 class Judge:
     """Safe for many threads. With `sanitize`, a program that passes is examined too."""
 
-    def __init__(self, workshop: Workshop, *, sanitize: bool = False) -> None:
-        self._workshop, self._settings, self._sanitize = workshop, workshop.settings, sanitize
-        self.writer = Writer(workshop.settings.lang)
+    def __init__(self, runner: Runner, *, sanitize: bool = False) -> None:
+        self._runner, self._settings, self._sanitize = runner, runner.settings, sanitize
+        self.writer = Writer(runner.settings.lang)
         self._ready: Memo[tuple[Exercise, Search]] = Memo()
         self._toolchains: Memo[None] = Memo()
 
@@ -42,33 +42,33 @@ class Judge:
 
         def make() -> tuple[Exercise, Search]:
             ready = audit.ready(exercise)
-            return ready, Search(ready, self._settings.seed, self._workshop.seconds)
+            return ready, Search(ready, self._settings.seed, self._runner.seconds)
 
         return self._ready.get(exercise, make)
 
     def build(self, source: Source, *, lenient: bool = False) -> Program:
-        return building.build(self._workshop, source, lenient=lenient or self._settings.lenient)
+        return building.build(self._runner, source, lenient=lenient or self._settings.lenient)
 
     def judge(self, exercise: Exercise, solution: Solution) -> Judgement:
         """Of a source file, a command or a function."""
-        workshop = self._workshop
+        runner = self._runner
         if isinstance(solution, str | os.PathLike):
-            return self.judge_source(exercise, source_of(Path(solution), workshop.languages))
+            return self.judge_source(exercise, source_of(Path(solution), runner.languages))
         if self._settings.require_sandbox:
             raise SetupError("a sandbox is required, but only a source file can be isolated")
         if callable(solution):
-            function = programs.function(solution, workshop.languages[".py"])
+            function = programs.function(solution, runner.languages[".py"])
             return self._guarded(lambda: self._run(exercise, function))
         if not isinstance(solution, list | tuple) or not solution:
             raise TypeError("a solution is a path, a command as a list of words, or a function")
         words = [os.fspath(word) for word in solution]
-        return self._guarded(lambda: self._run(exercise, programs.command(workshop, words)))
+        return self._guarded(lambda: self._run(exercise, programs.command(runner, words)))
 
     def judge_source(
         self, exercise: Exercise, source: Source, built: Program | None = None
     ) -> Judgement:
         """`built` saves compiling it again."""
-        self._workshop.check_sandbox()
+        self._runner.check_sandbox()
         built = None if built and built.is_for_windows and not self._settings.lenient else built
 
         def judge() -> Judgement:
@@ -80,8 +80,8 @@ class Judge:
                 judgement = self._uncompiled(error)
             if judgement.score == 0:
                 # Before anyone gets a zero, make sure that it is not the machine's doing.
-                language, workshop = source.language, self._workshop
-                self._toolchains.get(language, lambda: building.check_toolchain(workshop, language))
+                language, runner = source.language, self._runner
+                self._toolchains.get(language, lambda: building.check_toolchain(runner, language))
             return judgement
 
         return self._guarded(judge)

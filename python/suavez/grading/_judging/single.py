@@ -5,13 +5,13 @@ from pathlib import Path
 from suavez.grading._exercises.catalog import Catalog
 from suavez.grading._grade import Grade
 from suavez.grading._judging.judge import Judge
-from suavez.grading._running.workshop import Workshop
+from suavez.grading._running.runner import Runner
 from suavez.grading._settings import Problem, Settings, Solution
 
 
 def grade_one(
     problem: Problem, solution: Solution, settings: Settings, out: Path | None = None
 ) -> Grade:
-    with Workshop(settings) as workshop:
-        (exercise,), judge = Catalog(workshop, [problem]).asked, Judge(workshop)
+    with Runner(settings) as runner:
+        (exercise,), judge = Catalog(runner, [problem]).asked, Judge(runner)
         return judge.judge(exercise, solution).grade("", exercise.name, judge.writer, out)[0]

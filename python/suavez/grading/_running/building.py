@@ -16,8 +16,8 @@ from suavez.grading._memo import digest
 from suavez.grading._running.languages import SCRIPTS, Language, Probe
 from suavez.grading._running.process import Limits, Outcome, check_room
 from suavez.grading._running.programs import Program
+from suavez.grading._running.runner import Runner
 from suavez.grading._running.sources import SOURCE_BYTES, Source, extension, is_source
-from suavez.grading._running.workshop import Workshop
 
 COMPILING = Limits(cpu=20, memory=2 << 30, file=256 << 20)
 _SHIMS = Path(__file__).with_name("shims")
@@ -41,22 +41,22 @@ class _Recipe:
     is_lenient: bool = False
 
 
-def build(workshop: Workshop, source: Source, *, lenient: bool = False) -> Program:
+def build(runner: Runner, source: Source, *, lenient: bool = False) -> Program:
     """Raises CompileError, with the complaint about the reading that was most likely meant."""
     language, failures = source.language, list[tuple[int, CompileError]]()
     if language is SCRIPTS:
-        return _follow(workshop, source, _Recipe(source.files, ["run"]))
+        return _follow(runner, source, _Recipe(source.files, ["run"]))
     if any(len(data) > SOURCE_BYTES for data in source.files.values()):
         raise CompileError(Outcome(b"", b"source file > 1 MiB", status=1), {})
     has_standards = any("{standard}" in word for word in language.compile)
     standards = language.standards if has_standards and language.standards else [""]
-    for layout, standard in product(_layouts(workshop, source), standards):
+    for layout, standard in product(_layouts(runner, source), standards):
         recipe = replace(layout, standard=standard)
         fixes = [fix for fix in language.fixes if lenient or not fix.lenient]
         complaint = ""
         while True:
             try:
-                return _follow(workshop, source, recipe)
+                return _follow(runner, source, recipe)
             except CompileError as error:
                 if error.outcome.limit:
                     raise
@@ -79,13 +79,13 @@ def build(workshop: Workshop, source: Source, *, lenient: bool = False) -> Progr
     raise min(failures, key=unlikeliness)[1]
 
 
-def check_toolchain(workshop: Workshop, language: Language) -> None:
+def check_toolchain(runner: Runner, language: Language) -> None:
     """Raises MachineFault unless a program that does nothing builds and runs."""
     if language.empty_program is None:
         return
     source = Source(language, {"empty": language.empty_program.encode()})
     try:
-        with build(workshop, source) as program:
+        with build(runner, source) as program:
             outcome = program.run(b"", COMPILING)
     except CompileError as error:
         outcome = error.outcome
@@ -93,12 +93,12 @@ def check_toolchain(workshop: Workshop, language: Language) -> None:
         raise MachineFault(f"here even an empty {language.name} program {outcome.complaint}")
 
 
-def _layouts(workshop: Workshop, source: Source) -> Iterator[_Recipe]:
+def _layouts(runner: Runner, source: Source) -> Iterator[_Recipe]:
     """The ways to save the files and hand them to the compiler, the plainest first."""
     language = source.language
 
     def saved(name: str, data: bytes, remove: str = language.remove) -> bytes:
-        if len(source.files) > 1 and not is_source(name, workshop.languages):
+        if len(source.files) > 1 and not is_source(name, runner.languages):
             return data
         # Line numbers stay as the student knows them.
         return re.sub(remove, lambda m: "\n" * m[0].count("\n"), decode_lossy(data)).encode()
@@ -114,7 +114,7 @@ def _layouts(workshop: Workshop, source: Source) -> Iterator[_Recipe]:
     units = [
         f"./{name}"
         for name in files
-        if workshop.languages.get(extension(name)) is language
+        if runner.languages.get(extension(name)) is language
         and not re.search(rf'include\s*"[^"]*{re.escape(Path(name).name)}"', source.text)
     ]
     if language.defines and len(units) > 1:
@@ -126,17 +126,15 @@ def _layouts(workshop: Workshop, source: Source) -> Iterator[_Recipe]:
             )
 
 
-def _follow(
-    workshop: Workshop, source: Source, recipe: _Recipe, probe: Probe = _NO_PROBE
-) -> Program:
-    language, folder = source.language, workshop.new_folder()
+def _follow(runner: Runner, source: Source, recipe: _Recipe, probe: Probe = _NO_PROBE) -> Program:
+    language, folder = source.language, runner.new_folder()
     folders = {"program": folder, "shims": _SHIMS}
     try:
         for name, data in recipe.files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(data)
             (folder / name).chmod(0o755)  # it may be a script
-        said = _compile(workshop, source, recipe, probe, folders) if language.compile else b""
+        said = _compile(runner, source, recipe, probe, folders) if language.compile else b""
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
@@ -152,14 +150,14 @@ def _follow(
         words = _filled(language.run, probe.run, recipe.units[:1], **values, memory=str(heap))
         shared = {"program": folder} | ({"shims": _SHIMS} if probe.run else {})
         shared |= {"case": case} if case else {}
-        return workshop.isolate(language, [*words, *arguments], input, limits, shared, ["case"])
+        return runner.isolate(language, [*words, *arguments], input, limits, shared, ["case"])
 
     def probed(name: str) -> Program | None:
         chosen = language.probes.get(name)
         if not chosen or not re.search(chosen.when, source.text):
             return None
         try:
-            return _follow(workshop, source, recipe, chosen)
+            return _follow(runner, source, recipe, chosen)
         except CompileError:
             return None
 
@@ -167,7 +165,7 @@ def _follow(
 
 
 def _compile(
-    workshop: Workshop, source: Source, recipe: _Recipe, probe: Probe, folders: dict[str, Path]
+    runner: Runner, source: Source, recipe: _Recipe, probe: Probe, folders: dict[str, Path]
 ) -> bytes:
     """Returns the compiler's warnings."""
     language, options = source.language, [*recipe.options, *probe.compile]
@@ -177,7 +175,7 @@ def _compile(
     def attempt(units: Sequence[str], *more: str, **others: Path) -> Outcome:
         values = {"source": recipe.units[0], "standard": recipe.standard}
         words = _filled(language.compile, [*options, *more], units, **values)
-        return workshop.isolate(language, words, b"", COMPILING, folders | others, ["program"])
+        return runner.isolate(language, words, b"", COMPILING, folders | others, ["program"])
 
     def precompile(made: Path) -> None:
         (made / "all.h").write_text(f"#include <{language.precompiled}>\n")
@@ -194,13 +192,13 @@ def _compile(
         flags = [option for option in options if not option.startswith("-iquote")]
         key = f"header-{digest(language.compile, flags, recipe.standard, tools)}"
         is_usual = recipe.standard in ["", *language.standards[:1]] and not recipe.options
-        if is_usual and (cached := workshop.cache.get_if_popular(key, precompile)):
+        if is_usual and (cached := runner.cache.get_if_popular(key, precompile)):
             outcome = attempt(recipe.units, "-I{header}", header=cached)
     # Only a compilation without the cache may fail a program.
     if not outcome or not outcome.succeeded:
         failed_with_the_cache, outcome = bool(outcome), attempt(recipe.units)
         if failed_with_the_cache and outcome.succeeded:
-            workshop.cache.drop(key)
+            runner.cache.drop(key)
     if not outcome.succeeded:
         if b"No space left on device" in outcome.stderr:
             check_room(folders["program"], COMPILING.file)

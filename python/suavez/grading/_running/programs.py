@@ -16,7 +16,7 @@ from suavez._core import decode_lossy
 from suavez.grading._errors import MachineFault
 from suavez.grading._running.languages import Language
 from suavez.grading._running.process import Limits, Outcome
-from suavez.grading._running.workshop import Workshop
+from suavez.grading._running.runner import Runner
 
 
 class _Run(Protocol):
@@ -51,13 +51,13 @@ class Program:
             shutil.rmtree(self.folder, ignore_errors=True)
 
 
-def command(workshop: Workshop, words: list[str]) -> Program:
+def command(runner: Runner, words: list[str]) -> Program:
     """The caller's own command, in the caller's folder and environment: limits only."""
     if not shutil.which(words[0]):
         raise MachineFault(f"{words[0]} is not installed")
 
     def run(input: bytes, limits: Limits, arguments: object = (), case: object = None) -> Outcome:
-        return workshop.launch(words, input, limits, Path.cwd(), os.environ)
+        return runner.launch(words, input, limits, Path.cwd(), os.environ)
 
     return Program(run)
 

@@ -45,7 +45,7 @@ class Source:
 
 
 @dataclass(frozen=True, eq=False)
-class Found:
+class FoundProgram:
     """A program among someone's files."""
 
     source: Source
@@ -101,7 +101,7 @@ def unpacked(path: str, data: bytes) -> dict[str, bytes]:
     return files | ({f"{path}/cells.py": script.encode(errors="replace")} if has_code else {})
 
 
-def programs_in(files: Mapping[str, bytes], languages: Languages) -> list[Found]:
+def programs_in(files: Mapping[str, bytes], languages: Languages) -> list[FoundProgram]:
     """One for each file in a known language, with the files that it needs."""
     parsed = [_File(path, data, languages.get(extension(path))) for path, data in files.items()]
     entries = [(file, file.language) for file in parsed if file.language]
@@ -109,7 +109,7 @@ def programs_in(files: Mapping[str, bytes], languages: Languages) -> list[Found]
     imported = {path for paths in groups.values() for path in paths[1:]}
     started = {language for file, language in entries if file.starts}
     return [
-        Found(
+        FoundProgram(
             Source(language, dict(_renamed(groups[file], files))),
             tuple(groups[file]),
             is_part=file.path in imported or (not file.starts and language in started),

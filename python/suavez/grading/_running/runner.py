@@ -30,7 +30,7 @@ _ENVIRONMENT = {
 }
 
 
-class Workshop:
+class Runner:
     """A context manager, safe for many threads. Leaving it ends whatever is still running."""
 
     def __init__(self, settings: Settings, *secrets: Path | None) -> None:
