@@ -212,7 +212,7 @@ class clinic_queue(_core.clinic_queue, Tabular):
         return plot_queue(self._table(), kind, ax)
 
     def _table(self) -> Table:
-        from suavez.notebook._tables import queue_table
+        from suavez.notebook._tabulate import queue_table
 
         return queue_table(self)
 

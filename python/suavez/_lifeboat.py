@@ -63,12 +63,12 @@ class lifeboat(_core.lifeboat, Tabular):
     def plot(self, seats: int | None = None, ax: Axes | None = None) -> Axes:
         """Plot age against boarding order, with a line after the last of `seats`."""
         from suavez.notebook._plots import plot_boarding
-        from suavez.notebook._tables import boarding_table
+        from suavez.notebook._tabulate import boarding_table
 
         return plot_boarding(boarding_table(self, with_category=True), seats, ax)
 
     def _table(self) -> Table:
-        from suavez.notebook._tables import boarding_table
+        from suavez.notebook._tabulate import boarding_table
 
         return boarding_table(self)
 

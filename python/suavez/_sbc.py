@@ -45,7 +45,7 @@ class sbc(_core.sbc, Tabular):
         return plot_news(self._table(), self.headline() if self else None, ax)
 
     def _table(self) -> Table:
-        from suavez.notebook._tables import news_table
+        from suavez.notebook._tabulate import news_table
 
         return news_table(self)
 

@@ -13,7 +13,7 @@ from suavez._tables.frames import Table, to_dict
 from suavez._tables.packing import pack, unpack
 from suavez._tables.tabular import Tabular
 from suavez.notebook import _html
-from suavez.notebook._tables import waits_table
+from suavez.notebook._tabulate import waits_table
 from suavez.notebook.statistics import GroupWaits, WaitStats
 
 if TYPE_CHECKING:
