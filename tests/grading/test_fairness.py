@@ -30,7 +30,7 @@ from suavez import lifeboat
 from suavez.cli import main
 from suavez.grading import judge
 from suavez.grading._exercises.comparison import compare
-from suavez.grading._running.process import cores
+from suavez.grading._running.machine import cores
 
 pytestmark = linux
 

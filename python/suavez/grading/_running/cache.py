@@ -12,7 +12,7 @@ from suavez.grading._running import sandbox
 
 
 class Cache:
-    """It is used only where programs are isolated, since otherwise they could write to it."""
+    """Holds a folder for each key, but only if programs are isolated and cannot write to it."""
 
     def __init__(self) -> None:
         home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
@@ -20,22 +20,25 @@ class Cache:
         self._misses: Counter[str] = Counter()
 
     def get(self, key: str) -> Path | None:
+        if sandbox.why_no_sandbox():
+            return None
         found = self.folder / key
-        return found if not sandbox.why_no_sandbox() and os.access(found, os.R_OK) else None
+        return found if os.access(found, os.R_OK) else None
 
     def put(self, key: str, fill: Callable[[Path], object]) -> None:
-        """`fill` writes a folder's files. It appears whole, or not at all."""
+        """`fill` writes the files of a new folder, which then appears whole or not at all."""
         if sandbox.why_no_sandbox():
             return
         with suppress(OSError):
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
-                (made := Path(scratch, key)).mkdir()
+                made = Path(scratch, key)
+                made.mkdir()
                 fill(made)
                 made.rename(self.folder / key)
 
     def get_if_popular(self, key: str, fill: Callable[[Path], object]) -> Path | None:
-        """Made at the second miss, by one thread while the others do without."""
+        """Like `get`, but the second miss makes the folder. Other threads do not wait for it."""
         if not self.get(key):
             self._misses[key] += 1
             if self._misses[key] == 2:

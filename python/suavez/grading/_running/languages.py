@@ -1,10 +1,14 @@
-"""Programming languages, as data."""
+"""Reads languages.toml, in which each programming language is one table.
+
+docs/languages.md describes the keys, which are the fields of `Language`.
+"""
 
 import re
 import shutil
 import subprocess
 import sys
 import tomllib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -13,19 +17,28 @@ from typing import Any
 from suavez._core import decode
 from suavez.grading._errors import MachineFault, SetupError
 
+SHIMS = Path(__file__).with_name("shims")
+"""The headers and scripts that fixes and probes add to a program, from the folder `{shims}`."""
+
+_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+
 
 @dataclass(frozen=True)
 class Fix:
-    """Options to add to the compiler's when its complaint matches `when`."""
+    """Options to add to the compiler's command when its errors match the pattern `when`."""
 
     when: str
     add: list[str]
     lenient: bool = False
+    """Whether it applies only under `--lenient`."""
 
 
 @dataclass(frozen=True)
 class Probe:
-    """An experiment on a failing program whose source matches `when`: words for its commands."""
+    """An experiment on a failing program whose source matches the pattern `when`.
+
+    The program is built again, with these words before `{source}` in its two commands.
+    """
 
     when: str = ""
     compile: list[str] = field(default_factory=list)
@@ -59,8 +72,11 @@ class Language:
                 raise TypeError(f"{self.name}.{key} must be a list of strings")
         if not (self.run and self.extensions and self.time_factor > 0 and self.extra_memory >= 0):
             raise ValueError("run and extensions cannot be empty, nor allowances negative")
-        for pattern in self.remove, self.entry, self.defines, *(fix.when for fix in self.fixes):
+        # A bad pattern is refused now, before anyone is graded.
+        for pattern in self.remove, self.entry, self.defines:
             re.compile(pattern)
+        for fix in self.fixes:
+            re.compile(fix.when)
 
     @cached_property
     def tools(self) -> dict[str, Path]:
@@ -70,42 +86,78 @@ class Language:
 
     def _find(self, word: str) -> Path:
         if word == "{python}":
-            # Not this virtual environment's, in which the answers could be imported.
+            # The virtual environment's own Python could import suavez, which has the answers.
             return Path(getattr(sys, "_base_executable", sys.executable)).resolve()
-        found = shutil.which(word)
-        if found and self.locate:
-            # A version manager's shim would not work inside the sandbox.
-            asked = subprocess.run(self.locate, capture_output=True, text=True, timeout=60)
-            if asked.returncode:
-                raise MachineFault(f"{word} is not installed, or does not start")
-            folders = [Path(asked.stdout.strip(), sub, word) for sub in ("", "bin")]
-            found = next((str(tool) for tool in folders if asked.stdout and tool.is_file()), found)
-        if not found:
+        on_path = shutil.which(word)
+        if not on_path:
             raise MachineFault(f"{word} is not installed")
+        tool = self._behind_version_manager(word) or Path(on_path)
         # A link such as clang++ acts by its own name, and the system's links work in the sandbox.
-        linked = Path(found).parent.resolve() / Path(found).name
-        return linked if linked.is_relative_to("/usr") else linked.resolve()
+        link = tool.parent.resolve() / tool.name
+        return link if link.is_relative_to("/usr") else link.resolve()
+
+    def _behind_version_manager(self, word: str) -> Path | None:
+        """The real tool, by the `locate` command. A manager's stand-in fails in the sandbox."""
+        if not self.locate:
+            return None
+        answer = subprocess.run(self.locate, capture_output=True, text=True, timeout=60)
+        if answer.returncode:
+            raise MachineFault(f"{word} is not installed, or does not start")
+        if not answer.stdout:
+            return None
+        folder = Path(answer.stdout.strip())
+        for tool in folder / word, folder / "bin" / word:
+            if tool.is_file():
+                return tool
+        return None
 
 
-SCRIPTS = Language("script", [".sh"], ["./run"], compile=["sh", "-c", "[ ! -f build ] || ./build"])
-"""For an exercise's own programs: `build` and `run` files, taken as they are."""
+SCRIPTS = Language(
+    name="script",
+    extensions=[".sh"],
+    compile=["sh", "-c", "[ ! -f build ] || ./build"],
+    run=["./run"],
+)
+"""The language of an exercise's own program that comes as `build` and `run` files."""
 
 
-def languages_by_extension(extra: Path | None) -> dict[str, Language]:
+def languages_by_extension(teachers_file: Path | None) -> dict[str, Language]:
     """The built-in languages, with the additions and changes of a teacher's file."""
     tables = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
     try:
-        for name, table in tomllib.loads(decode(extra.read_bytes()) if extra else "").items():
-            tables[name] = tables.pop(name, {}) | table
+        if teachers_file:
+            for name, table in tomllib.loads(decode(teachers_file.read_bytes())).items():
+                # The teacher's tables move to the end, so they win an extension that two claim.
+                tables[name] = tables.pop(name, {}) | table
         languages = [_language(name, **table) for name, table in tables.items()]
     except (OSError, AttributeError, TypeError, ValueError, re.error) as error:
-        raise SetupError(f"{extra}: {error}") from error
-    return {
-        f".{e.lstrip('.').lower()}": language for language in languages for e in language.extensions
-    }
+        raise SetupError(f"{teachers_file}: {error}") from error
+    by_extension = {}
+    for language in languages:
+        for extension in language.extensions:
+            by_extension[f".{extension.lstrip('.').lower()}"] = language
+    return by_extension
 
 
 def _language(name: str, **table: Any) -> Language:
     table["fixes"] = [Fix(**fix) for fix in table.get("fixes", [])]
     table["probes"] = {key: Probe(**probe) for key, probe in table.get("probes", {}).items()}
     return Language(name, **table)
+
+
+def filled(word: str, values: Mapping[str, str]) -> str:
+    """The word with each `{name}` replaced by its value. Other names stay as they are."""
+    return _PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), word)
+
+
+def filled_command(
+    command: Sequence[str], *, arguments: Sequence[str], values: Mapping[str, str]
+) -> list[str]:
+    """The command with `arguments` in place of the word `{source}`, and its other words filled."""
+    words: list[str] = []
+    for word in command:
+        if word == "{source}":
+            words += arguments
+        else:
+            words.append(filled(word, values))
+    return words

@@ -1,5 +1,6 @@
-"""A small process that runs one command at a time under limits: a JSON line in, one out.
+"""A small process that runs one command at a time under limits.
 
+It reads a `Job` as a line of JSON, and answers with a `Reply`; process.py is the other side.
 It is a process of its own because a child's peak memory starts at its parent's size, and so
 that it can adopt every orphan. It runs as a script, and imports nothing of the package.
 """
@@ -14,155 +15,254 @@ import sys
 import time
 from collections import defaultdict
 from contextlib import suppress
-from typing import Any, NoReturn
+from typing import NamedTuple, NoReturn
 
 _PR_SET_CHILD_SUBREAPER = 36
 _ADDR_NO_RANDOMIZE = 0x0040000
+_CANNOT_START = 127
 _POLL_SECONDS = 0.025
 _MOST_PROCESSES = 64
-_BUSY_STATES = b"R", b"D"
+_SMALLEST_STACK = 64 << 20
 
 
-def become(job: dict[str, Any]) -> NoReturn:
+class Job(NamedTuple):
+    command: list[str]
+    cwd: str
+    env: dict[str, str]
+    # The files for its streams.
+    stdin: str
+    stdout: str
+    stderr: str
+    # Its limits, as in `process.Limits`.
+    cpu: float
+    wall: float
+    memory: int
+    output: int
+    file: int
+
+
+class Reply(NamedTuple):
+    status: int
+    limit: str | None
+    """The limit that it went over, or "starved" if it hardly ever got a core."""
+    cpu: float
+    asleep: float
+
+
+class Ending(NamedTuple):
+    """The command's exit status, with the CPU time and the peak memory of all that it started."""
+
+    status: int
+    cpu: float
+    memory: int
+
+
+class Stat(NamedTuple):
+    """What /proc tells of a process or a thread."""
+
+    is_busy: bool
+    """Whether it is running, or waiting for a core or the disk."""
+    parent: int
+    ticks: int
+    """Its CPU time, with that of the children that it has waited for."""
+    threads: int
+    resident_pages: int
+
+
+def exec_command(job: Job) -> NoReturn:
+    """In a forked child: becomes the job's command."""
     try:
         os.setsid()
-        os.chdir(job["cwd"])
-        for number, path in enumerate(job["streams"]):
-            os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT if number else os.O_RDONLY), number)
-        # Memory is judged by what is used, so what is only reserved has no limit.
-        with suppress(OSError), open("/proc/self/oom_score_adj", "wb", 0) as first_to_go:
-            first_to_go.write(b"1000")
-        for limit, most in (
-            (resource.RLIMIT_CPU, int(job["cpu"]) + 2),
-            # Under the memory limit, so that endless recursion is a crash and is explained as one.
-            (resource.RLIMIT_STACK, max(64 << 20, job["memory"] // 8 * 7)),
-            (resource.RLIMIT_FSIZE, job["file"] + 1),
-            (resource.RLIMIT_CORE, 0),
-        ):
-            with suppress(ValueError):  # the system's own limit is lower
-                resource.setrlimit(limit, (most, most))
+        os.chdir(job.cwd)
+        os.dup2(os.open(job.stdin, os.O_RDONLY), 0)
+        os.dup2(os.open(job.stdout, os.O_WRONLY | os.O_CREAT), 1)
+        os.dup2(os.open(job.stderr, os.O_WRONLY | os.O_CREAT), 2)
+        set_system_limits(job)
         for ignored_by_python in signal.SIGPIPE, signal.SIGXFSZ:
             signal.signal(ignored_by_python, signal.SIG_DFL)
         signal.pthread_sigmask(signal.SIG_SETMASK, [])
-        os.execvpe(job["command"][0], job["command"], job["env"])
+        os.execvpe(job.command[0], job.command, job.env)
     except OSError as error:
-        os.write(2, f"cannot start {job['command'][0]}: {error}\n".encode(errors="replace"))
+        os.write(2, f"cannot start {job.command[0]}: {error}\n".encode(errors="replace"))
     finally:
-        os._exit(127)
+        os._exit(_CANNOT_START)
 
 
-def processes() -> set[int]:
+def set_system_limits(job: Job) -> None:
+    """They back `Watch` up, so those on time and files lie just beyond the job's own."""
+    # Memory is judged by what is used, so what is only reserved has no limit. Should the machine
+    # run out, this process is the first that the system kills.
+    with suppress(OSError), open("/proc/self/oom_score_adj", "wb", buffering=0) as file:
+        file.write(b"1000")
+    for limit, most in (
+        (resource.RLIMIT_CPU, int(job.cpu) + 2),
+        # The stack ends before the memory does, so endless recursion is explained as a crash.
+        (resource.RLIMIT_STACK, max(_SMALLEST_STACK, job.memory // 8 * 7)),
+        (resource.RLIMIT_FSIZE, job.file + 1),
+        (resource.RLIMIT_CORE, 0),
+    ):
+        with suppress(ValueError):  # the system's own limit is lower
+            resource.setrlimit(limit, (most, most))
+
+
+def all_processes() -> set[int]:
     return {int(name) for name in os.listdir("/proc") if name.isdigit()}
 
 
-def stat_of(task: object) -> list[bytes]:
-    """The fields of /proc/TASK/stat after the name."""
-    with open(f"/proc/{task}/stat", "rb", 0) as file:
-        return file.read(4096).rpartition(b")")[2].split()
+def read_stat(folder: str) -> Stat | None:
+    """Returns None if the process or thread with that folder in /proc has gone."""
+    try:
+        with open(f"{folder}/stat", "rb", buffering=0) as file:
+            # The fields of proc(5) from the third on. The name before them may hold anything.
+            fields = file.read(4096).rpartition(b")")[2].split()
+        return Stat(
+            is_busy=fields[0] in (b"R", b"D"),
+            parent=int(fields[1]),
+            ticks=sum(map(int, fields[11:15])),
+            threads=int(fields[17]),
+            resident_pages=int(fields[21]),
+        )
+    except (OSError, IndexError):
+        return None
 
 
-def descendants(strangers: set[int]) -> dict[int, list[bytes]]:
-    """Each one's `stat_of`. Strangers, which ran before the job, need not be read."""
-    running, children = processes(), defaultdict(list)
-    strangers &= running
-    for process in running - strangers:
-        with suppress(OSError, IndexError):
-            fields = stat_of(process)
-            children[int(fields[1])].append((process, fields))
-    found = children.pop(os.getpid(), [])
-    for process, _ in found:
-        found += children.pop(process, [])
-    return dict(found)
+def descendants(older: set[int]) -> dict[int, Stat]:
+    """Every process below this one. Those in `older` ran before the job, and need not be read."""
+    running = all_processes()
+    older.intersection_update(running)  # the id of one that has ended may be used again
+    stats = {}
+    children = defaultdict(list)
+    for process in running - older:
+        if stat := read_stat(f"/proc/{process}"):
+            stats[process] = stat
+            children[stat.parent].append(process)
+    found = {}
+    parents = [os.getpid()]
+    while parents:
+        for child in children.pop(parents.pop(0), []):
+            found[child] = stats[child]
+            parents.append(child)
+    return found
 
 
-def is_busy(stats: dict[int, list[bytes]]) -> bool:
-    """Whether any thread runs, or waits for a core or the disk."""
-    if any(fields[0] in _BUSY_STATES for fields in stats.values()):
+def is_any_busy(stats: dict[int, Stat]) -> bool:
+    if any(stat.is_busy for stat in stats.values()):
         return True
-    for process in (process for process, fields in stats.items() if int(fields[17]) > 1):
-        with suppress(OSError):
-            for thread in os.listdir(f"/proc/{process}/task"):
-                if stat_of(f"{process}/task/{thread}")[0] in _BUSY_STATES:
-                    return True
+    # A process's own state is only that of its first thread.
+    return any(has_busy_thread(process) for process, stat in stats.items() if stat.threads > 1)
+
+
+def has_busy_thread(process: int) -> bool:
+    with suppress(OSError):
+        for thread in os.listdir(f"/proc/{process}/task"):
+            stat = read_stat(f"/proc/{process}/task/{thread}")
+            if stat and stat.is_busy:
+                return True
     return False
 
 
 class Watch:
     """Charges a program for the time it computes or sleeps, never for waiting for a core."""
 
-    def __init__(self, job: dict[str, Any]) -> None:
-        self.job, self.strangers, self.asleep = job, processes(), 0.0
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.older_processes = all_processes()
+        self.asleep = 0.0
         self.started = self.polled = time.monotonic()
 
-    def exceeded(self) -> str | None:
-        """The limit that the running processes have passed between them, if any."""
-        stats, now = descendants(self.strangers), time.monotonic()
+    def poll(self) -> str | None:
+        """The limit that the running processes have gone over between them, if any."""
+        stats = descendants(self.older_processes)
+        now = time.monotonic()
         if len(stats) > _MOST_PROCESSES:
             return "processes"
-        # After a long gap this process was starved itself, and knows little of the interval.
-        self.asleep += 0 if is_busy(stats) else min(now - self.polled, 4 * _POLL_SECONDS)
+        if not is_any_busy(stats):
+            # After a long gap this process was starved itself, and knows little of the interval.
+            self.asleep += min(now - self.polled, 4 * _POLL_SECONDS)
         self.polled = now
-        if now - self.started > 60 + 100 * self.job["wall"]:
+        if now - self.started > 60 + 100 * self.job.wall:
             return "starved"
-        ticks = sum(int(spent) for fields in stats.values() for spent in fields[11:15])
-        pages = sum(int(fields[21]) for fields in stats.values())
-        return self.judged(ticks / os.sysconf("SC_CLK_TCK"), pages * resource.getpagesize())
+        cpu = sum(stat.ticks for stat in stats.values()) / os.sysconf("SC_CLK_TCK")
+        memory = sum(stat.resident_pages for stat in stats.values()) * resource.getpagesize()
+        return self.limit_exceeded(cpu, memory)
 
-    def judged(self, cpu: float, memory: int) -> str | None:
+    def limit_exceeded(self, cpu: float, memory: int) -> str | None:
+        job = self.job
         with suppress(OSError):
-            if max(map(os.path.getsize, self.job["streams"][1:])) > self.job["output"]:
+            if max(os.path.getsize(job.stdout), os.path.getsize(job.stderr)) > job.output:
                 return "output"
-        is_late = cpu > self.job["cpu"] or cpu + self.asleep > self.job["wall"]
-        return "memory" if memory > self.job["memory"] else "time" if is_late else None
+        if memory > job.memory:
+            return "memory"
+        if cpu > job.cpu or cpu + self.asleep > job.wall:
+            return "time"
+        return None
 
 
 def has_ended(child: int) -> bool:
-    """Any child, for -1."""
-    kind = os.P_ALL if child < 0 else os.P_PID
-    return os.waitid(kind, child, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
+    return os.waitid(os.P_PID, child, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
 
 
-def run(job: dict[str, Any]) -> list[Any]:
-    """The exit status, the limit passed, and the seconds of computing and of sleep."""
-    watch, limit = Watch(job), None
-    if not (child := os.fork()):
-        become(job)
+def has_any_child_ended() -> bool:
+    """Raises ChildProcessError if no child is left."""
+    return os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
+
+
+def run(job: Job) -> Reply:
+    watch = Watch(job)
+    child = os.fork()
+    if child == 0:
+        exec_command(job)
     try:
-        while not (limit or has_ended(child)):
-            # Standard input turns readable only when the grader has gone or wants no answer.
-            if select.select([0], [], [], 0)[0]:
-                sys.exit()
-            if not signal.sigtimedwait([signal.SIGCHLD], _POLL_SECONDS) or not has_ended(child):
-                limit = watch.exceeded()
+        limit = wait_for(child, watch)
     finally:
-        status, cpu, memory = end_everything(child, watch.strangers)
-    return [status, limit or watch.judged(cpu, memory), cpu, watch.asleep]
+        ending = end_everything(child, watch.older_processes)
+    limit = limit or watch.limit_exceeded(ending.cpu, ending.memory)
+    return Reply(status=ending.status, limit=limit, cpu=ending.cpu, asleep=watch.asleep)
 
 
-def end_everything(child: int, strangers: set[int]) -> tuple[int, float, int]:
-    """Returns the child's exit status, and the CPU time and peak memory of all."""
+def wait_for(child: int, watch: Watch) -> str | None:
+    """Waits until the child ends, or until it goes over a limit, which is then returned."""
+    while not has_ended(child):
+        # Standard input turns readable only when the grader has gone or wants no answer.
+        readable, _, _ = select.select([sys.stdin], [], [], 0)
+        if readable:
+            sys.exit()
+        was_signalled = signal.sigtimedwait([signal.SIGCHLD], _POLL_SECONDS)
+        if was_signalled and has_ended(child):
+            break
+        if limit := watch.poll():
+            return limit
+    return None
+
+
+def end_everything(child: int, older_processes: set[int]) -> Ending:
+    """Kills the child and all that it started, and waits for each of them."""
     status, cpu, memory = 0, 0.0, 0
     with suppress(ProcessLookupError):
         os.killpg(child, signal.SIGKILL)
-    with suppress(ChildProcessError):
+    with suppress(ChildProcessError):  # no child is left
         while True:
             # Looking through /proc is slow, and needless while a child has already ended.
-            for process in () if has_ended(-1) else descendants(strangers):
-                with suppress(ProcessLookupError):
-                    os.kill(process, signal.SIGKILL)
-            process, code, usage = os.wait4(-1, 0)
-            cpu, memory = cpu + usage.ru_utime + usage.ru_stime, max(memory, usage.ru_maxrss << 10)
-            status = os.waitstatus_to_exitcode(code) if process == child else status
-    return status, cpu, memory
+            if not has_any_child_ended():
+                for process in descendants(older_processes):
+                    with suppress(ProcessLookupError):
+                        os.kill(process, signal.SIGKILL)
+            process, wait_status, usage = os.wait4(-1, 0)
+            cpu += usage.ru_utime + usage.ru_stime
+            memory = max(memory, usage.ru_maxrss * 1024)
+            if process == child:
+                status = os.waitstatus_to_exitcode(wait_status)
+    return Ending(status, cpu, memory)
 
 
 if __name__ == "__main__":
     system = ctypes.CDLL(None)
     system.prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    # A program that reads stray memory then does the same on every run.
+    # With fixed addresses, a program that reads stray memory does the same on every run.
     system.personality(_ADDR_NO_RANDOMIZE)
-    # Blocked so that it can be waited for. A pidfd would be simpler, but conda's Python has none.
+    # It is blocked so that it can be waited for. A pidfd is simpler, but conda's Python has none.
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
     with suppress(BrokenPipeError):
         for line in sys.stdin.buffer:
-            os.write(1, json.dumps(run(json.loads(line))).encode() + b"\n")
+            reply = run(Job(**json.loads(line)))
+            os.write(1, json.dumps(reply._asdict()).encode() + b"\n")

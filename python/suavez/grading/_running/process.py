@@ -1,32 +1,38 @@
-"""One run of one command, through the launcher."""
+"""One run of one command under limits: the grader's side of launcher.py."""
 
 import json
-import math
-import os
 import re
-import shutil
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from suavez.grading._errors import MachineFault, SetupError
+from suavez.grading._errors import MachineFault
+from suavez.grading._running.machine import check_room, check_system
 
 OUTPUT_BYTES = 16 << 20
+
+_SIGNALLED = 128
+_KILLED = _SIGNALLED + 9
+_FULL_DISK_BYTES = 256 << 10
+"""With less room than this after a run, the program's output may have been cut short."""
+_COMPLAINT_LENGTH = 400
+_STACK_FRAME = re.compile(r"(?m)^\s+at .*")
 
 
 @dataclass(frozen=True)
 class Limits:
     cpu: float
-    """Seconds."""
+    """Seconds of computing."""
     memory: int
-    """Bytes."""
+    """Resident bytes."""
     output: int = OUTPUT_BYTES
     """Bytes on either stream."""
     file: int = 0
-    """Bytes in any one file, if more than that."""
+    """Bytes in any one file. A file may always be as large as `output`."""
 
     @property
     def wall(self) -> float:
@@ -39,11 +45,13 @@ class Outcome:
     stdout: bytes
     stderr: bytes = b""
     status: int = 0
-    """Death by signal n is 128 + n, as the sandbox reports it."""
+    """The exit status. Death by signal n is 128 + n, as the sandbox reports it."""
     limit: str | None = None
-    """The limit that it passed: time, memory, output or processes."""
+    """The limit that it went over: time, memory, output or processes."""
     cpu: float = 0
+    """Seconds that it computed."""
     asleep: float = 0
+    """Seconds that it slept."""
 
     @property
     def succeeded(self) -> bool:
@@ -53,43 +61,12 @@ class Outcome:
     def complaint(self) -> str:
         """How it failed, in one line for a teacher."""
         ending = f"went over the {self.limit} limit" if self.limit else f"exited {self.status}"
-        text = (self.stderr or self.stdout)[-4000:].decode(errors="replace")
-        # A stack of calls may follow the error itself.
-        said = " ".join(re.sub(r"(?m)^\s+at .*", "", text).split())
-        return f"{ending}: {'...' * (len(said) > 400)}{said[-400:]}" if said else ending
-
-
-def check_system() -> None:
-    if sys.platform != "linux" or not Path("/proc/self/stat").exists():
-        raise SetupError(
-            "running students' programs needs Linux, with /proc (on Windows, use WSL 2); "
-            "`suavez cases` works anywhere, and so does judging a Python function"
-        )
-
-
-def cores(root: Path = Path("/")) -> int:
-    """How many this process may use, within its container's quota."""
-    counts = [len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 1]
-    top, groups = root / "sys/fs/cgroup", [Path()]
-    with suppress(OSError):
-        for line in (root / "proc/self/cgroup").read_text().splitlines():
-            own = Path(line.split(":", 2)[2].lstrip("/"))
-            groups += [own, *own.parents]
-    for group in groups:
-        old = [top / "cpu" / group / f"cpu.cfs_{name}_us" for name in ("quota", "period")]
-        for files in [top / group / "cpu.max"], old:
-            with suppress(OSError, ValueError):  # no such file, or no quota in it
-                quota, period = map(int, " ".join(map(Path.read_text, files)).split())
-                counts += [math.ceil(quota / period)] if quota > 0 else []
-    return min(counts)
-
-
-def check_room(folder: Path, needed: int) -> None:
-    """A program that cannot write its output would look wrong."""
-    if (free := shutil.disk_usage(folder).free) < needed:
-        raise MachineFault(
-            f"{folder} has only {free >> 20} MB free; make room there, or set TMPDIR"
-        )
+        text = (self.stderr or self.stdout)[-10 * _COMPLAINT_LENGTH :].decode(errors="replace")
+        # In Java and JavaScript a stack of calls follows the error, and would crowd it out.
+        said = " ".join(_STACK_FRAME.sub("", text).split())
+        if len(said) > _COMPLAINT_LENGTH:
+            said = "..." + said[-_COMPLAINT_LENGTH:]
+        return f"{ending}: {said}" if said else ending
 
 
 class Launcher:
@@ -98,6 +75,8 @@ class Launcher:
     def __init__(self, folder: Path) -> None:
         check_system()
         self._folder = folder
+        # With files rather than pipes, nothing blocks on a program that never reads or closes.
+        self._stdin, self._stdout, self._stderr = folder / "in", folder / "out", folder / "err"
         self._process = subprocess.Popen(
             [sys.executable, "-I", "-S", Path(__file__).with_name("launcher.py")],
             stdin=subprocess.PIPE,
@@ -119,32 +98,61 @@ class Launcher:
     def run(
         self,
         command: Sequence[str],
+        *,
         input: bytes,
         limits: Limits,
         cwd: Path,
         env: Mapping[str, str],
     ) -> Outcome:
-        # Files, not pipes: nothing blocks on a program that never reads or never closes.
-        streams = [self._folder / name for name in ("in", "out", "err")]
-        for stream in streams:
-            stream.unlink(missing_ok=True)
-        check_room(self._folder, len(input) + OUTPUT_BYTES)
-        for stream, content in zip(streams, (input, b"", b""), strict=True):
-            stream.write_bytes(content)
-        job = vars(limits) | {"wall": limits.wall, "file": max(limits.file, limits.output)}
-        job |= {"command": command, "cwd": cwd, "streams": streams, "env": dict(env)}
-        self._requests.write(json.dumps(job, default=str).encode() + b"\n")
-        self._requests.flush()
-        if not (reply := self._replies.readline()):
-            raise MachineFault("the launcher ended unexpectedly")
-        status, limit, cpu, asleep = json.loads(reply)
-        status = status if status >= 0 else 128 - status
+        self._renew_streams(input)
+        reply = self._ask(
+            command=command,
+            cwd=cwd,
+            env=dict(env),
+            stdin=self._stdin,
+            stdout=self._stdout,
+            stderr=self._stderr,
+            cpu=limits.cpu,
+            wall=limits.wall,
+            memory=limits.memory,
+            output=limits.output,
+            file=max(limits.file, limits.output),
+        )
+        status, limit = reply["status"], reply["limit"]
+        if status < 0:  # it is the signal's number, negated
+            status = _SIGNALLED - status
         if limit == "starved":
             raise MachineFault("this machine is too busy to time a program")
-        if status == 137 and not limit:
+        if status == _KILLED and not limit:
             raise MachineFault("the program was killed from outside, perhaps for lack of memory")
-        check_room(self._folder, 1 << 18)
-        for stream in streams:
-            stream.chmod(0o600)  # the program may have changed it
-        stdout, stderr = (stream.read_bytes() for stream in streams[1:])
-        return Outcome(stdout, stderr, status, limit, cpu, asleep)
+        check_room(self._folder, _FULL_DISK_BYTES)
+        return Outcome(
+            stdout=_read_stream(self._stdout),
+            stderr=_read_stream(self._stderr),
+            status=status,
+            limit=limit,
+            cpu=reply["cpu"],
+            asleep=reply["asleep"],
+        )
+
+    def _renew_streams(self, input: bytes) -> None:
+        for stream in self._stdin, self._stdout, self._stderr:
+            stream.unlink(missing_ok=True)
+        check_room(self._folder, len(input) + OUTPUT_BYTES)
+        self._stdin.write_bytes(input)
+        self._stdout.write_bytes(b"")
+        self._stderr.write_bytes(b"")
+
+    def _ask(self, **job: object) -> Any:
+        """Sends the fields of a `launcher.Job`, and waits for those of a `launcher.Reply`."""
+        self._requests.write(json.dumps(job, default=str).encode() + b"\n")
+        self._requests.flush()
+        reply = self._replies.readline()
+        if not reply:
+            raise MachineFault("the launcher ended unexpectedly")
+        return json.loads(reply)
+
+
+def _read_stream(file: Path) -> bytes:
+    file.chmod(0o600)  # the program may have made it unreadable
+    return file.read_bytes()

@@ -1,19 +1,20 @@
-"""A program of any kind as one thing: something to run on an input, under limits."""
+"""A program of any kind as one thing: something to run on an input, under limits.
+
+building.py makes one from a source. Here are those made from a command or a function.
+"""
 
 import os
 import shutil
-import signal
-import threading
 import time
 import traceback
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol, Self
 
 from suavez._core import decode_lossy
 from suavez.grading._errors import MachineFault
+from suavez.grading._running.deadline import Late, deadline
 from suavez.grading._running.languages import Language
 from suavez.grading._running.process import Limits, Outcome
 from suavez.grading._running.runner import Runner
@@ -23,7 +24,7 @@ class _Run(Protocol):
     def __call__(
         self, input: bytes, limits: Limits, arguments: Sequence[str] = (), case: Path | None = None
     ) -> Outcome:
-        """`case` is a folder that it may write to, which an argument names as `{case}`."""
+        """`case` is a folder that the program may write to. An argument names it as `{case}`."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Program:
     is_for_windows: bool = False
     """Whether it compiled only with stand-ins for Windows' headers and calls."""
     probed: Callable[[str], "Program | None"] = lambda name: None
-    """The same source with one of its language's probes, where that applies and compiles."""
+    """Builds it again with the named probe. Gives None if that does not apply or compile."""
     folder: Path | None = None
     unloadable_bytes: int = 0
     """The size of its static arrays, if they are larger than this machine's memory."""
@@ -52,68 +53,38 @@ class Program:
 
 
 def command(runner: Runner, words: list[str]) -> Program:
-    """The caller's own command, in the caller's folder and environment: limits only."""
+    """The caller's own command. It runs in the caller's folder and environment, not isolated."""
     if not shutil.which(words[0]):
         raise MachineFault(f"{words[0]} is not installed")
 
     def run(input: bytes, limits: Limits, arguments: object = (), case: object = None) -> Outcome:
-        return runner.launch(words, input, limits, Path.cwd(), os.environ)
+        return runner.run_limited(words, input=input, limits=limits, cwd=Path.cwd(), env=os.environ)
 
     return Program(run)
 
 
 def function(solve: Callable[[str], str], python: Language) -> Program:
-    """Runs in this process, where only time can be limited."""
+    """The caller's own function. It runs in this process, where its memory cannot be limited."""
 
     def run(input: bytes, limits: Limits, arguments: object = (), case: object = None) -> Outcome:
         started = time.process_time()
         try:
-            with _deadline(limits.wall):
+            with deadline(limits.wall):
                 output = solve(decode_lossy(input))
             if not isinstance(output, str):
                 raise TypeError(f"the function returned {type(output).__name__}, not str")
-        except _Late:
+        except Late:
             return Outcome(b"", limit="time", cpu=limits.cpu)
         except (Exception, SystemExit):
-            return Outcome(b"", traceback.format_exc(limit=-1).encode(errors="replace"), status=1)
+            last_frame = traceback.format_exc(limit=-1)
+            return Outcome(b"", stderr=last_frame.encode(errors="replace"), status=1)
         cpu = time.process_time() - started
-        limit = "output" if len(output) > limits.output else "time" if cpu > limits.cpu else None
+        limit = None
+        if len(output) > limits.output:
+            limit = "output"
+        elif cpu > limits.cpu:
+            limit = "time"
         printed = output[: limits.output].encode(errors="backslashreplace")
         return Outcome(printed, limit=limit, cpu=cpu)
 
-    return Program(run, python)
-
-
-class _Late(BaseException):
-    """Not an Exception, which the function might catch."""
-
-
-def _own_seconds() -> float:
-    """A clock that stands still while this thread waits for a core."""
-    with suppress(OSError):
-        waited = int(Path("/proc/thread-self/schedstat").read_text().split()[1])
-        return time.monotonic() - waited / 1e9
-    return time.monotonic()
-
-
-@contextmanager
-def _deadline(seconds: float) -> Iterator[None]:
-    if not hasattr(signal, "setitimer") or threading.current_thread() != threading.main_thread():
-        yield
-        return
-    end = _own_seconds() + seconds
-
-    def ring(*_: object) -> None:
-        if (left := end - _own_seconds()) < 0.01:
-            raise _Late
-        signal.setitimer(signal.ITIMER_REAL, left)
-
-    handler, timer = (
-        signal.signal(signal.SIGALRM, ring),
-        signal.setitimer(signal.ITIMER_REAL, seconds),
-    )
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, *timer)
-        signal.signal(signal.SIGALRM, handler)
+    return Program(run, language=python)

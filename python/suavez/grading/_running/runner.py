@@ -1,7 +1,6 @@
 """What every program of one run shares: the languages, the isolation and a scratch folder."""
 
 import os
-import re
 import tempfile
 import threading
 import time
@@ -16,37 +15,47 @@ from suavez.grading._errors import MachineFault, SetupError, Stopped
 from suavez.grading._memo import Memo, once
 from suavez.grading._running import sandbox
 from suavez.grading._running.cache import Cache
-from suavez.grading._running.languages import Language, languages_by_extension
-from suavez.grading._running.process import Launcher, Limits, Outcome, check_system, cores
+from suavez.grading._running.languages import Language, filled, languages_by_extension
+from suavez.grading._running.machine import check_system, cores
+from suavez.grading._running.process import Launcher, Limits, Outcome
 from suavez.grading._settings import Settings
 
 _ENVIRONMENT = {
     "LANG": "C.UTF-8",
     "ONLINE_JUDGE": "true",
-    # As an IDE runs a project, and with sets in the same order each time.
+    # Python imports from the project's top folder, as it does under an IDE.
     "PYTHONPATH": ".",
+    # Its sets come in the same order on every run.
     "PYTHONHASHSEED": "0",
     "ASAN_OPTIONS": "detect_leaks=0:handle_abort=1:handle_sigfpe=1",
 }
 
 
-class Runner:
-    """A context manager, safe for many threads. Leaving it ends whatever is still running."""
+class _PerThread(threading.local):
+    launcher: Launcher | None = None
+    program_seconds = 0.0
+    """How long the programs that this thread ran have computed or slept."""
 
-    def __init__(self, settings: Settings, *secrets: Path | None) -> None:
-        self.settings, self.languages = settings, languages_by_extension(settings.languages)
+
+class Runner:
+    """A context manager, safe for many threads. Leaving it ends whatever is still running.
+
+    No isolated program sees the `hidden` paths, even if they lie inside its toolchain.
+    """
+
+    def __init__(self, settings: Settings, *hidden: Path | None) -> None:
+        self.settings = settings
+        self.languages = languages_by_extension(settings.languages)
         self.cache = Cache()
         self.measures_anew = False
         """Whether a time limit that the cache remembers is to be measured again."""
-        self._secrets = [*filter(None, [*secrets, settings.extra_cases, self.cache.folder])]
+        self._hidden = [path for path in (*hidden, settings.extra_cases, self.cache.folder) if path]
         self._sandboxes: Memo[sandbox.Sandbox] = Memo()
-        self._lock, self._own, self._is_open = threading.RLock(), threading.local(), True
+        self._thread = _PerThread()
+        self._lock = threading.RLock()
+        self._is_open = True
         self._cleanup = ExitStack()
-        self._scratch = once(
-            lambda: self._cleanup.enter_context(
-                tempfile.TemporaryDirectory(prefix="suavez-", ignore_cleanup_errors=True)
-            )
-        )
+        self._scratch = once(self._make_scratch)
 
     def __enter__(self) -> Self:
         return self
@@ -59,6 +68,10 @@ class Runner:
             self._is_open = False
         self._cleanup.close()
 
+    def check_open(self) -> None:
+        if not self._is_open:
+            raise Stopped
+
     @contextmanager
     def pool(self, jobs: int | None) -> Iterator[Executor]:
         """Threads, one for each core by default. An exception ends their programs at once."""
@@ -70,79 +83,99 @@ class Runner:
                 self.close()
                 raise
 
-    def hide(self, secret: Path) -> None:
-        self._secrets.append(secret)
+    def hide(self, path: Path) -> None:
+        self._hidden.append(path)
 
     def check_sandbox(self) -> str | None:
-        """Why programs will not be isolated, unless that is reason to stop."""
+        """Why programs will not be isolated, or None. Raises SetupError if they have to be."""
         check_system()
-        if (reason := sandbox.why_no_sandbox()) and self.settings.require_sandbox:
+        reason = sandbox.why_no_sandbox()
+        if reason and self.settings.require_sandbox:
             raise SetupError(f"a sandbox is required, but {reason}")
         return reason
 
     def new_folder(self) -> Path:
+        """An empty folder, which lasts until the runner is closed."""
         with self._lock:
             self.check_open()
             return Path(tempfile.mkdtemp(dir=self._scratch()))
 
-    def launch(
+    def seconds(self) -> float:
+        """A clock of this thread's work and its programs'. Waiting for a core does not move it."""
+        return time.thread_time() + self._thread.program_seconds
+
+    def run_limited(
         self,
         command: Sequence[str],
+        *,
         input: bytes,
         limits: Limits,
         cwd: Path,
         env: Mapping[str, str],
     ) -> Outcome:
-        """Under limits, but not isolated."""
-        with self._lock:
-            if not hasattr(self._own, "launcher"):
-                self._own.launcher = Launcher(self.new_folder())
-                self._cleanup.callback(self._own.launcher.close)
-        launcher: Launcher = self._own.launcher
+        """Runs a command under limits, but not isolated."""
+        launcher = self._launcher()
         try:
-            outcome = launcher.run(command, input, limits, cwd, env)
+            outcome = launcher.run(command, input=input, limits=limits, cwd=cwd, env=env)
         except BaseException:
             # It may be dead, or owe a reply that the next run would take for its own.
-            del self._own.launcher
+            self._thread.launcher = None
             launcher.close()
             raise
         finally:
             self.check_open()
-        self._own.seconds = getattr(self._own, "seconds", 0) + outcome.cpu + outcome.asleep
+        self._thread.program_seconds += outcome.cpu + outcome.asleep
         return outcome
 
-    def seconds(self) -> float:
-        """A clock of this thread's work and its programs', which a busy machine does not hurry."""
-        return time.thread_time() + float(getattr(self._own, "seconds", 0))
-
-    def isolate(
+    def run_isolated(
         self,
         language: Language,
         words: Sequence[str],
+        *,
         input: bytes,
         limits: Limits,
         folders: Mapping[str, Path],
         writable: Container[str] = (),
     ) -> Outcome:
-        """Runs in `folders["program"]`. In a word, `{NAME}` is where that folder is seen."""
-        tools, is_isolated = language.tools, not self.check_sandbox()
-        seen = {name: f"/{name}" if is_isolated else str(path) for name, path in folders.items()}
-        command = [re.sub(r"\{(\w+)\}", lambda m: seen.get(m[1], m[0]), word) for word in words]
-        command[0] = str(tools.get(words[0], command[0]))
-        if is_isolated:
-            box = self._sandboxes.get(
-                (language, len(self._secrets)),
-                lambda: sandbox.Sandbox(tools.values(), self._secrets),
-            )
-            command = box.wrap(command, folders, writable)
-        path = os.pathsep.join([*(str(tool.parent) for tool in tools.values()), os.defpath])
-        env = _ENVIRONMENT | {"PATH": path}
-        outcome = self.launch(command, input, limits, folders["program"], env)
+        """Runs a command of that language under limits, and in the sandbox if there is one.
+
+        It sees `folders`, and starts in the one named "program". In its words, `{NAME}` stands
+        for the path at which it sees the folder of that name.
+        """
+        tools = language.tools
+        has_sandbox = not self.check_sandbox()
+        seen_at = {name: f"/{name}" if has_sandbox else str(path) for name, path in folders.items()}
+        command = [filled(word, seen_at) for word in words]
+        if words[0] in tools:
+            command[0] = str(tools[words[0]])
+        if has_sandbox:
+            command = self._sandbox(language).wrap(command, folders, writable)
+        tool_folders = [str(tool.parent) for tool in tools.values()]
+        env = _ENVIRONMENT | {"PATH": os.pathsep.join([*tool_folders, os.defpath])}
+        outcome = self.run_limited(
+            command, input=input, limits=limits, cwd=folders["program"], env=env
+        )
         if outcome.status and outcome.stderr.startswith(b"bwrap: "):
             raise MachineFault(f"the sandbox {outcome.complaint}")
-        here = os.fsencode(seen["program"] + "/")
-        return replace(outcome, stderr=outcome.stderr.replace(here, b""))
+        # Errors then name the student's files without the folder that they were saved in.
+        own_folder = os.fsencode(seen_at["program"] + "/")
+        return replace(outcome, stderr=outcome.stderr.replace(own_folder, b""))
 
-    def check_open(self) -> None:
-        if not self._is_open:
-            raise Stopped
+    def _make_scratch(self) -> str:
+        folder = tempfile.TemporaryDirectory(prefix="suavez-", ignore_cleanup_errors=True)
+        return self._cleanup.enter_context(folder)
+
+    def _launcher(self) -> Launcher:
+        """This thread's launcher, started on first use."""
+        with self._lock:
+            if not self._thread.launcher:
+                self._thread.launcher = Launcher(self.new_folder())
+                self._cleanup.callback(self._thread.launcher.close)
+            return self._thread.launcher
+
+    def _sandbox(self, language: Language) -> sandbox.Sandbox:
+        """The language's sandbox, made again once another path has been hidden."""
+        return self._sandboxes.get(
+            (language, len(self._hidden)),
+            lambda: sandbox.Sandbox(language.tools.values(), self._hidden),
+        )

@@ -1,37 +1,58 @@
 """From files to programs: which files start one, and which go with them."""
 
 import re
-import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from posixpath import basename, commonpath, dirname, relpath
 
 from suavez._core import decode_lossy
-from suavez._optional import needs
 from suavez.grading._archives import BadArchive
 from suavez.grading._errors import SetupError
 from suavez.grading._memo import digest
 from suavez.grading._running.languages import Language
+from suavez.grading._running.notebooks import notebook_sources
 
 SOURCE_BYTES = 1 << 20
-Languages = Mapping[str, Language]
-"""By extension."""
+_NOTEBOOK_BYTES = 32 << 20
 
+Languages = Mapping[str, Language]
+"""The known languages, by extension."""
+
+# The " (1)" of "fila (1).c", or the "-2" of "fila-2.c".
 _COPY_MARK = re.compile(r"( ?\(\d+\)|-\d+)(?=\.\w+$)")
-_NOT_CODE = re.compile(r""""(?:[^"\\\n]|\\.)*+"|'\\?.'|//.*|/\*(?s:.*?)(?:\*/|\Z)""")
-_NOT_NAMES = {"main", "if", "for", "while", "switch", "catch"}
-_IMPORT = re.compile(
-    r"(?m)^[ \t]*+(?:#\s*include\s*\"|import\b|from\b|(?:pub )?mod\b|.*\brequire\().*"
+# The end of "fila.c.txt".
+_EXTENSION_AND_TXT = re.compile(r"(?i)(\.\w+)\.txt$")
+_NOT_CODE = re.compile(
+    r"""
+      "(?:[^"\\\n]|\\.)*+"     # a string
+    | '\\?.'                   # a character
+    | //.*                     # a comment to the end of the line
+    | /\*(?s:.*?)(?:\*/|\Z)    # a block comment, perhaps never closed
+    """,
+    re.VERBOSE,
 )
+_IMPORT_LINE = re.compile(
+    r"""
+    ^[ \t]*+
+    (?: \#\s*include\s*"       # C and C++
+      | import\b | from\b      # Python, Java and JavaScript
+      | (?:pub[ ])?mod\b       # Rust
+      | .*\brequire\(          # Node.js
+    ).*
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+# A language's `defines` may match these, but no file takes them from another.
+_NEVER_SHARED = {"main", "if", "for", "while", "switch", "catch"}
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
     language: Language
     files: Mapping[str, bytes]
-    """By path; the first is where the program starts."""
+    """Each file's content, by path. The program starts in the first."""
 
     @cached_property
     def text(self) -> str:
@@ -39,7 +60,7 @@ class Source:
 
     @cached_property
     def digest(self) -> str:
-        """A lone file's name has no bearing on its grade."""
+        """It leaves out the name of a lone file, which has no bearing on the grade."""
         names = list(self.files) if len(self.files) > 1 else []
         return digest(self.language.name, names, *self.files.values())
 
@@ -50,160 +71,186 @@ class FoundProgram:
 
     source: Source
     paths: tuple[str, ...]
+    """The paths of its files as they were handed in. The program starts in the first."""
     is_part: bool
     """Whether it looks like a piece of another program rather than one of its own."""
     starts: bool = True
-    """Whether it could run on its own all the same."""
+    """Whether it could run on its own, as a file with a `main` can."""
 
 
 def extension(path: str) -> str:
-    """That of `midia.py.txt`, as Notepad saves it, is `.py`."""
+    """In lower case. The extension of `midia.py.txt`, as Notepad saves it, is `.py`."""
     return PurePosixPath(path.lower().removesuffix(".txt")).suffix
 
 
 def is_source(path: str, languages: Languages) -> bool:
-    headers = {header for language in languages.values() for header in language.headers}
-    return extension(path) in {*languages, *headers, ".ipynb"}
+    """Whether it is named as a program in a known language, a header or a notebook."""
+    suffix = extension(path)
+    is_header = any(suffix in language.headers for language in languages.values())
+    return suffix in languages or is_header or suffix == ".ipynb"
 
 
 def bare_code(text: str) -> str:
-    """Of a language like C: without comments, strings and characters, and on the same lines."""
+    """C-like code without its comments, strings and characters. Each line keeps its number."""
     return _NOT_CODE.sub(lambda found: " " + "\n" * found[0].count("\n"), text)
 
 
 def most_bytes(path: str) -> int:
-    """A notebook holds its pictures too."""
-    return 32 << 20 if extension(path) == ".ipynb" else SOURCE_BYTES
+    """The largest size that such a file may have. A notebook holds its pictures too."""
+    return _NOTEBOOK_BYTES if extension(path) == ".ipynb" else SOURCE_BYTES
 
 
 def unpacked(path: str, data: bytes) -> dict[str, bytes]:
-    """A file's sources: itself, or a notebook's code. A damaged notebook is a BadArchive."""
-    if extension(path) != ".ipynb":
-        return {path: data}
-    with needs("grading"):
-        import nbformat
-
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            cells = nbformat.reads(decode_lossy(data), 4).cells  # type: ignore[no-untyped-call]
-        codes = [str(cell.source) for cell in cells if cell.cell_type == "code"]
-    except Exception as error:  # nbformat has no one class for a wrong shape
-        raise BadArchive("notebook") from error
-    files, script = {}, ""
-    for code in codes:
-        if saved := re.match(r"\s*%%writefile +(\w[\w.-]*)\s*\n", code):
-            files[f"{path}/{saved[1]}"] = code[saved.end() :].encode(errors="replace")
-        elif not re.match(r"\s*%%(?!time)", code):
-            script += re.sub(r"(?m)^([ \t]*+)(?=! *[./a-z]|%[%a-z])", r"\1pass  # ", code) + "\n"
-    if not files:
-        return {f"{path}.py": script.encode(errors="replace")}
-    has_code = re.search(r"(?m)^[ \t]*+(?!#|pass\b)\S", script)
-    return files | ({f"{path}/cells.py": script.encode(errors="replace")} if has_code else {})
-
-
-def programs_in(files: Mapping[str, bytes], languages: Languages) -> list[FoundProgram]:
-    """One for each file in a known language, with the files that it needs."""
-    parsed = [_File(path, data, languages.get(extension(path))) for path, data in files.items()]
-    entries = [(file, file.language) for file in parsed if file.language]
-    groups = {file: [other.path for other in _needed(file, parsed)] for file, _ in entries}
-    imported = {path for paths in groups.values() for path in paths[1:]}
-    started = {language for file, language in entries if file.starts}
-    return [
-        FoundProgram(
-            Source(language, dict(_renamed(groups[file], files))),
-            tuple(groups[file]),
-            is_part=file.path in imported or (not file.starts and language in started),
-            starts=file.starts,
-        )
-        for file, language in entries
-    ]
-
-
-class _File:
-    """What a source says of the others."""
-
-    def __init__(self, path: str, data: bytes, language: Language | None) -> None:
-        self.path, self.language, text = path, language, decode_lossy(data)
-        self.imports = set(re.findall(r"\w+", " ".join(_IMPORT.findall(text))))
-        plain = PurePosixPath(_plain(path))
-        self.module = re.split(
-            r"\W", plain.parent.name if plain.stem == "__init__" else plain.stem
-        )[-1]
-        code = bare_code(text) if not language or language.entry else ""
-        self.starts = bool(language and re.search(language.entry, code))
-        self.words, self.defines = set(re.findall(r"\w+", code)), set[str]()
-        if language and language.defines:
-            self.defines = set(re.findall(rf"\b{language.defines}", code)) - _NOT_NAMES
-
-
-def _needed(entry: _File, files: list[_File]) -> list[_File]:
-    """It and what it imports; where files are linked, also those that define a name it lacks."""
-    language, chosen = entry.language, [entry]
-    assert language is not None
-    # Two `main` functions cannot be linked, though two classes may each have one.
-    pieces = [
-        other
-        for other in files
-        if extension(other.path) in language.headers
-        or (other.language is language and not (language.headers and other.starts))
-    ]
-    for file in chosen:
-        for module in sorted(file.imports & {other.module for other in pieces}):
-            named = _nearest([other for other in pieces if other.module == module], file)
-            chosen += [other for other in named if other not in chosen]
-        if file is chosen[-1]:
-            defined = {name for own in chosen for name in own.defines}
-            lacking = {word for own in chosen for word in own.words} - defined
-            chosen += _nearest([other for other in pieces if other.defines & lacking], entry)[:1]
-    return chosen
+    """A file's sources: itself, or a notebook's code. A damaged notebook raises BadArchive."""
+    return notebook_sources(path, data) if extension(path) == ".ipynb" else {path: data}
 
 
 def source_of(file: Path, languages: Languages, *, with_neighbours: bool = False) -> Source:
     """The program that starts in `file`, perhaps with what it needs from the same folder."""
     if not is_source(file.name, languages):
         raise SetupError(f"{file}: the extension must be one of {', '.join(languages)}, .ipynb")
-
-    def read(path: Path) -> bytes:
-        with path.open("rb") as stream:
-            return stream.read(most_bytes(path.name) + 1)
-
     try:
-        files = unpacked(file.name, read(file))
+        own = unpacked(file.name, _read(file))
     except BadArchive as error:
         raise SetupError(f"{file}: {error}") from None
-    own = set(files)
-    for other in sorted(file.parent.iterdir()) if with_neighbours else []:
-        if is_source(other.name, languages) and other.suffix != ".ipynb" and other.is_file():
-            files.setdefault(other.name, read(other))
-    found = [found for found in programs_in(files, languages) if found.paths[0] in own]
-    if not found:
+    files = dict(own)
+    if with_neighbours:
+        for other in sorted(file.parent.iterdir()):
+            if is_source(other.name, languages) and other.suffix != ".ipynb" and other.is_file():
+                files.setdefault(other.name, _read(other))
+    programs = [program for program in programs_in(files, languages) if program.paths[0] in own]
+    if not programs:
         raise SetupError(f"{file}: there is no program in it")
-    return min(found, key=lambda found: found.is_part).source
+    return min(programs, key=lambda program: program.is_part).source
 
 
-def _plain(path: str) -> str:
-    """Without what saving or uploading it again adds."""
-    return _COPY_MARK.sub("", re.sub(r"(?i)(\.\w+)\.txt$", r"\1", path))
+def _read(file: Path) -> bytes:
+    """Reads no more than is needed to tell that a file is too large."""
+    with file.open("rb") as stream:
+        return stream.read(most_bytes(file.name) + 1)
+
+
+def programs_in(files: Mapping[str, bytes], languages: Languages) -> list[FoundProgram]:
+    """A program for each file in a known language, with the other files that it needs."""
+    parsed = [_File(path, data, languages.get(extension(path))) for path, data in files.items()]
+    needs = {file: _needed_by(file, parsed) for file in parsed if file.language}
+    needed_by_another = set().union(*needs.values())
+    languages_with_a_start = {file.language for file in needs if file.starts}
+    programs = []
+    for file, needed in needs.items():
+        assert file.language is not None
+        paths = [file.path] + [other.path for other in needed]
+        starts_elsewhere = not file.starts and file.language in languages_with_a_start
+        program = FoundProgram(
+            source=Source(file.language, _renamed({path: files[path] for path in paths})),
+            paths=tuple(paths),
+            is_part=file in needed_by_another or starts_elsewhere,
+            starts=file.starts,
+        )
+        programs.append(program)
+    return programs
+
+
+class _File:
+    """What one source file, or header, offers to the others and asks of them."""
+
+    def __init__(self, path: str, data: bytes, language: Language | None) -> None:
+        text = decode_lossy(data)
+        # Only headers, and languages with a `main`, are enough like C for `bare_code`.
+        code = bare_code(text) if not language or language.entry else ""
+        self.path = path
+        self.language = language
+        self.module = _module_name(path)
+        self.starts = bool(language and re.search(language.entry, code))
+        self.imports = _words(" ".join(_IMPORT_LINE.findall(text)))
+        """Every word of its import lines, some of which may be modules."""
+        self.words = _words(code)
+        self.defines: set[str] = set()
+        if language and language.defines:
+            self.defines = set(re.findall(rf"\b{language.defines}", code)) - _NEVER_SHARED
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))
+
+
+def _module_name(path: str) -> str:
+    """The last word of the name by which other files import it."""
+    file = PurePosixPath(_original_name(path))
+    name = file.parent.name if file.stem == "__init__" else file.stem
+    return re.split(r"\W", name)[-1]
+
+
+def _original_name(path: str) -> str:
+    """The path without what saving or uploading the file again added to it."""
+    return _COPY_MARK.sub("", _EXTENSION_AND_TXT.sub(r"\1", path))
+
+
+def _needed_by(entry: _File, files: list[_File]) -> list[_File]:
+    """The other files of the program that starts in `entry`.
+
+    They are those that it imports, at any depth, and those that define a name that it lacks.
+    """
+    candidates = [file for file in files if _can_join(file, entry)]
+    modules = {file.module for file in candidates}
+    chosen = [entry]
+    for file in chosen:  # the list grows as it is read
+        for module in sorted(file.imports & modules):
+            namesakes = [other for other in candidates if other.module == module]
+            chosen += [other for other in _nearest(namesakes, to=file) if other not in chosen]
+        if file is chosen[-1]:  # every import has been followed
+            lacking = _used_but_not_defined(chosen)
+            definers = [other for other in candidates if other.defines & lacking]
+            chosen += _nearest(definers, to=entry)[:1]
+    return chosen[1:]
+
+
+def _can_join(file: _File, entry: _File) -> bool:
+    """Whether `file` could be part of the program that starts in `entry`."""
+    language = entry.language
+    assert language is not None
+    if extension(file.path) in language.headers:
+        return True
+    # In C and C++ two `main` functions cannot be linked. In Java, each class may have one.
+    is_second_main = bool(language.headers) and file.starts
+    return file.language is language and not is_second_main
+
+
+def _used_but_not_defined(files: list[_File]) -> set[str]:
+    used: set[str] = set()
+    defined: set[str] = set()
+    for file in files:
+        used |= file.words
+        defined |= file.defines
+    return used - defined
 
 
 def _nearest(files: list[_File], to: _File) -> list[_File]:
-    """Of each kind, since a header and its source often lie in different folders."""
+    """The nearest headers and the nearest sources, which often lie in different folders."""
 
     def distance(file: _File) -> int:
-        return len(PurePosixPath(relpath(dirname(file.path) or ".", dirname(to.path) or ".")).parts)
+        way = relpath(dirname(file.path) or ".", dirname(to.path) or ".")
+        return len(PurePosixPath(way).parts)
 
     def is_nearest(file: _File) -> bool:
-        return distance(file) == min(distance(f) for f in files if f.language is file.language)
+        same_kind = [other for other in files if other.language is file.language]
+        return distance(file) == min(map(distance, same_kind))
 
-    return [*filter(is_nearest, files)]
+    return [file for file in files if is_nearest(file)]
 
 
-def _renamed(paths: list[str], files: Mapping[str, bytes]) -> Iterator[tuple[str, bytes]]:
-    """From their common folder, under the names that they know each other by."""
-    top, plain = commonpath([dirname(path) for path in paths]), [_plain(path) for path in paths]
-    mentions = b"\n".join(files[path] for path in paths)
-    if re.search(rb"(from|import) +%s\." % re.escape(basename(top)).encode(), mentions):
-        top = dirname(top)  # they know each other through that folder's name
-    for path, name in zip(paths, plain, strict=True):
-        keeps = plain.count(name) > 1 or PurePosixPath(path).name.encode() in mentions
-        yield relpath(path if keeps else name, top or "."), files[path]
+def _renamed(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """One program's files, under the paths that they know each other by."""
+    all_code = b"\n".join(files.values())
+    top = commonpath([dirname(path) for path in files])
+    imports_through_top = rb"(from|import) +%s\." % re.escape(basename(top)).encode()
+    if re.search(imports_through_top, all_code):
+        top = dirname(top)
+    originals = [_original_name(path) for path in files]
+    renamed = {}
+    for (path, data), original in zip(files.items(), originals, strict=True):
+        would_clash = originals.count(original) > 1
+        is_known_as_it_is = PurePosixPath(path).name.encode() in all_code
+        name = path if would_clash or is_known_as_it_is else original
+        renamed[relpath(name, top or ".")] = data
+    return renamed

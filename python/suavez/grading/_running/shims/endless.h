@@ -2,8 +2,8 @@
 #include "probe.h"
 
 static void suavez_count(int has_ended) {
-    static int reads;
-    if (has_ended && ++reads == 1000) {
+    static int reads_past_the_end;
+    if (has_ended && ++reads_past_the_end == 1000) {
         fputs("suavez: seen\n", stderr);
         __builtin__exit(1);
     }
@@ -17,7 +17,10 @@ static void suavez_count(int has_ended) {
 
 #ifdef __cplusplus
 namespace std {
-static istream &suavez_cin() { return suavez_count(cin.eof()), cin; }
+static istream &suavez_cin() {
+    suavez_count(cin.eof());
+    return cin;
+}
 }
 #define cin suavez_cin()
 #else

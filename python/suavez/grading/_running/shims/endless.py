@@ -8,15 +8,16 @@ from typing import Any
 
 
 class Input(io.RawIOBase):
-    reads = 0
+    reads_past_the_end = 0
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         count = os.readv(0, [buffer])
-        self.reads += not count
-        if self.reads == 1000:
+        if count == 0:
+            self.reads_past_the_end += 1
+        if self.reads_past_the_end == 1000:
             os.write(2, b"suavez: seen\n")
             os._exit(1)
         return count
@@ -24,5 +25,6 @@ class Input(io.RawIOBase):
 
 if __name__ == "__main__":
     sys.stdin = io.TextIOWrapper(io.BufferedReader(Input()), encoding="utf-8")
-    sys.path[0] = os.path.dirname(sys.argv[1]) or "."  # noqa: PTH120
-    runpy.run_path(sys.argv[1], run_name="__main__")
+    program = sys.argv[1]
+    sys.path[0] = os.path.dirname(program) or "."  # noqa: PTH120
+    runpy.run_path(program, run_name="__main__")

@@ -3,6 +3,7 @@
 
 static int suavez_fflush(FILE *stream) {
     if (stream != stdin) return fflush(stream);
+    /* glibc's buffer tells whether the last character read was in the middle of a line. */
     if (stdin->_IO_read_ptr > stdin->_IO_read_base && stdin->_IO_read_ptr[-1] != '\n') {
         int letter;
         do letter = getchar(); while (letter != '\n' && letter != EOF);

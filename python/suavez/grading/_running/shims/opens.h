@@ -6,13 +6,13 @@
 
 #ifdef __cplusplus
 namespace std {
-template <class Stream, int descriptor> struct suavez_file : Stream {
+template <class Stream, bool is_output> struct suavez_file : Stream {
     template <class... Arguments> suavez_file(Arguments...) {
-        Stream::open(descriptor ? "/dev/stdout" : "/dev/stdin");
+        Stream::open(is_output ? "/dev/stdout" : "/dev/stdin");
     }
     template <class... Arguments> void open(Arguments...) {}
 };
 }
-#define ifstream suavez_file<std::basic_ifstream<char>, 0>
-#define ofstream suavez_file<std::basic_ofstream<char>, 1>
+#define ifstream suavez_file<std::basic_ifstream<char>, false>
+#define ofstream suavez_file<std::basic_ofstream<char>, true>
 #endif

@@ -8,7 +8,8 @@
 static inline int suavez_key(void) { return '\r'; }
 static inline int suavez_nothing(void) { return 1; }
 
-/* scanf_s takes a size after each %s, %c and %[, which scanf does not. */
+/* scanf_s takes a size after each %s, %c and %[, which scanf does not. This walks the format,
+   keeps each conversion's address and drops the sizes. It reads `text`, or else `stream`. */
 static inline int suavez_scan(FILE *stream, const char *text, const char *format, ...) {
     void *to[16] = {0};
     int count = 0;
@@ -19,8 +20,12 @@ static inline int suavez_scan(FILE *stream, const char *text, const char *format
         at += strspn(at, "*0123456789hlLjzt");
         char kind = *at;
         if (!kind) break;
-        at += kind == '[' ? 2 + (at[1] == '^') : 1;
-        if (kind == '[') at += strcspn(at, "]");
+        at++;
+        if (kind == '[') {
+            if (*at == '^') at++;
+            at++; /* a set's first character may be `]` */
+            at += strcspn(at, "]");
+        }
         if (kind == '%' || !is_stored) continue;
         to[count++] = va_arg(arguments, void *);
         if (strchr("sc[", kind)) (void)va_arg(arguments, unsigned);

@@ -1,0 +1,46 @@
+"""What a compiler's output tells about how to start it, and whether it can start at all."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+# readelf's row for a part that is loaded: "LOAD Offset VirtAddr PhysAddr FileSiz MemSiz ...".
+_SEGMENT_SIZE = re.compile(rb"(?m)^ +LOAD +(?:0x[0-9a-f]+ +){4}(0x[0-9a-f]+)")
+
+_PUBLIC_CLASS = re.compile(r"\bpublic\s+(?:final\s+)?class\s+(\w+)")
+# How a Java class file spells the name `main`, and the parameters `(String[])`.
+_MAIN_NAME = b"\x01\x00\x04main"
+_MAIN_PARAMETERS = b"([Ljava/lang/String;)V"
+
+
+def unloadable_bytes(executable: Path) -> int:
+    """The executable's size with its static arrays, if this machine's memory is smaller; or 0.
+
+    The system would kill such a program as it starts, which would look like any other crash.
+    """
+    # readelf comes with the linker, in binutils.
+    if executable.is_symlink() or not executable.is_file() or not shutil.which("readelf"):
+        return 0
+    command = ["readelf", "--program-headers", "--wide", str(executable)]
+    table = subprocess.run(command, capture_output=True, timeout=60).stdout
+    size = sum(int(segment, 16) for segment in _SEGMENT_SIZE.findall(table))
+    machine_memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return size if size > machine_memory else 0
+
+
+def main_class(folder: Path, source_text: str) -> str:
+    """The Java class to start, with its package. Of those with a `main`, it is the public one."""
+    files = [file for file in sorted(folder.rglob("*.class")) if not file.is_symlink()]
+    if not files:
+        return "Main"
+    public = _PUBLIC_CLASS.findall(source_text)
+
+    def likelihood(file: Path) -> tuple[bool, ...]:
+        code = file.read_bytes()
+        name = file.stem
+        return _MAIN_NAME in code, _MAIN_PARAMETERS in code, name in public, name == "Main"
+
+    best = max(files, key=likelihood)
+    return ".".join(best.relative_to(folder).with_suffix("").parts)

@@ -1,0 +1,61 @@
+"""What this machine offers: the right system, cores, and room on the disk."""
+
+import math
+import os
+import shutil
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from suavez.grading._errors import MachineFault, SetupError
+
+
+def check_system() -> None:
+    if sys.platform != "linux" or not Path("/proc/self/stat").exists():
+        raise SetupError(
+            "running students' programs needs Linux, with /proc (on Windows, use WSL 2); "
+            "`suavez cases` works anywhere, and so does judging a Python function"
+        )
+
+
+def check_room(folder: Path, needed: int) -> None:
+    """Raises MachineFault on a full disk, where a program that cannot write would look wrong."""
+    free = shutil.disk_usage(folder).free
+    if free < needed:
+        raise MachineFault(
+            f"{folder} has only {free >> 20} MB free; make room there, or set TMPDIR"
+        )
+
+
+def cores(root: Path = Path("/")) -> int:
+    """How many cores this process may use, within its container's quota."""
+    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 1
+    top = root / "sys/fs/cgroup"
+    for group in _control_groups(root):
+        version_1 = top / "cpu" / group
+        count = min(
+            count,
+            _quota(version_1 / "cpu.cfs_quota_us", version_1 / "cpu.cfs_period_us") or count,
+            _quota(top / group / "cpu.max") or count,
+        )
+    return count
+
+
+def _control_groups(root: Path) -> list[Path]:
+    """The groups that this process is in, and all above them. Any may have a quota."""
+    groups = [Path()]
+    with suppress(OSError):
+        for line in (root / "proc/self/cgroup").read_text().splitlines():
+            _number, _controllers, path = line.split(":", 2)
+            group = Path(path.lstrip("/"))
+            groups += [group, *group.parents]
+    return groups
+
+
+def _quota(*files: Path) -> int | None:
+    """The cores allowed by files that hold, between them, a quota of time and its period."""
+    try:
+        quota, period = map(int, " ".join(file.read_text() for file in files).split())
+    except (OSError, ValueError):  # there is no such file, or its quota is "max"
+        return None
+    return math.ceil(quota / period) if quota > 0 else None

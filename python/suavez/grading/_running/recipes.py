@@ -1,0 +1,152 @@
+"""The ways to compile a source, in the order to try them, and which failure to tell the student.
+
+Nothing here runs a compiler.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import PurePosixPath
+
+from suavez._core import decode_lossy
+from suavez.grading._running.languages import Fix, Language
+from suavez.grading._running.process import Outcome
+from suavez.grading._running.sources import Languages, Source, extension, is_source
+
+# "main.c:12" or a linker's error. A compiler that does not know a standard says neither.
+_POINTS_AT_THE_SOURCE = re.compile(rb":\d|undefined reference")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """One way to compile a source."""
+
+    files: Mapping[str, bytes]
+    """The files as they are saved for the compiler. The program starts in the first."""
+    units: Sequence[str]
+    """The files that the compiler's command names."""
+    standard: str = ""
+    fixes: Sequence[Fix] = ()
+    """The fixes applied so far, in order."""
+
+    @property
+    def options(self) -> list[str]:
+        return [option for fix in self.fixes for option in fix.add]
+
+    @property
+    def is_lenient(self) -> bool:
+        return any(fix.lenient for fix in self.fixes)
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A recipe that did not compile, and what the compiler did with it."""
+
+    recipe: Recipe
+    outcome: Outcome
+
+    @property
+    def errors(self) -> str:
+        return self.outcome.stderr.decode(errors="replace")
+
+
+def first_recipes(source: Source, languages: Languages) -> list[Recipe]:
+    """Each layout under each standard, before any fix."""
+    return [
+        replace(layout, standard=standard)
+        for layout in layouts(source, languages)
+        for standard in standards(source.language)
+    ]
+
+
+def standards(language: Language) -> list[str]:
+    """The values to try for `{standard}`. A command that does not use it is tried once."""
+    if language.standards and any("{standard}" in word for word in language.compile):
+        return language.standards
+    return [""]
+
+
+def layouts(source: Source, languages: Languages) -> list[Recipe]:
+    """The ways to save the files and name them to the compiler, the plainest first."""
+    if len(source.files) == 1:
+        return _layouts_of_one_file(source)
+    return _layouts_of_several_files(source, languages)
+
+
+def _layouts_of_one_file(source: Source) -> list[Recipe]:
+    language = source.language
+    (data,) = source.files.values()
+    code = _as_utf_8(data, remove=language.remove)
+    names = language.sources or [f"main.{language.extensions[0].lstrip('.')}"]
+    return [Recipe(files={name: code}, units=[name]) for name in names]
+
+
+def _layouts_of_several_files(source: Source, languages: Languages) -> list[Recipe]:
+    language = source.language
+
+    def saved(remove: str) -> dict[str, bytes]:
+        return {
+            name: _as_utf_8(data, remove) if is_source(name, languages) else data
+            for name, data in source.files.items()
+        }
+
+    files = saved(remove=language.remove)
+    entry = next(iter(files))
+    # "./" keeps a name from being read as an option.
+    found = [Recipe(files, units=[f"./{entry}"])]
+    units = [
+        f"./{name}"
+        for name in files
+        if languages.get(extension(name)) is language and not _is_included(name, source)
+    ]
+    if language.defines and len(units) > 1:
+        found.append(Recipe(files, units))
+        if language.remove:
+            # In Java, `remove` deletes `public`, which a class in another package needs.
+            found.append(Recipe(saved(remove="") | {entry: files[entry]}, units))
+    return found
+
+
+def _as_utf_8(data: bytes, remove: str) -> bytes:
+    """The text without what `remove` matches. Each line keeps the number that the student knows."""
+    return re.sub(remove, lambda found: "\n" * found[0].count("\n"), decode_lossy(data)).encode()
+
+
+def _is_included(name: str, source: Source) -> bool:
+    """Whether an `#include "..."` already brings this file in."""
+    file_name = re.escape(PurePosixPath(name).name)
+    return bool(re.search(rf'include\s*"[^"]*{file_name}"', source.text))
+
+
+def with_next_fix(failure: Failure, fixes: Sequence[Fix]) -> Recipe | None:
+    """The recipe with the first unused fix that its errors call for, if there is one."""
+    recipe, errors = failure.recipe, failure.errors
+    for fix in fixes:
+        if fix not in recipe.fixes and re.search(fix.when, errors):
+            return replace(recipe, fixes=[*recipe.fixes, fix])
+    return None
+
+
+def most_telling(failures: Sequence[Failure]) -> Failure:
+    """Of the failures in the order tried, that of the recipe that was most likely meant."""
+    unmended = [failure for failure, after in pairwise(failures) if not _was_mended(failure, after)]
+    return min([*unmended, failures[-1]], key=_rank)
+
+
+def _was_mended(failure: Failure, after: Failure) -> bool:
+    """Whether the next try added a fix, and the error that called for it went away."""
+    if not after.recipe.fixes:
+        return False
+    fix = after.recipe.fixes[-1]
+    for line in failure.errors.splitlines():
+        if re.search(fix.when, line):
+            return bool(line) and line not in after.errors
+    return False
+
+
+def _rank(failure: Failure) -> tuple[int, bool, int]:
+    """Prefers more files, then a standard that the compiler knows, then fewer errors."""
+    said = failure.outcome.stderr
+    refused_the_standard = not _POINTS_AT_THE_SOURCE.search(said)
+    return -len(failure.recipe.units), refused_the_standard, said.count(b"error")
