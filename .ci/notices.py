@@ -13,12 +13,19 @@ it is used under the MIT one. This file is written by .ci/notices.py.
 """
 
 
+def is_alternative_to_mit(file: Path) -> bool:
+    return "APACHE" in file.name.upper() or "ZLIB" in file.name
+
+
 def notices(crate: Path) -> list[str]:
-    files = [f for f in sorted(crate.iterdir()) if f.name.upper().startswith(("LICEN", "COPY"))]
+    """The text of each licence file of the crate in that folder."""
+    files = [
+        file for file in sorted(crate.iterdir()) if file.name.upper().startswith(("LICEN", "COPY"))
+    ]
     if not files:
         raise SystemExit(f"{crate.name} has no licence file")
     if any("MIT" in file.name for file in files):
-        files = [f for f in files if "APACHE" not in f.name.upper() and "ZLIB" not in f.name]
+        files = [file for file in files if not is_alternative_to_mit(file)]
     return [file.read_text(encoding="utf-8").strip() for file in files]
 
 
@@ -26,7 +33,9 @@ def main() -> None:
     command = ["cargo", "metadata", "--locked", "--all-features", "--format-version=1"]
     crates_by_notice: dict[str, set[str]] = defaultdict(set)
     for crate in json.loads(subprocess.check_output(command, cwd=ROOT))["packages"]:
-        for notice in notices(Path(crate["manifest_path"]).parent) if crate["source"] else []:
+        if not crate["source"]:  # it is suavez itself
+            continue
+        for notice in notices(Path(crate["manifest_path"]).parent):
             crates_by_notice[notice].add(crate["name"])
     sections = [
         f"==== {', '.join(sorted(crates))}\n\n{notice}\n"
