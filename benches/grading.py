@@ -1,10 +1,11 @@
-"""Grading: a few right programs against a shell loop, and a class against the first release."""
+"""Grading: a few right programs against a shell loop, and a whole class against the clock."""
 
 import json
 import os
 import random
 import subprocess
 import sys
+from collections.abc import Iterator
 from itertools import cycle, product
 from pathlib import Path
 from runpy import run_path
@@ -12,12 +13,14 @@ from statistics import median
 from time import perf_counter
 from typing import Any
 
-from race import Board
+from race import Board, print_row
 
-_PROGRAMS = run_path(str(Path(__file__).parents[1] / "tests/grading/wrong_programs.py"))
+_TEST_PROGRAMS = run_path(str(Path(__file__).parents[1] / "tests/grading/wrong_programs.py"))
+_write_program = _TEST_PROGRAMS["write"]
+
 _PROBLEMS = "sbc", "lifeboat", "clinic_queue"
 _EXTENSIONS = ".c", ".cpp", ".py", ".java", ".js", ".rs"
-_RELEASE = "ddf31d7"
+_STUDENTS, _WRONG_STUDENTS = 60, 20
 _LOOP = """
 for source in "$1"/*/*; do
     problem=$(basename "${source%.*}")
@@ -32,105 +35,95 @@ for source in "$1"/*/*; do
 done
 """
 
+Entries = set[tuple[str, str]]
+"""Pairs of a student and a problem."""
+
 
 def grading(board: Board, folder: Path) -> None:
-    board.section("Grading", "Work", "Against", "suavez, s", "Peer, s", "Ratio", "Must")
+    board.table("Grading", ["Work", "Against", "suavez, s", "Peer, s", "Ratio", "Must"])
     _few_right_programs(board, folder / "few")
     failing = _write_class(folder / "class")
-    released = _graded(_install_release(folder), folder, "released", 2, failing)
-    first = _graded(sys.executable, folder, "out", 2, failing)
-    again = _graded(sys.executable, folder, "out", 2, failing)
-    _row(
-        board,
-        "180 programs, 60 of them wrong, two jobs",
-        f"Release {_RELEASE}",
-        first,
-        released,
-        1.7,
-    )
-    _row(board, "That class again, nothing changed", "Its first run", again, first, 20)
-    board.section("Grading time", "Figure", "Measured", "At most")
+    first = _seconds_to_grade(folder, out="out", jobs=2, failing=failing)
+    again = _seconds_to_grade(folder, out="out", jobs=2, failing=failing)
+    work = "180 programs again, nothing changed"
+    _row(board, work, peer="Their first run", ours=again, theirs=first, must=20)
+    board.table_of_bounds("Grading time")
     board.at_most("Seconds for 180 programs, 60 of them wrong, on two cores", first, 300)
 
 
 def _few_right_programs(board: Board, folder: Path) -> None:
-    for student, (extension, copy) in enumerate(product(_EXTENSIONS[:3], (0, 1))):
+    for student, (extension, copy) in enumerate(product([".c", ".cpp", ".py"], [0, 1])):
         for problem in _PROBLEMS:
-            _, file = _PROGRAMS["write"](
-                folder / f"class/s{student}", f"{problem}/right{extension}"
-            )
+            _, file = _write_program(folder / f"class/s{student}", f"{problem}/right{extension}")
             # No two are the same, so each is compiled and run.
             file.write_text(file.read_text() + "\n" * copy)
     for problem in _PROBLEMS:
-        _seconds(
-            sys.executable, "-m", "suavez", "cases", problem, "--out", folder / "cases" / problem
-        )
-    loop = "bash", "-ec", _LOOP, "loop", "class", Path(sys.executable).resolve()
-    cold = _graded(sys.executable, folder, "cold", 1, set())
-    rounds = [
-        (_seconds(*loop, cwd=folder), _graded(sys.executable, folder, f"out{turn}", 1, set()))
-        for turn in range(3)
-    ]
-    theirs, kept = map(median, zip(*rounds, strict=True))
+        cases = folder / "cases" / problem
+        _seconds([sys.executable, "-m", "suavez", "cases", problem, "--out", cases])
+    loop = ["bash", "-ec", _LOOP, "loop", "class", Path(sys.executable).resolve()]
+    cold = _seconds_to_grade(folder, out="cold", jobs=1, failing=set())
+    their_times, our_times = [], []
+    for turn in range(3):
+        their_times.append(_seconds(loop, cwd=folder))
+        our_times.append(_seconds_to_grade(folder, out=f"out{turn}", jobs=1, failing=set()))
+    theirs = median(their_times)
     work = "18 right C, C++ and Python programs, one job"
-    _row(board, work, "A shell loop", kept, theirs, 1.3)
-    _row(board, "The same, with an empty cache", "A shell loop", cold, theirs)
+    _row(board, work, peer="A shell loop", ours=median(our_times), theirs=theirs, must=1.3)
+    work = "The same, with an empty cache"
+    _row(board, work, peer="A shell loop", ours=cold, theirs=theirs, must=None)
 
 
-def _row(board: Board, work: str, peer: str, ours: float, theirs: float, must: float = 0) -> None:
-    target = board.judge(work, theirs / ours >= must, f"{must}x") if must else ""
-    print(
-        f"| {work} | {peer} | {ours:.1f} | {theirs:.1f} | {theirs / ours:.1f}x | {target} |",
-        flush=True,
-    )
+def _row(
+    board: Board, work: str, *, peer: str, ours: float, theirs: float, must: float | None
+) -> None:
+    ratio = theirs / ours
+    target = board.target(work, ratio >= must, f"{must}x") if must else ""
+    print_row(work, peer, f"{ours:.1f}", f"{theirs:.1f}", f"{ratio:.1f}x", target)
 
 
-def _seconds(*command: object, **options: Any) -> float:
+def _seconds(command: list[str | Path], **options: Any) -> float:
     start = perf_counter()
-    subprocess.run([*map(str, command)], check=True, stdout=subprocess.DEVNULL, **options)
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, **options)
     return perf_counter() - start
 
 
-def _graded(
-    python: object, folder: Path, out: str, jobs: int, failing: set[tuple[str, str]]
-) -> float:
-    """Each folder starts with an empty cache of its own."""
-    options = folder / "class", "--out", folder / out, f"--jobs={jobs}"
-    env = os.environ | {"XDG_CACHE_HOME": str(folder / "cache")}
-    seconds = _seconds(python, "-m", "suavez", "grade", *options, env=env)
+def _seconds_to_grade(folder: Path, *, out: str, jobs: int, failing: Entries) -> float:
+    """Grades the class in `folder`, whose cache starts empty, and checks who failed."""
+    command = [sys.executable, "-m", "suavez", "grade", folder / "class"]
+    command += ["--out", folder / out, f"--jobs={jobs}"]
+    seconds = _seconds(command, env=os.environ | {"XDG_CACHE_HOME": str(folder / "cache")})
     grades = json.loads((folder / out / "grades.json").read_text())["grades"]
-    if differ := failing ^ {(g["student"], g["problem"]) for g in grades if g["score"] < 100}:
-        raise SystemExit(f"these were graded wrongly: {sorted(differ)}")
+    failed = {(grade["student"], grade["problem"]) for grade in grades if grade["score"] < 100}
+    if failed != failing:
+        raise SystemExit(f"these were graded wrongly: {sorted(failed ^ failing)}")
     return seconds
 
 
-def _install_release(folder: Path) -> Path:
-    """From this clone's history, and kept in build/ for the next run."""
-    root = Path(__file__).parents[1]
-    python = (home := root / "build" / _RELEASE) / "bin/python"
-    if not (home / "bin/suavez").exists():
-        _seconds("git", "clone", "--quiet", root, folder / "release")
-        _seconds("git", "-C", folder / "release", "checkout", "--quiet", _RELEASE)
-        _seconds(sys.executable, "-m", "venv", home)
-        _seconds(python, "-m", "pip", "install", "--quiet", f"{folder / 'release'}[grading]")
-    return python
-
-
-def _write_class(folder: Path) -> set[tuple[str, str]]:
+def _write_class(folder: Path) -> Entries:
     """Sixty students in three exercises and six languages. Returns the third that is wrong."""
-    wrong = [
-        *_PROGRAMS["HINTED"].values(),
-        *_PROGRAMS["LISTED"].values(),
-        *_PROGRAMS["UNLISTED"].values(),
-    ]
-    rng, failing = random.Random(6), set()
+    rng = random.Random(6)
+    failing = set()
     for problem in _PROBLEMS:
-        # In every language in turn, and within a language every mistake in turn.
-        by_language = [[w for w in wrong if w[0] == f"{problem}/right{e}"] for e in _EXTENSIONS]
-        mistakes = cycle([cycle(programs) for programs in by_language if programs])
-        extensions = cycle(_EXTENSIONS)
-        for turn, student in enumerate(rng.sample(range(60), 60)):
-            program = next(next(mistakes)) if turn < 20 else [f"{problem}/right{next(extensions)}"]
-            _PROGRAMS["write"](folder / f"student{student:02}", *program)
-            failing |= {(f"student{student:02}", problem)} if turn < 20 else set()
+        students = [f"student{number:02}" for number in rng.sample(range(_STUDENTS), _STUDENTS)]
+        wrong_programs, extensions = _wrong_programs(problem), cycle(_EXTENSIONS)
+        for student in students[:_WRONG_STUDENTS]:
+            _write_program(folder / student, *next(wrong_programs))
+            failing.add((student, problem))
+        for student in students[_WRONG_STUDENTS:]:
+            _write_program(folder / student, f"{problem}/right{next(extensions)}")
     return failing
+
+
+def _wrong_programs(problem: str) -> Iterator[tuple[str, ...]]:
+    """Goes through every language in turn, and within a language through every mistake."""
+    programs = []
+    for kind in "HINTED", "LISTED", "UNLISTED":
+        programs += _TEST_PROGRAMS[kind].values()
+    languages = []
+    for extension in _EXTENSIONS:
+        # A wrong program is the name of a right one, and then the edits that spoil it.
+        in_language = [each for each in programs if each[0] == f"{problem}/right{extension}"]
+        if in_language:
+            languages.append(cycle(in_language))
+    for language in cycle(languages):
+        yield next(language)

@@ -11,7 +11,8 @@ from race import Board, Work, medians
 
 from suavez import Policy, clinic_queue
 
-_SMALL, _LARGE, _ROUNDS = 200_000, 2_000_000, 2000
+_SMALL, _LARGE = 200_000, 2_000_000
+_ROUNDS = 2000
 _POLICIES = {
     "the statement's rule": Policy.exercise(),
     "`brazil()`": Policy.brazil(),
@@ -21,13 +22,15 @@ _POLICIES = {
 
 def _calls(policy: Policy, size: int) -> Work:
     """Every kind of call, on people chosen at random, leaving as many waiting as before."""
-    queue, random = clinic_queue(DAY, policy=policy), np.random.default_rng(size)
+    rng = np.random.default_rng(size)
+    queue = clinic_queue(DAY, policy=policy)
     queue.join_many(inputs.births(size))
-    queue.peek()
+    queue.peek()  # builds the index, which is not what is timed
     births = inputs.births(_ROUNDS).tolist()
 
     def work() -> None:
-        for born, position in zip(births, random.integers(0, size, _ROUNDS).tolist(), strict=True):
+        positions = rng.integers(0, size, _ROUNDS).tolist()
+        for born, position in zip(births, positions, strict=True):
             queue.join(born)
             ticket = queue.recall(queue.no_show(queue[position]))
             if queue.position(ticket) != position:
@@ -38,11 +41,10 @@ def _calls(policy: Policy, size: int) -> Work:
 
 
 def live(board: Board, _: Path) -> None:
-    board.section("The live queue", "Figure", "Measured", "At most")
+    board.table_of_bounds("The live queue")
     for name, policy in _POLICIES.items():
         small, large = medians(_calls(policy, _SMALL), _calls(policy, _LARGE))
-        board.at_most(
-            f"A call at {_LARGE:,} waiting over one at {_SMALL:,}: {name}", large / small, 3
-        )
+        what = f"A call at {_LARGE:,} waiting over one at {_SMALL:,}: {name}"
+        board.at_most(what, large / small, 3)
     kilobytes = subprocess.check_output([sys.executable, Path(__file__).with_name("memory.py")])
     board.at_most("Resident KB of a queue of three people", float(kilobytes), 64)

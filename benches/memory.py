@@ -1,6 +1,7 @@
 """Prints a queue's resident bytes per ticket, at its fullest: indexed, and with departures.
 
-With no arguments, prints the resident kilobytes of a queue of three people.
+Its arguments are the size and the shape. With none, it prints the resident kilobytes of a
+queue of three people.
 """
 
 import resource
@@ -25,13 +26,15 @@ def small_queue() -> clinic_queue:
 
 
 def kilobytes_of_a_small_queue() -> float:
-    before, queues = resident(), [small_queue() for _ in range(5000)]
+    before = resident()
+    queues = [small_queue() for _ in range(5000)]
     return (resident() - before) / len(queues) / 1000
 
 
-def bytes_per_ticket(size: str, shape: str) -> float:
-    births = inputs.births(int(size), shape)
-    before, queue = resident(), clinic_queue(inputs.DAY)
+def bytes_per_ticket(size: int, shape: str) -> float:
+    births = inputs.births(size, shape)
+    before = resident()
+    queue = clinic_queue(inputs.DAY)
     queue.join_many(births)
     queue.serve()
     queue.leave(len(births))
@@ -39,4 +42,7 @@ def bytes_per_ticket(size: str, shape: str) -> float:
 
 
 if __name__ == "__main__":
-    print(bytes_per_ticket(*sys.argv[1:]) if sys.argv[1:] else kilobytes_of_a_small_queue())
+    if len(sys.argv) > 1:
+        print(bytes_per_ticket(size=int(sys.argv[1]), shape=sys.argv[2]))
+    else:
+        print(kilobytes_of_a_small_queue())

@@ -24,4 +24,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or PARTS:
             PARTS[name](board, Path(folder))
-    sys.exit(f"\nMissed: {'; '.join(board.misses)}" if board.misses else 0)
+    if board.misses:
+        sys.exit(f"\nMissed: {'; '.join(board.misses)}")

@@ -43,6 +43,7 @@ def _ranks(births: np.ndarray, tree: np.ndarray, ahead: np.ndarray) -> None:
     one = np.uint32(1)
     for person in range(len(births)):
         old = _TODAY - births[person]
+        # With no branch: a child's key is its age in days, and anyone else's has its bits flipped.
         leaf = np.uint64((old ^ (-(old >= CHILD_DAYS) & (KEYS - 1))) + KEYS)
         count = tree[leaf]
         tree[leaf] = count + one

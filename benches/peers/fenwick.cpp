@@ -13,6 +13,7 @@ constexpr int LEVELS = 16, KEYS = 1 << LEVELS, BLOCK = 1024;
 // Node n, from 1, counts the keys under its left child; the leaves follow.
 uint32_t tree[2 * KEYS];
 
+// Each number's four decimal digits, one to a byte.
 constexpr auto FOUR_DIGITS = [] {
     std::array<uint32_t, 10000> table{};
     for (uint32_t n = 0; n < 10000; n++)
@@ -20,6 +21,7 @@ constexpr auto FOUR_DIGITS = [] {
     return table;
 }();
 
+// Orders dates as DD/MM/YYYY, by giving every month 31 days and so every year 372.
 inline int ordinal(const char *date) {
     auto two = [&](int at) { return date[at] * 10 + date[at + 1] - '0' * 11; };
     return (two(6) * 100 + two(8)) * 372 + two(3) * 31 + two(0);
@@ -36,6 +38,7 @@ inline uint32_t count_and_add(uint32_t key) {
     return ahead;
 }
 
+// Writes up to eight digits in one store, with the leading zeros shifted out.
 inline char *write_number(char *out, uint32_t number) {
     uint64_t digits = FOUR_DIGITS[number / 10000] | uint64_t{FOUR_DIGITS[number % 10000]} << 32;
     int zeros = __builtin_ctzll(digits | 1ULL << 56) / 8;
@@ -59,6 +62,7 @@ extern "C" PyObject *solve(PyObject *input) {
         int size = std::min<long>(people, BLOCK), askers = 0;
         for (int i = 0; i < size; i++) {
             int old = today - ordinal(in + 13 * i + 2);
+            // With no branch: a child's key is its age, and anyone else's has its bits flipped.
             keys[i] = old ^ (-(old >= 7 * 372) & (KEYS - 1));
         }
         for (int i = 0; i < size; i++) {

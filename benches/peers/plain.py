@@ -1,4 +1,8 @@
-"""The peers in Python, with acl-cpp-python, sortedcontainers or only the standard library."""
+"""The peers in Python, with acl-cpp-python, sortedcontainers or only the standard library.
+
+They are written for speed: methods are looked up before a loop, and a key and a ticket's number
+share one integer, `key << 32 | number`, which sorts faster than a tuple.
+"""
 
 import heapq
 from bisect import bisect_right
@@ -13,8 +17,10 @@ from sortedcontainers import SortedList
 
 
 def acl_joins(births: Sequence[date]) -> list[int]:
-    tree, today, last = fenwick_tree(KEYS), DAY.toordinal(), KEYS - 1
-    count, add, child_days, ahead = tree.sum, tree.add, CHILD_DAYS, []
+    tree = fenwick_tree(KEYS)
+    count, add = tree.sum, tree.add
+    today, last, child_days = DAY.toordinal(), KEYS - 1, CHILD_DAYS
+    ahead = []
     for born in births:
         old = today - born.toordinal()
         key = old if old < child_days else last - old
@@ -24,6 +30,7 @@ def acl_joins(births: Sequence[date]) -> list[int]:
 
 
 def _keys(births: Sequence[date]) -> list[int]:
+    """The lowest is served first: children from the youngest, then the rest from the oldest."""
     today, last, child_days = DAY.toordinal(), KEYS - 1, CHILD_DAYS
     return [
         old if (old := today - born.toordinal()) < child_days else last - old for born in births
@@ -31,40 +38,42 @@ def _keys(births: Sequence[date]) -> list[int]:
 
 
 def sorted_list_joins(births: Sequence[date]) -> list[int]:
-    waiting, ahead = SortedList(), []
+    waiting = SortedList()
     count, add = waiting.bisect_right, waiting.add
+    ahead = []
     for key in _keys(births):
         ahead.append(count(key))
         add(key)
     return ahead
 
 
-def sorted_list_mix(births: Sequence[date]) -> list[int]:
+def mix(births: Sequence[date]) -> list[int]:
     return _mix(_keys(births))
 
 
-def sorted_list_brazil(people: Sequence[tuple[date, list[str] | None]]) -> list[int]:
+def brazil_mix(people: Sequence[tuple[date, list[str] | None]]) -> list[int]:
     eighty, sixty = DAY.replace(year=DAY.year - 80), DAY.replace(year=DAY.year - 60)
     by_flag = {"pregnant": 1, "disability": 1, "blood_donor": 2}
-    return _mix(
-        [
-            0
-            if born <= eighty
-            else 1
-            if born <= sixty
-            else min(map(by_flag.get, flags))
-            if flags
-            else 3
-            for born, flags in people
-        ]
-    )
+    keys = []
+    for born, flags in people:
+        if born <= eighty:
+            keys.append(0)
+        elif born <= sixty:
+            keys.append(1)
+        elif flags:
+            keys.append(min(map(by_flag.get, flags)))
+        else:
+            keys.append(3)
+    return _mix(keys)
 
 
 def _mix(keys: list[int]) -> list[int]:
-    """Everyone joins; of each four, one leaves later and one turn is served."""
-    waiting, entries, results = SortedList(), [], []
+    """Everyone joins a SortedList. For each four who do, one is served and one may leave."""
+    waiting = SortedList()
+    entries, results = [], []
     for number, key in enumerate(keys, 1):
-        entries.append(entry := key << 32 | number)
+        entry = key << 32 | number
+        entries.append(entry)
         results.append(waiting.bisect_left(entry))
         waiting.add(entry)
         if number % 4 == 0:
@@ -79,6 +88,7 @@ def lifeboat_solve(text: bytes) -> str:
     for line in text.decode().splitlines():
         name, sex, age, doctor, programmer = line.split(";")
         years = int(age)
+        # One bit for each criterion that the person does not meet, and then the age.
         key = (sex != "F") * 8 + (years > 12) * 4 + (doctor != "S") * 2 + (programmer != "S")
         people.append((key * 256 + years, name.strip()))
     people.sort(key=itemgetter(0))
@@ -86,13 +96,15 @@ def lifeboat_solve(text: bytes) -> str:
 
 
 def sbc_solve(text: bytes) -> str:
-    lines, headlines = iter(text.decode().splitlines()), []
+    lines = iter(text.decode().splitlines())
+    headlines = []
     for count in lines:
         highest = -1
         for _ in range(int(count)):
             cause = next(lines)
             deaths, shock = next(lines).split()
-            if (shock := int(shock)) > highest:
+            shock = int(shock)
+            if shock > highest:
                 highest, best, dead = shock, cause, deaths
         verb = "pessoa morreu" if dead == "1" else "pessoas morreram"
         headlines.append(f"{dead} {verb} por {best}!!\n")
@@ -100,7 +112,7 @@ def sbc_solve(text: bytes) -> str:
 
 
 def queue_table(births: Sequence[date]) -> dict[str, list]:
-    """For a queue in which everyone still waits."""
+    """The columns of `to_dict()`, for a queue in which everyone still waits."""
     keys, ahead = _keys(births), sorted_list_joins(births)
     position = [0] * len(keys)
     for place, row in enumerate(sorted(range(len(keys)), key=keys.__getitem__)):
@@ -121,18 +133,21 @@ def queue_table(births: Sequence[date]) -> dict[str, list]:
 
 
 def queue_statistics(births: Sequence[date]) -> dict[str, tuple]:
-    table, groups = queue_table(births), {"child": [], "elder": [], "general": []}
-    for group, *row in zip(*itemgetter("group", "age", "ahead", "overtaken")(table), strict=True):
+    table = queue_table(births)
+    groups = {"child": [], "elder": [], "general": []}
+    columns = table["group"], table["age"], table["ahead"], table["overtaken"]
+    for group, *row in zip(*columns, strict=True):
         groups[group].append(row)
     figures = {}
     for group, rows in groups.items():
-        (ages, ahead, overtaken), n = zip(*rows, strict=True), len(rows)
+        ages, ahead, overtaken = zip(*rows, strict=True)
+        count = len(rows)
         figures[group] = (
-            n,
-            sum(ages) / n,
-            sum(ahead) / n,
+            count,
+            sum(ages) / count,
+            sum(ahead) / count,
             max(ahead),
-            sum(overtaken) / n,
+            sum(overtaken) / count,
             max(overtaken),
         )
     return figures
@@ -141,9 +156,14 @@ def queue_statistics(births: Sequence[date]) -> dict[str, tuple]:
 def heapq_waits(
     births: Sequence[date], arrivals: list[float], service: list[float], desks: int
 ) -> list[float]:
-    keys, order = _keys(births), sorted(range(len(births)), key=arrivals.__getitem__)
-    free, waiting, waits = [0.0] * desks, [], [0.0] * len(births)
-    joined, now, people = 0, 0.0, len(births)
+    people = len(births)
+    keys = _keys(births)
+    order = sorted(range(people), key=arrivals.__getitem__)
+    free = [0.0] * desks  # a heap of the times at which the desks become free
+    waiting = []
+    waits = [0.0] * people
+    joined = 0
+    now = 0.0
     for _ in range(people):
         now = max(now, free[0]) if waiting else max(free[0], arrivals[order[joined]])
         while joined < people and arrivals[order[joined]] <= now:
@@ -162,17 +182,30 @@ def heapq_replay(
     shifts: dict[int, int],
     patience: float,
 ) -> list[float | None]:
-    """Minutes from a midnight, in order. `shifts` starts at 0, and the queue carries over."""
+    """Each one's wait, or None for those who gave up. The queue carries over from day to day.
+
+    Arrivals are minutes from a midnight, in order. `shifts` gives the desks from each minute of
+    the day on, starting at 0.
+    """
+    push, pop = heapq.heappush, heapq.heappop
+    people = len(arrivals)
     starts, desks = [*shifts, 1440], list(shifts.values())
-    waiting, busy, waits = [], [], [None] * len(arrivals)
-    push, pop, came, people = heapq.heappush, heapq.heappop, 0, len(arrivals)
-    now, change, open_desks = 0.0, 0.0, 0
+    waiting = []
+    busy = []  # a heap of the times at which services end
+    waits = [None] * people
+    came = open_desks = 0
+    now = next_shift = 0.0
     while came < people or waiting:
-        now = min(change, busy[0] if busy else inf) if waiting else max(now, arrivals[came])
-        if now >= change:
-            midnight, minute = divmod(now, 1440)
+        if waiting:
+            next_free = busy[0] if busy else inf
+            now = min(next_shift, next_free)
+        else:
+            now = max(now, arrivals[came])
+        if now >= next_shift:
+            day, minute = divmod(now, 1440)
             shift = bisect_right(starts, minute)
-            open_desks, change = desks[shift - 1], midnight * 1440 + starts[shift]
+            open_desks = desks[shift - 1]
+            next_shift = day * 1440 + starts[shift]
         while came < people and arrivals[came] <= now:
             push(waiting, groups[came] << 32 | came)
             came += 1
@@ -180,7 +213,8 @@ def heapq_replay(
             pop(busy)
         while waiting and len(busy) < open_desks:
             row = pop(waiting) & 0xFFFFFFFF
-            if (wait := now - arrivals[row]) <= patience:
+            wait = now - arrivals[row]
+            if wait <= patience:
                 waits[row] = wait
                 push(busy, now + service[row])
     return waits

@@ -22,6 +22,8 @@ def ciw_replay(
             return service[ind.id_number - 1]  # Ciw numbers people from 1 as they come
 
     desks = list(shifts.values())
+    shift_ends = [*list(shifts)[1:], 1440]
+    servers = ciw.Schedule(desks, shift_ends) if len(desks) > 1 else desks[0]
     network = ciw.create_network(
         arrival_distributions={
             name: [ciw.dists.Sequential([*np.diff(times, prepend=0).tolist(), inf])]
@@ -30,9 +32,7 @@ def ciw_replay(
         service_distributions={name: [Recorded()] for name in rows},
         reneging_time_distributions={name: [ciw.dists.Deterministic(patience)] for name in rows},
         priority_classes={name: place for place, name in enumerate(rows)},
-        number_of_servers=[
-            ciw.Schedule(desks, [*list(shifts)[1:], 1440]) if len(desks) > 1 else desks[0]
-        ],
+        number_of_servers=[servers],
     )
     simulation = ciw.Simulation(network)
     simulation.simulate_until_max_time(arrivals[-1] + 1440)
