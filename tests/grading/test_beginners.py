@@ -1,14 +1,16 @@
 """Beginners' programs: what they are told, and what `--lenient` forgives."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 import wrong_programs
+from built import grade_one_case
 from support import run_command
-from tools import CPP, PRINT, READ, SUM, grade_class, in_c, linux, make_class, need, read_grades
+from tools import CPP, PAIRS, PRINT, READ, SUM, in_c, linux, make_class, need, verdicts
 from wrong_programs import HINTED, LISTED, UNLISTED
 
-from suavez import sbc
+from suavez.cli import main
 from suavez.grading import judge
 from suavez.grading._exercises.catalog import Catalog
 from suavez.grading._judging.attempt import Attempt
@@ -19,67 +21,97 @@ from suavez.grading._running.sources import source_of
 from suavez.grading._settings import Settings
 
 pytestmark = linux
+slow = pytest.mark.slow
 BEGINNERS = Path(__file__).with_name("beginners")
 
-# The verdict, the verdict under --lenient, and words of the feedback.
+
+class Expected(NamedTuple):
+    verdict: str
+    lenient_verdict: str
+    words: str = ""
+    """Part of the feedback."""
+    mistake: str | None = None
+
+
 EXPECTED = {
-    "gets": ("AC", "AC", ""),
-    "online-judge": ("AC", "AC", ""),
-    "overflow-by-one": ("AC", "AC", ""),
-    "conio": ("CE", "AC", "Line 4: `conio.h` is Windows-only"),
-    "scanf-s": ("CE", "AC", "Line 11: `scanf_s` is Windows-only"),
-    "reads-past-the-end": ("RTE", "AC", "`except EOFError: break`"),
-    "prompts": ("WA", "AC", 'also prints "Digite o número de eventos:"'),
-    "no-ampersand": ("RTE", "RTE", "Line 11: scanf needs the address"),
-    "uninitialised": ("WA", "WA", "Line 11: `maior` may be used here before it is given a value"),
-    "fflush": ("WA", "WA", "Line 10: fflush(stdin) does not drop"),
-    "fgets-newline": ("PE", "PE", "Line 10: fgets keeps the newline"),
-    "opens-a-file": ("RTE", "RTE", "tries to open a file"),
-    "two-mistakes": ("WA", "WA", "Twelve-year-olds"),
-    "first-category": ("WA", "WA", "within each sex only the first category"),
+    "gets": Expected("AC", "AC"),
+    "online-judge": Expected("AC", "AC"),
+    "overflow-by-one": Expected("AC", "AC"),
+    "conio": Expected("CE", "AC", "Line 4: `conio.h` is Windows-only"),
+    "scanf-s": Expected("CE", "AC", "Line 11: `scanf_s` is Windows-only"),
+    "reads-past-the-end": Expected("RTE", "AC", "`except EOFError: break`"),
+    "prompts": Expected("WA", "AC", 'also prints "Digite o número de eventos:"'),
+    "no-ampersand": Expected("RTE", "RTE", "Line 11: scanf needs the address"),
+    "uninitialised": Expected(
+        "WA", "WA", "Line 11: `maior` may be used here before it is given a value"
+    ),
+    "fflush": Expected("WA", "WA", "Line 10: fflush(stdin) does not drop"),
+    "fgets-newline": Expected("PE", "PE", "Line 10: fgets keeps the newline"),
+    "opens-a-file": Expected("RTE", "RTE", "tries to open a file"),
+    "two-mistakes": Expected("WA", "WA", "Twelve-year-olds", "child_under_12+ages_as_text"),
+    "first-category": Expected(
+        "WA", "WA", "within each sex only the first category", "only_first_category"
+    ),
 }
 
 
-def test_the_class_of_beginners(tmp_path):
-    need(".cpp")
-    results = []
-    for out, options in ("strict", []), ("lenient", ["--lenient"]):
-        grade_class(BEGINNERS, tmp_path / out, *options)
-        grades = read_grades(tmp_path / out).values()
-        results.append({g["student"]: g for g in grades if g["verdict"] != "MISSING"})
-    strict, lenient = results
-    assert strict.keys() == EXPECTED.keys()
-    for name, (verdict, lenient_verdict, words) in EXPECTED.items():
-        assert (strict[name]["verdict"], lenient[name]["verdict"]) == (verdict, lenient_verdict), (
-            name
-        )
-        assert words in strict[name]["feedback"]
-        assert "with a space" not in strict[name]["feedback"]
-        assert ("Forgiven" in lenient[name]["feedback"]) == (verdict != lenient_verdict)
-    assert strict["no-ampersand"]["feedback"].count("Line ") == 1
-    assert strict["two-mistakes"]["mistake"] == "child_under_12+ages_as_text"
-    assert strict["first-category"]["mistake"] == "only_first_category"
-    assert "17 of 17 cases pass" in strict["fgets-newline"]["feedback"]
+def test_every_beginner_has_an_expected_grade():
+    assert {folder.name for folder in BEGINNERS.iterdir()} == EXPECTED.keys()
 
 
-def test_check_warns_of_an_overflow_that_passed_by_luck(tmp_path):
+@slow
+@pytest.mark.parametrize("name", EXPECTED)
+def test_a_beginners_program(name):
+    (file,) = (BEGINNERS / name).glob("*.*")
+    need(file)
+    expected = EXPECTED[name]
+    strict, lenient = judge(file.stem, file), judge(file.stem, file, lenient=True)
+    assert (strict.verdict, lenient.verdict) == (expected.verdict, expected.lenient_verdict)
+    assert expected.words in strict.feedback
+    assert "with a space" not in strict.feedback
+    assert ("Forgiven" in lenient.feedback) == (strict.verdict != lenient.verdict)
+    assert strict.mistake == expected.mistake
+    if name == "no-ampersand":  # the compiler and the sanitizers both point at that line
+        assert strict.feedback.count("Line ") == 1
+    if name == "fgets-newline":
+        assert "17 of 17 cases pass" in strict.feedback
+
+
+def test_the_command_takes_lenient(tmp_path, monkeypatch):
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    folder = make_class(tmp_path / "class", {"ana/a.py": f"print('Digite:')\n{SUM}"})
+    exercise, out = make_class(tmp_path / "soma", PAIRS), tmp_path / "out"
+    assert main(["grade", str(folder), f"--out={out}", f"--problem={exercise}", "--lenient"]) == 0
+    assert verdicts(out) == {("ana", "soma"): ("AC", 100)}
+
+
+@slow
+def test_check_warns_of_an_overflow_that_passed_by_luck():
     need(".c")
     result = run_command("check", BEGINNERS / "overflow-by-one/midia.c", encoding="utf-8")
-    assert (result.returncode, "passed by luck" in result.stdout) == (0, True)
+    assert result.returncode == 0
+    assert "passed by luck" in result.stdout
     assert "Line 10: The program reaches outside an array" in result.stdout
-    right = run_command("check", wrong_programs.SOLUTIONS / "sbc/right.c", encoding="utf-8")
-    assert (right.returncode, right.stdout) == (
-        0,
-        "== sbc: AC, 100/100 ==\nAccepted: all 17 cases pass.\n",
-    )
-    make_class(tmp_path, {"x.py": "print('1 pessoa morreu por a!!')"})
-    assert "with --problem" in run_command("check", tmp_path / "x.py", text=True).stderr
-    options = "--problem", "midia", "--lang", "pt"
-    wrong = run_command("check", tmp_path / "x.py", *options, encoding="utf-8")
-    assert wrong.returncode == 1
-    assert (
-        "== Mídia: Resposta errada, 5/100 ==\nResposta errada. 1 de 17 casos passa." in wrong.stdout
-    )
+
+
+@slow
+def test_check_says_no_more_of_a_right_program(tmp_path, capfd):
+    need(".c")
+    make_class(tmp_path, {"a.c": in_c(READ + PRINT)})
+    exercise = make_class(tmp_path / "soma", PAIRS)
+    assert main(["check", str(tmp_path / "a.c"), f"--problem={exercise}"]) == 0
+    assert capfd.readouterr().out == "== soma: AC, 100/100 ==\nAccepted: all 2 cases pass.\n"
+
+
+@slow
+def test_check_must_be_told_the_exercise_of_a_program_that_fits_none(tmp_path, capfd):
+    need(".c")
+    make_class(tmp_path, {"x.c": in_c('puts("1 pessoa morreu por a!!");')})
+    assert main(["check", str(tmp_path / "x.c")]) == 2
+    assert "with --problem" in capfd.readouterr().err
+    assert main(["check", str(tmp_path / "x.c"), "--problem=midia", "--lang=pt"]) == 1
+    opening = "== Mídia: Resposta errada, 5/100 ==\nResposta errada. 1 de 17 casos passa."
+    assert opening in capfd.readouterr().out
 
 
 JAVA = "class A { public static void main(String[] x) throws Exception {\n%s\n} }"
@@ -87,52 +119,61 @@ JAVA_READS = """var s = new java.util.Scanner(System.in);
 for (;;) System.out.println(s.nextInt() + s.nextInt());"""
 
 
+# By a file's name: its source, and words of the feedback.
+CAUSES = {
+    "bounds.c": (
+        in_c(f"{READ} int v[2];\nv[a + b] = 1; return v[0];"),
+        "Line 5: The program reaches outside",
+    ),
+    "division.c": (in_c(f'{READ}\nprintf("%d", 1 / (a - a / 1));'), "Line 5: This divides by zero"),
+    "overflow.c": (
+        in_c(f'{READ}\nprintf("%d", (a + b) * 2000000000);'),
+        "Line 5: The result does not fit",
+    ),
+    "assignment.c": (in_c(f"{READ}\nif (a = 7) {PRINT}"), "Line 5: This condition assigns"),
+    "format.c": (in_c(f'{READ}\nprintf("%f", a + b);'), "Line 5: A % conversion"),
+    "endless.c": (in_c('while (scanf("%d %d", &a, &b)) {}'), "goes on reading"),
+    "opens.c": (
+        in_c(f'freopen("in.txt", "r", stdin); a = b = 0; {READ} {PRINT}'),
+        "Line 4: The program tries to open",
+    ),
+    "endless.cpp": (
+        in_c("for (;;) { cin >> a >> b; cout << a + b << endl; }", CPP),
+        "goes on reading",
+    ),
+    "opens.cpp": (
+        in_c('ifstream f("in"); f >> a >> b; cout << a + b;', f"#include <fstream>\n{CPP}"),
+        "tries to open",
+    ),
+    "endless.py": ("import sys\nwhile sys.stdin.readline() != '0': pass", "goes on reading"),
+    "end.java": (JAVA % JAVA_READS, "Line 3: The program reads past the end"),
+    "empty.java": (JAVA % "new java.util.LinkedList<A>().remove();", "Line 2: The program stopped"),
+    "package.js": ("\nrequire('prompt-sync')", "Line 2: `prompt-sync` is not available"),
+    "null.js": ("\n\nnull.x", "Line 3: The program stopped with an error"),
+}
+
+
+@slow
+@pytest.mark.parametrize("name", CAUSES)
+def test_the_line_and_the_cause(tmp_path, name):
+    source, words = CAUSES[name]
+    # Only a program that never ends needs a short limit, which Java could meet as it starts.
+    time_limit = 0.2 if name.startswith("endless") else None
+    assert words in grade_one_case(tmp_path, name, source, time_limit=time_limit).feedback
+
+
 @pytest.mark.parametrize(
-    ("name", "source", "words"),
+    ("source", "words"),
     [
-        (
-            "a.c",
-            in_c(f"{READ} int v[2];\nv[a + b] = 1; return v[0];"),
-            "Line 5: The program reaches outside",
-        ),
-        ("a.c", in_c(f'{READ}\nprintf("%d", 1 / (a - a / 1));'), "Line 5: This divides by zero"),
-        (
-            "a.c",
-            in_c(f'{READ}\nprintf("%d", (a + b) * 2000000000);'),
-            "Line 5: The result does not fit",
-        ),
-        ("a.c", in_c(f"{READ}\nif (a = 7) {PRINT}"), "Line 5: This condition assigns"),
-        ("a.c", in_c(f'{READ}\nprintf("%f", a + b);'), "Line 5: A % conversion"),
-        ("a.c", in_c('while (scanf("%d %d", &a, &b)) {}'), "goes on reading"),
-        (
-            "a.c",
-            in_c(f'freopen("in.txt", "r", stdin); a = b = 0; {READ} {PRINT}'),
-            "Line 4: The program tries to open",
-        ),
-        (
-            "a.cpp",
-            in_c("for (;;) { cin >> a >> b; cout << a + b << endl; }", CPP),
-            "goes on reading",
-        ),
-        (
-            "a.cpp",
-            in_c('ifstream f("in"); f >> a >> b; cout << a + b;', f"#include <fstream>\n{CPP}"),
-            "tries to open",
-        ),
-        ("a.py", "import sys\nwhile sys.stdin.readline() != '0': pass", "goes on reading"),
-        ("a.py", "import pandas", "Line 1: `pandas` is not available"),
-        ("a.py", "def f():\n    return int(input())\nf()", "Line 2: This converts to a number"),
-        ("a.java", JAVA % JAVA_READS, "Line 3: The program reads past the end"),
-        ("a.java", JAVA % "new java.util.LinkedList<A>().remove();", "Line 2: The program stopped"),
-        ("a.js", "\nrequire('prompt-sync')", "Line 2: `prompt-sync` is not available"),
-        ("a.js", "\n\nnull.x", "Line 3: The program stopped with an error"),
+        ("import pandas", "Line 1: `pandas` is not available"),
+        ("def f():\n    return int(input())\nf()", "Line 2: This converts to a number"),
     ],
-    ids=lambda value: value[-30:],
 )
-def test_the_line_and_the_cause(grade_sum, name, source, words):
-    assert words in grade_sum(name, source, time_limit=0.3).feedback
+def test_the_line_and_the_cause_of_a_python_error(tmp_path, source, words):
+    assert words in grade_one_case(tmp_path, "a.py", source).feedback
 
 
+@slow
 @pytest.mark.parametrize(
     "body",
     [
@@ -145,41 +186,47 @@ def test_the_line_and_the_cause(grade_sum, name, source, words):
         'int last; while (scanf("%d", &a) == 1) last = a;\nprintf("%d", last);',
     ],
 )
-def test_no_hint_without_evidence(grade_sum, body):
-    summary = grade_sum("a.c", in_c(body), time_limit=0.3).feedback.partition("\n\n")[0]
+def test_no_hint_without_evidence(tmp_path, body):
+    summary = grade_one_case(tmp_path, "a.c", in_c(body), time_limit=0.2).feedback.partition(
+        "\n\n"
+    )[0]
     assert "\n" not in summary
 
 
+FORGIVEN = {
+    "console.c": in_c(
+        f"SetConsoleOutputCP(65001); {READ} Sleep(9); {PRINT}",
+        "#include <stdio.h>\n#include <Windows.h>",
+    ),
+    "secure-calls.c": in_c(
+        'char s[9], t[9]; scanf_s("%s %d", s, 9, &b); strcpy_s(t, 9, s); a = atoi(t);' + PRINT
+    ),
+    "set.c": in_c('char s[9]; scanf_s("%[^]%c ] %d", s, 9, &b); a = atoi(s);' + PRINT),
+    "conio.cpp": in_c("cin >> a >> b; cout << a + b; _getch();", f"#include <conio.h>\n{CPP}"),
+    "prompts-and-exit.c": in_c(
+        f'puts("Digite dois numeros"); {READ} printf("\\nSoma: "); {PRINT} return 1;'
+    ),
+    "title-and-pause.py": f"print('=== Soma ===')\n{SUM}\ninput('Pressione Enter para sair')",
+}
+
+
 @pytest.mark.parametrize(
-    ("name", "source"),
-    [
-        (
-            "a.c",
-            in_c(
-                f"SetConsoleOutputCP(65001); {READ} Sleep(9); {PRINT}",
-                "#include <stdio.h>\n#include <Windows.h>",
-            ),
-        ),
-        (
-            "a.c",
-            in_c(
-                'char s[9], t[9]; scanf_s("%s %d", s, 9, &b); strcpy_s(t, 9, s); a = atoi(t);'
-                + PRINT
-            ),
-        ),
-        ("a.cpp", in_c("cin >> a >> b; cout << a + b; _getch();", f"#include <conio.h>\n{CPP}")),
-        (
-            "a.c",
-            in_c(f'puts("Digite dois numeros"); {READ} printf("\\nSoma: "); {PRINT} return 1;'),
-        ),
-        ("a.py", f"print('=== Soma ===')\n{SUM}\ninput('Pressione Enter para sair')"),
-    ],
-    ids=range(5),
+    "name", [name if name.endswith(".py") else pytest.param(name, marks=slow) for name in FORGIVEN]
 )
-def test_what_lenient_forgives(grade_sum, name, source):
-    assert grade_sum(name, source).score == 0
-    forgiven = grade_sum(name, source, lenient=True)
-    assert (forgiven.verdict, "Forgiven" in forgiven.feedback) == ("AC", True)
+def test_what_lenient_forgives(tmp_path, name):
+    assert grade_one_case(tmp_path, name, FORGIVEN[name]).score == 0
+    forgiven = grade_one_case(tmp_path, name, FORGIVEN[name], lenient=True)
+    assert forgiven.verdict == "AC"
+    assert "Forgiven" in forgiven.feedback
+
+
+@pytest.mark.parametrize(
+    "output", ["Digite: 1\n2\n", "Digite: 1\nDigite: 2\nDigite: "], ids=["once", "every line"]
+)
+def test_a_prompt_is_pointed_out(tmp_path, output):
+    grade = judge(make_class(tmp_path, {"1.in": "1\n2\n", "1.ans": "1\n2\n"}), lambda text: output)
+    assert grade.verdict == "WA"
+    assert 'also prints "Digite:"' in grade.feedback
 
 
 @pytest.mark.parametrize(
@@ -215,29 +262,41 @@ def test_a_prompt_ends_where_its_source_ends_it(prompt):
     assert prompts.removed(f"{prompt}5\n".encode(), b"5\n") == (b"5\n", prompt.strip().encode())
 
 
-@pytest.mark.parametrize(
-    "program",
-    [*LISTED.values(), *HINTED.values(), *UNLISTED.values()],
-    ids=[*LISTED, *HINTED, *UNLISTED],
-)
-def test_lenient_lifts_no_wrong_program(tmp_path, program):
-    problem, file = wrong_programs.write(tmp_path, *program)
-    need(file)
+@pytest.fixture(scope="module")
+def lenient_runner():
     with Runner(Settings(lenient=True, time_limit=1)) as runner:
-        (exercise,) = Catalog(runner, [problem]).asked
-        built = build(runner, source_of(file, runner.languages), lenient=True)
-        attempt = Attempt(exercise, built, lenient=True)
-        assert not all(attempt.run(case).passed for case in exercise.cases())
+        yield runner
 
 
+# Leniency goes by what a program prints, so the languages that are slow to build add nothing.
+WRONG = {
+    name: (right, *edits)
+    for name, (right, *edits) in (LISTED | HINTED | UNLISTED).items()
+    if right.endswith((".c", ".py"))
+}
+
+
+@slow
+@pytest.mark.parametrize("name", WRONG)
+def test_lenient_lifts_no_wrong_program(lenient_runner, tmp_path, name):
+    problem, file = wrong_programs.write(tmp_path, *WRONG[name])
+    need(file)
+    (exercise,) = Catalog(lenient_runner, [problem]).asked
+    program = build(lenient_runner, source_of(file, lenient_runner.languages), lenient=True)
+    attempt = Attempt(exercise, program, lenient=True)
+    assert not all(attempt.run(case).passed for case in exercise.cases())
+
+
+@slow
 def test_chance_does_not_grade_a_variable_that_was_never_set(grade_sum):
     body = 'int total;\nwhile (scanf("%d", &a) == 1)\ntotal += a;\nprintf("%d", total);'
     grade = grade_sum("a.c", in_c(body))
-    assert (grade.verdict, "by luck" in grade.feedback) == ("AC", True)
+    assert grade.verdict == "AC"
+    assert "by luck" in grade.feedback
     assert "Line 6: `total`" in grade.feedback
 
 
-def test_an_output_that_the_grader_cut_says_so():
-    grade = judge("sbc", lambda text: sbc.solve(text) + "x" * 200_000 + "\n")
+def test_an_output_that_the_grader_cut_says_so(tmp_path):
+    grade = judge(make_class(tmp_path, PAIRS), lambda text: "3\n" + "x" * 200_000 + "\n")
     assert grade.got.endswith("the grader kept only the start]")
     assert grade.feedback.endswith("the grader kept only the start]")

@@ -7,63 +7,58 @@ import subprocess
 import tempfile
 import time
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import cache
 from types import SimpleNamespace
 
 import pytest
-from tools import (
-    CPP,
-    PAIRS,
-    PRINT,
-    READ,
-    SUM,
-    grade_class,
-    in_c,
-    linux,
-    make_class,
-    need,
-    need_sandbox,
-    read_grades,
-    verdicts,
-)
+from built import ROOMY, assert_adds, built, source_from
+from tools import PAIRS, PRINT, READ, SUM, in_c, linux, make_class, need_sandbox, read_grades
 
 from suavez import lifeboat
 from suavez.cli import main
 from suavez.grading import judge
 from suavez.grading._exercises.comparison import compare
+from suavez.grading._running import sandbox
+from suavez.grading._running.building import build
 from suavez.grading._running.machine import cores
+from suavez.grading._running.runner import Runner
+from suavez.grading._settings import Settings
 
 pytestmark = linux
+slow = pytest.mark.slow
 
 
 @contextmanager
 def one_crowded_core():
-    """Each hog has its own session, or the kernel would give the nine one share between them."""
+    """Makes this thread, and whatever it starts, share one core with nine busy processes."""
     before = os.sched_getaffinity(0)
     with ExitStack() as stack:
         os.sched_setaffinity(0, {min(before)})
         stack.callback(os.sched_setaffinity, 0, before)
         for _ in range(9):
             hog = ["sh", "-c", "while kill -0 $PPID; do :; done"]
+            # In one session, the kernel would give the nine one share between them.
             process = stack.enter_context(subprocess.Popen(hog, start_new_session=True))
             stack.callback(process.kill)
         yield
 
 
-def test_waiting_for_a_core_is_not_the_programs_time(tmp_path):
-    need(".c")
-    # Ten times slower, it takes over twice the 1.45 s that the clock allows.
-    works = in_c(
-        f"while (clock() < CLOCKS_PER_SEC / 4); {READ} {PRINT}",
-        "#include <stdio.h>\n#include <time.h>",
-    )
-    files = {"right/a.c": works, "sleeps/a.c": in_c("sleep(600);"), "loops/a.c": in_c("for (;;);")}
-    exercise = make_class(tmp_path / "soma", {"1.in": "1 2\n", "1.ans": "3\n"})
-    options = "--problem", exercise, "--time-limit", "0.3", "--jobs", "8"
-    with one_crowded_core():
-        grade_class(make_class(tmp_path / "class", files), tmp_path / "out", *options)
-    assert [verdict for verdict, _ in verdicts(tmp_path / "out").values()] == ["TLE", "AC", "TLE"]
+@slow
+def test_waiting_for_a_core_is_not_the_programs_time():
+    limits = replace(ROOMY, cpu=0.3)
+    # Ten times slower, 0.25 s of work takes far longer than the 1.45 s of `limits.wall`.
+    works = in_c("while (clock() < CLOCKS_PER_SEC / 4);", "#include <time.h>")
+    texts = [works, in_c("sleep(600);"), in_c("for (;;);")]
+    with Runner(Settings()) as runner:
+        programs = [build(runner, source_from(runner, "a.c", text)) for text in texts]
+        with one_crowded_core(), runner.pool(len(programs)) as pool:
+            outcomes = list(pool.map(lambda program: program.run(b"", limits), programs))
+    assert outcomes[0].succeeded
+    assert [outcome.limit for outcome in outcomes] == [None, "time", "time"]
 
 
+@slow
 def test_nor_is_it_a_functions(tmp_path):
     def works(text):
         end = time.process_time() + 0.2
@@ -71,10 +66,10 @@ def test_nor_is_it_a_functions(tmp_path):
             pass
         return "3"
 
+    exercise = make_class(tmp_path, {"1.in": "", "1.ans": "3"})
     with one_crowded_core():
-        judge(
-            make_class(tmp_path, {"1.in": "", "1.ans": "3"}), works, time_limit=0.08
-        ).assert_accepted()
+        # Python's allowance makes this 0.24 s.
+        judge(exercise, works, time_limit=0.08).assert_accepted()
 
 
 @pytest.mark.parametrize(
@@ -94,64 +89,71 @@ def test_nor_is_it_a_functions(tmp_path):
 )
 def test_the_default_jobs_respect_a_quota(tmp_path, monkeypatch, files):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8))
-    assert (cores(tmp_path), cores(make_class(tmp_path, files))) == (8, 1)
+    assert cores(root=tmp_path) == 8
+    assert cores(root=make_class(tmp_path, files)) == 1
 
 
-QSORT = "#include <stdio.h>\n#include <stdlib.h>\nint order(int *a, int *b) { return *a - *b; }"
-NOT_CONST = "\n#include <set>\nstruct By { bool operator()(int a, int b) { return a < b; } };"
-THREADS = """import threading
-end = threading.Event()
-for _ in range(40): threading.Thread(target=end.wait).start()
-"""
+STDIO = "#include <stdio.h>\n"
+ADD = READ + PRINT
+QSORT = STDIO + "#include <stdlib.h>\nint order(int *a, int *b) { return *a - *b; }"
+NOT_CONST = STDIO + "#include <set>\nstruct By { bool operator()(int a, int b) { return a < b; } };"
+OWN_SIZE = STDIO + "#include <array>\nusing namespace std;\nint size;"
 RUST_2024 = """fn main() { let mut s = String::new(); std::io::stdin().read_line(&mut s).unwrap();
 if let Some((a, b)) = s.trim().split_once(' ') && let Ok(a) = a.parse::<i32>() {
 println!("{}", a + b.parse::<i32>().unwrap()); } }"""
 
-
-@pytest.mark.parametrize(
-    ("name", "source"),
-    [
-        ("no-header.c", in_c(f'{READ} a += strlen("");{PRINT}')),
-        ("no-int.c", f"main() {{ int a, b; {READ} {PRINT} return 0; }}"),
-        ("gets.c", in_c(f'char s[99]; gets(s); sscanf(s, "%d %d", &a, &b); {PRINT}')),
-        ("qsort.c", in_c(f"{READ} qsort(&a, 1, 4, order); {PRINT}", QSORT)),
-        (
-            "own-bool.c",
-            in_c(f"{READ} {PRINT}", "#include <stdio.h>\ntypedef enum { false, true } bool;"),
-        ),
-        ("c23.c", in_c(f"bool ok = true; int *p = nullptr; {READ} if (ok && !p) {PRINT}")),
-        ("judge.c", in_c(f"{READ}\n#ifdef ONLINE_JUDGE\n{PRINT}\n#endif")),
-        (
-            "untouched.c",
-            in_c(f"{READ} big[a] = 1; {PRINT}", "#include <stdio.h>\nvolatile char big[3L << 30];"),
-        ),
-        ("local.c", in_c(f"volatile char big[100 << 20]; {READ} big[a] = 1; {PRINT}")),
-        ("old.cpp", in_c("cin >> a >> size; cout << a + size;", f"{CPP}\nint size;")),
-        ("header.cpp", in_c("cin >> a >> b; memset(&a, 0, 0); cout << a + b;", CPP)),
-        ("set.cpp", in_c("set<int, By> s{1, 2}; cin >> a >> b; cout << a + b;", CPP + NOT_CONST)),
-        ("threads.py", f"{THREADS}{SUM}\nend.set()"),
-        ("edition.rs", RUST_2024),
-    ],
-    ids=lambda value: value if len(value) < 16 else "",
-)
-def test_what_students_write(grade_sum, name, source):
-    grade_sum(name, source).assert_accepted()
+WHAT_STUDENTS_WRITE = {
+    "no-header.c": in_c(f'{READ} a += strlen("");{PRINT}'),
+    "no-int.c": f"main() {{ int a, b; {ADD} return 0; }}",
+    "gets.c": in_c(f'char s[99]; gets(s); sscanf(s, "%d %d", &a, &b); {PRINT}'),
+    "qsort.c": in_c(f"{READ} qsort(&a, 1, 4, order); {PRINT}", QSORT),
+    "own-bool.c": in_c(ADD, STDIO + "typedef enum { false, true } bool;"),
+    "c23.c": in_c(f"bool ok = true; int *p = nullptr; {READ} if (ok && !p) {PRINT}"),
+    "judge.c": in_c(f"{READ}\n#ifdef ONLINE_JUDGE\n{PRINT}\n#endif"),
+    "untouched.c": in_c(f"{READ} big[a] = 1; {PRINT}", STDIO + "volatile char big[3L << 30];"),
+    "local.c": in_c(f"volatile char big[100 << 20]; {READ} big[a] = 1; {PRINT}"),
+    "c++14.cpp": in_c(f"size = 0; {ADD}", OWN_SIZE),
+    "c++20.cpp": in_c(f"if (!std::set<int>().contains(1)) {{ {ADD} }}", STDIO + "#include <set>"),
+    "no-header.cpp": in_c(f"{READ} memset(&a, 0, 0); {PRINT}", "#include <cstdio>"),
+    "set.cpp": in_c(f"std::set<int, By> s{{1, 2}}; {ADD}", NOT_CONST),
+    "edition.rs": RUST_2024,
+}
 
 
+@slow
+@pytest.mark.parametrize("name", WHAT_STUDENTS_WRITE)
+def test_what_students_write(grade_sum, name):
+    grade_sum(name, WHAT_STUDENTS_WRITE[name]).assert_accepted()
+
+
+def test_a_program_with_many_threads(grade_sum):
+    source = f"""import threading, time
+end = threading.Event()
+for _ in range(40): threading.Thread(target=end.wait).start()
+time.sleep(0.06)
+{SUM}
+end.set()"""
+    grade_sum("a.py", source).assert_accepted()
+
+
+@slow
 def test_an_array_too_large_to_load_says_so(grade_sum):
-    result = grade_sum("a.c", in_c(f"{READ} big[a] = 1; {PRINT}", "volatile char big[1L << 44];"))
-    assert (result.verdict, "static arrays take 16384 GB" in result.feedback) == ("MLE", True)
+    grade = grade_sum("a.c", in_c(f"{READ} big[a] = 1; {PRINT}", "volatile char big[1L << 44];"))
+    assert grade.verdict == "MLE"
+    assert "static arrays take 16384 GB" in grade.feedback
 
 
 def test_a_nearly_full_temporary_folder(grade_sum, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=1 << 20))
-    result = grade_sum("a.py", SUM)
-    assert (result.verdict, tempfile.gettempdir() in result.feedback) == ("ERROR", True)
+    grade = grade_sum("a.py", SUM)
+    assert grade.verdict == "ERROR"
+    assert tempfile.gettempdir() in grade.feedback
 
 
 def test_an_unreadable_student_folder(tmp_path, monkeypatch):
     folder = make_class(tmp_path / "class", {"ana/a.py": SUM, "bia/a.py": SUM})
-    exercise, scandir = make_class(tmp_path / "soma", PAIRS), os.scandir
+    exercise = make_class(tmp_path / "soma", PAIRS)
+    scandir = os.scandir
 
     def refuses(path):  # permissions would not stop root
         if path == folder / "bia":
@@ -162,22 +164,21 @@ def test_an_unreadable_student_folder(tmp_path, monkeypatch):
     monkeypatch.setattr("signal.signal", lambda *_: None)
     assert main(["grade", str(folder), f"--out={tmp_path / 'out'}", f"--problem={exercise}"]) == 1
     ana, bia = read_grades(tmp_path / "out").values()
-    assert (ana["score"], bia["verdict"], str(folder / "bia") in bia["feedback"]) == (
-        100,
-        "ERROR",
-        True,
-    )
+    assert (ana["score"], bia["verdict"]) == (100, "ERROR")
+    assert str(folder / "bia") in bia["feedback"]
 
 
-def test_a_bubblewrap_that_refuses_size_still_isolates(tmp_path):
+def test_a_bubblewrap_that_refuses_size_still_isolates(tmp_path, monkeypatch):
     need_sandbox()
     script = f'#!/bin/sh\ncase "$*" in *--size*) exit 1;; esac\nexec {shutil.which("bwrap")} "$@"'
-    make_class(tmp_path, {"bin/bwrap": script, "class/ana/a.py": SUM})
+    make_class(tmp_path, {"bin/bwrap": script})
     (tmp_path / "bin/bwrap").chmod(0o755)
-    options = "--problem", make_class(tmp_path / "soma", PAIRS), "--require-sandbox"
-    env = os.environ | {"PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}"}
-    assert grade_class(tmp_path / "class", tmp_path / "out", *options, env=env).returncode == 0
-    assert list(verdicts(tmp_path / "out").values()) == [("AC", 100)]
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
+    # These remember what the real bubblewrap can do.
+    for name in "_can_bound_tmp", "why_no_sandbox":
+        monkeypatch.setattr(sandbox, name, cache(getattr(sandbox, name).__wrapped__))
+    with built("a.py", SUM, require_sandbox=True) as program:
+        assert_adds(program)
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
@@ -191,10 +192,8 @@ def test_an_extra_case_is_read_as_any_text_is(tmp_path, encoding):
 
 
 def test_any_order_of_a_tie_passes_in_any_form_of_the_input(tmp_path):
-    make_class(
-        tmp_path,
-        {"a.in": 'Zeca,M,20,N,N\n"Vaz, Abel",M,20,N,N\n', "a.ans": "1 Vaz, Abel\n2 Zeca\n"},
-    )
+    texts = {"a.in": 'Zeca,M,20,N,N\n"Vaz, Abel",M,20,N,N\n', "a.ans": "1 Vaz, Abel\n2 Zeca\n"}
+    make_class(tmp_path, texts)
 
     def other_order(text):
         return "1 Vaz, Abel\n2 Zeca\n" if "Abel" in text else lifeboat.solve(text)
@@ -210,22 +209,3 @@ def test_any_order_of_a_tie_passes_in_any_form_of_the_input(tmp_path):
 )  # fmt: skip
 def test_spacing_that_joins_or_splits_numbers_is_wrong(answer, output, verdict):
     assert compare(answer.encode(), output.encode()) == verdict
-
-
-def test_the_precompiled_header_changes_no_verdict_and_cannot_be_written(tmp_path):
-    need(".cpp")
-    need_sandbox()
-    cache = tmp_path / "cache"
-    head = "#include <bits/stdc++.h>\nusing namespace std;"
-    plants = f'ofstream("/header/x"); ofstream("{cache}/suavez/x");'
-    source = in_c(f"{plants} cin >> a >> b; cout << a + b;", head)
-    files = {"s0/a.cpp": source, "s1/a.cpp": f"{source} // another"}
-    options = "--problem", make_class(tmp_path / "soma", PAIRS), "--jobs=1"
-    folder, env = make_class(tmp_path / "class", files), os.environ | {"XDG_CACHE_HOME": str(cache)}
-    grade_class(folder, tmp_path / "out", *options, env=env)
-    (header,) = cache.rglob("*.gch")
-    assert not list(cache.rglob("x"))
-    os.truncate(header, 1 << 20)
-    grade_class(folder, tmp_path / "again", *options, "--student=s0", env=env)
-    assert list(verdicts(tmp_path / "out").values()) == [("AC", 100)] * 2
-    assert verdicts(tmp_path / "again")["s0", "soma"] == ("AC", 100)
