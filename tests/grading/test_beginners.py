@@ -43,7 +43,7 @@ EXPECTED = {
     "prompts": Expected("WA", "AC", 'also prints "Digite o número de eventos:"'),
     "no-ampersand": Expected("RTE", "RTE", "Line 11: scanf needs the address"),
     "uninitialised": Expected(
-        "WA", "WA", "Line 11: `maior` may be used here before it is given a value"
+        "WA", "WA", "Line 11: `maior` may be used here before it is given a value", "maximum_kept"
     ),
     "fflush": Expected("WA", "WA", "Line 10: fflush(stdin) does not drop"),
     "fgets-newline": Expected("PE", "PE", "Line 10: fgets keeps the newline"),

@@ -106,6 +106,12 @@ def test_a_fix_that_mended_nothing_leaves_the_first_failure_to_tell():
     assert most_telling([first, second]) is first
 
 
+def test_an_error_of_several_lines_is_never_taken_as_mended():
+    first = failure("a.c:1 error: one\ntwo")
+    second = failure("a.c:1 error error", fixes=[Fix(when="one\ntwo", add=["-x"])])
+    assert most_telling([first, second]) is first
+
+
 @linux
 def test_a_standard_is_tried_with_its_fixes_before_the_next(tmp_path):
     table = """[x]
