@@ -13,7 +13,7 @@ from tools import need_sandbox
 
 import suavez
 from suavez import InputError
-from suavez.grading._messages import _messages
+from suavez.grading._messages import Writer, _messages
 from suavez.grading._settings import Settings
 
 each_problem = pytest.mark.parametrize("problem", PROBLEMS)
@@ -105,7 +105,7 @@ def test_small_cases_catch_every_model_and_tell_them_apart(problem, seed):
 
 def test_every_message_is_in_both_languages():
     for mistake in (mistake for exercise in EXERCISES.values() for mistake in exercise.mistakes):
-        assert "" != mistake.en != mistake.pt != ""
+        assert "" != Writer("en").text(mistake.message) != Writer("pt").text(mistake.message) != ""
     for section in _messages().values():
         for message in section.values():
             assert {"en", "pt"} <= set(message) <= {"en", "pt", "en_one", "pt_one"}

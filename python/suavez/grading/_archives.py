@@ -12,7 +12,7 @@ from pathlib import Path
 
 from suavez._core import decode_lossy
 from suavez._printable import printable
-from suavez.grading._messages import phrase
+from suavez.grading._messages import Message, Writer
 
 LITTER = ".DS_Store", "__MACOSX", "Thumbs.db", "desktop.ini", ".pytest_cache", "__pycache__"
 _NAME_IS_UTF_8 = 0x800
@@ -23,8 +23,8 @@ class BadArchive(Exception):
     """It is damaged, or past a limit. `fault` is a key of [archive] in messages.toml."""
 
     def __init__(self, fault: str, **values: object) -> None:
-        self.phrase = phrase(f"archive.{fault}", **values)
-        super().__init__(self.phrase.en)
+        self.message = Message(f"archive.{fault}", values)
+        super().__init__(Writer("en").text(self.message))
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,23 @@
-"""Sentences for students and teachers, in English and Portuguese."""
+"""Sentences for students and teachers, in English and Portuguese. All are in messages.toml."""
 
 import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from suavez._printable import printable
 
+_MOST_QUOTED_BYTES = 60
 
-class Phrase(NamedTuple):
-    en: str
-    pt: str
+
+@dataclass(frozen=True)
+class Message:
+    """A sentence whose reader is not yet known: its key in messages.toml, with its values."""
+
+    key: str
+    values: Mapping[str, object] = field(default_factory=dict, hash=False)
 
 
 @cache
@@ -22,31 +29,32 @@ class Writer:
     """Writes in one human language."""
 
     def __init__(self, lang: str) -> None:
-        self.lang, self.decimal_sign = lang, "," if lang == "pt" else "."
+        self.lang = lang
+        self.decimal_sign = "," if lang == "pt" else "."
 
     def say(self, key: str, **values: object) -> str:
-        """A message of messages.toml, in its singular if it has one and `count` is 1."""
+        """The sentence for a key such as "verdict.AC", in its singular form if `count` is 1."""
         section, name = key.split(".")
-        forms = _messages()[section][name]
-        text = values.get("count") == 1 and forms.get(f"{self.lang}_one")
-        return str(text or forms[self.lang]).format(
-            **{name: self._shown(value) for name, value in values.items()}
-        )
+        forms: dict[str, str] = _messages()[section][name]
+        form = forms[self.lang]
+        if values.get("count") == 1:
+            form = forms.get(f"{self.lang}_one", form)
+        return form.format(**{blank: self._shown(value) for blank, value in values.items()})
 
-    def choose(self, phrase: Phrase) -> str:
-        return str(getattr(phrase, self.lang))
+    def text(self, words: Message | str) -> str:
+        """A message in this language. A string is someone else's words, and stays as it is."""
+        if isinstance(words, Message):
+            return self.say(words.key, **words.values)
+        return words
 
     def number(self, value: float) -> str:
         return f"{value:g}".replace(".", self.decimal_sign)
 
     def _shown(self, value: object) -> object:
-        if isinstance(value, Phrase):
-            return self.choose(value)
+        if isinstance(value, Message):
+            return self.text(value)
         if isinstance(value, bytes):
-            return printable(value[:60])
-        return self.number(value) if isinstance(value, float) else value
-
-
-def phrase(key: str, **values: object) -> Phrase:
-    """A message whose reader is not yet known."""
-    return Phrase(*(Writer(lang).say(key, **values) for lang in Phrase._fields))
+            return printable(value[:_MOST_QUOTED_BYTES])
+        if isinstance(value, float):
+            return self.number(value)
+        return value

@@ -30,4 +30,4 @@ def check(file: Path, problems: list[str], settings: Settings) -> tuple[Grade, s
         (exercise,) = placement.matches
         judgement = judge.judge_source(exercise, source, fitter.take_built(source))
         grade, _ = judgement.grade("", exercise.name, judge.writer, None)
-        return grade, result_text(grade, judge.writer.choose(exercise.title), judge.writer)
+        return grade, result_text(grade, exercise.title(judge.writer.lang), judge.writer)

@@ -254,7 +254,7 @@ class ClassRun:
         spares: list[str] | None = [submission] if work.match else [*work.holds]
         if grade.score is not None or any(doubt.kind == "unreadable" for doubt in work.doubts):
             spares = None
-        names = work.student.name, writer.choose(exercise.title)
+        names = work.student.name, exercise.title(writer.lang)
         kept = feedback, self._fingerprint(work), submission, judgement.behaviour
         return Record(
             bounded(grade), self._conditions, *kept, *names, work.student.identity, spares
@@ -276,7 +276,7 @@ class ClassRun:
         records = [r for r in kept.records.values() if r.grade.verdict != "NOT_GRADED"]
         scored = [record for record in records if record.grade.score is not None]
         titles = {record.grade.problem: record.title or record.grade.problem for record in scored}
-        titles |= {exercise.name: writer.choose(exercise.title) for exercise in roster.exercises}
+        titles |= {exercise.name: exercise.title(writer.lang) for exercise in roster.exercises}
         order = [*self._catalog.built_in_names, *sorted(titles)]
         titles = {problem: titles[problem] for problem in order if problem in titles}
         return Book(

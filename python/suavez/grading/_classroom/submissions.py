@@ -8,7 +8,7 @@ from typing import NamedTuple
 from suavez.grading._archives import BadArchive, Bounds, File, in_zip
 from suavez.grading._classroom.downloads import without_litter
 from suavez.grading._errors import described
-from suavez.grading._messages import Phrase
+from suavez.grading._messages import Message
 from suavez.grading._running.sources import (
     SOURCE_BYTES,
     FoundProgram,
@@ -39,7 +39,7 @@ class Doubt(NamedTuple):
     path: str
     kind: str
     """A key of [doubt] in messages.toml."""
-    cause: str | Phrase = ""
+    cause: str | Message = ""
 
 
 @dataclass
@@ -105,7 +105,7 @@ def _is_tooling(found: FoundProgram) -> bool:
 
 def _unread(path: str, error: OSError | BadArchive) -> Doubt:
     if isinstance(error, BadArchive):
-        return Doubt(path, "archive", error.phrase)
+        return Doubt(path, "archive", error.message)
     return Doubt(path, "unreadable", described(error))
 
 

@@ -17,7 +17,6 @@ from suavez.grading._exercises.exercise import (
 from suavez.grading._exercises.files import Home, visible
 from suavez.grading._exercises.helpers import Helper
 from suavez.grading._memo import Memo
-from suavez.grading._messages import Phrase
 from suavez.grading._running.languages import SCRIPTS, Language
 from suavez.grading._running.process import Limits
 from suavez.grading._running.runner import Runner
@@ -57,7 +56,7 @@ def load(runner: Runner, home: Home) -> Exercise:
     title = info.get("fullname") or home.name
     return Exercise(
         name=home.name,
-        title=Phrase(title, title),
+        titles={"en": title},
         aliases=[info["basename"]] if info.get("basename") else [],
         fingerprint=home.fingerprint(
             *(folder / p for p in ("input", "output", "compare", "limits"))

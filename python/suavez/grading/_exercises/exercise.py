@@ -1,10 +1,10 @@
 """An exercise: everything that judging needs to know, wherever it came from."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from suavez.grading._messages import Phrase
+from suavez.grading._messages import Message
 from suavez.grading._running.languages import Language
 from suavez.grading._running.process import Limits, Outcome
 from suavez.grading._running.programs import Program
@@ -38,7 +38,7 @@ class Ruling(NamedTuple):
 
 class Mistake(NamedTuple):
     name: str
-    message: Phrase
+    explanations: Sequence[Message | str]
     ways: Sequence[Callable[[Case], Outcome | None]]
     """What each way of making it does on a case; None where it cannot tell."""
 
@@ -84,7 +84,8 @@ class Exercise:
     """
 
     name: str
-    title: Phrase
+    titles: Mapping[str, str]
+    """By human language. There is always one for "en"."""
     fingerprint: str
     """Changes with anything of the exercise's that could change a grade."""
     cases: Callable[[], Sequence[Case]]
@@ -103,9 +104,12 @@ class Exercise:
     """Two mistakes made at once."""
     labelled: Sequence[Labelled] = ()
     rows: Rows | None = None
-    hint: Callable[[Evidence], Phrase | None] = lambda evidence: None
+    hint: Callable[[Evidence], Message | None] = lambda evidence: None
     reference_name: Callable[[], str] = lambda: "its first answer"
     warnings: Sequence[str] = ()
+
+    def title(self, lang: str) -> str:
+        return self.titles.get(lang, self.titles["en"])
 
 
 def generator_seed(seed: int, turn: int) -> int:

@@ -29,7 +29,6 @@ from suavez.grading._exercises.files import (
 )
 from suavez.grading._exercises.helpers import VALID_EXITS, Helper, first_comment, source_at
 from suavez.grading._memo import digest, once
-from suavez.grading._messages import Phrase
 from suavez.grading._running.languages import Language
 from suavez.grading._running.process import OUTPUT_BYTES, Limits
 from suavez.grading._running.runner import Runner
@@ -118,7 +117,7 @@ def load(runner: Runner, home: Home) -> Exercise:
     title = keys.get("title", home.name)
     exercise = Exercise(
         name=home.name,
-        title=Phrase(title, title),
+        titles={"en": title},
         aliases=keys.get("aliases", ()),
         fingerprint=digest(home.fingerprint(*own), keys),
         cases=once(lambda: by_size(cases())),
@@ -136,7 +135,7 @@ def load(runner: Runner, home: Home) -> Exercise:
 
 
 def mistake(path: Path, wrong: Helper, message: str = "") -> Mistake:
-    return Mistake(path.stem, Phrase(message, message), [lambda case: wrong.run(case.input)])
+    return Mistake(path.stem, [message], [lambda case: wrong.run(case.input)])
 
 
 def _explanation(path: Path) -> str:

@@ -117,7 +117,7 @@ def load(runner: Runner, home: Home) -> Exercise:
     wrongs = {path: helper(path, limits) for path in solutions["wrong_answer"]}
     exercise = Exercise(
         name=home.name,
-        title=package.title,
+        titles=package.titles,
         fingerprint=home.fingerprint(*package.parts),
         cases=lambda: cases,
         check=check,

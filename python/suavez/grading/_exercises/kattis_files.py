@@ -10,7 +10,6 @@ from suavez._optional import needs
 from suavez.grading._exercises.comparison import Tokens
 from suavez.grading._exercises.exercise import Case
 from suavez.grading._exercises.files import Home, files_below, visible
-from suavez.grading._messages import Phrase
 
 _VERSIONS = "legacy", "legacy-icpc", "2025-09", "2025-09-draft", "2023-07-draft", "2023-07"
 _REFUSED = {
@@ -76,7 +75,7 @@ class Package:
         names = keys.get("name") or home.name
         names = names if isinstance(names, dict) else {"en": names}
         english = str(names.get("en", next(iter(names.values()))))
-        self.title = Phrase(english, str(names.get("pt", names.get("pt-BR", english))))
+        self.titles = {"en": english, "pt": str(names.get("pt", names.get("pt-BR", english)))}
 
     def limit(self, key: str, default: float) -> float:
         value = self._limits.get(key)

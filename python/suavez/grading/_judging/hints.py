@@ -43,8 +43,8 @@ def hints(writer: Writer, attempt: Attempt, failure: Trial, *, is_named: bool) -
     if not proven and not is_named:
         passed = [trial.case for trial in attempt.trials if trial.passed]
         failed = [trial.case for trial in attempt.trials if not trial.passed]
-        phrase = failed and attempt.exercise.hint(Evidence(failure.case, failed, passed, source))
-        notes += [Note(writer.choose(phrase))] if phrase else []
+        hint = failed and attempt.exercise.hint(Evidence(failure.case, failed, passed, source))
+        notes += [Note(writer.text(hint))] if hint else []
     return notes
 
 

@@ -113,7 +113,7 @@ class Judge:
         first = min(failures, key=lambda trial: trial.verdict == "PE")
         failure, mistake = search.investigate(attempt, first)
         notes = [Note(" ".join([self._ending(failure, attempt.limits), *self._tally(attempt)]))]
-        told = [writer.choose(mistake.message)] if mistake else []
+        told = [writer.text(words) for words in mistake.explanations] if mistake else []
         told += [failure.ruling.message, first.case.hint]
         notes += [Note(printable(line)) for text in told for line in text.splitlines()]
         notes += hints(writer, attempt, failure, is_named=bool(mistake)) + forgiven

@@ -23,21 +23,25 @@ from suavez.grading._exercises.exercise import (
     by_size,
 )
 from suavez.grading._memo import once
-from suavez.grading._messages import Phrase
+from suavez.grading._messages import Message
 from suavez.grading._running.process import Outcome
 from suavez.grading._settings import Settings
 
 Row = TypeVar("Row")
 
 
-class Modelled(NamedTuple):
+class ModelledMistake(NamedTuple):
     """A common mistake: what a student is told, and how the model makes it."""
 
     name: str
     ways: Sequence[Mapping[str, Any]]
     """The model's switches for each way of making it."""
-    en: str
-    pt: str
+    message_key: str = ""
+    """Its key of [mistake] in messages.toml, where that is not its name."""
+
+    @property
+    def message(self) -> Message:
+        return Message(f"mistake.{self.message_key or self.name}")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -52,8 +56,8 @@ class Rules(Generic[Row]):
     cases: Callable[[Random], Iterator[tuple[str, list[Row]]]]
     model: Callable[..., str]
     """The output for the rows, with mistakes switched on by keyword."""
-    mistakes: Sequence[Modelled]
-    hint: Callable[[Evidence], Phrase | None] = lambda evidence: None
+    mistakes: Sequence[ModelledMistake]
+    hint: Callable[[Evidence], Message | None] = lambda evidence: None
     closest_answer: Callable[[bytes, bytes, bytes], bytes] = lambda input, answer, got: answer
     """Of the answers that the statement allows, the one to compare an output with."""
     _last_cases: dict[int, Callable[[], list[Case]]] = field(default_factory=dict)
@@ -65,7 +69,7 @@ class Rules(Generic[Row]):
         cases = once(partial(self._generated, settings.seed))
         return Exercise(
             name=self.name,
-            title=Phrase(self.name, self.portuguese),
+            titles={"en": self.name, "pt": self.portuguese},
             aliases=[self.portuguese],
             fingerprint=self.name,
             cases=self._last_cases.setdefault(settings.seed, cases),
@@ -114,23 +118,38 @@ class Rules(Generic[Row]):
         answer = self.closest_answer(case.input, case.answer, output)
         return Ruling(compare(answer, output), answer)
 
-    def _mistake(self, modelled: Modelled) -> Mistake:
-        def run(switches: Mapping[str, Any], case: Case) -> Outcome | None:
-            return Outcome(self.model(case.rows, **switches).encode()) if case.rows else None
+    def _run_model(self, switches: Mapping[str, Any], case: Case) -> Outcome | None:
+        if not case.rows:
+            return None
+        return Outcome(self.model(case.rows, **switches).encode())
 
-        ways = [partial(run, switches) for switches in modelled.ways]
-        return Mistake(modelled.name, Phrase(modelled.en, modelled.pt), ways)
+    def _mistake(
+        self, parts: Sequence[ModelledMistake], ways: Sequence[Mapping[str, Any]]
+    ) -> Mistake:
+        return Mistake(
+            name="+".join(part.name for part in parts),
+            explanations=[part.message for part in parts],
+            ways=[partial(self._run_model, switches) for switches in ways],
+        )
 
     @cached_property
     def _singles(self) -> list[Mistake]:
-        return [*map(self._mistake, self.mistakes)]
+        return [self._mistake([modelled], modelled.ways) for modelled in self.mistakes]
 
     @cached_property
     def _pairs(self) -> list[Mistake]:
-        """Two that set one switch differently are alternatives, and cannot both be made."""
         pairs = []
-        for a, b in combinations(self.mistakes, 2):
-            ways = [{**x, **y} for x, y in product(a.ways, b.ways) if {**x, **y} == {**y, **x}]
-            both = Modelled(f"{a.name}+{b.name}", ways, f"{a.en}\n{b.en}", f"{a.pt}\n{b.pt}")
-            pairs += [self._mistake(both)] if ways and a.name != b.name else []
+        for first, second in combinations(self.mistakes, 2):
+            ways = _ways_of_both(first, second)
+            if ways and first.name != second.name:
+                pairs.append(self._mistake([first, second], ways))
         return pairs
+
+
+def _ways_of_both(first: ModelledMistake, second: ModelledMistake) -> list[dict[str, Any]]:
+    """Two ways that set one switch differently are alternatives, and cannot both be taken."""
+    ways = []
+    for one, other in product(first.ways, second.ways):
+        if all(one[switch] == other[switch] for switch in one.keys() & other.keys()):
+            ways.append({**one, **other})
+    return ways

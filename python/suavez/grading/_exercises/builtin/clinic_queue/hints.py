@@ -1,19 +1,17 @@
-"""What has no model, but shows in which dates fail."""
+"""A hint for a mistake that has no model, but shows in which dates fail."""
 
 import re
 
 from suavez.grading._exercises.exercise import Evidence
-from suavez.grading._messages import Phrase
+from suavez.grading._messages import Message
 
-_OCTAL = Phrase(
-    en="Every failing input has an 08 or 09 in a date, and scanf's %i reads a leading zero as "
-    "octal. Use %d.",
-    pt="Toda entrada que falha tem 08 ou 09 em uma data, e o %i do scanf lê o zero à esquerda "
-    "como octal. Use %d.",
-)
+# As in scanf("%i", &day) or scanf_s("%2li", &day).
+_SCANF_WITH_PERCENT_I = re.compile(r"scanf\w*\s*\([^;]*%\d*l*i")
+_DAY_OR_MONTH_08_OR_09 = re.compile(rb"[ /]0[89]/")
 
 
-def hint(evidence: Evidence) -> Phrase | None:
-    reads_octal = re.search(r"scanf\w*\s*\([^;]*%\d*l*i", evidence.source)
-    have_08 = all(re.search(rb"[ /]0[89]/", case.input) for case in evidence.failed)
-    return _OCTAL if reads_octal and have_08 else None
+def hint(evidence: Evidence) -> Message | None:
+    reads_octal = _SCANF_WITH_PERCENT_I.search(evidence.source)
+    if reads_octal and all(_DAY_OR_MONTH_08_OR_09.search(case.input) for case in evidence.failed):
+        return Message("hint.octal_date")
+    return None

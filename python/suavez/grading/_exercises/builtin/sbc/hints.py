@@ -1,36 +1,30 @@
-"""What has no model, but shows in which causes fail."""
+"""Hints for mistakes that have no model, but show in which causes fail."""
 
 from suavez.grading._exercises.exercise import Case, Evidence
-from suavez.grading._messages import Phrase
+from suavez.grading._messages import Message
 
 # The sample's own cause needs about this much.
 _SMALLEST_BUFFER = 18
-_LONG_CAUSE = Phrase(
-    en="This cause has {failed} characters, and the longest that passed has {passed}. Check the "
-    "buffer: a cause may have 99, plus the line end and the terminator.",
-    pt="Esta causa tem {failed} caracteres, e a mais longa que passou tem {passed}. Confira o "
-    "buffer: uma causa pode ter 99, mais o fim de linha e o terminador.",
-)
-_SPACES = Phrase(
-    en="Every failing input has a cause with a space in it. Read the cause as a whole line; %s "
-    "and cin >> stop at a space.",
-    pt="Toda entrada que falha tem uma causa com espaço. Leia a causa como uma linha inteira; %s"
-    " e cin >> param no espaço.",
-)
+_FEW_EVENTS = 3
 
 
-def hint(evidence: Evidence) -> Phrase | None:
+def hint(evidence: Evidence) -> Message | None:
     if not evidence.passed:
         return None
-    shown = _causes(evidence.shown)
-    failed, passed = max(map(len, shown)), max(map(len, _causes(*evidence.passed)))
-    if failed > max(passed, _SMALLEST_BUFFER):
-        return Phrase(*(text.format(failed=failed, passed=passed) for text in _LONG_CAUSE))
+    longest_shown = _longest_cause(evidence.shown)
+    longest_passed = max(_longest_cause(case) for case in evidence.passed)
+    if longest_shown > max(longest_passed, _SMALLEST_BUFFER):
+        return Message("hint.long_cause", {"failed": longest_shown, "passed": longest_passed})
     # Shrinking cuts each cause to one word if it can, so a space left in a short case matters.
-    cases = [evidence.shown, *evidence.failed]
-    have_spaces = all(any(" " in cause for cause in _causes(case)) for case in cases)
-    return _SPACES if have_spaces and len(shown) <= 3 else None
+    is_short = len(evidence.shown.rows or ()) <= _FEW_EVENTS
+    if is_short and all(_has_a_space(case) for case in [evidence.shown, *evidence.failed]):
+        return Message("hint.cause_with_spaces")
+    return None
 
 
-def _causes(*cases: Case) -> list[str]:
-    return [row.cause for case in cases for row in case.rows or []] or [""]
+def _longest_cause(case: Case) -> int:
+    return max((len(row.cause) for row in case.rows or ()), default=0)
+
+
+def _has_a_space(case: Case) -> bool:
+    return any(" " in row.cause for row in case.rows or ())
