@@ -15,14 +15,14 @@ from suavez.grading._errors import SetupError
 from suavez.grading._exercises.catalog import Catalog
 from suavez.grading._exercises.exercise import Exercise
 from suavez.grading._judging.verify import verify
-from suavez.grading._options import chosen
+from suavez.grading._options import from_options
 from suavez.grading._running.runner import Runner
 from suavez.grading._settings import Settings
 
 
 @contextmanager
 def _opened(arguments: Namespace, *, fresh: bool = False) -> Iterator[tuple[Runner, Exercise]]:
-    with Runner(chosen(Settings, arguments)) as runner:
+    with Runner(from_options(Settings, arguments)) as runner:
         runner.measures_anew = fresh
         yield runner, Catalog(runner, [arguments.problem]).asked[0]
 
@@ -61,7 +61,7 @@ def _verify(arguments: Namespace) -> int:
 
 def _check(arguments: Namespace) -> int:
     grade, text = check(
-        arguments.file, chosen(Plan, arguments).problems, chosen(Settings, arguments)
+        arguments.file, from_options(Plan, arguments).problems, from_options(Settings, arguments)
     )
     _print(text)
     return int(grade.verdict != "AC")

@@ -1,17 +1,22 @@
-"""`suavez grade`: the engine, with a progress bar and a table."""
+"""`suavez grade`: the pipeline, with a progress bar and a table."""
 
 import signal
 import sys
 from argparse import Namespace
+from collections.abc import Iterable
 from contextlib import ExitStack
+from pathlib import Path
 
 from suavez._optional import needs
 from suavez._printable import printable
-from suavez.grading._classroom.book import Book
-from suavez.grading._classroom.engine import ClassRun
+from suavez.grading._classroom import pipeline
 from suavez.grading._classroom.plan import Plan
+from suavez.grading._classroom.reports import notices
+from suavez.grading._classroom.reports.results import Results
+from suavez.grading._classroom.store.records import Record
 from suavez.grading._errors import SetupError, described
-from suavez.grading._options import chosen
+from suavez.grading._grade import Grade
+from suavez.grading._options import from_options
 from suavez.grading._settings import Settings
 
 with needs("grading"):
@@ -31,79 +36,86 @@ _COLOURS = {
 
 def grade_class(arguments: Namespace) -> int:
     """Returns 0 once everyone has a score, 130 after Ctrl-C, and otherwise 1."""
-    console = Console(file=sys.stdout, markup=False, highlight=False, emoji=False)
+    settings = from_options(Settings, arguments)
+    plan = from_options(Plan, arguments)
+    output = Console(file=sys.stdout, markup=False, highlight=False, emoji=False)
     errors = Console(file=sys.stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
-    bar = Progress(
+    # A request to end is taken as Ctrl-C, so that the grades so far are reported.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+    graded: list[Record] = []
+    is_interrupted = False
+    with _progress_bar(errors) as bar, ExitStack() as stack:
+        task = bar.add_task("Grading", total=None)
+        try:
+            preparing = pipeline.prepared(arguments.submissions, arguments.out, settings, plan)
+            run = stack.enter_context(preparing)
+            warnings = pipeline.start(run)
+        except OSError as error:
+            raise SetupError(described(error)) from error
+        _tell(errors, [*run.notices, *warnings])
+        bar.update(task, total=len(run.chosen))
+
+        def on_graded(record: Record) -> None:
+            graded.append(record)
+            bar.advance(task)
+
+        try:
+            pipeline.grade_all(run, on_graded)
+        except KeyboardInterrupt:
+            is_interrupted = True
+
+    results = pipeline.finish(run)
+    output.print(_table(results))
+    output.print(_where_the_reports_are(arguments.out), soft_wrap=True)
+    _tell(errors, notices.kept_scores(graded, run.kept))
+    _tell(errors, notices.about_results(results))
+    _tell(errors, notices.errors(results))
+    if is_interrupted:
+        return 130
+    return 0 if all(record.has_score for record in results.records) else 1
+
+
+def _progress_bar(console: Console) -> Progress:
+    return Progress(
         *Progress.get_default_columns(),
         MofNCompleteColumn(),
-        console=errors,
+        console=console,
         transient=True,
         redirect_stdout=False,
         redirect_stderr=False,
-        disable=not errors.is_terminal,
+        disable=not console.is_terminal,
     )
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-
-    def tell(notices: list[str]) -> None:
-        while notices:
-            errors.print(f"suavez: {printable(notices.pop(0))}")
-
-    with bar:
-        task, is_interrupted = bar.add_task("Grading", total=None), False
-        with _started(arguments) as run:
-            tell(run.notices)
-            bar.update(task, total=len(run.entries))
-            try:
-                run.grade_all(lambda: bar.advance(task))
-            except KeyboardInterrupt:
-                is_interrupted = True
-    book = run.finish()
-    console.print(_table(book))
-    uploads = ", upload/" * (arguments.out / "upload").exists()
-    console.print(
-        f"Reports: {arguments.out / 'report.html'}, with marks.csv, grades.csv, grades.json"
-        f"{uploads} and feedback/",
-        soft_wrap=True,
-    )
-    failed = [
-        (row.name, r.grade) for row in book.rows for r in row.records if r.grade.verdict == "ERROR"
-    ]
-    tell(
-        [
-            *run.notices,
-            *book.notices(),
-            *(f"{name}, {g.problem}: {g.feedback}" for name, g in failed),
-        ]
-    )
-    return 130 if is_interrupted else int(any(r.grade.score is None for r in book.records))
 
 
-def _started(arguments: Namespace) -> ClassRun:
-    settings, plan = chosen(Settings, arguments), chosen(Plan, arguments)
-    try:
-        with ExitStack() as on_failure:
-            run = on_failure.enter_context(
-                ClassRun(arguments.submissions, arguments.out, settings, plan)
-            )
-            run.start()
-            on_failure.pop_all()
-    except OSError as error:
-        raise SetupError(described(error)) from error
-    return run
+def _tell(console: Console, lines: Iterable[str]) -> None:
+    for line in lines:
+        console.print(f"suavez: {printable(line)}")
 
 
-def _table(book: Book) -> Table:
+def _where_the_reports_are(out: Path) -> str:
+    others = ["marks.csv", "grades.csv", "grades.json"]
+    if (out / "upload").exists():
+        others.append("upload/")
+    return f"Reports: {out / 'report.html'}, with {', '.join(others)} and feedback/"
+
+
+def _table(results: Results) -> Table:
     table = Table(box=None)
-    for heading in "student", *book.titles:
+    for heading in "student", *results.titles:
         table.add_column(Text(heading), overflow="fold")
-    for row in book.rows:
-        cells = {
-            g.problem: Text.assemble(
-                (f"{g.verdict:3}", _COLOURS.get(g.verdict, "red")),
-                "" if g.score is None else f" {g.score:3}",
-                (f"\n{printable(g.mistake)}" if g.mistake else "", "dim"),
-            )
-            for g in (record.grade for record in row.records)
-        }
-        table.add_row(Text(row.name), *map(cells.get, book.titles))
+    for row in results.rows:
+        cell_of = {record.grade.problem: _cell(record.grade) for record in row.records}
+        cells = [cell_of.get(problem) for problem in results.titles]
+        table.add_row(Text(row.student.name), *cells)
     return table
+
+
+def _cell(grade: Grade) -> Text:
+    cell = Text()
+    cell.append(f"{grade.verdict:3}", style=_COLOURS.get(grade.verdict, "red"))
+    if grade.score is not None:
+        cell.append(f" {grade.score:3}")
+    if grade.mistake:
+        cell.append(f"\n{printable(grade.mistake)}", style="dim")
+    return cell

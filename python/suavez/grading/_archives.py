@@ -47,6 +47,11 @@ class File:
     def path(self) -> str:
         return "/".join(self.parts)
 
+    @property
+    def is_nested(self) -> bool:
+        """Whether it lies inside some folder."""
+        return len(self.parts) > 1
+
     def moved(self, *parts: str) -> "File":
         return replace(self, parts=parts)
 

@@ -1,4 +1,4 @@
-"""The options that the command and pytest share."""
+"""The options that the command and pytest share, as keywords for `add_argument`."""
 
 from dataclasses import fields
 from pathlib import Path
@@ -6,11 +6,12 @@ from typing import Any, TypeVar
 
 from suavez.grading._settings import DEFAULT_MEGABYTES, DEFAULT_SCALE, DEFAULT_SECONDS, Settings
 
-_Chosen = TypeVar("_Chosen")
+_Dataclass = TypeVar("_Dataclass")
 
 
 def _option(help: str, metavar: str, kind: type = str, default: object = None) -> dict[str, Any]:
-    help += "" if default is None else f" (default: {default})"
+    if default is not None:
+        help += f" (default: {default})"
     return {"help": help, "metavar": metavar, "type": kind, "default": default}
 
 
@@ -22,11 +23,13 @@ def _switch(help: str) -> dict[str, Any]:
     return {"help": help, "action": "store_true"}
 
 
-_LIMIT = "{}, before the language's allowance (default: the exercise's own, or {:g})"
+def _limit(what: str, usual: float) -> str:
+    return f"{what}, before the language's allowance (default: the exercise's own, or {usual:g})"
+
 
 SETTINGS = {
-    "time-limit": _option(_LIMIT.format("CPU time a case", DEFAULT_SECONDS), "SECONDS", float),
-    "memory-limit": _option(_LIMIT.format("memory", DEFAULT_MEGABYTES), "MB", int),
+    "time-limit": _option(_limit("CPU time a case", DEFAULT_SECONDS), "SECONDS", float),
+    "memory-limit": _option(_limit("memory", DEFAULT_MEGABYTES), "MB", int),
     "seed": _option("the same seed gives the same cases", "N", int, Settings.seed),
     "extra-cases": _option("your own cases: DIR/PROBLEM/NAME.in", "DIR", Path),
     "pe-credit": _option(
@@ -49,8 +52,14 @@ CLASS = {
 }
 
 
-def chosen(kind: type[_Chosen], options: object, prefix: str = "") -> _Chosen:
-    """A dataclass from the parsed options of the same names; those not given keep its defaults."""
-    names = [field.name for field in fields(kind)]  # type: ignore[arg-type]
-    values = {name: getattr(options, prefix + name, None) for name in names}
-    return kind(**{name: value for name, value in values.items() if value is not None})
+def from_options(kind: type[_Dataclass], options: object, prefix: str = "") -> _Dataclass:
+    """Makes a dataclass from the parsed options that have the names of its fields.
+
+    A field whose option was not given keeps its default.
+    """
+    given = {}
+    for field in fields(kind):  # type: ignore[arg-type]
+        value = getattr(options, prefix + field.name, None)
+        if value is not None:
+            given[field.name] = value
+    return kind(**given)

@@ -9,17 +9,26 @@ import pytest
 
 from suavez.grading._errors import SetupError, described
 from suavez.grading._grade import Grade
-from suavez.grading._options import CLASS, SETTINGS, chosen
+from suavez.grading._options import CLASS, SETTINGS, from_options
 from suavez.grading._settings import Problem, Settings, Solution
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("suavez", "grading students' programs")
-    for name, metavar, help in (
-        ("submissions", "CLASS", "grade this folder or download instead of collecting tests"),
-        ("grades", "OUT", "write the reports to this folder"),
-    ):
-        group.addoption(f"--{name}", dest=f"suavez_{name}", metavar=metavar, type=Path, help=help)
+    group.addoption(
+        "--submissions",
+        dest="suavez_submissions",
+        metavar="CLASS",
+        type=Path,
+        help="grade this folder or download instead of collecting tests",
+    )
+    group.addoption(
+        "--grades",
+        dest="suavez_grades",
+        metavar="OUT",
+        type=Path,
+        help="write the reports to this folder",
+    )
     for name, option in (CLASS | SETTINGS).items():
         group.addoption(f"--suavez-{name}", **option)
 
@@ -31,7 +40,7 @@ def pytest_load_initial_conftests(early_config: pytest.Config, args: list[str]) 
         # Before any collection, pytest imports conftest.py from every folder named test*.
         options.noconftest = True
         if options.suavez_jobs is not None:
-            args[:0] = [f"--numprocesses={options.suavez_jobs}"]
+            args.insert(0, f"--numprocesses={options.suavez_jobs}")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -55,7 +64,8 @@ def judge(
     from suavez.grading._judging.single import grade_one
 
     def grade(problem: Problem, solution: Solution, **settings: Any) -> Grade:
-        all_settings = replace(chosen(Settings, pytestconfig.option, "suavez_"), **settings)
+        from_command_line = from_options(Settings, pytestconfig.option, prefix="suavez_")
+        all_settings = replace(from_command_line, **settings)
         return grade_one(problem, solution, all_settings, tmp_path_factory.mktemp("suavez"))
 
     return grade

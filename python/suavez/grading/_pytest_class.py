@@ -3,28 +3,34 @@
 Under pytest-xdist the workers grade and save, and the controller writes the reports.
 """
 
+from argparse import Namespace
+from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pytest
 
 from suavez._printable import printable
-from suavez.grading._classroom.engine import ClassRun
+from suavez.grading._classroom import pipeline
+from suavez.grading._classroom.matching.works import Work
 from suavez.grading._classroom.plan import Plan
-from suavez.grading._classroom.roster import Entry
+from suavez.grading._classroom.reports import notices
+from suavez.grading._classroom.store.records import Record
 from suavez.grading._errors import SetupError, described
-from suavez.grading._options import chosen
+from suavez.grading._grade import Grade
+from suavez.grading._options import from_options
 from suavez.grading._settings import Settings
 
 
 class Submission(pytest.Item):
-    def __init__(self, *, run: ClassRun, entry: Entry, **node: Any) -> None:
+    def __init__(self, *, grade: Callable[[], Grade], **node: Any) -> None:
         super().__init__(**node)
-        self._run, self._entry = run, entry
+        self._grade = grade
 
     def runtest(self) -> None:
-        grade = self._run.grade(self._entry)
+        grade = self._grade()
         if grade.verdict != "AC":
             pytest.fail(f"{grade.verdict}: {grade.feedback}", pytrace=False)
 
@@ -34,29 +40,35 @@ class Submission(pytest.Item):
 
 class ClassSession:
     def __init__(self, config: pytest.Config) -> None:
-        options, worker, stack = config.option, getattr(config, "workerinput", None), ExitStack()
-        config.add_cleanup(stack.close)
-        self._run = stack.enter_context(
-            ClassRun(
+        options = config.option
+        from_controller = getattr(config, "workerinput", {})
+        cleanup = ExitStack()
+        config.add_cleanup(cleanup.close)
+        self._run = cleanup.enter_context(
+            pipeline.prepared(
                 options.suavez_submissions,
                 options.suavez_grades,
-                chosen(Settings, options, "suavez_"),
-                chosen(Plan, options, "suavez_"),
-                is_partial=bool(options.keyword or options.deselect or getattr(options, "lf", 0)),
-                fits=worker and worker["suavez_fits"],
+                from_options(Settings, options, prefix="suavez_"),
+                from_options(Plan, options, prefix="suavez_"),
+                is_partial=_selects_some(options),
+                fits=from_controller.get("suavez_fits"),
             )
         )
-        self._entries = {"::".join(entry): entry for entry in self._run.entries}
-        self._lines = [
+        self._works = {"::".join(work.entry): work for work in self._run.chosen}
+        self._notices = list(self._run.notices)
+        self._closing_notices = [
             f"{path} selects nothing here; choose with -k" for path in options.file_or_dir
         ]
-        self._leads = not (worker or options.collectonly)
-        if self._leads:
-            self._run.start()
+        self._reports_folder: Path | None = None
+        if not from_controller and not options.collectonly:
+            self._notices += pipeline.start(self._run)
+            if options.suavez_grades:
+                self._reports_folder = options.suavez_grades.resolve()
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        node.workerinput["suavez_fits"] = self._run.fitter.used
+        """Every worker must match the programs as the controller did."""
+        node.workerinput["suavez_fits"] = dict(self._run.fits)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self, session: pytest.Session) -> None:
@@ -65,25 +77,45 @@ class ClassSession:
     @pytest.hookimpl(tryfirst=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> pytest.CollectReport:
         """Stands in for the walk over files, so that none is ever imported."""
-        items: list[Any] = [
-            Submission.from_parent(collector, name=name, nodeid=name, run=self._run, entry=entry)
-            for name, entry in self._entries.items()
-        ]
+        items: list[Any] = []
+        for name, work in self._works.items():
+            grade = partial(self._grade, work)
+            items.append(Submission.from_parent(collector, name=name, nodeid=name, grade=grade))
         return pytest.CollectReport(collector.nodeid, "passed", None, items)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_handlecrashitem(self, crashitem: str) -> None:
-        self._run.fail(self._entries[crashitem], "the worker that graded it crashed")
+        work = self._works[crashitem]
+        record = self._run.grader.give_no_score(work, "the worker that graded it crashed")
+        self._run.store.save(record)
+        self._note_a_kept_score(record)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if not (self._leads and self._run.out):
+        if not self._reports_folder:
             return
         try:
-            self._lines += [*self._run.finish().notices(), f"reports: {self._run.out}"]
+            results = pipeline.finish(self._run)
         except (SetupError, OSError) as error:
-            self._lines.append(f"the reports were not written: {described(error)}")
+            self._closing_notices.append(f"the reports were not written: {described(error)}")
             session.exitstatus = pytest.ExitCode.INTERNAL_ERROR
+        else:
+            self._closing_notices += notices.about_results(results)
+            self._closing_notices.append(f"reports: {self._reports_folder}")
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        for line in self._run.notices + self._lines:
-            terminalreporter.write_line(f"suavez: {printable(line)}")
+        for notice in self._notices + self._closing_notices:
+            terminalreporter.write_line(f"suavez: {printable(notice)}")
+
+    def _grade(self, work: Work) -> Grade:
+        record = pipeline.grade(self._run, work)
+        self._note_a_kept_score(record)
+        return self._run.kept.standing(record).grade
+
+    def _note_a_kept_score(self, record: Record) -> None:
+        self._notices += notices.kept_scores([record], self._run.kept)
+
+
+def _selects_some(options: Namespace) -> bool:
+    """Whether `-k`, `--deselect` or `--last-failed` was given."""
+    # The last of them is absent when pytest's cache plugin is off.
+    return bool(options.keyword or options.deselect or getattr(options, "lf", False))

@@ -1,1 +1,1 @@
-"""A class: downloads in; kept grades, marks, reports and uploads out."""
+"""Grading a class, from its download to its reports. `pipeline.py` has the steps in order."""

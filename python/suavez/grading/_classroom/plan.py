@@ -1,16 +1,27 @@
-"""What to do with a class, beyond the settings that a grade depends on."""
+"""What the teacher asks for a class, beyond the settings that a grade depends on."""
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 
+from suavez._core import folded
+from suavez.grading._classroom.intake.students import Student
 from suavez.grading._errors import SetupError
+from suavez.grading._exercises.catalog import Catalog, named
 from suavez.grading._settings import DEFAULT_SCALE
+
+# One item of "sbc=1, fila=2,5".
+_WEIGHT = re.compile(r"\s*(?P<name>[^=,]+?)\s*=\s*(?P<weight>\d+(?:[.,]\d+)?)\s*(?:[,;]|$)")
+_MOST_NAMES_SUGGESTED = 5
 
 
 @dataclass(frozen=True)
 class Plan:
+    """Each field is the option of the same name."""
+
     problem: Sequence[str] = ()
     student: Sequence[str] = ()
     fresh: bool = False
@@ -30,7 +41,61 @@ class Plan:
 
     @property
     def problems(self) -> list[str]:
-        """One option may list several, between commas."""
-        return [
-            p for text in self.problem for p in ([text] if Path(text).exists() else text.split(","))
-        ]
+        """One `--problem` may list several, between commas, unless it is a path."""
+        problems = []
+        for text in self.problem:
+            if Path(text).exists():
+                problems.append(text)
+            else:
+                problems += text.split(",")
+        return problems
+
+
+def read_weights(text: str, catalog: Catalog, kept: Collection[str]) -> dict[str, Fraction]:
+    """Gives each weight under its exercise's own name. `kept` has the exercises of earlier runs."""
+    if _WEIGHT.sub("", text):
+        raise SetupError(f"the weights must read as NAME=1,NAME=2.5, not as {text!r}")
+    weights = {}
+    for name, weight in _WEIGHT.findall(text):
+        problem = _exercise_meant(name, catalog, kept)
+        if not problem:
+            raise SetupError(f"the weights name {name}, which is no exercise of this class")
+        if problem in weights:
+            raise SetupError(f"the weights name {name}, twice")
+        weights[problem] = Fraction(weight.replace(",", "."))
+    return weights
+
+
+def _exercise_meant(name: str, catalog: Catalog, kept: Collection[str]) -> str | None:
+    if exercise := named(name, catalog.asked or catalog.known):
+        return exercise.name
+    # It may be an alias of an exercise that only an earlier run graded.
+    if exercise := named(name, catalog.known):
+        name = exercise.name
+    by_folded_name = {folded(problem): problem for problem in kept}
+    return by_folded_name.get(folded(name))
+
+
+def chosen_students(names: Sequence[str], students: Sequence[Student]) -> set[str]:
+    """The keys of the students that `--student` names, or of everyone if it was not given."""
+    if not names:
+        return {student.key for student in students}
+    keys = set()
+    for name in names:
+        found = {
+            student.key
+            for student in students
+            if name in (student.key, student.name, student.identity.id)
+        }
+        if not found:
+            raise SetupError(_nobody_is_called(name, students))
+        keys |= found
+    return keys
+
+
+def _nobody_is_called(name: str, students: Sequence[Student]) -> str:
+    message = f"no student is called exactly {name!r}"
+    similar = [student.name for student in students if folded(name) in folded(student.name)]
+    if similar:
+        message += f"; there is {', '.join(similar[:_MOST_NAMES_SUGGESTED])}"
+    return message

@@ -1,11 +1,9 @@
 """What became of one program, whoever wrote it."""
 
-import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from suavez._printable import printable
-from suavez.grading._files import replace_files
 from suavez.grading._grade import Grade
 from suavez.grading._judging.feedback import Feedback, Note, is_cut_short
 from suavez.grading._messages import Writer
@@ -18,33 +16,57 @@ class Judgement:
     feedback: Feedback
     mistake: str | None = None
     behaviour: str | None = None
-    """Equal for wrong programs that do the same on every case."""
+    """It is equal for wrong programs that do the same on every case."""
     texts: tuple[bytes, bytes, bytes] | None = None
     """The failing input, its answer, and what the program printed."""
+    input_file: str | None = None
 
     @classmethod
     def unrun(cls, writer: Writer, verdict: str, reason: str = "") -> "Judgement":
-        said = Note(writer.say(f"verdict.{verdict}", reason=printable(reason)))
-        return cls(verdict, 0 if verdict == "MISSING" else None, Feedback([said]))
+        """A verdict that no run gave: MISSING, which scores 0, or one with no score."""
+        note = Note(writer.say(f"verdict.{verdict}", reason=printable(reason)))
+        score = 0 if verdict == "MISSING" else None
+        return cls(verdict, score, Feedback([note]))
 
-    def grade(
-        self, student: str, problem: str, writer: Writer, out: Path | None
-    ) -> tuple[Grade, Feedback]:
-        """A long failing input is saved under `out`, or else in a temporary folder."""
-        feedback, input_file = self.feedback, None
-        if self.texts and is_cut_short(self.texts[0]):
-            name = Path("inputs", student, f"{problem}.in")
-            file = (out or Path(tempfile.mkdtemp(prefix="suavez-"))) / name
-            replace_files({file: self.texts[0]})
-            input_file = (name if student and out else file).as_posix()
-            whole = Note(writer.say("feedback.whole_input", file=input_file))
-            feedback = Feedback([*feedback.notes, whole], feedback.blocks)
-        texts = [text.decode(errors="backslashreplace") for text in self.texts or ()]
-        input, expected, got = texts or (None, None, None)
-        result = self.verdict, self.score, self.mistake, feedback.as_text()
-        return Grade(student, problem, *result, input, expected, got, input_file), feedback
+    def long_input(self) -> bytes | None:
+        """The failing input, if the feedback cannot show it whole and it needs a file."""
+        if self.texts is None:
+            return None
+        failing_input, _, _ = self.texts
+        return failing_input if is_cut_short(failing_input) else None
+
+    def pointing_to(self, input_file: str, writer: Writer) -> "Judgement":
+        """Adds a note that the long input is in that file."""
+        note = Note(writer.say("feedback.whole_input", file=input_file))
+        feedback = replace(self.feedback, notes=[*self.feedback.notes, note])
+        return replace(self, feedback=feedback, input_file=input_file)
+
+    def grade(self, student: str, problem: str) -> Grade:
+        grade = Grade(
+            student=student,
+            problem=problem,
+            verdict=self.verdict,
+            score=self.score,
+            mistake=self.mistake,
+            feedback=self.feedback.as_text(),
+            input_file=self.input_file,
+        )
+        if self.texts is None:
+            return grade
+        failing_input, expected, got = (
+            text.decode(errors="backslashreplace") for text in self.texts
+        )
+        return replace(grade, input=failing_input, expected=expected, got=got)
+
+
+def input_path(student: str, problem: str) -> Path:
+    """Where a long input lies within a folder of results."""
+    return Path("inputs", student, f"{problem}.in")
 
 
 def result_text(grade: Grade, title: str, writer: Writer) -> str:
-    score = "" if grade.score is None else f", {grade.score}/100"
-    return f"== {title}: {writer.say(f'word.{grade.verdict}')}{score} ==\n{grade.feedback}"
+    """The grade as a letter gives it: a heading, and the feedback."""
+    heading = f"{title}: {writer.say(f'word.{grade.verdict}')}"
+    if grade.score is not None:
+        heading += f", {grade.score}/100"
+    return f"== {heading} ==\n{grade.feedback}"

@@ -1,0 +1,31 @@
+"""Who is in a class."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from suavez._core import folded
+from suavez.grading._archives import File
+
+
+class Identity(NamedTuple):
+    """What stays the same when a student's name changes."""
+
+    system: str
+    """The course system: "moodle", "canvas", "vpl", or "folder" for a plain folder."""
+    id: str
+
+
+@dataclass(frozen=True)
+class Student:
+    key: str
+    """The name of their folder, which the grades give as `student`."""
+    name: str
+    identity: Identity
+    files: Sequence[File] = ()
+    """Their paths start inside the student's folder."""
+
+
+def alphabetical(key: str) -> tuple[str, str]:
+    """A sort key that puts Érica between Davi and Fábio."""
+    return folded(key), key

@@ -1,0 +1,173 @@
+"""What one student handed in: programs, and whatever might be one but cannot be read."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from suavez.grading._archives import BadArchive, File
+from suavez.grading._classroom.intake.zips import UnopenedZip, Unpacker
+from suavez.grading._errors import described
+from suavez.grading._messages import Message
+from suavez.grading._running.sources import (
+    SOURCE_BYTES,
+    FoundProgram,
+    Languages,
+    extension,
+    is_source,
+    most_bytes,
+    programs_in,
+    unpacked,
+)
+
+_MOST_SOURCES = 500
+_MOST_SOURCE_MEGABYTES = 64
+_MOST_BYTES_TO_SEARCH_FOR_CODE = 1 << 16
+
+_OTHER_ARCHIVES = {".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".jar"}
+_OTHER_LANGUAGES = {
+    ".cs", ".go", ".kt", ".pas", ".pp", ".rb", ".php", ".hs", ".scala", ".swift", ".ts", ".lua",
+    ".r", ".jl", ".m", ".pl", ".dart", ".ml", ".lisp", ".rkt", ".f90", ".vb", ".alg", ".por",
+    ".c++", ".pyw", ".asm",
+}  # fmt: skip
+_DOCUMENTS = {
+    ".pdf", ".doc", ".docx", ".odt", ".rtf", ".html", ".png", ".jpg", ".jpeg", ".exe", ".class",
+}  # fmt: skip
+_SIGN_OF_CODE = re.compile(rb"#\s*include\s*<|\b(main|print|input|console\.log) ?\(")
+_TEST_IMPORT = re.compile(r"^(import|from) (pytest|unittest)\b", re.MULTILINE)
+
+
+class Doubt(NamedTuple):
+    """A file that may hold a solution. It gives an exercise no score, rather than a zero."""
+
+    path: str
+    kind: str
+    """A key of [doubt] in messages.toml."""
+    cause: str | Message = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Submission:
+    programs: Sequence[FoundProgram] = ()
+    doubts: Sequence[Doubt] = ()
+    paths: Sequence[str] = ()
+    """The path of every file, including those inside zips."""
+    other_paths: Sequence[str] = ()
+    """The paths of the files that could be read, but are not source code."""
+
+
+def read_submission(files: Iterable[File], languages: Languages) -> Submission:
+    reader = _Reader(languages)
+    for file in Unpacker().flattened(files):
+        try:
+            reader.add(file)
+        except _TooManySources:
+            fault = BadArchive("sources", files=_MOST_SOURCES, megabytes=_MOST_SOURCE_MEGABYTES)
+            return Submission(doubts=[_unread(file.path, fault)], paths=[*reader.paths, file.path])
+    return reader.submission()
+
+
+class _TooManySources(Exception):
+    pass
+
+
+class _Reader:
+    """Sorts a student's files, one by one, into sources, doubts and the rest."""
+
+    def __init__(self, languages: Languages) -> None:
+        self.paths: list[str] = []
+        self._languages = languages
+        self._sources: dict[str, bytes] = {}
+        self._source_bytes = 0
+        self._doubts: list[Doubt] = []
+        self._other_paths: list[str] = []
+        self._unopened_zips: list[str] = []
+
+    def add(self, file: File | UnopenedZip) -> None:
+        if isinstance(file, UnopenedZip):
+            self._unopened_zips.append(file.path)
+            self._doubts.append(_unread(file.path, file.error))
+        elif not file.read or file.parts[-1].startswith("."):
+            self.paths.append(file.path)
+        elif is_source(file.path, self._languages):
+            self._add_source(file)
+        else:
+            self._add_other(file)
+
+    def submission(self) -> Submission:
+        found = programs_in(self._sources, self._languages)
+        programs = [program for program in found if not _is_tooling(program)]
+        doubts = list(self._doubts)
+        if not programs:
+            # With no program, the work may be in a PDF, a photograph or a lone header.
+            suspects = [path for path in self._other_paths if extension(path) in _DOCUMENTS]
+            suspects += [path for path in self._sources if not path.endswith(".py")]
+            doubts += [Doubt(path, "format") for path in suspects]
+        return Submission(
+            programs=programs,
+            doubts=doubts,
+            paths=self.paths + self._unopened_zips,
+            other_paths=self._other_paths,
+        )
+
+    def _add_source(self, file: File) -> None:
+        try:
+            sources = _sources_in(file)
+        except (OSError, BadArchive) as error:
+            self.paths.append(file.path)
+            self._doubts.append(_unread(file.path, error))
+            return
+        self._source_bytes += sum(len(source) for source in sources.values())
+        if len(self._sources) >= _MOST_SOURCES or self._source_bytes > _MOST_SOURCE_MEGABYTES << 20:
+            raise _TooManySources
+        for path, source in sources.items():
+            # Canvas lets a student upload two different files of one name.
+            while path in self._sources and self._sources[path] != source:
+                path = f"_/{path}"
+            self._sources[path] = source
+            self.paths.append(path)
+
+    def _add_other(self, file: File) -> None:
+        self.paths.append(file.path)
+        self._other_paths.append(file.path)
+        try:
+            if _may_hold_code(file):
+                self._doubts.append(Doubt(file.path, "format"))
+        except (OSError, BadArchive) as error:
+            self._doubts.append(_unread(file.path, error))
+
+
+def _sources_in(file: File) -> dict[str, bytes]:
+    assert file.read is not None
+    if file.size > most_bytes(file.path):
+        # It is refused whatever it holds, so blanks just past the limit stand in for it.
+        return unpacked(file.path, b" " * (SOURCE_BYTES + 1))
+    return unpacked(file.path, file.read())
+
+
+def _may_hold_code(file: File) -> bool:
+    assert file.read is not None
+    kind = extension(file.path)
+    if kind in _OTHER_ARCHIVES or kind in _OTHER_LANGUAGES:
+        return True
+    if kind in _DOCUMENTS or kind == ".md" or file.size >= _MOST_BYTES_TO_SEARCH_FOR_CODE:
+        return False
+    # A file that could not even be listed has size 0, and reading it raises the reason.
+    data = file.read()
+    is_text = b"\0" not in data
+    return is_text and bool(_SIGN_OF_CODE.search(data))
+
+
+def _is_tooling(program: FoundProgram) -> bool:
+    """Whether it is a repository's test or set-up, which solves nothing."""
+    name = PurePosixPath(program.paths[0]).name
+    if name in ("conftest.py", "setup.py", "__init__.py"):
+        return True
+    return "test" in name and bool(_TEST_IMPORT.search(program.source.text))
+
+
+def _unread(path: str, error: OSError | BadArchive) -> Doubt:
+    if isinstance(error, BadArchive):
+        return Doubt(path, "archive", error.message)
+    return Doubt(path, "unreadable", described(error))

@@ -1,0 +1,103 @@
+"""From the students and the exercises to works: what each student has for each exercise."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from suavez.grading._classroom.intake import Download
+from suavez.grading._classroom.intake.students import Student
+from suavez.grading._classroom.intake.submissions import Doubt, Submission, read_submission
+from suavez.grading._classroom.matching.names import by_name
+from suavez.grading._classroom.matching.placement import Placement, by_the_only_choice, place
+from suavez.grading._classroom.matching.samples import Fitter
+from suavez.grading._classroom.matching.works import Entry, Work
+from suavez.grading._exercises.catalog import Catalog
+from suavez.grading._exercises.exercise import Exercise
+from suavez.grading._exercises.files import is_answer, is_input
+from suavez.grading._running.sources import Languages
+
+
+@dataclass(frozen=True, kw_only=True)
+class Roster:
+    """The class, with a work for each student and exercise."""
+
+    students: Sequence[Student]
+    exercises: Sequence[Exercise]
+    works: Mapping[Entry, Work]
+    unmatched: Sequence[str]
+    """The files that are not graded. Their paths start in the class's folder."""
+
+
+def match_class(
+    download: Download,
+    catalog: Catalog,
+    *,
+    required: Collection[str],
+    languages: Languages,
+    fitter: Fitter,
+    pool: Executor,
+) -> Roster:
+    """If no exercise was asked for, the class has the `required` ones and any that someone sent."""
+    students = download.students
+    submissions = [read_submission(student.files, languages) for student in students]
+
+    def placed(submission: Submission) -> Placement:
+        return place(submission.programs, catalog.known, catalog.asked or catalog.known, fitter.fit)
+
+    placements = list(pool.map(placed, submissions))
+    exercises = catalog.asked or _sent_or_required(catalog.known, placements, required)
+    works = {}
+    unmatched = list(download.strays)
+    for student, submission, placement in zip(students, submissions, placements, strict=True):
+        # Only now is it known whether the class has a single exercise.
+        placement = by_the_only_choice(placement, exercises) or placement
+        general_doubts = [*submission.doubts, *_unplaced_programs(placement, fitter)]
+        for exercise in exercises:
+            match = placement.matches.get(exercise)
+            doubts = []
+            if match is None:
+                doubts = [*_named_for(exercise, submission, catalog.known), *general_doubts]
+            work = Work(
+                student=student,
+                exercise=exercise,
+                match=match,
+                doubts=list(dict.fromkeys(doubts)),  # each once
+                all_digests=[program.source.digest for program in submission.programs],
+            )
+            works[work.entry] = work
+        unmatched += [f"{student.key}/{path}" for path in _unused_paths(submission, placement)]
+    return Roster(students=students, exercises=exercises, works=works, unmatched=unmatched)
+
+
+def _sent_or_required(
+    known: Sequence[Exercise], placements: Sequence[Placement], required: Collection[str]
+) -> list[Exercise]:
+    sent = {exercise for placement in placements for exercise in placement.matches}
+    return [exercise for exercise in known if exercise in sent or exercise.name in required]
+
+
+def _unplaced_programs(placement: Placement, fitter: Fitter) -> Iterator[Doubt]:
+    for program in placement.unplaced:
+        if fault := fitter.fault(program.source):
+            yield Doubt(program.paths[0], "untried", fault)
+        else:
+            yield Doubt(program.paths[0], "unplaced")
+
+
+def _named_for(
+    exercise: Exercise, submission: Submission, known: Sequence[Exercise]
+) -> Iterator[Doubt]:
+    """The files with the exercise's name that are neither code nor a test, such as `sbc.pdf`."""
+    for path in submission.other_paths:
+        file = PurePath(path)
+        if is_input(file) or is_answer(file):
+            continue
+        naming = by_name(file.name, known)
+        if naming and naming.exercise is exercise:
+            yield Doubt(path, "format")
+
+
+def _unused_paths(submission: Submission, placement: Placement) -> list[str]:
+    used = {path for program in placement.matched_programs() for path in program.paths}
+    return [path for path in submission.paths if path not in used]

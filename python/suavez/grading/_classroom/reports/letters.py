@@ -1,0 +1,41 @@
+"""The feedback that each student is sent."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from suavez.grading._classroom.reports.results import Results, Row
+from suavez.grading._judging.feedback import Block, Feedback
+from suavez.grading._judging.judgement import result_text
+
+
+def letters_of(results: Results) -> dict[str, bytes]:
+    """Each student's letter, by their key."""
+    unmatched = defaultdict(list)
+    for path in results.roster.unmatched:
+        key, _, own_path = path.partition("/")
+        unmatched[key].append(own_path)
+    return {
+        row.student.key: _letter(results, row, unmatched[row.student.key]) for row in results.rows
+    }
+
+
+def letter_file(out: Path, key: str) -> Path:
+    return out / "feedback" / f"{key}.txt"
+
+
+def letters_to_others(out: Path, keys: Iterable[str]) -> list[Path]:
+    """The letters in `out` that are for none of those students."""
+    theirs = {letter_file(out, key) for key in keys}
+    return sorted(file for file in out.glob("feedback/*.txt") if file not in theirs)
+
+
+def _letter(results: Results, row: Row, unmatched: Sequence[str]) -> bytes:
+    writer = results.writer
+    parts = [row.student.name]
+    for record in row.records:
+        parts.append(result_text(record.grade, results.titles[record.grade.problem], writer))
+    if any(unmatched):
+        heading = writer.say("feedback.unmatched", count=len(unmatched))
+        parts.append(Feedback(blocks=[Block(heading, "\n".join(unmatched))]).as_text())
+    return ("\n\n".join(parts) + "\n").encode(errors="replace")

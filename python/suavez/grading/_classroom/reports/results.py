@@ -1,0 +1,138 @@
+"""A class's results: the records, in a row for each student. Every report is made from these."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from suavez.grading._classroom.intake.gradebooks import Gradebook
+from suavez.grading._classroom.intake.layouts import identity_from_key
+from suavez.grading._classroom.intake.students import Student, alphabetical
+from suavez.grading._classroom.matching import Roster
+from suavez.grading._classroom.matching.works import Entry
+from suavez.grading._classroom.reports.marks import Weights, share_earned
+from suavez.grading._classroom.store.records import Conditions, Record
+from suavez.grading._classroom.store.staleness import Basis
+from suavez.grading._exercises import builtin
+from suavez.grading._judging.judgement import Judgement
+from suavez.grading._messages import Writer
+
+
+@dataclass(frozen=True)
+class Row:
+    student: Student
+    records: Sequence[Record]
+    share: Fraction | None
+    """The share of the full mark that the student earned, or None while a score is lacking."""
+
+    @property
+    def sent_nothing(self) -> bool:
+        is_all_missing = all(record.grade.verdict == "MISSING" for record in self.records)
+        return is_all_missing and not self.student.files
+
+
+@dataclass(frozen=True, kw_only=True)
+class Results:
+    roster: Roster
+    conditions: Conditions
+    titles: Mapping[str, str]
+    """Each exercise's title by its name, in the order of the reports."""
+    rows: Sequence[Row]
+    stale: Sequence[Record]
+    """The scores that were not made again, though something that they rest on has changed."""
+    weights: Weights
+    scale: float
+    gradebook: Gradebook | None
+
+    @property
+    def records(self) -> list[Record]:
+        return [record for row in self.rows for record in row.records]
+
+    @property
+    def writer(self) -> Writer:
+        return Writer(self.conditions["lang"])
+
+
+def results_of(
+    stored: Iterable[Record],
+    roster: Roster,
+    basis: Basis,
+    *,
+    weights: Weights,
+    scale: float,
+    gradebook: Gradebook | None,
+) -> Results:
+    records = [record for record in stored if record.grade.verdict != "NOT_GRADED"]
+    titles = _titles(records, roster, basis.conditions["lang"])
+    # A record with no fingerprint is too old to tell whether anything has changed.
+    stale = [
+        record for record in records if record.fingerprint and basis.is_stale(record, roster.works)
+    ]
+    return Results(
+        roster=roster,
+        conditions=basis.conditions,
+        titles=titles,
+        rows=_rows(records, roster.students, titles, weights, basis.conditions),
+        stale=stale,
+        weights=weights,
+        scale=scale,
+        gradebook=gradebook,
+    )
+
+
+def _titles(records: Sequence[Record], roster: Roster, lang: str) -> dict[str, str]:
+    """Today's exercises, and any other that someone has a score in. Built-in ones come first."""
+    titles = {}
+    for record in records:
+        if record.has_score:
+            titles[record.grade.problem] = record.title or record.grade.problem
+    for exercise in roster.exercises:
+        titles[exercise.name] = exercise.title(lang)
+    built_in = [rules.name for rules in builtin.RULES if rules.name in titles]
+    others = sorted(problem for problem in titles if problem not in built_in)
+    return {problem: titles[problem] for problem in built_in + others}
+
+
+def _rows(
+    records: Sequence[Record],
+    students: Sequence[Student],
+    problems: Collection[str],
+    weights: Weights,
+    conditions: Conditions,
+) -> list[Row]:
+    """A student has a record for every exercise. One who has left keeps only their scores."""
+    present = {student.key: student for student in students}
+    shown = {
+        record.entry: record
+        for record in _showing_shared_behaviours(records)
+        if record.has_score or record.grade.student in present
+    }
+    keys = set(present) | {entry.student for entry in shown}
+    rows = []
+    for key in sorted(keys, key=alphabetical):
+        entries = [Entry(key, problem) for problem in problems]
+        own = [shown.get(entry) or _not_graded(entry, conditions) for entry in entries]
+        share = share_earned([record.grade for record in own], weights)
+        student = present.get(key)
+        if student is None:
+            own = [record for record in own if record.has_score]
+            student = Student(key, own[0].name or key, own[0].identity or identity_from_key(key))
+        own = [replace(record, name=student.name, identity=student.identity) for record in own]
+        rows.append(Row(student, own, share))
+    return rows
+
+
+def _showing_shared_behaviours(records: Sequence[Record]) -> list[Record]:
+    """A grade shows its `behaviour` only where another program has it too."""
+    counts = Counter(record.behaviour for record in records)
+    showing = []
+    for record in records:
+        behaviour = record.behaviour if counts[record.behaviour] > 1 else None
+        showing.append(replace(record, grade=replace(record.grade, behaviour=behaviour)))
+    return showing
+
+
+def _not_graded(entry: Entry, conditions: Conditions) -> Record:
+    judgement = Judgement.unrun(Writer(conditions["lang"]), "NOT_GRADED")
+    grade = judgement.grade(entry.student, entry.problem)
+    return Record(grade=grade, conditions=conditions, feedback=judgement.feedback)

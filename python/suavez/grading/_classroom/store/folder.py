@@ -1,0 +1,131 @@
+"""The folder that keeps a class's records, so that neither a kill nor a second run loses one.
+
+Each record is saved as a file of `.unmerged/` as soon as it is made. The end of a run folds those
+files into `grades.json`.
+"""
+
+import os
+import tempfile
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from suavez._optional import needs
+from suavez.grading._classroom.intake.students import Student
+from suavez.grading._classroom.matching.works import Entry
+from suavez.grading._classroom.store import formats
+from suavez.grading._classroom.store.records import Kept, Record
+from suavez.grading._errors import SetupError
+from suavez.grading._files import PARTIAL, replace_files
+from suavez.grading._judging.judgement import input_path
+
+with needs("grading"):
+    from filelock import FileLock
+
+
+class GradesFolder:
+    """It finds the records of today's `students` by their ids, whatever they were called then."""
+
+    def __init__(self, path: Path, students: Sequence[Student]) -> None:
+        self.path = path
+        self.grades_file = path / "grades.json"
+        self._unmerged = path / ".unmerged"
+        self._keys = {student.identity: student.key for student in students}
+
+    def create(self) -> None:
+        """Raises OSError if the folder cannot be written to."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=self.path).close()
+
+    def input_file(self, entry: Entry) -> str:
+        """Where a long failing input is to be saved, as the feedback should give it."""
+        return input_path(entry.student, entry.problem).as_posix()
+
+    def save(self, record: Record) -> None:
+        if record.long_input and record.grade.input_file:
+            replace_files({self.path / record.grade.input_file: record.long_input})
+        # The names sort by time, and no two threads make the same one.
+        name = f"{time.time_ns():020}-{os.getpid()}-{threading.get_native_id()}.json"
+        replace_files({self._unmerged / name: formats.write_unmerged(record)})
+
+    def read(self) -> Kept:
+        if not self.path.exists():
+            return Kept()
+        with self._lock():
+            return self._read(self._unmerged_files())
+
+    @contextmanager
+    def merging(self) -> Iterator[Kept]:
+        """Gives all that any run has saved, and holds off the other runs.
+
+        The block must write `grades_file`: if it ends well, the unmerged files are deleted.
+        """
+        with self._lock():
+            unmerged_files = self._unmerged_files()
+            self._remove_what_killed_runs_left()
+            yield self._read(unmerged_files)
+            for file in unmerged_files:
+                file.unlink()
+
+    def _lock(self) -> FileLock:
+        return FileLock(self.path / ".lock")
+
+    def _unmerged_files(self) -> list[Path]:
+        return sorted(self._unmerged.glob("*.json"))
+
+    def _remove_what_killed_runs_left(self) -> None:
+        for folder in self.path, self.path / "feedback", self.path / "upload":
+            for file in folder.glob(f"{PARTIAL}*"):
+                file.unlink()
+
+    def _read(self, unmerged_files: Sequence[Path]) -> Kept:
+        oldest_first: list[Record] = []
+        fits: dict[str, float] = {}
+        if self.grades_file.exists():
+            with _refusing_damage(self.grades_file):
+                oldest_first, fits = formats.read_grades(self.grades_file.read_bytes())
+        for file in unmerged_files:
+            with _refusing_damage(file):
+                oldest_first.append(formats.read_unmerged(file.read_bytes()))
+        records: dict[Entry, Record] = {}
+        for stored in oldest_first:
+            record = self._under_todays_key(stored)
+            if record.replaces(records.get(record.entry)):
+                records[record.entry] = record
+        return Kept(records, fits)
+
+    def _under_todays_key(self, record: Record) -> Record:
+        if record.identity not in self._keys:
+            return record
+        return replace(record, grade=replace(record.grade, student=self._keys[record.identity]))
+
+
+class NoFolder:
+    """Stands in under pytest without `--grades`. It keeps only the long inputs, for the teacher."""
+
+    def create(self) -> None:
+        pass
+
+    def input_file(self, entry: Entry) -> str:
+        folder = Path(tempfile.mkdtemp(prefix="suavez-"))
+        return (folder / input_path(entry.student, entry.problem)).as_posix()
+
+    def save(self, record: Record) -> None:
+        if record.long_input and record.grade.input_file:
+            replace_files({Path(record.grade.input_file): record.long_input})
+
+    def read(self) -> Kept:
+        return Kept()
+
+
+@contextmanager
+def _refusing_damage(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise SetupError(
+            f"{file} cannot be updated ({error}); move it away, or choose another folder"
+        ) from error

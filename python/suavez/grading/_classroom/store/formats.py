@@ -1,0 +1,128 @@
+"""Records as JSON. This is stored data: what any release wrote must open in every later one.
+
+`grades.json` lists each `Grade` under "grades", for anyone to read. The rest of each record is
+under "kept", which has a format number of its own. A file of `.unmerged/` holds one whole record.
+
+A reader raises AttributeError, KeyError, TypeError or ValueError for a file that it cannot use.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from suavez.grading._classroom.intake.layouts import identity_from_key
+from suavez.grading._classroom.intake.students import Identity
+from suavez.grading._classroom.matching.works import Entry
+from suavez.grading._classroom.store.records import Conditions, Record
+from suavez.grading._grade import Grade
+from suavez.grading._judging.feedback import Block, Feedback, Note
+
+_GRADES_FORMAT = 1
+_KEPT_FORMAT = 1
+# What a file from before "kept" lacks.
+_NOTHING_KEPT = {"format": _KEPT_FORMAT, "records": [], "fits": {}}
+_LATER_SETTINGS = {"lenient": False, "languages": None}
+
+
+def write_unmerged(record: Record) -> bytes:
+    content = {"format": _KEPT_FORMAT, "grade": asdict(record.grade), **_details(record)}
+    return json.dumps(content).encode()
+
+
+def read_unmerged(data: bytes) -> Record:
+    content = json.loads(data)
+    _check_format(content, _KEPT_FORMAT)
+    del content["format"]
+    return _record(**content)
+
+
+def write_grades(
+    records: Sequence[Record],
+    conditions: Conditions,
+    unmatched: Sequence[str],
+    fits: Mapping[str, float],
+) -> bytes:
+    settings = dict(conditions)
+    content = {
+        "format": _GRADES_FORMAT,
+        "seed": settings.pop("seed"),
+        "sandboxed": settings.pop("sandboxed"),
+        "settings": settings,
+        "unmatched": unmatched,
+        "grades": [vars(record.grade) for record in records],
+        "kept": {
+            "format": _KEPT_FORMAT,
+            "records": [{"entry": record.entry, **_details(record)} for record in records],
+            "fits": dict(sorted(fits.items())),
+        },
+    }
+    return (json.dumps(content, ensure_ascii=False, indent=1) + "\n").encode(errors="replace")
+
+
+def read_grades(data: bytes) -> tuple[list[Record], dict[str, float]]:
+    """The records and the fits. Of two records for one entry, the later one is to count."""
+    content = json.loads(data)
+    _check_format(content, _GRADES_FORMAT)
+    kept = content.get("kept", _NOTHING_KEPT)
+    _check_format(kept, _KEPT_FORMAT)
+    details_of = {}
+    for details in kept["records"]:
+        entry = Entry(*details.pop("entry"))
+        details_of[entry] = details
+    conditions = _LATER_SETTINGS | content["settings"]
+    conditions |= {"seed": content["seed"], "sandboxed": content["sandboxed"]}
+    # In the oldest files, a student's online text has a row of its own, which says MISSING.
+    missing_first = sorted(content["grades"], key=lambda grade: grade["verdict"] != "MISSING")
+    records = []
+    for grade in missing_first:
+        entry = Entry(grade["student"], grade["problem"])
+        details = details_of.get(entry, {"conditions": conditions})
+        records.append(_record(grade, **details))
+    return records, kept["fits"]
+
+
+def _details(record: Record) -> dict[str, Any]:
+    """What is stored of a record, besides its grade."""
+    return {
+        "conditions": record.conditions,
+        "feedback": vars(record.feedback) if record.feedback else None,
+        "fingerprint": record.fingerprint,
+        "submission": record.submission,
+        "behaviour": record.behaviour,
+        "name": record.name,
+        "title": record.title,
+        "identity": record.identity,
+        "spares": record.protected_submissions,
+    }
+
+
+def _record(
+    grade: dict[str, Any],
+    feedback: dict[str, Any] | None = None,
+    identity: list[str] | None = None,
+    spares: list[str] | None = None,
+    **plain_details: Any,
+) -> Record:
+    stored = Grade(**grade)
+    # The student's key becomes the name of a file.
+    if not isinstance(stored.score, int | float | None) or "/" in stored.student:
+        raise ValueError(f"the grade of {stored.student} is not one that suavez wrote")
+    return Record(
+        grade=stored,
+        feedback=_feedback(feedback) if feedback else None,
+        identity=Identity(*identity) if identity else identity_from_key(stored.student),
+        protected_submissions=spares,
+        **plain_details,
+    )
+
+
+def _feedback(content: dict[str, Any]) -> Feedback:
+    notes = [Note(*note) for note in content["notes"]]
+    blocks = [Block(*block) for block in content["blocks"]]
+    return Feedback(notes, blocks)
+
+
+def _check_format(content: Any, expected: int) -> None:
+    if content["format"] != expected:
+        raise ValueError(f"its format is {content['format']}, and this suavez reads {expected}")

@@ -1,0 +1,67 @@
+"""A grade with all that a class keeps beside it, and when a new one replaces an old one."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from suavez.grading._classroom.intake.students import Identity
+from suavez.grading._classroom.matching.works import Entry
+from suavez.grading._grade import Grade
+from suavez.grading._judging.feedback import Feedback
+
+Conditions = Mapping[str, Any]
+"""The settings that a grade was made with, its seed, and whether it was `sandboxed`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    """The oldest folders stored only `grade` and `conditions`, so the rest may be unset."""
+
+    grade: Grade
+    conditions: Conditions
+    feedback: Feedback | None = None
+    fingerprint: str | None = None
+    """A digest of everything that the grade rests on."""
+    submission: str | None = None
+    """The `digest` of the work that was graded."""
+    behaviour: str | None = None
+    name: str = ""
+    """The student's name."""
+    title: str = ""
+    """The exercise's title."""
+    identity: Identity | None = None
+    protected_submissions: Sequence[str] | None = None
+    """A record with no score leaves the earlier score of these in place. None means of any."""
+    long_input: bytes | None = None
+    """What a store is to write to `grade.input_file`. It is not read back."""
+
+    @property
+    def entry(self) -> Entry:
+        return Entry(self.grade.student, self.grade.problem)
+
+    @property
+    def has_score(self) -> bool:
+        return self.grade.score is not None
+
+    def replaces(self, old: "Record | None") -> bool:
+        """A failure to grade erases a score only if the program that earned it is gone."""
+        if self.has_score or old is None or not old.has_score or old.grade.verdict == "MISSING":
+            return True
+        if self.protected_submissions is None or old.submission is None:
+            return False
+        return old.submission not in self.protected_submissions
+
+
+@dataclass(frozen=True)
+class Kept:
+    """What a folder has from the runs so far."""
+
+    records: Mapping[Entry, Record] = field(default_factory=dict)
+    fits: Mapping[str, float] = field(default_factory=dict)
+    """How well programs did on samples, where their names told nothing."""
+
+    def standing(self, record: Record) -> Record:
+        """The record that counts once `record` has been saved: itself, or the one before."""
+        if record.replaces(self.records.get(record.entry)):
+            return record
+        return self.records[record.entry]

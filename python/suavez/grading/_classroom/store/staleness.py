@@ -1,0 +1,72 @@
+"""What a grade rests on, and so when a kept one no longer holds."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+
+from suavez.grading._classroom.matching.works import Entry, Work
+from suavez.grading._classroom.store.records import Conditions, Record
+from suavez.grading._memo import digest, own_code
+from suavez.grading._settings import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Settings
+
+_CONDITIONS_KEPT_AS_DIGESTS = ("extra_cases", "languages")
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What every grade of one run rests on: the settings and the grader itself."""
+
+    conditions: Conditions
+    digest: str
+
+    def fingerprint(self, work: Work) -> str:
+        """A digest of everything that the grade of `work` rests on."""
+        return digest(self.digest, work.exercise.fingerprint, work.digest, bool(work.doubts))
+
+    def is_stale(self, record: Record, works: Mapping[Entry, Work]) -> bool:
+        """Whether something has changed under a score. Only one of today's `works` can be."""
+        work = works.get(record.entry)
+        if work is None or not record.has_score:
+            return False
+        return record.fingerprint != self.fingerprint(work)
+
+    def changes_since(self, record: Record) -> Iterator[str]:
+        """Names each option that was different when `record` was made."""
+        for name, value in self.conditions.items():
+            old = record.conditions.get(name)
+            if old == value:
+                continue
+            option = name if name == "sandboxed" else f"--{name.replace('_', '-')}"
+            if name in _CONDITIONS_KEPT_AS_DIGESTS:
+                yield f"{option} changed"
+            else:
+                yield f"{option} was {old} and is now {value}"
+
+
+def basis_of(settings: Settings, *, sandboxed: bool) -> Basis:
+    conditions = {
+        "seed": settings.seed,
+        "sandboxed": sandboxed,
+        "time_limit": settings.time_limit or DEFAULT_SECONDS,
+        "memory_limit": settings.memory_limit or DEFAULT_MEGABYTES,
+        "pe_credit": settings.pe_credit,
+        "lang": settings.lang,
+        "extra_cases": _digest_of_cases(settings.extra_cases),
+        "lenient": settings.lenient,
+        "languages": digest(settings.languages.read_bytes()) if settings.languages else None,
+    }
+    # Extra cases are in the fingerprint of their own exercise, and leave the others alone.
+    shared_conditions = conditions | {"extra_cases": None}
+    # A limit that was given overrides an exercise's own, even where it equals the default.
+    given_limits = (settings.time_limit, settings.memory_limit)
+    return Basis(conditions, digest(own_code(), shared_conditions, given_limits))
+
+
+def _digest_of_cases(folder: Path | None) -> str | None:
+    if folder is None:
+        return None
+    digests = sorted(sha256(file.read_bytes()).digest() for file in folder.rglob("*.in"))
+    if not digests:
+        return None
+    return sha256(b"".join(digests)).hexdigest()
