@@ -43,21 +43,23 @@ class lifeboat(_core.lifeboat, Tabular):
         """Make one from a pandas, polars or pyarrow table, or a dict, given its columns' names.
 
         Boolean columns called "doctor" and "programmer" are used unless others are named here.
-        With None, or with no such column, nobody is one.
+        With None, or with no such column, nobody is a doctor, or a programmer.
         """
         from suavez._tables.columns import boolean_column, frame_column
 
-        def flags(given: str | EllipsisType | None, usual: str) -> Column | None:
+        def yes_or_no(given: str | EllipsisType | None, usual_name: str) -> Column | None:
+            if given is None:
+                return None
             if given is ...:
-                return boolean_column(df, usual)
-            return None if given is None else frame_column(df, given)
+                return boolean_column(df, usual_name)
+            return frame_column(df, given)
 
         return cls._from_columns(
-            frame_column(df, name),
-            frame_column(df, sex),
-            frame_column(df, age),
-            flags(doctor, "doctor"),
-            flags(programmer, "programmer"),
+            name=frame_column(df, name),
+            sex=frame_column(df, sex),
+            age=frame_column(df, age),
+            doctor=yes_or_no(doctor, "doctor"),
+            programmer=yes_or_no(programmer, "programmer"),
         )
 
     def plot(self, seats: int | None = None, ax: Axes | None = None) -> Axes:

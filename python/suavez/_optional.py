@@ -1,4 +1,4 @@
-"""Optional libraries."""
+"""Importing the libraries that only an extra installs."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def needs(extra: str) -> Iterator[None]:
-    """Around imports: turn a missing library into an error that says what to install."""
+    """Wrap imports, so that a missing library is an error that says which extra to install."""
     try:
         yield
     except ModuleNotFoundError as error:

@@ -2,6 +2,13 @@
 
 from suavez import _core
 
+_PRESET_TITLES = {
+    "fifo": "arrival order",
+    "brazil": "Brazil's law",
+    "manchester": "Manchester triage",
+}
+"""The presets that take no arguments, by the name of the method that makes each."""
+
 
 class Policy(_core.Policy):
     """A priority rule: groups in order of service. A person belongs to the first that they match.
@@ -13,37 +20,46 @@ class Policy(_core.Policy):
     >>> Policy.brazil().alternating(2, 1)
     Policy.brazil().alternating(2, 1)
 
-    Immutable, and equal by value. One that makes no sense is an InputError.
+    It is immutable, and equal by value. Groups that make no sense raise InputError.
     """
 
     __module__ = "suavez"
     __slots__ = ()
 
     def __repr__(self) -> str:
-        cycle = ".alternating({}, {})".format(*self.alternation) if self.alternation else ""
         if thresholds := self._thresholds():
-            return "Policy.exercise(child_max_age={}, elder_min_age={})".format(*thresholds) + cycle
-        if preset := self._preset():
-            return f"Policy.{preset}(){cycle}"
-        return f"Policy([{', '.join(map(_written, self.groups))}]){cycle}"
+            child, elder = thresholds
+            code = f"Policy.exercise(child_max_age={child}, elder_min_age={elder})"
+        elif preset := self._preset():
+            code = f"Policy.{preset}()"
+        else:
+            groups = ", ".join(_as_typed(group) for group in self.groups)
+            code = f"Policy([{groups}])"
+        if self.alternation:
+            upper, lower = self.alternation
+            code += f".alternating({upper}, {lower})"
+        return code
 
     def _preset(self) -> str | None:
-        presets = Policy.fifo, Policy.brazil, Policy.manchester
-        return next((each.__name__ for each in presets if each().groups == self.groups), None)
+        """Return the name of the preset that has these very groups, if one has."""
+        for name in _PRESET_TITLES:
+            preset = getattr(Policy, name)()
+            if preset.groups == self.groups:
+                return name
+        return None
 
     def _title(self) -> str:
-        """For a plot or a caption."""
-        titles = {
-            "fifo": "arrival order",
-            "brazil": "Brazil's law",
-            "manchester": "Manchester triage",
-        }
-        title = (
-            "the statement's rule"
-            if self._thresholds()
-            else titles.get(self._preset() or "", "own policy")
-        )
-        return title + (", alternating {}:{}".format(*self.alternation) if self.alternation else "")
+        """Return what a plot or a caption calls this policy."""
+        if self._thresholds():
+            title = "the statement's rule"
+        elif preset := self._preset():
+            title = _PRESET_TITLES[preset]
+        else:
+            title = "own policy"
+        if self.alternation:
+            upper, lower = self.alternation
+            title += f", alternating {upper}:{lower}"
+        return title
 
     def _repr_html_(self) -> str:
         from suavez.notebook._html import policy_html
@@ -51,12 +67,12 @@ class Policy(_core.Policy):
         return policy_html(self, self._title())
 
 
-def _written(group: _core.Group) -> str:
-    """As one would type it."""
-    plain, fields = _core.Group(group.name), _core.Group.__match_args__
-    given = [
-        (name, getattr(group, name))
-        for name in fields
-        if getattr(group, name) != getattr(plain, name)
-    ]
-    return f"Group({group.name!r}{''.join(f', {name}={value!r}' for name, value in given)})"
+def _as_typed(group: _core.Group) -> str:
+    """Return the call that makes the group, without the arguments that are defaults."""
+    default = _core.Group(group.name)
+    arguments = [repr(group.name)]
+    for field in _core.Group.__match_args__:
+        value = getattr(group, field)
+        if value != getattr(default, field):
+            arguments.append(f"{field}={value!r}")
+    return f"Group({', '.join(arguments)})"

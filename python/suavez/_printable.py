@@ -2,6 +2,11 @@
 
 
 def printable(text: bytes | str) -> str:
-    """With anything that a terminal or a page might act on escaped."""
-    text = text.decode(errors="backslashreplace") if isinstance(text, bytes) else text
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    """Escape every character that a terminal or a page might act on."""
+    if isinstance(text, bytes):
+        text = text.decode(errors="backslashreplace")
+    return "".join(char if char.isprintable() else _escaped(char) for char in text)
+
+
+def _escaped(char: str) -> str:
+    return ascii(char).strip("'")

@@ -36,13 +36,18 @@ class sbc(_core.sbc, Tabular):
         """Make one from a pandas, polars or pyarrow table, or a dict, given its columns' names."""
         from suavez._tables.columns import frame_column
 
-        return cls._from_columns(*(frame_column(df, name) for name in (cause, deaths, shock)))
+        return cls._from_columns(
+            cause=frame_column(df, cause),
+            deaths=frame_column(df, deaths),
+            shock=frame_column(df, shock),
+        )
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Plot shock against deaths, with the headline marked."""
         from suavez.notebook._plots import plot_news
 
-        return plot_news(self._table(), self.headline() if self else None, ax)
+        headline = self.headline() if self else None
+        return plot_news(self._table(), headline, ax)
 
     def _table(self) -> Table:
         from suavez.notebook._tabulate import news_table
@@ -52,4 +57,5 @@ class sbc(_core.sbc, Tabular):
     def _repr_html_(self) -> str:
         from suavez.notebook._html import records_html
 
-        return records_html(self.headline() if self else "No events", self, _core.Event)
+        caption = self.headline() if self else "No events"
+        return records_html(caption, self, _core.Event)

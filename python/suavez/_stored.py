@@ -8,7 +8,10 @@ _VERSION = 1
 
 
 class Stored:
-    """Pickles `_store()`, by default the attributes: renaming one needs a new version."""
+    """A result whose pickle holds a format version and what `_store` returns.
+
+    By default that is the attributes, so renaming one needs a new version.
+    """
 
     def _store(self) -> dict[str, Any]:
         return vars(self)
