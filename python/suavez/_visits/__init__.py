@@ -1,4 +1,11 @@
-"""The public `Visits`."""
+"""The public `Visits`, whose methods hand their work to these modules.
+
+- `record`: the arrays that a log keeps. `pickling` stores them.
+- `table`: the columns that a user sees, and how to add one.
+- `reading`, `generating`, `live`: a record from a frame, from chance, and from a live queue.
+- `scenarios`: `replay` and `compare`.
+- `statistics`, `intervals`: the columns of `stats` and `compare`.
+"""
 
 from __future__ import annotations
 
@@ -17,9 +24,10 @@ from suavez._tables import times
 from suavez._tables.frames import Table, to_dict
 from suavez._tables.reading import has_column, pick, pick_flags
 from suavez._tables.tabular import Tabular
-from suavez._visits import generating, reading, statistics
+from suavez._visits import generating, pickling, reading, statistics
 from suavez._visits.record import Record
-from suavez._visits.scenarios import compare, replay
+from suavez._visits.scenarios import Job, compare, replay
+from suavez._visits.table import visits_table
 from suavez.notebook import _html
 from suavez.notebook.figures import Comparison, Figures
 
@@ -30,7 +38,8 @@ if TYPE_CHECKING:
 
 _Minutes = float | timedelta
 _By = str | Sequence[str] | None
-_Usual = str | EllipsisType | None
+_ColumnName = str | EllipsisType | None
+"""None is no column. `...` is the column that has the argument's own name, if there is one."""
 
 
 class Visits(Stored, Tabular):
@@ -61,14 +70,14 @@ class Visits(Stored, Tabular):
         cls,
         df: Any,
         arrived: str = "arrived",
-        called: _Usual = ...,
-        ended: _Usual = ...,
+        called: _ColumnName = ...,
+        ended: _ColumnName = ...,
         *,
-        service: _Usual = ...,
+        service: _ColumnName = ...,
         date: str | Date | None = None,
-        age: _Usual = ...,
+        age: _ColumnName = ...,
         born: str | None = None,
-        flags: _Usual | Mapping[str, str] = ...,
+        flags: _ColumnName | Mapping[str, str] = ...,
         triage: str | None = None,
         policy: Policy | None = None,
     ) -> Self:
@@ -83,30 +92,25 @@ class Visits(Stored, Tabular):
         if born is not None and age not in (..., None):
             raise TypeError("give either age or born, not both")
         # What the caller named is not overruled by a column that happens to be there.
-        age = None if born is not None else age
-        service = None if service is ... and ended not in (..., None) else service
+        if born is not None:
+            age = None
+        if service is ... and ended not in (..., None):
+            service = None
 
-        def optional(role: str, name: _Usual) -> Any:
-            if name is ...:
-                name = role if has_column(df, role) else None
-            return None if name is None else pick(df, name)
-
-        named: dict[str, _Usual] = {
-            "called": called,
-            "ended": ended,
-            "service": service,
-            "age": age,
-            "born": born,
-            "triage": triage,
-        }
-        columns = {"arrived": pick(df, arrived)} | {
-            role: optional(role, name) for role, name in named.items()
-        }
-        columns |= {
-            "date": date if isinstance(date, Date) else optional("date", date),
+        columns = {
+            "arrived": pick(df, arrived),
+            "called": _optional_column(df, called, "called"),
+            "ended": _optional_column(df, ended, "ended"),
+            "service": _optional_column(df, service, "service"),
+            "age": _optional_column(df, age, "age"),
+            "born": _optional_column(df, born, "born"),
+            "triage": _optional_column(df, triage, "triage"),
+            "date": date if isinstance(date, Date) else _optional_column(df, date, "date"),
             "flags": pick_flags(df, flags),
         }
-        return cls._of(reading.read(columns, Policy.fifo() if policy is None else policy))
+        if policy is None:
+            policy = Policy.fifo()
+        return cls._of(reading.read(columns, policy))
 
     @classmethod
     def generate(
@@ -125,21 +129,30 @@ class Visits(Stored, Tabular):
         """Make up arrivals at random. Nobody is served until `replay` is given the desks.
 
         `per_hour` is a rate, or the rate from each time of day on. `service` is the mean of an
-        exponential, or a column to draw from, as `ages` is; ages are otherwise even from 0 to 89.
-        `flags` gives the share who have each flag, and `triage` the share of each level.
+        exponential, or a column to draw from. `ages` is a column to draw from; without it, ages
+        are spread evenly from 0 to 89. `flags` gives the share who have each flag, and `triage`
+        the share of each level.
         """
-        policy = Policy.fifo() if policy is None else policy
-        if not all(isinstance(shares, Mapping | None) for shares in (flags, triage)):
+        if not isinstance(flags, Mapping | None) or not isinstance(triage, Mapping | None):
             raise TypeError('flags and triage must be dicts of shares, as in {"pregnant": 0.05}')
-        return cls._of(
-            generating.generate(
-                days, per_hour, service, ages, flags or {}, triage or None, policy, start, seed
-            )
+        if policy is None:
+            policy = Policy.fifo()
+        record = generating.generate(
+            days=days,
+            per_hour=per_hour,
+            service=service,
+            ages=ages,
+            flags=flags or {},
+            triage=triage or {},
+            policy=policy,
+            start=start,
+            seed=seed,
         )
+        return cls._of(record)
 
     @property
     def policy(self) -> Policy:
-        """What names the groups, and what `replay` follows unless told otherwise."""
+        """The policy that names the groups, and that `replay` follows unless given another."""
         return self._record.policy
 
     def stats(self, by: _By = None, within: _Minutes | None = None) -> Figures:
@@ -148,9 +161,11 @@ class Visits(Stored, Tabular):
         The column `within` is the share of everyone who came that was called in so many minutes,
         or by default within their group's target.
         """
-        rows, limits = statistics.cells(self._record, by), statistics.targets(self._record, within)
-        table = rows.keys | statistics.figures(self._record, rows, limits)
-        return Figures(table, self._record.setting, _minutes(within))
+        record = self._record
+        breakdown = statistics.break_down(record, by)
+        targets = statistics.targets(record, within)
+        table = breakdown.keys | statistics.figures(record, breakdown, targets)
+        return Figures(table, record.setting, _minutes(within))
 
     def replay(
         self,
@@ -165,10 +180,12 @@ class Visits(Stored, Tabular):
 
         `desks` is a number, or the number open from each time of day on, with none before the
         first. If the last is 0, whoever waits then or comes later that day is unserved. A person
-        leaves unless called within `patience`. `service` replaces the recorded minutes; both are
-        for all or for each. Whoever has no service time gets one drawn from the others, by `seed`.
+        leaves unless called within `patience`, and `service` replaces the recorded minutes. Each
+        of the two is one value for everyone, or a column with a value for each person. Whoever
+        has no service time gets one drawn from the others, by `seed`.
         """
-        (record,) = replay([(self._record.demand(seed, policy, patience, service), desks)])
+        demand = self._record.demand(seed, policy, patience=patience, service=service)
+        (record,) = replay([Job(demand, desks)])
         return self._of(record)
 
     def compare(
@@ -184,7 +201,7 @@ class Visits(Stored, Tabular):
         A scenario is a dict of `replay`'s arguments, or None for this log as it is. All use the
         same draws and this log's groups.
         """
-        table = compare(self._record, scenarios, by, within, seed)
+        table = compare(self._record, scenarios, by=by, within=within, seed=seed)
         return Comparison(table, "by scenario", _minutes(within))
 
     def staffing(
@@ -201,10 +218,11 @@ class Visits(Stored, Tabular):
     ) -> dict[str, int]:
         """Return `desks` for each hour at which `replay` calls that share of everyone in time.
 
-        No hour can lose a desk, down to one, without missing that. The last entry is 0 at `closes`.
-        Raises InputError, with the reason, if no number of desks is enough.
+        Every hour has at least one desk, and taking one from an hour that has more would miss the
+        share. The last entry is 0 at `closes`. Raises InputError, with the reason, if no number of
+        desks is enough.
         """
-        demand = self._record.demand(seed, policy, patience, service)
+        demand = self._record.demand(seed, policy, patience=patience, service=service)
         return dict(_core.staffing(demand, _minutes(within), share, opens, closes))
 
     def plot(
@@ -219,19 +237,19 @@ class Visits(Stored, Tabular):
         A line marks `within`, or else each group's target.
         """
         from suavez.notebook import _visit_plots as plots
+        from suavez.notebook._canvas import check_kind
 
+        check_kind(kind, "wait", "length", "hour")
         record = self._record
-        plots.check_kind(kind, "wait", "length", "hour")
-        lines = plots.target_lines(record.policy, _minutes(within))
+        groups = record.labels()
+        targets = plots.target_lines(record.policy, _minutes(within))
         if kind == "wait":
-            return plots.plot_wait(record.waits(), record.labels(), lines, record.setting, ax)
+            return plots.plot_wait(record.waits(), groups, targets, setting=record.setting, ax=ax)
         if kind == "hour":
-            return plots.plot_hour(
-                self.stats(["group", "hour"])._table(), lines, record.setting, ax
-            )
-        return plots.plot_length(
-            record.people.arrived, record.until, record.labels(), record.setting, ax
-        )
+            figures = self.stats(["group", "hour"])._table()
+            return plots.plot_hour(figures, targets, setting=record.setting, ax=ax)
+        arrived = record.people.arrived
+        return plots.plot_length(arrived, record.until, groups, setting=record.setting, ax=ax)
 
     def __len__(self) -> int:
         return len(self._record)
@@ -240,28 +258,51 @@ class Visits(Stored, Tabular):
         return f"<Visits: {self._headline()}>"
 
     def _headline(self) -> str:
+        """Return a line such as "3 visits on 01/10/2024 (as recorded): 2 served, 1 left"."""
         record = self._record
-        ends = times.as_datetimes(record.people.arrived[[0, -1] if len(self) else []]).tolist()
-        days = list(dict.fromkeys(f"{end:%d/%m/%Y}" for end in ends))
-        when = ["", " on {}", " from {} to {}"][len(days)].format(*days)
-        counts = zip(np.bincount(record.outcomes, minlength=3), _core.OUTCOMES, strict=True)
-        outcomes = ", ".join(f"{count:,} {outcome}" for count, outcome in counts if count)
-        visits = f"{len(self):,} {'visit' if len(self) == 1 else 'visits'}"
-        return f"{visits}{when} ({record.setting}){': ' if outcomes else ''}{outcomes}"
+        if len(record) == 0:
+            return f"0 visits ({record.setting})"
+        noun = "visit" if len(record) == 1 else "visits"
+        return f"{len(record):,} {noun} {_dates(record)} ({record.setting}): {_outcomes(record)}"
 
     def _table(self) -> Table:
-        return self._record.table()
+        return visits_table(self._record)
 
     def _repr_html_(self) -> str:
-        first = to_dict(self._record.table(_html.ROWS))
-        return _html.table_html(self._headline(), first, len(self), self._record.labels().names)
+        first_rows = to_dict(visits_table(self._record, _html.ROWS))
+        groups = self._record.labels().names
+        return _html.table_html(self._headline(), first_rows, total=len(self), groups=groups)
 
     def _store(self) -> dict[str, Any]:
-        return self._record.store()
+        return pickling.store(self._record)
 
     def _load(self, state: dict[str, Any]) -> None:
-        self._record = Record.load(state)
+        self._record = pickling.load(state)
+
+
+def _optional_column(frame: Any, name: _ColumnName, usual_name: str) -> Any:
+    if name is ...:
+        name = usual_name if has_column(frame, usual_name) else None
+    if name is None:
+        return None
+    return pick(frame, name)
 
 
 def _minutes(within: _Minutes | None) -> float | None:
     return None if within is None else times.length(within, "within")
+
+
+def _dates(record: Record) -> str:
+    first, last = times.as_datetimes(record.people.arrived[[0, -1]]).tolist()
+    if first.date() == last.date():
+        return f"on {first:%d/%m/%Y}"
+    return f"from {first:%d/%m/%Y} to {last:%d/%m/%Y}"
+
+
+def _outcomes(record: Record) -> str:
+    counts = np.bincount(record.outcomes, minlength=len(_core.OUTCOMES))
+    return ", ".join(
+        f"{count:,} {outcome}"
+        for outcome, count in zip(_core.OUTCOMES, counts, strict=True)
+        if count > 0
+    )

@@ -1,12 +1,14 @@
 """Made-up visits: Poisson arrivals at a rate that changes over the day."""
 
 from collections.abc import Mapping
+from datetime import date
 from math import isclose
 from numbers import Real
 from operator import index
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from suavez import _core
 from suavez._core import UNKNOWN_AGE, InputError
@@ -18,32 +20,36 @@ from suavez._tables.times import DAY, MINUTE, Floats
 from suavez._visits.reading import warn_of_misspelt_flags
 from suavez._visits.record import UNSERVED, Ages, Record, checked_services, generator
 
-_OLDEST = 90
+_DEFAULT_AGES_BELOW = 90
+_MOST_PER_HOUR = 10**9
+_SECOND = MINUTE / 60
 
 
 def generate(
+    *,
     days: int,
     per_hour: Any,
     service: Any,
     ages: Any,
     flags: Mapping[str, float],
-    triage: Mapping[Any, float] | None,
+    triage: Mapping[Any, float],
     policy: Policy,
     start: Any,
     seed: int,
 ) -> Record:
-    # A stream each, so that adding a flag, say, leaves the arrivals as they were.
+    """The arguments are those of `Visits.generate`."""
+    # Each has its own stream, so that adding a flag, say, leaves the arrivals as they were.
     for_arrivals, for_services, for_ages, for_flags, for_triage = generator(seed).spawn(5)
-    arrived = _arrivals(for_arrivals, days, per_hour, _core.clinic_queue(start).day)
+    first_day = _core.clinic_queue(start).day  # `start` is any date that a queue takes
+    arrived = _arrivals(for_arrivals, days, per_hour, first_day)
     size = len(arrived)
-    answers = {
-        flag: for_flags.random(size) < _number(share, "a flag's share", 1)
-        for flag, share in flags.items()
-    }
+    has_flag = _flags(for_flags, flags, size)
+    drawn_ages = _ages(for_ages, ages, size)
+    has_level = _triage_levels(for_triage, triage, size)
     record = Record.of(
         arrived,
-        ages=_ages(for_ages, ages, size),
-        flags=flag_column(answers, triage and _levels(for_triage, triage, size)),
+        ages=drawn_ages,
+        flags=flag_column(has_flag, has_level),
         policy=policy,
         outcomes=np.full(size, UNSERVED),
         until=arrived,
@@ -54,7 +60,7 @@ def generate(
     return record
 
 
-def _number(value: Any, what: str, most: float) -> float:
+def _checked_number(value: Any, what: str, *, most: float) -> float:
     if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(f"{what} must be a number, not {type(value).__name__}")
     if not 0 <= float(value) <= most:
@@ -62,49 +68,83 @@ def _number(value: Any, what: str, most: float) -> float:
     return float(value)
 
 
-def _arrivals(random: np.random.Generator, days: int, per_hour: Any, first_day: Any) -> Floats:
-    _number(index(days), "days", (first_day.max - first_day).days + 1)
-    plan = per_hour.items() if isinstance(per_hour, Mapping) else [("00:00", per_hour)]
-    rates = {
-        _core.time_of_day(at, "time in per_hour"): _number(rate, "a rate per hour", 10**9)
-        for at, rate in plan
-    }
-    if len(rates) != len(plan) or not rates:
+def _rates(per_hour: Any) -> dict[float, float]:
+    """Return the arrivals in an hour, by the minute of the day from which each rate holds."""
+    if not isinstance(per_hour, Mapping):
+        per_hour = {"00:00": per_hour}
+    rates = {}
+    for time, rate in per_hour.items():
+        start = _core.time_of_day(time, "time in per_hour")
+        rates[start] = _checked_number(rate, "a rate per hour", most=_MOST_PER_HOUR)
+    if not rates or len(rates) != len(per_hour):
         raise InputError("per_hour must have at least one time of day, and none of them twice")
+    return rates
+
+
+def _arrivals(random: np.random.Generator, days: int, per_hour: Any, first_day: date) -> Floats:
+    """Return the instants, in order and in whole seconds."""
+    days_left_in_calendar = (date.max - first_day).days + 1
+    _checked_number(index(days), "days", most=days_left_in_calendar)
+    rates = _rates(per_hour)
+
+    # A stretch is a part of the day that has one rate. Its start and length are in minutes.
     starts = np.array(sorted(rates))
-    minutes = np.diff(starts, append=DAY / MINUTE)
-    means = np.array([rates[start] for start in starts]) * minutes / 60
-    _core.check_rows(int(means.sum() * days))
-    counts = random.poisson(means, (days, len(starts))).ravel()
+    lengths = np.diff(starts, append=DAY / MINUTE)
+    expected = np.array([rates[start] for start in starts]) * lengths / 60
+    _core.check_rows(int(expected.sum() * days))
+
+    # Draw how many come in each stretch of each day, and then when in the stretch each comes.
+    counts = random.poisson(expected, (days, len(starts))).ravel()
     day, stretch = np.divmod(np.repeat(np.arange(counts.size), counts), len(starts))
-    seconds = np.floor(60 * (starts[stretch] + minutes[stretch] * random.random(len(day))))
+    seconds = np.floor(60 * (starts[stretch] + lengths[stretch] * random.random(len(day))))
     midnights = times.midnight(first_day) + day.astype(np.float64) * DAY
-    arrived: Floats = np.sort(midnights + seconds * 1e6)
+    arrived: Floats = np.sort(midnights + seconds * _SECOND)
     return arrived
 
 
 def _services(random: np.random.Generator, service: Any, size: int) -> Floats:
     if times.is_one_value(service):
-        return checked_services(random.exponential(times.length(service, "service"), size))
-    known = checked_services(times.lengths(service, "service time"))
-    if not (known := known[~np.isnan(known)]).size:
+        mean = times.length(service, "service")
+        return checked_services(random.exponential(mean, size))
+    given = checked_services(times.lengths(service, "service time"))
+    known = given[~np.isnan(given)]
+    if known.size == 0:
         raise InputError("there is no service time to draw from")
     return random.choice(known, size)
 
 
 def _ages(random: np.random.Generator, ages: Any, size: int) -> Ages:
     if ages is None:
-        return _core.read_ages(column(random.uniform(0, _OLDEST, size), "ages"))
+        return _core.read_ages(column(random.uniform(0, _DEFAULT_AGES_BELOW, size), "ages"))
     years, days = _core.read_ages(column(ages, "ages"))
-    if not (known := np.flatnonzero(years != UNKNOWN_AGE)).size:
+    known_rows = np.flatnonzero(years != UNKNOWN_AGE)
+    if known_rows.size == 0:
         raise InputError("there is no age to draw from")
-    drawn = random.choice(known, size)
-    return years[drawn], days[drawn]
+    drawn_rows = random.choice(known_rows, size)
+    return years[drawn_rows], days[drawn_rows]
 
 
-def _levels(random: np.random.Generator, shares: Mapping[Any, float], size: int) -> dict[Any, Any]:
-    weights = np.array([_number(share, "a triage level's share", 1) for share in shares.values()])
-    if not isclose(weights.sum(), 1, abs_tol=1e-6):
-        raise InputError(f"the triage levels' shares must add up to 1, not {weights.sum():g}")
-    drawn = random.choice(len(weights), size, p=weights / weights.sum())
+def _flags(
+    random: np.random.Generator, shares: Mapping[str, float], size: int
+) -> dict[str, NDArray[np.bool_]]:
+    """Return who has each flag. A person may have any number of them."""
+    return {
+        flag: random.random(size) < _checked_number(share, "a flag's share", most=1)
+        for flag, share in shares.items()
+    }
+
+
+def _triage_levels(
+    random: np.random.Generator, shares: Mapping[Any, float], size: int
+) -> dict[Any, NDArray[np.bool_]]:
+    """Return who has each level. If there are levels, a person has exactly one."""
+    if not shares:
+        return {}
+    weights = np.array(
+        [_checked_number(share, "a triage level's share", most=1) for share in shares.values()]
+    )
+    total = weights.sum()
+    if not isclose(total, 1, abs_tol=1e-6):
+        raise InputError(f"the triage levels' shares must add up to 1, not {total:g}")
+    drawn = random.choice(len(weights), size, p=weights / total)
     return {level: drawn == place for place, level in enumerate(shares)}

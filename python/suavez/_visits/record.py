@@ -1,4 +1,7 @@
-"""What a `Visits` holds: columns in order of arrival. Times are microseconds since 1970."""
+"""What a `Visits` keeps: arrays with an entry for each person, in order of arrival.
+
+An instant is microseconds since 1970, and a length of time is minutes. NaN is not known.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,72 +14,73 @@ from suavez import _core
 from suavez._core import OUTCOMES, UNKNOWN_AGE, InputError
 from suavez._policy import Policy
 from suavez._tables import times
-from suavez._tables.frames import Labels, Table, with_gaps
-from suavez._tables.packing import pack, unpack
+from suavez._tables.frames import Labels
 from suavez._tables.reading import FlagColumn, check_lengths, refuse_any
-from suavez._tables.times import MINUTE, Floats, as_datetimes
+from suavez._tables.times import MINUTE, Floats
 
-SERVED, LEFT, UNSERVED = map(OUTCOMES.index, ("served", "left", "unserved"))
-LONGEST_SERVICE = 366 * 24 * 60
+SERVED = OUTCOMES.index("served")
+LEFT = OUTCOMES.index("left")
+UNSERVED = OUTCOMES.index("unserved")
+_MINUTES_IN_A_LEAP_YEAR = 366 * 24 * 60
+
 Ages = tuple[NDArray[np.uint8], NDArray[np.uint16]]
+"""Each person's age in completed years, and in days."""
 
 
 class People(NamedTuple):
-    """Who came. The core reads these fields."""
+    """Who came, which no replay changes. The core reads these fields by name."""
 
     rows: NDArray[np.uint32]
-    """Where each stood in the input."""
+    """Each person's row in the input."""
     arrived: Floats
     years: NDArray[np.uint8]
+    """The age in completed years, or `UNKNOWN_AGE`."""
     days: NDArray[np.uint16]
+    """The age in days, which orders people of one age in years."""
     flags: NDArray[np.uint64]
+    """A bit for each of `flag_names`."""
     flag_names: list[str]
 
 
 class Demand(NamedTuple):
-    """All that the core needs to serve them, but the desks."""
+    """All that the core needs to serve the people, but the desks. It reads the fields by name."""
 
     people: People
     policy: Policy
     services: Floats
+    """Minutes for each person, all of them known."""
     patience: Floats
-    """Minutes for each, for all, or for none."""
+    """Minutes for each person, or one value for everyone. It is empty if nobody leaves."""
 
 
-def checked_policy(policy: object) -> Policy:
-    if not isinstance(policy, Policy):
-        raise TypeError(f"policy must be a Policy, such as Policy.brazil(), not {policy!r:.60}")
-    return policy
+class CallsWhileWaiting(NamedTuple):
+    """How many others were called during each person's wait."""
+
+    ahead: NDArray[np.uint32]
+    """Those who had come earlier."""
+    overtaken: NDArray[np.uint32]
+    """Those who came later."""
 
 
-def checked_services(services: Floats) -> Floats:
-    refuse_any(services > LONGEST_SERVICE, "the service lasts more than a year")
-    return services
-
-
-def generator(seed: Any) -> np.random.Generator:
-    if isinstance(seed, bool) or not isinstance(seed, int | np.integer):
-        raise TypeError(f"seed must be an integer, not {type(seed).__name__}")
-    if seed < 0:
-        raise InputError("seed must be 0 or more")
-    return np.random.default_rng(seed)
-
-
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class Record:
+    """Who came, and what became of each."""
+
     people: People
     policy: Policy
     groups: NDArray[np.uint8]
+    """Each person's group, by its place in `policy.groups`."""
     outcomes: NDArray[np.uint8]
+    """`SERVED`, `LEFT` or `UNSERVED`."""
     until: Floats
-    """When each wait ended; the arrival, where that is not known."""
+    """When each wait ended. Where that is not known, it is the arrival."""
     services: Floats
-    """Minutes, or NaN."""
-    ended: Floats | None
-    """As recorded. Without it, a service ends when it has lasted its minutes."""
+    """The minutes of each service."""
+    ended: Floats | None = None
+    """When each service ended, as recorded. If None, it ends when it has lasted its minutes."""
     setting: str
-    """For a title."""
-    _passing: list[NDArray[np.uint32]] = field(default_factory=list, init=False)
+    """Where the outcomes come from, for a title: "as recorded", or "4 desks, arrival order"."""
+    _calls: CallsWhileWaiting | None = field(default=None, init=False)
 
     @classmethod
     def of(
@@ -92,134 +96,134 @@ class Record:
         ended: Floats | None = None,
         setting: str,
     ) -> Self:
-        """From columns in the order of the input."""
-        size, rows = len(arrived), np.argsort(arrived, kind="stable").astype(np.uint32)
-        years, days = ages or (np.full(size, UNKNOWN_AGE, np.uint8), np.zeros(size, np.uint16))
-        names, bits = flags or ([], np.zeros(size, np.uint64))
-        check_lengths({"arrived": arrived, "age": years, "flags": bits})
-        people = People(rows, arrived[rows], years[rows], days[rows], bits[rows], names)
-        groups, outcomes = _core.classify(people, checked_policy(policy)), outcomes.astype(np.uint8)
-        ended = None if ended is None else ended[rows]
+        """Make one from columns that are in the order of the input."""
+        people = _in_order_of_arrival(arrived, ages, flags)
+        rows = people.rows
         return cls(
-            people, policy, groups, outcomes[rows], until[rows], services[rows], ended, setting
+            people=people,
+            policy=policy,
+            groups=_core.classify(people, checked_policy(policy)),
+            outcomes=outcomes.astype(np.uint8)[rows],
+            until=until[rows],
+            services=services[rows],
+            ended=None if ended is None else ended[rows],
+            setting=setting,
         )
 
     def __len__(self) -> int:
         return len(self.outcomes)
 
     def labels(self) -> Labels:
+        """Return each person's group, with the groups' names."""
         return Labels(self.groups, [group.name for group in self.policy.groups])
 
     def waits(self) -> Floats:
-        """Minutes, or NaN for whoever was not served."""
-        return np.where(
-            self.outcomes == SERVED, (self.until - self.people.arrived) / MINUTE, np.nan
-        )
+        """Return each person's wait in minutes, or NaN for whoever was not served."""
+        minutes = (self.until - self.people.arrived) / MINUTE
+        return np.where(self.outcomes == SERVED, minutes, np.nan)
 
-    def passing(self) -> list[NDArray[np.uint32]]:
-        """`ahead` and `overtaken`."""
-        self.count_passing([self])
-        return self._passing
+    def calls_while_waiting(self) -> CallsWhileWaiting:
+        """They are counted on first use, and kept."""
+        self.count_calls([self])
+        assert self._calls is not None
+        return self._calls
 
     @staticmethod
-    def count_passing(records: Sequence["Record"]) -> None:
-        """For records of the same people, side by side."""
-        if new := [record for record in records if not record._passing]:
-            counts = _core.passing(new[0].people.arrived, [(r.until, r.outcomes) for r in new])
-            for record, passing in zip(new, counts, strict=True):
-                record._passing = passing
+    def count_calls(records: Sequence["Record"]) -> None:
+        """Count `calls_while_waiting` for several records of the same people, on all the cores."""
+        uncounted = [record for record in records if record._calls is None]
+        if not uncounted:
+            return
+        arrived = uncounted[0].people.arrived
+        counts = _core.passing(arrived, [(record.until, record.outcomes) for record in uncounted])
+        for record, (ahead, overtaken) in zip(uncounted, counts, strict=True):
+            record._calls = CallsWhileWaiting(ahead, overtaken)
 
     def demand(
         self, seed: int, policy: Policy | None = None, patience: Any = None, service: Any = None
     ) -> Demand:
+        """Return these people as the core serves them. The arguments are those of `replay`."""
         policy = self.policy if policy is None else checked_policy(policy)
-        limits = np.empty(0) if patience is None else self._for_each(patience, "patience")
-        return Demand(
-            self.people,
-            policy,
-            self._services(seed, service),
-            np.where(np.isnan(limits), np.inf, limits),
-        )
+        patience = self._patience(patience)
+        random = generator(seed)
+        services = _with_gaps_drawn(self._services(service), random)
+        return Demand(people=self.people, policy=policy, services=services, patience=patience)
 
-    def _for_each(self, minutes: Any, what: str) -> Floats:
-        """One value, or a column put in order of arrival."""
-        if times.is_one_value(minutes):
-            return np.array([times.length(minutes, what)])
-        values = times.lengths(minutes, what)
-        check_lengths({"the log": self, what: values})
-        return (checked_services(values) if what == "service" else values)[self.people.rows]
+    def _patience(self, given: Any) -> Floats:
+        if given is None:
+            return np.empty(0)
+        if times.is_one_value(given):
+            return np.array([times.length(given, "patience")])
+        minutes = self._column_of_minutes(given, "patience")[self.people.rows]
+        # Someone whose patience is missing never leaves.
+        return np.where(np.isnan(minutes), np.inf, minutes)
 
-    def _services(self, seed: int, given: Any) -> Floats:
-        random, services = generator(seed), self.services
-        if given is not None:
-            services = np.resize(checked_services(self._for_each(given, "service")), len(self))
-        if not (unknown := np.isnan(services)).any():
-            return services
-        if unknown.all():
-            raise InputError(
-                "these visits have no service times; read `ended` or `service` with them, or give "
-                "`service` in minutes to `replay`"
-            )
-        services = services.copy()
-        services[unknown] = random.choice(services[~unknown], np.count_nonzero(unknown))
+    def _services(self, given: Any) -> Floats:
+        if given is None:
+            return self.services
+        if times.is_one_value(given):
+            for_everyone = checked_services(np.array([times.length(given, "service")]))
+            return np.repeat(for_everyone, len(self))
+        # Checked before it is reordered, so that an error names the row of the input.
+        minutes = checked_services(self._column_of_minutes(given, "service"))
+        return minutes[self.people.rows]
+
+    def _column_of_minutes(self, column: Any, what: str) -> Floats:
+        minutes = times.lengths(column, what)
+        check_lengths({"the log": self, what: minutes})
+        return minutes
+
+
+def _in_order_of_arrival(arrived: Floats, ages: Ages | None, flags: FlagColumn | None) -> People:
+    size = len(arrived)
+    if ages is None:
+        ages = np.full(size, UNKNOWN_AGE, np.uint8), np.zeros(size, np.uint16)
+    if flags is None:
+        flags = [], np.zeros(size, np.uint64)
+    years, days = ages
+    flag_names, bits = flags
+    check_lengths({"arrived": arrived, "age": years, "flags": bits})
+    rows = np.argsort(arrived, kind="stable").astype(np.uint32)
+    return People(
+        rows=rows,
+        arrived=arrived[rows],
+        years=years[rows],
+        days=days[rows],
+        flags=bits[rows],
+        flag_names=flag_names,
+    )
+
+
+def _with_gaps_drawn(services: Floats, random: np.random.Generator) -> Floats:
+    """Give whoever has no service time one that is drawn from the others."""
+    is_unknown = np.isnan(services)
+    if not is_unknown.any():
         return services
-
-    def in_input_order(self, count: int | None = None) -> NDArray[np.intp]:
-        """Where each of the input's first rows is."""
-        places = np.empty(len(self), np.intp)
-        places[self.people.rows] = np.arange(len(self))
-        return places[:count]
-
-    def table(self, count: int | None = None) -> Table:
-        """All copies, so that editing a frame changes nothing here."""
-        at, (ahead, overtaken) = self.in_input_order(count), self.passing()
-        arrived, services, years = self.people.arrived[at], self.services[at], self.people.years[at]
-        called = np.where(self.outcomes[at] == SERVED, self.until[at], np.nan)
-        ended = called + np.floor(services * MINUTE + 0.5) if self.ended is None else self.ended[at]
-        return {
-            "arrived": as_datetimes(arrived),
-            "called": as_datetimes(called),
-            "ended": as_datetimes(ended),
-            "wait": with_gaps((called - arrived) / MINUTE),
-            "service": with_gaps(services),
-            "age": np.ma.array(years.astype(np.int64), mask=years == UNKNOWN_AGE),
-            "group": self.labels()._replace(codes=self.groups[at]),
-            "outcome": Labels(self.outcomes[at], OUTCOMES),
-            "ahead": ahead[at].astype(np.int64),
-            "overtaken": overtaken[at].astype(np.int64),
-        }
-
-    def store(self) -> dict[str, Any]:
-        arrays = self.people._asdict() | {name: getattr(self, name) for name in _OWN_ARRAYS}
-        names = arrays.pop("flag_names")
-        columns = {name: pack(array) for name, array in arrays.items() if array is not None}
-        return {"columns": columns, "flags": names, "policy": self.policy, "setting": self.setting}
-
-    @classmethod
-    def load(cls, state: dict[str, Any]) -> Self:
-        try:
-            columns = {name: unpack(packed) for name, packed in state["columns"].items()}
-            check_lengths(columns)
-            people = People._make(
-                [*(columns[name] for name in People._fields[:-1]), state["flags"]]
-            )
-            groups = _core.classify(people, checked_policy(state["policy"]))
-            outcomes, until, services = (columns[name] for name in _OWN_ARRAYS[:-1])
-            is_order = np.array_equal(np.sort(people.rows), np.arange(len(groups), dtype=np.uint32))
-            if not is_order or (outcomes > UNSERVED).any() or not (until >= people.arrived).all():
-                raise ValueError("its visits are impossible")
-            return cls(
-                people,
-                state["policy"],
-                groups,
-                outcomes,
-                until,
-                services,
-                columns.get("ended"),
-                state["setting"],
-            )
-        except (AttributeError, KeyError, TypeError, ValueError) as error:
-            raise InputError(f"this pickle is damaged: {error}") from error
+    if is_unknown.all():
+        raise InputError(
+            "these visits have no service times; read `ended` or `service` with them, or give "
+            "`service` in minutes to `replay`"
+        )
+    filled = services.copy()
+    filled[is_unknown] = random.choice(services[~is_unknown], np.count_nonzero(is_unknown))
+    return filled
 
 
-_OWN_ARRAYS = "outcomes", "until", "services", "ended"
+def checked_policy(policy: object) -> Policy:
+    if not isinstance(policy, Policy):
+        raise TypeError(f"policy must be a Policy, such as Policy.brazil(), not {policy!r:.60}")
+    return policy
+
+
+def checked_services(services: Floats) -> Floats:
+    refuse_any(services > _MINUTES_IN_A_LEAP_YEAR, "the service lasts more than a year")
+    return services
+
+
+def generator(seed: Any) -> np.random.Generator:
+    """Check a user's seed, and return the random numbers that follow from it."""
+    if isinstance(seed, bool) or not isinstance(seed, int | np.integer):
+        raise TypeError(f"seed must be an integer, not {type(seed).__name__}")
+    if seed < 0:
+        raise InputError("seed must be 0 or more")
+    return np.random.default_rng(seed)

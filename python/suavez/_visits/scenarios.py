@@ -1,7 +1,7 @@
 """The same arrivals under other conditions: `replay` and `compare`."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,88 +9,120 @@ from suavez import _core
 from suavez._core import InputError
 from suavez._tables.frames import Labels, Table, with_gaps
 from suavez._visits import statistics
+from suavez._visits.intervals import gains_and_intervals
 from suavez._visits.record import Demand, Record, generator
 
-_SETTINGS = "desks", "policy", "patience", "service"
+_OPTIONAL_SETTINGS = ("policy", "patience", "service")
+"""What a scenario may have besides `desks`. They are arguments of `Record.demand`."""
 
 
-def replay(jobs: Sequence[tuple[Demand, Any]]) -> list[Record]:
-    """Each demand at its desks."""
-    return [
-        Record(
-            demand.people,
-            demand.policy,
-            groups,
-            outcomes,
-            until,
-            demand.services,
-            None,
-            _setting(demand, desks),
+class Job(NamedTuple):
+    """One replay for the core to run."""
+
+    demand: Demand
+    desks: Any
+    """As the user gave them: a number, or a number for each time of day."""
+
+
+def replay(jobs: Sequence[Job]) -> list[Record]:
+    """Run the jobs, on all the cores, and return a record for each."""
+    records = []
+    for job, (groups, until, outcomes) in zip(jobs, _core.replay(jobs), strict=True):
+        record = Record(
+            people=job.demand.people,
+            policy=job.demand.policy,
+            groups=groups,
+            outcomes=outcomes,
+            until=until,
+            services=job.demand.services,
+            setting=f"{_desks_in_words(job.desks)}, {job.demand.policy._title()}",
         )
-        for (demand, desks), (groups, until, outcomes) in zip(jobs, _core.replay(jobs), strict=True)
-    ]
+        records.append(record)
+    return records
 
 
-def _setting(demand: Demand, desks: Any) -> str:
-    counts = sorted(
-        {int(n) for n in (desks.values() if isinstance(desks, Mapping) else [desks]) if n}
-    )
-    span = f"{counts[0]:,} to {counts[-1]:,}" if len(counts) > 1 else f"{counts[0]:,}"
-    return f"{span} {'desk' if counts == [1] else 'desks'}, {demand.policy._title()}"
+def _desks_in_words(desks: Any) -> str:
+    """Return "1 desk", "4 desks" or "2 to 5 desks". The hours with none do not count."""
+    plan = desks.values() if isinstance(desks, Mapping) else [desks]
+    counts = [int(count) for count in plan if count]
+    fewest, most = min(counts), max(counts)
+    if fewest < most:
+        return f"{fewest:,} to {most:,} desks"
+    return "1 desk" if most == 1 else f"{most:,} desks"
 
 
-def compare(log: Record, scenarios: Mapping[str, Any], by: Any, within: Any, seed: int) -> Table:
-    _check(scenarios)
-    rows, limits = statistics.cells(log, by), statistics.targets(log, within)
-    jobs = {name: _job(log, name, dict(given), seed) for name, given in scenarios.items() if given}
+def compare(log: Record, scenarios: Mapping[str, Any], *, by: Any, within: Any, seed: int) -> Table:
+    """Return the rows of `stats` for each scenario in turn, with the columns that compare them."""
+    _check_scenarios(scenarios)
+    # Both come from the log, so that every scenario has the same rows and the same targets.
+    breakdown = statistics.break_down(log, by)
+    targets = statistics.targets(log, within)
+
+    # A scenario with no settings is the log as it is.
+    jobs = {
+        name: _job(log, name, settings, seed) for name, settings in scenarios.items() if settings
+    }
     replays = dict(zip(jobs, replay(list(jobs.values())), strict=True))
-    runs = [replays.get(name, log) for name in scenarios]
-    Record.count_passing(runs)
-    met = [statistics.in_time(run, limits) for run in runs]
+    names = list(scenarios)
+    runs = [replays.get(name, log) for name in names]
+    Record.count_calls(runs)
+
+    in_time = [statistics.in_time(run, targets) for run in runs]
+    gains = gains_and_intervals(log, breakdown, in_time, generator(seed))
     tables = []
-    for at, (name, run, intervals) in enumerate(
-        zip(scenarios, runs, statistics.intervals(log, rows, met, generator(seed)), strict=True)
-    ):
-        hours = _core.desk_hours(jobs[name][1]) if name in jobs else np.nan
-        tables.append(
-            {"scenario": Labels(np.full(len(rows.sizes), at), list(scenarios))}
-            | rows.keys
-            | statistics.figures(run, rows, limits)
-            | {"desk_hours": with_gaps(np.full(len(rows.sizes), hours))}
-            | intervals
-        )
-    return {name: _joined([table[name] for table in tables]) for name in tables[0]}
+    for place, name in enumerate(names):
+        desk_hours = _core.desk_hours(jobs[name].desks) if name in jobs else np.nan
+        table = {
+            "scenario": Labels(np.full(breakdown.row_count, place), names),
+            **breakdown.keys,
+            **statistics.figures(runs[place], breakdown, targets),
+            "desk_hours": with_gaps(np.full(breakdown.row_count, desk_hours)),
+            **gains[place],
+        }
+        tables.append(table)
+    return _one_below_another(tables)
 
 
-def _check(scenarios: Any) -> None:
-    if not isinstance(scenarios, Mapping) or not all(
-        isinstance(name, str) and isinstance(given, Mapping | None)
-        for name, given in scenarios.items()
-    ):
+def _check_scenarios(scenarios: Any) -> None:
+    is_dict_of_settings = isinstance(scenarios, Mapping) and all(
+        isinstance(name, str) and isinstance(settings, Mapping | None)
+        for name, settings in scenarios.items()
+    )
+    if not is_dict_of_settings:
         raise TypeError('scenarios must be a dict of names and settings: {"today": dict(desks=4)}')
     if not scenarios:
         raise InputError("there is no scenario to compare")
-    for name, given in scenarios.items():
-        if given and ("desks" not in given or not set(given) <= set(_SETTINGS)):
+    for name, settings in scenarios.items():
+        if not settings:
+            continue
+        unknown = set(settings) - {"desks", *_OPTIONAL_SETTINGS}
+        if unknown or "desks" not in settings:
+            allowed = ", ".join(_OPTIONAL_SETTINGS)
+            given = ", ".join(str(key) for key in settings)
             raise TypeError(
-                f"the scenario {name!r} must have desks, and may have {', '.join(_SETTINGS[1:])}; "
-                f"it has {', '.join(map(str, given))}"
+                f"the scenario {name!r} must have desks, and may have {allowed}; it has {given}"
             )
 
 
-def _job(log: Record, name: str, settings: dict[str, Any], seed: int) -> tuple[Demand, Any]:
-    desks = settings.pop("desks")
+def _job(log: Record, name: str, settings: Mapping[str, Any], seed: int) -> Job:
+    options = dict(settings)
+    desks = options.pop("desks")
     try:
-        _core.desk_hours(desks)
-        return log.demand(seed, **settings), desks
+        _core.desk_hours(desks)  # refuses bad desks here, where the scenario's name is known
+        return Job(log.demand(seed, **options), desks)
     except (InputError, TypeError) as error:
         error.add_note(f"in the scenario {name!r}")
         raise
 
 
-def _joined(parts: list[Any]) -> Any:
-    if isinstance(parts[0], Labels):
-        return parts[0]._replace(codes=np.concatenate([part.codes for part in parts]))
-    if isinstance(parts[0], np.ma.MaskedArray):
-        return with_gaps(np.concatenate([part.data for part in parts]))
-    return np.concatenate(parts)
+def _one_below_another(tables: list[Table]) -> Table:
+    joined: Table = {}
+    for name, first in tables[0].items():
+        parts = [table[name] for table in tables]
+        if isinstance(first, Labels):
+            joined[name] = Labels(np.concatenate([part.codes for part in parts]), first.names)
+        elif isinstance(first, np.ma.MaskedArray):
+            joined[name] = with_gaps(np.concatenate([part.data for part in parts]))
+        else:
+            joined[name] = np.concatenate(parts)
+    return joined

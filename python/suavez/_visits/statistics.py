@@ -1,8 +1,6 @@
-"""The figures of `stats` and `compare`."""
+"""The table of `stats`: `break_down` makes its rows, and `figures` its columns."""
 
-from collections.abc import Sequence
-from math import sqrt
-from statistics import NormalDist
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,153 +12,147 @@ from suavez._tables.frames import Labels, Table, with_gaps
 from suavez._tables.times import DAY, HOUR, Floats
 from suavez._visits.record import LEFT, SERVED, Record
 
-FEWEST_DAYS = 7
-_RESAMPLES = 2000
-_WEEKDAYS = "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"
-_BANDS = *(f"{age}-{age + 9}" for age in range(0, 90, 10)), "90+", "unknown"
 Ints = NDArray[np.int64]
 
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_WEEKDAY_OF_DAY_0 = _WEEKDAYS.index("Thursday")  # 1 January 1970
+_AGE_BANDS = (*(f"{age}-{age + 9}" for age in range(0, 90, 10)), "90+", "unknown")
 
-class Cells(NamedTuple):
-    """The rows of a table of figures."""
+
+class Breakdown(NamedTuple):
+    """How `by` divides the people among the rows of a table of figures."""
 
     keys: Table
-    """The values of `by` in each."""
-    of: Ints
-    """Each person's."""
+    """A column for each name in `by`, with its value in each row."""
+    row_of: Ints
+    """The row in which each person counts."""
     sizes: Ints
+    """How many people count in each row."""
+
+    @property
+    def row_count(self) -> int:
+        return len(self.sizes)
 
     def sum(self, values: NDArray[Any]) -> Floats:
-        return np.bincount(self.of, values, len(self.sizes)).astype(np.float64)
+        """Given a value for each person, return the sum in each row."""
+        return np.bincount(self.row_of, weights=values, minlength=self.row_count).astype(np.float64)
 
     def mean(self, values: NDArray[Any]) -> Floats:
-        return _ratio(self.sum(values), self.sizes)
+        """Given a value for each person, return the mean in each row."""
+        return _mean(self.sum(values), self.sizes)
 
 
-def _ratio(top: Floats, bottom: Ints) -> Floats:
-    ratios: Floats = top / np.where(bottom > 0, bottom, np.nan)
-    return ratios
+def _mean(sums: Floats, counts: Ints) -> Floats:
+    """The mean of nobody is NaN."""
+    means: Floats = sums / np.where(counts > 0, counts, np.nan)
+    return means
 
 
-def _days(record: Record) -> Ints:
-    return (record.people.arrived // DAY).astype(np.int64)
+class _Key(NamedTuple):
+    """One of the things that `by` can name."""
+
+    numbers: Ints
+    """Each person's value, as a number that sorts in the order of the rows."""
+    as_column: Callable[[Ints], Any]
+    """Turns such numbers into the column that a user sees."""
 
 
-def _key(record: Record, name: str) -> tuple[Ints, Any]:
-    """A number for each person, and what makes a column of such numbers."""
-    years = record.people.years
+def _key(record: Record, name: str) -> _Key:
     match name:
         case "group":
             names = record.labels().names
-            return record.groups.astype(np.int64), lambda codes: Labels(codes, names)
+            return _Key(record.groups.astype(np.int64), lambda codes: Labels(codes, names))
         case "day":
-            return _days(record), lambda days: days.astype("datetime64[D]")
+            return _Key(days_of_arrival(record), lambda days: days.astype("datetime64[D]"))
         case "weekday":
-            return (_days(record) + 3) % 7, lambda codes: Labels(codes, _WEEKDAYS)
+            weekdays = (days_of_arrival(record) + _WEEKDAY_OF_DAY_0) % len(_WEEKDAYS)
+            return _Key(weekdays, lambda codes: Labels(codes, _WEEKDAYS))
         case "hour":
-            return (record.people.arrived % DAY // HOUR).astype(np.int64), lambda hours: hours
+            hours = record.people.arrived % DAY // HOUR
+            return _Key(hours.astype(np.int64), lambda numbers: numbers)
         case "age":
-            bands = np.where(years == UNKNOWN_AGE, len(_BANDS) - 1, np.minimum(years // 10, 9))
-            return bands.astype(np.int64), lambda codes: Labels(codes, _BANDS)
+            years = record.people.years
+            bands = np.minimum(years // 10, _AGE_BANDS.index("90+"))
+            bands = np.where(years == UNKNOWN_AGE, _AGE_BANDS.index("unknown"), bands)
+            return _Key(bands.astype(np.int64), lambda codes: Labels(codes, _AGE_BANDS))
     raise ValueError(f"by must be among 'group', 'day', 'weekday', 'hour' and 'age', not {name!r}")
 
 
-def cells(record: Record, by: str | Sequence[str] | None) -> Cells:
-    """One for each combination of values that occurs, or one for everyone."""
-    keys = {name: _key(record, name) for name in ([by] if isinstance(by, str) else by or [])}
-    combined = np.zeros(len(record), np.int64)
+def days_of_arrival(record: Record) -> Ints:
+    """Return the day on which each person came, in days since 1970."""
+    return (record.people.arrived // DAY).astype(np.int64)
+
+
+def break_down(record: Record, by: str | Sequence[str] | None) -> Breakdown:
+    """Make a row for each combination of values that occurs, or without `by` one for everyone."""
+    if isinstance(by, str):
+        by = [by]
+    keys = {name: _key(record, name) for name in by or []}
     if not keys:
-        return Cells({}, combined, np.array([len(record)]))
-    for numbers, _ in keys.values():
-        low = numbers.min(initial=0)
-        combined = combined * (numbers.max(initial=0) - low + 1) + (numbers - low)
-    _, first, of, sizes = np.unique(
+        return Breakdown({}, row_of=np.zeros(len(record), np.int64), sizes=np.array([len(record)]))
+
+    # Give each person one number, of which the keys are the digits.
+    combined = np.zeros(len(record), np.int64)
+    for key in keys.values():
+        lowest = key.numbers.min(initial=0)
+        base = key.numbers.max(initial=0) - lowest + 1
+        combined = combined * base + (key.numbers - lowest)
+    _, first_of_each_row, row_of, sizes = np.unique(
         combined, return_index=True, return_inverse=True, return_counts=True
     )
-    return Cells({name: make(numbers[first]) for name, (numbers, make) in keys.items()}, of, sizes)
+    columns = {name: key.as_column(key.numbers[first_of_each_row]) for name, key in keys.items()}
+    return Breakdown(columns, row_of=row_of, sizes=sizes)
 
 
 def targets(record: Record, within: Any) -> Floats:
-    """Each person's, in minutes, or NaN."""
+    """Return each person's longest acceptable wait: `within`, else their group's, else NaN."""
     if within is not None:
         return np.full(len(record), times.length(within, "within"))
     by_group = [np.nan if group.target is None else group.target for group in record.policy.groups]
     return np.array(by_group)[record.groups]
 
 
-def in_time(record: Record, limits: Floats) -> Floats:
-    """1 or 0 for each person, or NaN for one with no target."""
-    return np.where(np.isnan(limits), np.nan, record.waits() <= limits)
+def in_time(record: Record, targets: Floats) -> Floats:
+    """Return 1 for each person who was called in time, 0 for the rest, and NaN with no target."""
+    return np.where(np.isnan(targets), np.nan, record.waits() <= targets)
 
 
-def figures(record: Record, rows: Cells, limits: Floats) -> Table:
-    waits, is_served = record.waits(), record.outcomes == SERVED
-    served = rows.sum(is_served).astype(np.int64)
-    by_wait = np.flatnonzero(is_served)[np.argsort(waits[is_served])]
-    narrow = rows.of[by_wait].astype(np.min_scalar_type(len(served)))
-    # The NaN is for a last cell in which nobody was served.
-    ordered = np.r_[waits[by_wait[np.argsort(narrow, kind="stable")]], np.nan]
-
-    def quantile(share: float) -> Any:
-        place, start = share * np.maximum(served - 1, 0).astype(float), served.cumsum() - served
-        low, high = (ordered[start + side(place).astype(np.int64)] for side in (np.floor, np.ceil))
-        return with_gaps(np.where(served > 0, low + (high - low) * (place % 1), np.nan))
-
+def figures(record: Record, breakdown: Breakdown, targets: Floats) -> Table:
+    """Return the columns of `stats` that follow those of `by`."""
+    waits = record.waits()
+    is_served = record.outcomes == SERVED
+    served = breakdown.sum(is_served).astype(np.int64)
+    total_wait = breakdown.sum(np.where(is_served, waits, 0))
+    sorted_waits = _by_row_then_wait(waits[is_served], breakdown.row_of[is_served], len(served))
     return {
-        "count": rows.sizes.astype(np.int64),
+        "count": breakdown.sizes.astype(np.int64),
         "served": served,
-        "left": rows.sum(record.outcomes == LEFT).astype(np.int64),
-        "mean": with_gaps(_ratio(rows.sum(np.where(is_served, waits, 0)), served)),
-        "median": quantile(0.5),
-        "p90": quantile(0.9),
-        "max": quantile(1),
-        "within": with_gaps(rows.mean(in_time(record, limits))),
-        "overtaken": with_gaps(rows.mean(record.passing()[1])),
+        "left": breakdown.sum(record.outcomes == LEFT).astype(np.int64),
+        "mean": with_gaps(_mean(total_wait, served)),
+        "median": with_gaps(_quantiles(sorted_waits, served, 0.5)),
+        "p90": with_gaps(_quantiles(sorted_waits, served, 0.9)),
+        "max": with_gaps(_quantiles(sorted_waits, served, 1)),
+        "within": with_gaps(breakdown.mean(in_time(record, targets))),
+        "overtaken": with_gaps(breakdown.mean(record.calls_while_waiting().overtaken)),
     }
 
 
-def intervals(
-    log: Record, rows: Cells, met: Sequence[Floats], random: np.random.Generator
-) -> list[Table]:
-    """For each scenario's `in_time`: 95% intervals of its share, and of its gain over the first.
+def _by_row_then_wait(waits: Floats, row_of: Ints, row_count: int) -> Floats:
+    """Return the waits of the first row in order, then those of the second, and so on.
 
-    Whole days are resampled, the same for all, since the waits of one day go together.
+    A NaN follows them, so that a last row with no waits still starts inside the array.
     """
-    known, day_of = np.unique(_days(log), return_inverse=True)
-    days, shares = len(known), np.array([rows.mean(each) for each in met])
-    bounds = np.full((4, *shares.shape), np.nan)
-    days_in_cell = np.bincount(
-        np.unique(rows.of * days + day_of) // max(days, 1), minlength=len(rows.sizes)
-    )
-    has_interval = (days_in_cell >= FEWEST_DAYS) & ~np.isnan(shares[0])
-    if has_interval.any():
-        draws = random.multinomial(days, np.full(days, 1 / days), _RESAMPLES)
-    for cell in np.flatnonzero(has_interval):
-        people = np.flatnonzero(rows.of == cell)
-        daily = [
-            np.bincount(day_of[people], w, days) for w in (None, *(each[people] for each in met))
-        ]
-        # In whole numbers, which add up alike on any machine.
-        came, *called = (np.array(daily, np.int64) @ draws.T).astype(float)
-        resampled = [each[came > 0] / came[came > 0] for each in called]
-        gains = [each - resampled[0] for each in resampled]
-        tail = _tail(int(days_in_cell[cell]))
-        bounds[:2, :, cell] = np.quantile(resampled, [tail, 1 - tail], axis=1)
-        bounds[2:, :, cell] = np.quantile(gains, [tail, 1 - tail], axis=1)
-    columns = {
-        "within_low": bounds[0],
-        "within_high": bounds[1],
-        "gain": shares - shares[0],
-        "gain_low": bounds[2],
-        "gain_high": bounds[3],
-    }
-    return [
-        {name: with_gaps(values[at]) for name, values in columns.items()} for at in range(len(met))
-    ]
+    by_wait = np.argsort(waits)
+    # numpy's stable sort is much faster on narrow integers.
+    rows = row_of[by_wait].astype(np.min_scalar_type(row_count))
+    order = by_wait[np.argsort(rows, kind="stable")]
+    return np.append(waits[order], np.nan)
 
 
-def _tail(days: int) -> float:
-    """Less than 2.5%, since resampling a few days understates their spread as z does beside t."""
-    z, freedom = NormalDist().inv_cdf(0.975), days - 1
-    t = z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
-    return NormalDist().cdf(-t * sqrt(days / freedom))
+def _quantiles(sorted_waits: Floats, counts: Ints, share: float) -> Floats:
+    """Return each row's quantile, interpolated as pandas does. A row has `counts` of the waits."""
+    starts = counts.cumsum() - counts
+    places = share * np.maximum(counts - 1, 0).astype(np.float64)
+    below = sorted_waits[starts + np.floor(places).astype(np.int64)]
+    above = sorted_waits[starts + np.ceil(places).astype(np.int64)]
+    return np.where(counts > 0, below + (above - below) * (places % 1), np.nan)

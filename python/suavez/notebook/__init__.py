@@ -1,1 +1,1 @@
-"""What the classes' notebook methods return: see `statistics` and `waits`."""
+"""Results, plots and HTML. The public classes are in `figures`, `statistics` and `waits`."""

@@ -21,23 +21,38 @@ COLOURS = {
     "green": "#009E73",
     "blue": "#0072B2",
 }
-_SPARE = "#E69F00", "#0072B2", "#CC79A7", "#56B4E9", "#D55E00", "#882255", "#999933", "#332288"
+_SPARE = ("#E69F00", "#0072B2", "#CC79A7", "#56B4E9", "#D55E00", "#882255", "#999933", "#332288")
+_GOLDEN_ANGLE = 0.381966
+"""As a share of a full turn."""
 
 
 def colours(names: Iterable[str]) -> dict[str, str]:
-    """A different one for each of a policy's groups. It follows from the name, unless taken."""
-    chosen = dict.fromkeys(names, "")
-    for name in chosen:
+    """Give each name a different colour, and return them in the order of the names.
+
+    A name's colour depends on the other names only where two of them would get the same.
+    """
+    distinct = list(dict.fromkeys(names))
+    chosen: dict[str, str] = {}
+    # The well-known names choose first.
+    for name in distinct:
         if name in COLOURS and COLOURS[name] not in chosen.values():
             chosen[name] = COLOURS[name]
-    for place, name in enumerate(chosen):
-        start = crc32(name.encode(errors="replace")) % len(_SPARE)
-        free = (each for each in _SPARE[start:] + _SPARE[:start] if each not in chosen.values())
-        chosen[name] = chosen[name] or next(free, "") or _by_hue(place)
-    return chosen
+    for place, name in enumerate(distinct):
+        if name not in chosen:
+            free = [colour for colour in _spares_for(name) if colour not in chosen.values()]
+            chosen[name] = free[0] if free else _by_hue(place)
+    return {name: chosen[name] for name in distinct}
+
+
+def _spares_for(name: str) -> tuple[str, ...]:
+    """Return the spare colours, starting at one that follows from the name."""
+    start = crc32(name.encode(errors="replace")) % len(_SPARE)
+    return _SPARE[start:] + _SPARE[:start]
 
 
 def _by_hue(place: int) -> str:
-    """Steps of the golden angle keep neighbours far apart."""
-    shade = hls_to_rgb(place * 0.381966 % 1, 0.35 + 0.12 * (place % 3), 0.65)
-    return "#" + "".join(f"{round(255 * part):02X}" for part in shade)
+    """Steps of the golden angle, and three degrees of lightness, keep neighbours far apart."""
+    hue = place * _GOLDEN_ANGLE % 1
+    lightness = 0.35 + 0.12 * (place % 3)
+    rgb = hls_to_rgb(hue, lightness, s=0.65)
+    return "#" + "".join(f"{round(255 * part):02X}" for part in rgb)

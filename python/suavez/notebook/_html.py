@@ -5,71 +5,84 @@ from datetime import date, datetime
 from html import escape
 from typing import Any
 
-from suavez._core import GROUPS, Policy
+from suavez._core import GROUPS, Group, Policy
 from suavez.notebook._colours import colours
 
 ROWS = 10
-_LONGEST = 60
-# These classes stop MathJax from reading the dollar signs in a name as a formula.
-_OPEN = '<div class="tex2jax_ignore mathjax_ignore">'
+"""How many rows of a long table are shown."""
+_LONGEST_TEXT = 60
+_LONGEST_CAPTION = 180
+_LONGEST_TEXT_OF_A_POLICY = 300
 
 
 class Number(str):
     """A figure that is already text, and still lines up on the right."""
 
 
-def shortened(text: str, longest: int = _LONGEST) -> str:
+def shortened(text: str, longest: int = _LONGEST_TEXT) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
-def readable(name: str, value: Any) -> Any:
-    """A value in that column of a table of waits."""
-    if name == "day":
+def readable(column: str, value: Any) -> Any:
+    """Return a value of `Visits.stats` as people read it, given the name of its column."""
+    if column == "day":
         return f"{value:%d/%m/%Y}"
-    if name == "hour":
+    if column == "hour":
         return f"{value:02}:00"
-    if isinstance(value, int | float):
-        return Number(f"{value:,.1f}" if isinstance(value, float) else f"{value:,}")
+    if isinstance(value, float):
+        return Number(f"{value:,.1f}")
+    if isinstance(value, int):
+        return Number(f"{value:,}")
     return value
 
 
 def paragraph(text: str) -> str:
-    return f"{_OPEN}<p>{escape(text)}</p></div>"
+    return _without_formulas(f"<p>{escape(text)}</p>")
 
 
 def tally_text(waiting: int, served: int, left: int, no_show: int) -> str:
-    absent = f", {no_show:,} no-show" if no_show else ""
-    return f"{waiting:,} waiting, {served:,} served, {left:,} left{absent}"
+    text = f"{waiting:,} waiting, {served:,} served, {left:,} left"
+    if no_show > 0:
+        text += f", {no_show:,} no-show"
+    return text
 
 
 def policy_html(policy: Policy, title: str) -> str:
-    def members(flags: Sequence[str], low: int | None, high: int | None) -> str:
-        ages = f"{low or 0} to {high}" if high is not None else f"{low} or over"
-        return (
-            ", ".join([*([] if low is high is None else [f"age {ages}"]), *flags])
-            or "everyone else"
-        )
-
+    groups = policy.groups
+    names = [group.name for group in groups]
     columns: dict[str, list[Any]] = {
-        "group": [group.name for group in policy.groups],
-        "who": [members(group.flags, group.min_age, group.max_age) for group in policy.groups],
-        "order": [group.order for group in policy.groups],
+        "group": names,
+        "who": [_members(group) for group in groups],
+        "order": [group.order for group in groups],
     }
-    if any(group.target is not None for group in policy.groups):
-        columns["target"] = [
-            None if g.target is None else f"{g.target:g} min" for g in policy.groups
-        ]
-    return table_html(f"Policy: {title}", columns, groups=columns["group"], longest=300)
+    targets = [group.target for group in groups]
+    if any(target is not None for target in targets):
+        columns["target"] = [None if target is None else f"{target:g} min" for target in targets]
+    return table_html(f"Policy: {title}", columns, groups=names, longest=_LONGEST_TEXT_OF_A_POLICY)
+
+
+def _members(group: Group) -> str:
+    conditions = []
+    if group.max_age is not None:
+        conditions.append(f"age {group.min_age or 0} to {group.max_age}")
+    elif group.min_age is not None:
+        conditions.append(f"age {group.min_age} or over")
+    conditions += group.flags
+    return ", ".join(conditions) if conditions else "everyone else"
 
 
 def records_html(
     caption: str, container: Any, record: Any, first: int = 1, groups: Sequence[str] = ()
 ) -> str:
-    """A container's first records, beside their positions counted from `first`."""
-    records = container[:ROWS]
-    columns = {name: [getattr(r, name) for r in records] for name in record.__match_args__}
-    positions = list(range(first, first + len(records)))
-    return table_html(caption, {"position": positions} | columns, len(container), groups)
+    """Show a container's first records, which are of the class `record`.
+
+    Their positions are counted from `first`.
+    """
+    shown = container[:ROWS]
+    columns: dict[str, list[Any]] = {"position": list(range(first, first + len(shown)))}
+    for field in record.__match_args__:
+        columns[field] = [getattr(each, field) for each in shown]
+    return table_html(caption, columns, total=len(container), groups=groups)
 
 
 def table_html(
@@ -77,36 +90,50 @@ def table_html(
     columns: dict[str, list[Any]],
     total: int = 0,
     groups: Sequence[str] = GROUPS,
-    longest: int = _LONGEST,
+    longest: int = _LONGEST_TEXT,
 ) -> str:
-    """`total` is how many rows there are, where `columns` holds only the first. `groups` are all
-    those that a column "group" might hold."""
+    """Show the columns under a caption, with each text cut to `longest` characters.
+
+    If `columns` holds only the first rows, `total` is how many there are in all. `groups` are all
+    the names that a column "group" might hold, which decide its colours.
+    """
     palette = colours(groups)
-    rows = list(zip(*columns.values(), strict=True))
-    sides = [
-        "left" if any(type(value) is str for value in column) else "right"
-        for column in columns.values()
-    ]
-    head = "".join(_cell("th", side, name) for side, name in zip(sides, columns, strict=True))
-    body = "".join(
-        "<tr>"
-        + "".join(
-            _cell(
-                "td",
-                side,
-                _swatch(palette[value] if name == "group" else "") + _text(value, longest),
-            )
-            for side, name, value in zip(sides, columns, row, strict=True)
-        )
-        + "</tr>"
-        for row in rows
+    headings = []
+    cells_by_column = []
+    for name, values in columns.items():
+        contents = [_text(value, longest) for value in values]
+        if name == "group":
+            contents = [
+                _swatch(palette[group]) + text for group, text in zip(values, contents, strict=True)
+            ]
+        side = _alignment(values)
+        headings.append(_cell("th", side, name))
+        cells_by_column.append([_cell("td", side, content) for content in contents])
+    rows = [_row(cells) for cells in zip(*cells_by_column, strict=True)]
+
+    html = (
+        f"<p><strong>{escape(shortened(caption, _LONGEST_CAPTION))}</strong></p>"
+        '<table style="margin-left:0">'
+        f"<thead>{_row(headings)}</thead><tbody>{''.join(rows)}</tbody>"
+        "</table>"
     )
-    more = f"<p>… and {total - len(rows):,} more</p>" if total > len(rows) else ""
-    return (
-        f"{_OPEN}<p><strong>{escape(shortened(caption, 3 * _LONGEST))}</strong></p>"
-        f'<table style="margin-left:0"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
-        f"{more}</div>"
-    )
+    if total > len(rows):
+        html += f"<p>… and {total - len(rows):,} more</p>"
+    return _without_formulas(html)
+
+
+def _without_formulas(html: str) -> str:
+    """Stop MathJax from reading the dollar signs in a name as a formula."""
+    return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
+
+
+def _alignment(values: list[Any]) -> str:
+    has_words = any(isinstance(value, str) and not isinstance(value, Number) for value in values)
+    return "left" if has_words else "right"
+
+
+def _row(cells: Sequence[str]) -> str:
+    return f"<tr>{''.join(cells)}</tr>"
 
 
 def _cell(tag: str, side: str, content: str) -> str:
@@ -114,10 +141,10 @@ def _cell(tag: str, side: str, content: str) -> str:
 
 
 def _swatch(colour: str) -> str:
-    return f'<span style="color:{colour}">●</span>&nbsp;' if colour else ""
+    return f'<span style="color:{colour}">●</span>&nbsp;'
 
 
-def _text(value: object, longest: int = _LONGEST) -> str:
+def _text(value: object, longest: int) -> str:
     match value:
         case None:
             return "&ndash;"
@@ -126,7 +153,8 @@ def _text(value: object, longest: int = _LONGEST) -> str:
         case int():
             return f"{value:,}"
         case float():
-            return f"{value:,.2f}" if value == 0 or 0.01 <= abs(value) < 1e12 else f"{value:.3g}"
+            suits_two_decimals = value == 0 or 0.01 <= abs(value) < 1e12
+            return f"{value:,.2f}" if suits_two_decimals else f"{value:.3g}"
         case datetime():
             return f"{value:%d/%m/%Y %H:%M:%S}"
         case date():

@@ -1,28 +1,13 @@
-"""The plots of the three exercises."""
+"""The plots of the three exercises, and of a simulated day."""
 
 from operator import index
+from typing import Any
 
 import numpy as np
 
 from suavez._optional import needs
 from suavez._tables.frames import Labels, Table
-from suavez.notebook._canvas import (
-    MOST_DOTS,
-    axes,
-    bars,
-    check_kind,
-    dot_style,
-    dots,
-    each,
-    finish,
-    log_scale,
-    queue_lengths,
-    sample_note,
-    spread,
-    stack,
-    wait_curves,
-    whole_ticks,
-)
+from suavez.notebook import _canvas, _marks
 from suavez.notebook._colours import COLOURS
 from suavez.notebook._html import shortened
 
@@ -30,78 +15,117 @@ with needs("notebook"):
     from matplotlib.axes import Axes
 
 _MOST_NAMES = 25
+_LONGEST_NAME = 18
+_MOST_DEATHS_ON_A_LINEAR_SCALE = 1000
+_HEADLINE_COLOUR = "#D55E00"
 
 
 def plot_queue(table: Table, kind: str, ax: Axes | None) -> Axes:
-    check_kind(kind, "ahead", "overtaken", "waiting")
-    ax, ages, groups = axes(ax), table["age"], table["group"]
+    _canvas.check_kind(kind, "ahead", "overtaken", "waiting")
+    ax = _canvas.given_or_new(ax)
+    ages = table["age"]
+    groups = table["group"]
     if kind == "ahead":
-        title = "People ahead on joining" + dots(ax, ages, table["ahead"], groups)
-        label = "Ahead on joining (people)"
+        drawn = _marks.dots(ax, ages, table["ahead"], groups)
+        title = "People ahead on joining" + _marks.sample_note(drawn, len(ages))
+        y_label = "Ahead on joining (people)"
     elif kind == "overtaken":
-        title, label = "Who is overtaken", "Mean overtaken by (people)"
-        for style, rows in each(groups):
-            present, which, counts = np.unique(ages[rows], return_inverse=True, return_counts=True)
-            bars(ax, present, np.bincount(which, table["overtaken"][rows]) / counts, style)
+        _mean_at_each_age(ax, ages, table["overtaken"], groups)
+        title = "Who is overtaken"
+        y_label = "Mean overtaken by (people)"
     else:
-        waiting = ~np.ma.getmaskarray(table["position"])
-        title, label = f"Who is waiting: {waiting.sum():,} in all", "Waiting (people)"
-        for style, rows in each(Labels(groups.codes[waiting], groups.names)):
-            bars(ax, *np.unique(ages[waiting][rows], return_counts=True), style)
-    whole_ticks(ax.xaxis, ax.yaxis)
-    return finish(ax, title, "Age (years)", label)
+        is_waiting = ~np.ma.getmaskarray(table["position"])
+        _count_at_each_age(ax, ages[is_waiting], Labels(groups.codes[is_waiting], groups.names))
+        title = f"Who is waiting: {is_waiting.sum():,} in all"
+        y_label = _marks.WAITING_LABEL
+    _canvas.whole_ticks(ax.xaxis, ax.yaxis)
+    return _canvas.finish(ax, title, x_label="Age (years)", y_label=y_label)
+
+
+def _mean_at_each_age(ax: Axes, ages: Any, values: Any, groups: Labels) -> None:
+    for style, rows in _marks.series(groups):
+        distinct, bar_of, counts = np.unique(ages[rows], return_inverse=True, return_counts=True)
+        _bars(ax, distinct, np.bincount(bar_of, weights=values[rows]) / counts, style)
+
+
+def _count_at_each_age(ax: Axes, ages: Any, groups: Labels) -> None:
+    for style, rows in _marks.series(groups):
+        distinct, counts = np.unique(ages[rows], return_counts=True)
+        _bars(ax, distinct, counts, style)
+
+
+def _bars(ax: Axes, ages: Any, heights: Any, style: _marks.Style) -> None:
+    # The edge keeps a bar of height zero visible.
+    ax.bar(ages, heights, width=0.7, edgecolor=style["color"], linewidth=0.6, **style)
 
 
 def plot_waits(table: Table, kind: str, setting: str, since: str, ax: Axes | None) -> Axes:
-    check_kind(kind, "wait", "length")
-    ax = axes(ax)
-    if kind == "length":
-        stack(ax, *queue_lengths(table["arrival"], table["start"], table["group"]))
-        whole_ticks(ax.xaxis, ax.yaxis)
-        return finish(
-            ax, f"Queue length: {setting}", f"Time since {since} (minutes)", "Waiting (people)"
-        )
-    label = wait_curves(ax, table["wait"], table["group"])
-    return finish(ax, f"Waits: {setting}", label, "Called within that wait (% of group)")
+    """`setting` is for the title, and `since` names the instant that is minute 0."""
+    _canvas.check_kind(kind, "wait", "length")
+    ax = _canvas.given_or_new(ax)
+    if kind == "wait":
+        x_label = _marks.wait_curves(ax, table["wait"], table["group"])
+        title = f"Waits: {setting}"
+        y_label = _marks.CALLED_WITHIN_LABEL
+    else:
+        lengths = _marks.queue_lengths(table["arrival"], table["start"], table["group"])
+        _marks.stack(ax, lengths.starts, lengths.layers)
+        _canvas.whole_ticks(ax.xaxis, ax.yaxis)
+        title = f"Queue length: {setting}"
+        x_label = f"Time since {since} (minutes)"
+        y_label = _marks.WAITING_LABEL
+    return _canvas.finish(ax, title, x_label=x_label, y_label=y_label)
 
 
 def plot_boarding(table: Table, seats: int | None, ax: Axes | None) -> Axes:
     if seats is not None and index(seats) < 0:
         raise ValueError(f"seats must be 0 or more, not {seats}")
-    ax, names = axes(ax), table["name"]
+    ax = _canvas.given_or_new(ax)
+    names = table["name"]
     positions = np.arange(1, len(names) + 1)
-    title = "Boarding order" + dots(ax, positions, table["age"], table["category"])
-    whole_ticks(ax.xaxis, ax.yaxis)
+    drawn = _marks.dots(ax, positions, table["age"], table["category"])
+    _canvas.whole_ticks(ax.xaxis, ax.yaxis)
     if 0 < len(names) <= _MOST_NAMES:
-        labels = [f"{position}. {shortened(name, 18)}" for position, name in enumerate(names, 1)]
+        labels = [
+            f"{position}. {shortened(name, _LONGEST_NAME)}"
+            for position, name in enumerate(names, 1)
+        ]
         ax.set_xticks(
             positions, labels, rotation=45, ha="right", rotation_mode="anchor", parse_math=False
         )
-    if seats is not None and names:
-        # Spare seats would only push everyone into a corner.
-        edge, ink = min(seats, len(names)) + 0.5, ax.xaxis.label.get_color()
-        label = f"last seat ({seats:,})" if seats <= len(names) else f"all seated ({seats:,} seats)"
-        ax.axvline(edge, color=ink, linestyle="--", label=label)
-    return finish(ax, title, "Boarding position", "Age (years)")
+    if seats is not None and len(names) > 0:
+        _mark_last_seat(ax, seats, people=len(names))
+    title = "Boarding order" + _marks.sample_note(drawn, len(names))
+    return _canvas.finish(ax, title, x_label="Boarding position", y_label="Age (years)")
+
+
+def _mark_last_seat(ax: Axes, seats: int, people: int) -> None:
+    label = f"last seat ({seats:,})" if seats <= people else f"all seated ({seats:,} seats)"
+    # Showing the spare seats would only push everyone into a corner.
+    last_taken = min(seats, people)
+    ax.axvline(last_taken + 0.5, color=_canvas.ink(ax), linestyle="--", label=label)
 
 
 def plot_news(table: Table, headline: str | None, ax: Axes | None) -> Axes:
-    ax, deaths, shocks = axes(ax), table["deaths"], table["shock"]
-    title, label = "Shock against deaths", "Deaths (people)"
-    if deaths.max(initial=0) > 1000:
-        log_scale(ax)
-        label = "Deaths (people, log scale)"
+    """The first row makes the headline, which is None if there are no events."""
+    ax = _canvas.given_or_new(ax)
+    deaths = table["deaths"]
+    shocks = table["shock"]
+    if deaths.max(initial=0) > _MOST_DEATHS_ON_A_LINEAR_SCALE:
+        _canvas.log_scale(ax)
+        x_label = "Deaths (people, log scale)"
     else:
-        whole_ticks(ax.xaxis)
+        _canvas.whole_ticks(ax.xaxis)
+        x_label = "Deaths (people)"
+    title = "Shock against deaths"
     if headline is not None:
-        shown = spread(len(deaths), MOST_DOTS)
+        shown = _marks.even_sample(len(deaths), _marks.MOST_DOTS)
+        style = _marks.dot_style(len(shown))
+        ax.scatter(deaths[shown], shocks[shown], color=COLOURS["other"], label="event", **style)
         ax.scatter(
-            deaths[shown],
-            shocks[shown],
-            color=COLOURS["other"],
-            label="event",
-            **dot_style(len(shown)),
+            deaths[0], shocks[0], s=260, marker="*", color=_HEADLINE_COLOUR, label="headline"
         )
-        ax.scatter(deaths[0], shocks[0], s=260, marker="*", color="#D55E00", label="headline")
-        title += f"{sample_note(len(shown), len(deaths))}\n{shortened(headline)}"
-    return finish(ax, title, label, "Shock (score)", from_zero=shocks.min(initial=0) >= 0)
+        title += _marks.sample_note(len(shown), len(deaths))
+        title += f"\n{shortened(headline)}"
+    from_zero = shocks.min(initial=0) >= 0
+    return _canvas.finish(ax, title, x_label=x_label, y_label="Shock (score)", from_zero=from_zero)

@@ -2,79 +2,113 @@
 
 from collections.abc import Mapping
 from math import ceil, isinf
+from typing import NamedTuple
 
 from suavez._core import Ticket
 from suavez.notebook._html import shortened
 
-LANGUAGES = {
-    "en": {
-        "ticket": "Ticket {}",
-        "next": "{} is next: nobody is ahead.",
-        "ahead": "{} has {} ahead: {}.",
-        "and": " and ",
-        "group": "in the {} group",
-    },
-    "pt": {
-        "ticket": "A senha {}",
-        "next": "{} é a próxima: não há ninguém à frente.",
-        "ahead": "{} tem {} à frente: {}.",
-        "and": " e ",
-        "group": "no grupo {}",
-    },
-}
-# One and many, where a group's members have a word of their own. None stands for everyone.
-_NOUNS = {
-    "en": {
-        None: ("person", "people"),
-        "child": ("child", "children"),
-        "elder": ("elder", "elders"),
-    },
-    "pt": {
-        None: ("pessoa", "pessoas"),
-        "child": ("criança", "crianças"),
-        "elder": ("idoso", "idosos"),
-    },
-}
-_PORTUGUESE = {
-    "general": "geral",
-    "priority": "prioritário",
-    "donor": "de doadores",
-    "red": "vermelho",
-    "orange": "laranja",
-    "yellow": "amarelo",
-    "green": "verde",
-    "blue": "azul",
-}
+
+class _Noun(NamedTuple):
+    one: str
+    many: str
 
 
-def _holder(ticket: Ticket, lang: str) -> str:
-    name = f" ({shortened(ticket.name)})" if ticket.name else ""
-    return LANGUAGES[lang]["ticket"].format(ticket.number) + name
+class _Language(NamedTuple):
+    ticket: str
+    is_next: str
+    has_ahead: str
+    conjunction: str
+    thousands_separator: str
+    people: _Noun
+    members: dict[str, _Noun]
+    """For the groups whose members have a word of their own."""
+    in_group: str
+    """For the other groups."""
+    group_names: dict[str, str]
+    """Translations of the presets' groups."""
 
 
-def _counted(count: int, group: str | None, lang: str) -> str:
-    number = f"{count:,}".replace(",", "." if lang == "pt" else ",")
-    if group is None or group in _NOUNS[lang]:
-        return f"{number} {_NOUNS[lang][group][count != 1]}"
-    name = _PORTUGUESE.get(group, group) if lang == "pt" else group
-    return f"{number} {LANGUAGES[lang]['group'].format(shortened(name))}"
+_ENGLISH = _Language(
+    ticket="Ticket {number}",
+    is_next="{ticket} is next: nobody is ahead.",
+    has_ahead="{ticket} has {people} ahead: {groups}.",
+    conjunction="and",
+    thousands_separator=",",
+    people=_Noun("person", "people"),
+    members={"child": _Noun("child", "children"), "elder": _Noun("elder", "elders")},
+    in_group="in the {name} group",
+    group_names={},
+)
+_PORTUGUESE = _Language(
+    ticket="A senha {number}",
+    is_next="{ticket} é a próxima: não há ninguém à frente.",
+    has_ahead="{ticket} tem {people} à frente: {groups}.",
+    conjunction="e",
+    thousands_separator=".",
+    people=_Noun("pessoa", "pessoas"),
+    members={"child": _Noun("criança", "crianças"), "elder": _Noun("idoso", "idosos")},
+    in_group="no grupo {name}",
+    group_names={
+        "general": "geral",
+        "priority": "prioritário",
+        "donor": "de doadores",
+        "red": "vermelho",
+        "orange": "laranja",
+        "yellow": "amarelo",
+        "green": "verde",
+        "blue": "azul",
+    },
+)
+LANGUAGES = {"en": _ENGLISH, "pt": _PORTUGUESE}
 
 
 def who_is_ahead(ticket: Ticket, groups: Mapping[str, int], lang: str) -> str:
-    words, who = LANGUAGES[lang], _holder(ticket, lang)
-    parts = [_counted(count, group, lang) for group, count in groups.items() if count]
+    """`groups` says how many of each are ahead."""
+    language = LANGUAGES[lang]
+    holder = _holder(ticket, language)
+    parts = [_count_of_group(count, group, language) for group, count in groups.items() if count]
     if not parts:
-        return words["next"].format(who)
-    listed = words["and"].join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
-    return words["ahead"].format(who, _counted(sum(groups.values()), None, lang), listed)
+        return language.is_next.format(ticket=holder)
+    people = _count_of(sum(groups.values()), language.people, language)
+    return language.has_ahead.format(ticket=holder, people=people, groups=_listed(parts, language))
 
 
-def how_long(ticket: Ticket, ahead: int, median: float, p90: float, unserved: float) -> str:
-    start = (
-        f"{_holder(ticket, 'en')} has {_counted(ahead, None, 'en') if ahead else 'nobody'} ahead"
-    )
+def how_long(ticket: Ticket, *, ahead: int, median: float, p90: float, unserved: float) -> str:
+    people = _count_of(ahead, _ENGLISH.people, _ENGLISH) if ahead else "nobody"
+    start = f"{_holder(ticket, _ENGLISH)} has {people} ahead"
     if isinf(median):
         return f"{start}, and is unlikely to be called today."
     if isinf(p90):
         return f"{start}: about {median:,.0f} min, with a {unserved:.0%} chance of no call today."
     return f"{start}: about {median:,.0f} min, and at most {ceil(p90):,} min nine times in ten."
+
+
+def _holder(ticket: Ticket, language: _Language) -> str:
+    text = language.ticket.format(number=ticket.number)
+    if ticket.name:
+        text += f" ({shortened(ticket.name)})"
+    return text
+
+
+def _number(count: int, language: _Language) -> str:
+    return f"{count:,}".replace(",", language.thousands_separator)
+
+
+def _count_of(count: int, noun: _Noun, language: _Language) -> str:
+    word = noun.one if count == 1 else noun.many
+    return f"{_number(count, language)} {word}"
+
+
+def _count_of_group(count: int, group: str, language: _Language) -> str:
+    if group in language.members:
+        return _count_of(count, language.members[group], language)
+    name = shortened(language.group_names.get(group, group))
+    return f"{_number(count, language)} {language.in_group.format(name=name)}"
+
+
+def _listed(parts: list[str], language: _Language) -> str:
+    """Join them as in "a, b and c"."""
+    *others, last = parts
+    if not others:
+        return last
+    return f"{', '.join(others)} {language.conjunction} {last}"

@@ -1,8 +1,10 @@
-"""The core's columns, named and typed as tables."""
+"""Makes the tables of the three exercises, and of a simulated day, from the core's columns."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from suavez import _core
 from suavez._tables.frames import Labels, Table
@@ -10,41 +12,47 @@ from suavez._tables.times import as_datetimes
 
 
 def news_table(news: _core.sbc) -> Table:
-    return dict(zip(("cause", "deaths", "shock"), news._to_columns(), strict=True))
+    causes, deaths, shocks = news._to_columns()
+    return {"cause": causes, "deaths": deaths, "shock": shocks}
 
 
 def boarding_table(boat: _core.lifeboat, *, with_category: bool = False) -> Table:
-    names, women, ages, doctors, programmers, categories = boat._to_columns()
-    return {
+    """A person's category is the first criterion of boarding that they meet, such as "child"."""
+    names, is_woman, ages, is_doctor, is_programmer, categories = boat._to_columns()
+    table = {
         "name": names,
-        "sex": Labels(1 - women, ("F", "M")),
+        "sex": Labels(1 - is_woman, ("F", "M")),
         "age": ages.astype(np.int64),
-        "doctor": doctors.view(bool),
-        "programmer": programmers.view(bool),
-    } | ({"category": Labels(categories, _core.CATEGORIES)} if with_category else {})
+        "doctor": is_doctor.view(bool),
+        "programmer": is_programmer.view(bool),
+    }
+    if with_category:
+        table["category"] = Labels(categories, _core.CATEGORIES)
+    return table
 
 
 def queue_table(queue: _core.clinic_queue) -> Table:
-    """Flags, times and no-shows appear only in a queue that can have them."""
-    columns, policy = queue._to_columns(), queue._policy()
-    lists_no_shows = columns["has_had_no_shows"] or not policy._thresholds()
+    """Flags and times have columns only in a queue that can have them."""
+    columns = queue._to_columns()
+    policy = queue._policy()
+    size = len(columns["name"])
+    states = _core.STATES
+    # The statement knows no no-shows, so its rule lists that state only once there has been one.
+    if policy._thresholds() and not columns["has_had_no_shows"]:
+        states = [state for state in states if state != "no_show"]
     table = {
-        "number": np.arange(1, len(columns["name"]) + 1, dtype=np.int64),
+        "number": np.arange(1, size + 1, dtype=np.int64),
         "name": columns["name"],
         **_patients(columns, [group.name for group in policy.groups]),
         "ahead": columns["ahead"].astype(np.int64),
         "overtaken": columns["overtaken"].astype(np.int64),
-        "state": Labels(columns["state"], _core.STATES if lists_no_shows else _core.STATES[:-1]),
+        "state": Labels(columns["state"], states),
         "position": np.ma.array(columns["position"], mask=columns["position"] < 0),
     }
-    if known := policy.flags:
-        flags = np.pad(columns["flags"], (0, len(columns["name"]) - len(columns["flags"])))
-        sets, which = np.unique(flags, return_inverse=True)
-        texts = [
-            ", ".join(f for at, f in enumerate(known) if bits >> at & 1) or None
-            for bits in sets.tolist()
-        ]
-        table["flags"] = np.array(texts, dtype=object)[which].tolist()
+    if policy.flags:
+        # The core's column may stop short: those after its end have no flags.
+        bits = np.pad(columns["flags"], (0, size - len(columns["flags"])))
+        table["flags"] = _flags_as_text(bits, policy.flags)
     if "arrived" in columns:
         was_served = columns["state"] == _core.STATES.index("served")
         table["arrived"] = as_datetimes(columns["arrived"])
@@ -52,8 +60,20 @@ def queue_table(queue: _core.clinic_queue) -> Table:
     return table
 
 
+def _flags_as_text(bits: NDArray[np.uint64], names: Sequence[str]) -> list[str | None]:
+    """Return each person's flags as in "pregnant, autism", or None if they have none."""
+    # A crowd has few combinations of flags, so each is written once.
+    combinations, combination_of = np.unique(bits, return_inverse=True)
+    texts = []
+    for combination in combinations.tolist():
+        flags = [name for place, name in enumerate(names) if combination & (1 << place)]
+        texts.append(", ".join(flags) if flags else None)
+    by_person: list[str | None] = np.array(texts, dtype=object)[combination_of].tolist()
+    return by_person
+
+
 def waits_table(columns: dict[str, Any]) -> Table:
-    """All copies, so that editing a frame cannot change the simulation's results."""
+    """Every column is a copy, so that editing a frame cannot change the simulation's results."""
     return {
         **_patients(columns, _core.GROUPS),
         "arrival": columns["arrival"].copy(),

@@ -8,7 +8,7 @@ import numpy as np
 
 from suavez._stored import Stored
 from suavez._tables.frames import Labels, Table, to_dict, with_gaps
-from suavez._tables.packing import pack, unpack
+from suavez._tables.packing import Packed, pack, unpack
 from suavez._tables.tabular import Tabular
 from suavez.notebook import _html
 
@@ -17,111 +17,90 @@ if TYPE_CHECKING:
 
 __all__ = ["Comparison", "Figures"]
 
-_ROWS = 60
+_ROWS_SHOWN = 60
+_PackedColumn = tuple[str, Packed, Any]
+"""A column in a pickle: its kind, its array, and the names of its labels or None."""
 
 
 class Figures(Stored, Tabular):
     """A table of waits in minutes. Read it with `to_pandas`, `to_polars` or `to_dict`.
 
-    `mean`, `median`, `p90` and `max` are of those served; `within`, a share from 0 to 1, and the
-    mean `overtaken` are of everyone who came. The constructor is not public.
+    `mean`, `median`, `p90` and `max` are of those who were served. `within` is a share from 0 to 1
+    and `overtaken` is a mean, both of everyone who came. The constructor is not public.
     """
 
     def __init__(self, table: Table, setting: str, within: float | None) -> None:
-        self._columns, self._setting, self._within = table, setting, within
+        self._columns = table
+        self._setting = setting
+        self._within = within
 
     def __len__(self) -> int:
         return len(self._columns["count"])
 
     def __eq__(self, other: object) -> bool:
-        return self.to_dict() == other.to_dict() if isinstance(other, Figures) else NotImplemented
+        if not isinstance(other, Figures):
+            return NotImplemented
+        return self.to_dict() == other.to_dict()
 
     def _table(self, count: int | None = None) -> Table:
-        """All copies, so that editing a frame changes nothing here."""
-        return {
-            name: column._replace(codes=column.codes[:count].copy())
-            if isinstance(column, Labels)
-            else column[:count].copy()
-            for name, column in self._columns.items()
-        }
+        """Return the first `count` rows, or all. Editing these copies changes nothing here."""
+        table: Table = {}
+        for name, column in self._columns.items():
+            if isinstance(column, Labels):
+                table[name] = Labels(column.codes[:count].copy(), column.names)
+            else:
+                table[name] = column[:count].copy()
+        return table
 
     def _in_time(self) -> str:
+        """Return how soon a person must be called to count in the column "within"."""
         return "their group's target" if self._within is None else f"{self._within:g} min"
 
     def _caption(self) -> str:
+        caption = f"Waits in minutes, {self._setting}"
         has_shares = not np.ma.getmaskarray(self._columns["within"]).all()
-        shares = f"; within: called within {self._in_time()}" if has_shares else ""
-        return f"Waits in minutes, {self._setting}{shares}"
+        if has_shares:
+            caption += f"; within: called within {self._in_time()}"
+        return caption
 
     def _shown(self) -> dict[str, list[Any]]:
-        """The first rows as people read them, with each interval beside its figure."""
-        columns = to_dict(self._table(_ROWS))
-        for name in "within", "gain":
-            ends = (columns.pop(f"{name}_{end}", [None] * _ROWS) for end in ("low", "high"))
-            if name in columns:
-                rows = zip(columns[name], *ends, strict=False)
-                columns[name] = [_share("+" if name == "gain" else "", *row) for row in rows]
+        """Return the first rows as people read them, with each interval beside its figure."""
+        columns = to_dict(self._table(_ROWS_SHOWN))
+        _write_as_percentages(columns, "within", is_signed=False)
+        if "gain" in columns:
+            _write_as_percentages(columns, "gain", is_signed=True)
         return {
             name: [_html.readable(name, value) for value in column]
             for name, column in columns.items()
         }
 
     def __repr__(self) -> str:
-        columns = [
-            [name, *("-" if v is None else _html.shortened(str(v)) for v in column)]
-            for name, column in self._shown().items()
-        ]
-        widths = [max(map(len, column)) for column in columns]
-        rows = ["  ".join(map(str.rjust, row, widths)) for row in zip(*columns, strict=True)]
-        more = [f"... and {len(self) - _ROWS:,} more"] if len(self) > _ROWS else []
-        return "\n".join([self._caption(), *rows, *more])
+        columns = [_aligned(name, values) for name, values in self._shown().items()]
+        lines = [self._caption()]
+        lines += ["  ".join(cells) for cells in zip(*columns, strict=True)]
+        if len(self) > _ROWS_SHOWN:
+            lines.append(f"... and {len(self) - _ROWS_SHOWN:,} more")
+        return "\n".join(lines)
 
     def _repr_html_(self) -> str:
         groups = self._columns["group"].names if "group" in self._columns else ()
-        return _html.table_html(self._caption(), self._shown(), len(self), groups)
+        return _html.table_html(self._caption(), self._shown(), total=len(self), groups=groups)
 
     def _store(self) -> dict[str, Any]:
-        def packed(column: Any) -> tuple[str, Any, Any]:
-            if isinstance(column, Labels):
-                return "labels", pack(column.codes), list(column.names)
-            has_gaps = isinstance(column, np.ma.MaskedArray)
-            return "gaps" if has_gaps else "plain", pack(np.ma.getdata(column)), None
-
-        columns = {name: packed(column) for name, column in self._columns.items()}
+        columns = {name: _packed(column) for name, column in self._columns.items()}
         return {"columns": columns, "setting": self._setting, "within": self._within}
 
     def _load(self, state: dict[str, Any]) -> None:
-        def unpacked(kind: str, array: Any, names: Any) -> Any:
-            return (
-                Labels(array, names)
-                if kind == "labels"
-                else with_gaps(array)
-                if kind == "gaps"
-                else array
-            )
-
-        columns = {
-            name: unpacked(kind, unpack(data), names)
-            for name, (kind, data, names) in state["columns"].items()
-        }
+        columns = {name: _unpacked(packed) for name, packed in state["columns"].items()}
         Figures.__init__(self, columns, state["setting"], state["within"])
-
-
-def _share(sign: str, value: float | None, *ends: Any) -> str | None:
-    if value is None:
-        return None
-    # The first scenario's gain over itself needs no interval.
-    if None in ends or (sign and not any(ends)):
-        return _html.Number(f"{value:{sign}.1%}")
-    low, high = (f"{100 * end:{sign}.1f}" for end in ends)
-    return _html.Number(f"{value:{sign}.1%} ({low} to {high})")
 
 
 class Comparison(Figures):
     """`Figures` for each scenario, with its `desk_hours` in a day.
 
     `within_low` and `within_high` are a 95% interval of `within`. `gain` is `within` less that of
-    the first scenario, with its own. A row that covers fewer than seven days has no interval.
+    the first scenario, and `gain_low` and `gain_high` are its interval. A row that covers fewer
+    than seven days has no intervals.
     """
 
     def plot(self, ax: Axes | None = None, *, share: float | None = 0.9) -> Axes:
@@ -129,6 +108,59 @@ class Comparison(Figures):
 
         Where there is no target, it plots the wait that nine in ten stay under.
         """
-        from suavez.notebook._visit_plots import plot_comparison
+        from suavez.notebook._comparison_plot import plot_comparison
 
         return plot_comparison(self._columns, self._in_time(), share, ax)
+
+
+def _write_as_percentages(columns: dict[str, list[Any]], name: str, *, is_signed: bool) -> None:
+    """Turn a column of shares into text, which takes in the two columns of its interval."""
+    shares = columns[name]
+    no_bounds = [None] * len(shares)
+    lows = columns.pop(f"{name}_low", no_bounds)
+    highs = columns.pop(f"{name}_high", no_bounds)
+    columns[name] = [
+        _percentage(share, low, high, is_signed=is_signed)
+        for share, low, high in zip(shares, lows, highs, strict=True)
+    ]
+
+
+def _percentage(
+    share: float | None, low: float | None, high: float | None, *, is_signed: bool
+) -> str | None:
+    """Return text such as "88.0% (85.5 to 90.5)"."""
+    if share is None:
+        return None
+    sign = "+" if is_signed else ""
+    text = f"{share:{sign}.1%}"
+    # The first scenario's gain over itself needs no interval.
+    is_exactly_no_gain = is_signed and low == high == 0
+    if low is not None and high is not None and not is_exactly_no_gain:
+        text += f" ({100 * low:{sign}.1f} to {100 * high:{sign}.1f})"
+    return _html.Number(text)
+
+
+def _aligned(heading: str, values: list[Any]) -> list[str]:
+    """Return a column's heading and values as texts of one width."""
+    texts = [heading]
+    texts += ["-" if value is None else _html.shortened(str(value)) for value in values]
+    width = max(len(text) for text in texts)
+    return [text.rjust(width) for text in texts]
+
+
+def _packed(column: Any) -> _PackedColumn:
+    if isinstance(column, Labels):
+        return "labels", pack(column.codes), list(column.names)
+    if isinstance(column, np.ma.MaskedArray):
+        return "gaps", pack(column.data), None
+    return "plain", pack(column), None
+
+
+def _unpacked(packed: _PackedColumn) -> Any:
+    kind, data, names = packed
+    array = unpack(data)
+    if kind == "labels":
+        return Labels(array, names)
+    if kind == "gaps":
+        return with_gaps(array)
+    return array

@@ -19,7 +19,8 @@ __all__ = ["Explanation", "GroupStats", "GroupWaits", "QueueStats", "Quote", "Wa
 class Explanation(Stored):
     """How many of each group are ahead of a ticket. Its `str` is a sentence, in `lang`.
 
-    `groups` has every group of the policy; `child`, `elder` and `general` repeat those so named.
+    `groups` has every group of the policy. `child`, `elder` and `general` repeat the counts of the
+    groups that have those names, and are 0 where there is none.
     """
 
     ticket: _core.Ticket
@@ -32,15 +33,22 @@ class Explanation(Stored):
     def __post_init__(self) -> None:
         if self.lang not in _sentences.LANGUAGES:
             raise ValueError(f'lang must be "en" or "pt", not {self.lang!r}')
+        # A pickle from before there were policies has no `groups`. The class is frozen.
         if not vars(self).get("groups"):
             vars(self)["groups"] = {name: getattr(self, name) for name in _core.GROUPS}
 
     @classmethod
     def _of(cls, queue: _core.clinic_queue, ticket: _core.Ticket | int, lang: str) -> Self:
-        waiting, counts = queue._explain(ticket)
-        groups = {g.name: count for g, count in zip(queue._policy().groups, counts, strict=True)}
-        child, elder, general = (groups.get(name, 0) for name in _core.GROUPS)
-        return cls(waiting, child, elder, general, groups, lang)
+        whole_ticket, counts = queue._explain(ticket)
+        groups = dict(zip(_group_names(queue), counts, strict=True))
+        return cls(
+            ticket=whole_ticket,
+            child=groups.get("child", 0),
+            elder=groups.get("elder", 0),
+            general=groups.get("general", 0),
+            groups=groups,
+            lang=lang,
+        )
 
     def _load(self, state: dict[str, Any]) -> None:
         super()._load(state)
@@ -57,8 +65,8 @@ class Explanation(Stored):
 class Quote(Stored):
     """A ticket's likely wait, in minutes from the time of asking. Its `str` is a sentence.
 
-    `unserved` is the chance of not being called before closing, or within 24 hours. A figure that
-    lies beyond that is infinite.
+    `unserved` is the chance of not being called before closing, or within 24 hours. `median` or
+    `p90` is infinite if the call would come later than that.
     """
 
     ticket: _core.Ticket
@@ -68,7 +76,9 @@ class Quote(Stored):
     unserved: float
 
     def __str__(self) -> str:
-        return _sentences.how_long(self.ticket, self.ahead, self.median, self.p90, self.unserved)
+        return _sentences.how_long(
+            self.ticket, ahead=self.ahead, median=self.median, p90=self.p90, unserved=self.unserved
+        )
 
     def _repr_html_(self) -> str:
         return _html.paragraph(str(self))
@@ -85,6 +95,20 @@ class GroupStats(Stored):
     mean_overtaken: float | None = None
     max_overtaken: int | None = None
 
+    @classmethod
+    def _of(cls, totals: list[int]) -> Self:
+        count, total_age, total_ahead, total_overtaken, max_ahead, max_overtaken = totals
+        if count == 0:
+            return cls(count=0)
+        return cls(
+            count=count,
+            mean_age=total_age / count,
+            mean_ahead=total_ahead / count,
+            max_ahead=max_ahead,
+            mean_overtaken=total_overtaken / count,
+            max_overtaken=max_overtaken,
+        )
+
 
 @dataclass(frozen=True)
 class QueueStats(Stored, Tabular):
@@ -99,25 +123,27 @@ class QueueStats(Stored, Tabular):
 
     @classmethod
     def _of(cls, queue: _core.clinic_queue) -> Self:
-        (waiting, served, left, no_show), totals = queue._totals()
+        (waiting, served, left, no_show), totals_by_group = queue._totals()
         groups = {
-            group.name: GroupStats(n, age / n, ahead / n, max_ahead, overtaken / n, max_overtaken)
-            if n
-            else GroupStats(0)
-            for group, (n, age, ahead, overtaken, max_ahead, max_overtaken) in zip(
-                queue._policy().groups, totals, strict=True
-            )
+            name: GroupStats._of(totals)
+            for name, totals in zip(_group_names(queue), totals_by_group, strict=True)
         }
-        return cls(waiting + served + left + no_show, waiting, served, left, groups, no_show)
+        return cls(
+            joined=waiting + served + left + no_show,
+            waiting=waiting,
+            served=served,
+            left=left,
+            groups=groups,
+            no_show=no_show,
+        )
 
     def _table(self) -> Table:
-        return _groups_table(self.groups, whole=("count", "max_ahead", "max_overtaken"))
+        return _groups_table(self.groups, GroupStats, integers=("max_ahead", "max_overtaken"))
 
     def _repr_html_(self) -> str:
         now = _html.tally_text(self.waiting, self.served, self.left, self.no_show)
-        return _html.table_html(
-            f"{self.joined:,} joined: {now}", self.to_dict(), groups=list(self.groups)
-        )
+        caption = f"{self.joined:,} joined: {now}"
+        return _html.table_html(caption, self.to_dict(), groups=list(self.groups))
 
 
 @dataclass(frozen=True)
@@ -143,18 +169,31 @@ class WaitStats(Stored, Tabular):
     groups: Mapping[str, GroupWaits]
 
     def _table(self) -> Table:
-        return _groups_table(self.groups, whole=("count",))
+        return _groups_table(self.groups, GroupWaits)
 
     def _repr_html_(self) -> str:
         caption = f"Waits in minutes; desks busy {self.utilization:.0%} of the time"
         return _html.table_html(caption, self.to_dict())
 
 
-def _groups_table(groups: Mapping[str, Any], whole: tuple[str, ...]) -> Table:
+def _group_names(queue: _core.clinic_queue) -> list[str]:
+    return [group.name for group in queue._policy().groups]
+
+
+def _groups_table(
+    groups: Mapping[str, Any], kind: type[GroupStats | GroupWaits], integers: tuple[str, ...] = ()
+) -> Table:
+    """Make a row for each group, and a column for each field of `kind`.
+
+    `count` is always there. The others may have gaps, and are floats unless among `integers`.
+    """
     table: Table = {"group": Labels(np.arange(len(groups), dtype=np.uint8), list(groups))}
-    for name in (each.name for each in fields(next(iter(groups.values())))):
-        values = [getattr(group, name) for group in groups.values()]
-        array = np.array([v or 0 for v in values], np.int64 if name in whole else np.float64)
-        gaps = [value is None for value in values]
-        table[name] = array if name == "count" else np.ma.array(array, mask=gaps)
+    for figure in fields(kind):
+        values = [getattr(group, figure.name) for group in groups.values()]
+        if figure.name == "count":
+            table["count"] = np.array(values, np.int64)
+            continue
+        dtype = np.int64 if figure.name in integers else np.float64
+        filled = np.array([0 if value is None else value for value in values], dtype)
+        table[figure.name] = np.ma.array(filled, mask=[value is None for value in values])
     return table

@@ -1,0 +1,54 @@
+"""The columns of `Visits`, as `to_pandas`, `to_polars`, `to_dict` and its display show them.
+
+To add a column, add a line to the dict in `visits_table`, and describe it in docs/visits.md.
+
+If the column cannot be worked out from what a `Record` keeps, first give `Record` a field for it.
+`Record.of` fills the fields for a log that is read or generated, and `scenarios.replay` for one
+that is replayed. `pickling` stores them. To read the column from a user's frame, give
+`Visits.from_frame` an argument that names it, and read it in `reading.read`.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from suavez._core import OUTCOMES, UNKNOWN_AGE
+from suavez._tables.frames import Labels, Table, with_gaps
+from suavez._tables.times import MINUTE, as_datetimes
+from suavez._visits.record import SERVED, Record
+
+
+def visits_table(record: Record, count: int | None = None) -> Table:
+    """Return the first `count` rows, or all of them, in the order of the input.
+
+    Every column is a copy, so that editing a frame changes nothing in the record.
+    """
+    places = _places_of_input_rows(record)[:count]
+    arrived = record.people.arrived[places]
+    years = record.people.years[places]
+    outcomes = record.outcomes[places]
+    services = record.services[places]
+    called = np.where(outcomes == SERVED, record.until[places], np.nan)
+    if record.ended is None:
+        ended = called + np.floor(services * MINUTE + 0.5)  # to the nearest microsecond
+    else:
+        ended = record.ended[places]
+    calls = record.calls_while_waiting()
+    return {
+        "arrived": as_datetimes(arrived),
+        "called": as_datetimes(called),
+        "ended": as_datetimes(ended),
+        "wait": with_gaps((called - arrived) / MINUTE),
+        "service": with_gaps(services),
+        "age": np.ma.array(years.astype(np.int64), mask=years == UNKNOWN_AGE),
+        "group": Labels(record.groups[places], record.labels().names),
+        "outcome": Labels(outcomes, OUTCOMES),
+        "ahead": calls.ahead[places].astype(np.int64),
+        "overtaken": calls.overtaken[places].astype(np.int64),
+    }
+
+
+def _places_of_input_rows(record: Record) -> NDArray[np.intp]:
+    """Return where each row of the input is in the record's arrays."""
+    places = np.empty(len(record), np.intp)
+    places[record.people.rows] = np.arange(len(record))
+    return places

@@ -1,0 +1,151 @@
+"""The marks that several plots draw. Their number is bounded, whatever the size of the table."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from suavez._optional import needs
+from suavez._tables.frames import Labels
+from suavez._tables.times import Floats
+from suavez.notebook._canvas import as_label, log_scale, without_decimals
+from suavez.notebook._colours import colours
+
+with needs("notebook"):
+    from matplotlib.axes import Axes
+
+MOST_DOTS = 20_000
+_FEWEST_DOTS_OF_A_LABEL = 100
+_MOST_STEPS = 1_000
+
+CALLED_WITHIN_LABEL = "Called within that wait (% of group)"
+P90_LABEL = "Nine in ten wait at most (minutes)"
+WAITING_LABEL = "Waiting (people)"
+
+Style = dict[str, Any]
+"""The `label` and the `color` of a series, as matplotlib takes them."""
+
+
+def series(labels: Labels) -> Iterator[tuple[Style, NDArray[np.bool_]]]:
+    """For each label that occurs, yield its style and which rows have it."""
+    for code, (name, colour) in enumerate(colours(labels.names).items()):
+        rows = labels.codes == code
+        if rows.any():
+            yield {"label": as_label(name), "color": colour}, rows
+
+
+def even_sample(count: int, most: int) -> NDArray[np.int64]:
+    """Pick at most `most` of `count` rows, evenly apart, with the first and the last."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
+
+
+def sample_note(shown: int, count: int) -> str:
+    """Return what a title must add when only some of the rows are drawn."""
+    return f" (sampled from {count:,})" if shown < count else ""
+
+
+def dots(ax: Axes, x: Any, y: Any, labels: Labels) -> int:
+    """Draw a dot for each person, or for a sample of a crowd. Return how many were drawn."""
+    share_shown = min(1, MOST_DOTS / max(len(x), 1))
+    drawn = 0
+    for style, rows in series(labels):
+        people = np.flatnonzero(rows)
+        # Each label is sampled by itself, so that a rare one is not lost in a crowd.
+        most = max(_FEWEST_DOTS_OF_A_LABEL, round(len(people) * share_shown))
+        shown = people[even_sample(len(people), most)]
+        ax.scatter(x[shown], y[shown], **style, **dot_style(len(x)))
+        drawn += len(shown)
+    return drawn
+
+
+def dot_style(count: int) -> dict[str, Any]:
+    """The more dots there are, the smaller each is."""
+    is_a_crowd = count > 2_000
+    if is_a_crowd:
+        size = 4
+    elif count > 100:
+        size = 14
+    else:
+        size = 40
+    return {"s": size, "linewidths": 0, "rasterized": is_a_crowd, "clip_on": False}
+
+
+def wait_curves(ax: Axes, waits: Floats, groups: Labels) -> str:
+    """Draw the share of each group that was called within each wait. Return the x axis's label.
+
+    A wait of NaN is someone who was never called.
+    """
+    was_called = ~np.isnan(waits)
+    known_waits = waits[was_called]
+    longest = max(known_waits.max(initial=0), 1)
+    for style, rows in series(groups):
+        in_order = np.sort(waits[rows & was_called])
+        shown = even_sample(len(in_order), _MOST_STEPS)
+        percents = np.r_[0, 100 * (shown + 1) / rows.sum()]
+        # Each curve starts at zero, and runs on level as far as the longest wait of all.
+        x = np.r_[0, in_order[shown], longest]
+        y = np.r_[percents, percents[-1]]
+        ax.step(x, y, where="post", linewidth=2, **style)
+    ax.set_ylim(0, 102)
+
+    # A few very long waits would squeeze everyone else against the axis.
+    is_long_tailed = known_waits.size > 0 and longest > 20 * max(np.percentile(known_waits, 75), 1)
+    if is_long_tailed:
+        log_scale(ax)
+        without_decimals(ax.xaxis)
+    ax.set_xlim(0, longest * 1.05)
+    return "Wait (minutes, log scale)" if is_long_tailed else "Wait (minutes)"
+
+
+class QueueLengths(NamedTuple):
+    starts: Floats
+    """The instant at which each step of the plot starts."""
+    layers: list[tuple[Style, NDArray[np.intp]]]
+    """For each group, how many of it wait during each step."""
+
+
+def queue_lengths(
+    came: Floats, went: Floats, groups: Labels, edges: Floats | None = None
+) -> QueueLengths:
+    """Make a step for each change of the queue, or one from each of `edges` to the next.
+
+    Such a stretch shows the queue at its longest. Too many changes are divided into stretches too.
+    """
+    changes = np.unique(np.r_[came, went])
+    if edges is None and len(changes) > _MOST_STEPS:
+        edges = np.linspace(changes[0], changes[-1], _MOST_STEPS)
+    if edges is None:
+        starts = counted_at = changes
+    else:
+        starts = edges
+        counted_at = _peak_of_each_stretch(came, went, changes, edges)
+    layers = [
+        (style, _waiting_at(counted_at, came[rows], went[rows])) for style, rows in series(groups)
+    ]
+    return QueueLengths(starts, layers)
+
+
+def _waiting_at(instants: Floats, came: Floats, went: Floats) -> NDArray[np.intp]:
+    have_come = np.searchsorted(np.sort(came), instants, side="right")
+    have_gone = np.searchsorted(np.sort(went), instants, side="right")
+    return have_come - have_gone
+
+
+def _peak_of_each_stretch(came: Floats, went: Floats, changes: Floats, edges: Floats) -> Floats:
+    """Return the instant, from each edge to the next, at which the whole queue is longest."""
+    instants = np.unique(np.r_[changes, edges])
+    stretches = np.searchsorted(edges, instants, side="right")
+    by_stretch_then_length = np.lexsort((_waiting_at(instants, came, went), stretches))
+    is_last_of_its_stretch = np.r_[np.diff(stretches[by_stretch_then_length]) > 0, True]
+    peaks: Floats = instants[by_stretch_then_length[is_last_of_its_stretch]]
+    return peaks
+
+
+def stack(ax: Axes, x: Any, layers: list[tuple[Style, NDArray[np.intp]]]) -> None:
+    """Draw the layers as steps, each on top of the one before."""
+    below = np.zeros(len(x))
+    for style, heights in layers:
+        above = below + heights
+        ax.fill_between(x, below, above, step="post", linewidth=0, **style)
+        below = above
