@@ -1,7 +1,6 @@
 """The cases, the models, and `suavez cases` and `validate`."""
 
 import re
-from dataclasses import replace
 from datetime import date
 from hashlib import sha256
 from pathlib import Path
@@ -9,7 +8,6 @@ from pathlib import Path
 import pytest
 from support import CASES, PROBLEMS, run_command
 from tools import BUILT_IN as EXERCISES
-from tools import need_sandbox
 
 import suavez
 from suavez import InputError
@@ -44,30 +42,13 @@ def test_cases_are_valid_and_fair_and_the_model_is_right(problem, seed):
         assert exercise.model(case.rows).encode() == case.answer
 
 
-def test_kept_cases_are_not_made_again_unless_damaged_or_of_another_seed(tmp_path, monkeypatch):
-    need_sandbox()
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    made = []
-
-    def cases(rng):
-        made.append(rng)
-        return EXERCISES["lifeboat"].cases(rng)
-
-    def inputs(seed):
-        return [case.input for case in in_a_new_process(seed)]
-
-    def in_a_new_process(seed):
-        rules = replace(EXERCISES["lifeboat"], cases=cases, _last_cases={})
-        return rules.exercise(Settings(seed=seed)).cases()
-
-    first = inputs(5)
-    assert (inputs(5), len(made)) == (first, 1)
-    assert [EXERCISES["lifeboat"].render(c.rows).encode() for c in in_a_new_process(5)] == first
-    (file,) = tmp_path.glob("suavez/*/*")
-    file.write_bytes(file.read_bytes().replace(b";F;", b";M;"))
-    assert inputs(5) == first
-    assert inputs(6) != first
-    assert len(list(tmp_path.glob("suavez/*/*"))) == 1
+def test_the_cases_of_the_latest_seed_are_made_only_once():
+    first = generated("lifeboat", 5)
+    assert generated("lifeboat", 5) is first
+    assert generated("lifeboat", 6) is not first
+    again = generated("lifeboat", 5)
+    assert again is not first
+    assert [case.input for case in again] == [case.input for case in first]
 
 
 def span(problem, measure):

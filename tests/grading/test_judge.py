@@ -11,7 +11,7 @@ from tools import linux, need
 from wrong_programs import HINTED, LISTED, SOLUTIONS, UNLISTED
 
 from suavez import lifeboat, sbc
-from suavez.grading._judging.mistakes import Lineup
+from suavez.grading._judging.mistakes import MistakeMatcher
 
 
 @linux
@@ -73,13 +73,13 @@ def test_a_mistake_is_not_named_when_one_case_disagrees(judge):
 
 
 def test_a_model_that_small_cases_clear_is_not_run_on_a_large_failure(judge, monkeypatch):
-    tried, predict = [], Lineup.predict
+    tried, predict = [], MistakeMatcher.symptom
 
     def counted(self, suspect, case):
         tried.append(len(case.input))
         return predict(self, suspect, case)
 
-    monkeypatch.setattr(Lineup, "predict", counted)
+    monkeypatch.setattr(MistakeMatcher, "symptom", counted)
     grade = judge("sbc", lambda text: sbc.solve(text) if len(text) < 50_000 else "bye")
     assert (grade.verdict, grade.mistake) == ("WA", None)
     assert 0 < max(tried) < 50_000

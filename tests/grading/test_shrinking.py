@@ -6,8 +6,8 @@ import pytest
 from tools import linux, make_class
 
 from suavez.grading import judge
-from suavez.grading._judging.budget import Budget
-from suavez.grading._judging.shrink_text import TextShrinker
+from suavez.grading._exercises.shrinking.budget import Budget
+from suavez.grading._exercises.shrinking.trimming import Trimmer
 
 POISON = 777
 
@@ -104,7 +104,7 @@ def test_items_go_together_with_their_count(name, seed):
         return failing[-1] == input.decode()
 
     assert fails(failing[0].encode())
-    TextShrinker(failing[0].encode(), fails, Budget(300, lambda: 0)).shrink()
+    Trimmer(failing[0].encode(), fails, Budget(300, lambda: 0)).trim()
     assert len(failing[-1].split()) == fewest, failing[-1]
 
 

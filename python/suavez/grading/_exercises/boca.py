@@ -5,102 +5,109 @@ from dataclasses import replace
 from pathlib import Path
 
 from suavez.grading._errors import ExerciseFault
-from suavez.grading._exercises.exercise import (
-    Case,
-    Exercise,
-    Ruling,
-    Verdict,
-    allowed,
-    as_stated,
-    by_size,
-)
-from suavez.grading._exercises.files import Home, visible
-from suavez.grading._exercises.helpers import Helper
+from suavez.grading._exercises.exercise import Case, CheckResult, Exercise, Verdict, by_size
+from suavez.grading._exercises.files import ExerciseFolder, visible
+from suavez.grading._exercises.limits import as_stated, with_allowance
+from suavez.grading._exercises.own_programs import OwnProgram
+from suavez.grading._exercises.shrinking.text import TextShrinker
 from suavez.grading._memo import Memo
 from suavez.grading._running.languages import SCRIPTS, Language
 from suavez.grading._running.process import Limits
 from suavez.grading._running.runner import Runner
 from suavez.grading._running.sources import Source
 
+# Such as basename=sum or fullname="The Sum".
+_INFO_LINE = re.compile(r'^\s*(\w+)\s*=\s*"?(.*?)"?\s*$', re.MULTILINE)
 _SCRIPT_NAMES = {"cpp": ["cpp", "cc"], "python": ["py3", "py"], "python2": ["py2"]}
-_VERDICTS: dict[int, Verdict] = {4: "AC", 5: "PE", 6: "WA"}
-_FOR_SCRIPTS = Limits(10, 1 << 30, 256 << 20)
+"""The scripts of any other language are named after its extension."""
+_VERDICT_BY_EXIT: dict[int, Verdict] = {4: "AC", 5: "PE", 6: "WA"}
+_SCRIPT_LIMITS = Limits(cpu=10, memory=1 << 30, output=256 << 20)
+_GRADED_PARTS = "input", "output", "compare", "limits"
 
 
-def load(runner: Runner, home: Home) -> Exercise:
-    folder, settings = home.folder, runner.settings
-    text = home.text(folder / "description/problem.info").decode()
-    info = dict(re.findall(r'(?m)^\s*(\w+)\s*=\s*"?(.*?)"?\s*$', text))
-    if visible(folder / "interactor"):
-        raise home.fault(folder / "interactor", "interactive problems cannot be graded")
-    cases = by_size(_case(home, file) for file in visible(folder / "input") if file.is_file())
+def load(runner: Runner, folder: ExerciseFolder) -> Exercise:
+    root = folder.path
+    settings = runner.settings
+    info = dict(_INFO_LINE.findall(folder.text(root / "description/problem.info").decode()))
+    if visible(root / "interactor"):
+        raise folder.fault(root / "interactor", "interactive problems cannot be graded")
+    cases = by_size(_case(folder, file) for file in visible(root / "input") if file.is_file())
     if not cases:
-        raise home.fault(folder / "input", "there is no test here")
-    comparers, limiters = (_scripts(runner, home, kind) for kind in ("compare", "limits"))
-    stated: Memo[Limits] = Memo()
+        raise folder.fault(root / "input", "there is no test here")
+    compare_scripts = _Scripts(runner, folder, "compare")
+    limit_scripts = _Scripts(runner, folder, "limits")
+    limits_by_script: Memo[Limits] = Memo()
 
-    def check(case: Case, output: bytes, language: Language | None) -> Ruling:
-        script = _for(language, comparers) or _fallback(comparers)
+    def check(case: Case, output: bytes, language: Language | None) -> CheckResult:
+        script = compare_scripts.for_language(language) or compare_scripts.fallback
         with script.case_folder(case, output) as shared:
             outcome = script.run(b"", ["{case}/output", "{case}/answer", "{case}/input"], shared)
-        return Ruling(_VERDICTS[script.expect(outcome, _VERDICTS).status], case.answer)
+        script.require_exit(outcome, _VERDICT_BY_EXIT)
+        return CheckResult(_VERDICT_BY_EXIT[outcome.status], case.answer)
 
     def limits(language: Language | None) -> Limits:
-        script = (own := _for(language, limiters)) or _fallback(limiters)
-        found = stated.get(script, lambda: _limits(script))
-        if not own:
-            ours = allowed(settings, language, found.cpu, found.memory >> 20)
-            found = replace(ours, output=found.output)
-        return as_stated(settings, language, found)
+        own_script = limit_scripts.for_language(language)
+        script = own_script or limit_scripts.fallback
+        stated = limits_by_script.get(script, lambda: _printed_limits(script))
+        if not own_script:
+            # These were set for another language.
+            raised = with_allowance(settings, language, stated.cpu, stated.memory >> 20)
+            stated = replace(raised, output=stated.output)
+        return as_stated(settings, language, stated)
 
-    title = info.get("fullname") or home.name
     return Exercise(
-        name=home.name,
-        titles={"en": title},
+        name=folder.name,
+        titles={"en": info.get("fullname") or folder.name},
         aliases=[info["basename"]] if info.get("basename") else [],
-        fingerprint=home.fingerprint(
-            *(folder / p for p in ("input", "output", "compare", "limits"))
-        ),
+        fingerprint=folder.fingerprint(*(root / part for part in _GRADED_PARTS)),
         cases=lambda: cases,
         check=check,
         limits=limits,
+        shrinker=TextShrinker(settings.seed),
     )
 
 
-def _case(home: Home, file: Path) -> Case:
-    if not (answer := home.folder / "output" / file.name).is_file():
-        raise home.fault(file, f"there is no output/{file.name}")
-    return Case(home.named(file), file.read_bytes(), answer.read_bytes())
+def _case(folder: ExerciseFolder, input: Path) -> Case:
+    answer = folder.path / "output" / input.name
+    if not answer.is_file():
+        raise folder.fault(input, f"there is no output/{input.name}")
+    return Case(folder.shown(input), input.read_bytes(), answer.read_bytes())
 
 
-def _scripts(runner: Runner, home: Home, kind: str) -> dict[str, Helper]:
-    def script(file: Path) -> Helper:
-        source = Source(SCRIPTS, {"run": file.read_bytes()})
-        return Helper(runner, home.named(file), lambda: source, lambda _: _FOR_SCRIPTS)
+class _Scripts:
+    """Those of `compare/` or of `limits/`, each named after the language that it is for."""
 
-    if not (files := [file for file in visible(home.folder / kind) if file.is_file()]):
-        raise home.fault(home.folder / kind, "there is no script here")
-    return {file.name: script(file) for file in files}
+    def __init__(self, runner: Runner, folder: ExerciseFolder, kind: str) -> None:
+        files = [file for file in visible(folder.path / kind) if file.is_file()]
+        if not files:
+            raise folder.fault(folder.path / kind, "there is no script here")
+        self._by_name = {file.name: _script(runner, folder, file) for file in files}
+        self.fallback = self._by_name.get("c") or self._by_name[files[0].name]
 
-
-def _for(language: Language | None, scripts: dict[str, Helper]) -> Helper | None:
-    if not language:
+    def for_language(self, language: Language | None) -> OwnProgram | None:
+        if not language:
+            return None
+        extensions = [extension.lstrip(".") for extension in language.extensions]
+        for name in _SCRIPT_NAMES.get(language.name, extensions):
+            if name in self._by_name:
+                return self._by_name[name]
         return None
-    extensions = [extension.lstrip(".") for extension in language.extensions]
-    names = _SCRIPT_NAMES.get(language.name, extensions)
-    return next((scripts[name] for name in names if name in scripts), None)
 
 
-def _fallback(scripts: dict[str, Helper]) -> Helper:
-    return scripts.get("c") or next(iter(scripts.values()))
+def _script(runner: Runner, folder: ExerciseFolder, file: Path) -> OwnProgram:
+    source = Source(SCRIPTS, {"run": file.read_bytes()})
+    return OwnProgram(runner, folder.shown(file), lambda: source, lambda language: _SCRIPT_LIMITS)
 
 
-def _limits(script: Helper) -> Limits:
-    printed = script.output(b"")
+def _printed_limits(script: OwnProgram) -> Limits:
+    words = script.output(b"").split()
     try:
-        seconds, repetitions, megabytes, kilobytes = numbers = [*map(float, printed.split()[:4])]
-        if min(numbers) <= 0:
-            raise ValueError
+        numbers = [float(word) for word in words[:4]]
     except ValueError:
-        raise ExerciseFault(f"{script.name} must print seconds, repetitions, MB and KB") from None
-    return Limits(seconds / repetitions, int(megabytes) << 20, int(kilobytes) << 10)
+        numbers = []
+    if len(numbers) < 4 or min(numbers) <= 0:
+        raise ExerciseFault(f"{script.name} must print seconds, repetitions, MB and KB")
+    seconds, repetitions, megabytes, kilobytes = numbers
+    return Limits(
+        cpu=seconds / repetitions, memory=int(megabytes) << 20, output=int(kilobytes) << 10
+    )

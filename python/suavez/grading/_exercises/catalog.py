@@ -7,14 +7,14 @@ from pathlib import Path
 from suavez._core import folded
 from suavez.grading._archives import BadArchive, Bounds, in_zip
 from suavez.grading._errors import SetupError
-from suavez.grading._exercises import boca, builtin, folder, kattis
+from suavez.grading._exercises import boca, builtin, kattis, teacher_folder
 from suavez.grading._exercises.exercise import Exercise
 from suavez.grading._exercises.extra_cases import with_extra_cases
-from suavez.grading._exercises.files import Home, visible
+from suavez.grading._exercises.files import ExerciseFolder, visible
 from suavez.grading._running.runner import Runner
 from suavez.grading._settings import Problem
 
-_PACKAGE = Bounds(files=100_000, megabytes=4096)
+_PACKAGE_BOUNDS = Bounds(files=100_000, megabytes=4096)
 
 
 def names_of(exercise: Exercise) -> list[str]:
@@ -27,67 +27,97 @@ def named(name: str, exercises: Iterable[Exercise]) -> Exercise | None:
 
 
 class Catalog:
-    """The exercises that were asked for, and the built-in ones that they do not hide."""
+    """The exercises of one run, each with its extra cases."""
+
+    asked: list[Exercise]
+    """Those that `problems` names: the built-in ones first, then the teacher's own."""
+    known: list[Exercise]
+    """Those that a student's file may be meant for."""
+    built_in_names: list[str]
 
     def __init__(self, runner: Runner, problems: Sequence[Problem] = ()) -> None:
         built_in = builtin.exercises(runner.settings)
-        loaded: dict[Path, Exercise] = {}
-        asked = []
-        for problem in problems:
-            if not isinstance(problem, str | os.PathLike):
-                raise TypeError(f"an exercise is given by its name or its path, not as {problem!r}")
-            if not (found := isinstance(problem, str) and named(problem, built_in)):
-                path = Path(problem)
-                if not problem or not path.exists():
-                    ours = ", ".join(name for exercise in built_in for name in names_of(exercise))
-                    advice = f"give a folder or zip, or one of {ours}"
-                    raise SetupError(f"there is no exercise {str(problem)!r}; {advice}")
-                if path.resolve() not in loaded:
-                    loaded[path.resolve()] = _load(runner, path)
-                found = loaded[path.resolve()]
-            asked.append(found)
-        own = list(loaded.values())
-        shown = [e for e in built_in if e in asked or not named(e.name, own)]
-        if len(names := [folded(e.name) for e in [*shown, *own]]) > len(set(names)):
-            raise SetupError(f"two exercises are called {max(names, key=names.count)}; rename one")
-
-        def meant(name: str) -> Exercise | None:
-            return named(name, [*own, *shown])
-
-        extended = with_extra_cases(own, shown, runner.settings.extra_cases, meant)
-        # A student's fila.c is not for our `fila` where only the teacher's exercises are set.
-        in_play = [] if own and all(exercise in own for exercise in asked) else shown
-        self.known = [extended[exercise] for exercise in [*in_play, *own]]
         self.built_in_names = [exercise.name for exercise in built_in]
-        self.asked = [extended[exercise] for exercise in [*shown, *own] if exercise in asked]
+
+        asked = _find_all(runner, problems, built_in)
+        own = [exercise for exercise in asked if exercise not in built_in]
+        # A teacher's exercise hides the built-in one of its name, unless both were asked for.
+        unhidden = [ours for ours in built_in if ours in asked or not named(ours.name, own)]
+        _refuse_namesakes(unhidden + own)
+
+        extended = with_extra_cases(
+            runner.settings.extra_cases,
+            own=own,
+            built_in=unhidden,
+            named=lambda name: named(name, own + unhidden),
+        )
+        self.asked = [extended[exercise] for exercise in unhidden + own if exercise in asked]
+        if own and own == asked:
+            # Where only the teacher's exercises are set, a student's fila.c is not for our `fila`.
+            self.known = list(self.asked)
+        else:
+            self.known = [extended[exercise] for exercise in unhidden + own]
+
+
+def _find_all(
+    runner: Runner, problems: Sequence[Problem], built_in: Sequence[Exercise]
+) -> list[Exercise]:
+    """Each exercise once, however many times and in whatever way it is asked for."""
+    found: dict[Path | str, Exercise] = {}
+    for problem in problems:
+        if not isinstance(problem, str | os.PathLike):
+            raise TypeError(f"an exercise is given by its name or its path, not as {problem!r}")
+        ours = named(problem, built_in) if isinstance(problem, str) else None
+        if ours:
+            found[ours.name] = ours
+            continue
+        path = Path(problem)
+        if not problem or not path.exists():
+            names = ", ".join(", ".join(names_of(exercise)) for exercise in built_in)
+            advice = f"give a folder or zip, or one of {names}"
+            raise SetupError(f"there is no exercise {str(problem)!r}; {advice}")
+        if path.resolve() not in found:
+            found[path.resolve()] = _load(runner, path)
+    return list(found.values())
+
+
+def _refuse_namesakes(exercises: Sequence[Exercise]) -> None:
+    names = [folded(exercise.name) for exercise in exercises]
+    if len(set(names)) < len(names):
+        raise SetupError(f"two exercises are called {max(names, key=names.count)}; rename one")
 
 
 def _load(runner: Runner, path: Path) -> Exercise:
     runner.hide(path.resolve())
-    name = Path(os.path.abspath(path)).name  # noqa: PTH100 (a link keeps its own name)
-    home = Home(name, path.resolve(), path) if path.is_dir() else _unzipped(runner, path)
-    if (home.folder / "description/problem.info").is_file():
-        return boca.load(runner, home)
-    if any((home.folder / mark).exists() for mark in ("problem.yaml", "data/secret")):
-        return kattis.load(runner, home)
-    return folder.load(runner, home)
+    if path.is_dir():
+        name = Path(os.path.abspath(path)).name  # noqa: PTH100 (a link keeps its own name)
+        folder = ExerciseFolder(name=name, path=path.resolve(), given_path=path)
+    else:
+        folder = _unzipped(runner, path)
+    if (folder.path / "description/problem.info").is_file():
+        return boca.load(runner, folder)
+    if (folder.path / "problem.yaml").exists() or (folder.path / "data/secret").exists():
+        return kattis.load(runner, folder)
+    return teacher_folder.load(runner, folder)
 
 
-def _unzipped(runner: Runner, archive: Path) -> Home:
+def _unzipped(runner: Runner, archive: Path) -> ExerciseFolder:
     root = runner.new_folder()
-    where = str(archive)
+    being_read = str(archive)
     try:
-        for file in in_zip(archive, _PACKAGE):
+        for file in in_zip(archive, _PACKAGE_BOUNDS):
             if file.read:
-                where = f"{archive}/{file.path}"
-                data, target = file.read(), root.joinpath(*file.parts)
+                being_read = f"{archive}/{file.path}"
+                data = file.read()
+                target = root.joinpath(*file.parts)
                 target.parent.mkdir(parents=True, exist_ok=True)
                 target.write_bytes(data)
             elif not file.is_folder:
                 raise SetupError(f"{archive}/{file.path}: it is a link; give the unpacked folder")
     except BadArchive as error:
-        raise SetupError(f"{where}: {error}") from None
+        raise SetupError(f"{being_read}: {error}") from None
+    # A zip may hold the exercise's folder, or only what is in that folder.
     match visible(root):
         case [only] if only.is_dir() and only.name not in ("tests", "data"):
-            return Home(archive.stem, only, archive / only.name)
-    return Home(archive.stem, root, archive)
+            return ExerciseFolder(name=archive.stem, path=only, given_path=archive / only.name)
+    return ExerciseFolder(name=archive.stem, path=root, given_path=archive)

@@ -6,10 +6,16 @@ from typing import Self
 
 from suavez.grading._exercises.exercise import Verdict
 
-# A sign right after a digit, a letter or a bracket is an operator.
+# Such as 12 or -1.5. A sign right after a digit, a letter or a bracket is an operator.
 _NUMBER = re.compile(rb"(?:(?<![\w)\]])[-+])?\d+(?:\.\d+)?")
+# Such as 3, .5 or -1.5e-3, but not nan or 1_000, which Python would read too.
 _FLOAT = re.compile(rb"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
-_BOTH = ["absolute", "relative"]
+_SWITCHES = "case_sensitive", "space_change_sensitive"
+_TOLERANCES_SET_BY = {
+    "float_absolute_tolerance": ["absolute"],
+    "float_relative_tolerance": ["relative"],
+    "float_tolerance": ["absolute", "relative"],
+}
 
 
 def compare(answer: bytes, output: bytes, tolerance: float | None = None) -> Verdict:
@@ -19,29 +25,35 @@ def compare(answer: bytes, output: bytes, tolerance: float | None = None) -> Ver
     if squeezed(output) == squeezed(answer):
         if lines(output) == lines(answer):
             return "AC"
+        # "1 23" is no misspacing of "12 3".
         if _NUMBER.findall(output) == _NUMBER.findall(answer):
             return "PE"
-    if tolerance is None or not Tokens(True, False, tolerance, tolerance).match(answer, output):
+    if tolerance is None:
         return "WA"
-    return "AC" if _spacing(lines(output)) == _spacing(lines(answer)) else "PE"
+    tolerant = TokenComparison(case_sensitive=True, absolute=tolerance, relative=tolerance)
+    if not tolerant.accepts(answer, output):
+        return "WA"
+    is_spaced_alike = _spacing(b"\n".join(lines(output))) == _spacing(b"\n".join(lines(answer)))
+    return "AC" if is_spaced_alike else "PE"
 
 
 def lines(output: bytes) -> list[bytes]:
-    """Without what never matters: line ends, trailing spaces and closing blank lines."""
+    """The lines without what never matters: line ends, trailing spaces and closing blank lines."""
     return [line.rstrip() for line in output.rstrip().splitlines()]
 
 
 def squeezed(output: bytes) -> bytes:
+    """The output without any white space."""
     return output.translate(None, b" \t\r\n\v\f")
 
 
-def _spacing(rows: list[bytes]) -> list[bytes]:
-    return re.split(rb"\S+", b"\n".join(rows))
+def _spacing(text: bytes) -> list[bytes]:
+    return re.split(rb"\S+", text)
 
 
-@dataclass(frozen=True)
-class Tokens:
-    """The default comparison of Kattis packages."""
+@dataclass(frozen=True, kw_only=True)
+class TokenComparison:
+    """The default comparison of Kattis packages, which goes word by word."""
 
     case_sensitive: bool = False
     space_change_sensitive: bool = False
@@ -51,30 +63,40 @@ class Tokens:
     @classmethod
     def from_flags(cls, flags: list[str]) -> Self:
         """Raises ValueError for a flag that is unknown or lacks its number."""
-        words, switches, within = iter(flags), set(), dict[str, str]()
+        tolerances = {}
+        words = iter(flags)
         for flag in words:
-            if flag in ("case_sensitive", "space_change_sensitive"):
-                switches.add(flag)
-            elif kind := re.fullmatch("float_(?:(absolute|relative)_)?tolerance", flag):
-                if not _FLOAT.fullmatch((number := next(words, "")).encode()):
+            if flag in _TOLERANCES_SET_BY:
+                number = next(words, "")
+                if not _FLOAT.fullmatch(number.encode()):
                     raise ValueError(f"{flag} needs a number after it")
-                within |= dict.fromkeys([kind[1]] if kind[1] else _BOTH, number)
-            else:
+                for kind in _TOLERANCES_SET_BY[flag]:
+                    tolerances[kind] = float(number)
+            elif flag not in _SWITCHES:
                 raise ValueError(f"{flag} is no flag of the default comparison")
-        tolerances = {name: float(number) for name, number in within.items()}
-        return cls("case_sensitive" in switches, "space_change_sensitive" in switches, **tolerances)
+        return cls(
+            case_sensitive="case_sensitive" in flags,
+            space_change_sensitive="space_change_sensitive" in flags,
+            absolute=tolerances.get("absolute"),
+            relative=tolerances.get("relative"),
+        )
 
-    def match(self, answer: bytes, output: bytes) -> bool:
+    def accepts(self, answer: bytes, output: bytes) -> bool:
         if not self.case_sensitive:
             answer, output = answer.lower(), output.lower()
-        if self.space_change_sensitive and _spacing([answer]) != _spacing([output]):
+        if self.space_change_sensitive and _spacing(answer) != _spacing(output):
             return False
-        ours, theirs = answer.split(), output.split()
-        return len(ours) == len(theirs) and (ours == theirs or all(map(self._same, ours, theirs)))
+        expected, printed = answer.split(), output.split()
+        if expected == printed:
+            return True
+        return len(expected) == len(printed) and all(map(self._is_close, expected, printed))
 
-    def _same(self, ours: bytes, theirs: bytes) -> bool:
-        has_tolerance = self.absolute is not None or self.relative is not None
-        if ours == theirs or not (has_tolerance and all(map(_FLOAT.fullmatch, (ours, theirs)))):
-            return ours == theirs
-        within = max(self.absolute or 0, (self.relative or 0) * abs(float(ours)))
-        return abs(float(theirs) - float(ours)) <= within
+    def _is_close(self, expected: bytes, printed: bytes) -> bool:
+        if expected == printed:
+            return True
+        if self.absolute is None and self.relative is None:
+            return False
+        if not _FLOAT.fullmatch(expected) or not _FLOAT.fullmatch(printed):
+            return False
+        tolerance = max(self.absolute or 0, (self.relative or 0) * abs(float(expected)))
+        return abs(float(printed) - float(expected)) <= tolerance

@@ -2,16 +2,21 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
+from suavez.grading._exercises.shrinking.budget import Budget
 from suavez.grading._messages import Message
 from suavez.grading._running.languages import Language
 from suavez.grading._running.process import Limits, Outcome
 from suavez.grading._running.programs import Program
-from suavez.grading._settings import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Settings
 
 Verdict = Literal["AC", "PE", "WA", "TLE", "MLE", "OLE", "RTE"]
 FAILURES: tuple[Verdict, ...] = "PE", "WA", "TLE", "MLE", "OLE", "RTE"
+FIRST_ANSWER = "its first answer"
+"""What a message calls the reference of an exercise that has none."""
+
+_TURNS_FOR_EACH_SEED = 1000
+_DISTINCT_SEEDS = 10**6
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,8 +24,8 @@ class Case:
     name: str
     input: bytes
     answer: bytes
-    rows: Sequence[Any] | None = None
-    """The input as `Exercise.rows` knows it, if it is in that form."""
+    rows: Sequence[Any] = ()
+    """The entries of the input, where the exercise knows its format."""
     is_sample: bool = False
     is_generated: bool = False
     hint: str = ""
@@ -29,21 +34,29 @@ class Case:
     """What the exercise's own `check` and `refusal` need; a case made from this one keeps it."""
 
 
-class Ruling(NamedTuple):
+class CheckResult(NamedTuple):
+    """What an exercise says of one output."""
+
     verdict: Verdict
     answer: bytes
-    """Of the right answers, the one to show beside the output."""
+    """The answer to show beside the output, where several are right."""
     message: str = ""
+    """The checker's word to the student."""
 
 
 class Mistake(NamedTuple):
+    """A known mistake, which is recognised by what it prints."""
+
     name: str
     explanations: Sequence[Message | str]
+    """What a student who makes it is told: our sentences, or a teacher's own words."""
     ways: Sequence[Callable[[Case], Outcome | None]]
-    """What each way of making it does on a case; None where it cannot tell."""
+    """Each runs one way of making it on a case, and returns None where it cannot tell."""
+    is_model: bool = False
+    """A model is a function of ours, not a program. It costs no run, and it never crashes."""
 
 
-class Labelled(NamedTuple):
+class LabelledSolution(NamedTuple):
     """A solution whose author says how it must fare."""
 
     name: str
@@ -54,26 +67,34 @@ class Labelled(NamedTuple):
     """Raises CannotRun if its language is not here."""
 
 
-@dataclass(frozen=True)
-class Rows:
-    """Inputs as lists of rows. With these, mistakes are quick models and shrinking is exact."""
-
-    case_of: Callable[[Sequence[Any]], Case]
-    parse: Callable[[bytes], Sequence[Any]]
-    """Raises InputError for a text outside the statement's exact format and bounds."""
-    is_fair: Callable[[Sequence[Any]], bool]
-    """Whether rows within the bounds make a valid input with no point left open."""
-    simpler: Callable[[Any], Iterable[Any]]
-    """Plainer rows to try in a row's place, each closer to one that has none."""
-
-
 class Evidence(NamedTuple):
     """What an exercise's own hints may rest on."""
 
     shown: Case
+    """The failing case that the student sees."""
     failed: Sequence[Case]
     passed: Sequence[Case]
     source: str
+
+
+class Shrinker(Protocol):
+    """An exercise's way to find a small input on which a program fails."""
+
+    @property
+    def runs(self) -> int:
+        """How many inputs it may try on a student's program."""
+
+    def shrink(
+        self,
+        exercise: "Exercise",
+        failed: Sequence[Case],
+        fails: Callable[[Case], bool],
+        budget: Budget,
+    ) -> Case:
+        """The smallest case found for which `fails` is true, or else the first of `failed`."""
+
+    def advice(self, exercise: "Exercise") -> list[str]:
+        """What the exercise's author could add for it to do better."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -85,27 +106,40 @@ class Exercise:
 
     name: str
     titles: Mapping[str, str]
-    """By human language. There is always one for "en"."""
+    """Its title in each human language. There is always one for "en"."""
+    aliases: Sequence[str] = ()
     fingerprint: str
     """Changes with anything of the exercise's that could change a grade."""
+
+    # What a score rests on.
     cases: Callable[[], Sequence[Case]]
-    """From small to large."""
-    check: Callable[[Case, bytes, Language | None], Ruling]
+    """Gives them from small to large."""
+    check: Callable[[Case, bytes, Language | None], CheckResult]
     limits: Callable[[Language | None], Limits]
-    aliases: Sequence[str] = ()
+
+    # What it takes to make new cases.
     solve: Callable[[bytes], bytes] | None = None
+    reference_name: Callable[[], str] = lambda: FIRST_ANSWER
+    """What a message calls `solve`."""
     refusal: Callable[[bytes, Any], str | None] | None = None
-    """Why an input, under a case's options, is not valid; None if it is."""
+    """Says why an input, under a case's options, is not valid; None if it is."""
+    parse: Callable[[bytes], Sequence[Any]] | None = None
+    """Gives an input's rows. Raises InputError outside the statement's exact format and bounds."""
     generate: Callable[[int, int], bytes] | None = None
-    """From a seed and a size."""
+    """Makes an input from a seed and a size."""
     max_size: int = 100
+
+    # What explains a failure.
+    shrinker: Shrinker
     mistakes: Sequence[Mistake] = ()
-    pairs: Callable[[], Sequence[Mistake]] = tuple
-    """Two mistakes made at once."""
-    labelled: Sequence[Labelled] = ()
-    rows: Rows | None = None
+    pairs: Callable[[], Sequence[Mistake]] = lambda: ()
+    """Gives the mistakes that are two made at once."""
     hint: Callable[[Evidence], Message | None] = lambda evidence: None
-    reference_name: Callable[[], str] = lambda: "its first answer"
+
+    # What shows that the exercise itself is sound.
+    labelled: Sequence[LabelledSolution] = ()
+    needs_audit: bool = True
+    """Whether its cases, validator, reference and checker are yet to be held against each other."""
     warnings: Sequence[str] = ()
 
     def title(self, lang: str) -> str:
@@ -113,28 +147,9 @@ class Exercise:
 
 
 def generator_seed(seed: int, turn: int) -> int:
-    """A thousand for each seed of the settings, all within a C `int`."""
-    return seed % 10**6 * 1000 + turn
+    """The seed for one of a generator's turns under the settings' `seed`. It fits a C `int`."""
+    return seed % _DISTINCT_SEEDS * _TURNS_FOR_EACH_SEED + turn
 
 
 def by_size(cases: Iterable[Case]) -> list[Case]:
     return sorted(cases, key=lambda case: len(case.input))
-
-
-def allowed(
-    settings: Settings,
-    language: Language | None,
-    seconds: float = DEFAULT_SECONDS,
-    megabytes: int = DEFAULT_MEGABYTES,
-) -> Limits:
-    """The settings' limits, or else those given, with the language's allowances."""
-    factor, extra = (language.time_factor, language.extra_memory) if language else (1, 0)
-    memory = ((settings.memory_limit or megabytes) + extra) << 20
-    return Limits((settings.time_limit or seconds) * factor, memory)
-
-
-def as_stated(settings: Settings, language: Language | None, stated: Limits) -> Limits:
-    """A package's limits, which have no allowances; the settings' own still come first."""
-    ours = allowed(settings, language)
-    cpu = ours.cpu if settings.time_limit else stated.cpu
-    return Limits(cpu, ours.memory if settings.memory_limit else stated.memory, stated.output)

@@ -3,71 +3,118 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from suavez._core import InputError
 from suavez.grading._errors import SetupError
 from suavez.grading._exercises.exercise import Case, Exercise, by_size
-from suavez.grading._exercises.files import Home, answers_beside
+from suavez.grading._exercises.files import ExerciseFolder, answers_beside
+from suavez.grading._exercises.limits import MOST_ANSWER_BYTES
 from suavez.grading._memo import digest, once
-from suavez.grading._running.process import OUTPUT_BYTES
+
+
+class _Extra(NamedTuple):
+    exercise: Exercise
+    case: Case
+    warning: str = ""
 
 
 def with_extra_cases(
+    path: Path | None,
+    *,
     own: Sequence[Exercise],
     built_in: Sequence[Exercise],
-    folder: Path | None,
-    meant: Callable[[str], Exercise | None],
+    named: Callable[[str], Exercise | None],
 ) -> dict[Exercise, Exercise]:
-    """Each exercise with the files whose path names it, or else that only it can be meant for."""
-    extended = {exercise: exercise for exercise in [*own, *built_in]}
-    if folder is None:
-        return extended
-    if not (files := sorted(folder.rglob("*.in"))):
-        raise SetupError(f"{folder}: there is no NAME.in file here")
-    home, found = Home(folder.name, folder, folder), dict[Exercise, list[tuple[Case, str]]]()
-    for file in files:
-        names = map(meant, [folder.name, *file.relative_to(folder).with_suffix("").parts])
-        if not (candidates := [*filter(None, names)][-1:]) and len(own) > 1:
-            raise SetupError(f"{file}: put it in a folder named after its exercise")
-        refusals = []
-        for exercise in candidates or own or built_in:
-            try:
-                case = _read(exercise, home, file)
-                found.setdefault(exercise, []).append(case)
-                break
-            except InputError as error:
-                refusals.append(f"as {exercise.name}, {error}")
-        else:
-            raise SetupError(f"{file}: {'; '.join(refusals)}")
-    return extended | {exercise: _extended(exercise, extra) for exercise, extra in found.items()}
+    """Maps each exercise to itself with its share of the cases below `path`.
+
+    A case belongs to the last exercise that its path names. If that names none, it belongs to the
+    teacher's only exercise, or else to the first built-in one that can read it.
+    """
+    extras = []
+    if path is not None:
+        folder = ExerciseFolder(name=path.name, path=path, given_path=path)
+        files = sorted(path.rglob("*.in"))
+        if not files:
+            raise SetupError(f"{path}: there is no NAME.in file here")
+        for file in files:
+            if exercise := _last_named(folder, file, named):
+                candidates: Sequence[Exercise] = [exercise]
+            elif len(own) > 1:
+                raise SetupError(f"{file}: put it in a folder named after its exercise")
+            else:
+                candidates = own or built_in
+            extras.append(_read_as_any(candidates, folder, file))
+    return {
+        exercise: _extended(exercise, [extra for extra in extras if extra.exercise is exercise])
+        for exercise in [*own, *built_in]
+    }
 
 
-def _extended(exercise: Exercise, extra: list[tuple[Case, str]]) -> Exercise:
-    cases = [case for case, _ in extra]
+def _last_named(
+    folder: ExerciseFolder, file: Path, named: Callable[[str], Exercise | None]
+) -> Exercise | None:
+    names = [folder.name, *file.relative_to(folder.path).with_suffix("").parts]
+    for name in reversed(names):
+        if exercise := named(name):
+            return exercise
+    return None
+
+
+def _read_as_any(candidates: Sequence[Exercise], folder: ExerciseFolder, file: Path) -> _Extra:
+    refusals = []
+    for exercise in candidates:
+        try:
+            return _read(exercise, folder, file)
+        except InputError as error:
+            refusals.append(f"as {exercise.name}, {error}")
+    raise SetupError(f"{file}: {'; '.join(refusals)}")
+
+
+def _read(exercise: Exercise, folder: ExerciseFolder, file: Path) -> _Extra:
+    """Raises InputError if a built-in exercise cannot solve the file."""
+    input = folder.text(file)
+    if exercise.parse:
+        # Its exact format ends in one line feed, and a teacher's editor may not.
+        input = input.rstrip() + b"\n"
+    case = _answered(exercise, folder, file, input)
+    if not exercise.parse:
+        return _Extra(exercise, case)
+    try:
+        return _Extra(exercise, replace(case, rows=exercise.parse(input)))
+    except InputError as error:
+        return _Extra(exercise, case, f"{file} is outside the statement: {error}")
+
+
+def _answered(exercise: Exercise, folder: ExerciseFolder, file: Path, input: bytes) -> Case:
+    """The case with the reference's answer, which any answer beside the file must agree with."""
+    given = {path: folder.text(path) for path in answers_beside(file)}
+    if exercise.solve:
+        answer = exercise.solve(input)
+    elif given:
+        answer = next(iter(given.values()))
+    else:
+        raise SetupError(f"{file}: it has no .ans, and {exercise.name} has no solution")
+    if (exercise.parse and not answer) or len(answer) > MOST_ANSWER_BYTES:
+        raise SetupError(f"{file}: a case's output must be neither empty nor above 8 MiB")
+    case = Case(str(file), input, answer)
+    for path, text in given.items():
+        if exercise.check(case, text, None).verdict != "AC":
+            reference = exercise.reference_name()
+            raise SetupError(f"{path} is not what {reference} gives for {file.name}")
+    return case
+
+
+def _extended(exercise: Exercise, extras: Sequence[_Extra]) -> Exercise:
+    if not extras:
+        return exercise
+    cases = [extra.case for extra in extras]
+    texts = []
+    for case in cases:
+        texts += [case.input, case.answer]
     return replace(
         exercise,
-        fingerprint=digest(exercise.fingerprint, *(x for c in cases for x in (c.input, c.answer))),
+        fingerprint=digest(exercise.fingerprint, *texts),
         cases=once(lambda: by_size([*exercise.cases(), *cases])),
-        warnings=[*exercise.warnings, *(warning for _, warning in extra if warning)],
+        warnings=[*exercise.warnings, *(extra.warning for extra in extras if extra.warning)],
     )
-
-
-def _read(exercise: Exercise, home: Home, file: Path) -> tuple[Case, str]:
-    """The case, and a warning if it is outside the statement."""
-    text = home.text(file).rstrip() + b"\n" if exercise.rows else home.text(file)
-    given = {answer: home.text(answer) for answer in answers_beside(file)}
-    if not exercise.solve and not given:
-        raise SetupError(f"{file}: it has no .ans, and {exercise.name} has no solution")
-    answer = exercise.solve(text) if exercise.solve else next(iter(given.values()))
-    if (exercise.rows and not answer) or len(answer) > OUTPUT_BYTES // 2:
-        raise SetupError(f"{file}: a case's output must be neither empty nor above 8 MiB")
-    case = Case(str(file), text, answer)
-    for path, theirs in given.items():
-        if exercise.check(case, theirs, None).verdict != "AC":
-            raise SetupError(
-                f"{path} is not what {exercise.reference_name()} gives for {file.name}"
-            )
-    try:
-        return replace(case, rows=exercise.rows.parse(text) if exercise.rows else None), ""
-    except InputError as error:
-        return case, f"{file} is outside the statement: {error}"

@@ -9,38 +9,52 @@ from suavez.grading._archives import LITTER
 from suavez.grading._errors import SetupError
 from suavez.grading._memo import digest
 
-_ANSWERS = ".ans", ".out", ".sol"
+_ANSWER_SUFFIXES = ".ans", ".out", ".sol"
 
 
-@dataclass(frozen=True)
-class Home:
-    """Where an exercise's files are, and where the teacher knows them to be: a zip is unpacked."""
+@dataclass(frozen=True, kw_only=True)
+class ExerciseFolder:
+    """The folder that holds an exercise's files."""
 
     name: str
-    folder: Path
-    shown: Path
+    path: Path
+    given_path: Path
+    """The path that the teacher knows. For a zip, `path` is only where it was unpacked."""
 
-    def named(self, path: Path) -> str:
-        return str(self.shown / path.relative_to(self.folder))
+    def shown(self, path: Path) -> str:
+        """What a message calls a path within the folder."""
+        return str(self.given_path / path.relative_to(self.path))
 
     def fault(self, path: Path, cause: object) -> SetupError:
-        return SetupError(f"{self.named(path)}: {' '.join(str(cause).split())}")
+        """An error of one line, which names the path."""
+        return SetupError(f"{self.shown(path)}: {' '.join(str(cause).split())}")
 
     def text(self, file: Path) -> bytes:
+        """The file as UTF-8 with LF: what the teacher's editor added is no part of a case."""
         try:
-            return clean(file)
+            text = decode(file.read_bytes())
         except InputError as error:
             raise self.fault(file, error) from None
+        return text.replace("\r\n", "\n").replace("\r", "\n").encode()
 
     def fingerprint(self, *places: Path) -> str:
-        files = [file for place in places for file in files_below(place)]
-        return digest(*(x for f in files for x in (f.relative_to(self.folder), f.read_bytes())))
+        """A digest of the names and the contents of the files at or below those places."""
+        parts: list[object] = []
+        for place in places:
+            for file in files_below(place):
+                parts += [file.relative_to(self.path), file.read_bytes()]
+        return digest(*parts)
 
 
 def visible(folder: Path) -> list[Path]:
-    """What is directly in it, if it exists, apart from editors' and tools' files."""
-    paths = sorted(folder.iterdir()) if folder.is_dir() else []
-    return [p for p in paths if not (p.name[0] == "." or p.name[-1] == "~" or p.name in LITTER)]
+    """What is directly in the folder, if it exists, apart from editors' and tools' files."""
+    if not folder.is_dir():
+        return []
+    return [path for path in sorted(folder.iterdir()) if not _is_litter(path.name)]
+
+
+def _is_litter(name: str) -> bool:
+    return name.startswith(".") or name.endswith("~") or name in LITTER
 
 
 def files_below(path: Path) -> Iterator[Path]:
@@ -50,19 +64,16 @@ def files_below(path: Path) -> Iterator[Path]:
         yield from files_below(inner)
 
 
-def clean(file: Path) -> bytes:
-    """As UTF-8 with LF: what the teacher's editor added is no part of a case."""
-    return decode(file.read_bytes()).replace("\r\n", "\n").replace("\r", "\n").encode()
-
-
 def is_input(file: PurePath) -> bool:
     return file.suffix.lower() == ".in"
 
 
 def is_answer(file: PurePath) -> bool:
-    return file.suffix.lower() in _ANSWERS
+    return file.suffix.lower() in _ANSWER_SUFFIXES
 
 
 def answers_beside(input: Path) -> list[Path]:
-    suffixes = [form for suffix in _ANSWERS for form in (suffix, suffix.upper())]
-    return [file for file in map(input.with_suffix, suffixes) if file.is_file()]
+    candidates = []
+    for suffix in _ANSWER_SUFFIXES:
+        candidates += [input.with_suffix(suffix), input.with_suffix(suffix.upper())]
+    return [file for file in candidates if file.is_file()]

@@ -3,36 +3,42 @@
 import math
 import platform
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from suavez.grading._errors import ExerciseFault, MachineFault
-from suavez.grading._exercises.comparison import Tokens
+from suavez.grading._exercises.comparison import TokenComparison
 from suavez.grading._exercises.exercise import (
     FAILURES,
+    FIRST_ANSWER,
     Case,
+    CheckResult,
     Exercise,
-    Labelled,
-    Ruling,
+    LabelledSolution,
     Verdict,
-    allowed,
-    as_stated,
     by_size,
 )
-from suavez.grading._exercises.files import Home, visible
-from suavez.grading._exercises.folder import mistake
-from suavez.grading._exercises.helpers import VALID_EXITS, CannotRun, Helper, source_at
-from suavez.grading._exercises.kattis_files import Options, Package
+from suavez.grading._exercises.files import ExerciseFolder, visible
+from suavez.grading._exercises.kattis_files import Flags, Package
+from suavez.grading._exercises.limits import as_stated, with_allowance
+from suavez.grading._exercises.own_programs import (
+    KATTIS_YES,
+    VALID_EXITS,
+    CannotRun,
+    OwnProgram,
+    source_at,
+)
+from suavez.grading._exercises.shrinking.text import TextShrinker
 from suavez.grading._exercises.trials import judged
 from suavez.grading._memo import digest, once
 from suavez.grading._running.languages import Language
 from suavez.grading._running.process import Limits
+from suavez.grading._running.programs import Program
 from suavez.grading._running.runner import Runner
 from suavez.grading._running.sources import Source
 
-_LABELS: dict[str, Sequence[Verdict]] = {
+_VERDICTS_BY_LABEL: dict[str, Sequence[Verdict]] = {
     "accepted": (),
     "wrong_answer": ("WA",),
     "time_limit_exceeded": ("TLE",),
@@ -40,132 +46,186 @@ _LABELS: dict[str, Sequence[Verdict]] = {
     "brute_force": ("TLE", "RTE", "MLE"),
     "rejected": FAILURES,
 }
+_OWN_PROGRAMS_MEMORY = 2 << 30
+_SECONDS_WHILE_TIMING = 60
+_LEAST_TIMED_SECONDS = 0.001
+_QUICK_LANGUAGES = ".c", ".cc", ".cpp"
+
+_PYTHON_SHEBANG = re.compile(rb"#!.*(?:python|pypy)(?P<version>[23])")
 _ONLY_PYTHON_2 = re.compile(
-    rb"(?m)(?:^|[:;])[ \t]*print[ \t]+[^\s(=]|^[ \t]*print[ \t]*$|^[ \t]*except \w+, *\w+:"
-    rb"|(?<![\w.])(?:raw_input|xrange)\b(?! *=)|\.(?:iteritems|itervalues|has_key)\("
+    rb"(?:^|[:;])[ \t]*print[ \t]+[^\s(=]"  # print x
+    rb"|^[ \t]*print[ \t]*$"  # print, alone on its line
+    rb"|^[ \t]*except \w+, *\w+:"  # except ValueError, error:
+    rb"|(?<![\w.])(?:raw_input|xrange)\b(?! *=)"  # unless it defines that name itself
+    rb"|\.(?:iteritems|itervalues|has_key)\(",
+    re.MULTILINE,
 )
-_ONLY_SPIDERMONKEY = re.compile(rb"(?s)\A(?!.*\b(?:require|import)\b).*\breadline\(\)")
+# It calls readline(), and imports nothing that could define it.
+_ONLY_SPIDERMONKEY = re.compile(rb"\A(?!.*\b(?:require|import)\b).*\breadline\(\)", re.DOTALL)
 
 
-def load(runner: Runner, home: Home) -> Exercise:
-    package, settings = Package(home), runner.settings
-    roomy = Limits(package.limit("validation_time", 60), 2 << 30)
-    memory, output = (int(package.limit(*key)) << 20 for key in (("memory", 2048), ("output", 16)))
+def load(runner: Runner, folder: ExerciseFolder) -> Exercise:
+    return _KattisProblem(runner, folder).exercise
 
-    def helper(path: Path, limits: Callable[[Language | None], Limits] = lambda _: roomy) -> Helper:
-        return Helper(runner, home.named(path), lambda: _source(runner, package, path), limits)
 
-    def limits(language: Language | None) -> Limits:
-        seconds = settings.time_limit or package.limit("time_limit", 0) or derived()
-        stated = Limits(seconds or allowed(settings, language).cpu, memory, output)
-        return as_stated(settings, language, stated)
+class _KattisProblem:
+    def __init__(self, runner: Runner, folder: ExerciseFolder) -> None:
+        self._runner = runner
+        self._folder = folder
+        self._package = package = Package(folder)
+        self._validation_seconds = package.limit("validation_time", default=60)
+        self._memory = int(package.limit("memory", default=2048)) << 20
+        self._output = int(package.limit("output", default=16)) << 20
 
-    solutions = {
-        label: {path: helper(path) for path in visible(home.folder / "submissions" / label)}
-        for label in _LABELS
-    }
-    validators = {path: helper(path) for path in package.input_validators}
-    checkers = [helper(path) for path in package.output_validators]
-    cases = by_size(package.cases(has_checker=bool(checkers)))
+        self._solutions = {
+            label: self._programs(visible(folder.path / "submissions" / label))
+            for label in _VERDICTS_BY_LABEL
+        }
+        self._validators = self._programs(package.input_validators)
+        self._checkers = self._programs(package.output_validators)
+        self._cases = by_size(package.cases())
+        self._reference = once(self._choose_reference)
+        self._derived_seconds = once(self._recall_or_derive_seconds)
+        self.exercise = self._make_exercise()
 
-    def check(case: Case, output: bytes, language: Language | None) -> Ruling:
-        flags = (case.options or package.options).output
-        if not checkers:
-            is_right = Tokens.from_flags(flags).match(case.answer, output)
-            return Ruling("AC" if is_right else "WA", case.answer)
-        rulings = [checker.ruling(case, output, flags) for checker in checkers]
-        return min(rulings, key=lambda ruling: ruling.verdict == "AC")
+    def _make_exercise(self) -> Exercise:
+        has_reference = bool(self._solutions["accepted"])
+        return Exercise(
+            name=self._folder.name,
+            titles=self._package.titles,
+            fingerprint=self._folder.fingerprint(*self._package.graded_parts),
+            cases=lambda: self._cases,
+            check=self._check,
+            limits=self._limits,
+            solve=self._solve if has_reference else None,
+            reference_name=lambda: self._reference().name if has_reference else FIRST_ANSWER,
+            refusal=self._refusal if self._validators else None,
+            shrinker=TextShrinker(self._runner.settings.seed),
+            # Their comments are for the jury, so a student is told nothing of them.
+            mistakes=[
+                self._program(path, self._limits).as_mistake(path.stem)
+                for path in self._solutions["wrong_answer"]
+            ],
+            labelled=list(self._labelled()),
+            warnings=self._package.warnings,
+        )
 
-    def refusal(input: bytes, options: Options | None) -> str | None:
-        for path, validator in validators.items():
-            flags = (options or package.options).for_validator(path)
-            valid = VALID_EXITS if path.suffix == ".ctd" else (42,)
-            if said := validator.refusal(input, valid, flags):
-                return said
+    def _program(self, path: Path, limits: Callable[[Language | None], Limits]) -> OwnProgram:
+        name = self._folder.shown(path)
+        return OwnProgram(self._runner, name, lambda: self._source(path), limits)
+
+    def _programs(self, paths: Iterable[Path]) -> dict[Path, OwnProgram]:
+        generous = Limits(cpu=self._validation_seconds, memory=_OWN_PROGRAMS_MEMORY)
+        return {path: self._program(path, lambda language: generous) for path in paths}
+
+    def _source(self, path: Path) -> Source:
+        source = source_at(self._runner, path, edit=self._package.with_constants)
+        language = source.language.name
+        start = next(iter(source.files.values()))
+        if language == "javascript" and _ONLY_SPIDERMONKEY.search(start):
+            raise ValueError("it is written for SpiderMonkey's readline(), which Node.js lacks")
+        may_be_python_2 = language == "python" and self._package.is_legacy and path.suffix != ".ctd"
+        if may_be_python_2 and _is_python_2(start):
+            return Source(_installed_python_2(self._runner), source.files)
+        return source
+
+    def _labelled(self) -> Iterator[LabelledSolution]:
+        for label, expects in _VERDICTS_BY_LABEL.items():
+            for solution in self._solutions[label].values():
+                yield LabelledSolution(solution.name, label, expects, solution.program)
+
+    def _check(self, case: Case, output: bytes, language: Language | None) -> CheckResult:
+        flags = (case.options or self._package.flags).for_output
+        if not self._checkers:
+            is_right = TokenComparison.from_flags(flags).accepts(case.answer, output)
+            return CheckResult("AC" if is_right else "WA", case.answer)
+        results = [checker.check(case, output, flags) for checker in self._checkers.values()]
+        refusals = [result for result in results if result.verdict != "AC"]
+        return refusals[0] if refusals else results[0]
+
+    def _refusal(self, input: bytes, options: Flags | None) -> str | None:
+        flags = options or self._package.flags
+        for path, validator in self._validators.items():
+            valid = VALID_EXITS if path.suffix == ".ctd" else [KATTIS_YES]
+            if refusal := validator.refusal(input, valid, flags.for_input_validator(path)):
+                return refusal
         return None
 
-    def slowest_accepted() -> float:
-        """Of those that run here and pass. `verify` tells of the others."""
-        slowest = 0.0
-        for solution in _runnable(list(solutions["accepted"].values())):
-            program, seconds = solution.program(), 0.001
-            for case in cases:
-                outcome = program.run(case.input, Limits(60, memory, output))
-                if not judged(exercise, case, outcome, program.language).passed:
-                    break
-                seconds = max(seconds, outcome.cpu)
-            else:
-                slowest = max(slowest, seconds)
-        return slowest
+    def _solve(self, input: bytes) -> bytes:
+        return self._reference().output(input)
 
-    def derive() -> float:
-        # Remembered, so that a late submission is held to the same limit as the rest.
-        key = f"limit-{digest(exercise.fingerprint, platform.node())}"
-        if runner.measures_anew:
-            runner.cache.drop(key)
-        if kept := runner.cache.get(key):
+    def _choose_reference(self) -> OwnProgram:
+        """The accepted solution that is likeliest to be quick, of those that can run."""
+        accepted = self._solutions["accepted"]
+        paths = sorted(accepted, key=lambda path: path.suffix not in _QUICK_LANGUAGES)
+        for path in paths:
+            if _builds(accepted[path]):
+                return accepted[path]
+        raise CannotRun(f"{self._folder.shown(paths[0].parent)}: none of these can be run here")
+
+    def _limits(self, language: Language | None) -> Limits:
+        settings = self._runner.settings
+        # The first of these that is set, since deriving a limit takes many runs.
+        seconds = (
+            settings.time_limit
+            or self._package.limit("time_limit", default=0)
+            or self._derived_seconds()
+            or with_allowance(settings, language).cpu
+        )
+        stated = Limits(cpu=seconds, memory=self._memory, output=self._output)
+        return as_stated(settings, language, stated)
+
+    def _recall_or_derive_seconds(self) -> float:
+        """The time limit that the accepted solutions imply, or 0 if none passes here.
+
+        It is remembered, so that a late submission is held to the same limit as the rest.
+        """
+        cache = self._runner.cache
+        key = f"limit-{digest(self.exercise.fingerprint, platform.node())}"
+        if self._runner.measures_anew:
+            cache.drop(key)
+        if kept := cache.get(key):
             with suppress(OSError, ValueError):
                 return float((kept / "seconds").read_text())
-        step = package.limit("time_resolution", 1)
-        seconds = math.ceil(slowest_accepted() * package.multiplier / step) * step
+        step = self._package.limit("time_resolution", default=1)
+        accepted = self._solutions["accepted"].values()
+        times = [self._time(solution.program()) for solution in accepted if _builds(solution)]
+        seconds = math.ceil(max(times, default=0) * self._package.time_multiplier / step) * step
         if seconds:
-            runner.cache.put(key, lambda made: (made / "seconds").write_text(str(seconds)))
+            cache.put(key, lambda made: (made / "seconds").write_text(str(seconds)))
         return seconds
 
-    derived = once(derive)
-    reference = once(lambda: _reference(home, solutions["accepted"]))
-    wrongs = {path: helper(path, limits) for path in solutions["wrong_answer"]}
-    exercise = Exercise(
-        name=home.name,
-        titles=package.titles,
-        fingerprint=home.fingerprint(*package.parts),
-        cases=lambda: cases,
-        check=check,
-        limits=limits,
-        refusal=refusal if validators else None,
-        # Their comments are for the jury, so a student is told nothing of them.
-        mistakes=[mistake(path, wrong) for path, wrong in wrongs.items()],
-        labelled=[
-            Labelled(solution.name, label, _LABELS[label], solution.program)
-            for label, found in solutions.items()
-            for solution in found.values()
-        ],
-        reference_name=lambda: reference().name,
-        warnings=package.warnings,
-    )
-    if not solutions["accepted"]:
-        return exercise
-    return replace(exercise, solve=lambda input: reference().output(input))
+    def _time(self, program: Program) -> float:
+        """The seconds of its slowest case, or 0 if it fails one. `verify` tells of those."""
+        limits = Limits(cpu=_SECONDS_WHILE_TIMING, memory=self._memory, output=self._output)
+        slowest = _LEAST_TIMED_SECONDS
+        for case in self._cases:
+            outcome = program.run(case.input, limits)
+            if not judged(self.exercise, case, outcome, program.language).passed:
+                return 0
+            slowest = max(slowest, outcome.cpu)
+        return slowest
 
 
-def _runnable(helpers: Sequence[Helper]) -> Iterator[Helper]:
-    for helper in helpers:
-        with suppress(ExerciseFault):
-            helper.program()
-            yield helper
-
-
-def _reference(home: Home, accepted: dict[Path, Helper]) -> Helper:
-    """The likeliest to be quick, of those that can run."""
-    paths = sorted(accepted, key=lambda path: path.suffix not in (".c", ".cc", ".cpp"))
-    for solution in _runnable([accepted[path] for path in paths]):
-        return solution
-    raise CannotRun(f"{home.named(paths[0].parent)}: none of these can be run here")
-
-
-def _source(runner: Runner, package: Package, path: Path) -> Source:
-    source = source_at(runner, path, package.with_constants)
-    start = next(iter(source.files.values()))
-    if source.language.name == "javascript" and _ONLY_SPIDERMONKEY.search(start):
-        raise ValueError("it is written for SpiderMonkey's readline(), which Node.js lacks")
-    if source.language.name != "python" or not package.is_legacy or path.suffix == ".ctd":
-        return source
-    # Many old packages have no shebang, though the format asks for one.
-    shebang = re.match(rb"#!.*(?:python|pypy)([23])", start)
-    if not (shebang[1] == b"2" if shebang else _ONLY_PYTHON_2.search(start)):
-        return source
+def _builds(solution: OwnProgram) -> bool:
     try:
-        _ = (python_2 := runner.languages[".py2"]).tools
+        solution.program()
+    except ExerciseFault:
+        return False
+    return True
+
+
+def _is_python_2(source: bytes) -> bool:
+    if shebang := _PYTHON_SHEBANG.match(source):
+        return shebang["version"] == b"2"
+    # Many old packages have no shebang, though the format asks for one.
+    return bool(_ONLY_PYTHON_2.search(source))
+
+
+def _installed_python_2(runner: Runner) -> Language:
+    python_2 = runner.languages[".py2"]
+    try:
+        _ = python_2.tools
     except MachineFault:
         raise ValueError("it is Python 2, which is not installed") from None
-    return Source(python_2, source.files)
+    return python_2

@@ -7,164 +7,232 @@ from pathlib import Path
 from typing import Any
 
 from suavez._optional import needs
-from suavez.grading._exercises.comparison import Tokens
+from suavez.grading._exercises.comparison import TokenComparison
 from suavez.grading._exercises.exercise import Case
-from suavez.grading._exercises.files import Home, files_below, visible
+from suavez.grading._exercises.files import ExerciseFolder, files_below, visible
+
+_Keys = dict[str, Any]
+"""What a YAML file holds."""
 
 _VERSIONS = "legacy", "legacy-icpc", "2025-09", "2025-09-draft", "2023-07-draft", "2023-07"
-_REFUSED = {
+_REFUSED_TYPES = {
     "interactive": "interactive",
     "multi-pass": "multi-pass",
     "scoring": "scored",
     "score": "scored",
     "submit-answer": "submit-answer",
 }
+_INPUT_VALIDATOR_FOLDERS = "input_validators", "input_format_validators"
+_NOT_PROGRAMS = ".h", ".hpp", ".md", ".txt"
+_LIMITS_ARE_BELOW = 1e7
+# Such as {{most}} or {{most.tex}}.
+_CONSTANT = re.compile(rb"\{\{(?P<name>\w+)(?:\.(?P<form>\w+))?\}\}")
 
 
 @dataclass(frozen=True)
-class Options:
-    """A case's flags."""
+class Flags:
+    """The arguments that the validators get for one case."""
 
-    output: list[str]
-    input: Any = None
-    """For every input validator, or by the name of each."""
+    for_output: list[str]
+    for_input: Any = None
+    """They are for every input validator, or in a table by the name of each."""
 
-    def for_validator(self, path: Path) -> list[str]:
-        flags = self.input
-        if isinstance(flags, dict):
-            by_name = {flags["name"]: flags.get("flags")} if "name" in flags else flags
-            flags = by_name.get(path.stem, by_name.get(path.name))
-        return [] if path.suffix == ".ctd" else _words(flags)
+    def for_input_validator(self, path: Path) -> list[str]:
+        if path.suffix == ".ctd":
+            return []
+        if not isinstance(self.for_input, dict):
+            return _words(self.for_input)
+        by_name = self.for_input
+        if "name" in by_name:  # the legacy form, which names one validator
+            by_name = {by_name["name"]: by_name.get("flags")}
+        return _words(by_name.get(path.stem, by_name.get(path.name)))
 
 
 class Package:
-    def __init__(self, home: Home) -> None:
-        self._home, folder = home, home.folder
-        self._file, self._constants = folder / "problem.yaml", dict[str, Any]()
-        self._keys = keys = self._yaml(self._file)
-        version = str(keys.get("problem_format_version", "legacy"))
-        if version not in _VERSIONS:
-            raise home.fault(self._file, f"format {version} is not known; legacy and 2025-09 are")
-        self.is_legacy = version.startswith("legacy")
-        validation = _words(keys.get("validation"))
-        for kind in [*_words(keys.get("type")), *validation]:
-            if kind in _REFUSED:
-                raise home.fault(self._file, f"{_REFUSED[kind]} problems cannot be graded")
-        if any(files_below(folder / "include")):
-            raise home.fault(folder / "include", "problems with included code cannot be graded")
+    """Raises SetupError for a package that is broken, or of a kind that cannot be graded."""
+
+    def __init__(self, folder: ExerciseFolder) -> None:
+        self._folder = folder
+        self._file = folder.path / "problem.yaml"
+        self._constants: _Keys = {}  # problem.yaml itself is read with none
+        keys = self._read_yaml(self._file)
+        self.is_legacy = self._version(keys).startswith("legacy")
+        self._refuse_other_kinds(keys)
         self._constants = self._table(keys, "constants")
+
         self._limits = self._table(keys, "limits")
         self._limits |= self._table(self._limits, "time_multipliers")
-        legacy_multiplier, multiplier = ("time_multiplier", 5), ("ac_to_time_limit", 2)
-        self.multiplier = self.limit(*legacy_multiplier if self.is_legacy else multiplier)
-        self.options = Options(_words(keys.get("validator_flags")))
-
-        inputs = folder / "input_validators", folder / "input_format_validators"
-        self.input_validators = [p for place in inputs for p in _programs(place)]
-        outputs = folder / ("output_validators" if self.is_legacy else "output_validator")
-        if not self.is_legacy:
-            self.output_validators = [outputs] if visible(outputs) else []
+        if self.is_legacy:
+            self.time_multiplier = self.limit("time_multiplier", default=5)
         else:
-            self.output_validators = _programs(outputs) if "custom" in validation else []
-            if "custom" in validation and not self.output_validators:
-                raise home.fault(outputs, "validation is custom, but there is no program here")
-        self.parts = [self._file, folder / "data", folder / "submissions", outputs, *inputs]
-        unread = folder / "submissions/submissions.yaml"
-        self.warnings = [f"{home.named(unread)} is not read; labels are the folders' names"]
-        self.warnings *= unread.exists()
-        names = keys.get("name") or home.name
-        names = names if isinstance(names, dict) else {"en": names}
-        english = str(names.get("en", next(iter(names.values()))))
-        self.titles = {"en": english, "pt": str(names.get("pt", names.get("pt-BR", english)))}
+            self.time_multiplier = self.limit("ac_to_time_limit", default=2)
 
-    def limit(self, key: str, default: float) -> float:
+        self.flags = Flags(for_output=_words(keys.get("validator_flags")))
+        input_folders = [folder.path / name for name in _INPUT_VALIDATOR_FOLDERS]
+        self.input_validators: list[Path] = []
+        for place in input_folders:
+            self.input_validators += _programs_in(place)
+        output_name = "output_validators" if self.is_legacy else "output_validator"
+        self.output_validators = self._output_validators(keys, folder.path / output_name)
+
+        graded = [folder.path / name for name in ("data", "submissions", output_name)]
+        self.graded_parts = [self._file, *graded, *input_folders]
+        """The files and folders that a grade may depend on."""
+        self.titles = _titles(keys.get("name") or folder.name)
+        self.warnings = []
+        labels = folder.path / "submissions/submissions.yaml"
+        if labels.exists():
+            warning = f"{folder.shown(labels)} is not read; labels are the folders' names"
+            self.warnings.append(warning)
+
+    def limit(self, key: str, *, default: float) -> float:
         value = self._limits.get(key)
-        if value is not None and not (type(value) in (int, float) and 0 < value < 1e7):
-            raise self._home.fault(self._file, f"the limit {key} must be a number above 0")
-        return float(value or default)
+        if value is None:
+            return float(default)
+        if type(value) not in (int, float) or not 0 < value < _LIMITS_ARE_BELOW:
+            raise self._folder.fault(self._file, f"the limit {key} must be a number above 0")
+        return float(value)
 
     def with_constants(self, data: bytes) -> bytes:
-        def value(mention: re.Match[bytes]) -> bytes:
-            found = self._constants.get(mention[1].decode())
-            forms = found if isinstance(found, dict) else {"value": found}
-            chosen = forms.get((mention[2] or b"value").decode())
-            return mention[0] if chosen is None else str(chosen).encode()
+        """The text with the package's constants filled in. An unknown one stays as it is."""
 
-        return re.sub(rb"\{\{(\w+)(?:\.(\w+))?\}\}", value, data) if self._constants else data
+        def filled(mention: re.Match[bytes]) -> bytes:
+            constant = self._constants.get(mention["name"].decode())
+            forms = constant if isinstance(constant, dict) else {"value": constant}
+            value = forms.get((mention["form"] or b"value").decode())
+            return mention[0] if value is None else str(value).encode()
 
-    def cases(self, *, has_checker: bool) -> list[Case]:
-        data = self._home.folder / "data"
-        keys = self._group(data)
-        found = [c for part in ("sample", "secret") for c in self._cases(data / part, keys)]
-        if not found:
-            raise self._home.fault(data, "there is no NAME.in in sample or secret")
-        for case in [] if has_checker else found:
-            try:
-                Tokens.from_flags(case.options.output)
-            except ValueError as error:
-                raise self._home.fault(self._file, f"for {case.name}, {error}") from None
-        return found
+        return _CONSTANT.sub(filled, data) if self._constants else data
 
-    def _cases(self, folder: Path, inherited: dict[str, Any]) -> Iterator[Case]:
-        home, group = self._home, inherited | self._group(folder)
-        for path in visible(folder):
+    def cases(self) -> list[Case]:
+        data = self._folder.path / "data"
+        keys = self._group_keys(data)
+        cases = [*self._cases_in(data / "sample", keys), *self._cases_in(data / "secret", keys)]
+        if not cases:
+            raise self._folder.fault(data, "there is no NAME.in in sample or secret")
+        if not self.output_validators:
+            for case in cases:
+                self._check_comparison_flags(case)
+        return cases
+
+    def _version(self, keys: _Keys) -> str:
+        version = str(keys.get("problem_format_version", "legacy"))
+        if version not in _VERSIONS:
+            cause = f"format {version} is not known; legacy and 2025-09 are"
+            raise self._folder.fault(self._file, cause)
+        return version
+
+    def _refuse_other_kinds(self, keys: _Keys) -> None:
+        for kind in _words(keys.get("type")) + _words(keys.get("validation")):
+            if kind in _REFUSED_TYPES:
+                cause = f"{_REFUSED_TYPES[kind]} problems cannot be graded"
+                raise self._folder.fault(self._file, cause)
+        included = self._folder.path / "include"
+        if any(files_below(included)):
+            raise self._folder.fault(included, "problems with included code cannot be graded")
+
+    def _output_validators(self, keys: _Keys, place: Path) -> list[Path]:
+        """In the legacy format `place` holds programs, and in the new one it is the program."""
+        if not self.is_legacy:
+            return [place] if visible(place) else []
+        if "custom" not in _words(keys.get("validation")):
+            return []
+        programs = _programs_in(place)
+        if not programs:
+            raise self._folder.fault(place, "validation is custom, but there is no program here")
+        return programs
+
+    def _check_comparison_flags(self, case: Case) -> None:
+        try:
+            TokenComparison.from_flags(case.options.for_output)
+        except ValueError as error:
+            raise self._folder.fault(self._file, f"for {case.name}, {error}") from None
+
+    def _cases_in(self, group: Path, inherited: _Keys) -> Iterator[Case]:
+        keys = inherited | self._group_keys(group)
+        for path in visible(group):
             if path.suffix == ".files":
-                raise home.fault(path, "problems whose cases bring files cannot be graded")
+                raise self._folder.fault(path, "problems whose cases bring files cannot be graded")
             if path.is_dir():
-                yield from self._cases(path, group)
+                yield from self._cases_in(path, keys)
             elif path.suffix == ".in":
-                keys = group | ({} if self.is_legacy else self._yaml(path.with_suffix(".yaml")))
-                if keys.get("args"):
-                    raise home.fault(path, "problems that pass arguments cannot be graded")
-                if not (answer := path.with_suffix(".ans")).is_file():
-                    raise home.fault(path, f"there is no {answer.name} beside it")
-                hint = path.with_suffix(".hint")
-                said = home.text(hint).decode() if hint.is_file() else keys.get("hint") or ""
-                yield Case(
-                    home.named(path),
-                    path.read_bytes(),
-                    answer.read_bytes(),
-                    is_sample=path.is_relative_to(home.folder / "data/sample"),
-                    hint=str(said).strip(),
-                    options=self._options(keys),
-                )
+                yield self._case(path, keys)
 
-    def _options(self, keys: dict[str, Any]) -> Options:
+    def _case(self, input: Path, group_keys: _Keys) -> Case:
+        folder = self._folder
+        keys = group_keys
+        if not self.is_legacy:
+            keys = group_keys | self._read_yaml(input.with_suffix(".yaml"))
+        if keys.get("args"):
+            raise folder.fault(input, "problems that pass arguments cannot be graded")
+        answer = input.with_suffix(".ans")
+        if not answer.is_file():
+            raise folder.fault(input, f"there is no {answer.name} beside it")
+        hint_file = input.with_suffix(".hint")
+        hint = folder.text(hint_file).decode() if hint_file.is_file() else keys.get("hint")
+        return Case(
+            folder.shown(input),
+            input.read_bytes(),
+            answer.read_bytes(),
+            is_sample=input.is_relative_to(folder.path / "data/sample"),
+            hint=str(hint or "").strip(),
+            options=self._case_flags(keys),
+        )
+
+    def _case_flags(self, keys: _Keys) -> Flags:
         suffix = "flags" if self.is_legacy else "args"
-        output = keys.get(f"output_validator_{suffix}")
-        flags = _words(output.get("flags") if isinstance(output, dict) else output)
-        return Options(self.options.output + flags, keys.get(f"input_validator_{suffix}"))
+        for_output = keys.get(f"output_validator_{suffix}")
+        if isinstance(for_output, dict):
+            for_output = for_output.get("flags")
+        return Flags(
+            for_output=self.flags.for_output + _words(for_output),
+            for_input=keys.get(f"input_validator_{suffix}"),
+        )
 
-    def _group(self, folder: Path) -> dict[str, Any]:
-        file = folder / ("testdata.yaml" if self.is_legacy else "test_group.yaml")
-        keys = self._yaml(file)
-        if keys.get("grading") == "custom" or keys.keys() & {"max_score", "score_aggregation"}:
-            raise self._home.fault(file, "problems with scored groups cannot be graded")
+    def _group_keys(self, group: Path) -> _Keys:
+        file = group / ("testdata.yaml" if self.is_legacy else "test_group.yaml")
+        keys = self._read_yaml(file)
+        if keys.get("grading") == "custom" or "max_score" in keys or "score_aggregation" in keys:
+            raise self._folder.fault(file, "problems with scored groups cannot be graded")
         return keys
 
-    def _yaml(self, file: Path) -> dict[str, Any]:
+    def _read_yaml(self, file: Path) -> _Keys:
         if not file.is_file():
             return {}
         with needs("grading"):
             import yaml
 
         try:
-            keys = yaml.safe_load(self.with_constants(self._home.text(file))) or {}
+            keys = yaml.safe_load(self.with_constants(self._folder.text(file))) or {}
         except (yaml.YAMLError, ValueError) as error:
-            raise self._home.fault(file, error) from None
+            raise self._folder.fault(file, error) from None
         if not isinstance(keys, dict):
-            raise self._home.fault(file, "expected lines such as `key: value`")
+            raise self._folder.fault(file, "expected lines such as `key: value`")
         return keys
 
-    def _table(self, keys: dict[str, Any], name: str) -> dict[str, Any]:
-        if not isinstance(table := keys.get(name) or {}, dict):
-            raise self._home.fault(self._file, f"{name} must hold keys and their values")
+    def _table(self, keys: _Keys, name: str) -> _Keys:
+        table = keys.get(name) or {}
+        if not isinstance(table, dict):
+            raise self._folder.fault(self._file, f"{name} must hold keys and their values")
         return table
 
 
-def _programs(folder: Path) -> list[Path]:
-    return [path for path in visible(folder) if path.suffix not in (".h", ".hpp", ".md", ".txt")]
+def _titles(name: object) -> dict[str, str]:
+    """`name` is one text, or a table of them by human language."""
+    if not isinstance(name, dict):
+        return {"en": str(name)}
+    first = next(iter(name.values()))
+    english = name.get("en", first)
+    portuguese = name.get("pt", name.get("pt-BR", english))
+    return {"en": str(english), "pt": str(portuguese)}
+
+
+def _programs_in(folder: Path) -> list[Path]:
+    return [path for path in visible(folder) if path.suffix not in _NOT_PROGRAMS]
 
 
 def _words(value: object) -> list[str]:
-    return [str(word) for word in value] if isinstance(value, list) else str(value or "").split()
+    """A YAML value that is a list of words, or one text with spaces between them."""
+    if isinstance(value, list):
+        return [str(word) for word in value]
+    return str(value or "").split()

@@ -1,1 +1,1 @@
-"""One program on one exercise: verdicts, shrinking, diagnosis and hints."""
+"""One program on one exercise: its verdict, its smallest failure, its mistake and hints."""

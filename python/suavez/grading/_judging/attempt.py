@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 from suavez.grading._errors import ExerciseFault
 from suavez.grading._exercises.exercise import Case, Exercise
@@ -13,51 +14,68 @@ from suavez.grading._running.programs import Program
 _MOST_TIMEOUTS = 2
 
 
+class Forgiven(NamedTuple):
+    """A run as it would have gone without its prompts and its failing exit."""
+
+    trial: Trial
+    first_prompt: bytes | None
+
+
 class Attempt:
     def __init__(self, exercise: Exercise, program: Program, *, lenient: bool = False) -> None:
-        self.exercise, self.program, self._lenient = exercise, program, lenient
+        self.exercise = exercise
+        self.program = program
         self.limits = exercise.limits(program.language)
         self.trials: list[Trial] = []
         """Those that count for the score."""
         self.forgiven_prompt: bytes | None = None
         self.forgiven_exit = False
+        self._lenient = lenient
 
     def count(self, verdict: str) -> int:
         return sum(trial.verdict == verdict for trial in self.trials)
 
     def run_all(self) -> None:
         for case in self.exercise.cases():
-            if self.count("TLE") < _MOST_TIMEOUTS:
-                self.trials.append(self.run(case))
+            if self.count("TLE") == _MOST_TIMEOUTS:
+                break
+            self.trials.append(self.run(case))
 
     def run(self, case: Case) -> Trial:
         outcome = self.program.run(case.input, self.limits)
-        if not self._lenient or (outcome.succeeded and outcome.stdout == case.answer):
+        is_exactly_right = outcome.succeeded and outcome.stdout == case.answer
+        if not self._lenient or is_exactly_right:
             return self.judged(case, outcome)
-        # First, since a checker may not survive a prompt.
-        pardoned, prompt = self.pardoned(case, outcome)
-        if not pardoned or not pardoned.passed:
-            trial = self.judged(case, outcome)
+        # The forgiven output is judged first, since a checker may not survive a prompt.
+        forgiven = self.forgiven(case, outcome)
+        if forgiven and forgiven.trial.passed:
+            if not self.forgiven_prompt:
+                self.forgiven_prompt = forgiven.first_prompt
+            if outcome.status:
+                self.forgiven_exit = True
+            return forgiven.trial
+        trial = self.judged(case, outcome)
+        if forgiven and trial.verdict == "WA":
             # It stays wrong, but its mistake can be seen behind its prompts.
-            hides = trial.verdict == "WA"
-            return replace(trial, content=pardoned.content) if pardoned and hides else trial
-        self.forgiven_prompt = self.forgiven_prompt or prompt
-        self.forgiven_exit |= bool(outcome.status)
-        return pardoned
+            return replace(trial, symptom=forgiven.trial.symptom)
+        return trial
 
     def judged(self, case: Case, outcome: Outcome) -> Trial:
         return judged(self.exercise, case, outcome, self.program.language)
 
-    def pardoned(self, case: Case, outcome: Outcome) -> tuple[Trial | None, bytes | None]:
-        """The trial without prompts and a failing exit, if it has either; and the first prompt."""
-        # A crash that printed nothing does not give an empty answer.
-        if outcome.limit or (outcome.status and not case.answer.strip()):
-            return None, None
+    def forgiven(self, case: Case, outcome: Outcome) -> Forgiven | None:
+        """None if there is nothing that lenient grading could forgive."""
+        if outcome.limit:
+            return None
+        if outcome.status and not case.answer.strip():
+            return None  # a crash that printed nothing does not give an empty answer
         output, prompt = self.prompts.removed(outcome.stdout, case.answer)
+        if not prompt and not outcome.status:
+            return None
         try:
-            return self.judged(case, Outcome(output)) if prompt or outcome.status else None, prompt
+            return Forgiven(self.judged(case, Outcome(output)), prompt)
         except ExerciseFault:  # the program did not print this, so it costs the program nothing
-            return None, None
+            return None
 
     @cached_property
     def prompts(self) -> Prompts:

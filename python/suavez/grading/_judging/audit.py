@@ -6,69 +6,89 @@ from typing import Literal, NamedTuple
 
 from suavez.grading._errors import ExerciseFault
 from suavez.grading._exercises.exercise import Case, Exercise
-from suavez.grading._exercises.helpers import CannotRun
+from suavez.grading._exercises.own_programs import CannotRun
 
+_Part = Literal["test", "validator", "reference", "checker"]
 _QUICK_BYTES = 1 << 18
+_MOST_QUOTED_BYTES = 60
 
 
 class Flaw(NamedTuple):
-    part: Literal["test", "validator", "reference", "checker"]
+    part: _Part
     message: str
     could_run: bool = True
 
 
 def flaws(exercise: Exercise, cases: Sequence[Case]) -> Iterator[Flaw]:
-    """A program that fails is not run again."""
-    refusal, solve = exercise.refusal, exercise.solve
+    """Holds the exercise's programs against the cases. One that fails is not run again."""
+    refusal = exercise.refusal
+    solve = exercise.solve
     for case in cases:
-        try:
-            if refusal and (said := refusal(case.input, case.options)):
-                yield Flaw("test", f"{case.name} is not a valid input: {said}")
-        except ExerciseFault as error:
-            refusal = None
-            yield _flaw("validator", error, case)
+        if refusal:
+            try:
+                if reason := refusal(case.input, case.options):
+                    yield Flaw("test", f"{case.name} is not a valid input: {reason}")
+            except ExerciseFault as error:
+                refusal = None
+                yield _flaw("validator", error, case)
         output = None
-        try:
-            output = solve(case.input) if solve else None
-        except ExerciseFault as error:
-            solve = None
-            yield _flaw("reference", error, case)
+        if solve:
+            try:
+                output = solve(case.input)
+            except ExerciseFault as error:
+                solve = None
+                yield _flaw("reference", error, case)
         try:
             # An answer file need not be a right output, but it must not break the checker.
-            ruling = exercise.check(case, case.answer if output is None else output, None)
+            result = exercise.check(case, case.answer if output is None else output, None)
         except ExerciseFault as error:
             yield _flaw("checker", error, case)
             return
-        if output is not None and ruling.verdict == "WA":
-            name, printed = exercise.reference_name(), output[:60].decode(errors="replace").strip()
+        if output is not None and result.verdict == "WA":
+            name = exercise.reference_name()
+            printed = output[:_MOST_QUOTED_BYTES].decode(errors="replace").strip()
             yield Flaw("reference", f"{name} is judged wrong on {case.name}; it prints {printed!r}")
 
 
-def ready(exercise: Exercise) -> Exercise:
-    """Less what does not work, with warnings. Raises ExerciseFault if scores would suffer."""
+def audited(exercise: Exercise) -> Exercise:
+    """The exercise without the parts that do not work, and with a warning for each.
+
+    Raises ExerciseFault where a score would suffer.
+    """
     cases = exercise.cases()
-    if exercise.rows:
+    if not exercise.needs_audit:
         return exercise
     quick = [case for case in cases if not case.is_generated and len(case.input) < _QUICK_BYTES]
-    warnings, refusal, solve = [], exercise.refusal, exercise.solve
+    warnings = list(exercise.warnings)
+    broken = set()
     for flaw in flaws(exercise, quick or cases[:1]):
         if flaw.part == "checker" or (flaw.part == "reference" and flaw.could_run):
             raise ExerciseFault(flaw.message)
-        refusal = None if flaw.part == "validator" else refusal
-        solve = None if flaw.part == "reference" else solve
-        warnings.append(
-            flaw.message + "; failing inputs will not be shrunk" * (flaw.part != "test")
-        )
-    for solution in (solution for solution in exercise.labelled if solution.label == "wrong"):
-        try:
-            solution.program()
-        except ExerciseFault as error:
-            warnings.append(f"{error}; that mistake will not be named")
-    exercise.limits(None)
-    return replace(exercise, refusal=refusal, solve=solve, warnings=[*exercise.warnings, *warnings])
+        if flaw.part == "test":
+            warnings.append(flaw.message)
+        else:
+            broken.add(flaw.part)
+            warnings.append(f"{flaw.message}; failing inputs will not be shrunk")
+    warnings += _unusable_mistakes(exercise)
+    exercise.limits(None)  # working them out may fail too, and should do so before any grading
+    return replace(
+        exercise,
+        refusal=None if "validator" in broken else exercise.refusal,
+        solve=None if "reference" in broken else exercise.solve,
+        warnings=warnings,
+    )
 
 
-def _flaw(part: Literal["validator", "reference", "checker"], error: Exception, case: Case) -> Flaw:
+def _unusable_mistakes(exercise: Exercise) -> Iterator[str]:
+    for solution in exercise.labelled:
+        if solution.label == "wrong":
+            try:
+                solution.program()
+            except ExerciseFault as error:
+                yield f"{error}; that mistake will not be named"
+
+
+def _flaw(part: _Part, error: Exception, case: Case) -> Flaw:
     if isinstance(error, CannotRun):
         return Flaw(part, str(error), could_run=False)
     return Flaw(part, f"{error} (on {case.name})")

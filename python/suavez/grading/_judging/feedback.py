@@ -10,7 +10,11 @@ from suavez.grading._exercises.comparison import lines
 from suavez.grading._exercises.trials import Trial
 from suavez.grading._messages import Writer
 
-_MOST_LINES, _MOST_COLUMNS = 12, 160
+_MOST_LINES = 12
+_MOST_COLUMNS = 160
+_LINES_BEFORE_THE_FOCUS = 2
+_LAST_LINES_OF_A_TRACEBACK = 4
+_INDENT = "    "
 
 
 class Note(NamedTuple):
@@ -30,9 +34,15 @@ class Feedback:
     blocks: Sequence[Block] = ()
 
     def as_text(self) -> str:
-        notes = [part for text, code in self.notes for part in (text, indent(code, "    ")) if part]
-        blocks = [f"{heading}:\n{indent(text, '    ')}" for heading, text in self.blocks]
-        return "\n\n".join(filter(None, ["\n".join(notes), *blocks]))
+        notes = []
+        for note in self.notes:
+            if note.text:
+                notes.append(note.text)
+            if note.code:
+                notes.append(indent(note.code, _INDENT))
+        paragraphs = ["\n".join(notes)] if notes else []
+        paragraphs += [f"{block.heading}:\n{indent(block.text, _INDENT)}" for block in self.blocks]
+        return "\n\n".join(paragraphs)
 
 
 def is_cut_short(text: bytes) -> bool:
@@ -42,32 +52,54 @@ def is_cut_short(text: bytes) -> bool:
 
 def case_blocks(writer: Writer, trial: Trial) -> list[Block]:
     """The input and both outputs; long outputs are shown where they first differ."""
-    ours, theirs = lines(trial.ruling.answer), lines(trial.outcome.stdout)
-    differs = (i for i, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b)
-    focus = next(differs, min(len(ours), len(theirs)))
+    expected = lines(trial.answer)
+    printed = lines(trial.outcome.stdout)
+    focus = _first_difference(expected, printed)
     if trial.is_cut:
         # Its last line may be half of one, and how many follow is not known.
-        whole = theirs[:-1] or theirs
+        whole = printed[:-1] if len(printed) > 1 else printed
         got = excerpt(writer, whole, min(focus, len(whole)), ending=writer.say("feedback.goes_on"))
     else:
-        got = excerpt(writer, theirs, focus)
+        got = excerpt(writer, printed, focus)
     return [
         Block(writer.say("feedback.input"), excerpt(writer, trial.case.input.splitlines())),
-        Block(writer.say("feedback.expected"), excerpt(writer, ours, focus)),
+        Block(writer.say("feedback.expected"), excerpt(writer, expected, focus)),
         Block(writer.say("feedback.got"), got),
     ]
 
 
+def error_blocks(writer: Writer, errors: bytes) -> list[Block]:
+    """One block with the error output, or none if there is none."""
+    rows = errors.splitlines()
+    if not rows:
+        return []
+    # Python tells the error last.
+    focus = len(rows) - _LAST_LINES_OF_A_TRACEBACK if b"Traceback" in errors else 0
+    return [Block(writer.say("feedback.errors"), excerpt(writer, rows, focus))]
+
+
+def _first_difference(expected: Sequence[bytes], printed: Sequence[bytes]) -> int:
+    common = min(len(expected), len(printed))
+    return next((i for i in range(common) if expected[i] != printed[i]), common)
+
+
 def excerpt(writer: Writer, rows: Sequence[bytes], focus: int = 0, ending: str = "") -> str:
-    start = 0 if focus < _MOST_LINES or len(rows) <= _MOST_LINES else focus - 2
-    shown = [one_line(row) for row in rows[start : start + _MOST_LINES]]
-    before, after = (
-        [writer.say("feedback.skipped", count=count)] if count else []
-        for count in (start, len(rows) - start - len(shown))
-    )
-    after = [ending] if ending else after
-    return "\n".join(before + shown + after) or writer.say("feedback.nothing")
+    """A few rows, the one at `focus` among them. `ending` replaces the count of later ones."""
+    start = 0
+    if len(rows) > _MOST_LINES and focus >= _MOST_LINES:
+        start = focus - _LINES_BEFORE_THE_FOCUS
+    end = start + _MOST_LINES
+    shown = []
+    if start > 0:
+        shown.append(writer.say("feedback.skipped", count=start))
+    shown += [one_line(row) for row in rows[start:end]]
+    if ending:
+        shown.append(ending)
+    elif len(rows) > end:
+        shown.append(writer.say("feedback.skipped", count=len(rows) - end))
+    return "\n".join(shown) or writer.say("feedback.nothing")
 
 
 def one_line(row: bytes) -> str:
-    return printable(row[:_MOST_COLUMNS].expandtabs()) + "..." * (len(row) > _MOST_COLUMNS)
+    shown = printable(row[:_MOST_COLUMNS].expandtabs())
+    return f"{shown}..." if len(row) > _MOST_COLUMNS else shown

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 
 from suavez._core import decode_lossy
@@ -10,92 +9,163 @@ from suavez.grading._errors import ExerciseFault
 from suavez.grading._exercises.comparison import lines
 from suavez.grading._exercises.exercise import Evidence
 from suavez.grading._exercises.trials import Trial
-from suavez.grading._judging import autopsy
+from suavez.grading._judging import diagnostics
 from suavez.grading._judging.attempt import Attempt
+from suavez.grading._judging.diagnostics import Finding, Place
 from suavez.grading._judging.feedback import Note
-from suavez.grading._messages import Writer
+from suavez.grading._messages import Message, Writer
+from suavez.grading._running.process import Outcome
 from suavez.grading._running.sources import bare_code
 
 _MOST_FINDINGS = 3
+_MANY_ROWS = 1000
+_MOST_BYTES_TO_RETRY_A_TIMEOUT = 4096
+_MOST_PROBE_SECONDS = 1
+_FIRST_SIGNAL_STATUS = 128
+_CAUSE_BY_PROBE = {"opens": "file", "fflush": "fflush", "fgets": "fgets", "endless": "endless"}
 _SEEN = b"suavez: seen"
+"""What a probe prints when it sees what it looks for."""
 
 
 def hints(writer: Writer, attempt: Attempt, failure: Trial, *, is_named: bool) -> list[Note]:
     """A named mistake explains the output, so beside one only what points at a line is told."""
-    program = attempt.program
-    source = "\n".join(map(decode_lossy, program.files.values()))
-    notes = [] if is_named else [*map(Note, _from_output(writer, attempt, failure, source))]
-    proven = None if is_named else _by_experiment(attempt, failure)
-    findings = [proven] if proven else []
-    if failure.outcome.status:
-        findings += filter(None, [autopsy.from_error(failure.outcome.stderr, program.files)])
-    if failure.verdict != "PE" and not proven:
-        findings += autopsy.from_warnings(program)
-        inputs = [failure.case.input] * (failure.verdict != "TLE" or len(failure.case.input) < 4096)
-        if inputs and (found := autopsy.from_sanitizers(program, inputs, attempt.limits)):
-            # A warning on that line is the cause of what they found there.
-            findings.insert(
-                len(findings) if found.place in [f.place for f in findings] else 0, found
-            )
-    by_line = {finding.place: finding for finding in reversed(findings)}
-    chosen = [finding for finding in findings if by_line[finding.place] is finding]
-    notes += [autopsy.note(writer, finding, program.files) for finding in chosen[:_MOST_FINDINGS]]
-    if not proven and not is_named:
-        passed = [trial.case for trial in attempt.trials if trial.passed]
-        failed = [trial.case for trial in attempt.trials if not trial.passed]
-        hint = failed and attempt.exercise.hint(Evidence(failure.case, failed, passed, source))
-        notes += [Note(writer.text(hint))] if hint else []
+    files = attempt.program.files
+    source = "\n".join(decode_lossy(text) for text in files.values())
+    notes = []
+    proven = None
+    if not is_named:
+        notes += [Note(writer.text(hint)) for hint in _from_output(attempt, failure, source)]
+        proven = _by_experiment(attempt, failure)
+    findings = _first_for_each_place(_findings(attempt, failure, proven))
+    notes += [diagnostics.note(writer, finding, files) for finding in findings[:_MOST_FINDINGS]]
+    is_explained = is_named or proven is not None
+    if not is_explained and (hint := _from_exercise(attempt, failure, source)):
+        notes.append(Note(writer.text(hint)))
     return notes
 
 
-def _from_output(writer: Writer, attempt: Attempt, failure: Trial, source: str) -> Iterator[str]:
+def luck_warning(writer: Writer, attempt: Attempt, *, sanitize: bool) -> list[Note]:
+    """What shows that the cases which the program passed might fail on another machine."""
+    program = attempt.program
+    inputs = [trial.case.input for trial in attempt.trials if trial.passed]
+    if not inputs:
+        return []
+    findings = diagnostics.unset_variables(program)[:1]
+    if sanitize and (found := diagnostics.from_sanitizers(program, inputs, attempt.limits)):
+        findings.append(found)
+    if not findings:
+        return []
+    notes = [diagnostics.note(writer, finding, program.files) for finding in findings]
+    return [Note(writer.say("hint.luck")), *notes]
+
+
+def _findings(attempt: Attempt, failure: Trial, proven: Finding | None) -> list[Finding]:
+    """What an experiment and the tools have found, the likeliest cause first."""
+    program = attempt.program
+    findings = [proven] if proven else []
+    if failure.outcome.status:
+        error = diagnostics.from_error(failure.outcome.stderr, program.files)
+        if error:
+            findings.append(error)
+    if proven or failure.verdict == "PE":
+        return findings
+    findings += diagnostics.from_warnings(program)
+    input = failure.case.input
+    if failure.verdict == "TLE" and len(input) >= _MOST_BYTES_TO_RETRY_A_TIMEOUT:
+        return findings
+    sanitized = diagnostics.from_sanitizers(program, [input], attempt.limits)
+    # A warning on the same line is the cause of what the sanitizers found there.
+    if sanitized and all(finding.place != sanitized.place for finding in findings):
+        findings.insert(0, sanitized)
+    return findings
+
+
+def _first_for_each_place(findings: list[Finding]) -> list[Finding]:
+    by_place: dict[Place | None, Finding] = {}
+    for finding in findings:
+        by_place.setdefault(finding.place, finding)
+    return list(by_place.values())
+
+
+def _from_exercise(attempt: Attempt, failure: Trial, source: str) -> Message | None:
+    passed = [trial.case for trial in attempt.trials if trial.passed]
+    failed = [trial.case for trial in attempt.trials if not trial.passed]
+    if not failed:
+        return None
+    evidence = Evidence(shown=failure.case, failed=failed, passed=passed, source=source)
+    return attempt.exercise.hint(evidence)
+
+
+def _from_output(attempt: Attempt, failure: Trial, source: str) -> Iterator[Message]:
     if size := attempt.program.unloadable_bytes:
-        yield writer.say("hint.static_arrays", gigabytes=size >> 30)
-    answer, output = failure.ruling.answer, failure.outcome.stdout
+        yield Message("hint.static_arrays", {"gigabytes": size >> 30})
+    answer, output = failure.answer, failure.outcome.stdout
     if failure.outcome.succeeded and answer != output and lines(answer) == lines(output):
-        yield writer.say("hint.unseen")
+        yield Message("hint.unseen")
     if failure.verdict in ("WA", "RTE") and not failure.is_cut:
-        pardoned, prompt = attempt.pardoned(failure.case, failure.outcome)
-        if pardoned and pardoned.passed and prompt:
-            yield writer.say("hint.prompt", prompt=prompt)
-        if pardoned and pardoned.passed and failure.outcome.status:
-            is_void = re.search(r"(?m)^void main", source) and failure.outcome.status < 128
-            key = "also_exit" if prompt else "void_main" if is_void else "right_then_exit"
-            yield writer.say(f"hint.{key}")
-    size = len(failure.case.rows or [])
-    if failure.verdict == "TLE" and size > 1000 and any(t.passed for t in attempt.trials):
-        yield writer.say("hint.too_slow", size=size)
+        yield from _what_lenience_would_forgive(attempt, failure, source)
+    rows = len(failure.case.rows)
+    passes_some = any(trial.passed for trial in attempt.trials)
+    if failure.verdict == "TLE" and rows > _MANY_ROWS and passes_some:
+        yield Message("hint.too_slow", {"size": rows})
 
 
-def _by_experiment(attempt: Attempt, failure: Trial) -> autopsy.Finding | None:
+def _what_lenience_would_forgive(
+    attempt: Attempt, failure: Trial, source: str
+) -> Iterator[Message]:
+    forgiven = attempt.forgiven(failure.case, failure.outcome)
+    if not forgiven or not forgiven.trial.passed:
+        return
+    status = failure.outcome.status
+    if forgiven.first_prompt:
+        yield Message("hint.prompt", {"prompt": forgiven.first_prompt})
+        if status:
+            yield Message("hint.also_exit")
+    elif status < _FIRST_SIGNAL_STATUS and re.search(r"^void main", source, re.MULTILINE):
+        yield Message("hint.void_main")
+    else:
+        yield Message("hint.right_then_exit")
+
+
+def _by_experiment(attempt: Attempt, failure: Trial) -> Finding | None:
     """Each probe changes one thing in the program, so what it shows is the cause."""
-    program, case = attempt.program, failure.case
-    is_endless = failure.verdict in ("TLE", "OLE", "MLE")
-    for name in ["opens", "fflush", "fgets", *["endless"] * is_endless]:
-        if not (changed := program.probed(name)):
+    program = attempt.program
+    limits = replace(attempt.limits, cpu=min(_MOST_PROBE_SECONDS, attempt.limits.cpu))
+    for probe, cause in _CAUSE_BY_PROBE.items():
+        if probe == "endless" and failure.verdict not in ("TLE", "OLE", "MLE"):
+            continue
+        changed = program.probed(probe)
+        if not changed:
             continue
         with changed:
-            outcome = changed.run(
-                case.input, replace(attempt.limits, cpu=min(1, attempt.limits.cpu))
-            )
-        is_shown = _SEEN in outcome.stderr
-        with suppress(ExerciseFault):
-            is_shown |= name != "endless" and attempt.judged(case, outcome).verdict == "AC"
-        # With its files it at least gets as far as printing.
-        is_shown |= name == "opens" and bool(outcome.stdout) and not failure.outcome.stdout
-        if is_shown:
+            outcome = changed.run(failure.case.input, limits)
+        if _shows_the_cause(probe, outcome, attempt, failure):
             assert program.language is not None
-            place = _only_line(program.language.probes[name].when, program.files)
-            return autopsy.Finding("file" if name == "opens" else name, place, "")
+            return Finding(cause, _only_line(program.language.probes[probe].when, program.files))
     return None
 
 
-def _only_line(pattern: str, files: autopsy.Files) -> tuple[str, int] | None:
+def _shows_the_cause(probe: str, outcome: Outcome, attempt: Attempt, failure: Trial) -> bool:
+    if _SEEN in outcome.stderr:
+        return True
+    if probe == "endless":
+        return False
+    # With its files it at least gets as far as printing.
+    if probe == "opens" and outcome.stdout and not failure.outcome.stdout:
+        return True
+    try:
+        return attempt.judged(failure.case, outcome).verdict == "AC"
+    except ExerciseFault:
+        return False
+
+
+def _only_line(pattern: str, files: diagnostics.Files) -> Place | None:
     """The line that matches, if there is no doubt which is meant."""
-    places = [
-        (name, number)
-        for name, text in files.items()
-        for number, line in enumerate(bare_code(decode_lossy(text)).splitlines(), 1)
-        if pattern and re.search(pattern, line)
-    ]
+    if not pattern:
+        return None
+    places = []
+    for name, text in files.items():
+        for number, line in enumerate(bare_code(decode_lossy(text)).splitlines(), 1):
+            if re.search(pattern, line):
+                places.append(Place(name, number))
     return places[0] if len(places) == 1 else None

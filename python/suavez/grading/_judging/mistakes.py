@@ -12,49 +12,59 @@ from suavez.grading._running.process import Outcome
 _QUICK_BYTES = 1 << 12
 
 
-class Suspect(NamedTuple):
-    """One way of making one mistake."""
+class Match(NamedTuple):
+    """A mistake, and the way of making it that does what the program did."""
 
     mistake: Mistake
     way: Callable[[Case], Outcome | None]
 
 
-class Lineup:
-    """An exercise's mistakes. What they print is kept, since students repeat each other's."""
+class MistakeMatcher:
+    """Serves one exercise. It remembers what each mistake prints, since students repeat them."""
 
     def __init__(self, exercise: Exercise) -> None:
         self._exercise = exercise
-        self._predictions: Memo[str | None] = Memo()
+        self._symptoms: Memo[str | None] = Memo()
 
-    def suspect(self, trials: Sequence[Trial]) -> Suspect | None:
+    def match(self, trials: Sequence[Trial]) -> Match | None:
         """The mistake, or else the pair, that explains every trial, if there is just one."""
-        if not (first := next((trial for trial in trials if not trial.passed), None)):
+        failures = [trial for trial in trials if not trial.passed]
+        if not failures:
             return None
-        # A failure clears most suspects at once, but a large one is too slow to try on them all.
-        trials = [first, *trials] if len(first.case.input) < _QUICK_BYTES else trials
-        found = self._explaining(self._exercise.mistakes, trials)
-        found = found or self._explaining(self._exercise.pairs(), trials)
-        return found[0] if len(found) == 1 else None
+        first = failures[0]
+        # A failure rules out most mistakes at once, but a large one is too slow to try on them all.
+        if len(first.case.input) < _QUICK_BYTES:
+            trials = [first, *trials]
+        matches = self._matches(self._exercise.mistakes, trials, first)
+        if not matches:
+            matches = self._matches(self._exercise.pairs(), trials, first)
+        return matches[0] if len(matches) == 1 else None
 
-    def _explaining(self, mistakes: Sequence[Mistake], trials: Sequence[Trial]) -> list[Suspect]:
-        """One way of each mistake that does, up to two."""
-        found: dict[str, Suspect] = {}
-        for suspect in (Suspect(mistake, way) for mistake in mistakes for way in mistake.ways):
-            is_open = len(found) < 2 and suspect.mistake.name not in found
-            if is_open and all(self._fits(suspect, trial) for trial in trials):
-                found[suspect.mistake.name] = suspect
-        return [*found.values()]
-
-    def predict(self, suspect: Suspect, case: Case) -> str | None:
-        """The `content` of its trial: empty if it passes or cannot tell, None if it cannot run."""
+    def symptom(self, match: Match, case: Case) -> str | None:
+        """Its `Trial.symptom` there: empty if it passes or cannot tell, None if it cannot run."""
         try:
-            outcome = suspect.way(case)
-            return judged(self._exercise, case, outcome, None).content if outcome else ""
+            outcome = match.way(case)
+            return judged(self._exercise, case, outcome, None).symptom if outcome else ""
         except ExerciseFault:
             return None
 
-    def _fits(self, suspect: Suspect, trial: Trial) -> bool:
-        key = suspect.way, trial.case
-        return (
-            self._predictions.get(key, lambda: self.predict(suspect, trial.case)) == trial.content
-        )
+    def _matches(
+        self, mistakes: Sequence[Mistake], trials: Sequence[Trial], first_failure: Trial
+    ) -> list[Match]:
+        """One match for each mistake that explains the trials. It stops at two."""
+        by_name: dict[str, Match] = {}
+        for mistake in mistakes:
+            if len(by_name) == 2:
+                break
+            if mistake.name in by_name or (mistake.is_model and first_failure.verdict != "WA"):
+                continue
+            for way in mistake.ways:
+                match = Match(mistake, way)
+                if all(self._explains(match, trial) for trial in trials):
+                    by_name[mistake.name] = match
+                    break
+        return list(by_name.values())
+
+    def _explains(self, match: Match, trial: Trial) -> bool:
+        key = match.way, trial.case
+        return self._symptoms.get(key, lambda: self.symptom(match, trial.case)) == trial.symptom

@@ -2,54 +2,100 @@
 
 import re
 
+# A prompt's first letter, perhaps after some decoration and an ordinal: "N", "> N" or "1º v".
 _OPENING = rb"[ \t(\[>*=-]*(?:\d+(?:\xc2[\xaa\xb0\xba]|[oa]) )?[A-Za-z\x80-\xff]"
-# "Idade da pessoa 2:", "1º valor?" or "Nome >". It may hold a counter, but no other number.
 _WORDS = rb"[^:?>\d\n]{0,100}"
-_LABEL = re.compile(rb"%s%s(?:(?<!-)\d+(?!:\d)%s)?(?:[:?>]+|= )" % (_OPENING, _WORDS, _WORDS))
+# A number that is neither negative nor the hour of a time.
+_COUNTER = rb"(?<!-)\d+(?!:\d)"
+# "Idade da pessoa 2:", "1º valor?" or "Nome >". It may hold a counter, but no other number.
+_LABEL = re.compile(_OPENING + _WORDS + rb"(?:" + _COUNTER + _WORDS + rb")?(?:[:?>]+|= )")
+_ENDS_LIKE_A_LABEL = re.compile(_OPENING + rb".*[:?>=]$")
+# "Digite um número", "Welcome", or a banner such as "=== Soma ===".
 _REQUEST = re.compile(
     rb"(?i)[ \t>*=#-]*(?:digit[ea]|informe|insira|introduza|entre com|escreva|forne\xc3\xa7a"
     rb"|por favor|pressione|aperte|tecle|(?:seja )?bem.vind|obrigad|fim do programa"
     rb"|programa (?:encerr|final)|(?:enter|type|input|please|press|welcome|goodbye|thanks?)\b)"
     rb"|[ \t]*([=*#-])\1{2,} *[A-Za-z].{0,200}\1{3}\s*$"
 )
+# A string literal, in double quotes or in single ones.
 _STRING = re.compile(rb""""((?:[^"\\\n]|\\.)*+)"|'((?:[^'\\\n]|\\.)*+)'""")
+_MOST_PADDING = 2
 
 
 class Prompts:
-    """One program's. Where its source spells a prompt out, that shows where the prompt ends."""
+    """Finds one program's prompts. Where its source spells one out, that shows where it ends."""
 
     def __init__(self, source: bytes = b"") -> None:
-        pieces = {p.strip() for s in _STRING.findall(source) for p in b"".join(s).split(rb"\n")}
-        spelt = [p for p in pieces if _REQUEST.match(p) or re.match(_OPENING + rb".*[:?>=]$", p)]
-        longest_first = sorted(spelt, key=len, reverse=True)
-        self._spelt = re.compile(
-            b"[ \t]*(?:%s)" % b"|".join([*map(re.escape, longest_first), b"(?!)"])
-        )
+        self._forms = [_LABEL]
+        if spelt := _spelt_out(source):
+            longest_first = sorted(spelt, key=len, reverse=True)
+            choices = b"|".join(re.escape(prompt) for prompt in longest_first)
+            self._forms.append(re.compile(b"[ \t]*(?:%s)" % choices))
 
     def removed(self, output: bytes, answer: bytes) -> tuple[bytes, bytes | None]:
-        """The output less its prompts, and the first. What the answer has too is no prompt."""
-        answers = answer.splitlines()
-        expected = {line.strip() for line in answers}
-        openings = {_plain(line[:end]) for line in expected if (end := self._end(line, 0))}
-        is_indented = any(line[:1].isspace() for line in answers)
-        longest, kept, first = max(map(len, answers), default=0), [], None
+        """The output without its prompts, and the first of them.
+
+        What the answer has too is no prompt.
+        """
+        answer_lines = answer.splitlines()
+        expected = {line.strip() for line in answer_lines}
+        expected_labels = self._labels(expected)
+        is_indented = any(line[:1].isspace() for line in answer_lines)
+        longest = max((len(line) for line in answer_lines), default=0)
+
+        def is_expected(line: bytes, start: int) -> bool:
+            # The length comes first, so that a line of many prompts is not copied for each.
+            return len(line) - start <= longest + _MOST_PADDING and line[start:].strip() in expected
+
+        kept = []
+        first_prompt = None
         for line in output.splitlines():
-            at = 0
-            while len(line) - at > longest + 2 or line[at:].strip() not in expected:
-                if not (end := self._end(line, at)) or _plain(line[at:end]) in openings:
+            start = 0
+            while not is_expected(line, start):
+                end = self._prompt_end(line, start)
+                if end is None or _bare(line[start:end]) in expected_labels:
                     break
-                first = first or line[at:end].strip()
-                at = end + line.startswith(b" ", end)
+                if not first_prompt:
+                    first_prompt = line[start:end].strip()
+                start = end + 1 if line.startswith(b" ", end) else end
+            had_prompts = start > 0
+            rest = line[start:]
+            if had_prompts and not is_indented:
+                rest = rest.lstrip()
             # Blank lines that only set the prompts apart go with them.
-            if line[at:].strip() or (not at and b"" in expected):
-                kept.append((line[at:].lstrip() if at and not is_indented else line[at:]) + b"\n")
-        return (b"".join(kept), first) if first else (output, None)
+            if rest.strip() or (not had_prompts and b"" in expected):
+                kept.append(rest + b"\n")
+        if not first_prompt:
+            return output, None
+        return b"".join(kept), first_prompt
 
-    def _end(self, line: bytes, at: int) -> int:
-        """Of the prompt that starts there, or 0. A request with no clear end takes the line."""
-        ends = [found.end() for form in (self._spelt, _LABEL) if (found := form.match(line, at))]
-        return max(ends) if ends else len(line) if _REQUEST.match(line, at) else 0
+    def _labels(self, lines: set[bytes]) -> set[bytes]:
+        """The openings of those lines that would pass for prompts."""
+        labels = set()
+        for line in lines:
+            if end := self._prompt_end(line, 0):
+                labels.add(_bare(line[:end]))
+        return labels
+
+    def _prompt_end(self, line: bytes, start: int) -> int | None:
+        """Where the prompt at `start` ends, if there is one."""
+        matches = [form.match(line, start) for form in self._forms]
+        ends = [match.end() for match in matches if match]
+        if ends:
+            return max(ends)
+        # A request with no clear end takes the rest of the line.
+        return len(line) if _REQUEST.match(line, start) else None
 
 
-def _plain(label: bytes) -> bytes:
+def _spelt_out(source: bytes) -> set[bytes]:
+    """The lines within the source's strings that look like prompts."""
+    pieces = set()
+    for double_quoted, single_quoted in _STRING.findall(source):
+        for piece in (double_quoted or single_quoted).split(rb"\n"):
+            pieces.add(piece.strip())
+    return {piece for piece in pieces if _REQUEST.match(piece) or _ENDS_LIKE_A_LABEL.match(piece)}
+
+
+def _bare(label: bytes) -> bytes:
+    """The label without its counter, its spaces and its letter case."""
     return re.sub(rb"[\d\s]+", b"", label).lower()

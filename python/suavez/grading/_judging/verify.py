@@ -6,8 +6,8 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from suavez.grading._errors import ExerciseFault, MachineFault
-from suavez.grading._exercises.exercise import Exercise, Labelled
-from suavez.grading._exercises.helpers import CannotRun
+from suavez.grading._exercises.exercise import Exercise, LabelledSolution
+from suavez.grading._exercises.own_programs import CannotRun
 from suavez.grading._judging.attempt import Attempt
 from suavez.grading._judging.audit import flaws
 
@@ -15,6 +15,8 @@ _MOST_TIMEOUTS = 4
 
 
 class Remark(NamedTuple):
+    """One line of the command's output."""
+
     kind: Literal["ok", "FAILED", "not run", "note"]
     text: str
 
@@ -27,12 +29,14 @@ def verify(exercise: Exercise, pool: Executor) -> Iterator[Remark]:
         for flaw in found:
             is_unrun = not flaw.could_run and flaw.part != "checker"
             yield Remark("not run" if is_unrun else "FAILED", flaw.message)
-        parts = {flaw.part for flaw in found}
-        if "checker" in parts:
+        flawed = {flaw.part for flaw in found}
+        if "checker" in flawed:
             return
-        checked = [f"{len(cases)} {'test' if len(cases) == 1 else 'tests'}"]
-        checked += ["valid"] * bool(exercise.refusal and not parts & {"test", "validator"})
-        checked += ["the reference agrees"] * bool(exercise.solve and "reference" not in parts)
+        checked = ["1 test" if len(cases) == 1 else f"{len(cases)} tests"]
+        if exercise.refusal and "test" not in flawed and "validator" not in flawed:
+            checked.append("valid")
+        if exercise.solve and "reference" not in flawed:
+            checked.append("the reference agrees")
         yield Remark("ok", "; ".join(checked))
         limits = exercise.limits(None)
     except ExerciseFault as error:
@@ -40,14 +44,15 @@ def verify(exercise: Exercise, pool: Executor) -> Iterator[Remark]:
         return
     yield Remark("note", f"a case may take {limits.cpu:g} s and {limits.memory >> 20} MB")
     yield from pool.map(partial(_against_label, exercise), exercise.labelled)
-    yield from (Remark("note", text) for text in _what_is_missing(exercise))
+    yield from (Remark("note", advice) for advice in exercise.shrinker.advice(exercise))
 
 
-def _against_label(exercise: Exercise, solution: Labelled) -> Remark:
+def _against_label(exercise: Exercise, solution: LabelledSolution) -> Remark:
     try:
         attempt = Attempt(exercise, solution.program())
         for case in exercise.cases():
-            attempt.trials.append(trial := attempt.run(case))
+            trial = attempt.run(case)
+            attempt.trials.append(trial)
             said = f"{solution.name}: {trial.verdict} on {case.name}"
             if trial.verdict in solution.expects:
                 return Remark("ok", said)
@@ -67,17 +72,3 @@ def _against_label(exercise: Exercise, solution: Labelled) -> Remark:
     return Remark(
         "FAILED", f"{solution.name}: only {got}, {slowest}, but is labelled {solution.label}"
     )
-
-
-def _what_is_missing(exercise: Exercise) -> Iterator[str]:
-    if exercise.rows:
-        return
-    if not exercise.solve:
-        yield "there is no solution; with one, answers are checked and new inputs can be answered"
-    if not exercise.refusal:
-        yield "there is no validator; with one and a solution, failing inputs are shrunk"
-    if not exercise.generate:
-        yield (
-            "there is no generator; one adds seeded cases, and finds small failing inputs "
-            "where dropping lines cannot"
-        )

@@ -1,27 +1,26 @@
-"""The shape that the three exercises share, an input as a list of rows, made an `Exercise`."""
+"""What the three built-in exercises share: each is a `Rules`, whose input is a list of rows."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, partial
 from itertools import combinations, product
 from random import Random
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from suavez._core import InputError
 from suavez._problems import SOLVERS
-from suavez.grading._exercises.builtin import remembered
 from suavez.grading._exercises.builtin.exact import ExactReader
 from suavez.grading._exercises.comparison import compare
 from suavez.grading._exercises.exercise import (
     Case,
+    CheckResult,
     Evidence,
     Exercise,
     Mistake,
-    Rows,
-    Ruling,
-    allowed,
     by_size,
 )
+from suavez.grading._exercises.limits import with_allowance
+from suavez.grading._exercises.shrinking.rows import RowShrinker
 from suavez.grading._memo import once
 from suavez.grading._messages import Message
 from suavez.grading._running.process import Outcome
@@ -31,7 +30,7 @@ Row = TypeVar("Row")
 
 
 class ModelledMistake(NamedTuple):
-    """A common mistake: what a student is told, and how the model makes it."""
+    """A common mistake, and how the exercise's model makes it."""
 
     name: str
     ways: Sequence[Mapping[str, Any]]
@@ -47,41 +46,38 @@ class ModelledMistake(NamedTuple):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Rules(Generic[Row]):
     name: str
-    portuguese: str
-    """Its title, which is also a name that it answers to."""
+    portuguese_name: str
     parse: Callable[[ExactReader], list[Row]]
     render: Callable[[Sequence[Row]], str]
     is_fair: Callable[[Sequence[Row]], bool]
     simpler: Callable[[Row], Iterable[Row]]
     cases: Callable[[Random], Iterator[tuple[str, list[Row]]]]
+    """Gives the name and the rows of each case."""
     model: Callable[..., str]
-    """The output for the rows, with mistakes switched on by keyword."""
+    """Gives the output for the rows, with mistakes switched on by keyword."""
     mistakes: Sequence[ModelledMistake]
     hint: Callable[[Evidence], Message | None] = lambda evidence: None
     closest_answer: Callable[[bytes, bytes, bytes], bytes] = lambda input, answer, got: answer
-    """Of the answers that the statement allows, the one to compare an output with."""
-    _last_cases: dict[int, Callable[[], list[Case]]] = field(default_factory=dict)
+    """Chooses, of the answers that the statement allows, the one to compare an output with."""
 
     def exercise(self, settings: Settings) -> Exercise:
-        # One seed's cases are kept for the next call; the largest take much memory.
-        if settings.seed not in self._last_cases:
-            self._last_cases.clear()
-        cases = once(partial(self._generated, settings.seed))
         return Exercise(
             name=self.name,
-            titles={"en": self.name, "pt": self.portuguese},
-            aliases=[self.portuguese],
+            titles={"en": self.name, "pt": self.portuguese_name},
+            aliases=[self.portuguese_name],
             fingerprint=self.name,
-            cases=self._last_cases.setdefault(settings.seed, cases),
+            cases=self._cases_of_seed(settings.seed),
             check=self._check,
-            limits=partial(allowed, settings),
+            limits=partial(with_allowance, settings),
             solve=self.solve,
+            reference_name=lambda: f"`suavez solve {self.name}`",
             refusal=self._refusal,
+            parse=self.validate,
+            shrinker=RowShrinker(render=self.render, is_fair=self.is_fair, simpler=self.simpler),
             mistakes=self._singles,
             pairs=lambda: self._pairs,
-            rows=Rows(self._case_of, self.validate, self.is_fair, self.simpler),
             hint=self.hint,
-            reference_name=lambda: f"`suavez solve {self.name}`",
+            needs_audit=False,
         )
 
     def solve(self, text: bytes) -> bytes:
@@ -89,7 +85,7 @@ class Rules(Generic[Row]):
 
     def validate(self, text: bytes) -> list[Row]:
         """The rows of a text in the statement's exact format; raises InputError for any other."""
-        self.solve(text)
+        self.solve(text)  # the core's own errors come first
         return self.parse(ExactReader(text))
 
     def _refusal(self, text: bytes, options: object) -> str | None:
@@ -99,27 +95,31 @@ class Rules(Generic[Row]):
             return str(error)
         return None
 
-    def _case(self, name: str, text: bytes, rows: Sequence[Row]) -> Case:
-        return Case(name, text, self.solve(text), rows, is_sample=name == "sample")
+    @cached_property
+    def _cases_of_seed(self) -> Callable[[int], Callable[[], list[Case]]]:
+        """Cases are slow to make and take much memory, so those of the latest seed are kept."""
 
-    def _case_of(self, rows: Sequence[Row]) -> Case:
-        return self._case("shrunk", self.render(rows).encode(), rows)
+        @lru_cache(maxsize=1)
+        def cases_of_seed(seed: int) -> Callable[[], list[Case]]:
+            return once(lambda: self._make_cases(seed))
 
-    def _generated(self, seed: int) -> list[Case]:
-        def make() -> list[tuple[str, list[Row]]]:
-            return [*self.cases(Random(f"{self.name} {seed}"))]
+        return cases_of_seed
 
-        made = remembered.inputs(self.name, seed, make, self.render)
-        return by_size(self._case(*case) for case in made)
+    def _make_cases(self, seed: int) -> list[Case]:
+        cases = []
+        for name, rows in self.cases(Random(f"{self.name} {seed}")):
+            input = self.render(rows).encode()
+            cases.append(Case(name, input, self.solve(input), rows, is_sample=name == "sample"))
+        return by_size(cases)
 
-    def _check(self, case: Case, output: bytes, language: object) -> Ruling:
+    def _check(self, case: Case, output: bytes, language: object) -> CheckResult:
         if output == case.answer:
-            return Ruling("AC", case.answer)
+            return CheckResult("AC", case.answer)
         answer = self.closest_answer(case.input, case.answer, output)
-        return Ruling(compare(answer, output), answer)
+        return CheckResult(compare(answer, output), answer)
 
     def _run_model(self, switches: Mapping[str, Any], case: Case) -> Outcome | None:
-        if not case.rows:
+        if not case.rows:  # an extra case that is outside the statement
             return None
         return Outcome(self.model(case.rows, **switches).encode())
 
@@ -130,6 +130,7 @@ class Rules(Generic[Row]):
             name="+".join(part.name for part in parts),
             explanations=[part.message for part in parts],
             ways=[partial(self._run_model, switches) for switches in ways],
+            is_model=True,
         )
 
     @cached_property

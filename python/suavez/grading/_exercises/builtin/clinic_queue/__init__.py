@@ -5,7 +5,7 @@ from suavez.grading._exercises.builtin.rules import Rules
 
 RULES = Rules(
     name="clinic_queue",
-    portuguese="Fila",
+    portuguese_name="Fila",
     parse=statement.parse,
     render=statement.render,
     is_fair=statement.is_fair,

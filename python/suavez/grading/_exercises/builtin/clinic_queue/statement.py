@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date
+from functools import cache
 from typing import NamedTuple
 
 from suavez.grading._exercises.builtin.exact import NUMBER, ExactReader
@@ -10,6 +11,7 @@ MOST_PEOPLE = 200_000
 FIRST_BIRTH, LAST_BIRTH = date(1901, 1, 1), date(2017, 12, 31)
 FIRST_DAY, LAST_DAY = date(2018, 1, 1), date(2025, 12, 31)
 _DATE = "([0-9]{2})/([0-9]{2})/([0-9]{4})"
+_PLAIN_BIRTH = date(1990, 1, 1)
 
 
 class Row(NamedTuple):
@@ -28,19 +30,23 @@ def parse(lines: ExactReader) -> list[Row]:
     lines.bounded(count, 1, MOST_PEOPLE, "the number of people")
     lines.bounded(day, FIRST_DAY, LAST_DAY, "the service day")
     rows = []
-    while lines.remain():
+    while lines.has_more():
         asks, born = read("([01])", "0 or 1, a space and dd/mm/yyyy")
-        rows.append(Row(day, bool(asks), lines.bounded(born, FIRST_BIRTH, LAST_BIRTH, "the birth")))
+        lines.bounded(born, FIRST_BIRTH, LAST_BIRTH, "the birth")
+        rows.append(Row(day, bool(asks), born))
     if not any(row.asks for row in rows):
         lines.refuse("nobody asks; the statement promises at least one 1")
     return rows
 
 
 def render(rows: Sequence[Row]) -> str:
-    dates = {rows[0].day, *(row.born for row in rows)}
-    texts = {when: f"{when.day:02}/{when.month:02}/{when.year}\n" for when in dates}
-    lines = ["01"[asks] + " " + texts[born] for _, asks, born in rows]
-    return f"{len(rows)} {texts[rows[0].day]}{''.join(lines)}"
+    lines = [("1 " if asks else "0 ") + _written(born) for _, asks, born in rows]
+    return f"{len(rows)} {_written(rows[0].day)}{''.join(lines)}"
+
+
+@cache  # a crowd shares few dates
+def _written(when: date) -> str:
+    return f"{when.day:02}/{when.month:02}/{when.year}\n"
 
 
 def is_open_point(day: date, born: date) -> bool:
@@ -49,12 +55,14 @@ def is_open_point(day: date, born: date) -> bool:
 
 
 def is_fair(rows: Sequence[Row]) -> bool:
+    if not any(row.asks for row in rows):
+        return False
     births = {row.born for row in rows}
-    return any(row.asks for row in rows) and not any(is_open_point(rows[0].day, b) for b in births)
+    return not any(is_open_point(rows[0].day, born) for born in births)
 
 
 def simpler(row: Row) -> Iterator[Row]:
     if row.asks:
         yield row._replace(asks=False)
-    if row.born != (plain := date(1990, 1, 1)):
-        yield row._replace(born=plain)
+    if row.born != _PLAIN_BIRTH:
+        yield row._replace(born=_PLAIN_BIRTH)

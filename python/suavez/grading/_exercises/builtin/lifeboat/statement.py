@@ -6,10 +6,13 @@ from typing import NamedTuple
 
 from suavez._core import lifeboat
 from suavez.grading._exercises.builtin.exact import NUMBER, ExactReader, shorter
+from suavez.grading._exercises.comparison import squeezed
 
 MOST_PEOPLE = 500
 OLDEST = 120
 """The statement sets no bound on ages; the cases do."""
+# Such as Ana Lima;F;30;N;S
+_PERSON = f'([^;" ][^;]*);([FM]);{NUMBER};([SN]);([SN])'
 
 
 class Row(NamedTuple):
@@ -22,28 +25,32 @@ class Row(NamedTuple):
 
 def parse(lines: ExactReader) -> list[Row]:
     rows: list[Row] = []
-    while lines.remain():
-        pattern = f'([^;" ][^;]*);([FM]);{NUMBER};([SN]);([SN])'
-        name, sex, age, doctor, programmer = lines.read(pattern, "name;F|M;age;S|N;S|N")
+    while lines.has_more():
+        name, sex, age, doctor, programmer = lines.read(_PERSON, "name;F|M;age;S|N;S|N")
         rows.append(Row(name, sex == "F", int(age), doctor == "S", programmer == "S"))
         lines.bounded(len(rows), 1, MOST_PEOPLE, "the number of people")
     return rows
 
 
 def render(rows: Sequence[Row]) -> str:
-    return "".join(
-        f"{name};{'MF'[woman]};{age};{'NS'[doctor]};{'NS'[programmer]}\n"
-        for name, woman, age, doctor, programmer in rows
-    )
+    lines = []
+    for row in rows:
+        sex = "F" if row.woman else "M"
+        doctor = "S" if row.doctor else "N"
+        programmer = "S" if row.programmer else "N"
+        lines.append(f"{row.name};{sex};{row.age};{doctor};{programmer}\n")
+    return "".join(lines)
 
 
 def is_fair(rows: Sequence[Row]) -> bool:
-    has_no_full_tie = len({row[1:] for row in rows}) == len(rows)
+    traits = {(row.woman, row.age, row.doctor, row.programmer) for row in rows}
+    has_no_full_tie = len(traits) == len(rows)
     return bool(rows) and has_no_full_tie and all(row.name.isascii() for row in rows)
 
 
 def simpler(row: Row) -> Iterator[Row]:
-    yield from (row._replace(name=name) for name in shorter(row.name))
+    for name in shorter(row.name):
+        yield row._replace(name=name)
     if row.doctor:
         yield row._replace(doctor=False)
     if row.programmer:
@@ -53,14 +60,16 @@ def simpler(row: Row) -> Iterator[Row]:
 def closest_answer(input: bytes, answer: bytes, got: bytes) -> bytes:
     """The answer with each full tie in the order of `got`: the statement leaves that open."""
     boat = lifeboat._from_text(input)
-    printed = [b"".join(line.split()) for line in got.splitlines() if line.strip()]
-    names = [line.partition(b" ")[2] for line in answer.splitlines()]
+    printed = (squeezed(line) for line in got.splitlines() if line.strip())
+    names = (line.partition(b" ")[2] for line in answer.splitlines())
     lines: list[bytes] = []
     for _, tie in groupby(boat, key=lambda p: (p.sex, p.age, p.doctor, p.programmer)):
-        tied = names[len(lines) : len(lines) + len(list(tie))]
+        tied = [next(names) for _ in tie]
         while tied:
-            start, theirs = b"%d" % (len(lines) + 1), printed[len(lines) : len(lines) + 1]
-            chosen = next((n for n in tied if [start + b"".join(n.split())] == theirs), tied[0])
+            position = b"%d" % (len(lines) + 1)
+            their_line = next(printed, None)
+            matching = (name for name in tied if position + squeezed(name) == their_line)
+            chosen = next(matching, tied[0])
             tied.remove(chosen)
-            lines.append(b"%s %s\n" % (start, chosen))
+            lines.append(b"%s %s\n" % (position, chosen))
     return b"".join(lines)

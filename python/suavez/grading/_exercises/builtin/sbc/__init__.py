@@ -5,7 +5,7 @@ from suavez.grading._exercises.builtin.sbc import cases, hints, mistakes, statem
 
 RULES = Rules(
     name="sbc",
-    portuguese="Mídia",
+    portuguese_name="Mídia",
     parse=statement.parse,
     render=statement.render,
     is_fair=statement.is_fair,

@@ -16,15 +16,15 @@ def hint(evidence: Evidence) -> Message | None:
     if longest_shown > max(longest_passed, _SMALLEST_BUFFER):
         return Message("hint.long_cause", {"failed": longest_shown, "passed": longest_passed})
     # Shrinking cuts each cause to one word if it can, so a space left in a short case matters.
-    is_short = len(evidence.shown.rows or ()) <= _FEW_EVENTS
+    is_short = len(evidence.shown.rows) <= _FEW_EVENTS
     if is_short and all(_has_a_space(case) for case in [evidence.shown, *evidence.failed]):
         return Message("hint.cause_with_spaces")
     return None
 
 
 def _longest_cause(case: Case) -> int:
-    return max((len(row.cause) for row in case.rows or ()), default=0)
+    return max((len(row.cause) for row in case.rows), default=0)
 
 
 def _has_a_space(case: Case) -> bool:
-    return any(" " in row.cause for row in case.rows or ())
+    return any(" " in row.cause for row in case.rows)

@@ -6,11 +6,17 @@ from typing import NamedTuple
 
 from suavez.grading._exercises.builtin.exact import NUMBER, ExactReader, shorter
 
-MOST_EVENTS, LONGEST_CAUSE, MOST_DEATHS, HIGHEST_SHOCK = 9, 99, 999_999_999, 99
+MOST_EVENTS = 9
+LONGEST_CAUSE = 99
+MOST_DEATHS = 999_999_999
+HIGHEST_SHOCK = 99
 
 
 class Row(NamedTuple):
+    """One event."""
+
     case: int
+    """A number shared by the events of one case of the input."""
     cause: str
     deaths: int
     shock: int
@@ -22,25 +28,34 @@ def by_case(rows: Sequence[Row]) -> list[list[Row]]:
 
 def parse(lines: ExactReader) -> list[Row]:
     rows = []
-    while lines.remain():
-        (count,), case, shocks = lines.read(NUMBER, "the number of events"), lines.number, set()
-        for _ in range(lines.bounded(int(count), 1, MOST_EVENTS, "the number of events")):
-            (cause,) = lines.read(r"(\S(?:.*\S)?)", "a cause with no padding")
-            lines.bounded(len(cause.encode()), 1, LONGEST_CAUSE, "the cause's length")
-            deaths, shock = map(int, lines.read(f"{NUMBER} {NUMBER}", "two whole numbers"))
-            lines.bounded(deaths, 1, MOST_DEATHS, "the number of deaths")
-            if lines.bounded(shock, 1, HIGHEST_SHOCK, "the shock") in shocks:
-                lines.refuse(f"two events of this case have the shock {shock}")
-            shocks.add(shock)
-            rows.append(Row(case, cause, deaths, shock))
+    while lines.has_more():
+        rows += _parse_case(lines)
     return rows
 
 
+def _parse_case(lines: ExactReader) -> list[Row]:
+    (count,) = lines.read(NUMBER, "the number of events")
+    lines.bounded(int(count), 1, MOST_EVENTS, "the number of events")
+    case = lines.line_number
+    events: list[Row] = []
+    for _ in range(int(count)):
+        (cause,) = lines.read(r"(\S(?:.*\S)?)", "a cause with no padding")
+        lines.bounded(len(cause.encode()), 1, LONGEST_CAUSE, "the cause's length")
+        deaths, shock = map(int, lines.read(f"{NUMBER} {NUMBER}", "two whole numbers"))
+        lines.bounded(deaths, 1, MOST_DEATHS, "the number of deaths")
+        lines.bounded(shock, 1, HIGHEST_SHOCK, "the shock")
+        if any(event.shock == shock for event in events):
+            lines.refuse(f"two events of this case have the shock {shock}")
+        events.append(Row(case, cause, deaths, shock))
+    return events
+
+
 def render(rows: Sequence[Row]) -> str:
-    return "".join(
-        f"{len(events)}\n" + "".join(f"{e.cause}\n{e.deaths} {e.shock}\n" for e in events)
-        for events in by_case(rows)
-    )
+    parts = []
+    for events in by_case(rows):
+        parts.append(f"{len(events)}\n")
+        parts += [f"{event.cause}\n{event.deaths} {event.shock}\n" for event in events]
+    return "".join(parts)
 
 
 def is_fair(rows: Sequence[Row]) -> bool:
@@ -48,5 +63,8 @@ def is_fair(rows: Sequence[Row]) -> bool:
 
 
 def simpler(row: Row) -> Iterator[Row]:
-    yield from (row._replace(cause=cause) for cause in shorter(row.cause))
-    yield from (row._replace(deaths=deaths) for deaths in (2, 10) if row.deaths > 99)
+    for cause in shorter(row.cause):
+        yield row._replace(cause=cause)
+    if row.deaths > 99:
+        yield row._replace(deaths=2)
+        yield row._replace(deaths=10)

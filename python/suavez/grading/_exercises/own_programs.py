@@ -1,0 +1,167 @@
+"""An exercise's own programs: references, validators, generators, checkers and known mistakes."""
+
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from suavez._core import decode_lossy
+from suavez._optional import needs
+from suavez.grading._errors import ExerciseFault, MachineFault
+from suavez.grading._exercises.exercise import Case, CheckResult, Mistake
+from suavez.grading._memo import once
+from suavez.grading._running.building import CompileError, build
+from suavez.grading._running.languages import SCRIPTS, Language
+from suavez.grading._running.process import Limits, Outcome
+from suavez.grading._running.programs import Program
+from suavez.grading._running.runner import Runner
+from suavez.grading._running.sources import Source, is_source, programs_in, source_of
+
+KATTIS_YES = 42
+KATTIS_NO = 43
+VALID_EXITS = 0, KATTIS_YES
+"""How a validator may accept an input, where it need not keep to the Kattis format."""
+_ANY_EXIT = range(256)
+_MOST_MESSAGE_BYTES = 1000
+
+
+class CannotRun(ExerciseFault):
+    """The program's language is not known, or not installed here."""
+
+
+class OwnProgram:
+    """It is built on first use. Its failures are raised as ExerciseFault, and name its file."""
+
+    def __init__(
+        self,
+        runner: Runner,
+        name: str,
+        source: Callable[[], Source],
+        limits: Callable[[Language | None], Limits],
+    ) -> None:
+        self.name = name
+        self.program = once(lambda: self._build(source))
+        self._runner = runner
+        self._limits = limits
+
+    def _build(self, source: Callable[[], Source]) -> Program:
+        try:
+            return build(self._runner, source())
+        except CompileError as error:
+            complaint = error.outcome.complaint
+            raise ExerciseFault(f"{self.name} does not compile: {complaint}") from None
+        except (MachineFault, ValueError) as error:
+            kind = type(error) if isinstance(error, ExerciseFault) else CannotRun
+            raise kind(f"{self.name} cannot be run: {error}") from None
+
+    def run(
+        self, input: bytes, arguments: Sequence[str] = (), case_folder: Path | None = None
+    ) -> Outcome:
+        program = self.program()
+        return program.run(input, self._limits(program.language), arguments, case_folder)
+
+    def output(self, input: bytes, *arguments: str) -> bytes:
+        outcome = self.run(input, arguments)
+        self.require_exit(outcome, [0], detail=" ".join(arguments))
+        return outcome.stdout
+
+    def require_exit(self, outcome: Outcome, statuses: Container[int], detail: str = "") -> None:
+        """Raises unless it ended with one of those. `detail` says which run this was."""
+        if outcome.limit or outcome.status not in statuses:
+            this_run = f"{self.name} {detail}".rstrip()
+            raise ExerciseFault(f"{this_run} {outcome.complaint}")
+
+    def refusal(self, input: bytes, valid: Container[int], flags: Sequence[str] = ()) -> str | None:
+        """Runs it as a validator. Any exit is an answer, since many refuse by an assertion."""
+        outcome = self.run(input, flags)
+        self.require_exit(outcome, _ANY_EXIT)
+        return None if outcome.status in valid else f"{self.name} {outcome.complaint}"
+
+    def check(self, case: Case, output: bytes, flags: Sequence[str] = ()) -> CheckResult:
+        """Runs it as a Kattis output validator."""
+        message = ""
+        with self.case_folder(case, output) as folder:
+            (folder / "feedback").mkdir()
+            arguments = ["{case}/input", "{case}/answer", "{case}/feedback/", *flags]
+            outcome = self.run(output, arguments, folder)
+            self.require_exit(outcome, [KATTIS_YES, KATTIS_NO])
+            message_file = folder / "feedback/teammessage.txt"
+            if message_file.is_file():
+                message = decode_lossy(message_file.read_bytes()[:_MOST_MESSAGE_BYTES]).strip()
+        return CheckResult("AC" if outcome.status == KATTIS_YES else "WA", case.answer, message)
+
+    @contextmanager
+    def case_folder(self, case: Case, output: bytes) -> Iterator[Path]:
+        """A temporary folder with the three files that a checker reads."""
+        folder = self._runner.new_folder()
+        try:
+            (folder / "input").write_bytes(case.input)
+            (folder / "answer").write_bytes(case.answer)
+            (folder / "output").write_bytes(output)
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def as_mistake(self, name: str, explanation: str = "") -> Mistake:
+        return Mistake(name, explanations=[explanation], ways=[lambda case: self.run(case.input)])
+
+
+def source_at(
+    runner: Runner, path: Path, edit: Callable[[bytes], bytes] = lambda data: data
+) -> Source:
+    """The program at `path`, with `edit` applied to its files. Raises ValueError if it is none."""
+    if path.suffix == ".ctd":
+        script = _checktestdata_as_python(runner, path.name, edit(path.read_bytes()))
+        return Source(runner.languages[".py"], {"main.py": script})
+    if path.is_file():
+        return _source_of_file(runner, path, edit)
+    files = {}
+    for file in sorted(path.rglob("*")):
+        if file.is_file():
+            files[file.relative_to(path).as_posix()] = edit(file.read_bytes())
+    return _source_of_folder(runner, files)
+
+
+def _source_of_file(runner: Runner, file: Path, edit: Callable[[bytes], bytes]) -> Source:
+    """A source file with what it imports from beside it, or a shell script."""
+    if is_source(file.name, runner.languages):
+        source = source_of(file, runner.languages, with_neighbours=True)
+        return Source(source.language, {name: edit(data) for name, data in source.files.items()})
+    script = edit(file.read_bytes())
+    if not script.startswith(b"#!/bin/"):
+        raise ValueError(f"no language has the extension {file.suffix}; see --languages")
+    return Source(SCRIPTS, {"run": script})
+
+
+def _source_of_folder(runner: Runner, files: Mapping[str, bytes]) -> Source:
+    if "build" in files or "run" in files:
+        return Source(SCRIPTS, files)
+    sources = {name: data for name, data in files.items() if is_source(name, runner.languages)}
+    programs = programs_in(sources, runner.languages)
+    if not programs:
+        raise ValueError("none of its files is in a known language; see --languages")
+    # It starts in main or __main__ if it has one, and otherwise in a file that stands alone.
+    mains = [found for found in programs if Path(found.paths[0]).stem.strip("_") == "main"]
+    chosen = min(mains or programs, key=lambda found: found.is_part)
+    start = chosen.paths[0]
+    # A source starts in its first file.
+    return Source(chosen.source.language, {start: b""} | dict(files))
+
+
+def _checktestdata_as_python(runner: Runner, name: str, script: bytes) -> bytes:
+    """A checktestdata script as a Python program that needs no package."""
+    try:
+        with needs("grading"):
+            import checktestdata  # noqa: F401
+    except ModuleNotFoundError as error:
+        raise ValueError(error) from None
+    original = runner.new_folder() / name
+    original.write_bytes(script)
+    converted = original.with_suffix(".py")
+    command = [sys.executable, "-P", "-m", "checktestdata", "--convert"]
+    done = subprocess.run([*command, str(converted), str(original)], capture_output=True)
+    if done.returncode:
+        raise ExerciseFault(f"checktestdata says {done.stderr.decode(errors='replace').strip()}")
+    return converted.read_bytes()

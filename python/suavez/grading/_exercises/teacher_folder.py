@@ -1,0 +1,300 @@
+"""A teacher's folder as an exercise."""
+
+import re
+import tomllib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from suavez._core import decode_lossy
+from suavez.grading._errors import ExerciseFault
+from suavez.grading._exercises.comparison import compare
+from suavez.grading._exercises.exercise import (
+    FAILURES,
+    FIRST_ANSWER,
+    Case,
+    CheckResult,
+    Exercise,
+    LabelledSolution,
+    by_size,
+    generator_seed,
+)
+from suavez.grading._exercises.files import (
+    ExerciseFolder,
+    answers_beside,
+    files_below,
+    is_answer,
+    is_input,
+    visible,
+)
+from suavez.grading._exercises.limits import MOST_ANSWER_BYTES, with_allowance
+from suavez.grading._exercises.own_programs import VALID_EXITS, OwnProgram, source_at
+from suavez.grading._exercises.shrinking.text import TextShrinker
+from suavez.grading._memo import digest, once
+from suavez.grading._running.languages import Language
+from suavez.grading._running.process import Limits
+from suavez.grading._running.runner import Runner
+from suavez.grading._running.sources import extension
+from suavez.grading._settings import DEFAULT_MEGABYTES, DEFAULT_SECONDS
+
+_ROLES = "solution", "validator", "generator", "checker"
+_NOT_PROGRAMS = "", ".md", ".txt", ".pdf", ".tex", ".exe", ".o", ".class", ".h", ".in", ".out"
+_GENERATED_CASES = 20
+_LEAST_FOR_OWN_PROGRAMS = Limits(cpu=2, memory=1 << 30)
+
+
+class _Key(NamedTuple):
+    """A key of exercise.toml."""
+
+    must_be: str
+    allows: Callable[[Any], bool]
+
+
+def _is_number(value: object) -> bool:
+    return type(value) in (int, float)  # not a bool
+
+
+def _is_list_of_texts(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
+
+
+_KEYS = {
+    "title": _Key("a text", lambda value: isinstance(value, str)),
+    "aliases": _Key("a list of texts", _is_list_of_texts),
+    "time_limit": _Key(
+        "seconds, up to 3600", lambda value: _is_number(value) and 0 < value <= 3600
+    ),
+    "memory_limit": _Key(
+        "whole MB, from 16", lambda value: type(value) is int and 16 <= value <= 1 << 20
+    ),
+    "tolerance": _Key("a number from 0", lambda value: _is_number(value) and value >= 0),
+    "max_size": _Key("a whole number from 1", lambda value: type(value) is int and value >= 1),
+}
+
+_SHEBANG_OR_CODING_LINE = re.compile(r"\A#!.*|^#.*coding[:=].*", re.MULTILINE)
+# What follows the # in C's `#include <stdio.h>` or `#define N 5`, or in Rust's `#[derive(Eq)]`.
+_DIRECTIVE = r"include\s*[<\"]|(?:define|pragma|ifn?def|endif|undef)\b|!?\["
+_DOCSTRING = r'^[ \t]*(?P<quotes>"{3}|\'{3})(?P<docstring>[\s\S]*?)(?P=quotes)'
+_BLOCK_COMMENT = r"/\*(?P<block>[\s\S]*?)\*/"
+_COMMENT_LINES = rf"(?P<lines>(?:^[ \t]*(?://|\#(?!{_DIRECTIVE})).*\n?)+)"
+_COMMENT = re.compile(f"{_DOCSTRING}|{_BLOCK_COMMENT}|{_COMMENT_LINES}", re.MULTILINE)
+_COMMENT_MARKS = re.compile(r"^[ \t]*[#/*]+", re.MULTILINE)
+
+
+def load(runner: Runner, folder: ExerciseFolder) -> Exercise:
+    return _TeacherFolder(runner, folder).exercise()
+
+
+class _TeacherFolder:
+    def __init__(self, runner: Runner, folder: ExerciseFolder) -> None:
+        self._runner = runner
+        self._folder = folder
+        self._keys = _read_keys(folder)
+        self._max_size = self._keys.get("max_size", Exercise.max_size)
+
+        self._path_by_role = _find_programs(folder)
+        programs = {
+            role: self._program(path, self._generous_limits)
+            for role, path in self._path_by_role.items()
+        }
+        self._solution = programs.get("solution")
+        self._validator = programs.get("validator")
+        self._generator = programs.get("generator")
+        self._checker = programs.get("checker")
+        if self._generator and not self._solution:
+            raise folder.fault(
+                folder.path, "a generator needs a solution, to answer what it prints"
+            )
+
+        self._tests = _find_tests(folder, has_solution=self._solution is not None)
+        if not self._tests and not self._generator:
+            raise folder.fault(
+                folder.path, "an exercise needs tests/NAME.in with NAME.ans, or a generator"
+            )
+
+        self._wrong = {
+            path: self._program(path, self._limits)
+            for path in visible(folder.path / "wrong")
+            if path.is_dir() or path.suffix not in _NOT_PROGRAMS
+        }
+
+    def exercise(self) -> Exercise:
+        solution = self._solution
+        return Exercise(
+            name=self._folder.name,
+            titles={"en": self._keys.get("title", self._folder.name)},
+            aliases=self._keys.get("aliases", ()),
+            fingerprint=self._fingerprint(),
+            cases=once(lambda: by_size([*self._test_cases(), *self._generated_cases()])),
+            check=self._check,
+            limits=self._limits,
+            solve=solution.output if solution else None,
+            reference_name=lambda: solution.name if solution else FIRST_ANSWER,
+            refusal=self._refusal if self._validator else None,
+            generate=self._generate if self._generator else None,
+            max_size=self._max_size,
+            shrinker=TextShrinker(self._runner.settings.seed),
+            mistakes=[
+                wrong.as_mistake(path.stem, _explanation(path))
+                for path, wrong in self._wrong.items()
+            ],
+            labelled=list(self._labelled()),
+        )
+
+    def _program(self, path: Path, limits: Callable[[Language | None], Limits]) -> OwnProgram:
+        name = self._folder.shown(path)
+        return OwnProgram(self._runner, name, lambda: source_at(self._runner, path), limits)
+
+    def _limits(self, language: Language | None) -> Limits:
+        return with_allowance(
+            self._runner.settings,
+            language,
+            seconds=self._keys.get("time_limit", DEFAULT_SECONDS),
+            megabytes=self._keys.get("memory_limit", DEFAULT_MEGABYTES),
+        )
+
+    def _generous_limits(self, language: Language | None) -> Limits:
+        students = self._limits(language)
+        return Limits(
+            cpu=max(_LEAST_FOR_OWN_PROGRAMS.cpu, 2 * students.cpu),
+            memory=max(_LEAST_FOR_OWN_PROGRAMS.memory, students.memory),
+        )
+
+    def _fingerprint(self) -> str:
+        """Covers only its own files, since the class and the reports may lie in this folder too."""
+        answers = [answer for answer in self._tests.values() if answer]
+        importable = {*self._runner.languages, ".h"}
+        modules = [f for f in visible(self._folder.path) if extension(f.name) in importable]
+        own = [*self._path_by_role.values(), *self._tests, *answers, *modules, *self._wrong]
+        return digest(self._folder.fingerprint(*own), self._keys)
+
+    def _test_cases(self) -> Iterator[Case]:
+        folder = self._folder
+        for input_file, answer_file in self._tests.items():
+            name = folder.shown(input_file)
+            input = folder.text(input_file)
+            answer = folder.text(answer_file) if answer_file else self._answer(input, name)
+            if len(answer) > MOST_ANSWER_BYTES:
+                raise folder.fault(input_file, "its answer is above 8 MiB")
+            yield Case(name, input, answer)
+
+    def _generated_cases(self) -> Iterator[Case]:
+        """Their sizes grow by a constant factor, from 1 to `max_size`."""
+        if not self._generator:
+            return
+        seen = set()
+        for turn in range(_GENERATED_CASES):
+            seed = generator_seed(self._runner.settings.seed, turn)
+            size = round(self._max_size ** (turn / (_GENERATED_CASES - 1)))
+            input = self._generate(seed, size)
+            if input not in seen:
+                seen.add(input)
+                name = f"generated-{seed}-{size}"
+                yield Case(name, input, self._answer(input, name), is_generated=True)
+
+    def _generate(self, seed: int, size: int) -> bytes:
+        assert self._generator is not None
+        input = self._generator.output(b"", str(seed), str(size))
+        command = f"{self._generator.name} {seed} {size}"
+        if not input:
+            raise ExerciseFault(f"{command} prints nothing")
+        if refusal := self._refusal(input, None):
+            raise ExerciseFault(f"{command} prints a bad input: {refusal}")
+        return input
+
+    def _answer(self, input: bytes, case_name: str) -> bytes:
+        assert self._solution is not None
+        outcome = self._solution.run(input)
+        self._solution.require_exit(outcome, [0], detail=f"on {case_name}")
+        return outcome.stdout
+
+    def _refusal(self, input: bytes, options: object) -> str | None:
+        return self._validator.refusal(input, VALID_EXITS) if self._validator else None
+
+    def _check(self, case: Case, output: bytes, language: Language | None) -> CheckResult:
+        if self._checker:
+            return self._checker.check(case, output)
+        return CheckResult(compare(case.answer, output, self._keys.get("tolerance")), case.answer)
+
+    def _labelled(self) -> Iterator[LabelledSolution]:
+        if right := self._solution:
+            yield LabelledSolution(right.name, "accepted", expects=(), program=right.program)
+        for wrong in self._wrong.values():
+            yield LabelledSolution(wrong.name, "wrong", expects=FAILURES, program=wrong.program)
+
+
+def _read_keys(folder: ExerciseFolder) -> dict[str, Any]:
+    file = folder.path / "exercise.toml"
+    if not file.exists():
+        return {}
+    try:
+        keys = tomllib.loads(folder.text(file).decode())
+    except tomllib.TOMLDecodeError as error:
+        raise folder.fault(file, error) from None
+    for key, value in keys.items():
+        if key not in _KEYS:
+            raise folder.fault(file, f"there is no key {key}; the keys are {', '.join(_KEYS)}")
+        if not _KEYS[key].allows(value):
+            raise folder.fault(file, f"{key} must be {_KEYS[key].must_be}, not {value!r}")
+    return keys
+
+
+def _find_programs(folder: ExerciseFolder) -> dict[str, Path]:
+    """The file or the folder that is named after each role, where there is one."""
+    path_by_role = {}
+    for role in _ROLES:
+        paths = [path for path in visible(folder.path) if _has_role(path, role)]
+        if len(paths) > 1:
+            names = " and ".join(path.name for path in paths)
+            raise folder.fault(folder.path, f"there is more than one {role}: {names}; keep one")
+        if paths:
+            path_by_role[role] = paths[0]
+    return path_by_role
+
+
+def _has_role(path: Path, role: str) -> bool:
+    # An editor may have saved solution.py as solution.py.txt.
+    stem = path.name.lower().removesuffix(".txt").rsplit(".", 1)[0]
+    return stem == role and (path.is_dir() or extension(path.name) not in _NOT_PROGRAMS)
+
+
+def _find_tests(folder: ExerciseFolder, *, has_solution: bool) -> dict[Path, Path | None]:
+    """Maps each input to its answer. Without `tests/`, the pairs may lie anywhere in the folder."""
+    root = folder.path / "tests"
+    if not root.is_dir():
+        root = folder.path
+    # A folder of grades holds failing inputs, which are no tests.
+    reports = {mark.parent for mark in [*root.rglob("grades.json"), *root.rglob(".unmerged")]}
+    files = [file for file in files_below(root) if reports.isdisjoint(file.parents)]
+
+    tests = {}
+    for input in filter(is_input, files):
+        answers = answers_beside(input)
+        if len({folder.text(answer) for answer in answers}) > 1:
+            raise folder.fault(input, "the answers beside it differ; keep one")
+        if not answers and not has_solution:
+            raise folder.fault(input, "it has no .ans, .out or .sol, and there is no solution")
+        tests[input] = answers[0] if answers else None
+
+    names = {input.with_suffix("") for input in tests}
+    for answer in filter(is_answer, files):
+        # a.out is what a compiler leaves.
+        if answer.with_suffix("") not in names and answer.name != "a.out":
+            raise folder.fault(answer, f"this answer has no {answer.stem}.in")
+    return tests
+
+
+def _explanation(wrong: Path) -> str:
+    for file in files_below(wrong):
+        if comment := _first_comment(file.read_bytes()):
+            return comment
+    return ""
+
+
+def _first_comment(source: bytes) -> str:
+    """The first comment that is meant for people: a docstring, a block or a run of lines."""
+    found = _COMMENT.search(_SHEBANG_OR_CODING_LINE.sub("", decode_lossy(source)))
+    if not found:
+        return ""
+    comment = found["docstring"] or found["block"] or found["lines"] or ""
+    return " ".join(_COMMENT_MARKS.sub("", comment).split())
