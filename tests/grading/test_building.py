@@ -226,14 +226,21 @@ def test_the_tool_behind_a_version_manager_is_used(tmp_path):
 @linux
 @pytest.mark.skipif(not shutil.which("readelf"), reason="binutils is not installed")
 def test_only_machine_code_larger_than_the_memory_is_unloadable(tmp_path, monkeypatch):
-    shutil.copy("/bin/true", tmp_path / "main")
-    (tmp_path / "link").symlink_to("main")
-    (tmp_path / "script").write_text("#!/bin/sh")
-    assert binaries.unloadable_bytes(tmp_path / "main") == 0
-    monkeypatch.setattr(os, "sysconf", lambda _: 1)
-    assert binaries.unloadable_bytes(tmp_path / "main") > 0
-    for name in "link", "script", "absent":
-        assert binaries.unloadable_bytes(tmp_path / name) == 0
+    for kind in "binary", "link", "script", "absent":
+        (tmp_path / kind).mkdir()
+    shutil.copy("/bin/true", tmp_path / "binary/main")
+    (tmp_path / "link/main").symlink_to("../binary/main")
+    (tmp_path / "script/main").write_text("#!/bin/sh")
+    with Runner(Settings()) as runner:
+
+        def unloadable_bytes(kind):
+            return binaries.unloadable_bytes(runner, runner.languages[".py"], tmp_path / kind)
+
+        assert unloadable_bytes("binary") == 0
+        monkeypatch.setattr(os, "sysconf", lambda _: 1)
+        assert unloadable_bytes("binary") > 0
+        for kind in "link", "script", "absent":
+            assert unloadable_bytes(kind) == 0
 
 
 @linux

@@ -3,8 +3,11 @@
 import os
 import re
 import shutil
-import subprocess
 from pathlib import Path
+
+from suavez.grading._running.compiling import COMPILING, EXECUTABLE
+from suavez.grading._running.languages import Language
+from suavez.grading._running.runner import Runner
 
 # readelf's row for a part that is loaded: "LOAD Offset VirtAddr PhysAddr FileSiz MemSiz ...".
 _SEGMENT_SIZE = re.compile(rb"(?m)^ +LOAD +(?:0x[0-9a-f]+ +){4}(0x[0-9a-f]+)")
@@ -15,16 +18,24 @@ _MAIN_NAME = b"\x01\x00\x04main"
 _MAIN_PARAMETERS = b"([Ljava/lang/String;)V"
 
 
-def unloadable_bytes(executable: Path) -> int:
+def unloadable_bytes(runner: Runner, language: Language, folder: Path) -> int:
     """The executable's size with its static arrays, if this machine's memory is smaller; or 0.
 
     The system would kill such a program as it starts, which would look like any other crash.
     """
-    # readelf comes with the linker, in binutils.
-    if executable.is_symlink() or not executable.is_file() or not shutil.which("readelf"):
+    executable = folder / EXECUTABLE
+    if executable.is_symlink() or not executable.is_file():
         return 0
-    command = ["readelf", "--program-headers", "--wide", str(executable)]
-    table = subprocess.run(command, capture_output=True, timeout=60).stdout
+    if not shutil.which("readelf", path=os.defpath):  # it comes with the linker, in binutils
+        return 0
+    # The student's source shaped this file, so it is read in the sandbox.
+    table = runner.run_isolated(
+        language,
+        ["readelf", "--program-headers", "--wide", EXECUTABLE],
+        input=b"",
+        limits=COMPILING,
+        folders={"program": folder},
+    ).stdout
     size = sum(int(segment, 16) for segment in _SEGMENT_SIZE.findall(table))
     machine_memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     return size if size > machine_memory else 0

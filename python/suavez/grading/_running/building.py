@@ -7,7 +7,7 @@ from pathlib import Path
 
 from suavez.grading._errors import MachineFault
 from suavez.grading._running import binaries
-from suavez.grading._running.compiling import COMPILING, EXECUTABLE, Compiler
+from suavez.grading._running.compiling import COMPILING, Compiler
 from suavez.grading._running.languages import SCRIPTS, SHIMS, Language, Probe, filled_command
 from suavez.grading._running.process import Limits, Outcome
 from suavez.grading._running.programs import Program
@@ -102,7 +102,7 @@ def _program_in(
     language = source.language
     entry = recipe.units[0]
     main_class = binaries.main_class(folder, source.text)
-    unloadable_bytes = binaries.unloadable_bytes(folder / EXECUTABLE)
+    unloadable_bytes = binaries.unloadable_bytes(runner, language, folder)
 
     def run(
         input: bytes, limits: Limits, arguments: Sequence[str] = (), case: Path | None = None
