@@ -8,6 +8,10 @@ from suavez._problems import SOLVERS
 
 __all__ = ["main"]
 
+_STANDARD_INPUT = "-"
+_SMALLEST_READ = 1 << 22
+_CHARACTERS_A_WRITE = 1 << 16
+
 
 def main(argv: list[str] | None = None) -> int:
     """Run the command. Returns 0, or 1 for bad input; bad usage exits with 2."""
@@ -16,7 +20,7 @@ def main(argv: list[str] | None = None) -> int:
         match words:
             # Importing argparse takes longer than solving 200,000 people, so these skip it.
             case ["solve", problem] if problem in SOLVERS:
-                return _solve(problem, "-")
+                return _solve(problem, _STANDARD_INPUT)
             case ["solve", problem, file] if problem in SOLVERS and not file.startswith("-"):
                 return _solve(problem, file)
         return _run(words)
@@ -38,18 +42,26 @@ def _run(words: list[str]) -> int:
     arguments = parser().parse_args(words)
     if arguments.command == "solve":
         return _solve(arguments.problem, arguments.file, arguments.encoding)
+
     from suavez.cli import _exercise
     from suavez.grading._errors import MachineFault, SetupError
 
     try:
-        if arguments.command == "validate":
-            refusal = _exercise.refusal(arguments, lambda: _read(arguments.file))
-            return _refuse(arguments.file, refusal) if refusal else 0
-        if arguments.command == "grade":
-            from suavez.cli._grade import grade_class
+        match arguments.command:
+            case "validate":
+                refusal = _exercise.refusal(arguments, lambda: _read(arguments.file))
+                return _refuse(arguments.file, refusal) if refusal else 0
+            case "cases":
+                return _exercise.write_cases(arguments)
+            case "verify":
+                return _exercise.verify_exercise(arguments)
+            case "check":
+                return _exercise.check_program(arguments)
+            case _:
+                # Only this command needs the extra `grading`.
+                from suavez.cli._grade import grade_class
 
-            return grade_class(arguments)
-        return _exercise.COMMANDS[arguments.command](arguments)
+                return grade_class(arguments)
     except (SetupError, MachineFault, ModuleNotFoundError) as error:
         return _fail(str(error), status=2)
 
@@ -58,34 +70,53 @@ def _solve(problem: str, file: str, encoding: str | None = None) -> int:
     if not sys.stdout:
         return _fail("standard output is closed")
     try:
-        output = SOLVERS[problem](_read(file).decode(encoding) if encoding else _read(file))
+        output = SOLVERS[problem](_text(file, encoding))
     except InputError as error:
         return _refuse(file, error)
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         return _refuse(file, f"line {line}: this is not {encoding} text")
-    # In pieces that reuse their memory: a fresh page costs more than filling it.
-    for start in range(0, len(output), 1 << 16):
-        piece = output[start : start + (1 << 16)].encode()
-        while piece:  # an unbuffered stream may take only a part
-            piece = piece[sys.stdout.buffer.write(piece) :]
-    sys.stdout.buffer.flush()
+    _write(output)
     return 0
 
 
+def _text(file: str, encoding: str | None) -> str | bytes:
+    """Without an encoding the bytes are left for the solver to decode."""
+    data = _read(file)
+    return data.decode(encoding) if encoding else data
+
+
 def _read(file: str) -> bytes:
-    """The file, or standard input for "-", up to just past the limit on text."""
-    with open(0 if file == "-" else file, "rb", closefd=file != "-") as stream:
-        size, pieces, room = os.fstat(stream.fileno()).st_size, [], MAX_TEXT_BYTES + 1
-        while room and (piece := stream.read(min(room, max(size, 1 << 22)))):
+    """Reads to just past the limit on text, so that an endless stream is refused too."""
+    is_standard_input = file == _STANDARD_INPUT
+    with open(0 if is_standard_input else file, "rb", closefd=not is_standard_input) as stream:
+        pieces = []
+        room = MAX_TEXT_BYTES + 1
+        # A file comes in one piece, which needs no joining. A pipe has no size.
+        wanted = max(os.fstat(stream.fileno()).st_size, _SMALLEST_READ)
+        while room > 0:
+            piece = stream.read(min(wanted, room))
+            if not piece:
+                break
             pieces.append(piece)
             room -= len(piece)
-            size = 0
+            wanted = _SMALLEST_READ
     return b"".join(pieces)
 
 
+def _write(output: str) -> None:
+    # Small pieces reuse their memory, and a fresh page costs more than filling it.
+    for start in range(0, len(output), _CHARACTERS_A_WRITE):
+        unwritten = output[start : start + _CHARACTERS_A_WRITE].encode()
+        while unwritten:  # an unbuffered stream may take only a part
+            written = sys.stdout.buffer.write(unwritten)
+            unwritten = unwritten[written:]
+    sys.stdout.buffer.flush()
+
+
 def _refuse(file: str, error: object) -> int:
-    return _fail(f"{'<stdin>' if file == '-' else file}: {error}")
+    name = "<stdin>" if file == _STANDARD_INPUT else file
+    return _fail(f"{name}: {error}")
 
 
 def _fail(message: str, status: int = 1) -> int:

@@ -1,14 +1,15 @@
 """The command line's grammar and help."""
 
 from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from suavez._core import VERSION
 from suavez._problems import SOLVERS
 from suavez.grading._options import CLASS, SETTINGS
 
-_EXERCISE = {"metavar": "EXERCISE", "help": f"{', '.join(SOLVERS)}, or a folder or zip"}
+_EXERCISE_HELP = f"{', '.join(SOLVERS)}, or a folder or zip"
+_SHARED_OPTIONS = CLASS | SETTINGS
 
 
 def parser() -> ArgumentParser:
@@ -17,46 +18,61 @@ def parser() -> ArgumentParser:
     )
     root.add_argument("--version", action="version", version=f"suavez {VERSION}")
     commands = root.add_subparsers(dest="command", required=True)
-    options = CLASS | SETTINGS
 
-    def command(name: str, summary: str, *shared: str, **first: dict[str, Any]) -> ArgumentParser:
-        made = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
-        for argument, details in first.items():
-            made.add_argument(argument, **details)
-        for option in shared:
-            made.add_argument(f"--{option}", **options[option])
-        return made
+    def command(name: str, summary: str) -> ArgumentParser:
+        return commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
 
-    input = {"nargs": "?", "default": "-", "help": "default: standard input"}
-    built_in = {"choices": SOLVERS, "type": _built_in}
-    solve = command(
-        "solve", "print an exercise's output for an input", problem=built_in, file=input
-    )
+    solve = command("solve", "print an exercise's output for an input")
+    solve.add_argument("problem", choices=SOLVERS, type=_built_in)
+    _add_input(solve)
     solve.add_argument("--encoding", type=_encoding, help="where it cannot be told, as with cp850")
 
-    summary = "check that an input keeps the exercise's exact format and bounds"
-    command("validate", summary, "languages", problem=_EXERCISE, file=input)
+    validate = command(
+        "validate", "check that an input keeps the exercise's exact format and bounds"
+    )
+    _add_exercise(validate)
+    _add_input(validate)
+    _add_options(validate, ["languages"])
 
-    summary = "write the grader's cases as .in and .ans files"
-    cases = command("cases", summary, "seed", "languages", problem=_EXERCISE)
+    cases = command("cases", "write the grader's cases as .in and .ans files")
+    _add_exercise(cases)
+    _add_options(cases, ["seed", "languages"])
     cases.add_argument("--out", metavar="DIR", type=Path, required=True, help="where to write them")
 
-    summary = "check an exercise's tests, programs and labelled solutions"
-    shared = "time-limit", "memory-limit", "seed", "languages", "require-sandbox", "jobs"
-    command("verify", summary, *shared, problem=_EXERCISE)
-
-    file = {"metavar": "FILE", "type": Path}
-    command(
-        "check", "grade your own program, and look for overflows", "problem", *SETTINGS, file=file
+    verify = command("verify", "check an exercise's tests, programs and labelled solutions")
+    _add_exercise(verify)
+    _add_options(
+        verify, ["time-limit", "memory-limit", "seed", "languages", "require-sandbox", "jobs"]
     )
 
-    place = {"metavar": "CLASS", "type": Path, "help": "a download, or a folder for each student"}
-    grade = command("grade", "grade a class's programs", *options, submissions=place)
+    check = command("check", "grade your own program, and look for overflows")
+    check.add_argument("file", metavar="FILE", type=Path)
+    _add_options(check, ["problem", *SETTINGS])
+
+    grade = command("grade", "grade a class's programs")
+    grade.add_argument(
+        "submissions", metavar="CLASS", type=Path, help="a download, or a folder for each student"
+    )
+    _add_options(grade, _SHARED_OPTIONS)
     grade.add_argument("--out", metavar="OUT", type=Path, required=True, help="for the reports")
     return root
 
 
+def _add_exercise(command: ArgumentParser) -> None:
+    command.add_argument("problem", metavar="EXERCISE", help=_EXERCISE_HELP)
+
+
+def _add_input(command: ArgumentParser) -> None:
+    command.add_argument("file", nargs="?", default="-", help="default: standard input")
+
+
+def _add_options(command: ArgumentParser, names: Iterable[str]) -> None:
+    for name in names:
+        command.add_argument(f"--{name}", **_SHARED_OPTIONS[name])
+
+
 def _built_in(name: str) -> str:
+    """Turns an alias, such as `fila`, into the exercise's name."""
     from suavez.grading._exercises import builtin
     from suavez.grading._exercises.catalog import named
     from suavez.grading._settings import Settings

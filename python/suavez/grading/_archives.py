@@ -5,7 +5,7 @@ import os
 import stat
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -14,13 +14,16 @@ from suavez._core import decode_lossy
 from suavez._printable import printable
 from suavez.grading._messages import Message, Writer
 
-LITTER = ".DS_Store", "__MACOSX", "Thumbs.db", "desktop.ini", ".pytest_cache", "__pycache__"
+LITTER = (".DS_Store", "__MACOSX", "Thumbs.db", "desktop.ini", ".pytest_cache", "__pycache__")
+
+_HAS_PASSWORD = 0x1
 _NAME_IS_UTF_8 = 0x800
-_DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError
+_MEMBER_HEADER = b"PK\x01\x02"
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError)
 
 
 class BadArchive(Exception):
-    """It is damaged, or past a limit. `fault` is a key of [archive] in messages.toml."""
+    """An archive is damaged, or past a limit. `fault` is a key of [archive] in messages.toml."""
 
     def __init__(self, fault: str, **values: object) -> None:
         self.message = Message(f"archive.{fault}", values)
@@ -31,7 +34,7 @@ class BadArchive(Exception):
 class Bounds:
     files: int
     megabytes: int
-    """Unpacked."""
+    """The size of all the files, once unpacked."""
 
 
 @dataclass(frozen=True)
@@ -39,8 +42,8 @@ class File:
     parts: tuple[str, ...]
     size: int = 0
     read: Callable[[], bytes] | None = None
-    """None for what is listed but never opened: a link, a tool's folder or an empty folder.
-    It raises OSError or BadArchive."""
+    """Gives the content, or raises OSError or BadArchive. It is None for what is listed but
+    never opened: a link, a tool's folder or an empty folder."""
     is_folder: bool = False
 
     @property
@@ -56,86 +59,114 @@ class File:
         return replace(self, parts=parts)
 
 
-def is_a_tools(name: str) -> bool:
+def belongs_to_a_tool(name: str) -> bool:
+    """Whether a name is like `.git` or `__pycache__`."""
     return name.startswith((".", "__")) and not name.endswith((".py", ".."))
 
 
-def shown(name: bytes) -> str:
-    """A file's name as text. One from a Windows zip may not be UTF-8."""
-    return printable(decode_lossy(name))
+def in_folder(folder: Path, is_skipped: Callable[[Path], bool]) -> list[File]:
+    """Every file under `folder`. A link is followed only within the top-level folder it is in."""
+    files = []
+    for item in _items(folder):
+        files += _walk(item, is_skipped, above=(), home=None)
+    return files
 
 
-def in_folder(
-    folder: Path, skips: Callable[[Path], bool], home: Path | None = None, *above: str
-) -> Iterator[File]:
-    """A link is followed only within the top-level folder that it is in."""
+def _walk(
+    item: os.DirEntry[str],
+    is_skipped: Callable[[Path], bool],
+    above: tuple[str, ...],
+    home: Path | None,
+) -> list[File]:
+    """The files in one item of a folder. `home` is the top-level folder that it lies in."""
+    path = Path(item.path)
+    parts = (*above, _as_text(os.fsencode(item.name)))
     try:
-        with os.scandir(folder) as listing:
-            items = sorted(listing, key=lambda item: item.name)
+        if home and _leads_away(item, home):
+            return [File(parts)]
+        if item.is_file():
+            return [File(parts, item.stat().st_size, path.read_bytes)]
+        if not item.is_dir() or is_skipped(path):
+            return [File(parts)]
     except OSError as error:
-        if not above:
-            raise
-        yield File((*above, "*"), read=partial(_fail, error))
-        return
-    if above and not items:
-        yield File(above, is_folder=True)
-    for item in items:
-        path, parts = Path(item.path), (*above, shown(os.fsencode(item.name)))
-        try:
-            is_folder = item.is_dir()
-            # It could lead to a classmate's file, or to one of the teacher's.
-            strays = (
-                home and item.is_symlink() and (is_folder or home not in path.resolve().parents)
-            )
-            if strays or (is_folder and skips(path)) or not (is_folder or item.is_file()):
-                yield File(parts)
-            elif is_folder:
-                yield from in_folder(path, skips, home or path.resolve(), *parts)
-            else:
-                yield File(parts, item.stat().st_size, path.read_bytes)
-        except OSError as error:
-            yield File(parts, read=partial(_fail, error))
+        return [_unreadable(parts, error)]
+    try:
+        inner_items = _items(path)
+    except OSError as error:
+        return [_unreadable((*parts, "*"), error)]
+    if not inner_items:
+        return [File(parts, is_folder=True)]
+    files = []
+    for inner in inner_items:
+        files += _walk(inner, is_skipped, above=parts, home=home or path.resolve())
+    return files
+
+
+def _items(folder: Path) -> list[os.DirEntry[str]]:
+    with os.scandir(folder) as listing:
+        return sorted(listing, key=lambda item: item.name)
+
+
+def _leads_away(item: os.DirEntry[str], home: Path) -> bool:
+    """Whether it is a link that could lead to a classmate's file, or to one of the teacher's."""
+    if not item.is_symlink():
+        return False
+    return item.is_dir() or home not in Path(item.path).resolve().parents
 
 
 def in_zip(archive: Path | bytes, bounds: Bounds) -> list[File]:
     too_many = BadArchive("files", files=bounds.files)
     # Listing a zip takes memory for each member, so their headers are counted first.
-    if isinstance(archive, bytes) and archive.count(b"PK\x01\x02") > bounds.files:
+    if isinstance(archive, bytes) and archive.count(_MEMBER_HEADER) > bounds.files:
         raise too_many
     try:
         opened = zipfile.ZipFile(io.BytesIO(archive) if isinstance(archive, bytes) else archive)
     except _DAMAGE as error:
         raise BadArchive("no_zip") from error
-    if len(opened.infolist()) > bounds.files:
+    members = opened.infolist()
+    if len(members) > bounds.files:
         raise too_many
-    if sum(member.file_size for member in opened.infolist()) > bounds.megabytes << 20:
+    if sum(member.file_size for member in members) > bounds.megabytes << 20:
         raise BadArchive("unpacked", megabytes=bounds.megabytes)
-    return [file for member in opened.infolist() if (file := _member(opened, member)).parts]
+    files = [_as_file(opened, member) for member in members]
+    return [file for file in files if file.parts]
 
 
-def _member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> File:
-    name = shown(member.filename.encode("utf-8" if member.flag_bits & _NAME_IS_UTF_8 else "cp437"))
-    name = name.replace("\\", "/")
+def _as_file(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> File:
+    # zipfile takes an unmarked name for code page 437. Its bytes are decoded again, by their looks.
+    encoding = "utf-8" if member.flag_bits & _NAME_IS_UTF_8 else "cp437"
+    name = _as_text(member.filename.encode(encoding)).replace("\\", "/")
     parts = tuple(part for part in name.split("/") if part not in ("", "."))
-    if ".." in parts or (parts and name.startswith("/")):
-        return File(parts, read=partial(_fail, BadArchive("outside")))
-    if name.endswith("/") or stat.S_ISLNK(member.external_attr >> 16):
-        return File(parts, is_folder=name.endswith("/"))
+    if ".." in parts or name.startswith("/"):
+        return _unreadable(parts, BadArchive("outside"))
+    if name.endswith("/"):
+        return File(parts, is_folder=True)
+    unix_mode = member.external_attr >> 16
+    if stat.S_ISLNK(unix_mode):
+        return File(parts)
+    return File(parts, member.file_size, partial(_read_member, archive, member))
 
+
+def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    if member.flag_bits & _HAS_PASSWORD:
+        raise BadArchive("password")
+    # Only these two are unpacked a bounded piece at a time.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise BadArchive("packing")
+    try:
+        with archive.open(member) as stream:
+            return stream.read(member.file_size + 1)
+    except _DAMAGE as error:
+        raise BadArchive("damaged") from error
+
+
+def _as_text(name: bytes) -> str:
+    """A name from a Windows zip may not be UTF-8."""
+    return printable(decode_lossy(name))
+
+
+def _unreadable(parts: tuple[str, ...], error: OSError | BadArchive) -> File:
     def read() -> bytes:
-        if member.flag_bits & 1:
-            raise BadArchive("password")
-        # Only these two are unpacked a bounded piece at a time.
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise BadArchive("packing")
-        try:
-            with archive.open(member) as stream:
-                return stream.read(member.file_size + 1)
-        except _DAMAGE as error:
-            raise BadArchive("damaged") from error
+        raise error
 
-    return File(parts, member.file_size, read)
-
-
-def _fail(error: Exception) -> bytes:
-    raise error
+    return File(parts, read=read)

@@ -19,8 +19,10 @@ class Memo(Generic[_Value]):
         self._results: dict[Hashable, Future[_Value]] = {}
 
     def get(self, key: Hashable, make: Callable[[], _Value]) -> _Value:
+        """The first caller for a key calls `make`, and the others wait for its result."""
         mine: Future[_Value] = Future()
-        if (result := self._results.setdefault(key, mine)) is mine:
+        result = self._results.setdefault(key, mine)
+        if result is mine:
             try:
                 mine.set_result(make())
             except BaseException as error:
@@ -32,19 +34,23 @@ class Memo(Generic[_Value]):
     def pop(self, key: Hashable) -> _Value | None:
         """Hands over a finished result, to one caller only."""
         result = self._results.pop(key, None)
-        return result.result() if result and not result.exception() else None
+        if result is None or result.exception():
+            return None
+        return result.result()
 
 
 def once(make: Callable[[], _Value]) -> Callable[[], _Value]:
+    """A function that calls `make` the first time, and gives the same result ever after."""
     memo: Memo[_Value] = Memo()
     return lambda: memo.get(None, make)
 
 
 def digest(*parts: object) -> str:
-    """Of bytes, and of the `repr` of anything else."""
+    """A short hash of the parts. One that is not bytes counts by its `repr`."""
     whole = sha256()
     for part in parts:
-        whole.update(sha256(part if isinstance(part, bytes) else ascii(part).encode()).digest())
+        data = part if isinstance(part, bytes) else ascii(part).encode()
+        whole.update(sha256(data).digest())
     return whole.hexdigest()[:32]
 
 
@@ -52,4 +58,5 @@ def digest(*parts: object) -> str:
 def own_code() -> str:
     """A digest of the grader, which may grade differently once it has changed."""
     files = sorted(Path(__file__).parent.rglob("*"))
-    return digest(VERSION, *(f.read_bytes() for f in files if f.suffix in (".py", ".toml", ".h")))
+    sources = [file.read_bytes() for file in files if file.suffix in (".py", ".toml", ".h")]
+    return digest(VERSION, *sources)

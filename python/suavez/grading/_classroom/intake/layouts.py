@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from suavez.grading._archives import File, is_a_tools
+from suavez.grading._archives import File, belongs_to_a_tool
 from suavez.grading._classroom.intake.students import Identity, Student
 
 # "Ana Sá_11_assignsubmission_file" is a folder; in a flat download "_soma.py" follows it.
@@ -85,14 +85,14 @@ def _in_canvas(file: File) -> Claim | None:
 
 def _in_plain_folder(file: File) -> Claim | None:
     top, *inner = file.parts
-    if not (inner or file.is_folder) or top == ".." or is_a_tools(top):
+    if not (inner or file.is_folder) or top == ".." or belongs_to_a_tool(top):
         return None
     return Claim(_named_only(top), inner)
 
 
 def _as_plain_zip(file: File, class_has_folders: bool) -> Claim | None:
     """`ana.zip` is Ana's, in a class where nobody has a folder."""
-    if class_has_folders or not _is_zip(file) or is_a_tools(file.path):
+    if class_has_folders or not _is_zip(file) or belongs_to_a_tool(file.path):
         return None
     return Claim(_named_only(file.path[: -len(".zip")]), file.parts)
 

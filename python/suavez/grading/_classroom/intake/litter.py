@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 
-from suavez.grading._archives import LITTER, File, is_a_tools
+from suavez.grading._archives import LITTER, File, belongs_to_a_tool
 
 _LIBRARY_FOLDERS = ("node_modules", "site-packages", "venv", "CMakeFiles", "target")
 
 
 def is_opened(folder: str) -> bool:
     """Whether a folder of that name may hold a student's own work."""
-    return not is_a_tools(folder) and folder not in _LIBRARY_FOLDERS
+    return not belongs_to_a_tool(folder) and folder not in _LIBRARY_FOLDERS
 
 
 def without_litter(files: Iterable[File]) -> list[File]:

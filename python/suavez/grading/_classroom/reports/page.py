@@ -24,22 +24,22 @@ with needs("grading"):
 
 _BARS = 10
 _MOST_SOURCE_BYTES = 20_000
+_HERE = Path(__file__).parent
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(_HERE),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
 
 
 def page(results: Results) -> str:
-    here = Path(__file__).parent
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(here),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    script = (here / "report.js").read_text(encoding="utf-8")
+    script = (_HERE / "report.js").read_text(encoding="utf-8")
     records = results.records
     shares = [row.share for row in results.rows if row.share is not None]
     alike = _groups(records, lambda record: record.grade.behaviour)
-    return environment.get_template("report.html.jinja").render(
+    return _TEMPLATES.get_template("report.html.jinja").render(
         results=results,
         records=records,
         say=results.writer.say,
