@@ -2,6 +2,7 @@ import pytest
 from tools import PAIRS, make_class, need
 
 from suavez.grading import judge
+from suavez.grading._running import sandbox
 
 
 @pytest.fixture
@@ -14,3 +15,8 @@ def grade_sum(tmp_path):
         return judge(make_class(tmp_path / "soma", PAIRS), tmp_path / name, **settings)
 
     return grade
+
+
+@pytest.fixture
+def no_sandbox(monkeypatch):
+    monkeypatch.setattr(sandbox, "why_no_sandbox", lambda: "turned off")

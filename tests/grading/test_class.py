@@ -1,85 +1,123 @@
-"""A whole class, by command and under pytest, and its reports."""
+"""A whole class by the command, and its reports."""
 
 import csv
 import json
 import os
-import shutil
 import signal
 import subprocess
 import sys
 import time
+import zipfile
 from functools import partial
 from pathlib import Path
 
 import pytest
-from support import run_python
-from tools import grade_class, is_running, linux, make_class, need, read_grades, verdicts
-from wrong_programs import SOLUTIONS
+from downloads import ENGLISH, MOODLE
+from tools import (
+    AC,
+    ERROR,
+    MISSING,
+    PAIRS,
+    PRODUCT,
+    PRODUCTS,
+    SUM,
+    grade_class,
+    grade_class_in_new_process,
+    is_running,
+    linux,
+    make_class,
+    need,
+    read_csv,
+    read_grades,
+    verdicts,
+    zipped,
+)
+
+from suavez.grading._judging.judge import Judge
 
 pytestmark = linux
-SBC, LIFEBOAT = ((SOLUTIONS / name / "right.py").read_text() for name in ("sbc", "lifeboat"))
 TRAP = "raise SystemExit('a file of the class was imported')"
 HOSTILE = "=cmd|<img src=x>;@a"
+ADDS = {"wrong/adds.py": SUM}
+
+
+@pytest.fixture
+def grade(tmp_path):
+    """Grades those files, as a class, on `soma`. The reports are in tmp_path / "out"."""
+
+    def run(files, *options):
+        exercise = make_class(tmp_path / "soma", PAIRS)
+        folder = make_class(tmp_path / "class", files)
+        return grade_class(folder, tmp_path / "out", "--problem", exercise, *options)
+
+    return run
 
 
 @pytest.fixture(scope="module")
 def graded(tmp_path_factory):
+    """One run of the installed command, from inside the class."""
     root = tmp_path_factory.mktemp("graded")
-    folder = make_class(
-        root / "class",
-        {
-            "Inês Luz/Mídia.PY": SBC,
-            "Inês Luz/NAUFRA\u0301GIO.py": LIFEBOAT.replace("<= 12", "< 12"),
-            "-bia/sbc.py": SBC.replace("!!", "!"),
-            "-bia/trabalho.py": LIFEBOAT,
-            "-bia/src/lifeboat.py": LIFEBOAT,
-            f"{HOSTILE}/sbc.py": "print('<script>alert(1)</script>\\n\\nInput:\\n{0}')",
-            "teste/conftest.py": TRAP,
-            "conftest.py": TRAP,
-            "pytest.ini": "[pytest]\naddopts = --no-such-option",
-        },
-    )
-    (folder / "teste/sbc.py").symlink_to(folder / "Inês Luz/Mídia.PY")
+    files = {
+        "Inês Luz/Soma.PY": SUM,
+        "Inês Luz/VEZES.py": SUM,
+        "-bia/soma.py": "print(3)",
+        "-bia/trabalho.py": PRODUCT,
+        "-bia/src/vezes.py": PRODUCT,
+        f"{HOSTILE}/soma.py": "print('<script>alert(1)</script>\\n\\nInput:\\n{0}')",
+        "teste/conftest.py": TRAP,
+        "conftest.py": TRAP,
+        "pytest.ini": "[pytest]\naddopts = --no-such-option",
+    }
+    folder = make_class(root / "class", files)
+    (folder / "teste/soma.py").symlink_to(folder / "Inês Luz/Soma.PY")
+    make_class(root / "soma", PAIRS)
+    make_class(root / "vezes", PRODUCTS | ADDS)
     script = Path(sys.executable).with_name("suavez")
-    command = [script, "grade", ".", "--out", "../out", "--jobs", "2", "--seed", "3"]
-    return subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8"), root / "out"
+    command = [script, "grade", ".", "--out", "../out", "--problem", "../soma,../vezes"]
+    command += ["--jobs", "2", "--seed", "3", "--weights", "SOMA=1,vezes=2", "--scale", "20"]
+    result = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
+    return result, root / "out"
 
 
 def test_everyone_has_a_row_and_the_command_succeeds(graded):
     result, out = graded
     assert result.returncode == 0, result.stderr
-    found = {
-        entry: verdict for entry, (verdict, _) in verdicts(out).items() if verdict != "MISSING"
+    assert verdicts(out) == {
+        ("Inês Luz", "soma"): AC,
+        ("Inês Luz", "vezes"): ("WA", 0),
+        ("-bia", "soma"): ("WA", 50),
+        ("-bia", "vezes"): AC,
+        (HOSTILE, "soma"): ("WA", 0),
+        (HOSTILE, "vezes"): MISSING,
+        ("teste", "soma"): MISSING,
+        ("teste", "vezes"): MISSING,
     }
-    assert len(verdicts(out)) == 8
-    assert found == {
-        ("Inês Luz", "sbc"): "AC",
-        ("Inês Luz", "lifeboat"): "WA",
-        ("-bia", "sbc"): "WA",
-        ("-bia", "lifeboat"): "AC",
-        (HOSTILE, "sbc"): "WA",
-    }
-    assert verdicts(out)["teste", "sbc"] == ("MISSING", 0)
-    assert "child_under_12" in result.stdout
+    assert "adds" in result.stdout
+
+
+def test_the_mark_has_its_weights_and_scale(graded):
+    _, out = graded
+    header, bia, _, ines, _ = read_csv(out / "marks.csv")
+    assert header == ["student", "id", "soma", "vezes", "mark"]
+    assert bia == ["'-bia", "", "50", "100", "16.67"]
+    assert ines == ["Inês Luz", "", "100", "0", "6.67"]
 
 
 def test_files_that_match_nothing_are_listed(graded):
     result, out = graded
-    for path in "-bia/trabalho.py", "teste/sbc.py", "pytest.ini":
+    html = (out / "report.html").read_text(encoding="utf-8")
+    for path in "-bia/trabalho.py", "teste/soma.py", "pytest.ini":
         assert path in result.stderr
-        assert path in (out / "report.html").read_text(encoding="utf-8")
+        assert path in html
+    assert "src/vezes.py, matched by its name" in html
 
 
 def test_the_json_and_the_letters(graded):
     _, out = graded
     content = json.loads((out / "grades.json").read_text(encoding="utf-8"))
     assert (content["format"], content["seed"], type(content["sandboxed"])) == (1, 3, bool)
-    grade = read_grades(out)["-bia", "sbc"]
-    assert (grade["input"], grade["expected"], grade["got"]) == (
-        "1\na\n1 1\n",
-        "1 pessoa morreu por a!!\n",
-        "1 pessoa morreu por a!\n",
-    )
+    grade = read_grades(out)["-bia", "soma"]
+    assert (grade["input"], grade["expected"], grade["got"]) == ("20 5\n", "25\n", "3\n")
     letter = (out / "feedback/-bia.txt").read_text(encoding="utf-8")
     assert grade["feedback"] in letter
     assert "trabalho.py" in letter
@@ -95,110 +133,42 @@ def test_students_text_stays_text(graded):
     table = (out / "grades.csv").read_text(encoding="utf-8")
     assert table.startswith("\ufeffstudent,problem,verdict,score,mistake\n")
     for delimiter in ",;":
-        cells = [
-            cell for row in csv.reader(table.splitlines(), delimiter=delimiter) for cell in row
-        ]
-        assert not any(cell.startswith(tuple("=+-@")) for cell in cells)
-    assert "Inês Luz,sbc,AC,100,\n" in table
-
-
-def run_pytest(cwd, *options):
-    script = Path(sys.executable).with_name("pytest")
-    return subprocess.run([script, *options], cwd=cwd, capture_output=True, encoding="utf-8")
-
-
-@pytest.mark.parametrize("parallel", [[], ["-n", "2"], ["--suavez-jobs", "2"]])
-def test_pytest_from_inside_the_class_imports_none_of_it(tmp_path, parallel):
-    files = {
-        "teste/sbc.py": SBC,
-        "teste/conftest.py": TRAP,
-        "teste/test_x.py": TRAP,
-        "ana/sbc.py": "",
-    }
-    folder = make_class(tmp_path / "class", files | {"conftest.py": TRAP})
-    result = run_pytest(folder, "--submissions", ".", "--grades", "out", *parallel)
-    assert "1 failed, 1 passed" in result.stdout, result.stdout + result.stderr
-    assert verdicts(folder / "out") == {("ana", "sbc"): ("WA", 0), ("teste", "sbc"): ("AC", 100)}
-
-
-def test_regrading_one_student_keeps_the_others(tmp_path):
-    make_class(tmp_path / "class", {"ana/sbc.py": SBC, "bia/sbc.py": SBC})
-    options = "--submissions=class", "--grades=out"
-    assert run_pytest(tmp_path, *options, "-k", "ana").returncode == 0
-    assert list(verdicts(tmp_path / "out").values()) == [("AC", 100), ("NOT_GRADED", None)]
-    assert run_pytest(tmp_path, *options, "-k", "bia", "-n", "2").returncode == 0
-    refused = run_pytest(tmp_path, *options, "-k", "bia", "--suavez-seed=9")
-    assert "other settings (--seed was 0 and is now 9)" in refused.stderr
-    assert "ana::sbc" in run_pytest(tmp_path, *options, "--collect-only", "-q").stdout
-    assert list(verdicts(tmp_path / "out").values()) == [("AC", 100)] * 2
-
-
-def test_a_partial_run_keeps_other_exercises_and_notices_new_cases(tmp_path):
-    files = {"class/ana/sbc.py": SBC, "class/ana/lifeboat.py": LIFEBOAT}
-    cases = {"x/lifeboat/a.in": "\ufeffAna;F;30;N;N\r\n\r\n", "x/sbc/b.in": "1\nraio\n0 5\n"}
-    make_class(tmp_path, files | cases)
-    options = "--submissions=class", "--grades=out", "--suavez-extra-cases=x"
-    assert "b.in is outside the statement: line 3" in run_pytest(tmp_path, *options).stdout
-    assert run_pytest(tmp_path, *options, "--suavez-problem=sbc", "-k", "ana").returncode == 0
-    assert list(verdicts(tmp_path / "out").values()) == [("AC", 100)] * 2
-    make_class(tmp_path, {"x/sbc/c.in": "1\nraio\n2 5\n"})
-    assert "other settings" in run_pytest(tmp_path, *options, "-k", "ana").stderr
-
-
-def test_a_renamed_students_letter_is_kept_and_pointed_out(tmp_path):
-    folder, out = make_class(tmp_path / "class", {"ana/sbc.py": SBC}), tmp_path / "out[1]"
-    make_class(out, {"feedback/ana.txt": "old", "feedback/anna.txt": "old"})
-    said = grade_class(folder, out).stderr
-    assert f"matches no student: {out / 'feedback/anna.txt'}" in said
-    assert said.count("matches no student") == 1
-    assert (out / "feedback/anna.txt").read_text() == "old"
-
-
-def test_a_path_given_to_pytest_is_not_ignored_silently(tmp_path):
-    make_class(tmp_path / "class", {"ana/sbc.py": SBC})
-    options = "--submissions", "class", "--collect-only"
-    assert "selects nothing" not in run_pytest(tmp_path, *options).stdout
-    assert "class/ana selects nothing" in run_pytest(tmp_path, *options, "class/ana").stdout
+        for row in csv.reader(table.splitlines(), delimiter=delimiter):
+            assert not any(cell.startswith(tuple("=+-@")) for cell in row)
+    assert "Inês Luz,soma,AC,100,\n" in table
 
 
 def test_reports_cannot_hide_a_student(tmp_path):
-    make_class(tmp_path, {"ana/sbc.py": SBC, "bia/sbc.py": SBC})
+    make_class(tmp_path, {"ana/sbc.py": "", "bia/sbc.py": ""})
     assert "a student's folder" in grade_class(tmp_path, tmp_path / "bia/out").stderr
+    assert "other than the class's" in grade_class(tmp_path, tmp_path).stderr
 
 
-def test_a_grade_file_of_format_1_opens_whole(tmp_path):
-    pinned = Path(__file__).with_name("grades-1.json")
-    make_class(tmp_path / "class", {"ana/sbc.py": SBC, "bia/sbc.py": ""})
-    (tmp_path / "out").mkdir()
-    shutil.copy(pinned, tmp_path / "out/grades.json")
-    run = [sys.executable, "-m", "pytest", "--submissions=class", "--grades=out", "-k", "ana"]
-    subprocess.run(run, cwd=tmp_path, env={"PATH": ""}, check=True, capture_output=True)
-    kept = json.loads(pinned.read_text())["grades"][1]
-    assert read_grades(tmp_path / "out")["bia", "sbc"] == kept | {"behaviour": None}
+def test_a_class_with_nothing_to_grade_is_refused(tmp_path):
+    result = grade_class(make_class(tmp_path / "class", {"ana/notes.txt": ""}), tmp_path / "out")
+    assert result.returncode == 2
+    assert "these match nothing: ana/notes.txt" in result.stderr
 
 
-def test_the_plugin_is_inert_unless_asked(tmp_path):
-    test = """
-import sys
-def test_little_is_imported():
-    assert not {"numpy", "jinja2", "rich", "suavez.grading._judge"} & set(sys.modules)
-"""
-    result = run_python("-m", "pytest", cwd=make_class(tmp_path, {"test_x.py": test}), text=True)
-    assert "1 passed" in result.stdout
-    assert "suavez:" not in result.stdout
+def test_an_exercise_that_few_sent_is_pointed_out(tmp_path):
+    files = {f"{name}/notes.txt": "" for name in "abcde"}
+    result = grade_class(make_class(tmp_path / "c", files), tmp_path / "out", "--weights=fila=1")
+    assert "only 0 of 5 handed in clinic_queue" in result.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("jobs", ["1", "2"])
 def test_ctrl_c_writes_the_grades_so_far_and_leaves_nothing_running(tmp_path, jobs):
     name = f"stuck{os.getpid()}"
     stuck = f"import ctypes, time\nctypes.CDLL(None).prctl(15, b'{name}')\ntime.sleep(600)"
-    files = {"ana/sbc.py": SBC, "bia/sbc.py": stuck, "caio/sbc.py": SBC, "davi/sbc.py": stuck}
+    files = {"ana/soma.py": SUM, "bia/soma.py": stuck, "caio/soma.py": SUM, "davi/soma.py": stuck}
     command = [sys.executable, "-m", "suavez", "grade", make_class(tmp_path / "class", files)]
-    command += ["--out", tmp_path / "out", "--jobs", jobs, "--time-limit", "100"]
+    command += ["--problem", make_class(tmp_path / "soma", PAIRS), "--out", tmp_path / "out"]
+    command += ["--jobs", jobs, "--time-limit", "100"]
     # A shell's background job inherits an ignored Ctrl-C.
-    heeds = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(
-        command, start_new_session=True, stdout=subprocess.DEVNULL, preexec_fn=heeds
+        command, start_new_session=True, stdout=subprocess.DEVNULL, preexec_fn=heed_ctrl_c
     ) as process:
         saved = tmp_path / "out/.unmerged"
         while not (is_running(name) and any(saved.glob("*.json"))) and process.poll() is None:
@@ -206,51 +176,84 @@ def test_ctrl_c_writes_the_grades_so_far_and_leaves_nothing_running(tmp_path, jo
         os.killpg(process.pid, signal.SIGINT)
     found = verdicts(tmp_path / "out")
     assert (process.returncode, len(found)) == (130, 4)
-    assert set(found.values()) == {("AC", 100), ("NOT_GRADED", None)}
-    for _ in range(200):
-        time.sleep(0.05 * is_running(name))
+    assert set(found.values()) == {AC, ("NOT_GRADED", None)}
+    deadline = time.monotonic() + 10
+    while is_running(name) and time.monotonic() < deadline:
+        time.sleep(0.05)
     assert not is_running(name)
 
 
-def test_one_broken_submission_costs_nobody_else(tmp_path):
-    files = {"ana/sbc.py": SBC, "ana/midia.py": SBC + "#", "bia/sbc.py": SBC, "bia/fila.py": ""}
-    folder = make_class(tmp_path / "class", files | {"caio/sbc.py": "#" * (2 << 20)})
-    os.mkdir(os.fsencode(folder) + b"/jo\xe3o")  # noqa: PTH102
-    result = grade_class(folder, tmp_path / "out", "--problem", "mídia", "--lang", "pt")
-    assert result.returncode == 1
-    assert "midia.py, sbc.py" in result.stderr
-    assert verdicts(tmp_path / "out") == {
-        ("ana", "sbc"): ("ERROR", None),
-        ("bia", "sbc"): ("AC", 100),
-        ("caio", "sbc"): ("CE", 0),
-        ("joão", "sbc"): ("MISSING", 0),
+def test_one_broken_submission_costs_nobody_else(grade, tmp_path, monkeypatch):
+    judge_source = Judge.judge_source
+
+    def breaking(judge, exercise, source, built):
+        if "breaks" in source.text:
+            raise RuntimeError("a fault of the grader's own")
+        return judge_source(judge, exercise, source, built)
+
+    monkeypatch.setattr(Judge, "judge_source", breaking)
+    files = {
+        "ana/soma.py": SUM,
+        "ana/Soma.py": SUM + "#",
+        "bia/soma.py": SUM,
+        "caio/soma.py": "#" * (2 << 20),
+        "davi/soma.py": "# breaks",
+        "eva/notes.txt": "",
     }
-    assert "ana;sbc;ERROR;;\n" in (tmp_path / "out/grades.csv").read_text(encoding="utf-8")
+    result = grade(files, "--lang", "pt")
+    assert result.returncode == 1
+    assert "Soma.py, soma.py" in result.stderr
+    assert "RuntimeError: a fault of the grader's own" in result.stderr
+    assert list(verdicts(tmp_path / "out").values()) == [ERROR, AC, ("CE", 0), ERROR, MISSING]
+    assert "ana;soma;ERROR;;\n" in (tmp_path / "out/grades.csv").read_text(encoding="utf-8")
+    marks = (tmp_path / "out/marks.csv").read_text(encoding="utf-8").splitlines()[1:]
+    assert marks == ["ana;;;", "bia;;100;10,00", "caio;;0;0,00", "davi;;;", "eva;;0;0,00"]
 
 
-def test_a_large_failing_input_is_only_in_its_file(tmp_path):
-    source = SBC.replace("splitlines())", "splitlines()[:20_000])")
-    grade_class(
-        make_class(tmp_path / "class", {"ana/sbc.py": source}), tmp_path / "out", "--jobs=1"
-    )
-    grade = read_grades(tmp_path / "out")["ana", "sbc"]
-    assert (grade["input"], grade["input_file"]) == (None, "inputs/ana/sbc.in")
-    assert (tmp_path / "out" / grade["input_file"]).read_text().count("\n") > 20_000
+def test_a_large_failing_input_is_only_in_its_file(grade, tmp_path):
+    large = "1 1\n" * 20_000
+    make_class(tmp_path / "soma", {"tests/3.in": large, "tests/3.ans": "40000\n"})
+    key = "Ana_1_assignsubmission_file"
+    grade({f"{key}/soma.py": SUM})
+    result = read_grades(tmp_path / "out")[key, "soma"]
+    assert (result["input"], result["input_file"]) == (None, f"inputs/{key}/soma.in")
+    assert (tmp_path / "out" / result["input_file"]).read_text() == large
     assert (tmp_path / "out/report.html").stat().st_size < 20_000
+    with zipfile.ZipFile(tmp_path / "out/upload/feedback.zip") as letters:
+        assert letters.read(f"{key}/soma.in").decode() == large
+
+
+def test_from_a_moodle_download_to_its_uploads(tmp_path):
+    locked = ENGLISH.replace("{},100.00,Yes,\r\n", "{},100.00,No,\r\n")
+    download = zipped(MOODLE | {"Eva_14_assignsubmission_file/a.py": SUM})
+    make_class(tmp_path, {"notas.csv": locked.format("", "7"), "class.zip": download})
+    exercise = make_class(tmp_path / "soma", PAIRS)
+    options = tmp_path / "class.zip", tmp_path / "out", "--problem", exercise
+    result = grade_class(*options, "--gradebook", tmp_path / "notas.csv")
+    assert result.returncode == 0
+    assert "sent nothing: Rui Vaz" in result.stderr
+    assert "no row in the gradebook: Eva" in result.stderr
+    assert "locked in the gradebook: Ana Sá (12)" in result.stderr
+    assert (tmp_path / "out/upload/notas.csv").read_bytes() == locked.format("100.00", "7").encode()
+    assert read_csv(tmp_path / "out/marks.csv")[1:3] == [
+        ["Ana Sá (11)", "11", "100", "10.00"],
+        ["Ana Sá (12)", "12", "50", "5.00"],
+    ]
+    assert "notas.csv is not filled in again" in grade_class(*options).stderr
+    with zipfile.ZipFile(tmp_path / "out/upload/feedback.zip") as letters:
+        assert "WA, 50/100" in letters.read("Ana Sá_12_assignsubmission_file/feedback.txt").decode()
 
 
 def test_without_bubblewrap(tmp_path):
-    folder, out, env = (
-        make_class(tmp_path / "class", {"ana/sbc.py": SBC}),
-        tmp_path / "out",
-        {"PATH": ""},
-    )
-    refused = grade_class(folder, out, "--require-sandbox", env=env)
+    out = tmp_path / "out"
+    folder = make_class(tmp_path / "class", {"ana/soma.py": SUM})
+    options = folder, out, "--problem", make_class(tmp_path / "soma", PAIRS)
+    refused = grade_class_in_new_process(*options, "--require-sandbox", env={"PATH": ""})
     assert (refused.returncode, out.exists()) == (2, False)
     assert "bubblewrap is not installed" in refused.stderr
-    assert "not isolated" in grade_class(folder, out, env=env).stderr
+    assert "not isolated" in grade_class_in_new_process(*options, env={"PATH": ""}).stderr
     assert "not isolated" in (out / "report.html").read_text(encoding="utf-8")
-    assert verdicts(out) == {("ana", "sbc"): ("AC", 100)}
+    assert verdicts(out) == {("ana", "soma"): AC}
 
 
 @pytest.mark.parametrize(
@@ -258,27 +261,38 @@ def test_without_bubblewrap(tmp_path):
     [
         (["--problem", "chess"], "no exercise 'chess'"),
         (["--time-limit", "0"], "time limit"),
+        (["--memory-limit", "15"], "memory limit"),
+        (["--pe-credit", "2"], "credit for PE"),
+        (["--lang", "fr"], "language of the feedback"),
         (["--jobs", "0"], "at least 1"),
+        (["--scale", "0"], "above 0"),
         (["--extra-cases", "nowhere"], "no NAME.in"),
         (["--languages", "nowhere.toml"], "nowhere.toml"),
+        (["--column", "prova"], "none was given"),
+        (["--gradebook", "nowhere.csv"], "nowhere.csv"),
+        (["--gradebook", "notas.csv"], "matches nobody"),
+        (["--weights", "soma"], "must read as"),
+        (["--weights", "soma=-1"], "must read as"),
+        (["--weights", "fila=1"], "no exercise of this class"),
+        (["--weights", "soma=1,Soma=2"], "twice"),
+        (["--weights", "soma=0"], "cannot all be 0"),
     ],
 )
-def test_bad_options_stop_the_run_before_it_starts(tmp_path, options, words):
-    result = grade_class(
-        make_class(tmp_path / "class", {"ana/sbc.py": SBC}), tmp_path / "out", *options
-    )
-    assert (result.returncode, result.stderr.count("\n"), (tmp_path / "out").exists()) == (
-        2,
-        1,
-        False,
-    )
-    assert words in result.stderr
+def test_bad_options_stop_the_run_before_it_starts(grade, tmp_path, monkeypatch, options, words):
+    monkeypatch.chdir(make_class(tmp_path, {"notas.csv": ENGLISH.format("", "")}))
+    result = grade({"ana/soma.py": SUM}, *options)
+    assert result.returncode == 2
+    (line,) = result.stderr.splitlines()
+    assert words in line
+    assert not (tmp_path / "out").exists()
 
 
-def test_the_example_class_gives_the_table_in_the_guide(tmp_path):
+@pytest.mark.slow
+def test_the_example_class_gives_the_table_in_the_guide(tmp_path, monkeypatch):
     need(".c")
+    monkeypatch.setenv("COLUMNS", "100")
     docs = Path(__file__).parents[2] / "docs"
-    result = grade_class(docs / "example-class", tmp_path, env=os.environ | {"COLUMNS": "100"})
+    result = grade_class(docs / "example-class", tmp_path)
     table = " ".join(result.stdout.partition("Reports:")[0].split())
     assert "child_under_12" in table
     assert table in " ".join((docs / "grading.md").read_text(encoding="utf-8").split())

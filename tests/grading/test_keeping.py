@@ -12,51 +12,84 @@ from pathlib import Path
 
 import pytest
 from tools import (
+    AC,
+    ERROR,
     PAIRS,
     PRINT,
     READ,
     SUM,
     grade_class,
+    grade_class_in_new_process,
     in_c,
     linux,
     make_class,
     need,
+    read_csv,
     read_grades,
     verdicts,
+    zipped,
 )
+
+from suavez.grading import Grade
+from suavez.grading._classroom.store.records import Record
 
 pytestmark = linux
 HERE = Path(__file__).parent
-AC, WA = ("AC", 100), ("WA", 50)
+WA = ("WA", 50)
+
+
+class School:
+    """Its programs must not be isolated, since each leaves a file to show that it was run."""
+
+    def __init__(self, root):
+        self.root = root
+        self.out = root / "out"
+        self.folder = root / "class"
+        self.exercise = make_class(root / "soma", PAIRS)
+
+    def submit(self, **sources):
+        for name, source in sources.items():
+            trace = f"open({str(self.root / f'ran-{name}')!r}, 'w').close()\n"
+            make_class(self.folder, {f"{name}/soma.py": trace + source})
+
+    def grade(self, *options):
+        """Gives the names of those whose programs were run."""
+        for trace in self.root.glob("ran-*"):
+            trace.unlink()
+        self.result = grade_class(self.folder, self.out, "--problem", self.exercise, *options)
+        return sorted(trace.name.removeprefix("ran-") for trace in self.root.glob("ran-*"))
+
+    def verdicts(self):
+        return list(verdicts(self.out).values())
 
 
 @pytest.fixture
-def school(tmp_path):
-    """Its programs are not isolated, so that each run of one can leave a mark."""
+def school(tmp_path, no_sandbox):
+    school = School(tmp_path)
+    school.submit(ana=SUM, bia="print(3)")
+    assert school.grade() == ["ana", "bia"]
+    return school
 
-    class School:
-        out, folder = tmp_path / "out", tmp_path / "class"
-        exercise = make_class(tmp_path / "soma", PAIRS)
 
-        def submit(self, **sources):
-            for name, source in sources.items():
-                mark = f"open({str(tmp_path / f'ran-{name}')!r}, 'w').close()\n"
-                make_class(self.folder, {f"{name}/soma.py": mark + source})
+def record(verdict, score, **details):
+    return Record(grade=Grade("ana", "soma", verdict, score), conditions={}, **details)
 
-        def grade(self, *options):
-            """Who was run."""
-            for mark in tmp_path.glob("ran-*"):
-                mark.unlink()
-            options = "--problem", self.exercise, *options
-            self.result = grade_class(self.folder, self.out, *options, env={"PATH": ""})
-            return sorted(mark.name.removeprefix("ran-") for mark in tmp_path.glob("ran-*"))
 
-        def verdicts(self):
-            return list(verdicts(self.out).values())
-
-    (made := School()).submit(ana=SUM, bia="print(3)")
-    assert made.grade() == ["ana", "bia"]
-    return made
+@pytest.mark.parametrize(
+    ("old", "protected", "is_replaced"),
+    [
+        (None, None, True),
+        (record("ERROR", None, submission="a"), ["a"], True),
+        (record("MISSING", 0, submission=""), None, True),
+        (record("AC", 100, submission="a"), ["b"], True),
+        (record("AC", 100, submission="a"), ["b", "a"], False),
+        (record("AC", 100, submission="a"), None, False),
+        (record("AC", 100), ["b"], False),
+    ],
+)
+def test_an_error_erases_a_score_only_if_its_program_is_gone(old, protected, is_replaced):
+    assert record("ERROR", None, protected_submissions=protected).replaces(old) == is_replaced
+    assert record("WA", 0).replaces(old)
 
 
 def test_a_rerun_grades_only_what_changed(school):
@@ -99,6 +132,23 @@ def test_another_exercise_or_a_smaller_class_erases_nothing(school, tmp_path):
     assert "soma, from an earlier run, counts in the marks" in school.result.stderr
 
 
+def test_grades_follow_the_id_through_a_change_of_name(tmp_path):
+    options = tmp_path / "out", "--problem", make_class(tmp_path / "soma", PAIRS)
+    for files in {"souzaana_11_501_soma.py": "print(3)"}, {"alvesana_11_601_soma.py": SUM}:
+        grade_class(make_class(tmp_path, {"class.zip": zipped(files)}) / "class.zip", *options)
+    assert read_csv(tmp_path / "out/marks.csv")[1:] == [["alvesana", "11", "100", "10.00"]]
+
+
+def test_a_renamed_students_letter_is_kept_and_pointed_out(tmp_path):
+    folder = make_class(tmp_path / "class", {"ana/notes.txt": ""})
+    out = make_class(tmp_path / "out[1]", {"feedback/ana.txt": "old", "feedback/anna.txt": "old"})
+    said = grade_class(folder, out, "--problem", make_class(tmp_path / "soma", PAIRS)).stderr
+    assert f"matches no student: {out / 'feedback/anna.txt'}" in said
+    assert said.count("matches no student") == 1
+    assert (out / "feedback/anna.txt").read_text() == "old"
+
+
+@pytest.mark.slow
 def test_a_missing_compiler_replaces_only_the_score_of_a_changed_program(tmp_path):
     need(".c")
     source = in_c(READ + PRINT)
@@ -106,8 +156,8 @@ def test_a_missing_compiler_replaces_only_the_score_of_a_changed_program(tmp_pat
     options = tmp_path / "out", "--problem", make_class(tmp_path / "soma", PAIRS)
     grade_class(folder, *options)
     make_class(folder, {"bia/soma.c": source + "\n"})
-    said = grade_class(folder, *options, "--fresh", env={"PATH": ""}).stderr
-    assert list(verdicts(tmp_path / "out").values()) == [AC, ("ERROR", None)]
+    said = grade_class_in_new_process(folder, *options, "--fresh", env={"PATH": ""}).stderr
+    assert list(verdicts(tmp_path / "out").values()) == [AC, ERROR]
     assert "ana, soma keeps its score" in said
     assert grade_class(folder, *options).returncode == 0
 
@@ -119,9 +169,10 @@ def test_a_full_disk_names_its_path_and_leaves_the_earlier_files_whole(school):
     def no_room_for_the_page():
         resource.setrlimit(resource.RLIMIT_FSIZE, (7000, resource.RLIM_INFINITY))
 
-    options = {"env": {"PATH": ""}, "preexec_fn": no_room_for_the_page}
-    result = grade_class(school.folder, school.out, "--problem", school.exercise, **options)
-    assert (result.returncode, str(school.out / "report.html") in result.stderr) == (1, True)
+    options = school.folder, school.out, "--problem", school.exercise
+    result = grade_class_in_new_process(*options, env={"PATH": ""}, preexec_fn=no_room_for_the_page)
+    assert result.returncode == 1
+    assert str(school.out / "report.html") in result.stderr
     assert all(file.read_bytes() == content for file, content in before.items())
     assert (school.grade(), school.verdicts()) == ([], [AC, WA, AC])
 
@@ -133,35 +184,57 @@ def test_a_damaged_grades_file_is_left_alone(school):
     assert (school.out / "grades.json").read_text() == '{"format": 7}'
 
 
-@pytest.fixture
-def start(tmp_path):
-    sources = [SUM, "print(3)", "print(3) # too", "1 / 0", "("]
-    files = {f"s{i}/soma.py": f"{sources[i % 5]}\n# {i}" for i in range(10)}
-    command = [sys.executable, "-m", "suavez", "grade", make_class(tmp_path / "class", files)]
-    command += ["--problem", make_class(tmp_path / "soma", PAIRS), "--jobs=2", "--out"]
-    quiet = {"stdout": subprocess.DEVNULL, "env": os.environ | {"TMPDIR": str(tmp_path)}}
-    return lambda out, *options: subprocess.Popen([*command, tmp_path / out, *options], **quiet)
+class Runs:
+    """Runs of one class, each into the folder that it is given."""
+
+    def __init__(self, root):
+        sources = [SUM, "print(3)", "print(3) # too", "1 / 0", "(", f"{SUM} # too"]
+        files = {f"s{number}/soma.py": source for number, source in enumerate(sources)}
+        self.root = root
+        self.folder = make_class(root / "class", files)
+        self.options = "--problem", make_class(root / "soma", PAIRS), "--jobs=2"
+
+    def start(self, out, *options):
+        command = [sys.executable, "-m", "suavez", "grade", self.folder, "--out", self.root / out]
+        env = os.environ | {"TMPDIR": str(self.root)}
+        return subprocess.Popen(
+            [*command, *self.options, *options], stdout=subprocess.DEVNULL, env=env
+        )
+
+    def complete(self, out):
+        assert grade_class(self.folder, self.root / out, *self.options).returncode == 0
 
 
-def test_a_killed_run_resumes_to_the_same_grades(start, tmp_path):
+@pytest.mark.slow
+def test_a_killed_run_resumes_to_the_same_grades(tmp_path):
+    runs = Runs(tmp_path)
     began = time.monotonic()
-    assert start("calm").wait() == 0
-    seconds, rng = time.monotonic() - began, random.Random(1)
+    assert runs.start("calm").wait() == 0
+    seconds = time.monotonic() - began
+    rng = random.Random(1)
     for turn in range(20):
-        with start(f"out{turn}") as process:
+        out = f"out{turn}"
+        with runs.start(out) as process:
             time.sleep(rng.uniform(0.2, 1) * seconds)
             process.kill()
-        assert start(f"out{turn}").wait() == 0
+        runs.complete(out)
         for name in "grades.json", "marks.csv", "feedback/s1.txt":
-            assert (tmp_path / f"out{turn}" / name).read_text() == (
-                tmp_path / "calm" / name
-            ).read_text()
+            assert (tmp_path / out / name).read_text() == (tmp_path / "calm" / name).read_text()
 
 
-def test_two_runs_on_one_folder_lose_nothing(start, tmp_path):
-    halves = [start("out", *(f"--student=s{i}" for i in range(half, 10, 2))) for half in (0, 1)]
-    assert min(process.wait() for process in halves) == 0
-    assert start("calm").wait() == 0
+def test_what_a_killed_run_half_wrote_is_removed(school):
+    make_class(school.out, {".partial-1-2-0": "{", "feedback/.partial-1-2-1": ""})
+    school.grade()
+    assert not list(school.out.rglob(".partial-*"))
+
+
+def test_two_runs_on_one_folder_lose_nothing(tmp_path):
+    runs = Runs(tmp_path)
+    evens = runs.start("out", "--student=s0", "--student=s2", "--student=s4")
+    odds = runs.start("out", "--student=s1", "--student=s3", "--student=s5")
+    # The first to end exits with 1, since the other's students have no score yet.
+    assert min(evens.wait(), odds.wait()) == 0
+    runs.complete("calm")
     assert read_grades(tmp_path / "out") == read_grades(tmp_path / "calm")
 
 
@@ -179,10 +252,18 @@ def test_kept_grades_of_format_1_open_whole(tmp_path):
     assert "Bia Reis,2,0,0.00" in (out / "marks.csv").read_text(encoding="utf-8")
 
 
-def test_a_moodle_folder_graded_by_the_first_release_keeps_its_grades(tmp_path):
+def test_a_grade_file_of_format_1_opens_whole(tmp_path, no_sandbox):
+    pinned = (HERE / "grades-1.json").read_text()
+    make_class(tmp_path, {"out/grades.json": pinned, "class/ana/a.txt": "", "class/bia/sbc.py": ""})
+    grade_class(tmp_path / "class", tmp_path / "out", "--student", "ana")
+    kept = json.loads(pinned)["grades"][1]
+    assert read_grades(tmp_path / "out")["bia", "sbc"] == kept | {"behaviour": None}
+
+
+def test_a_moodle_folder_graded_by_the_first_release_keeps_its_grades(tmp_path, no_sandbox):
     old = (HERE / "grades-1.json").read_text().replace('"bia"', '"Bia_7_assignsubmission_file_"')
     make_class(tmp_path, {"out/grades.json": old, "class/ana/notes.txt": ""})
     folder = make_class(tmp_path / "class", {"Bia Reis_7_assignsubmission_file_sbc.py": SUM})
-    grade_class(folder, tmp_path / "out", "--student", "ana", env={"PATH": ""})
+    grade_class(folder, tmp_path / "out", "--student", "ana")
     kept = read_grades(tmp_path / "out")["Bia Reis_7_assignsubmission_file", "sbc"]
     assert (kept["mistake"], len(read_grades(tmp_path / "out"))) == ("one_exclamation_mark", 2)

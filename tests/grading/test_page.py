@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 from tools import PAIRS, SUM, grade_class, linux, make_class
 
-pytestmark = linux
+pytestmark = [linux, pytest.mark.slow]
 MARKUP = "<img src=x onerror=alert(1)>"
 
 

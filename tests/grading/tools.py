@@ -1,16 +1,20 @@
 """What the grader's tests need of the machine, and how they run a class."""
 
+import csv
 import io
 import json
 import shutil
+import signal
+import subprocess
 import sys
 import zipfile
-from contextlib import suppress
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 
 import pytest
 from support import run_command
 
+from suavez.cli import main
 from suavez.grading._exercises.builtin import RULES
 from suavez.grading._running.sandbox import why_no_sandbox
 
@@ -20,6 +24,13 @@ BUILT_IN = {rules.name: rules for rules in RULES}
 SUM = "print(sum(map(int, input().split())))"
 PAIRS = {"tests/1.in": "1 2\n", "tests/1.ans": "3\n", "tests/2.in": "20 5\n", "tests/2.ans": "25\n"}
 """An exercise that SUM solves, and that is quick to grade."""
+PRODUCT = "a, b = map(int, input().split())\nprint(a * b)"
+PRODUCTS = {"1.in": "3 2\n", "1.ans": "6\n", "2.in": "20 5\n", "2.ans": "100\n"}
+"""Another, which PRODUCT solves."""
+
+AC = ("AC", 100)
+MISSING = ("MISSING", 0)
+ERROR = ("ERROR", None)
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="the runner needs Linux")
 
@@ -72,8 +83,30 @@ def verdicts(out):
     return {entry: (grade["verdict"], grade["score"]) for entry, grade in read_grades(out).items()}
 
 
-def grade_class(folder, out, *options, **run):
+def run_main(*words):
+    """Runs the command in this process, which saves starting Python and importing the grader."""
+    stdout = io.TextIOWrapper(io.BytesIO(), encoding="utf-8", write_through=True)
+    stderr = io.TextIOWrapper(io.BytesIO(), encoding="utf-8", write_through=True)
+    sigterm_handler = signal.getsignal(signal.SIGTERM)
+    try:
+        with redirect_stdout(stdout), redirect_stderr(stderr):
+            status = main([str(word) for word in words])
+    finally:
+        signal.signal(signal.SIGTERM, sigterm_handler)
+    printed = stdout.buffer.getvalue().decode()
+    return subprocess.CompletedProcess(words, status, printed, stderr.buffer.getvalue().decode())
+
+
+def grade_class(folder, out, *options):
+    return run_main("grade", folder, "--out", out, *options)
+
+
+def grade_class_in_new_process(folder, out, *options, **run):
     return run_command("grade", folder, "--out", out, *options, encoding="utf-8", **run)
+
+
+def read_csv(file):
+    return list(csv.reader(file.read_text(encoding="utf-8-sig").splitlines()))
 
 
 def in_c(body, head="#include <stdio.h>"):
