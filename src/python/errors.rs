@@ -34,7 +34,8 @@ impl From<Error> for PyErr {
     }
 }
 
-/// Builds the exception only when it is raised, by which time no lock is held.
+/// Builds an `InputError` with its `line` or `row` only when it is raised, so that no Python code
+/// runs under a lock.
 struct Placed(Refusal);
 
 impl pyo3::PyErrArguments for Placed {
@@ -45,6 +46,10 @@ impl pyo3::PyErrArguments for Placed {
             Some(Place::Row(row)) => error.value(py).setattr("row", row),
             None => Ok(()),
         };
-        placed.err().unwrap_or(error).into_value(py).into_any()
+        let raised = match placed {
+            Ok(()) => error,
+            Err(failure) => failure,
+        };
+        raised.into_value(py).into_any()
     }
 }

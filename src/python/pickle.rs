@@ -35,5 +35,6 @@ pub fn reduce<'py>(object: &Bound<'py, PyAny>, data: &[u8]) -> PyResult<Bound<'p
         Ok(())
     })?;
     let arguments = (object.get_type(), data);
-    (restore, arguments, object.call_method0("__getstate__")?).into_pyobject(py)
+    let state = object.call_method0("__getstate__")?;
+    (restore, arguments, state).into_pyobject(py)
 }

@@ -1,1 +1,1 @@
-"""Columns in and frames out. Knows no exercise."""
+"""Reads the columns of any library, and writes its frames. Nothing here knows of an exercise."""

@@ -15,6 +15,10 @@ if TYPE_CHECKING:
     import polars as pl
 
 
+_CROWD = 100_000
+_SECONDS_IN_A_DAY = 86_400
+
+
 class Labels(NamedTuple):
     """A categorical column."""
 
@@ -27,7 +31,7 @@ Table = dict[str, Any]
 
 
 def with_gaps(values: NDArray[np.float64]) -> Any:
-    """NaN as a gap."""
+    """Return the column with each NaN masked, so that it comes out as a missing value."""
     return np.ma.array(values, mask=np.isnan(values))
 
 
@@ -37,7 +41,7 @@ def to_dict(table: Table) -> dict[str, list[Any]]:
             column = np.array(column.names, dtype=object)[column.codes]
         elif isinstance(column, list):
             return column
-        elif column.dtype == "datetime64[D]" and len(column) > 100_000:
+        elif column.dtype == "datetime64[D]" and len(column) > _CROWD:
             # A crowd shares few birth dates, so each is made once.
             first = column.min()
             dates = np.arange(first, column.max() + np.timedelta64(1, "D")).astype(object)
@@ -61,7 +65,8 @@ def to_pandas(table: Table) -> pd.DataFrame:
                 return column.filled(np.nan)
             return pd.arrays.IntegerArray(column.data, np.ma.getmaskarray(column))
         if column.dtype == "datetime64[D]":
-            return (column.view(np.int64) * 86_400).view("datetime64[s]")
+            # pandas has no unit of days, and this is quicker than its own conversion.
+            return (column.view(np.int64) * _SECONDS_IN_A_DAY).view("datetime64[s]")
         return column
 
     return pd.DataFrame({name: convert(column) for name, column in table.items()}, copy=False)

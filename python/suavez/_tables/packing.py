@@ -1,4 +1,4 @@
-"""Arrays in a pickle: as bytes, since numpy's own pickles name paths that are private to it."""
+"""Arrays go into a pickle as bytes, since numpy's own pickles name its private modules."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Packed = tuple[str, bytes]
+"""An array's dtype and its content."""
 
 
 def pack(array: NDArray[Any]) -> Packed:
@@ -13,6 +14,6 @@ def pack(array: NDArray[Any]) -> Packed:
 
 
 def unpack(packed: Packed) -> NDArray[Any]:
-    """Read-only, and in this machine's byte order."""
+    """Return the array in this machine's byte order. It may be read-only."""
     dtype, data = packed
     return np.frombuffer(data, dtype).astype(np.dtype(dtype).newbyteorder("="), copy=False)

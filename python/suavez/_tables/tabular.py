@@ -1,4 +1,4 @@
-"""The three ways out for anything that is a table."""
+"""Gives `to_dict`, `to_pandas` and `to_polars` to any class that has a `_table`."""
 
 from __future__ import annotations
 

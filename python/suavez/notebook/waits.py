@@ -29,7 +29,9 @@ class Waits(Stored, Tabular):
     """
 
     def __init__(self, columns: dict[str, Any], desks: int, order: str, from_first: bool) -> None:
-        self._columns, self._desks, self._order = columns, desks, order
+        self._columns = columns
+        self._desks = desks
+        self._order = order
         self._from_first_arrival = from_first
         self.wait.flags.writeable = False
 
@@ -41,13 +43,20 @@ class Waits(Stored, Tabular):
 
     def stats(self) -> WaitStats:
         """Return the desks' utilization and each group's waits."""
-        columns = self._columns
-        ends = columns["arrival"] + self.wait + columns["service"]
-        span = ends.max() - columns["arrival"].min() if len(self) else 0
-        busy = columns["service"].sum() / (self._desks * span) if span else 0
-        codes = columns["group"]
+        codes = self._columns["group"]
         groups = {group: _summary(self.wait[codes == code]) for code, group in enumerate(GROUPS)}
-        return WaitStats(min(float(busy), 1.0), groups)
+        return WaitStats(self._utilization(), groups)
+
+    def _utilization(self) -> float:
+        """Return the share of the desks' time in service, from first arrival to last end."""
+        if not len(self):
+            return 0.0
+        arrivals = self._columns["arrival"]
+        services = self._columns["service"]
+        span = (arrivals + self.wait + services).max() - arrivals.min()
+        if not span:
+            return 0.0
+        return min(float(services.sum() / (self._desks * span)), 1.0)
 
     def plot(self, kind: Literal["wait", "length"] = "wait", ax: Axes | None = None) -> Axes:
         """Plot each group's distribution of waits, or the queue's length over the day."""
@@ -83,11 +92,14 @@ class Waits(Stored, Tabular):
 
     def _load(self, state: dict[str, Any]) -> None:
         columns = {name: unpack(packed) for name, packed in state["columns"].items()}
-        Waits.__init__(self, columns, *state["setting"])
+        desks, order, from_first = state["setting"]
+        Waits.__init__(self, columns, desks=desks, order=order, from_first=from_first)
 
 
 def _summary(waits: NDArray[np.float64]) -> GroupWaits:
     if not waits.size:
         return GroupWaits(0)
     median, p95 = np.percentile(waits, [50, 95]).tolist()
-    return GroupWaits(waits.size, float(waits.mean()), median, p95, float(waits.max()))
+    return GroupWaits(
+        count=waits.size, mean=float(waits.mean()), median=median, p95=p95, max=float(waits.max())
+    )

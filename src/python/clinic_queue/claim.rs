@@ -1,4 +1,4 @@
-//! What a caller holds to name a place in the queue.
+//! A caller's way of naming a place in the queue: a `Ticket`, or only its number.
 
 use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
@@ -16,8 +16,9 @@ pub struct Claim<'a> {
 impl<'a> Claim<'a> {
     #[inline]
     pub fn new(value: &'a Bound<'_, PyAny>) -> PyResult<Self> {
-        if let Some(number) =
-            value.cast_exact::<PyInt>().ok().and_then(|plain| plain.extract().ok())
+        // A plain int is the usual case, so it is tried before the general reader below.
+        if let Ok(plain) = value.cast_exact::<PyInt>()
+            && let Ok(number) = plain.extract()
         {
             return Ok(Self { number, ticket: None });
         }
@@ -29,12 +30,15 @@ impl<'a> Claim<'a> {
         Ok(Self { number, ticket: None })
     }
 
-    /// Its row, if it is this queue's and in that state.
+    /// The ticket's row, if it is from this queue and is in that state.
     #[inline]
     pub fn find(&self, queue: &Queue, wanted: State) -> Option<Row> {
         let (row, state) = queue.look_up(self.number.try_into().ok()?)?;
-        (state == wanted && self.ticket.is_none_or(|held| *held == queue.ticket(row)))
-            .then_some(row)
+        if state != wanted {
+            return None;
+        }
+        let is_from_this_queue = self.ticket.is_none_or(|held| *held == queue.ticket(row));
+        is_from_this_queue.then_some(row)
     }
 
     pub fn waiting(&self, queue: &Queue) -> PyResult<Row> {

@@ -33,28 +33,33 @@ impl AsciiString {
     /// After an error, nothing is left of what was written.
     fn resize(&mut self, py: Python<'_>, capacity: usize) -> PyResult<()> {
         let Self { string, length, .. } = std::mem::take(self);
-        // SAFETY: each call gives an error, or an owned ASCII `str` of that size which starts with
-        // what was written. If resizing fails, the old one is still ours to release.
-        let string = unsafe {
-            let string = match string {
-                None => {
-                    Bound::from_owned_ptr_or_err(py, ffi::PyUnicode_New(capacity as isize, 127))?
-                }
-                Some((string, _)) => {
-                    let mut string = string.into_ptr();
-                    let failed = ffi::PyUnicode_Resize(&mut string, capacity as isize) != 0;
-                    let string = Bound::from_owned_ptr_or_err(py, string)?;
-                    if failed {
-                        return Err(PyErr::fetch(py));
-                    }
-                    string
-                }
-            };
-            let characters = Characters(ffi::PyUnicode_DATA(string.as_ptr()).cast());
-            (string.unbind(), characters)
+        let string = match string {
+            None => new_ascii(py, capacity)?,
+            Some((string, _)) => resized(string.into_bound(py), capacity)?,
         };
-        *self = Self { string: Some(string), capacity, length };
+        // SAFETY: it is a `str`.
+        let characters = Characters(unsafe { ffi::PyUnicode_DATA(string.as_ptr()) }.cast());
+        *self = Self { string: Some((string.unbind(), characters)), capacity, length };
         Ok(())
+    }
+}
+
+/// Makes an ASCII `str` whose characters have no value yet.
+fn new_ascii(py: Python<'_>, size: usize) -> PyResult<Bound<'_, PyAny>> {
+    const LARGEST_ASCII: u32 = 127;
+    // SAFETY: the call returns a new reference, or null with an exception set.
+    unsafe { Bound::from_owned_ptr_or_err(py, ffi::PyUnicode_New(size as isize, LARGEST_ASCII)) }
+}
+
+/// Gives a `str` from [`new_ascii`] another size, and keeps the characters that fit.
+fn resized(string: Bound<'_, PyAny>, size: usize) -> PyResult<Bound<'_, PyAny>> {
+    let py = string.py();
+    let mut pointer = string.into_ptr();
+    // SAFETY: `pointer` owns a `str`. Afterwards it owns the new one, or on failure the old one.
+    unsafe {
+        let failed = ffi::PyUnicode_Resize(&mut pointer, size as isize) != 0;
+        let string = Bound::from_owned_ptr_or_err(py, pointer)?;
+        if failed { Err(PyErr::fetch(py)) } else { Ok(string) }
     }
 }
 
@@ -72,9 +77,12 @@ impl AsciiSink for AsciiString {
         self.reserve(piece.len())?;
         let Some((_, Characters(start))) = self.string else { return Ok(()) };
         // SAFETY: the `str` has `capacity` characters, and only this value can reach them.
-        let room = &mut unsafe { slice::from_raw_parts_mut(start, self.capacity) }[self.length..];
+        let characters = unsafe { slice::from_raw_parts_mut(start, self.capacity) };
+        let room = &mut characters[self.length..];
         map_ahead(room, piece.len());
-        room.iter_mut().zip(piece).for_each(|(place, &byte)| _ = place.write(byte));
+        for (place, &byte) in room.iter_mut().zip(piece) {
+            place.write(byte);
+        }
         self.length += piece.len();
         Ok(())
     }

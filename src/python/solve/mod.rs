@@ -13,13 +13,17 @@ use crate::text::output::Output;
 use crate::text::{Solver, Text, check_size, not_unicode};
 use ascii::AsciiString;
 
+const LONGEST_PATH: usize = 4096;
 const FOR_A_FILE: &str = "for a file, pass Path(name).read_bytes()";
 
 pub fn solve<'py>(text: &Bound<'py, PyAny>, solver: Solver) -> PyResult<Bound<'py, PyString>> {
     let mut ascii = AsciiString::default();
     let utf8 = read_text(text, |text, pace| match solver(text, pace)? {
         Output::Utf8(bytes) => Ok(Some(bytes)),
-        Output::Ascii(work) => work(&mut ascii).map(|()| None),
+        Output::Ascii(write) => {
+            write(&mut ascii)?;
+            Ok(None)
+        }
     })?;
     match utf8 {
         Some(bytes) => PyString::from_bytes(text.py(), &bytes),
@@ -58,7 +62,7 @@ pub fn read_text<T: Send>(
     }
 }
 
-/// A text that is refused, and is only a file's name, gets the advice that fits.
+/// Runs `reader`. If it refuses a text that is only a file's name, the error says so.
 fn read<T>(text: &Text, pace: &Pace, reader: impl FnOnce(&Text, &Pace) -> Result<T>) -> Result<T> {
     match reader(text, pace) {
         Err(Error::Input(_)) if is_file_name(text.as_str()) => {
@@ -71,12 +75,13 @@ fn read<T>(text: &Text, pace: &Pace, reader: impl FnOnce(&Text, &Pace) -> Result
     }
 }
 
+/// Whether the text is one line, no longer than a path, that ends as `crew.csv` or `data/in` does.
 fn is_file_name(text: &str) -> bool {
     let is_word = |word: &str| {
         word.starts_with(char::is_alphabetic)
             && word.chars().all(|c| c.is_alphanumeric() || "_-".contains(c))
     };
-    text.len() <= 4096
+    text.len() <= LONGEST_PATH
         && !text.contains(['\n', '\r', '\t', ';'])
         && text.rsplit_once(['.', '/', '\\']).is_some_and(|(_, ending)| is_word(ending))
 }
