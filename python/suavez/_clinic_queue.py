@@ -10,7 +10,7 @@ from suavez._tables.tabular import Tabular
 TYPE_CHECKING = False  # importing typing would slow the command's start
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
-    from datetime import timedelta
+    from datetime import date, timedelta
     from types import EllipsisType
     from typing import Any, Literal, Self
 
@@ -19,12 +19,14 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from suavez._core import _Date, _Desks, _Time
+    from suavez._tables.columns import Column
     from suavez._tables.frames import Table
     from suavez._visits import Visits
     from suavez.notebook.statistics import Explanation, QueueStats, Quote
     from suavez.notebook.waits import Waits
 
 _FAR_DAYS = 90
+"""`simulate` warns of an arrival that is further than this from the day of the ages."""
 
 
 class clinic_queue(_core.clinic_queue, Tabular):
@@ -39,7 +41,7 @@ class clinic_queue(_core.clinic_queue, Tabular):
     >>> adult.ahead, queue.position(adult), queue.serve().name
     (0, 1, 'Clara')
 
-    Len, iteration, indexing, slices and `in` see those who wait, in order. Equality, copies,
+    `len`, iteration, indexing, slices and `in` see those who wait, in order. Equality, copies,
     pickles and the table cover everyone who ever joined. One person's operation is O(log n).
     """
 
@@ -68,17 +70,20 @@ class clinic_queue(_core.clinic_queue, Tabular):
         from suavez._tables.columns import column
 
         named = None if names is None else column(names, "names")
-        return self._join_many(column(births, "births"), named, *self._flags_and_times(flags, at))
+        return self._join_columns(column(births, "births"), names=named, flags=flags, at=at)
 
-    def _flags_and_times(self, flags: Any, at: Any) -> tuple[Any, Any]:
-        if flags is None and at is None:
-            return None, None
-        from suavez._tables import times
-        from suavez._tables.reading import flag_column
-
+    def _join_columns(
+        self, births: Column, *, names: Column | None, flags: Any, at: Any
+    ) -> NDArray[np.int64]:
         if at is not None:
-            at = times.dated(times.read(at, "time"), "time", times.midnight(self.day))
-        return flag_column(flags), at
+            from suavez._tables.times import time_column
+
+            at = time_column(at, "time")
+        if flags is not None:
+            from suavez._tables.reading import flag_column
+
+            flags = flag_column(flags)
+        return self._join_many(births, names=names, flags=flags, at=at)
 
     @staticmethod
     def ranks(
@@ -119,10 +124,12 @@ class clinic_queue(_core.clinic_queue, Tabular):
         # A subclass's constructor need not know of policies.
         rule = {} if policy is None else {"policy": policy}
         queue = cls(day, child_max_age=child_max_age, elder_min_age=elder_min_age, **rule)
-        births, names = frame_column(df, born), None if name is None else frame_column(df, name)
-        flags = None if flags is ... and not queue._policy().flags else flags
+        births = frame_column(df, born)
+        names = None if name is None else frame_column(df, name)
+        if flags is ... and not queue._policy().flags:
+            flags = None
         times = None if at is None else pick(df, at)
-        queue._join_many(births, names, *queue._flags_and_times(pick_flags(df, flags), times))
+        queue._join_columns(births, names=names, flags=pick_flags(df, flags), at=times)
         return queue
 
     @staticmethod
@@ -145,27 +152,22 @@ class clinic_queue(_core.clinic_queue, Tabular):
         calls the next. For opening hours, policies or many days, see `Visits`.
         """
         from suavez._tables.columns import column
-        from suavez._tables.times import DAY, arrival_minutes, midnight, service_minutes
+        from suavez._tables.times import arrival_column, service_column
         from suavez.notebook.waits import Waits
 
         if order not in ("priority", "fifo"):
             raise ValueError(f'order must be "priority" or "fifo", not {order!r}')
         empty = _core.clinic_queue(day, child_max_age=child_max_age, elder_min_age=elder_min_age)
-        minutes, from_first, ends = arrival_minutes(arrivals)
-        columns = empty._simulate(
-            column(births, "births"), minutes, service_minutes(service), desks, order == "priority"
+        arrival_times = arrival_column(arrivals)
+        columns, from_first, arrival_days = empty._simulate(
+            column(births, "births"),
+            arrivals=arrival_times,
+            service=service_column(service),
+            desks=desks,
+            by_priority=order == "priority",
         )
-        for end in ends.astype("datetime64[D]"):
-            if abs(int(end.astype("int64")) - midnight(empty.day) / DAY) > _FAR_DAYS:
-                import warnings
-
-                warnings.warn(
-                    f"someone arrives on {end}, but every age is counted on {empty.day}; "
-                    "suavez.Visits counts each age on the day of the visit",
-                    stacklevel=2,
-                )
-                break
-        return Waits(columns, int(desks), order, from_first)
+        _warn_if_far(empty.day, arrival_days)
+        return Waits(columns, desks=int(desks), order=order, from_first=from_first)
 
     def explain(self, ticket: Ticket | int, lang: Literal["en", "pt"] = "en") -> Explanation:
         """Return who is now ahead of a ticket, by group. Raises KeyError if it is not waiting."""
@@ -189,7 +191,9 @@ class clinic_queue(_core.clinic_queue, Tabular):
         """
         from suavez._visits.live import estimate
 
-        return estimate(self, self.policy, ticket, history, desks, at, seed)
+        return estimate(
+            self, self.policy, ticket=ticket, history=history, desks=desks, at=at, seed=seed
+        )
 
     def to_visits(self) -> Visits:
         """Return the day so far as a log. Every arrival and every call needs its time."""
@@ -220,4 +224,22 @@ class clinic_queue(_core.clinic_queue, Tabular):
         from suavez.notebook._html import records_html, tally_text
 
         caption = f"Queue on {self.day:%d/%m/%Y}: {tally_text(*self._tally())}"
-        return records_html(caption, self, Ticket, 0, [group.name for group in self.policy.groups])
+        groups = [group.name for group in self.policy.groups]
+        return records_html(caption, self, Ticket, first=0, groups=groups)
+
+
+def _warn_if_far(day: date, arrival_days: list[int]) -> None:
+    """Warn once if an arrival is far from `day`. `arrival_days` are days since 1970."""
+    import warnings
+
+    import numpy as np
+
+    for days_since_1970 in arrival_days:
+        arrival = np.datetime64(days_since_1970, "D")
+        if abs(arrival - np.datetime64(day)) > np.timedelta64(_FAR_DAYS, "D"):
+            warnings.warn(
+                f"someone arrives on {arrival}, but every age is counted on {day}; "
+                "suavez.Visits counts each age on the day of the visit",
+                stacklevel=3,
+            )
+            return

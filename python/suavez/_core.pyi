@@ -19,6 +19,8 @@ from numpy.typing import NDArray
 from typing_extensions import disjoint_base
 
 from suavez._tables.columns import Column
+from suavez._tables.reading import FlagColumn
+from suavez._tables.times import TimeColumn
 from suavez._visits.record import Demand, People
 
 __all__ = [
@@ -37,6 +39,7 @@ __all__ = [
     "Person",
     "Policy",
     "Ticket",
+    "check_lengths",
     "check_rows",
     "classify",
     "clinic_queue",
@@ -49,9 +52,9 @@ __all__ = [
     "read_ages",
     "read_answers",
     "read_births",
-    "read_days",
     "read_flags",
-    "read_times",
+    "read_minutes",
+    "read_visit_times",
     "replay",
     "restore",
     "sbc",
@@ -381,9 +384,10 @@ class clinic_queue(_Container[Ticket]):
     def _join_many(
         self,
         births: Column,
+        *,
         names: Column | None,
-        flags: tuple[list[str], NDArray[np.uint64]] | None,
-        times: _Floats | None,
+        flags: FlagColumn | None,
+        at: TimeColumn | None,
     ) -> NDArray[np.int64]: ...
     @staticmethod
     def _ranks(
@@ -402,57 +406,70 @@ class clinic_queue(_Container[Ticket]):
     def _totals(self) -> tuple[list[int], list[list[int]]]: ...
     def _to_columns(self) -> dict[str, Any]: ...
     def _simulate(
-        self, births: Column, arrivals: Column, service: object, desks: int, by_priority: bool
-    ) -> dict[str, Any]: ...
+        self,
+        births: Column,
+        *,
+        arrivals: TimeColumn,
+        service: object,
+        desks: int,
+        by_priority: bool,
+    ) -> tuple[dict[str, Any], bool, list[int]]: ...
 
 def check_rows(rows: int) -> None:
-    """Refuses a column that is too long, before anything is allocated for it."""
+    """Refuse a column that is too long, before anything is allocated for it."""
+
+def check_lengths(columns: list[tuple[str, int]]) -> None:
+    """Refuse columns of unequal lengths, given each one's name and length."""
 
 def read_answers(column: Column, what: str) -> NDArray[np.bool_]:
-    """Which rows say yes."""
+    """Return whether each row says yes."""
 
-def read_flags(column: Column, names: list[str]) -> tuple[list[str], NDArray[np.uint64]]:
-    """`names` and then the other flags that a column holds, and each row's as bits of that list."""
+def read_flags(column: Column, names: list[str]) -> FlagColumn:
+    """Return `names` and the column's other flags, and each row's flags as bits of that list."""
 
-def read_times(column: Column, what: str) -> list[Any]:
-    """Each row's kind, numbered as `suavez._tables.times.Kind` is; its value, in minutes if it is a
-    plain number and otherwise in microseconds; and its offset from UTC. NaN is none.
-    """
+def read_visit_times(
+    arrived: TimeColumn,
+    *,
+    date: Column | date | None,
+    called: TimeColumn | None,
+    ended: TimeColumn | None,
+) -> tuple[_Floats, _Floats, _Floats]:
+    """Return a log's arrivals, calls and ends, in microseconds since 1970. NaN is missing."""
 
-def read_days(column: Column) -> _Floats:
-    """Dates, as days since 1970."""
+def read_minutes(column: TimeColumn, what: str) -> _Floats:
+    """Return lengths of time in minutes. NaN is missing. `what` names one value in a message."""
 
 def read_ages(column: Column) -> tuple[_Bytes, NDArray[np.uint16]]:
-    """Ages in years, perhaps with a fraction, as completed years and as days."""
+    """Return ages, which may have a fraction of a year, in completed years and in days."""
 
 def read_births(column: Column, arrived: _Floats) -> tuple[_Bytes, NDArray[np.uint16]]:
-    """The same from birth dates, on the day of each arrival."""
+    """Return each person's age on the day of their arrival, in completed years and in days."""
 
 def time_of_day(value: object, what: str) -> float:
-    """A time of day, in minutes since midnight."""
+    """Return a time of day in minutes since midnight."""
 
 def desk_hours(desks: _Desks) -> float:
-    """The hours that the desks are open in a day, summed."""
+    """Return the hours that the desks are open in a day, summed."""
 
 def classify(people: People, policy: Policy) -> _Bytes:
-    """Each person's group."""
+    """Return each person's group."""
 
 def replay(jobs: Sequence[tuple[Demand, _Desks]]) -> list[tuple[_Bytes, _Floats, _Bytes]]:
-    """For each demand and its desks: the groups, when each wait ended, and the outcomes."""
+    """Return, for each demand and its desks, the groups, when each wait ended, and the outcomes."""
 
 def passing(arrived: _Floats, jobs: list[tuple[_Floats, _Bytes]]) -> list[list[NDArray[np.uint32]]]:
-    """For each pair of when the waits ended and the outcomes: `ahead` and `overtaken`."""
+    """Return `ahead` and `overtaken` for each job: when the waits ended, and the outcomes."""
 
 def staffing(
     demand: Demand, within: float | None, share: float, opens: _Time, closes: _Time | None
 ) -> list[tuple[str, int]]:
-    """The entries of a plan."""
+    """Return a plan, as each time of day and the desks that are open from then on."""
 
 def decode(data: bytes) -> str:
-    """The text in `data`, without its byte-order mark. Malformed text is an InputError."""
+    """Return the text in `data`, without its byte-order mark. Malformed text is an InputError."""
 
 def decode_lossy(data: bytes) -> str:
-    """The same, with U+FFFD for whatever is malformed."""
+    """Return the text in `data`, with U+FFFD for whatever is malformed."""
 
 def folded(word: str) -> str:
-    """Lower case without accents, to compare the words that people type."""
+    """Return the word in lower case and without accents, to compare the words that people type."""

@@ -1,23 +1,32 @@
-//! Instants and lengths of time.
+//! Instants and lengths of time, and the reading of them.
 //!
-//! Both count microseconds in a float that is never NaN. Whole ones add exactly until the year
-//! 2255, and a fraction that a caller gave is kept.
+//! [`Time`] and [`Span`] count microseconds in a float that is never NaN. Whole microseconds add
+//! exactly until the year 2255, and a fraction that a caller gave is kept.
+//!
+//! A [`Moment`] is one value as a person wrote it, and [`Times`] is a column of them.
 
+mod column;
 mod moment;
+mod visits;
 
 use std::cmp::Ordering;
 use std::fmt;
 use std::ops::{Add, Sub};
 
-pub use moment::{Moment, is_blank};
+pub use column::{Arrivals, Times};
+pub use moment::{Kind, Moment, is_blank};
+pub use visits::{Dates, VisitTimes};
 
 use crate::calendar::Day;
-use crate::error::{Result, refusal};
+use crate::error::{Error, Result, refusal};
 
-/// On a wall clock: since the midnight that began 1970, or since opening where there is no date.
+const SIGN_BIT: u64 = 1 << 63;
+
+/// An instant on a wall clock, counted from the start of 1970, or from opening if it has no date.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Time(f64);
 
+/// A length of time.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub struct Span(f64);
 
@@ -26,9 +35,21 @@ pub struct Span(f64);
 pub fn checked_minutes(minutes: f64, what: &str) -> Result<f64> {
     match minutes {
         ..0.0 => Err(refusal!("the {what} {minutes} is negative; expected minutes from 0 up")),
+        // Adding zero turns -0.0 into 0.0.
         0.0..=1e15 => Ok(minutes + 0.0),
         _ => Err(refusal!("the {what} {minutes:e} is past the limit of 1e15 minutes")),
     }
+}
+
+/// Whether that many microseconds from 1970 fall in the years that Python's `datetime` can hold.
+#[inline]
+fn is_in_calendar(micros: f64) -> bool {
+    let end = Time::midnight(Day::LAST) + Span::DAY;
+    (Time::midnight(Day::FIRST).0..end.0).contains(&micros)
+}
+
+fn outside_calendar(what: &str) -> Error {
+    refusal!("the {what} is outside the years 1 to 9999")
 }
 
 impl Span {
@@ -42,22 +63,24 @@ impl Span {
         Self(seconds as f64 * 1e6 + micros as f64)
     }
 
-    /// Made whole where only rounding keeps it from that, so that a service from 0.7 that lasts
-    /// 0.1 ends at the very instant 0.8. The minutes come from [`checked_minutes`].
+    /// Converts minutes that passed [`checked_minutes`]. A result within rounding error of a whole
+    /// microsecond becomes whole, so that a service from 0.7 that lasts 0.1 ends exactly at 0.8.
     #[inline]
     pub fn from_minutes(minutes: f64) -> Self {
         let micros = minutes * Self::MINUTE.0;
         let whole = (micros + 0.5) as i64 as f64;
-        Self(if (micros - whole).abs() <= micros * 4.0 * f64::EPSILON { whole } else { micros })
+        let rounding_error = micros * 4.0 * f64::EPSILON;
+        Self(if (micros - whole).abs() <= rounding_error { whole } else { micros })
     }
 
-    /// To the nearest microsecond, as a log's times are. Infinity is [`Self::FOREVER`].
+    /// Rounds minutes to whole microseconds, as in a log. Infinity is [`Self::FOREVER`].
     #[inline]
     pub fn about(minutes: f64, what: &str) -> Result<Self> {
         if minutes == f64::INFINITY {
             return Ok(Self::FOREVER);
         }
-        Ok(Self((checked_minutes(minutes, what)? * Self::MINUTE.0 + 0.5) as i64 as f64))
+        let micros = checked_minutes(minutes, what)? * Self::MINUTE.0;
+        Ok(Self((micros + 0.5) as i64 as f64))
     }
 
     #[inline]
@@ -72,6 +95,11 @@ impl Span {
     pub fn times(self, factor: f64) -> Self {
         Self(self.0 * factor)
     }
+
+    /// Whether it is from 00:00 to 24:00.
+    fn is_within_a_day(self) -> bool {
+        (Self::ZERO..=Self::DAY).contains(&self)
+    }
 }
 
 impl Time {
@@ -82,12 +110,8 @@ impl Time {
     /// Refuses what Python's `datetime` cannot hold.
     #[inline]
     pub fn from_micros(micros: f64) -> Result<Self> {
-        let years = Self::midnight(Day::FIRST).0..Self::midnight(Day::LAST).0 + Span::DAY.0;
-        if years.contains(&micros) {
-            Ok(Self(micros + 0.0))
-        } else {
-            Err(refusal!("the time is outside the years 1 to 9999"))
-        }
+        // Adding zero turns -0.0 into 0.0.
+        if is_in_calendar(micros) { Ok(Self(micros + 0.0)) } else { Err(outside_calendar("time")) }
     }
 
     #[inline]
@@ -100,16 +124,17 @@ impl Time {
         Self(day.0 as f64 * Span::DAY.0)
     }
 
-    /// An integer in the same order, for a heap to compare without branches.
+    /// An integer that sorts as the time does, for a heap to compare without branches.
     #[inline]
     pub fn ordinal(self) -> u64 {
         let bits = self.0.to_bits();
-        if self.0 < 0.0 { !bits } else { bits | 1 << 63 }
+        if self.0 < 0.0 { !bits } else { bits | SIGN_BIT }
     }
 
     #[inline]
     pub fn from_ordinal(ordinal: u64) -> Self {
-        Self(f64::from_bits(if ordinal >> 63 == 0 { !ordinal } else { ordinal & !(1 << 63) }))
+        let bits = if ordinal & SIGN_BIT == 0 { !ordinal } else { ordinal & !SIGN_BIT };
+        Self(f64::from_bits(bits))
     }
 
     pub fn day(self) -> Day {
@@ -176,12 +201,15 @@ impl Sub for Time {
     }
 }
 
-/// As a time of day.
+/// Writes a time of day: `08:05`, or `08:05:30` if the seconds are not zero.
 impl fmt::Display for Span {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let seconds = (self.0 / 1e6) as i64;
         write!(f, "{:02}:{:02}", seconds / 3600, seconds / 60 % 60)?;
-        if seconds % 60 == 0 { Ok(()) } else { write!(f, ":{:02}", seconds % 60) }
+        if seconds % 60 != 0 {
+            write!(f, ":{:02}", seconds % 60)?;
+        }
+        Ok(())
     }
 }
 

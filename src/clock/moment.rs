@@ -1,5 +1,7 @@
 //! What people write where a time is wanted.
 
+use std::fmt;
+
 use super::{Span, Time};
 use crate::calendar::Day;
 use crate::error::{Error, Result, refusal, shown};
@@ -17,67 +19,124 @@ pub enum Moment {
         has_seconds: bool,
     },
     Date(Day),
-    /// Local, with its offset from UTC if it has one.
+    /// A local timestamp, with its offset from UTC if it has a zone.
     Stamp(Time, Option<Span>),
 }
 
-/// How spreadsheets, R and databases write a blank.
+/// What a moment is, apart from its value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Missing,
+    Number,
+    Duration,
+    TimeOfDay,
+    TimeWithoutSeconds,
+    Date,
+    Timestamp,
+}
+
+/// Whether the text is one of the ways in which spreadsheets, R and databases write a blank.
 pub fn is_blank(text: &str) -> bool {
     let blanks = ["", "-", "na", "n/a", "#n/a", "nan", "nat", "none", "null"];
     blanks.iter().any(|blank| trim(text).eq_ignore_ascii_case(blank))
 }
 
 impl Moment {
-    /// A date and time, day first or ISO; either alone; or a number.
+    /// Reads a date and a time (day first or ISO), either of them alone, or a number.
     pub fn parse(text: &str, what: &str) -> Result<Self> {
         let text = trim(text);
-        let malformed = || {
-            let forms = "08:05, 21/10/2024 08:05 or 2024-10-21 08:05";
-            refusal!("the {what} {} is not a time; expected one like {forms}", shown(text))
-        };
         check_length(text)?;
         if is_blank(text) {
             return Ok(Self::Missing);
         }
         let (date, time) = dates::split(text);
+        // What `split` takes for the date of "08:05" is only its hour.
         let has_date = date.len() > 2;
         if let Some(time) = times::parse(if has_date { time } else { text }) {
             let since_midnight = Span::of(time.seconds, time.micros);
             if !has_date {
                 return Ok(Self::Clock { since_midnight, has_seconds: time.has_seconds });
             }
+            let midnight = Time::midnight(dates::parse(date, what)?);
             let offset = time.offset.map(|seconds| Span::of(seconds, 0));
-            return Ok(Self::Stamp(
-                Time::midnight(dates::parse(date, what)?) + since_midnight,
-                offset,
-            ));
+            return Ok(Self::Stamp(midnight + since_midnight, offset));
         }
-        let is_date =
+        if let Ok(minutes) = numbers::decimal(text, what) {
+            return Ok(Self::Minutes(minutes));
+        }
+        let looks_like_a_date =
             date.matches(['/', '-', '.']).count() == 2 || date.contains(char::is_alphabetic);
-        match numbers::decimal(text, what) {
-            Ok(minutes) => Ok(Self::Minutes(minutes)),
-            Err(_) if is_date && date == text => dates::parse(text, what).map(Self::Date),
-            Err(_) => Err(malformed()),
+        if looks_like_a_date && date == text {
+            return dates::parse(text, what).map(Self::Date);
+        }
+        let forms = "08:05, 21/10/2024 08:05 or 2024-10-21 08:05";
+        Err(refusal!("the {what} {} is not a time; expected one like {forms}", shown(text)))
+    }
+
+    pub fn kind(self) -> Kind {
+        match self {
+            Self::Missing => Kind::Missing,
+            Self::Minutes(_) => Kind::Number,
+            Self::Duration(_) => Kind::Duration,
+            Self::Clock { has_seconds: true, .. } => Kind::TimeOfDay,
+            Self::Clock { has_seconds: false, .. } => Kind::TimeWithoutSeconds,
+            Self::Date(_) => Kind::Date,
+            Self::Stamp(..) => Kind::Timestamp,
         }
     }
 
-    /// A timestamp, or a time of that day.
+    /// The offset from UTC, if this is a timestamp with a zone.
+    pub(super) fn offset(self) -> Option<Span> {
+        if let Self::Stamp(_, offset) = self { offset } else { None }
+    }
+
+    /// The instant that a timestamp is, or that a time of day is on `day`.
+    #[inline]
     pub fn on(self, day: Day) -> Result<Time> {
         match self {
             Self::Stamp(time, _) => Ok(time),
+            Self::Minutes(_) | Self::Date(_) => Err(not_an_instant(self.kind(), "time", "")),
+            Self::Duration(span) if !span.is_within_a_day() => Err(not_within_a_day("time")),
             _ => Ok(Time::midnight(day) + self.time_of_day("time")?),
         }
     }
 
-    /// From 00:00 to 24:00. Databases and spreadsheets hand one over as a duration.
+    /// A time from 00:00 to 24:00. Databases and spreadsheets hand one over as a duration.
     pub fn time_of_day(self, what: &str) -> Result<Span> {
         match self {
             Self::Clock { since_midnight, .. } => Ok(since_midnight),
-            Self::Duration(span) if (Span::ZERO..=Span::DAY).contains(&span) => Ok(span),
+            Self::Duration(span) if span.is_within_a_day() => Ok(span),
             Self::Missing => Err(refusal!("the {what} is missing")),
             _ => Err(Error::wrong_type(format_args!(
                 "the {what} must have a time of day, such as \"08:05\""
             ))),
         }
+    }
+}
+
+/// The error for a date or a number where an instant is wanted. `advice` follows a number.
+pub(super) fn not_an_instant(kind: Kind, what: &str, advice: &str) -> Error {
+    let advice = if kind == Kind::Date { ": a time of day is missing" } else { advice };
+    Error::wrong_type(format_args!(
+        "the {what} must be a timestamp or a time of day, as in \"21/10/2024 08:05\" or \
+         \"08:05\", not a {kind}{advice}"
+    ))
+}
+
+pub(super) fn not_within_a_day(what: &str) -> Error {
+    refusal!("the {what} is not within a day")
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Missing => "missing value",
+            Self::Number => "number",
+            Self::Duration => "duration",
+            Self::TimeOfDay => "time of day",
+            Self::TimeWithoutSeconds => "time without seconds",
+            Self::Date => "date",
+            Self::Timestamp => "timestamp",
+        })
     }
 }

@@ -6,85 +6,102 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyList, PyString};
 
+use super::array::{Elements, Number};
 use super::cell::{Cell, with_cell};
 use super::long_call::{let_python_run_at, long_call};
 use crate::error::{Error, Place, Result, refusal};
 
 const MAX_ROWS: usize = u32::MAX as usize;
 
-/// Refuses a column that is too long, before anything is allocated for it.
-#[pyfunction]
-fn check_rows(rows: usize) -> Result<()> {
-    if rows > MAX_ROWS {
-        return Err(refusal!("{rows} rows are past the limit of {MAX_ROWS} in a column"));
-    }
-    Ok(())
-}
-
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(check_rows, module)?)
-}
-
+/// A `suavez._tables.columns.Column`.
 #[derive(FromPyObject)]
 pub struct Column<'py> {
     kind: PyBackedStr,
     values: Bound<'py, PyAny>,
-    /// Nonzero for each missing row.
+    /// Nonzero for each missing row. It is made for the core, so no other thread can change it.
     missing: Option<PyReadonlyArray1<'py, u8>>,
 }
 
 impl<'py> Column<'py> {
-    /// Reads every row as `field` does; an error names the first bad row.
+    pub fn py(&self) -> Python<'py> {
+        self.values.py()
+    }
+
+    /// Reads every row as `field` does. An error names the first bad row.
     pub fn read<T: Send>(&self, field: impl Fn(Cell) -> Result<T> + Sync) -> PyResult<Vec<T>> {
+        self.read_either(&field, |value| with_cell(value, &field))
+    }
+
+    /// Reads an array's rows with `from_cell`, or Python's own objects with `from_object`.
+    pub fn read_either<T: Send>(
+        &self,
+        from_cell: impl Fn(Cell) -> Result<T> + Sync,
+        from_object: impl Fn(&Bound<'py, PyAny>) -> PyResult<Result<T>>,
+    ) -> PyResult<Vec<T>> {
         match &*self.kind {
-            "days" => self.read_array(&self.values, Cell::day, field),
-            "integers" => self.read_array(&self.values, Cell::Integer, field),
-            "floats" => self.read_array(&self.values, Cell::float, field),
-            "flags" => self.read_array(&self.values, |flag: u8| Cell::Flag(flag != 0), field),
+            "days" => self.read_array(&self.values, Cell::day, from_cell),
+            "integers" => self.read_array(&self.values, Cell::Integer, from_cell),
+            "floats" => self.read_array(&self.values, Cell::float, from_cell),
+            "flags" => self.read_array(&self.values, |flag: u8| Cell::Flag(flag != 0), from_cell),
             "texts" => {
                 let (joined, lengths): (PyBackedStr, _) = self.values.extract()?;
                 let mut rest = &*joined;
                 let next = |characters: i64| Cell::Text(take(&mut rest, characters as usize));
-                self.read_array(&lengths, next, field)
+                self.read_array(&lengths, next, from_cell)
             }
-            "objects" => self.read_objects(field),
+            "objects" => self.read_objects(from_object),
             kind => Err(PyValueError::new_err(format!("no column is of kind {kind}"))),
         }
     }
 
-    /// The days since 1970, if this is an array of dates with no mask. NaT may be among them.
-    pub fn unmasked_days(&self) -> PyResult<Option<PyReadonlyArray1<'py, i64>>> {
-        let is_plain = &*self.kind == "days" && self.missing.is_none();
-        is_plain.then(|| self.values.extract()).transpose()
+    pub fn is_array_of_numbers(&self) -> bool {
+        matches!(&*self.kind, "integers" | "floats")
     }
 
-    /// The array may be the caller's, and is read without the GIL, as numpy reads it. Each element
-    /// is copied and then checked, so a thread that writes meanwhile changes only the values read.
-    fn read_array<'a, Element: numpy::Element + Copy + Sync, T: Send>(
+    /// The days since 1970, if this is an array of dates with no mask. NaT may be among them.
+    pub fn unmasked_days(&self) -> PyResult<Option<PyReadonlyArray1<'py, i64>>> {
+        if &*self.kind == "days" && self.missing.is_none() {
+            Ok(Some(self.values.extract()?))
+        } else {
+            Ok(None)
+        }
+    }
+
+    fn read_array<'a, Element: Number, T: Send>(
         &self,
         array: &Bound<'py, PyAny>,
-        mut cell: impl FnMut(Element) -> Cell<'a> + Send,
+        mut to_cell: impl FnMut(Element) -> Cell<'a> + Send,
         field: impl Fn(Cell) -> Result<T> + Sync,
     ) -> PyResult<Vec<T>> {
         let array: PyReadonlyArray1<Element> = array.extract()?;
-        let elements = array.as_slice()?;
-        let missing = self.missing.as_ref().map_or(Ok(&[][..]), |missing| missing.as_slice())?;
-        long_call(self.values.py(), |pace| {
-            pace.map(elements.iter().enumerate(), |(row, &element)| {
-                let cell = cell(element);
-                let cell = if missing.get(row) > Some(&0) { Cell::Missing } else { cell };
+        let elements = Elements::of(&array)?;
+        let missing = match &self.missing {
+            Some(missing) => missing.as_slice()?,
+            None => &[],
+        };
+        long_call(self.py(), |pace| {
+            pace.map(elements.iter().enumerate(), |(row, element)| {
+                // A missing row is converted too, since a text may still take up room.
+                let cell = to_cell(element);
+                let is_missing = missing.get(row).is_some_and(|&flag| flag != 0);
+                let cell = if is_missing { Cell::Missing } else { cell };
                 field(cell).map_err(|error| error.at(Place::Row(row)))
             })
         })
     }
 
-    fn read_objects<T>(&self, field: impl Fn(Cell) -> Result<T>) -> PyResult<Vec<T>> {
+    fn read_objects<T>(
+        &self,
+        from_object: impl Fn(&Bound<'py, PyAny>) -> PyResult<Result<T>>,
+    ) -> PyResult<Vec<T>> {
         let mut fields = Vec::new();
         for (row, value) in self.values.try_iter()?.enumerate() {
-            let field = check_rows(row + 1).and(with_cell(&value?, &field)?);
+            let at_row = |error: Error| error.at(Place::Row(row));
+            let field = from_object(&value?)?;
+            check_rows(row + 1).map_err(at_row)?;
             fields.try_reserve(1).map_err(Error::from)?;
-            fields.push(field.map_err(|error| error.at(Place::Row(row)))?);
-            let_python_run_at(self.values.py(), row)?;
+            fields.push(field.map_err(at_row)?);
+            let_python_run_at(self.py(), row)?;
         }
         Ok(fields)
     }
@@ -101,21 +118,35 @@ fn take<'a>(text: &mut &'a str, characters: usize) -> &'a str {
     front
 }
 
-/// Refuses columns of unequal lengths, at the first row that one of them lacks.
-pub fn check_lengths(columns: &[(&str, usize)]) -> Result<()> {
-    let (first, rows) = columns[0];
-    match columns.iter().find(|&&(_, length)| length != rows) {
-        None => Ok(()),
-        Some(&(other, length)) => {
-            let fault = refusal!(
-                "the columns differ in length: {first} has {rows} and {other} has {length}"
-            );
-            Err(fault.at(Place::Row(rows.min(length))))
-        }
+/// Refuse a column that is too long, before anything is allocated for it.
+#[pyfunction]
+fn check_rows(rows: usize) -> Result<()> {
+    if rows > MAX_ROWS {
+        return Err(refusal!("{rows} rows are past the limit of {MAX_ROWS} in a column"));
     }
+    Ok(())
 }
 
-/// A column of text on its way out.
+/// Refuses columns of unequal lengths, at the first row that one of them lacks.
+pub fn check_lengths(columns: &[(impl AsRef<str>, usize)]) -> Result<()> {
+    let Some(((first, rows), others)) = columns.split_first() else { return Ok(()) };
+    let Some((other, length)) = others.iter().find(|(_, length)| length != rows) else {
+        return Ok(());
+    };
+    let (first, other) = (first.as_ref(), other.as_ref());
+    let fault =
+        refusal!("the columns differ in length: {first} has {rows} and {other} has {length}");
+    Err(fault.at(Place::Row(*rows.min(length))))
+}
+
+/// Refuse columns of unequal lengths, given each one's name and length.
+#[pyfunction]
+#[pyo3(name = "check_lengths")]
+fn check_lengths_for_python(columns: Vec<(String, usize)>) -> Result<()> {
+    check_lengths(&columns)
+}
+
+/// Makes a Python list of strings and `None`.
 pub fn text_list<'a, 'py>(
     py: Python<'py>,
     texts: impl Iterator<Item = Option<&'a str>>,
@@ -123,8 +154,14 @@ pub fn text_list<'a, 'py>(
     let list = PyList::empty(py);
     for (row, text) in texts.enumerate() {
         // The usual conversion panics when memory runs out.
-        list.append(text.map(|text| PyString::from_bytes(py, text.as_bytes())).transpose()?)?;
+        let text = text.map(|text| PyString::from_bytes(py, text.as_bytes())).transpose()?;
+        list.append(text)?;
         let_python_run_at(py, row)?;
     }
     Ok(list)
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(check_lengths_for_python, module)?)?;
+    module.add_function(wrap_pyfunction!(check_rows, module)?)
 }

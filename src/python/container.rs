@@ -7,7 +7,7 @@ use pyo3::exceptions::{PyIndexError, PyRuntimeError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::pyclass::boolean_struct::True;
 use pyo3::types::{PyDict, PyList, PySlice, PyTuple, PyType};
-use pyo3::{IntoPyObjectExt, PyClass, PyTraverseError, PyVisit};
+use pyo3::{IntoPyObjectExt, PyClass, PyTraverseError, PyTypeInfo, PyVisit};
 
 use super::cell::argument;
 use super::long_call::{let_python_run_at, long_call};
@@ -23,35 +23,45 @@ pub trait Container: PyClass<Frozen = True> + Sync {
         + PartialEq
         + Send
         + Sync;
-    /// Any arguments that the constructor accepts.
-    const BLANK_ARGUMENTS: &[&str] = &[];
+    /// Arguments that the constructor accepts, for an instance whose content is then replaced.
+    const PLACEHOLDER_ARGUMENTS: &[&str] = &[];
 
     fn shared(&self) -> &Shared<Self::Core>;
 }
 
-/// For a `__new__` with no arguments. As `list`'s does, it leaves any to a subclass's `__init__`.
+pub fn has_arguments(arguments: &Bound<'_, PyTuple>, keywords: Option<&Bound<'_, PyDict>>) -> bool {
+    !arguments.is_empty() || keywords.is_some_and(|keywords| !keywords.is_empty())
+}
+
+/// Whether `cls` has an `__init__` other than that of `Base`.
+pub fn overrides_init<Base: PyTypeInfo>(cls: &Bound<'_, PyType>) -> PyResult<bool> {
+    let inherited = cls.py().get_type::<Base>().getattr("__init__")?;
+    Ok(!cls.getattr("__init__")?.is(inherited))
+}
+
+/// Refuses any arguments to `__new__`, unless a subclass's `__init__` may take them, as `list` does.
 pub fn check_no_arguments(
     cls: &Bound<'_, PyType>,
     arguments: &Bound<'_, PyTuple>,
     keywords: Option<&Bound<'_, PyDict>>,
 ) -> PyResult<()> {
-    let has_any = !arguments.is_empty() || keywords.is_some_and(|keywords| !keywords.is_empty());
-    if has_any && cls.getattr("__init__")?.is(cls.py().get_type::<PyAny>().getattr("__init__")?) {
+    if has_arguments(arguments, keywords) && !overrides_init::<PyAny>(cls)? {
         return Err(PyTypeError::new_err(format!("{}() takes no arguments", cls.name()?)));
     }
     Ok(())
 }
 
-/// An instance of `cls`, which may be a subclass with a constructor of its own, holding `core`.
+/// Makes an instance of `cls` that holds `core`, without running a subclass's own constructor.
 pub fn instance<'py, C: Container>(
     cls: &Bound<'py, PyType>,
     core: Arc<C::Core>,
 ) -> PyResult<Bound<'py, C>> {
     let py = cls.py();
-    let blank = C::BLANK_ARGUMENTS.iter().map(|text| text.into_bound_py_any(py));
-    let arguments: PyResult<Vec<_>> =
-        [Ok(cls.clone().into_any())].into_iter().chain(blank).collect();
-    let object = C::type_object(py).call_method1("__new__", PyTuple::new(py, arguments?)?)?;
+    let mut arguments = vec![cls.clone().into_any()];
+    for argument in C::PLACEHOLDER_ARGUMENTS {
+        arguments.push(argument.into_bound_py_any(py)?);
+    }
+    let object = C::type_object(py).call_method1("__new__", PyTuple::new(py, arguments)?)?;
     let object = object.cast_into::<C>()?;
     object.get().shared().lock(py).value = core;
     Ok(object)
@@ -64,10 +74,11 @@ pub fn copy<'py, C: Container>(original: &Bound<'py, C>) -> PyResult<Bound<'py, 
     Ok(copy)
 }
 
-/// The `__dict__` and `__slots__` of a user's subclass.
+/// Copies the `__dict__` and `__slots__` of a user's subclass.
 fn copy_attributes<'py>(original: &Bound<'py, PyAny>, copy: &Bound<'py, PyAny>) -> PyResult<()> {
     let object = original.py().get_type::<PyAny>();
     let state = object.call_method1("__getstate__", (original,))?;
+    // The state is a pair if there are slots, and otherwise only the `__dict__` or None.
     let (attributes, slots): (_, Option<Bound<PyDict>>) = state.extract().unwrap_or((state, None));
     if !attributes.is_none() {
         copy.getattr("__dict__")?.call_method1("update", (attributes,))?;
@@ -79,27 +90,23 @@ fn copy_attributes<'py>(original: &Bound<'py, PyAny>, copy: &Bound<'py, PyAny>) 
 }
 
 pub fn equal<C: Container>(py: Python<'_>, one: &C, other: &C) -> PyResult<bool> {
-    let (one, other) = (one.shared().snapshot_in_order(py)?, other.shared().snapshot_in_order(py)?);
+    let one = one.shared().snapshot_in_order(py)?;
+    let other = other.shared().snapshot_in_order(py)?;
     long_call(py, |_| Ok(one == other))
 }
 
+/// `container[index]`, for an integer or a slice.
 pub fn item<'py, C: Container>(
     container: &C,
     index: &Bound<'py, PyAny>,
 ) -> PyResult<Bound<'py, PyAny>> {
     let py = index.py();
+    let name = <C as PyClass>::NAME;
     if let Ok(slice) = index.cast::<PySlice>() {
-        let core = container.shared().snapshot_in_order(py)?;
-        let (ranks, records) = (slice.indices(core.size() as isize)?, PyList::empty(py));
-        for count in 0..ranks.slicelength {
-            let rank = ranks.start + count as isize * ranks.step;
-            records.append(core.get(rank as usize))?;
-            let_python_run_at(py, count)?;
-        }
-        return Ok(records.into_any());
+        return Ok(sliced(container, slice)?.into_any());
     }
     if !index.hasattr(pyo3::intern!(py, "__index__"))? {
-        let (name, found) = (<C as PyClass>::NAME, index.get_type().name()?);
+        let found = index.get_type().name()?;
         return Err(PyTypeError::new_err(format!(
             "{name} indices must be integers or slices, not {found}"
         )));
@@ -110,17 +117,37 @@ pub fn item<'py, C: Container>(
         let rank = if index < 0 { index + core.size() as i64 } else { index };
         usize::try_from(rank).ok().and_then(|rank| core.get(rank))
     };
-    let out_of_range =
-        || PyIndexError::new_err(format!("{} index out of range", <C as PyClass>::NAME));
-    record.ok_or_else(out_of_range)?.into_bound_py_any(py)
+    match record {
+        Some(record) => record.into_bound_py_any(py),
+        None => Err(PyIndexError::new_err(format!("{name} index out of range"))),
+    }
+}
+
+fn sliced<'py, C: Container>(
+    container: &C,
+    slice: &Bound<'py, PySlice>,
+) -> PyResult<Bound<'py, PyList>> {
+    let py = slice.py();
+    let core = container.shared().snapshot_in_order(py)?;
+    let ranks = slice.indices(core.size() as isize)?;
+    let records = PyList::empty(py);
+    for count in 0..ranks.slicelength {
+        let rank = ranks.start + count as isize * ranks.step;
+        records.append(core.get(rank as usize))?;
+        let_python_run_at(py, count)?;
+    }
+    Ok(records)
 }
 
 #[pyclass(frozen, module = "suavez._core", name = "iterator")]
 pub struct RecordIterator {
     container: Py<PyAny>,
+    /// The container's version when the iteration began.
     version: u64,
     backwards: bool,
+    /// How many records were yielded, or [`Self::FINISHED`].
     taken: AtomicUsize,
+    /// [`Self::fetch`] for the container's type, since a Python class cannot be generic.
     fetch: fn(&Self, Python<'_>) -> PyResult<Option<Py<PyAny>>>,
 }
 
@@ -135,7 +162,8 @@ impl RecordIterator {
 
     fn fetch<C: Container>(&self, py: Python<'_>) -> PyResult<Option<Py<PyAny>>> {
         let state = self.container.bind(py).cast::<C>()?.get().shared().lock_in_order(py)?;
-        let (taken, size) = (self.taken.load(Relaxed), state.value.size());
+        let taken = self.taken.load(Relaxed);
+        let size = state.value.size();
         if taken != Self::FINISHED && state.version != self.version {
             let name = <C as PyClass>::NAME;
             return Err(PyRuntimeError::new_err(format!("{name} changed during iteration")));
@@ -145,7 +173,8 @@ impl RecordIterator {
             return Ok(None);
         }
         self.taken.store(taken + 1, Relaxed);
-        let record = state.value.get(if self.backwards { size - 1 - taken } else { taken });
+        let rank = if self.backwards { size - 1 - taken } else { taken };
+        let record = state.value.get(rank);
         drop(state);
         let_python_run_at(py, taken)?;
         record.map(|record| record.into_py_any(py)).transpose()

@@ -46,7 +46,7 @@ impl PyPerson {
     ) -> PyResult<Self> {
         let name = argument(name, |cell| cell.label("name"))?;
         let woman = argument(sex, |cell| cell.is_woman())?;
-        let age = argument(age, |cell| cell.numeric("age")?.age())?;
+        let age = argument(age, |cell| cell.not_text("age")?.age())?;
         let traits = Traits { woman, age, doctor: doctor.0, programmer: programmer.0 };
         Ok(Self(Person { name, traits }))
     }
@@ -82,16 +82,13 @@ impl PyPerson {
     }
 }
 
-record_methods!(
-    PyPerson(Person),
-    |_, person| PyPerson(person),
-    "Person",
-    "name",
-    "sex",
-    "age",
-    "doctor",
-    "programmer"
-);
+impl PyPerson {
+    fn wrap(_: Python<'_>, person: Person) -> PyResult<Self> {
+        Ok(Self(person))
+    }
+}
+
+record_methods!(PyPerson(Person), "Person", ["name", "sex", "age", "doctor", "programmer"]);
 
 /// The compiled part of `suavez.lifeboat`.
 #[pyclass(frozen, subclass, sequence, weakref, module = "suavez._core", name = "lifeboat")]
@@ -151,19 +148,21 @@ impl PyLifeboat {
     }
 
     fn __repr__(slf: &Bound<'_, Self>) -> PyResult<String> {
-        let (name, boat) = (slf.get_type().name()?, slf.get().0.snapshot_in_order(slf.py())?);
+        let name = slf.get_type().name()?;
+        let boat = slf.get().0.snapshot_in_order(slf.py())?;
         let first = boat.get(0).map(|person| format!(", first {}", shown(&person.name)));
         let people = counted(boat.size() as u64, "person", "people");
         Ok(format!("<{name}: {people}{}>", first.unwrap_or_default()))
     }
 
-    /// The boat whose people `solve` lists for that text.
+    /// Return the boat whose people `solve` lists for that text.
     #[classmethod]
     fn _from_text<'py>(
         cls: &Bound<'py, PyType>,
         text: &Bound<'py, PyAny>,
     ) -> PyResult<Bound<'py, Self>> {
-        container::instance(cls, super::solve::read_text(text, crate::lifeboat::read)?.into())
+        let boat = super::solve::read_text(text, crate::lifeboat::read)?;
+        container::instance(cls, boat.into())
     }
 
     #[classmethod]
@@ -176,12 +175,14 @@ impl PyLifeboat {
         programmer: Option<Column>,
     ) -> PyResult<Bound<'py, Self>> {
         let names = name.read(|cell| cell.label("name"))?;
-        let (women, ages) = (sex.read(|cell| cell.is_woman())?, age.read(|cell| cell.age())?);
-        let flags = |column: Option<Column>, what| match column {
+        let women = sex.read(|cell| cell.is_woman())?;
+        let ages = age.read(|cell| cell.age())?;
+        let answers = |column: Option<Column>, what| match column {
             Some(column) => column.read(|cell| cell.is_yes(what)),
             None => Ok(collected(names.iter().map(|_| false))?),
         };
-        let (doctors, programmers) = (flags(doctor, "doctor")?, flags(programmer, "programmer")?);
+        let doctors = answers(doctor, "doctor")?;
+        let programmers = answers(programmer, "programmer")?;
         check_lengths(&[
             ("name", names.len()),
             ("sex", women.len()),
@@ -191,17 +192,19 @@ impl PyLifeboat {
         ])?;
         let people = long_call(cls.py(), |pace| {
             pace.map(names.into_iter().enumerate(), |(row, name)| {
-                let (doctor, programmer) = (doctors[row], programmers[row]);
-                Ok(Person {
-                    name,
-                    traits: Traits { woman: women[row], age: ages[row], doctor, programmer },
-                })
+                let traits = Traits {
+                    woman: women[row],
+                    age: ages[row],
+                    doctor: doctors[row],
+                    programmer: programmers[row],
+                };
+                Ok(Person { name, traits })
             })
         })?;
         container::instance(cls, Lifeboat::new(people).into())
     }
 
-    /// Names, then whether a woman, ages, doctors, programmers and categories, in order.
+    /// Return the columns name, woman, age, doctor, programmer and category, in boarding order.
     fn _to_columns<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         let boat = self.0.snapshot_in_order(py)?;
         let people = boat.in_order()?;

@@ -1,10 +1,13 @@
 //! `suavez._core`: classes and conversions. No rule lives here.
 
+mod ages;
+mod array;
 mod cell;
 mod clinic_queue;
 mod column;
 mod container;
 mod errors;
+mod fields;
 mod flags;
 mod lifeboat;
 mod long_call;
@@ -17,6 +20,7 @@ mod shared;
 mod solve;
 mod text;
 mod ticket;
+mod times;
 mod visits;
 
 use pyo3::prelude::*;
@@ -36,9 +40,10 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<clinic_queue::PyQueue>()?;
     module.add_class::<policy::PyGroup>()?;
     module.add_class::<policy::PyPolicy>()?;
+    ages::register(module)?;
     column::register(module)?;
     flags::register(module)?;
-    moment::register(module)?;
+    times::register(module)?;
     visits::register(module)?;
     errors::register(module)?;
     pickle::register(module)?;

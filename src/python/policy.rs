@@ -21,14 +21,28 @@ use crate::stored::Storable;
 #[pyclass(frozen, immutable_type, module = "suavez", name = "Group")]
 pub struct PyGroup(Group);
 
-impl PyGroup {
-    fn wrap(_: Python<'_>, group: Group) -> Self {
-        Self(group)
-    }
-}
-
+/// Reads an age that bounds a group.
 pub fn threshold(value: &Bound<'_, PyAny>) -> PyResult<i64> {
     argument(value, |cell| cell.integer("age threshold"))
+}
+
+fn target_minutes(value: &Bound<'_, PyAny>) -> PyResult<f64> {
+    argument(value, |cell| cell.not_text("target")?.minutes("target"))
+}
+
+/// Reads one flag's name, or any iterable of them.
+fn flag_names(flags: &Bound<'_, PyAny>) -> PyResult<Vec<Arc<str>>> {
+    if flags.is_instance_of::<PyString>() {
+        return Ok(vec![argument(flags, |cell| cell.label("flag"))?]);
+    }
+    let mut names = Vec::new();
+    for flag in flags.try_iter()? {
+        names.push(argument(&flag?, |cell| cell.label("flag"))?);
+        if names.len() > MAX_FLAGS {
+            return Err(refusal!("a group has at most {MAX_FLAGS} flags").into());
+        }
+    }
+    Ok(names)
 }
 
 #[pymethods]
@@ -43,24 +57,16 @@ impl PyGroup {
         order: &str,
         target: Option<&Bound<'_, PyAny>>,
     ) -> PyResult<Self> {
-        let flag = |flag: &Bound<'_, PyAny>| argument(flag, |cell| cell.label("flag"));
-        let flags: Vec<_> = match flags {
+        let flags = match flags {
+            Some(flags) => flag_names(flags)?,
             None => Vec::new(),
-            Some(one) if one.is_instance_of::<PyString>() => vec![flag(one)?],
-            Some(many) => many
-                .try_iter()?
-                .take(MAX_FLAGS + 1)
-                .map(|each| flag(&each?))
-                .collect::<PyResult<_>>()?,
         };
-        if flags.len() > MAX_FLAGS {
-            return Err(refusal!("a group has at most {MAX_FLAGS} flags").into());
-        }
         let name = argument(name, |cell| cell.label("group's name"))?;
-        let ages = [min_age.map(threshold).transpose()?, max_age.map(threshold).transpose()?];
-        let target =
-            target.map(|target| argument(target, |cell| cell.numeric("target")?.minutes("target")));
-        Ok(Self(Group::new(&name, &flags, ages, Order::named(order)?, target.transpose()?)?))
+        let min_age = min_age.map(threshold).transpose()?;
+        let max_age = max_age.map(threshold).transpose()?;
+        let order = Order::named(order)?;
+        let target = target.map(target_minutes).transpose()?;
+        Ok(Self(Group::new(&name, &flags, [min_age, max_age], order, target)?))
     }
 
     /// What tickets, tables and plots call it.
@@ -100,23 +106,23 @@ impl PyGroup {
     }
 }
 
+impl PyGroup {
+    fn wrap(_: Python<'_>, group: Group) -> PyResult<Self> {
+        Ok(Self(group))
+    }
+}
+
 record_methods!(
     PyGroup(Group),
-    PyGroup::wrap,
     "Group",
-    "name",
-    "flags",
-    "min_age",
-    "max_age",
-    "order",
-    "target"
+    ["name", "flags", "min_age", "max_age", "order", "target"]
 );
 
 /// The compiled part of `suavez.Policy`.
 #[pyclass(frozen, subclass, module = "suavez._core", name = "Policy")]
 pub struct PyPolicy(pub Arc<Policy>);
 
-/// An instance of the public class, or of a subclass.
+/// Makes an instance of `cls`, which is the public class or a subclass of it.
 fn instance<'py>(cls: &Bound<'py, PyType>, policy: Policy) -> PyResult<Bound<'py, PyAny>> {
     cls.py().get_type::<PyPolicy>().call_method1("__new__", (cls, PyPolicy(Arc::new(policy))))
 }
@@ -128,7 +134,9 @@ impl PyPolicy {
         if let Ok(other) = groups.cast::<Self>() {
             return Ok(Self(other.get().0.clone()));
         }
-        let groups = groups.try_iter()?.take(MAX_GROUPS + 1).map(|group| {
+        let mut listed = Vec::new();
+        // One too many is enough for `Policy::new` to refuse an endless iterator.
+        for group in groups.try_iter()?.take(MAX_GROUPS + 1) {
             let group = group?;
             let Ok(group) = group.cast::<PyGroup>() else {
                 let found = group.get_type().name()?;
@@ -136,9 +144,9 @@ impl PyPolicy {
                     "a policy is a list of Group, not of {found}"
                 )));
             };
-            Ok(group.get().0.clone())
-        });
-        Ok(Self(Arc::new(Policy::new(groups.collect::<PyResult<_>>()?)?)))
+            listed.push(group.get().0.clone());
+        }
+        Ok(Self(Arc::new(Policy::new(listed)?)))
     }
 
     /// Return the statement's rule: children, youngest first; then the others, oldest first.
@@ -180,7 +188,8 @@ impl PyPolicy {
         b: &Bound<'py, PyAny>,
     ) -> PyResult<Bound<'py, PyAny>> {
         let calls = |value| argument(value, |cell| cell.integer("number of calls"));
-        instance(&slf.get_type(), Policy::clone(&slf.get().0).alternating(calls(a)?, calls(b)?)?)
+        let policy = Policy::clone(&slf.get().0).alternating(calls(a)?, calls(b)?)?;
+        instance(&slf.get_type(), policy)
     }
 
     /// The groups, in order of service.

@@ -1,9 +1,9 @@
-//! What `Event`, `Person` and `Ticket` have in common.
+//! What `Event`, `Person`, `Ticket` and `Group` have in common.
 
 /// Gives a record class its equality, `repr`, pattern matching and pickling, and lets methods
-/// return the core record, which `wrap` makes into the class.
+/// return the core record. The class needs a `fn wrap(py, record) -> PyResult<Self>`.
 macro_rules! record_methods {
-    ($class:ident($core:ty), $wrap:expr, $name:literal, $($field:literal),+) => {
+    ($class:ident($core:ty), $name:literal, [$($field:literal),+]) => {
         #[pymethods]
         impl $class {
             #[classattr]
@@ -43,7 +43,7 @@ macro_rules! record_methods {
 
             #[inline]
             fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
-                Bound::new(py, $wrap(py, self))
+                Bound::new(py, $class::wrap(py, self)?)
             }
         }
     };

@@ -30,8 +30,8 @@ impl PyEvent {
     ) -> PyResult<Self> {
         Ok(Self(Event {
             cause: argument(cause, |cell| cell.label("cause"))?,
-            deaths: argument(deaths, |cell| cell.numeric("number of deaths")?.deaths())?,
-            shock: argument(shock, |cell| cell.numeric("shock")?.shock())?,
+            deaths: argument(deaths, |cell| cell.not_text("number of deaths")?.deaths())?,
+            shock: argument(shock, |cell| cell.not_text("shock")?.shock())?,
         }))
     }
 
@@ -54,7 +54,13 @@ impl PyEvent {
     }
 }
 
-record_methods!(PyEvent(Event), |_, event| PyEvent(event), "Event", "cause", "deaths", "shock");
+impl PyEvent {
+    fn wrap(_: Python<'_>, event: Event) -> PyResult<Self> {
+        Ok(Self(event))
+    }
+}
+
+record_methods!(PyEvent(Event), "Event", ["cause", "deaths", "shock"]);
 
 /// The compiled part of `suavez.sbc`.
 #[pyclass(frozen, subclass, sequence, weakref, module = "suavez._core", name = "sbc")]
@@ -109,7 +115,8 @@ impl PyNews {
     /// Raises IndexError when there are no events.
     fn headline(&self, py: Python<'_>) -> PyResult<String> {
         let first = self.0.lock_in_order(py)?.value.get(0);
-        Ok(first.ok_or_else(|| PyIndexError::new_err("there are no events"))?.headline())
+        let first = first.ok_or_else(|| PyIndexError::new_err("there are no events"))?;
+        Ok(first.headline())
     }
 
     fn __contains__(&self, event: &Bound<'_, PyAny>) -> PyResult<bool> {
@@ -118,7 +125,8 @@ impl PyNews {
     }
 
     fn __repr__(slf: &Bound<'_, Self>) -> PyResult<String> {
-        let (name, news) = (slf.get_type().name()?, slf.get().0.snapshot_in_order(slf.py())?);
+        let name = slf.get_type().name()?;
+        let news = slf.get().0.snapshot_in_order(slf.py())?;
         let first = news.get(0).map(|event| format!(", first {}", shown(&event.cause)));
         let events = counted(news.size() as u64, "event", "events");
         Ok(format!("<{name}: {events}{}>", first.unwrap_or_default()))
@@ -132,8 +140,8 @@ impl PyNews {
         shock: Column,
     ) -> PyResult<Bound<'py, Self>> {
         let causes = cause.read(|cell| cell.label("cause"))?;
-        let (deaths, shocks) =
-            (deaths.read(|cell| cell.deaths())?, shock.read(|cell| cell.shock())?);
+        let deaths = deaths.read(|cell| cell.deaths())?;
+        let shocks = shock.read(|cell| cell.shock())?;
         check_lengths(&[
             ("cause", causes.len()),
             ("deaths", deaths.len()),
@@ -146,7 +154,7 @@ impl PyNews {
         container::instance(cls, News::new(events).into())
     }
 
-    /// Causes, deaths and shocks, in order.
+    /// Return the causes, the deaths and the shocks, most shocking first.
     fn _to_columns<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         let news = self.0.snapshot_in_order(py)?;
         let events = news.in_order()?;

@@ -23,12 +23,17 @@ pub struct Versioned<T> {
 }
 
 impl<T: TryClone> Versioned<T> {
-    /// The value, for a change that makes iterators stale.
+    /// Lends the value for a change, which makes iterators stale.
     #[inline]
     pub fn change(&mut self) -> Result<&mut T> {
         let value = unshared(&mut self.value)?;
         self.version += 1;
         Ok(value)
+    }
+
+    pub fn replace(&mut self, value: Arc<T>) {
+        self.value = value;
+        self.version += 1;
     }
 }
 
@@ -51,7 +56,8 @@ impl<T: InOrder + TryClone + Send + Sync> Shared<T> {
         self.0.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The lock, once the value can be read by rank.
+    /// Takes the lock once the value can be read by rank. Putting it in order may be long work, so
+    /// that is done in steps, and other threads run in between.
     #[inline]
     pub fn lock_in_order(&self, py: Python<'_>) -> PyResult<MutexGuard<'_, Versioned<T>>> {
         loop {
@@ -83,16 +89,18 @@ impl<T: InOrder + TryClone + Send + Sync> Shared<T> {
         mut change: impl FnMut(&mut T, &Pace) -> Result<()> + Send,
     ) -> PyResult<()> {
         let state = self.lock(py);
-        let (original, version) = (state.value.clone(), state.version);
+        let original = state.value.clone();
+        let version = state.version;
         drop(state);
         let changed = long_call(py, |pace| {
             let mut copy = original.try_clone()?;
             drop(original);
-            change(&mut copy, pace).map(|()| copy)
+            change(&mut copy, pace)?;
+            Ok(copy)
         })?;
         let mut state = self.lock(py);
         if state.version == version {
-            *state = Versioned { value: Arc::new(changed), version: version + 1 };
+            state.replace(Arc::new(changed));
             return Ok(());
         }
         Ok(change(state.change()?, &Pace::uninterrupted())?)

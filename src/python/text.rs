@@ -6,21 +6,21 @@ use pyo3::types::PyString;
 use super::long_call::long_call;
 use crate::text::Text;
 
-/// The text in `data`, without its byte-order mark. Malformed text is an InputError.
+/// Return the text in `data`, without its byte-order mark. Malformed text is an InputError.
 #[pyfunction]
 fn decode<'py>(py: Python<'py>, data: &[u8]) -> PyResult<Bound<'py, PyString>> {
     let text = long_call(py, |pace| Text::decode(data, pace))?;
     PyString::from_bytes(py, text.as_str().as_bytes())
 }
 
-/// The same, with U+FFFD for whatever is malformed.
+/// Return the text in `data`, with U+FFFD for whatever is malformed.
 #[pyfunction]
 fn decode_lossy<'py>(py: Python<'py>, data: &[u8]) -> PyResult<Bound<'py, PyString>> {
     let decoded = long_call(py, |pace| crate::text::decode(data, pace))?;
     PyString::from_bytes(py, decoded.text.as_bytes())
 }
 
-/// Lower case without accents, to compare the words that people type.
+/// Return the word in lower case and without accents, to compare the words that people type.
 #[pyfunction]
 fn folded(word: &str) -> String {
     crate::text::folded(word)

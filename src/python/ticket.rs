@@ -39,12 +39,6 @@ impl PyTicket {
         let ahead = integer(py, ticket.ahead)?;
         Ok(Self(ticket, ahead))
     }
-
-    /// For a conversion that cannot fail: takes the memory that it needs and hands it back.
-    fn wrapper() -> PyResult<fn(Python<'_>, Ticket) -> Self> {
-        Python::attach(|py| integer(py, u32::MAX).map(|trial| trial.drop_ref(py)))?;
-        Ok(|py, ticket| Self::wrap(py, ticket).expect("there was room for an int"))
-    }
 }
 
 /// A ticket on its way out of a queue. Making and freeing its object is a quarter of a call, so
@@ -99,7 +93,7 @@ impl PyTicket {
             number: count(number, "ticket number", 1)?,
             name: argument(name, |cell| cell.optional_name())?,
             born: argument(born, |cell| cell.birth()?.date())?.into(),
-            age: argument(age, |cell| cell.numeric("age")?.age())?,
+            age: argument(age, |cell| cell.not_text("age")?.age())?,
             group: argument(group, |cell| GroupName::new(&cell.label("group")?))?,
             ahead: count(ahead, "number ahead", 0)?,
         };
@@ -137,14 +131,4 @@ impl PyTicket {
     }
 }
 
-record_methods!(
-    PyTicket(Ticket),
-    PyTicket::wrapper()?,
-    "Ticket",
-    "number",
-    "name",
-    "born",
-    "age",
-    "group",
-    "ahead"
-);
+record_methods!(PyTicket(Ticket), "Ticket", ["number", "name", "born", "age", "group", "ahead"]);

@@ -1,8 +1,9 @@
-"""Where the live queue meets a log."""
+"""A live queue's two uses of a log: estimating a wait from one, and becoming one."""
 
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from suavez import _core
 from suavez._core import STATES, InputError
@@ -12,10 +13,13 @@ from suavez._visits import Visits
 from suavez._visits.record import LEFT, SERVED, UNSERVED, Record
 from suavez.notebook.statistics import Quote
 
+_OUTCOME_OF_STATE = {"waiting": UNSERVED, "served": SERVED, "left": LEFT, "no_show": LEFT}
+
 
 def estimate(
     queue: _core.clinic_queue,
     policy: Policy,
+    *,
     ticket: Any,
     history: Visits,
     desks: Any,
@@ -25,34 +29,41 @@ def estimate(
     if not isinstance(history, Visits):
         raise TypeError(f"history must be a Visits, not {type(history).__name__}")
     demand = history._record.demand(seed, policy)
-    return Quote(*queue._estimate(ticket, demand, desks, at, int(seed) % 2**64))
+    waiting, ahead, median, p90, unserved = queue._estimate(
+        ticket, history=demand, desks=desks, at=at, seed=int(seed) % 2**64
+    )
+    return Quote(ticket=waiting, ahead=ahead, median=median, p90=p90, unserved=unserved)
 
 
 def to_visits(queue: _core.clinic_queue, policy: Policy) -> Visits:
     columns = queue._to_columns()
-    states, unknown = columns["state"], np.full(len(columns["state"]), np.nan)
-    arrived, went = columns.get("arrived", unknown), columns.get("went", unknown)
-    outcome_of = {"waiting": UNSERVED, "served": SERVED, "left": LEFT, "no_show": LEFT}
-    outcomes = np.array([outcome_of[state] for state in STATES])[states]
-    for untimed, step in (
-        (np.isnan(arrived), "joined"),
-        (np.isnan(went) & (outcomes == SERVED), "was served"),
-    ):
-        if untimed.any():
-            raise InputError(f"ticket {untimed.argmax() + 1} {step} with no time; a log needs `at`")
-    latest = np.fmax(arrived, went).max(initial=-np.inf)
-    days = (int(midnight(queue.day) / DAY) - columns["born"]).astype(np.uint16)
+    size = len(columns["state"])
+    unknown = np.full(size, np.nan)
+    arrived = columns.get("arrived", unknown)
+    went = columns.get("went", unknown)
+    outcomes = np.array([_OUTCOME_OF_STATE[state] for state in STATES])[columns["state"]]
+    _refuse_untimed(np.isnan(arrived), "joined")
+    _refuse_untimed(np.isnan(went) & (outcomes == SERVED), "was served")
+
+    # Whoever is still waiting has waited until the last time that the queue knows.
+    last_seen = np.fmax(arrived, went)
+    until = np.where(outcomes == UNSERVED, last_seen.max(initial=-np.inf), last_seen)
+    today = int(midnight(queue.day) / DAY)
+    days_old = (today - columns["born"]).astype(np.uint16)
+    flags = np.pad(columns["flags"], (0, size - len(columns["flags"])))
     record = Record.of(
         arrived,
-        ages=(columns["age"], days),
-        flags=(
-            list(policy.flags),
-            np.pad(columns["flags"], (0, len(states) - len(columns["flags"]))),
-        ),
+        ages=(columns["age"], days_old),
+        flags=(list(policy.flags), flags),
         policy=policy,
         outcomes=outcomes,
-        until=np.where(outcomes == UNSERVED, latest, np.fmax(arrived, went)),
+        until=until,
         services=unknown,
         setting="as recorded",
     )
     return Visits._of(record)
+
+
+def _refuse_untimed(untimed: NDArray[np.bool_], step: str) -> None:
+    if untimed.any():
+        raise InputError(f"ticket {untimed.argmax() + 1} {step} with no time; a log needs `at`")

@@ -1,5 +1,8 @@
 //! `clinic_queue`: whole columns in and out. The public class wraps each of these.
 
+use std::iter::repeat_n;
+use std::sync::Arc;
+
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -7,7 +10,7 @@ use pyo3::types::PyDict;
 use super::PyQueue;
 use crate::clinic_queue::flags::bits;
 use crate::clinic_queue::{Ages, Batch, Flags, Policy, Queue, Rule, ranks};
-use crate::clock::Time;
+use crate::clock::{Arrivals, Time};
 use crate::error::{Place, Result};
 use crate::memory::{collected, copied};
 use crate::pace::Pace;
@@ -15,11 +18,221 @@ use crate::python::cell::argument;
 use crate::python::column::{Column, check_lengths, text_list};
 use crate::python::long_call::long_call;
 use crate::python::policy::threshold;
+use crate::python::times::TimeColumn;
 use crate::simulation::simulate;
 
 type Counts<'py> = Bound<'py, PyArray1<i64>>;
 
-/// An array that numpy allocates, which is quicker than handing it one of ours.
+/// A batch is long if it has more rows than this, and than this share of the queue.
+const LONG_BATCH_ROWS: usize = 4 * Pace::STRIDE;
+const LONG_BATCH_ONE_IN: usize = 16;
+
+/// A `suavez._tables.reading.FlagColumn`: names, and each row's flags as bits of that list.
+#[derive(FromPyObject)]
+struct FlagColumn<'py>(Vec<String>, PyReadonlyArray1<'py, Flags>);
+
+/// The `service` of `simulate`.
+#[derive(FromPyObject)]
+enum Service<'py> {
+    ForEach(TimeColumn<'py>),
+    ForAll(Bound<'py, PyAny>),
+}
+
+#[pymethods]
+impl PyQueue {
+    #[pyo3(signature = (births, *, names, flags, at))]
+    fn _join_many<'py>(
+        &self,
+        py: Python<'py>,
+        births: Column,
+        names: Option<Column>,
+        flags: Option<FlagColumn>,
+        at: Option<TimeColumn>,
+    ) -> PyResult<Counts<'py>> {
+        let (ages, policy) = self.ages_and_policy(py);
+        let times = at.map(|at| times_on(py, &at, &ages)).transpose()?;
+        let days = births.days_old(&ages)?;
+        let names = names.map(|names| names.read(|cell| cell.name_in_column())).transpose()?;
+        let flags = flags.map(|flags| flags.under(&policy)).transpose()?;
+        let rows = days.len();
+        check_lengths(&[
+            ("births", rows),
+            ("names", names.as_ref().map_or(rows, Vec::len)),
+            ("flags", flags.as_ref().map_or(rows, Vec::len)),
+            ("at", times.as_ref().map_or(rows, Vec::len)),
+        ])?;
+        let batch = Batch {
+            days: &days,
+            names: names.as_deref().unwrap_or_default(),
+            flags: flags.as_deref().unwrap_or_default(),
+            times: times.as_deref().unwrap_or_default(),
+        };
+        counts(py, rows, |ahead| self.join_batch(py, batch, ahead))
+    }
+
+    #[staticmethod]
+    fn _ranks<'py>(
+        py: Python<'py>,
+        day: &Bound<'py, PyAny>,
+        births: Column,
+        #[pyo3(from_py_with = threshold)] child_max_age: i64,
+        #[pyo3(from_py_with = threshold)] elder_min_age: i64,
+    ) -> PyResult<Counts<'py>> {
+        let day = argument(day, |cell| cell.date("service day"))?;
+        let keys = births.keys(&Rule::new(day, child_max_age, elder_min_age)?)?;
+        counts(py, keys.len(), |ahead| long_call(py, |pace| ranks(&keys, ahead, pace)))
+    }
+
+    /// Return the table's columns by name. `flags` may end early, and `arrived` and `went` are
+    /// there only if the queue has times.
+    fn _to_columns<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let queue = self.0.snapshot(py);
+        let table = long_call(py, |pace| queue.table(pace))?;
+        let columns = patient_columns(py, queue.ages(), queue.policy(), table.days, table.flags)?;
+        columns.set_item("name", text_list(py, table.names())?)?;
+        columns.set_item("ahead", copied(table.ahead)?.into_pyarray(py))?;
+        columns.set_item("flags", copied(table.flags)?.into_pyarray(py))?;
+        columns.set_item("overtaken", table.overtaken.into_pyarray(py))?;
+        let states = collected(table.states.iter().map(|&state| state as u8))?;
+        columns.set_item("state", states.into_pyarray(py))?;
+        columns.set_item("position", table.positions.into_pyarray(py))?;
+        columns.set_item("has_had_no_shows", table.has_had_no_shows)?;
+        if let Some([arrived, went]) = table.times {
+            columns.set_item("arrived", micros(&arrived)?.into_pyarray(py))?;
+            columns.set_item("went", micros(&went)?.into_pyarray(py))?;
+        }
+        Ok(columns)
+    }
+
+    /// Return the tally, and for each group its count, the sums of age, ahead and overtaken, and
+    /// the maxima of ahead and overtaken.
+    fn _totals(&self, py: Python<'_>) -> PyResult<([usize; 4], Vec<[u64; 6]>)> {
+        let queue = self.0.snapshot(py);
+        let groups = long_call(py, |pace| queue.totals(pace))?.into_iter().map(|group| {
+            let (max_ahead, max_overtaken) = (group.max_ahead.into(), group.max_overtaken.into());
+            [group.count, group.age, group.ahead, group.overtaken, max_ahead, max_overtaken]
+        });
+        Ok((queue.tally(), groups.collect()))
+    }
+
+    /// Simulate a day, using only this queue's date and policy.
+    ///
+    /// Returns the waits' columns by name, whether they count from the first arrival, and the days
+    /// since 1970 of the first and the last arrival, if those have dates.
+    #[pyo3(signature = (births, *, arrivals, service, desks, by_priority))]
+    fn _simulate<'py>(
+        &self,
+        py: Python<'py>,
+        births: Column,
+        arrivals: TimeColumn,
+        service: Service,
+        desks: &Bound<'py, PyAny>,
+        by_priority: bool,
+    ) -> PyResult<(Bound<'py, PyDict>, bool, Vec<i64>)> {
+        let (ages, policy) = self.ages_and_policy(py);
+        let arrivals = arrivals.read_as("arrivals", "arrival time")?;
+        let Arrivals { minutes: arrivals, from_first, days: arrival_days } =
+            long_call(py, |pace| arrivals.arrivals(pace))?;
+        let services = service.minutes(py, arrivals.len())?;
+        let desks = argument(desks, |cell| cell.desks(1))?;
+        let days = births.days_old(&ages)?;
+        check_lengths(&[
+            ("births", days.len()),
+            ("arrivals", arrivals.len()),
+            ("service", services.len()),
+        ])?;
+        let schedule = long_call(py, |pace| {
+            let order = if by_priority { &policy } else { &Policy::fifo()? };
+            let precedences = order.precedences_by_age(&ages, &days, pace)?;
+            simulate(order, &precedences, [&arrivals, &services], desks, pace)
+        })?;
+        let columns = patient_columns(py, &ages, &policy, &days, &[])?;
+        columns.set_item("arrival", arrivals.into_pyarray(py))?;
+        columns.set_item("service", services.into_pyarray(py))?;
+        columns.set_item("wait", schedule.waits.into_pyarray(py))?;
+        columns.set_item("desk", schedule.desks.into_pyarray(py))?;
+        let arrival_days = arrival_days.into_iter().flatten().map(|day| day.0).collect();
+        Ok((columns, from_first, arrival_days))
+    }
+}
+
+impl PyQueue {
+    /// Copies the two, since holding a snapshot would make the next change copy the whole queue.
+    fn ages_and_policy(&self, py: Python<'_>) -> (Ages, Arc<Policy>) {
+        let queue = &self.0.lock(py).value;
+        (queue.ages().clone(), queue.policy().clone())
+    }
+
+    /// A long batch joins a copy of the queue, so that Ctrl-C can stop it. For a short one, making
+    /// the copy would take longer than joining.
+    fn join_batch(&self, py: Python<'_>, batch: Batch, ahead: &mut [i64]) -> PyResult<()> {
+        let rows = batch.days.len();
+        let mut join = |queue: &mut Queue, pace: &Pace| queue.join_many(batch, ahead, pace);
+        let mut state = self.0.lock(py);
+        if rows > LONG_BATCH_ROWS && rows > state.value.joined() / LONG_BATCH_ONE_IN {
+            drop(state);
+            self.0.change_copy(py, join)?;
+        } else if rows > 0 {
+            // Checked before `change`, so that a refused batch leaves iterators valid.
+            state.value.check(batch, &Pace::uninterrupted())?;
+            join(state.change()?, &Pace::uninterrupted())?;
+        }
+        Ok(())
+    }
+}
+
+impl FlagColumn<'_> {
+    /// Each row's flags as the policy's own bits. Refuses a name that it does not know.
+    fn under(&self, policy: &Policy) -> PyResult<Vec<Flags>> {
+        let Self(names, array) = self;
+        let rows = array.as_slice()?;
+        let known = Vec::from_iter(names.iter().map(|name| policy.find_flag(name)));
+        let translate = |row_flags: Flags| -> Result<Flags> {
+            let mut flags = 0;
+            for bit in bits(row_flags) {
+                flags |= match known[bit] {
+                    Some(flag) => flag,
+                    None => policy.flag(&names[bit])?,
+                };
+            }
+            Ok(flags)
+        };
+        let flags = long_call(array.py(), |pace| {
+            pace.map(rows.iter().enumerate(), |(row, &flags)| {
+                translate(flags).map_err(|error| error.at(Place::Row(row)))
+            })
+        })?;
+        // An unknown name is refused even if no row has it.
+        for name in names {
+            policy.flag(name)?;
+        }
+        Ok(flags)
+    }
+}
+
+impl Service<'_> {
+    fn minutes(&self, py: Python<'_>, people: usize) -> PyResult<Vec<f64>> {
+        let what = "service time";
+        match self {
+            Self::ForEach(column) => {
+                let times = column.read_as("service", what)?;
+                long_call(py, |pace| times.required_minutes(pace))
+            }
+            Self::ForAll(value) => {
+                let minutes = argument(value, |cell| cell.not_text(what)?.minutes(what))?;
+                Ok(collected(repeat_n(minutes, people))?)
+            }
+        }
+    }
+}
+
+/// Reads the `at` of `join_many`, as times on the service day.
+fn times_on(py: Python<'_>, at: &TimeColumn, ages: &Ages) -> PyResult<Vec<Option<Time>>> {
+    let times = at.read("time")?;
+    long_call(py, |pace| times.on(ages.day(), pace))
+}
+
+/// Fills an array that numpy allocates, which is quicker than handing it one of ours.
 fn counts<'py>(
     py: Python<'py>,
     size: usize,
@@ -31,8 +244,8 @@ fn counts<'py>(
     Ok(array)
 }
 
-/// Birth dates, ages and groups, each as narrow as it can be. `flags` may end early.
-fn describe<'py>(
+/// Makes the columns `born`, `age` and `group`, each as narrow as it can be. `flags` may end early.
+fn patient_columns<'py>(
     py: Python<'py>,
     ages: &Ages,
     policy: &Policy,
@@ -40,11 +253,12 @@ fn describe<'py>(
     flags: &[Flags],
 ) -> PyResult<Bound<'py, PyDict>> {
     let (born, age, group) = long_call(py, |pace| {
+        let born = pace.map(days, |&days| Ok(ages.born(days).0 as i32))?;
         let age = pace.map(days, |&days| Ok(ages.years(days)))?;
         let group = pace.map(age.iter().enumerate(), |(row, &years)| {
             policy.group(Some(years), flags.get(row).copied().unwrap_or(0))
         })?;
-        Ok((pace.map(days, |&days| Ok(ages.born(days).0 as i32))?, age, group))
+        Ok((born, age, group))
     })?;
     let columns = PyDict::new(py);
     columns.set_item("born", born.into_pyarray(py))?;
@@ -53,158 +267,7 @@ fn describe<'py>(
     Ok(columns)
 }
 
-/// Bits of `names` as bits of the policy's flags.
-fn known_flags(
-    policy: &Policy,
-    names: &[String],
-    flags: &[Flags],
-    pace: &Pace,
-) -> Result<Vec<Flags>> {
-    let known = Vec::from_iter(names.iter().map(|name| policy.find_flag(name)));
-    let flags = pace.map(flags.iter().enumerate(), |(row, &flags)| {
-        let flag = |bit: usize| known[bit].map_or_else(|| policy.flag(&names[bit]), Ok);
-        bits(flags)
-            .try_fold(0, |all, bit| Ok(all | flag(bit).map_err(|error| error.at(Place::Row(row)))?))
-    })?;
-    names.iter().try_for_each(|name| policy.flag(name).map(drop)).map(|()| flags)
-}
-
-impl PyQueue {
-    /// Not a snapshot, which would make the next change copy the queue.
-    fn setting(&self, py: Python<'_>) -> (Ages, std::sync::Arc<Policy>) {
-        let queue = &self.0.lock(py).value;
-        (queue.ages().clone(), queue.policy().clone())
-    }
-}
-
-#[pymethods]
-impl PyQueue {
-    /// `flags` are names and each row's bits of them; `times` are microseconds since 1970, or NaN.
-    fn _join_many<'py>(
-        &self,
-        py: Python<'py>,
-        births: Column,
-        names: Option<Column>,
-        flags: Option<(Vec<String>, PyReadonlyArray1<Flags>)>,
-        times: Option<PyReadonlyArray1<f64>>,
-    ) -> PyResult<Counts<'py>> {
-        let (ages, policy) = self.setting(py);
-        let days = births.days_old(&ages)?;
-        let names = names.map(|names| names.read(|cell| cell.name_in_column())).transpose()?;
-        let flags = flags.map(|(names, flags)| {
-            let flags = flags.as_slice()?;
-            long_call(py, |pace| known_flags(&policy, &names, flags, pace))
-        });
-        let times = times.map(|times| -> PyResult<_> {
-            let time =
-                |&micros: &f64| (!micros.is_nan()).then(|| Time::from_micros(micros)).transpose();
-            Ok(Pace::uninterrupted().map(times.as_slice()?, time)?)
-        });
-        let (flags, times) = (flags.transpose()?, times.transpose()?);
-        check_lengths(&[
-            ("births", days.len()),
-            ("names", names.as_ref().map_or(days.len(), Vec::len)),
-            ("flags", flags.as_ref().map_or(days.len(), Vec::len)),
-            ("at", times.as_ref().map_or(days.len(), Vec::len)),
-        ])?;
-        let (names, flags, times) =
-            (names.unwrap_or_default(), flags.unwrap_or_default(), times.unwrap_or_default());
-        let batch = Batch { days: &days, names: &names, flags: &flags, times: &times };
-        counts(py, days.len(), |ahead| {
-            let mut join = |queue: &mut Queue, pace: &Pace| queue.join_many(batch, ahead, pace);
-            let mut state = self.0.lock(py);
-            // Copying the queue first is worth it only for a batch that is long beside it.
-            if days.len() > (state.value.joined() / 16).max(4 * Pace::STRIDE) {
-                drop(state);
-                self.0.change_copy(py, join)?;
-            } else if !days.is_empty() {
-                state.value.check(batch, &Pace::uninterrupted())?;
-                join(state.change()?, &Pace::uninterrupted())?;
-            }
-            Ok(())
-        })
-    }
-
-    #[staticmethod]
-    fn _ranks<'py>(
-        day: &Bound<'py, PyAny>,
-        births: Column,
-        #[pyo3(from_py_with = threshold)] child_max_age: i64,
-        #[pyo3(from_py_with = threshold)] elder_min_age: i64,
-    ) -> PyResult<Counts<'py>> {
-        let (py, day) = (day.py(), argument(day, |cell| cell.date("service day"))?);
-        let keys = births.keys(&Rule::new(day, child_max_age, elder_min_age)?)?;
-        counts(py, keys.len(), |ahead| long_call(py, |pace| ranks(&keys, ahead, pace)))
-    }
-
-    /// The table's columns, by name. `flags` may end early, and times are there if any was given.
-    fn _to_columns<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        let queue = self.0.snapshot(py);
-        let table = long_call(py, |pace| queue.table(pace))?;
-        let columns = describe(py, queue.ages(), queue.policy(), table.days, table.flags)?;
-        columns.set_item("name", text_list(py, table.names())?)?;
-        columns.set_item("ahead", copied(table.ahead)?.into_pyarray(py))?;
-        columns.set_item("flags", copied(table.flags)?.into_pyarray(py))?;
-        columns.set_item("overtaken", table.overtaken.into_pyarray(py))?;
-        let states = collected(table.states.iter().map(|&state| state as u8))?;
-        columns.set_item("state", states.into_pyarray(py))?;
-        columns.set_item("position", table.positions.into_pyarray(py))?;
-        columns.set_item("has_had_no_shows", table.has_had_no_shows)?;
-        for (name, times) in ["arrived", "went"].into_iter().zip(table.times.into_iter().flatten())
-        {
-            let micros = collected(times.iter().map(|time| time.map_or(f64::NAN, Time::micros)))?;
-            columns.set_item(name, micros.into_pyarray(py))?;
-        }
-        Ok(columns)
-    }
-
-    /// The tally, and for each group its count, the sums of age, ahead and overtaken, and the
-    /// maxima of ahead and overtaken.
-    fn _totals(&self, py: Python<'_>) -> PyResult<([usize; 4], Vec<[u64; 6]>)> {
-        let queue = self.0.snapshot(py);
-        let groups = long_call(py, |pace| queue.totals(pace))?.into_iter().map(|group| {
-            let (max_ahead, max_overtaken) = (group.max_ahead.into(), group.max_overtaken.into());
-            [group.count, group.age, group.ahead, group.overtaken, max_ahead, max_overtaken]
-        });
-        Ok((queue.tally(), groups.collect()))
-    }
-
-    /// The waits' columns, by name. Uses only this queue's day and policy.
-    fn _simulate<'py>(
-        &self,
-        births: Column,
-        arrivals: Column,
-        service: &Bound<'py, PyAny>,
-        desks: &Bound<'py, PyAny>,
-        by_priority: bool,
-    ) -> PyResult<Bound<'py, PyDict>> {
-        let (py, (ages, policy)) = (desks.py(), self.setting(desks.py()));
-        let desks = argument(desks, |cell| cell.desks(1))?;
-        let days = births.days_old(&ages)?;
-        let arrivals = arrivals.read(|cell| cell.minutes("arrival time"))?;
-        let what = "service time";
-        let services = match service.extract::<Column>() {
-            Ok(column) => column.read(|cell| cell.minutes(what))?,
-            Err(_) => {
-                let minutes = argument(service, |cell| cell.numeric(what)?.minutes(what))?;
-                collected(std::iter::repeat_n(minutes, days.len()))?
-            }
-        };
-        check_lengths(&[
-            ("births", days.len()),
-            ("arrivals", arrivals.len()),
-            ("service", services.len()),
-        ])?;
-        let schedule = long_call(py, |pace| {
-            let order = if by_priority { &policy } else { &Policy::fifo()? };
-            let precedences = order.precedences_by_age(&ages, &days, pace)?;
-            simulate(order, &precedences, [&arrivals, &services], desks, pace)
-        })?;
-        let columns = describe(py, &ages, &policy, &days, &[])?;
-        columns.set_item("arrival", arrivals.into_pyarray(py))?;
-        columns.set_item("service", services.into_pyarray(py))?;
-        columns.set_item("wait", schedule.waits.into_pyarray(py))?;
-        columns.set_item("desk", schedule.desks.into_pyarray(py))?;
-        Ok(columns)
-    }
+/// Microseconds since 1970, with NaN where there is no time.
+fn micros(times: &[Option<Time>]) -> Result<Vec<f64>> {
+    collected(times.iter().map(|time| time.map_or(f64::NAN, Time::micros)))
 }

@@ -19,11 +19,11 @@ use super::flags::flags_of;
 use super::long_call::long_call;
 use super::moment::optional_moment;
 use super::policy::PyPolicy;
-use super::shared::Shared;
+use super::shared::{Shared, Versioned};
 use super::ticket::Issued;
 use super::visits::{Demand, roster};
 use crate::calendar::Day;
-use crate::clinic_queue::{Change, Flags, Queue, State, Ticket};
+use crate::clinic_queue::{Change, Flags, Queue, Row, State, Ticket};
 use crate::clock::{Moment, Time};
 use crate::error::{Result, refusal};
 use crate::ranked::InOrder;
@@ -35,7 +35,7 @@ pub struct PyQueue(Shared<Queue>);
 
 impl Container for PyQueue {
     type Core = Queue;
-    const BLANK_ARGUMENTS: &[&str] = &["01/01/2000"];
+    const PLACEHOLDER_ARGUMENTS: &[&str] = &["01/01/2000"];
 
     fn shared(&self) -> &Shared<Queue> {
         &self.0
@@ -48,9 +48,22 @@ fn nobody_waits() -> PyErr {
     PyIndexError::new_err("nobody is waiting")
 }
 
+/// The time of a call's `at`. Refuses one on another day, or before the queue's latest.
 #[inline(always)]
-fn time(queue: &Queue, at: Option<Moment>) -> Result<Option<Time>> {
+fn checked_time(queue: &Queue, at: Option<Moment>) -> Result<Option<Time>> {
     at.map(|at| queue.time(at, queue.clock())).transpose()
+}
+
+#[inline(always)]
+fn apply(
+    state: &mut Versioned<Queue>,
+    row: Row,
+    change: Change,
+    at: Option<Moment>,
+) -> PyResult<Issued> {
+    let at = checked_time(&state.value, at)?;
+    state.change()?.apply(row, change, at)?;
+    Ok(Issued(state.value.ticket(row)))
 }
 
 impl PyQueue {
@@ -71,7 +84,8 @@ impl PyQueue {
         at: Option<Moment>,
     ) -> PyResult<Issued> {
         let mut state = self.0.lock(py);
-        let (patient, at) = (state.value.newcomer(born, flags)?, time(&state.value, at)?);
+        let patient = state.value.newcomer(born, flags)?;
+        let at = checked_time(&state.value, at)?;
         Ok(Issued(state.change()?.join(patient, name, at)?))
     }
 
@@ -82,14 +96,17 @@ impl PyQueue {
         changes: &[Change],
         at: Option<&Bound<'_, PyAny>>,
     ) -> PyResult<Issued> {
-        let (claim, at) = (Claim::new(ticket)?, optional_moment(at)?);
+        let claim = Claim::new(ticket)?;
+        let at = optional_moment(at)?;
         let mut state = self.0.lock(ticket.py());
-        let fits = |change: &Change| Some((claim.find(&state.value, change.states().0)?, *change));
-        let (row, change) =
-            changes.iter().find_map(fits).ok_or_else(|| claim.not_found(changes[0].states().0))?;
-        let at = time(&state.value, at)?;
-        state.change()?.apply(row, change, at)?;
-        Ok(Issued(state.value.ticket(row)))
+        for &change in changes {
+            let (before, _) = change.states();
+            if let Some(row) = claim.find(&state.value, before) {
+                return apply(&mut state, row, change, at);
+            }
+        }
+        let (expected, _) = changes[0].states();
+        Err(claim.not_found(expected))
     }
 }
 
@@ -112,27 +129,31 @@ impl PyQueue {
     /// The oldest age, in years, that counts as a child; None under another policy.
     #[getter]
     fn child_max_age(&self, py: Python<'_>) -> Option<u8> {
-        Some(self.0.lock(py).value.policy().thresholds()?.0)
+        let (child_max_age, _) = self.0.lock(py).value.policy().thresholds()?;
+        Some(child_max_age)
     }
 
     /// The youngest age, in years, that counts as an elder; None under another policy.
     #[getter]
     fn elder_min_age(&self, py: Python<'_>) -> Option<u8> {
-        Some(self.0.lock(py).value.policy().thresholds()?.1)
+        let (_, elder_min_age) = self.0.lock(py).value.policy().thresholds()?;
+        Some(elder_min_age)
     }
 
     /// Return how many would be ahead of someone born on that date. Changes nothing.
     #[pyo3(signature = (born, *, flags = None, at = None))]
     fn ahead(
         &self,
+        py: Python<'_>,
         born: &Bound<'_, PyAny>,
         flags: Option<&Bound<'_, PyAny>>,
         at: Option<&Bound<'_, PyAny>>,
     ) -> PyResult<u32> {
-        let (py, born) = (born.py(), argument(born, |cell| cell.birth())?);
-        let (flags, at) = (self.flags(flags)?, optional_moment(at)?);
+        let born = argument(born, |cell| cell.birth())?;
+        let flags = self.flags(flags)?;
+        let at = optional_moment(at)?;
         let queue = &self.0.lock(py).value;
-        time(queue, at)?;
+        checked_time(queue, at)?;
         Ok(queue.ahead(queue.newcomer(born, flags)?))
     }
 
@@ -143,17 +164,21 @@ impl PyQueue {
     #[pyo3(signature = (born, name = None, *, flags = None, at = None))]
     fn join(
         &self,
+        py: Python<'_>,
         born: &Bound<'_, PyAny>,
         name: Option<&Bound<'_, PyAny>>,
         flags: Option<&Bound<'_, PyAny>>,
         at: Option<&Bound<'_, PyAny>>,
     ) -> PyResult<Issued> {
-        let (py, born) = (born.py(), argument(born, |cell| cell.birth())?);
-        // Compiled apart, since a loop over bare birth dates spends most of its time here.
-        if let (None, None, None) = (name, flags, at) {
+        let born = argument(born, |cell| cell.birth())?;
+        // A bare birth date gets its own inlined copy of `admit`, which is then much shorter.
+        if name.is_none() && flags.is_none() && at.is_none() {
             return self.admit(py, born, None, 0, None);
         }
-        let name = name.map_or(Ok(None), |name| argument(name, |cell| cell.optional_name()))?;
+        let name = match name {
+            Some(name) => argument(name, |cell| cell.optional_name())?,
+            None => None,
+        };
         self.admit(py, born, name, self.flags(flags)?, optional_moment(at)?)
     }
 
@@ -187,9 +212,7 @@ impl PyQueue {
         let at = optional_moment(at)?;
         let mut state = self.0.lock_in_order(py)?;
         let (row, change) = state.value.next_call().ok_or_else(nobody_waits)?;
-        let at = time(&state.value, at)?;
-        state.change()?.apply(row, change, at)?;
-        Ok(Issued(state.value.ticket(row)))
+        apply(&mut state, row, change, at)
     }
 
     /// Give up the place of a ticket, given as a Ticket or its number, and return the Ticket.
@@ -229,8 +252,10 @@ impl PyQueue {
     }
 
     fn __repr__(slf: &Bound<'_, Self>) -> PyResult<String> {
-        let (name, queue) = (slf.get_type().name()?, slf.get().0.snapshot(slf.py()));
-        let (day, [waiting, served, left, absent]) = (queue.ages().day(), queue.tally());
+        let name = slf.get_type().name()?;
+        let queue = slf.get().0.snapshot(slf.py());
+        let day = queue.ages().day();
+        let [waiting, served, left, absent] = queue.tally();
         let absent = if absent > 0 { format!(", {absent} no-show") } else { String::new() };
         Ok(format!("<{name} on {day}: {waiting} waiting, {served} served, {left} left{absent}>"))
     }
@@ -239,12 +264,12 @@ impl PyQueue {
         PyPolicy(self.0.lock(py).value.policy().clone())
     }
 
-    /// How many are waiting, were served, left and are no-shows.
+    /// Return how many are waiting, were served, left and are no-shows.
     fn _tally(&self, py: Python<'_>) -> [usize; 4] {
         self.0.lock(py).value.tally()
     }
 
-    /// The ticket, and how many of each group are ahead of it.
+    /// Return the ticket, and how many of each group are ahead of it.
     fn _explain(&self, ticket: &Bound<'_, PyAny>) -> PyResult<(Ticket, Vec<u32>)> {
         let claim = Claim::new(ticket)?;
         let queue = &self.0.lock_in_order(ticket.py())?.value;
@@ -252,19 +277,24 @@ impl PyQueue {
         Ok((queue.ticket(row), queue.ahead_by_group(row)))
     }
 
-    /// The ticket, how many are ahead, the median and p90 of its wait, and the chance of no call.
+    /// Return the ticket, how many are ahead, the median and p90 of its wait, and the chance that
+    /// it is never called.
     fn _estimate(
         &self,
+        py: Python<'_>,
         ticket: &Bound<'_, PyAny>,
         history: Demand,
         desks: &Bound<'_, PyAny>,
         at: Option<&Bound<'_, PyAny>>,
         seed: u64,
     ) -> PyResult<(Ticket, u32, f64, f64, f64)> {
-        let (py, claim, at) = (ticket.py(), Claim::new(ticket)?, optional_moment(at)?);
-        let (history, roster, queue) =
-            (history.borrowed()?, roster(desks)?, self.0.snapshot_in_order(py)?);
-        let (row, now) = (claim.waiting(&queue)?, time(&queue, at)?.or(queue.clock()));
+        let claim = Claim::new(ticket)?;
+        let at = optional_moment(at)?;
+        let history = history.slices()?;
+        let roster = roster(desks)?;
+        let queue = self.0.snapshot_in_order(py)?;
+        let row = claim.waiting(&queue)?;
+        let now = checked_time(&queue, at)?.or(queue.clock());
         let now =
             now.ok_or_else(|| refusal!("the queue has no times; give the time now as `at`"))?;
         let Quote { median, p90, unserved } = long_call(py, |pace| {

@@ -10,10 +10,11 @@ use super::PyQueue;
 use crate::calendar::Day;
 use crate::clinic_queue::{Policy, Queue, Rule};
 use crate::python::cell::argument;
+use crate::python::container::{has_arguments, overrides_init};
 use crate::python::policy::{PyPolicy, threshold};
 use crate::python::shared::Shared;
 
-/// The constructor proper, under the name that its messages should give.
+/// The real constructor. It has the name of the class, since errors in its arguments give that.
 #[pyfunction]
 #[pyo3(name = "clinic_queue")]
 #[pyo3(signature = (day, *, child_max_age = Rule::CHILD_MAX_AGE, elder_min_age = Rule::ELDER_MIN_AGE, policy = None))]
@@ -36,17 +37,14 @@ fn open(
     Ok(PyQueue(Shared::new(Queue::new(day, policy)?)))
 }
 
-fn opened(
+/// Calls [`open`] through Python, which matches the arguments to its signature.
+fn open_with(
     arguments: &Bound<'_, PyTuple>,
     keywords: Option<&Bound<'_, PyDict>>,
 ) -> PyResult<Arc<Queue>> {
     let py = arguments.py();
     let queue = wrap_pyfunction!(open, py)?.call(arguments, keywords)?.cast_into::<PyQueue>()?;
     Ok(queue.get().0.snapshot(py))
-}
-
-fn has_own_init(cls: &Bound<'_, PyType>) -> PyResult<bool> {
-    Ok(!cls.getattr("__init__")?.is(cls.py().get_type::<PyQueue>().getattr("__init__")?))
 }
 
 #[pymethods]
@@ -60,12 +58,17 @@ impl PyQueue {
         args: &Bound<'_, PyTuple>,
         kwargs: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<Self> {
-        let queue = match opened(args, kwargs) {
-            // The arguments are the subclass's. Until its `__init__` gives a day, everyone is refused.
-            Err(error) if error.is_instance_of::<PyException>(cls.py()) && has_own_init(cls)? => {
+        let queue = match open_with(args, kwargs) {
+            Ok(queue) => Arc::into_inner(queue).expect("nothing else holds a new queue"),
+            Err(error) => {
+                let is_ordinary = error.is_instance_of::<PyException>(cls.py());
+                if !is_ordinary || !overrides_init::<Self>(cls)? {
+                    return Err(error);
+                }
+                // The arguments are meant for the subclass. Until its `__init__` gives a day, the
+                // queue is on the first day of the calendar, and so refuses everyone.
                 Queue::new(Day::FIRST, Arc::new(Policy::fifo()?))?
             }
-            opened => Arc::into_inner(opened?).expect("nothing else holds a new queue"),
         };
         Ok(Self(Shared::new(queue)))
     }
@@ -76,17 +79,18 @@ impl PyQueue {
         args: &Bound<'_, PyTuple>,
         kwargs: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<()> {
-        let (py, cls) = (slf.py(), slf.get_type());
-        let has_arguments = !args.is_empty() || kwargs.is_some_and(|kwargs| !kwargs.is_empty());
-        if has_arguments && has_own_init(&cls)? {
-            let (queue, mut state) = (opened(args, kwargs)?, slf.get().0.lock(py));
-            (state.value, state.version) = (queue, state.version + 1);
+        let py = slf.py();
+        let cls = slf.get_type();
+        if has_arguments(args, kwargs) && overrides_init::<Self>(&cls)? {
+            let queue = open_with(args, kwargs)?;
+            slf.get().0.lock(py).replace(queue);
             return Ok(());
         }
         // A mixin after this class still gets its turn.
-        let (base, object) = (py.get_type::<Self>(), py.get_type::<PyAny>());
-        if !PySuper::new(&base, &cls)?.getattr("__init__")?.is(object.getattr("__init__")?) {
-            PySuper::new(&base, slf)?.call_method("__init__", args, kwargs)?;
+        let this_class = py.get_type::<Self>();
+        let next_init = PySuper::new(&this_class, &cls)?.getattr("__init__")?;
+        if !next_init.is(py.get_type::<PyAny>().getattr("__init__")?) {
+            PySuper::new(&this_class, slf)?.call_method("__init__", args, kwargs)?;
         }
         Ok(())
     }

@@ -1,0 +1,183 @@
+"""Takes a column out of numpy, pandas, polars or pyarrow, in bulk where that can be done.
+
+A library that the caller has not imported cannot have made the column, so none is loaded here.
+"""
+
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from operator import length_hint
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from suavez._core import check_rows
+
+_FIXED_OFFSET = re.compile(r"(?P<sign>[+-])(?P<hours>\d\d):?(?P<minutes>\d\d)")
+"""A zone such as -03:00 or +0530."""
+
+
+class Texts(NamedTuple):
+    """Strings end to end, and the length of each in characters."""
+
+    joined: str
+    lengths: NDArray[np.int64]
+
+
+Unwrapped = tuple[Any, NDArray[np.bool_] | None]
+"""A numpy array, `Texts` or any other iterable; and its missing rows, if a mask marks them."""
+
+
+def unwrap(values: Any, what: str, *, utc: bool = False) -> Unwrapped:
+    """Take a column out of its library. Zoned times come out as local ones, or in UTC."""
+    if not is_column(values):
+        shape = f" of shape {values.shape}" if hasattr(values, "shape") else ""
+        raise TypeError(
+            f"{what} must be one column, such as a list, not {type(values).__name__}{shape}"
+        )
+    check_rows(length_hint(values))
+    if isinstance(values, np.ndarray):
+        return _from_numpy(values)
+    pd = sys.modules.get("pandas")
+    if pd and isinstance(values, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
+        return _from_pandas(pd, getattr(values, "array", values), utc)
+    pl = sys.modules.get("polars")
+    if pl and isinstance(values, pl.Series):
+        return _from_polars(pl, values, utc)
+    pa = sys.modules.get("pyarrow")
+    if pa and isinstance(values, pa.Array | pa.ChunkedArray):
+        return _from_arrow(values, utc)
+    return values, None
+
+
+def is_column(values: Any) -> bool:
+    if isinstance(values, str | bytes | bytearray | Mapping):
+        return False
+    if hasattr(values, "shape") and len(values.shape) != 1:
+        return False
+    return isinstance(values, Iterable) or hasattr(values, "__getitem__")
+
+
+def native(array: Any, dtype: Any) -> NDArray[Any]:
+    """Return a plain, contiguous and aligned array of that dtype. It is copied only if need be."""
+    return np.require(array, dtype, ["C_CONTIGUOUS", "ALIGNED", "ENSUREARRAY"])
+
+
+def _from_numpy(array: Any) -> Unwrapped:
+    missing = None
+    # The first test spares a plain array the import of `np.ma`.
+    if type(array) is not np.ndarray and isinstance(array, np.ma.MaskedArray):
+        missing = np.ma.getmaskarray(array)
+        array = array.data
+    # Strings of varying width get a fixed one, unless some of them may be missing.
+    if array.dtype.kind == "T" and not hasattr(array.dtype, "na_object"):
+        array = array.astype(f"U{np.char.str_len(array).max(initial=1)}")
+    if array.dtype.kind != "U" or not array.size:
+        return array, missing
+    try:
+        return _numpy_texts(array), missing
+    except UnicodeDecodeError:
+        return array, missing  # read one by one, so that the error names its row
+
+
+def _numpy_texts(array: Any) -> Texts:
+    """Join strings of a fixed width, which numpy keeps as UTF-32 padded with zeros."""
+    array = native(array, array.dtype.newbyteorder("="))
+    letters = array.view(np.uint32).reshape(len(array), -1)
+    lengths = native(np.char.str_len(array), np.int64)
+    is_used = np.arange(letters.shape[1]) < lengths[:, None]
+    used = letters[is_used].astype("<u4", copy=False)
+    return Texts(str(used.data, "utf-32-le"), lengths)
+
+
+def _from_pandas(pd: Any, array: Any, utc: bool) -> Unwrapped:
+    if isinstance(array, pd.Categorical):
+        return _from_pandas(pd, array.categories.array.take(array.codes, allow_fill=True), utc)
+    if isinstance(array, pd.arrays.ArrowExtensionArray):
+        return _from_arrow(array.__arrow_array__(), utc)
+    if isinstance(array.dtype, pd.DatetimeTZDtype):
+        array = array.tz_convert(None) if utc else array.tz_localize(None)
+    if isinstance(array, pd.arrays.IntegerArray | pd.arrays.FloatingArray | pd.arrays.BooleanArray):
+        return array.to_numpy(array.dtype.numpy_dtype, na_value=False), array.isna()
+    return np.asarray(array), None
+
+
+def _from_polars(pl: Any, series: Any, utc: bool) -> Unwrapped:
+    dtype = series.dtype
+    missing = series.is_null().to_numpy()
+    if dtype in (pl.String, pl.Categorical, pl.Enum):
+        texts = series.cast(pl.String).fill_null("")
+        lengths = native(texts.str.len_chars().to_numpy(), np.int64)
+        return Texts(texts.str.join("").item() or "", lengths), missing
+    if dtype == pl.Datetime and dtype.time_zone and not utc:
+        series = series.dt.replace_time_zone(None)
+    if dtype in (pl.Date, pl.Datetime, pl.Duration):
+        return series.to_numpy(), missing
+    is_numpy_integer = dtype.is_integer() and "128" not in str(dtype)
+    if dtype == pl.Boolean or dtype.is_float() or is_numpy_integer:
+        return series.fill_null(strategy="zero").to_numpy(), missing
+    return series.to_list(), None
+
+
+def _from_arrow(array: Any, utc: bool) -> Unwrapped:
+    import pyarrow as pa
+
+    try:
+        return _from_arrow_in_bulk(array, utc)
+    except (NotImplementedError, pa.ArrowInvalid):
+        # Not every pyarrow has a kernel for every type, or a database of time zones.
+        return array.to_pylist(), None
+
+
+def _from_arrow_in_bulk(array: Any, utc: bool) -> Unwrapped:
+    import pyarrow as pa
+
+    if pa.types.is_dictionary(array.type):
+        array = _arrow_without_dictionary(array)
+    kind = array.type
+    missing = array.is_null().to_numpy(zero_copy_only=False)
+    if str(kind) in ("string", "large_string", "string_view"):
+        return _arrow_texts(array), missing
+    if pa.types.is_timestamp(kind) and kind.tz and not utc:
+        return _arrow_local_times(array), missing
+    if pa.types.is_date(kind) or pa.types.is_timestamp(kind) or pa.types.is_duration(kind):
+        return array.to_numpy(zero_copy_only=False), missing
+    if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_boolean(kind):
+        return array.fill_null(pa.scalar(0).cast(kind)).to_numpy(zero_copy_only=False), missing
+    return array.to_pylist(), None
+
+
+def _arrow_without_dictionary(array: Any) -> Any:
+    import pyarrow as pa
+
+    kind = array.type.value_type
+    if str(kind) == "string_view":
+        kind = pa.large_string()
+    chunks = array.chunks if isinstance(array, pa.ChunkedArray) else [array]
+    decoded = [chunk.dictionary.cast(kind).take(chunk.indices) for chunk in chunks]
+    return pa.chunked_array(decoded, kind)
+
+
+def _arrow_texts(array: Any) -> Texts:
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    texts = array.cast(pa.large_string()).fill_null("")
+    if isinstance(texts, pa.ChunkedArray):
+        texts = texts.combine_chunks()
+    as_one_list = pa.LargeListArray.from_arrays([0, len(texts)], texts)
+    joined = pc.binary_join(as_one_list, pa.scalar("", texts.type))[0].as_py()
+    return Texts(joined, native(pc.utf8_length(texts).to_numpy(), np.int64))
+
+
+def _arrow_local_times(array: Any) -> Any:
+    import pyarrow.compute as pc
+
+    offset = _FIXED_OFFSET.fullmatch(array.type.tz)
+    if offset is None:
+        return pc.local_timestamp(array).to_numpy(zero_copy_only=False)
+    # Older versions of pyarrow know zones only by name.
+    shift = np.timedelta64(60 * int(offset["hours"]) + int(offset["minutes"]), "m")
+    in_utc = array.to_numpy(zero_copy_only=False)
+    return in_utc + shift if offset["sign"] == "+" else in_utc - shift

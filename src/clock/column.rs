@@ -1,0 +1,328 @@
+//! A column of times, all of one kind, and what a queue or a simulation makes of it.
+
+use super::{Kind, Moment, Span, Time, checked_minutes};
+use crate::calendar::Day;
+use crate::error::{Error, Place, Result, refusal};
+use crate::pace::Pace;
+
+#[derive(Debug)]
+pub struct Times<'a> {
+    /// What a message calls one value, such as "arrival time".
+    pub(super) what: &'a str,
+    pub(super) kind: Kind,
+    /// Minutes for plain numbers, and local microseconds for the other kinds. NaN is missing.
+    pub(super) values: Vec<f64>,
+    /// Each row's offset from UTC in microseconds, if the column has a zone.
+    pub(super) offsets: Option<Vec<f64>>,
+    /// The nanoseconds past each timestamp's microsecond. Only [`Self::arrivals`] counts them.
+    nanos: Option<Vec<f64>>,
+}
+
+/// When people come to a simulation.
+#[derive(Debug, PartialEq)]
+pub struct Arrivals {
+    pub minutes: Vec<f64>,
+    /// Whether the minutes count from the first arrival, and not from opening.
+    pub from_first: bool,
+    /// The days of the first and the last arrival, in UTC, if they have dates.
+    pub days: Option<[Day; 2]>,
+}
+
+impl<'a> Times<'a> {
+    /// Takes an array, whose type gives the kind of all its values.
+    pub fn new(kind: Kind, values: Vec<f64>, what: &'a str) -> Self {
+        Self { what, kind, values, offsets: None, nanos: None }
+    }
+
+    /// Gives timestamps their zone. `utc` has the same instants, in microseconds of UTC.
+    pub fn set_zone(&mut self, mut utc: Vec<f64>) {
+        for (utc, local) in utc.iter_mut().zip(&self.values) {
+            *utc = local - *utc;
+        }
+        self.offsets = Some(utc);
+    }
+
+    pub fn set_nanos(&mut self, nanos: Vec<f64>) {
+        self.nanos = Some(nanos);
+    }
+
+    /// Takes values that were read one by one, and refuses a mix of kinds. `name` is what a
+    /// message calls the whole column.
+    pub fn from_moments(
+        moments: &[Moment],
+        what: &'a str,
+        name: &str,
+        pace: &Pace,
+    ) -> Result<Self> {
+        let kind = common_kind(moments, name, pace)?;
+        let values = pace.map(moments, |&moment| Ok(value_of(moment)))?;
+        let mut times = Self::new(kind, values, what);
+        if moments.iter().any(|moment| moment.offset().is_some()) {
+            let offset = |moment: &Moment| Ok(moment.offset().map_or(f64::NAN, Span::micros));
+            times.offsets = Some(pace.map(moments, offset)?);
+        }
+        Ok(times)
+    }
+
+    pub fn rows(&self) -> usize {
+        self.values.len()
+    }
+
+    /// A column with nothing in it may stand for any kind, whatever type its library gave it.
+    pub(super) fn is_all_missing(&self) -> bool {
+        self.values.iter().all(|value| value.is_nan())
+    }
+
+    /// Reads each row as [`Moment::on`] reads one time, so that both refuse in the same words.
+    pub fn on(&self, day: Day, pace: &Pace) -> Result<Vec<Option<Time>>> {
+        pace.map(self.values.iter().enumerate(), |(row, &value)| {
+            match moment_of(self.kind, value) {
+                Moment::Missing => Ok(None),
+                moment => moment.on(day).map(Some).map_err(|error| error.at(Place::Row(row))),
+            }
+        })
+    }
+
+    /// Reads lengths of time: numbers, durations, or text such as 00:12:30. NaN is missing.
+    pub fn minutes(mut self) -> Result<Vec<f64>> {
+        let Self { what, kind, .. } = self;
+        if kind == Kind::Number || self.is_all_missing() {
+            return Ok(self.values);
+        }
+        if kind == Kind::TimeWithoutSeconds {
+            return Err(refusal!(
+                "a {what} such as 12:30 may be hours or minutes; write 00:12:30, or give minutes"
+            ));
+        }
+        if matches!(kind, Kind::Date | Kind::Timestamp) {
+            return Err(Error::wrong_type(format_args!(
+                "the {what} must be a number of minutes or a duration, not a {kind}"
+            )));
+        }
+        for value in &mut self.values {
+            *value /= Span::MINUTE.micros();
+        }
+        Ok(self.values)
+    }
+
+    /// [`Self::minutes`] for a simulation, where every row must have a length from 0 up.
+    pub fn required_minutes(self, pace: &Pace) -> Result<Vec<f64>> {
+        let what = self.what;
+        all_checked(self.minutes()?, what, pace)
+    }
+
+    /// Reads a simulation's arrivals. Numbers and durations count from opening, and timestamps and
+    /// times of day from the first arrival.
+    pub fn arrivals(self, pace: &Pace) -> Result<Arrivals> {
+        match self.kind {
+            Kind::Missing | Kind::Number | Kind::Duration => {
+                let minutes = self.required_minutes(pace)?;
+                Ok(Arrivals { minutes, from_first: false, days: None })
+            }
+            Kind::TimeOfDay | Kind::TimeWithoutSeconds | Kind::Timestamp => self.since_first(pace),
+            Kind::Date => Err(Error::wrong_type(format_args!(
+                "the {} must be a number or a time, not a date",
+                self.what
+            ))),
+        }
+    }
+
+    fn since_first(self, pace: &Pace) -> Result<Arrivals> {
+        let Self { what, kind, mut values, offsets, nanos } = self;
+        // In UTC, a change of the clocks leaves no gap.
+        if let Some(offsets) = offsets {
+            for (value, offset) in values.iter_mut().zip(offsets) {
+                *value -= offset;
+            }
+        }
+        let first = values.iter().copied().fold(f64::INFINITY, f64::min);
+        let last = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        let has_dates = kind == Kind::Timestamp && !values.is_empty();
+        let days = has_dates.then(|| [Time(first).day(), Time(last).day()]);
+        match nanos {
+            Some(nanos) => count_from_to_the_nanosecond(first, &mut values, &nanos),
+            None => {
+                for value in &mut values {
+                    *value = Span(*value - first).minutes();
+                }
+            }
+        }
+        Ok(Arrivals { minutes: all_checked(values, what, pace)?, from_first: true, days })
+    }
+}
+
+/// Turns microseconds, with the nanoseconds past each, into minutes since the earliest of them.
+fn count_from_to_the_nanosecond(first: f64, micros: &mut [f64], nanos: &[f64]) {
+    let earliest = micros.iter().zip(nanos).filter(|(micros, _)| **micros == first);
+    let first_nanos = earliest.map(|(_, nanos)| *nanos).fold(f64::INFINITY, f64::min);
+    for (value, nanos) in micros.iter_mut().zip(nanos) {
+        let nanos_since_first = (*value - first).mul_add(1000.0, nanos - first_nanos);
+        *value = nanos_since_first / (1000.0 * Span::MINUTE.micros());
+    }
+}
+
+/// Refuses the first row that is missing or fails [`checked_minutes`].
+fn all_checked(mut minutes: Vec<f64>, what: &str, pace: &Pace) -> Result<Vec<f64>> {
+    for (row, value) in minutes.iter_mut().enumerate() {
+        if value.is_nan() {
+            return Err(refusal!("the {what} is missing").at(Place::Row(row)));
+        }
+        *value = checked_minutes(*value, what).map_err(|error| error.at(Place::Row(row)))?;
+    }
+    pace.advance(minutes.len())?;
+    Ok(minutes)
+}
+
+/// The one kind of all the moments that are not missing. All or none of them must have a zone.
+fn common_kind(moments: &[Moment], name: &str, pace: &Pace) -> Result<Kind> {
+    let mut known = moments.iter().enumerate().filter(|(_, moment)| **moment != Moment::Missing);
+    let Some((first_row, &first)) = known.next() else { return Ok(Kind::Missing) };
+    let mut kind = first.kind();
+    for (row, &moment) in known {
+        let zones_agree = moment.offset().is_some() == first.offset().is_some();
+        match merged(kind, moment.kind()) {
+            Some(merged) if zones_agree => kind = merged,
+            _ => {
+                let mix = format!("{} with {}", described(moment), described(first));
+                let error =
+                    Error::wrong_type(format_args!("{name} mixes {mix}, in row {first_row}"));
+                return Err(error.at(Place::Row(row)));
+            }
+        }
+        pace.advance(1)?;
+    }
+    Ok(kind)
+}
+
+/// The kind of a column that holds both. Some programs leave out seconds that are zero, or a time
+/// that is midnight.
+fn merged(one: Kind, other: Kind) -> Option<Kind> {
+    use Kind::{Date, TimeOfDay, TimeWithoutSeconds, Timestamp};
+    match (one, other) {
+        _ if one == other => Some(one),
+        (TimeOfDay, TimeWithoutSeconds) | (TimeWithoutSeconds, TimeOfDay) => {
+            Some(TimeWithoutSeconds)
+        }
+        (Date, Timestamp) | (Timestamp, Date) => Some(Timestamp),
+        _ => None,
+    }
+}
+
+fn described(moment: Moment) -> String {
+    let zone = if moment.offset().is_some() { " with a zone" } else { "" };
+    format!("a {}{zone}", moment.kind())
+}
+
+/// A moment as [`Times::values`] holds it.
+fn value_of(moment: Moment) -> f64 {
+    match moment {
+        Moment::Missing => f64::NAN,
+        Moment::Minutes(minutes) => minutes,
+        Moment::Duration(span) | Moment::Clock { since_midnight: span, .. } => span.micros(),
+        Moment::Date(day) => Time::midnight(day).micros(),
+        Moment::Stamp(time, _) => time.micros(),
+    }
+}
+
+/// The moment that a value of that kind stands for, without its zone.
+#[inline]
+fn moment_of(kind: Kind, value: f64) -> Moment {
+    match kind {
+        _ if value.is_nan() => Moment::Missing,
+        Kind::Missing => Moment::Missing,
+        Kind::Number => Moment::Minutes(value),
+        Kind::Duration => Moment::Duration(Span(value)),
+        Kind::TimeOfDay => Moment::Clock { since_midnight: Span(value), has_seconds: true },
+        Kind::TimeWithoutSeconds => {
+            Moment::Clock { since_midnight: Span(value), has_seconds: false }
+        }
+        Kind::Date => Moment::Date(Time(value).day()),
+        Kind::Timestamp => Moment::Stamp(Time(value), None),
+    }
+}
+
+#[cfg(test)]
+pub(super) mod tests {
+    use super::*;
+
+    pub fn column<'a>(texts: &[&str], what: &'a str) -> Result<Times<'a>> {
+        let moments: Vec<_> = texts.iter().map(|text| Moment::parse(text, what).unwrap()).collect();
+        Times::from_moments(&moments, what, "it", &Pace::uninterrupted())
+    }
+
+    pub fn message(error: Error) -> String {
+        match error {
+            Error::Input(refusal) | Error::Type(refusal) => refusal.to_string(),
+            other => panic!("{other:?} has no message"),
+        }
+    }
+
+    fn arrivals(texts: &[&str]) -> Result<Arrivals> {
+        column(texts, "arrival")?.arrivals(&Pace::uninterrupted())
+    }
+
+    #[test]
+    fn a_column_may_leave_out_zero_seconds_and_midnight() {
+        let kind = |texts| column(texts, "time").unwrap().kind;
+        assert_eq!(kind(&["08:00:30", "", "08:01"]), Kind::TimeWithoutSeconds);
+        assert_eq!(kind(&["01/10/2024", "01/10/2024 08:00"]), Kind::Timestamp);
+        assert_eq!(kind(&["NA", "-"]), Kind::Missing);
+    }
+
+    #[test]
+    fn a_mix_of_kinds_or_of_zoned_and_plain_is_refused() {
+        let refusal = |texts| message(column(texts, "time").unwrap_err());
+        assert_eq!(
+            refusal(&["", "5", "08:00:00"]),
+            "row 2: it mixes a time of day with a number, in row 1"
+        );
+        assert_eq!(
+            refusal(&["01/10/2024 08:00Z", "01/10/2024 08:00"]),
+            "row 1: it mixes a timestamp with a timestamp with a zone, in row 0"
+        );
+    }
+
+    #[test]
+    fn a_column_on_a_day_agrees_with_one_moment_on_it() {
+        let day = Day(20_000);
+        for text in ["08:05", "24:00", "08:05:30", "01/10/2024 08:05-03:00", "01/10/2024", "9"] {
+            let one = Moment::parse(text, "time").unwrap().on(day);
+            let expected = one.map(|time| vec![None, Some(time)]).map_err(|e| e.at(Place::Row(1)));
+            let times = column(&["", text], "time").unwrap();
+            assert_eq!(times.on(day, &Pace::uninterrupted()), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_length_needs_its_seconds() {
+        let minutes = |texts| column(texts, "service").unwrap().minutes();
+        assert_eq!(minutes(&["00:12:30"]), Ok(vec![12.5]));
+        assert_eq!(minutes(&["12,5"]), Ok(vec![12.5]));
+        assert!(message(minutes(&["12:30"]).unwrap_err()).contains("hours or minutes"));
+        assert!(message(minutes(&["01/10/2024"]).unwrap_err()).ends_with("not a date"));
+    }
+
+    #[test]
+    fn numbers_count_from_opening_and_times_from_the_first_arrival() {
+        let from_opening = Arrivals { minutes: vec![7.0, 5.0], from_first: false, days: None };
+        assert_eq!(arrivals(&["7", "5"]), Ok(from_opening));
+        let from_first = Arrivals { minutes: vec![2.0, 0.0], from_first: true, days: None };
+        assert_eq!(arrivals(&["08:07", "08:05"]), Ok(from_first));
+        let missing = arrivals(&["08:07", ""]).unwrap_err();
+        assert_eq!(message(missing), "row 1: the arrival is missing");
+    }
+
+    #[test]
+    fn zoned_arrivals_are_counted_in_utc() {
+        let zoned = arrivals(&["1970-01-01 23:55-03:00", "1970-01-02 01:05-02:00"]).unwrap();
+        assert_eq!((zoned.minutes, zoned.days), (vec![0.0, 10.0], Some([Day(1), Day(1)])));
+    }
+
+    #[test]
+    fn arrivals_keep_their_nanoseconds() {
+        let mut times = Times::new(Kind::Timestamp, vec![1.7e15, 1.7e15, 1.7e15 + 1.0], "arrival");
+        times.set_nanos(vec![900.0, 300.0, 0.0]);
+        let minutes = times.arrivals(&Pace::uninterrupted()).unwrap().minutes;
+        assert_eq!(minutes, [600.0 / 60e9, 0.0, 700.0 / 60e9]);
+    }
+}

@@ -1,0 +1,74 @@
+//! The ages of a log of visits, from a column of years or of birth dates.
+
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use pyo3::prelude::*;
+
+use super::cell::Cell;
+use super::column::{Column, check_lengths};
+use super::long_call::long_call;
+use crate::calendar::{Day, completed_years};
+use crate::clinic_queue::Ages;
+use crate::clock::Time;
+use crate::error::{Place, Result};
+use crate::memory::collected;
+use crate::simulation::UNKNOWN_AGE;
+
+const DAYS_IN_A_YEAR: f64 = 365.25;
+
+/// An age in completed years, and in days.
+type Age = (u8, u16);
+type AgeColumns<'py> = (Bound<'py, PyArray1<u8>>, Bound<'py, PyArray1<u16>>);
+
+const UNKNOWN: Age = (UNKNOWN_AGE, 0);
+
+/// Return ages, which may have a fraction of a year, in completed years and in days.
+#[pyfunction]
+fn read_ages<'py>(py: Python<'py>, column: Column) -> PyResult<AgeColumns<'py>> {
+    Ok(into_columns(py, &column.read(age)?)?)
+}
+
+/// Return each person's age on the day of their arrival, in completed years and in days.
+#[pyfunction]
+fn read_births<'py>(
+    py: Python<'py>,
+    column: Column,
+    arrived: PyReadonlyArray1<f64>,
+) -> PyResult<AgeColumns<'py>> {
+    let births = column.read(optional_birth)?;
+    let arrived = arrived.as_slice()?;
+    check_lengths(&[("arrived", arrived.len()), ("born", births.len())])?;
+    let ages = long_call(py, |pace| {
+        pace.map(0..births.len(), |row| {
+            age_on_arrival(births[row], arrived[row]).map_err(|error| error.at(Place::Row(row)))
+        })
+    })?;
+    Ok(into_columns(py, &ages)?)
+}
+
+fn age(cell: Cell) -> Result<Age> {
+    if cell.is_blank() {
+        return Ok(UNKNOWN);
+    }
+    let years = cell.number("age")?;
+    Ok((completed_years(years)?, (years * DAYS_IN_A_YEAR) as u16))
+}
+
+fn optional_birth(cell: Cell) -> Result<Option<Day>> {
+    if cell.is_blank() { Ok(None) } else { cell.birth().map(Some) }
+}
+
+fn age_on_arrival(born: Option<Day>, arrived: f64) -> Result<Age> {
+    let Some(born) = born else { return Ok(UNKNOWN) };
+    Ages::of_one(born, Time::from_micros(arrived)?.day())
+}
+
+fn into_columns<'py>(py: Python<'py>, ages: &[Age]) -> Result<AgeColumns<'py>> {
+    let years = collected(ages.iter().map(|&(years, _)| years))?;
+    let days = collected(ages.iter().map(|&(_, days)| days))?;
+    Ok((years.into_pyarray(py), days.into_pyarray(py)))
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(read_ages, module)?)?;
+    module.add_function(wrap_pyfunction!(read_births, module)?)
+}

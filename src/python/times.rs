@@ -1,0 +1,148 @@
+//! A column of times. Every caller reads it with [`TimeColumn::read`]; the rules are in `clock`.
+
+use chrono::NaiveDate;
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
+
+use super::array::Elements;
+use super::cell::Cell;
+use super::column::{Column, check_lengths};
+use super::long_call::long_call;
+use super::moment::{self, NOT_A_TIME};
+use crate::clock::{Dates, Kind, Times, VisitTimes};
+
+type Floats<'py> = Bound<'py, PyArray1<f64>>;
+
+/// A `suavez._tables.times.TimeColumn`.
+#[derive(FromPyObject)]
+pub enum TimeColumn<'py> {
+    Cells(Column<'py>),
+    Array(TimeArray<'py>),
+}
+
+/// A `suavez._tables.times.TimeArray`.
+#[derive(FromPyObject)]
+pub struct TimeArray<'py> {
+    kind: PyBackedStr,
+    micros: PyReadonlyArray1<'py, i64>,
+    utc: Option<PyReadonlyArray1<'py, i64>>,
+    nanos: Option<PyReadonlyArray1<'py, i64>>,
+}
+
+impl TimeColumn<'_> {
+    /// `what` names one value in a message, as "arrival time" does.
+    pub fn read<'a>(&self, what: &'a str) -> PyResult<Times<'a>> {
+        self.read_as(&format!("the column of {what}s"), what)
+    }
+
+    /// The same, where a message calls the whole column `name`.
+    pub fn read_as<'a>(&self, name: &str, what: &'a str) -> PyResult<Times<'a>> {
+        match self {
+            Self::Array(array) => array.read(what),
+            Self::Cells(column) if column.is_array_of_numbers() => {
+                let numbers = column.read(|cell| match cell {
+                    Cell::Missing => Ok(f64::NAN),
+                    _ => cell.number(what),
+                })?;
+                Ok(Times::new(Kind::Number, numbers, what))
+            }
+            Self::Cells(column) => {
+                let moments = column.read_either(
+                    |cell| moment::from_cell(cell, what),
+                    |value| moment::from_object(value, what),
+                )?;
+                long_call(column.py(), |pace| Times::from_moments(&moments, what, name, pace))
+            }
+        }
+    }
+}
+
+impl TimeArray<'_> {
+    fn read<'a>(&self, what: &'a str) -> PyResult<Times<'a>> {
+        let kind = match &*self.kind {
+            "timestamps" => Kind::Timestamp,
+            "dates" => Kind::Date,
+            "durations" => Kind::Duration,
+            kind => return Err(PyValueError::new_err(format!("no times are of kind {kind}"))),
+        };
+        let mut times = Times::new(kind, floats(&self.micros)?, what);
+        if let Some(utc) = &self.utc {
+            times.set_zone(floats(utc)?);
+        }
+        if let Some(nanos) = &self.nanos {
+            times.set_nanos(floats(nanos)?);
+        }
+        Ok(times)
+    }
+}
+
+/// Copies numpy's counts of time, with NaN for NaT.
+fn floats(counts: &PyReadonlyArray1<i64>) -> PyResult<Vec<f64>> {
+    let elements = Elements::of(counts)?;
+    let float = |count| Ok(if count == NOT_A_TIME { f64::NAN } else { count as f64 });
+    long_call(counts.py(), |pace| pace.map(elements.iter(), float))
+}
+
+/// The `date` of `Visits.from_frame`.
+#[derive(FromPyObject)]
+enum DateColumn<'py> {
+    Each(Column<'py>),
+    One(NaiveDate),
+}
+
+/// Return a log's arrivals, calls and ends, in microseconds since 1970. NaN is missing.
+#[pyfunction]
+#[pyo3(signature = (arrived, *, date, called, ended))]
+fn read_visit_times<'py>(
+    py: Python<'py>,
+    arrived: TimeColumn,
+    date: Option<DateColumn>,
+    called: Option<TimeColumn>,
+    ended: Option<TimeColumn>,
+) -> PyResult<(Floats<'py>, Floats<'py>, Floats<'py>)> {
+    let arrivals = arrived.read("arrival time")?;
+    let rows = arrivals.rows();
+    let check_length = |name: &str, length| check_lengths(&[("arrived", rows), (name, length)]);
+    let dates = match date {
+        None => Dates::Unknown,
+        Some(DateColumn::One(date)) => Dates::One(date.into()),
+        Some(DateColumn::Each(column)) => {
+            let days = column.read(|cell| cell.date("date"))?;
+            check_length("date", days.len())?;
+            Dates::Each(days)
+        }
+    };
+    let mut times = long_call(py, |pace| VisitTimes::new(arrivals, &dates, pace))?;
+    if let Some(called) = called {
+        let calls = called.read("call time")?;
+        check_length("the calls", calls.rows())?;
+        long_call(py, |pace| times.set_calls(calls, pace))?;
+    }
+    if let Some(ended) = ended {
+        let ends = ended.read("end time")?;
+        check_length("the ends", ends.rows())?;
+        long_call(py, |pace| times.set_ends(ends, pace))?;
+    }
+    let VisitTimes { arrived, called, ended, .. } = times;
+    Ok((arrived.into_pyarray(py), called.into_pyarray(py), ended.into_pyarray(py)))
+}
+
+/// Return lengths of time in minutes. NaN is missing. `what` names one value in a message.
+#[pyfunction]
+fn read_minutes<'py>(py: Python<'py>, column: TimeColumn, what: &str) -> PyResult<Floats<'py>> {
+    Ok(column.read(what)?.minutes()?.into_pyarray(py))
+}
+
+/// Return a time of day in minutes since midnight.
+#[pyfunction]
+fn time_of_day(value: &Bound<'_, PyAny>, what: &str) -> PyResult<f64> {
+    Ok(moment::time_of_day(value, what)?.minutes())
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(read_minutes, module)?)?;
+    module.add_function(wrap_pyfunction!(read_visit_times, module)?)?;
+    module.add_function(wrap_pyfunction!(time_of_day, module)?)
+}
