@@ -1,8 +1,5 @@
 //! `Ticket`.
 
-use std::ptr;
-use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
-
 use chrono::NaiveDate;
 use pyo3::ffi;
 use pyo3::prelude::*;
@@ -14,7 +11,8 @@ use crate::clinic_queue::{GroupName, MAX_TICKETS, Ticket};
 use crate::error::refusal;
 
 /// A patient's place in a queue, as it was on joining. Immutable, and equal by value.
-#[pyclass(frozen, immutable_type, module = "suavez", name = "Ticket")]
+// A loop over `join` makes and frees one for each person, so freed ones are kept for reuse.
+#[pyclass(frozen, immutable_type, freelist = 8, module = "suavez", name = "Ticket")]
 pub struct PyTicket(
     pub Ticket,
     // Nearly every caller of `join` reads this, and Python reads a field without calling Rust.
@@ -23,7 +21,7 @@ pub struct PyTicket(
     Py<PyInt>,
 );
 
-/// `PyInt::new`, which panics when memory runs out, with an error instead.
+/// Makes an int. `PyInt::new` would panic when memory runs out, and this gives an error.
 #[inline]
 fn integer(py: Python<'_>, value: u32) -> PyResult<Py<PyInt>> {
     // SAFETY: the call returns a new reference to an int, or null with an exception set.
@@ -38,37 +36,6 @@ impl PyTicket {
     fn wrap(py: Python<'_>, ticket: Ticket) -> PyResult<Self> {
         let ahead = integer(py, ticket.ahead)?;
         Ok(Self(ticket, ahead))
-    }
-}
-
-/// A ticket on its way out of a queue. Making and freeing its object is a quarter of a call, so
-/// the last object is used again if the caller has let go of it, as `zip` does with its tuple.
-pub struct Issued(pub Ticket);
-
-impl<'py> IntoPyObject<'py> for Issued {
-    type Target = PyTicket;
-    type Output = Bound<'py, PyTicket>;
-    type Error = PyErr;
-
-    #[inline]
-    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
-        /// Null, or a reference to a `PyTicket` that is owned here. Used only with the GIL.
-        static LAST: AtomicPtr<ffi::PyObject> = AtomicPtr::new(ptr::null_mut());
-        let (ticket, last) = (PyTicket::wrap(py, self.0)?, LAST.load(Relaxed));
-        // SAFETY: see `LAST`. If ours is the only reference, nothing can see the value change: the
-        // class has no weak references, and neither dropping the old value nor this runs Python code.
-        unsafe {
-            if !last.is_null() && ffi::Py_REFCNT(last) == 1 {
-                let object = Bound::from_borrowed_ptr(py, last).cast_into_unchecked::<PyTicket>();
-                let value = last.with_addr(ptr::from_ref(object.get()).addr()).cast::<PyTicket>();
-                value.replace(ticket).1.drop_ref(py);
-                return Ok(object);
-            }
-        }
-        let object = Bound::new(py, ticket)?;
-        // SAFETY: the reference that `LAST` owned is given up once.
-        unsafe { ffi::Py_XDECREF(LAST.swap(object.clone().into_ptr(), Relaxed)) };
-        Ok(object)
     }
 }
 
