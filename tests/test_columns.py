@@ -1,6 +1,6 @@
 """Every kind of column agrees with a plain list."""
 
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -18,15 +18,19 @@ BIRTHS = [date(1969, 12, 31), date(2011, 10, 11), date(1930, 1, 1), date(2011, 1
 ZONE = "America/Sao_Paulo"
 
 
+def each(convert, values):
+    """Converts the values that are not None."""
+    return [None if value is None else convert(value) for value in values]
+
+
 def late(births, zone=None):
     """Late in the evening, when the date in UTC is already the next."""
-    return [
-        born and datetime.combine(born, time(23, 30), zone and ZoneInfo(zone)) for born in births
-    ]
+    evening = time(23, 30, tzinfo=None if zone is None else ZoneInfo(zone))
+    return each(lambda born: datetime.combine(born, evening), births)
 
 
 def texts(births):
-    return [born and f"{born.day}/{born.month}/{born.year}" for born in births]
+    return each(lambda born: f"{born.day}/{born.month}/{born.year}", births)
 
 
 def days(births):
@@ -43,7 +47,8 @@ def unaligned(array):
 
 
 def masked(values, filler):
-    return np.ma.array([v or filler for v in values], mask=[v is None for v in values])
+    filled = [filler if value is None else value for value in values]
+    return np.ma.array(filled, mask=[value is None for value in values])
 
 
 def chunked(array):
@@ -93,6 +98,7 @@ DATE_COLUMNS = {
     "arrow date64": lambda b: pa.array(b, pa.date64()),
     "arrow sliced": lambda b: pa.array([None, *b])[1:],
     "arrow zoned": lambda b: pa.array(late(b, ZONE), pa.timestamp("ms", ZONE)),
+    "arrow fixed offset": lambda b: pa.array(late(b, "Etc/GMT+3"), pa.timestamp("s", "-03:00")),
     "arrow chunks": lambda b: chunked(pa.array(b)),
     "arrow strings": lambda b: chunked(pa.array(texts(b))),
     "arrow string views": lambda b: pa.array(texts(b), pa.string_view()),
@@ -119,7 +125,8 @@ def test_the_first_bad_date_names_its_row_and_nobody_joins(make, bad, words):
     queue = clinic_queue(DAY)
     with pytest.raises(InputError, match=f"^row 2: the birth date.*{words}") as caught:
         queue.join_many(make([*BIRTHS[:2], bad, None, DAY]))
-    assert (caught.value.row, caught.value.line, queue) == (2, None, clinic_queue(DAY))
+    assert (caught.value.row, caught.value.line) == (2, None)
+    assert queue == clinic_queue(DAY)
 
 
 @pytest.mark.parametrize(
@@ -137,14 +144,52 @@ def test_every_missing_value(missing):
 
 def test_a_bad_row_deep_in_an_array():
     births = days([DAY] * 5000)
-    for bad in (
-        np.datetime64("NaT", "D"),
-        np.datetime64(2**62, "D"),
-        np.datetime64(-65_536 + 17_000, "D"),
-    ):
+    recent_in_16_bits = np.datetime64(17_000 - 2**16, "D")
+    for bad in np.datetime64("NaT", "D"), np.datetime64(2**62, "D"), recent_in_16_bits:
         births[4321] = bad
         with pytest.raises(InputError, match=r"^row 4321: "):
             clinic_queue.ranks(DAY, births)
+
+
+@pytest.mark.parametrize(
+    ("at", "error", "words"),
+    [
+        (9, TypeError, "must be a timestamp or a time of day, .* not a number$"),
+        (DAY, TypeError, "not a date: a time of day is missing"),
+        ("10/10/2018", TypeError, "not a date: a time of day is missing"),
+        (True, TypeError, "not bool"),
+        (timedelta(hours=25), InputError, "not within a day"),
+        (timedelta(hours=-1), InputError, "not within a day"),
+        ("25:00", InputError, "is not a time"),
+        (datetime(2019, 10, 10, 9), InputError, "not on the service day"),
+        (np.datetime64("20000-01-01T00:00"), InputError, "not on the service day"),
+    ],
+    ids=repr,
+)
+def test_join_and_join_many_refuse_a_time_in_the_same_words(at, error, words):
+    with pytest.raises(error, match=words) as alone:
+        clinic_queue(DAY).join(DAY, at=at)
+    for times in [None, at], masked([None, at], at):
+        with pytest.raises(error) as in_column:
+            clinic_queue(DAY).join_many([DAY, DAY], at=times)
+        assert str(in_column.value) == f"row 1: {alone.value}"
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda values: masked(values, values[0]).astype("M8[ns]"),
+        lambda values: pd.Series(values).dt.tz_localize(ZONE),
+        pl.Series,
+        pa.array,
+    ],
+    ids=["numpy masked", "pandas zoned", "polars", "arrow"],
+)
+def test_an_array_of_times_may_have_gaps(make):
+    times = [datetime(2018, 10, 10, 8), None, datetime(2018, 10, 11, 0, 30)]
+    queue = clinic_queue(DAY)
+    queue.join_many([DAY] * 3, at=make(times))
+    assert queue.to_dict()["arrived"] == times
 
 
 LIBRARIES = {
@@ -168,7 +213,8 @@ NEWS = {"cause": ["raio", "fome"], "deaths": [2**62 + 1, 0], "shock": ["10,5", "
 
 @pytest.mark.parametrize("make", LIBRARIES.values(), ids=LIBRARIES)
 def test_text_numbers_and_flags_agree_with_lists(make):
-    crew, news = ({name: make(values) for name, values in frame.items()} for frame in (CREW, NEWS))
+    crew = {name: make(values) for name, values in CREW.items()}
+    news = {name: make(values) for name, values in NEWS.items()}
     assert lifeboat.from_frame(crew, *CREW) == lifeboat.from_frame(CREW, *CREW)
     assert sbc.from_frame(news) == sbc.from_frame(NEWS)
     assert len(lifeboat.from_frame({name: values[:0] for name, values in crew.items()})) == 0

@@ -16,6 +16,7 @@ def public_definitions(node, owner):
 
 def test_the_stub_has_the_docstrings_of_the_core():
     stub = ast.parse(Path(_core.__file__).with_name("_core.pyi").read_text(encoding="utf-8"))
+    # The public classes that extend these have the docstrings that users see.
     bases = _core.sbc, _core.lifeboat, _core.clinic_queue, _core.Policy
     pairs = [(node, live) for node, live in public_definitions(stub, _core) if live not in bases]
     assert len(pairs) > 30

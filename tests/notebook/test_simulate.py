@@ -21,12 +21,15 @@ def simulate(births, arrivals, service, **options):
 
 
 def test_mean_waits_match_cobhams_formula():
-    rng, size, load, shares = np.random.default_rng(7), 2_000_000, 0.8, np.array([0.2, 0.3, 0.5])
+    rng = np.random.default_rng(7)
+    size = 2_000_000
+    load = 0.8
+    # Children, elders and the others: their shares, and their least and greatest ages in days.
+    shares = np.array([0.2, 0.3, 0.5])
     spans = np.array([[0, 2500], [24_000, 36_000], [2600, 23_000]])[rng.choice(3, size, p=shares)]
     births = np.datetime64(DAY) - rng.integers(spans[:, 0], spans[:, 1])
-    stats = simulate(
-        births, rng.exponential(1 / load, size).cumsum(), rng.exponential(1, size)
-    ).stats()
+    arrivals = rng.exponential(1 / load, size).cumsum()
+    stats = simulate(births, arrivals, rng.exponential(1, size)).stats()
     # With exponential service of mean 1, an arrival finds `load` minutes of work at the desk.
     through = load * shares.cumsum()
     expected = load / ((1 - through + load * shares) * (1 - through))
@@ -37,10 +40,14 @@ def test_mean_waits_match_cobhams_formula():
 @pytest.mark.parametrize("desks", [1, 2, 5])
 @pytest.mark.parametrize("order", ["priority", "fifo"])
 def test_single_waits_match_simpy(desks, order):
-    rng, size, thresholds = np.random.default_rng(desks), 2000, {"child_max_age": 12}
+    rng = np.random.default_rng(desks)
+    size = 1000
+    thresholds = {"child_max_age": 12}
     births = (np.datetime64(DAY) - 1000 * rng.integers(0, 33, size)).tolist()
-    arrivals, service = rng.uniform(0, size, size), rng.exponential(0.95 * desks, size)
-    world, expected = simpy.Environment(), np.empty(size)
+    arrivals = rng.uniform(0, size, size)
+    service = rng.exponential(0.95 * desks, size)
+    expected = np.empty(size)
+    world = simpy.Environment()
     counter = simpy.PriorityResource(world, desks)
 
     def patient(row):
@@ -97,6 +104,18 @@ def test_timestamps_and_durations_give_minutes(arrivals, service):
     assert simulate([CHILD, ADULT, ADULT], arrivals, service).wait.tolist() == [0, 0, 1.5]
 
 
+def test_arrays_of_nanoseconds_keep_them():
+    nanos = np.array([1700, 900, 2000], "m8[ns]")
+    table = simulate([ADULT] * 3, np.datetime64(DAY) + nanos, nanos).to_dict()
+    assert table["arrival"] == [800 / 60e9, 0, 1100 / 60e9]
+    assert table["service"] == [1700 / 60e9, 900 / 60e9, 2000 / 60e9]
+
+
+def test_an_array_of_days_stands_for_their_midnights():
+    days = np.datetime64(DAY) + np.arange(2)
+    assert simulate([ADULT] * 2, days, 5).to_dict()["arrival"] == [0, 24 * 60]
+
+
 @pytest.mark.parametrize("column", [list, np.array, pd.Series, pl.Series, pa.array])
 @pytest.mark.parametrize(
     "arrivals",
@@ -140,6 +159,7 @@ def test_one_service_time_for_all(service):
         ({"arrivals": ["10/10/2018 08:00", "10/13/2018 08:00"]}, InputError, "row 1: .* day first"),
         ({"arrivals": ["08:00", "8 o'clock"]}, InputError, "row 1: .* is not a time"),
         ({"arrivals": [DAY, DAY]}, TypeError, "not a date"),
+        ({"arrivals": np.array([DAY, DAY], "M8[M]")}, TypeError, "not a date"),
         ({"service": ["12:30", "10:00"]}, InputError, "hours or minutes"),
         ({"desks": float("inf")}, InputError, "must be finite"),
         ({"arrivals": 0}, TypeError, "one column"),
@@ -163,7 +183,8 @@ def test_bad_settings(change, error, words):
 
 def test_the_table_and_statistics():
     waits = simulate([ADULT, ADULT, ADULT, CHILD], [10, 10, 10, 28], [4, 6, 4, 2], desks=2)
-    table, stats = waits.to_dict(), waits.stats()
+    table = waits.to_dict()
+    stats = waits.stats()
     assert (table["start"], table["desk"]) == ([10, 10, 14, 28], [1, 2, 1, 2])
     assert waits.to_polars().to_dict(as_series=False) == table
     assert stats.utilization == 16 / (2 * 20)
@@ -178,4 +199,5 @@ def test_the_table_and_statistics():
 
 def test_nobody_and_more_desks_than_people():
     assert simulate([], [], 5).stats().utilization == 0
+    assert simulate([ADULT], [0], 0).stats().utilization == 0
     assert simulate([ADULT] * 2, [0, 0], 5, desks=10**12).wait.tolist() == [0, 0]

@@ -29,20 +29,23 @@ TABLE = {
     "ahead": [0, 0, 0, 0],
     "overtaken": [1, 0, 0, 0],
 }
-PLAIN = {name: TABLE[name] for name in ("arrived", "called", "ended", "age")} | {
-    "g": [False, False, False, True]
-}
+TIMES = ("arrived", "called", "ended")
+PLAIN = {name: TABLE[name] for name in (*TIMES, "age")} | {"g": [False, False, False, True]}
 each_library = pytest.mark.parametrize("frame", [dict, pd.DataFrame, pl.DataFrame, pa.table])
 
 
 def read(table, **options):
-    return Visits.from_frame(
-        table, **{"flags": {"gestante": "g"}, "policy": Policy.brazil()} | options
-    )
+    defaults = {"flags": {"gestante": "g"}, "policy": Policy.brazil()}
+    return Visits.from_frame(table, **defaults | options)
+
+
+def each(convert, name, blank=None):
+    """Converts a column of the table, and puts `blank` in its gaps."""
+    return [blank if value is None else convert(value) for value in TABLE[name]]
 
 
 def written(form, blank=None):
-    return {name: [f"{t:{form}}" if t else blank for t in TABLE[name]] for name in list(TABLE)[:3]}
+    return {name: each(lambda time: time.strftime(form), name, blank) for name in TIMES}
 
 
 @each_library
@@ -61,12 +64,12 @@ def written(form, blank=None):
             written("%H:%M") | {"d": ["02/10/2024", "1/10/2024", "2024-10-01", "20241002"]},
             {"date": "d"},
         ),
-        ({n: [t and t.time() for t in TABLE[n]] for n in ("called", "ended")}, {}),
+        ({name: each(datetime.time, name) for name in ("called", "ended")}, {}),
         ({"s": TABLE["service"]}, {"ended": None, "service": "s"}),
         ({"s": ["10,0", "5", "", "25.0"]}, {"ended": None, "service": "s"}),
         ({"s": ["00:10:00", "0:05:00", None, "00:25:00"]}, {"ended": None, "service": "s"}),
         (
-            {"s": [m and timedelta(minutes=m) for m in TABLE["service"]]},
+            {"s": each(lambda minutes: timedelta(minutes=minutes), "service")},
             {"ended": None, "service": "s"},
         ),
         ({"b": ["03/10/1964", "19431001", "02/10/2008", "01/01/1994 12:00:00 AM"]}, {"born": "b"}),
@@ -77,7 +80,9 @@ def written(form, blank=None):
     ids=lambda value: repr(value)[:50],
 )
 def test_every_way_to_write_one_log(frame, change, options):
-    assert list(read(frame(PLAIN | change), **options).to_dict().items()) == list(TABLE.items())
+    table = read(frame(PLAIN | change), **options).to_dict()
+    assert table == TABLE
+    assert list(table) == list(TABLE)
 
 
 @pytest.mark.parametrize("reader", [pd.read_csv, pl.read_csv, pyarrow.csv.read_csv])
@@ -100,12 +105,10 @@ def test_what_goes_out_comes_back_and_editing_it_changes_nothing(export):
     "convert", [pd.DataFrame, pl.from_pandas, pa.table, lambda df: df.to_dict("list")]
 )
 def test_a_wait_across_a_change_of_the_clocks(convert):
-    instants = pd.to_datetime(["2018-11-04 02:50Z", "2018-11-04 03:10Z"]).tz_convert(
-        "America/Sao_Paulo"
-    )
-    table = Visits.from_frame(
-        convert(pd.DataFrame({"arrived": instants[:1], "called": instants[1:]}))
-    ).to_dict()
+    in_utc = pd.to_datetime(["2018-11-04 02:50Z", "2018-11-04 03:10Z"])
+    instants = in_utc.tz_convert("America/Sao_Paulo")
+    frame = pd.DataFrame({"arrived": instants[:1], "called": instants[1:]})
+    table = Visits.from_frame(convert(frame)).to_dict()
     assert (table["arrived"], table["wait"]) == ([datetime(2018, 11, 3, 23, 50)], [20])
 
 
@@ -149,6 +152,7 @@ def test_whoever_left_was_there_until_the_end_of_their_visit():
 
 
 def second(name, value):
+    """A change that puts the value in the second row of that column."""
     return {name: [value if row == 1 else old for row, old in enumerate(PLAIN[name])]}
 
 
@@ -190,7 +194,9 @@ def test_a_bad_row_is_named(change, options, words):
         ({}, {"called": "chamada"}, InputError, "no column 'chamada'; the columns are 'arrived'"),
         (written("%H:%M"), {}, InputError, "name the column of dates"),
         (written("%d/%m/%Y"), {}, TypeError, "a time of day is missing"),
+        ({"arrived": np.array(PLAIN["arrived"], "M8[D]")}, {}, TypeError, "time of day is missing"),
         ({"arrived": [45566.3] * 4}, {}, TypeError, "not a number"),
+        ({"s": [-1, -2, 3, -4]}, {"service": "s"}, InputError, r"negative \(and so in 2 more\)"),
         ({"s": ["12:30"] * 4}, {"service": "s"}, InputError, "hours or minutes"),
         ({}, {"age": "age", "born": "age"}, TypeError, "not both"),
         (second("arrived", "08:00"), {}, TypeError, "row 1: .* mixes"),
@@ -222,7 +228,8 @@ def test_a_generated_log_follows_its_arguments():
         )
 
     log = generate(1)
-    table, by_hour = log.to_pandas(), log.stats("hour").to_dict()
+    table = log.to_pandas()
+    by_hour = log.stats("hour").to_dict()
     assert by_hour["hour"] == list(range(7, 17))
     assert by_hour["count"] == pytest.approx([400 * 30] * 4 + [400 * 8] * 6, rel=0.06)
     assert (set(table["service"]), set(table["age"])) == ({5, 20}, {10, 30})
