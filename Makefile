@@ -1,22 +1,30 @@
-# Every target sets up what it needs in .venv, from Python 3.11 or later and Rust.
+# Every target sets up what it needs, from Python 3.11 or later and Rust.
 PYTHON ?= python3
-BIN := $(CURDIR)/.venv/bin
-SOURCES := Cargo.toml Cargo.lock pyproject.toml THIRD-PARTY-NOTICES $(shell find src python -type f ! -name '*.pyc')
+VENV := .venv
+PROFILE := testing
+BIN := $(CURDIR)/$(VENV)/bin
+WHEELS := build/wheel-$(PROFILE)
+SOURCES := Cargo.toml Cargo.lock pyproject.toml THIRD-PARTY-NOTICES $(shell find src python ! -name '*.pyc' ! -name __pycache__)
 PROGRAMS := $(wildcard tests/grading/solutions/*/*.rs)
 LOOSE_RUST := $(wildcard fuzz/targets/*.rs) $(PROGRAMS)
 export PYO3_PYTHON := $(BIN)/python
 
-.PHONY: demo test lint format bench fuzz clean
+.PHONY: demo test quick lint format bench run-bench fuzz clean
 
-demo: .venv/installed
+demo: $(VENV)/installed
+	$(BIN)/pip install --quiet $(WHEELS)/*.whl
 	$(BIN)/suavez solve clinic_queue tests/cases/clinic_queue/rules/sample.in
 
 # pytest runs against the built wheel, not the source tree.
 test: lint
 	cargo test --locked
-	$(BIN)/pytest -n 2 -ra
+	$(BIN)/pytest -n 2 --dist worksteal -ra
 
-lint: .venv/extra-test
+quick: lint
+	cargo test --locked --quiet
+	$(BIN)/pytest -n 2 --dist worksteal -ra -m "not slow"
+
+lint: $(VENV)/installed $(VENV)/extra-test
 	cargo fmt --check
 	rustfmt --check --edition 2024 $(LOOSE_RUST)
 	cargo clippy --locked --all-targets --features python -- -D warnings
@@ -31,13 +39,17 @@ lint: .venv/extra-test
 	! grep -rnE --include='*.py' '^ *(from|import) suavez( |$$)' python | grep -v 'import _core$$'
 	$(BIN)/python -m mypy.stubtest suavez._core
 
-format: .venv/extra-test
+format: $(VENV)/extra-test
 	cargo fmt
 	rustfmt --edition 2024 $(LOOSE_RUST)
 	$(BIN)/ruff format
 
 # PARTS="targets shapes" runs only those; benches/run.py lists them.
-bench: .venv/extra-bench
+# They time the release build, which has an environment of its own.
+bench:
+	$(MAKE) run-bench VENV=build/bench PROFILE=release
+
+run-bench: $(VENV)/installed $(VENV)/extra-bench
 	$(BIN)/python benches/run.py $(PARTS)
 
 FUZZ_SECONDS ?= 180
@@ -54,16 +66,16 @@ clean:
 	rm -rf .venv build target fuzz/target
 
 $(BIN)/maturin:
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --upgrade pip maturin
 
-.venv/installed: $(BIN)/maturin $(SOURCES)
-	rm -rf build/wheel
-	$(BIN)/maturin build --release --locked --interpreter $(BIN)/python --out build/wheel
-	$(BIN)/pip install --quiet --force-reinstall --no-deps build/wheel/*.whl
-	$(BIN)/pip install --quiet build/wheel/*.whl
+$(VENV)/installed: $(BIN)/maturin $(SOURCES)
+	rm -rf $(WHEELS)
+	$(BIN)/maturin build --profile $(PROFILE) --locked --interpreter $(BIN)/python --out $(WHEELS)
+	$(BIN)/pip install --quiet --force-reinstall --no-deps $(WHEELS)/*.whl
 	touch $@
 
-.venv/extra-%: .venv/installed
-	$(BIN)/pip install --quiet "$$(echo build/wheel/*.whl)[$*]"
+# An extra's packages are installed again only when their list may have changed.
+$(VENV)/extra-%: pyproject.toml | $(VENV)/installed
+	$(BIN)/pip install --quiet "$$(echo $(WHEELS)/*.whl)[$*]"
 	touch $@

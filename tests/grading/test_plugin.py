@@ -11,12 +11,12 @@ from tools import AC, PAIRS, PRODUCT, PRODUCTS, SUM, linux, make_class, verdicts
 
 pytestmark = linux
 TRAP = "raise SystemExit('a file of the class was imported')"
-# The other plugins that are installed here would only slow each start.
-NO_OTHER_PLUGINS = "-p", "no:hypothesispytest", "-p", "no:anyio"
+# Other plugins, and rewriting the asserts in each, would only slow the start.
+QUICK_START = "-p", "no:hypothesispytest", "-p", "no:anyio", "--assert=plain"
 
 
 def start_pytest(cwd, *options):
-    command = [Path(sys.executable).with_name("pytest"), *NO_OTHER_PLUGINS, *options]
+    command = [Path(sys.executable).with_name("pytest"), *QUICK_START, *options]
     return subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8")
 
 
@@ -27,7 +27,7 @@ def run(tmp_path, monkeypatch, capsys):
     make_class(tmp_path / "soma", PAIRS)
 
     def run_pytest(*options):
-        status = pytest.main([*NO_OTHER_PLUGINS, "--capture=no", "--submissions=class", *options])
+        status = pytest.main([*QUICK_START, "--capture=no", "--submissions=class", *options])
         return status, "".join(capsys.readouterr())
 
     return run_pytest
