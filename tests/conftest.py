@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -9,11 +10,17 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_finish():
+    """Spare the garbage collector from going through pandas and matplotlib again and again."""
+    gc.freeze()
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
-    """One for all the workers, and not the user's."""
+    """Give the grader one cache for all of xdist's workers, in place of the user's."""
     with pytest.MonkeyPatch.context() as patch:
         base = tmp_path_factory.getbasetemp()
-        home = base.parent if base.name.startswith("popen") else base
+        is_worker = base.name.startswith("popen")
+        home = base.parent if is_worker else base
         patch.setenv("XDG_CACHE_HOME", str(home / "cache"))
         yield

@@ -1,20 +1,26 @@
-"""Makes one call on a large object under ever looser caps on memory, until it succeeds.
+"""Makes calls on large objects under ever looser caps on memory, until each succeeds.
 
-Prints how often it raised MemoryError first. A script, since a failure may end the process.
+It is a script, which test_limits.py runs. Each call has a forked process of its own, since a
+failure may end it. A call passes if it raises MemoryError at first, changes nothing when it does,
+and in the end gives the result that it gives with no cap.
 """
 
+import os
 import pickle
+import resource
 import sys
+from datetime import date
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from suavez import _core, clinic_queue, lifeboat, sbc
+from suavez import Policy, Visits, _core, clinic_queue, lifeboat, sbc
 
-SIZE = 100_000
-NAMES = [f"Inês {row}" for row in range(SIZE)]
-NUMBERS = np.arange(SIZE) * 7 % 90
-CREW = {"name": NAMES, "sex": ["F"] * SIZE, "age": NUMBERS}
+RECORDS = 100_000
+NAMES = [f"Inês {row}" for row in range(RECORDS)]
+NUMBERS = np.arange(RECORDS) * 7 % 90
+CREW = {"name": NAMES, "sex": ["F"] * RECORDS, "age": NUMBERS}
 EVENTS = {"cause": np.array(NAMES), "deaths": NUMBERS, "shock": NUMBERS}
 
 
@@ -36,7 +42,8 @@ def copy_and_add(original, *record):
     return twin
 
 
-CALLS = {
+# In both tables, a call is a function that makes its subject and a function of that subject.
+CALLS_ON_RECORDS = {
     "boat[0]": (boat, lambda boat: boat[0]),
     "boat[:]": (boat, lambda boat: boat[:]),
     "boat.to_dict": (boat, lifeboat.to_dict),
@@ -53,36 +60,167 @@ CALLS = {
     "news.from_frame": (lambda: EVENTS, sbc.from_frame),
     "news dumps": (news, pickle.dumps),
     "news loads": (lambda: pickle.dumps(news()), pickle.loads),
-    "news.solve": (lambda: b"1\nraio\n2 3\n" * SIZE, sbc.solve),
+    "news.solve": (lambda: b"1\nraio\n2 3\n" * RECORDS, sbc.solve),
     "queue.solve": (lambda: b"600000 1/1/2018" + b"\n1 01/01/2000" * 600_000, clinic_queue.solve),
     "decode_lossy": (lambda: crew_text().encode("utf-16"), _core.decode_lossy),
 }
 
+PATIENTS = 30_000
+DAY = date(2018, 10, 10)
+POLICY = Policy.exercise().alternating(2, 1)
+PLAN = {"07:00": 20, "18:00": 0}
+SCENARIOS = {"a": None, "b": {"desks": 19}, "c": {"desks": 20}}
+KEPT_ALIVE = []
+
+
+@cache
+def births(size=PATIENTS):
+    return np.datetime64(DAY) - np.arange(size) * 7919 % 40_000
+
+
+@cache
+def names(size=PATIENTS):
+    return NAMES[:size]
+
+
+def queue(size=PATIENTS):
+    made = clinic_queue(DAY, policy=POLICY)
+    made.join_many(births(size), names(size), at=np.full(size, np.datetime64(DAY, "m")))
+    return made
+
+
+def copied_queue():
+    """Return a queue that shares its memory with another, until it changes."""
+    original = queue()
+    KEPT_ALIVE.append(original)
+    return original.copy()
+
+
+def copy_and_join(original):
+    twin = original.copy()
+    twin.join(DAY)
+    return twin
+
+
+def generate():
+    return Visits.generate(30, {"07:00": 100, "17:00": 0}, 10, flags={"pregnant": 0.1})
+
+
+def log():
+    return generate().replay(PLAN, patience=10)
+
+
+def log_as_text():
+    table = log().to_dict()
+    return {
+        name: [None if time is None else time.isoformat() for time in table[name]]
+        for name in ("arrived", "called")
+    }
+
+
+def estimate(queue_and_history):
+    queue, history = queue_and_history
+    return queue.estimate(1, history, PLAN)
+
+
+CALLS_ON_QUEUES = {
+    "join, into the trees": (lambda: queue(256), lambda q: q.join(DAY)),
+    "join": (copied_queue, lambda q: q.join(DAY, at="08:00")),
+    "serve": (queue, clinic_queue.serve),
+    "leave": (copied_queue, lambda q: q.leave(PATIENTS, at="08:00")),
+    "join_many": (queue, lambda q: q.join_many(births(), names()).sum()),
+    "join_many, on a copy": (queue, lambda q: q.join_many(births(300_000)).sum()),
+    "copy().join": (queue, copy_and_join),
+    "queue[:]": (queue, lambda q: q[:]),
+    "queue.to_dict": (queue, clinic_queue.to_dict),
+    "queue.stats": (queue, clinic_queue.stats),
+    "queue.to_visits": (queue, clinic_queue.to_visits),
+    "queue dumps": (queue, pickle.dumps),
+    "queue loads": (lambda: pickle.dumps(queue()), pickle.loads),
+    "simulate": (births, lambda b: clinic_queue.simulate(DAY, b, np.arange(PATIENTS)[::-1], 2)),
+    "estimate": (lambda: (queue(10), log()), estimate),
+    "generate": (lambda: None, lambda _: generate()),
+    "from_frame": (log_as_text, Visits.from_frame),
+    "log.to_dict": (log, Visits.to_dict),
+    "log.stats": (log, lambda log: log.stats(["day", "hour"], within=30)),
+    "log.replay": (log, lambda log: log.replay(5, policy=POLICY)),
+    "log.compare": (log, lambda log: log.compare(SCENARIOS, within=9)),
+    "log.staffing": (log, lambda log: log.staffing(30, 0.9, opens="07:00", closes="18:00")),
+    "log dumps": (log, pickle.dumps),
+    "log loads": (lambda: pickle.dumps(log()), pickle.loads),
+}
+
 
 def capped(call, subject, room):
-    import resource
-
-    unlimited = resource.getrlimit(resource.RLIMIT_AS)
-    in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
-    resource.setrlimit(resource.RLIMIT_AS, (in_use + room, unlimited[1]))
+    """Make the call with only so many bytes more than the process has now."""
+    before = resource.getrlimit(resource.RLIMIT_AS)
+    _, hard_limit = before
+    pages_in_use = int(Path("/proc/self/statm").read_text().split()[0])
+    limit = pages_in_use * resource.getpagesize() + room
+    resource.setrlimit(resource.RLIMIT_AS, (limit, hard_limit))
     try:
         return call(subject)
     finally:
-        resource.setrlimit(resource.RLIMIT_AS, unlimited)
+        resource.setrlimit(resource.RLIMIT_AS, before)
 
 
-def main(name):
-    make, call = CALLS[name]
-    sbc().to_dict(), lifeboat.from_frame({field: [] for field in CREW})  # their imports
-    subject = make()
+def fail_until_there_is_room(call, subject, *, first_room, growth, after_failure=lambda: None):
     for failures in range(100):
         try:
-            result = capped(call, subject, int(400_000 * 1.2**failures))
+            result = capped(call, subject, int(first_room * growth**failures))
         except MemoryError:
-            continue
-        assert result == call(make())
-        assert isinstance(subject, dict) or subject == make()
-        return print(failures)
+            after_failure()
+        else:
+            assert failures > 0, "it never ran short"
+            return result
+    raise AssertionError("it never succeeds")
+
+
+def check_call_on_records(make, call):
+    """Looking at a boat or the news puts it in order, so it is looked at only in the end."""
+    subject = make()
+    result = fail_until_there_is_room(call, subject, first_room=400_000, growth=1.2)
+    assert result == call(make())
+    assert isinstance(subject, dict) or subject == make()
+
+
+def state(value):
+    return value if isinstance(value, bytes | list | dict) else pickle.dumps(value)
+
+
+def check_call_on_a_queue(make, call):
+    reference = make()
+    subject = make()
+    before = state(subject)
+    expected = state(call(reference))
+
+    def check_unchanged():
+        assert state(subject) == before
+
+    result = fail_until_there_is_room(
+        call, subject, first_room=30_000, growth=1.4, after_failure=check_unchanged
+    )
+    assert state(result) == expected
+    assert state(subject) == state(reference)
+
+
+def main(subjects):
+    """Print each call that fails, and then how many calls were made."""
+    calls, check = {
+        "records": (CALLS_ON_RECORDS, check_call_on_records),
+        "queues": (CALLS_ON_QUEUES, check_call_on_a_queue),
+    }[subjects]
+    # These do the imports that the calls need, which could not be done under a cap.
+    sbc().to_dict()
+    lifeboat.from_frame({field: [] for field in CREW})
+    for name, (make, call) in calls.items():
+        if os.fork() == 0:
+            check(make, call)
+            os._exit(0)
+        _, status = os.wait()
+        if status != 0:
+            print(f"{name}: exit status {os.waitstatus_to_exitcode(status)}", flush=True)
+    print(f"{len(calls)} calls")
 
 
 if __name__ == "__main__":

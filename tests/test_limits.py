@@ -5,16 +5,19 @@ import sys
 from pathlib import Path
 
 import pytest
-import short_of_memory
-from support import PROBLEMS, run_command, run_python
+from support import run_command, run_python
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs RLIMIT_AS and /dev/zero")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="needs RLIMIT_AS and /dev/zero"),
+]
+GIB = 1 << 30
 
 
 def cap_memory():
     import resource
 
-    resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
+    resource.setrlimit(resource.RLIMIT_AS, (4 * GIB, 4 * GIB))
 
 
 def test_endless_input():
@@ -24,7 +27,7 @@ def test_endless_input():
     assert b"past the limit of 1 GiB" in result.stderr
 
 
-@pytest.mark.parametrize("problem", [name for name in PROBLEMS if name != "lifeboat"])
+@pytest.mark.parametrize("problem", ["sbc", "clinic_queue"])
 @pytest.mark.parametrize("count", [2**32 - 1, 2**62, 10**40])
 def test_an_absurd_count(problem, count):
     rest = {"sbc": "\nraio\n2 10\n", "clinic_queue": " 10/10/2018\n1 01/01/1990\n"}[problem]
@@ -48,10 +51,15 @@ def test_a_column_too_long(births, error):
     assert error in run_python("-c", script, text=True, preexec_fn=cap_memory).stderr
 
 
-@pytest.mark.parametrize("call", short_of_memory.CALLS)
-def test_a_call_short_of_memory_raises_and_changes_nothing(call):
-    # Large blocks go back to the system when freed, or they would serve the call despite the cap.
-    env = os.environ | {"MALLOC_MMAP_THRESHOLD_": "65536"}
-    result = run_python(short_of_memory.__file__, call, text=True, env=env)
-    assert (result.returncode, result.stderr) == (0, "")
-    assert int(result.stdout) > 0
+@pytest.mark.parametrize(("subjects", "count"), [("records", 19), ("queues", 24)])
+def test_a_call_short_of_memory_raises_and_changes_nothing(subjects, count):
+    env = os.environ | {
+        # Large blocks go back to the system when freed, or they would serve a call despite the cap.
+        "MALLOC_MMAP_THRESHOLD_": "65536",
+        "MALLOC_ARENA_MAX": "1",
+        # The script forks, which is safe only with one thread.
+        "OPENBLAS_NUM_THREADS": "1",
+    }
+    script = Path(__file__).with_name("short_of_memory.py")
+    result = run_python(script, subjects, text=True, env=env)
+    assert (result.returncode, result.stdout, result.stderr) == (0, f"{count} calls\n", "")
