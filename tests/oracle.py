@@ -1,8 +1,10 @@
 """The three rules, written to be obviously right and nothing else."""
 
 from bisect import bisect_right, insort
+from typing import NamedTuple
 
 GROUPS = ("child", "elder", "general")
+MINUTES_IN_A_DAY = 1440
 
 
 def headline(events):
@@ -19,7 +21,9 @@ def boarding_order(people):
 
 
 def age(born, day):
-    return day.year - born.year - ((day.month, day.day) < (born.month, born.day))
+    years = day.year - born.year
+    had_birthday = (day.month, day.day) >= (born.month, born.day)
+    return years if had_birthday else years - 1
 
 
 def group(born, day, child_max_age=6, elder_min_age=65):
@@ -29,12 +33,14 @@ def group(born, day, child_max_age=6, elder_min_age=65):
 
 
 def priority(born, day, **thresholds):
-    name, days = group(born, day, **thresholds), (day - born).days
+    name = group(born, day, **thresholds)
+    days = (day - born).days
     return GROUPS.index(name), days if name == "child" else -days
 
 
 def ranks(day, births, **thresholds):
-    waiting, ahead = [], []
+    waiting = []
+    ahead = []
     for born in births:
         key = priority(born, day, **thresholds)
         ahead.append(bisect_right(waiting, key))
@@ -56,70 +62,107 @@ def clinic_output(day, people):
     return "".join(f"#{i}: {count}\n" for i, count in enumerate(asked, 1))
 
 
+class Entry(NamedTuple):
+    """Someone who waits. Entries sort in the order of service, alternation aside."""
+
+    group: int
+    within_group: int
+    arrival: int
+    row: int
+
+
 def placing(policy, years, days, flags):
-    """A person's group, by its place, and their order within it; None if they match none."""
+    """Return the place of a person's group and their order within it, or None if none matches."""
     for place, rule in enumerate(policy.groups):
-        low, high = rule.min_age, rule.max_age
-        if low is None and high is None:
-            by_age = not rule.flags
-        else:
-            by_age = (low or 0) <= years <= (150 if high is None else high)
-        if by_age or set(flags) & set(rule.flags):
+        if matches(rule, years, flags):
             return place, {"arrival": 0, "oldest": -days, "youngest": days}[rule.order]
     return None
 
 
-def next_call(policy, waiting, turn):
-    """Of (group, order, arrival, ...) tuples: who is next, and the cycle's turn after that."""
-    if not policy.alternation:
-        return min(waiting), turn
-    upper, lower = policy.alternation
-    side = [each for each in waiting if (each[0] < len(policy.groups) - 1) == (turn < upper)]
-    return (min(side), (turn + 1) % (upper + lower)) if side else (min(waiting), turn)
+def matches(rule, years, flags):
+    if any(flag in rule.flags for flag in flags):
+        return True
+    if rule.min_age is None and rule.max_age is None:
+        return not rule.flags
+    is_too_young = rule.min_age is not None and years < rule.min_age
+    is_too_old = rule.max_age is not None and years > rule.max_age
+    return not is_too_young and not is_too_old
 
 
 def call_order(policy, waiting, turn):
-    last, order = len(policy.groups) - 1, []
-    sides = [
-        sorted((each for each in waiting if (each[0] == last) == is_last), reverse=True)
-        for is_last in (False, True)
-    ]
-    while fronts := [side[-1] for side in sides if side]:
-        person, turn = next_call(policy, fronts, turn)
-        order.append(sides[person[0] == last].pop())
-    return order
+    """Yield each entry as it is called, with the turn that the cycle of calls is then at."""
+    if not policy.alternation:
+        for entry in sorted(waiting):
+            yield entry, turn
+        return
+    upper_calls, lower_calls = policy.alternation
+    last_group = len(policy.groups) - 1
+    upper = sorted(entry for entry in waiting if entry.group < last_group)
+    lower = sorted(entry for entry in waiting if entry.group == last_group)
+    while upper or lower:
+        due, other = (upper, lower) if turn < upper_calls else (lower, upper)
+        if due:
+            turn = (turn + 1) % (upper_calls + lower_calls)
+            yield due.pop(0), turn
+        else:
+            yield other.pop(0), turn
 
 
-def replay(policy, people, desks):
-    """Minute by minute. `people` are (arrival, service, patience, placing), and `desks` maps a
-    minute of the day to a number. Returns each one's outcome and the minute their wait ended."""
-    results, waiting, busy, turn = {}, [], [], 0
+def next_call(policy, waiting, turn):
+    return next(call_order(policy, waiting, turn))
+
+
+class Visitor(NamedTuple):
+    """Times are whole minutes."""
+
+    arrival: int
+    service: int
+    patience: int | None
+    placing: tuple[int, int]
+
+
+def replay(policy, people, desks, step=1):
+    """Return each visitor's outcome and the minute at which their wait ended.
+
+    `desks` maps a minute of the day to a number. The clock moves `step` minutes at a time, of which
+    every time that is given must be a multiple.
+    """
     closing = max(desks) if desks[max(desks)] == 0 else None
     arriving = {}
-    for row, (arrival, _, _, place) in enumerate(people):
-        arriving.setdefault(arrival, []).append((*place, arrival, row))
-    now = -1
+    for row, person in enumerate(people):
+        arriving.setdefault(person.arrival, []).append(Entry(*person.placing, person.arrival, row))
+    results = {}
+    waiting = []
+    ends_of_service = []
+    turn = 0
+    now = -step
+
+    def end_wait(entry, outcome):
+        waiting.remove(entry)
+        results[entry.row] = outcome, now
+
+    def close():
+        for entry in list(waiting):
+            end_wait(entry, "unserved")
+
     while len(results) < len(people):
-        now += 1
-        if closing == 1440 and now % 1440 == 0:
-            results |= {person[-1]: ("unserved", now) for person in waiting}
-            waiting = []
+        now += step
+        minute = now % MINUTES_IN_A_DAY
+        if closing == MINUTES_IN_A_DAY and minute == 0:
+            close()
         waiting += arriving.get(now, [])
         if not waiting:
             continue
-        if closing is not None and now % 1440 >= closing:
-            results |= {person[-1]: ("unserved", now) for person in waiting}
-            waiting = []
-        started = [start for start in desks if start <= now % 1440]
+        if closing is not None and minute >= closing:
+            close()
+        started = [start for start in desks if start <= minute]
         open_desks = desks[max(started)] if started else 0
-        while waiting and sum(end > now for end in busy) < open_desks:
-            person, turn = next_call(policy, waiting, turn)
-            waiting.remove(person)
-            busy.append(now + people[person[-1]][1])
-            results[person[-1]] = "served", now
-        for person in list(waiting):
-            arrival, _, patience, _ = people[person[-1]]
-            if patience is not None and now >= arrival + patience:
-                waiting.remove(person)
-                results[person[-1]] = "left", now
+        while waiting and sum(end > now for end in ends_of_service) < open_desks:
+            entry, turn = next_call(policy, waiting, turn)
+            ends_of_service.append(now + people[entry.row].service)
+            end_wait(entry, "served")
+        for entry in list(waiting):
+            patience = people[entry.row].patience
+            if patience is not None and now >= entry.arrival + patience:
+                end_wait(entry, "left")
     return [results[row] for row in range(len(people))]

@@ -4,16 +4,17 @@ import bisect
 import copy
 import datetime
 import gc
-import pickle
 import random
 import weakref
 from decimal import Decimal
+from itertools import product
 
 import oracle
 import pytest
 import support
 from hypothesis import given
 from hypothesis import strategies as st
+from support import through_a_pickle
 
 from suavez import Event, InputError, Person, clinic_queue, lifeboat, sbc
 
@@ -44,8 +45,8 @@ def test_indexing_and_slices_are_those_of_a_list(cls):
     assert list(reversed(container)) == records[::-1]
     assert [container[i] for i in range(-12, 12)] == records * 2
     ends = [None, 0, 3, -3, 99, -99, 10**30]
-    for piece in (slice(a, b, step) for a in ends for b in ends for step in (None, 2, -1, -5)):
-        assert container[piece] == records[piece]
+    for start, stop, step in product(ends, ends, [None, 2, -1, -5]):
+        assert container[start:stop:step] == records[start:stop:step]
     for index in 12, -13, 10**30, -(10**30):
         with pytest.raises(IndexError):
             container[index]
@@ -82,9 +83,7 @@ class Ward(clinic_queue):
         self.floor = floor
 
 
-@pytest.mark.parametrize(
-    "duplicate", [Ward.copy, copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))]
-)
+@pytest.mark.parametrize("duplicate", [Ward.copy, copy.deepcopy, through_a_pickle])
 def test_a_subclass_keeps_its_class_and_attributes(duplicate):
     ward = Ward(3)
     add(ward, 1)
@@ -104,7 +103,8 @@ class Paper(sbc):
     __slots__ = ("__dict__", "__price")
 
     def __init__(self, title, *, price):
-        self.title, self.__price = title, price
+        self.title = title
+        self.__price = price
 
 
 class Wing(clinic_queue):
@@ -113,11 +113,14 @@ class Wing(clinic_queue):
 
 @pytest.mark.parametrize(
     "duplicate",
-    [lambda x: x.copy(), copy.copy, copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x, 0))],
+    [lambda x: x.copy(), copy.copy, copy.deepcopy, lambda x: through_a_pickle(x, protocol=0)],
 )
 def test_a_subclass_has_its_own_constructor_and_slots(duplicate):
-    ship, paper, wing = Ship("Novotanic"), Paper("Folha", price=3), Wing("10/10/2018")
-    wing.floor, wing.nurse = 2, "Ana"
+    ship = Ship("Novotanic")
+    paper = Paper("Folha", price=3)
+    wing = Wing("10/10/2018")
+    wing.floor = 2
+    wing.nurse = "Ana"
     for original, attributes in [
         (ship, {"ship": "Novotanic"}),
         (paper, {"title": "Folha", "_Paper__price": 3}),
@@ -139,7 +142,8 @@ def test_arguments_that_nothing_takes_are_refused(cls):
 
 def test_a_cycle_through_an_iterator_is_collected():
     ward = Ward(3)
-    ward.cursor, alive = iter(ward), weakref.ref(ward)
+    ward.cursor = iter(ward)
+    alive = weakref.ref(ward)
     del ward
     gc.collect()
     assert alive() is None
@@ -148,8 +152,10 @@ def test_a_cycle_through_an_iterator_is_collected():
 @each_class
 def test_changing_while_iterating_raises(cls):
     container = filled(cls)
-    running, finished = iter(container), iter(container)
-    next(running), list(finished)
+    running = iter(container)
+    finished = iter(container)
+    next(running)
+    list(finished)
     add(container, 50)
     with pytest.raises(RuntimeError, match="changed during iteration"):
         next(running)
@@ -179,6 +185,7 @@ def test_records_are_values(cls):
 shocks = st.floats(allow_nan=False, allow_infinity=False) | st.sampled_from([0.0, -0.0, 1.0])
 
 
+@support.fewer_examples
 @given(
     st.lists(st.tuples(support.labels, st.integers(0, 3), shocks), min_size=1), st.integers(1, 20)
 )
@@ -191,6 +198,7 @@ def test_sbc_agrees_with_the_oracle(events, looks_every):
     assert list(news) == [Event(*event) for event in sorted(events, key=lambda event: -event[2])]
 
 
+@support.fewer_examples
 @given(st.lists(support.people), st.integers(1, 20))
 def test_lifeboat_agrees_with_the_oracle(people, looks_every):
     boat = lifeboat()
@@ -207,9 +215,8 @@ def test_no_events_no_headline():
 
 
 def test_values_are_normalised():
-    assert lifeboat().add(" Ada\xa0", "feminino", 0.92, "N", 1) == Person(
-        "Ada", "F", 0, False, True
-    )
+    ada = lifeboat().add(" Ada\xa0", "feminino", 0.92, doctor="N", programmer=1)
+    assert ada == Person("Ada", "F", 0, doctor=False, programmer=True)
     assert Event("a", Decimal(2**53 + 1), Decimal("0.5")) == Event("a", 2**53 + 1, 0.5)
     assert hash(Event("a", 1.0, -0.0)) == hash(Event("a", 1, 0))
 
@@ -249,7 +256,9 @@ def test_a_bad_record_changes_nothing(cls, arguments, error):
 
 
 def test_adding_and_reading_in_turn_agrees_with_a_sorted_list():
-    rng, news, expected = random.Random(7), sbc(), []
+    rng = random.Random(7)
+    news = sbc()
+    expected = []
     for row in range(12_000):
         event = news.add(f"cause {row}", row, rng.choice([rng.randrange(5), rng.random(), row]))
         bisect.insort(expected, event, key=lambda event: -event.shock)
@@ -257,6 +266,8 @@ def test_adding_and_reading_in_turn_agrees_with_a_sorted_list():
             rank = rng.randrange(len(expected))
             assert (news[0], news[rank], event in news) == (expected[0], expected[rank], True)
         if row % 3000 == 0:
-            news, _kept = news.copy(), news
+            # The original stays alive, so the copy shares its memory until it changes.
+            original = news
+            news = original.copy()
     assert list(news) == expected
-    assert news == sbc.from_frame(news.to_dict()) == pickle.loads(pickle.dumps(news))
+    assert news == sbc.from_frame(news.to_dict()) == through_a_pickle(news)

@@ -1,6 +1,7 @@
 """Bytes become text alike for the readers and for the Python side."""
 
 import random
+from itertools import product
 
 import pytest
 from support import case_files
@@ -21,7 +22,8 @@ TEMPLATES = ["{}", "{}.py", "// {}\r\nint main() {{}}\r\n", " {};F;30;N;N\n\n", 
 def test_short_texts_come_back_whole(encoding):
     rng = random.Random(1)
     phrases = [*WORDS, *(" ".join(rng.sample(WORDS, rng.randint(2, 4))) for _ in range(300))]
-    for text in ["", *(template.format(phrase) for phrase in phrases for template in TEMPLATES)]:
+    texts = [template.format(phrase) for phrase, template in product(phrases, TEMPLATES)]
+    for text in ["", *texts]:
         assert decode(text.encode(encoding)) == decode_lossy(text.encode(encoding)) == text
 
 
@@ -57,9 +59,7 @@ def test_a_str_is_taken_as_it_is(name):
     assert lifeboat.solve(f"{name};M;30;N;N") == f"1 {name}\n"
 
 
-@pytest.mark.parametrize(
-    ("problem", "file"), [c for c in case_files("rules", "forms") if c.values[0] == "lifeboat"]
-)
+@pytest.mark.parametrize(("problem", "file"), case_files("rules", "forms", problem="lifeboat"))
 def test_the_boat_of_a_text_is_the_one_that_solve_lists(problem, file):
     boat = lifeboat._from_text(file.read_bytes())
     listed = "".join(f"{place} {person.name}\n" for place, person in enumerate(boat, 1))

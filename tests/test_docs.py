@@ -6,9 +6,7 @@ import re
 import sys
 from pathlib import Path
 
-import nbformat
 import pytest
-from nbclient import NotebookClient
 
 import suavez
 
@@ -17,46 +15,63 @@ PAGES = {
     page.name: page.read_text(encoding="utf-8")
     for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 }
-EXAMPLES = {
-    name: "\n".join(re.findall(r"(?s)```pycon\n(.*?)```", text)) for name, text in PAGES.items()
-} | {
-    x.__name__: x.__doc__
-    for x in (
-        suavez,
-        suavez.sbc,
-        suavez.lifeboat,
-        suavez.clinic_queue,
-        suavez.Policy,
-        suavez.Visits,
-    )
-}
+PYCON_BLOCK = re.compile(r"```pycon\n(.*?)```", re.DOTALL)
+RELATIVE_LINK = re.compile(r"\]\(([^)#:]+)[)#]")
+"""Finds visits.md in [Visits](visits.md#plots), and nothing in a link to another site."""
+PUBLIC = {name: getattr(suavez, name) for name in suavez.__all__}
 
 
-@pytest.mark.parametrize("name", [name for name, examples in EXAMPLES.items() if examples])
-def test_examples(name):
-    names = {} if name in PAGES else {name: getattr(suavez, name) for name in suavez.__all__}
-    test = doctest.DocTestParser().get_doctest(EXAMPLES[name], names, name, name, 0)
+def check_examples(name, text, imported):
+    test = doctest.DocTestParser().get_doctest(text, imported, name, filename=name, lineno=0)
     result = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(test)
-    assert (result.failed, result.attempted > 0) == (0, True)
+    assert result.attempted > 0
+    assert result.failed == 0
+
+
+@pytest.mark.parametrize("name", [name for name, text in PAGES.items() if PYCON_BLOCK.search(text)])
+def test_the_examples_of_a_page(name):
+    check_examples(name, "\n".join(PYCON_BLOCK.findall(PAGES[name])), imported={})
+
+
+@pytest.mark.parametrize(
+    "documented",
+    [suavez, suavez.sbc, suavez.lifeboat, suavez.clinic_queue, suavez.Policy, suavez.Visits],
+    ids=lambda documented: documented.__name__,
+)
+def test_the_examples_of_a_docstring(documented):
+    check_examples(documented.__name__, documented.__doc__, imported=PUBLIC)
 
 
 @pytest.mark.parametrize("name", PAGES)
 def test_links_lead_somewhere(name):
     folder = ROOT if name == "README.md" else ROOT / "docs"
-    links = re.findall(r"\]\(([^)#:]+)[)#]", PAGES[name])
+    links = RELATIVE_LINK.findall(PAGES[name])
     assert [link for link in links if not (folder / link).exists()] == []
 
 
+def tables_and_plots(notebook):
+    """Return the HTML that suavez wrote, and how many pictures there are."""
+    tables = []
+    plots = 0
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            data = output.get("data", {})
+            if "mathjax_ignore" in data.get("text/html", ""):
+                tables.append(data["text/html"])
+            if "image/png" in data:
+                plots += 1
+    return tables, plots
+
+
+@pytest.mark.slow
 def test_the_notebook_runs_and_shows_what_it_has_stored(monkeypatch):
-    def tables(notebook):
-        outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-        htmls = [output.get("data", {}).get("text/html", "") for output in outputs]
-        plots = sum("image/png" in output.get("data", {}) for output in outputs)
-        return [html for html in htmls if "mathjax_ignore" in html], plots
+    # Imported here, so that the quick tests do not wait for them.
+    import nbformat
+    from nbclient import NotebookClient
 
     monkeypatch.delenv("MPLBACKEND")
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
-    notebook = nbformat.read(ROOT / "docs/clinic-month.ipynb", 4)
-    stored = tables(notebook)
-    assert tables(NotebookClient(notebook, timeout=300).execute()) == stored
-    assert stored[1] == 6
+    notebook = nbformat.read(ROOT / "docs/clinic-month.ipynb", as_version=4)
+    tables, plots = tables_and_plots(notebook)
+    assert plots == 6
+    assert tables_and_plots(NotebookClient(notebook, timeout=300).execute()) == (tables, plots)

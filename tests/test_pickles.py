@@ -8,17 +8,25 @@ from itertools import permutations
 from pathlib import Path
 
 import pytest
+from support import through_a_pickle
 
 from suavez import Group, InputError, Policy, Visits, clinic_queue, lifeboat, restore, sbc
 from suavez.grading import Grade
+from suavez.notebook.waits import Waits
 
 
 def first_examples():
-    news, boat, queue = sbc(), lifeboat(), clinic_queue("10/10/2018", elder_min_age=60)
-    news.add("fome", 3_100_000, 10.5), news.add("tubarão", 1, 99)
-    boat.add("Zé", "M", 7, programmer=True), boat.add("Inês", "F", 31, doctor=True)
+    news = sbc()
+    boat = lifeboat()
+    queue = clinic_queue("10/10/2018", elder_min_age=60)
+    news.add("fome", 3_100_000, 10.5)
+    news.add("tubarão", 1, 99)
+    boat.add("Zé", "M", 7, programmer=True)
+    boat.add("Inês", "F", 31, doctor=True)
     queue.join_many(["01/01/1990", "21/10/2011", "01/01/1955"], [None, "Clara", "João"])
-    queue.serve(), queue.join("01/01/1990"), queue.leave(1)
+    queue.serve()
+    queue.join("01/01/1990")
+    queue.leave(1)
     waits = clinic_queue.simulate(queue.day, ["01/01/1990", "21/10/2011"], [0, 1], 2.5)
     values = [news, boat, queue, news[0], boat[0], queue[0]]
     values += [queue.stats(), queue.explain(4), waits, waits.stats(), Grade("Ana", "sbc", "WA", 5)]
@@ -29,10 +37,14 @@ def second_examples():
     own = Group("gestante", ["pregnant", "lactating"], 14, 50, "youngest", 12.5)
     policy = Policy([own, Group("elder", min_age=60, order="oldest"), Group("rest")])
     queue = clinic_queue("10/10/2018", policy=policy.alternating(2, 1))
-    queue.join("01/01/1960", at="08:00"), queue.join("01/01/1950", "João", at="08:01")
+    queue.join("01/01/1960", at="08:00")
+    queue.join("01/01/1950", "João", at="08:01")
     queue.join_many(["01/01/1960"] * 4, flags=["lactante", None, None, None], at=["08:02"] * 4)
-    queue.no_show(queue.serve(at="08:05")), queue.no_show(4), queue.recall(3, at="08:07")
-    queue.leave(5, at="08:08"), queue.serve(6, at="08:09")
+    queue.no_show(queue.serve(at="08:05"))
+    queue.no_show(4)
+    queue.recall(3, at="08:07")
+    queue.leave(5, at="08:08")
+    queue.serve(6, at="08:09")
     frame = {
         "arrived": ["02/10/2018 08:00", "01/10/2018 08:00", "01/10/2018 08:01"],
         "called": ["02/10/2018 08:10", "01/10/2018 08:00", None],
@@ -49,16 +61,19 @@ def second_examples():
 
 @cache
 def examples():
-    """By the folder and name of each one's pinned pickle."""
-    formats = {1: first_examples(), 2: second_examples()}
-    return {f"{n}/{name}": value for n, values in formats.items() for name, value in values.items()}
+    """Return the values, by the folder and name of each one's pinned pickle."""
+    first = {f"1/{name}": value for name, value in first_examples().items()}
+    second = {f"2/{name}": value for name, value in second_examples().items()}
+    return first | second
 
 
 def content(value):
     """Waits and Visits have no equality of their own, and a log's flags show only in a replay."""
     if isinstance(value, Visits):
         return value.to_dict(), repr(value), value.replay(1, policy=Policy.brazil()).to_dict()
-    return (value.to_dict(), repr(value)) if type(value).__name__ == "Waits" else value
+    if isinstance(value, Waits):
+        return value.to_dict(), repr(value)
+    return value
 
 
 CORE = [
@@ -85,10 +100,10 @@ def test_a_pinned_pickle_opens_whole(name):
 
 
 @pytest.mark.parametrize("name", examples())
-@pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
-def test_every_protocol(name, protocol):
+def test_every_protocol(name):
     value = examples()[name]
-    assert content(pickle.loads(pickle.dumps(value, protocol))) == content(value)
+    for protocol in range(pickle.HIGHEST_PROTOCOL + 1):
+        assert content(through_a_pickle(value, protocol)) == content(value), protocol
 
 
 @pytest.mark.parametrize("name", examples())
@@ -96,11 +111,16 @@ def test_only_public_paths_are_named(name):
     opcodes = pickletools.genops(pickle.dumps(examples()[name], 3))
     paths = [path for opcode, path, _ in opcodes if opcode.name == "GLOBAL"]
     assert paths
-    assert all(p.startswith("suavez") and "._" not in p.replace(" ", ".") for p in paths)
+    for path in paths:
+        parts = path.replace(" ", ".").split(".")
+        assert parts[0] == "suavez"
+        assert not any(part.startswith("_") for part in parts)
 
 
 def payload(name):
-    return examples()[name].__reduce__()[1]
+    """Return the class and the bytes that its pickle gives to `restore`."""
+    _, arguments, *_ = examples()[name].__reduce__()
+    return arguments
 
 
 def sealed(content):
@@ -111,7 +131,9 @@ def sealed(content):
 def test_any_damage_gets_a_clear_error(name):
     cls, data = payload(name)
     for at in range(len(data)):
-        for damaged in data[:at], data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :]:
+        cut_short = data[:at]
+        with_a_flipped_bit = data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :]
+        for damaged in cut_short, with_a_flipped_bit:
             with pytest.raises(InputError, match="damaged"):
                 restore(cls, damaged)
 
@@ -140,8 +162,10 @@ def test_a_pinned_queue_goes_on_working(name):
 
 def test_one_class_is_not_taken_for_another():
     for name, other in permutations(CORE, 2):
+        cls, _ = payload(name)
+        _, data = payload(other)
         with pytest.raises(InputError, match="damaged"):
-            restore(payload(name)[0], payload(other)[1])
+            restore(cls, data)
 
 
 @pytest.mark.parametrize("column", ["rows", "arrived", "outcomes", "until", "years"])

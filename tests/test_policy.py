@@ -1,12 +1,11 @@
 """Policies and their groups."""
 
 import random
-from datetime import timedelta
 
 import numpy as np
 import oracle
 import pytest
-from support import CASES, DAY
+from support import CASES, DAY, random_birth
 
 import suavez
 from suavez import Group, InputError, Policy, clinic_queue
@@ -28,16 +27,16 @@ def test_the_published_sample(policy):
     queue = clinic_queue(day, policy=policy)
     answers = [(asks, queue.join(born).ahead) for asks, born in people]
     asked = enumerate((ahead for asks, ahead in answers if asks == "1"), 1)
-    assert (
-        "".join(f"#{n}: {ahead}\n" for n, ahead in asked) == sample.with_suffix(".ans").read_text()
-    )
+    output = "".join(f"#{number}: {ahead}\n" for number, ahead in asked)
+    assert output == sample.with_suffix(".ans").read_text()
 
 
 @statements
 def test_the_ranks_of_the_oracle(policy):
-    rng, spans = random.Random(1), [(0, 3), (2554, 2559), (23739, 23743), (0, 54_780)]
-    births = [DAY - timedelta(rng.randint(*rng.choice(spans))) for _ in range(5000)]
-    expected, one_by_one = oracle.ranks(DAY, births), clinic_queue(DAY, policy=policy)
+    rng = random.Random(1)
+    births = [random_birth(rng, DAY) for _ in range(5000)]
+    expected = oracle.ranks(DAY, births)
+    one_by_one = clinic_queue(DAY, policy=policy)
     assert clinic_queue(DAY, policy=policy).join_many(births).tolist() == expected
     assert [one_by_one.join(born).ahead for born in births] == expected
 
@@ -85,14 +84,12 @@ def test_brazils_groups(born, flags, group):
 
 
 def test_manchesters_colours():
-    policy, colours = Policy.manchester(), ["red", "orange", "yellow", "green", "blue"]
-    assert [(g.name, g.target) for g in policy.groups] == [
-        *zip(colours, [0, 10, 60, 120, 240], strict=True)
-    ]
-    portuguese, queue = (
-        ["Vermelho", "laranja", "amarelo", "verde", "AZUL"],
-        clinic_queue(DAY, policy=policy),
-    )
+    policy = Policy.manchester()
+    colours = ["red", "orange", "yellow", "green", "blue"]
+    portuguese = ["Vermelho", "laranja", "amarelo", "verde", "AZUL"]
+    assert [group.name for group in policy.groups] == colours
+    assert [group.target for group in policy.groups] == [0, 10, 60, 120, 240]
+    queue = clinic_queue(DAY, policy=policy)
     for levels in (
         colours,
         portuguese,

@@ -12,21 +12,20 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from support import DAY
+from support import DAY, through_a_pickle
 
 from suavez import InputError, Policy, Ticket, clinic_queue
 
 
 def test_a_crowd_with_one_birth_date_leaving_from_the_middle():
-    rng, queue = random.Random(4), clinic_queue(DAY)
+    rng = random.Random(4)
+    queue = clinic_queue(DAY)
     queue.join_many(["01/03/1980"] * 5000)
     waiting = list(range(1, 5001))
     for _ in range(6000):
         position = rng.randrange(len(waiting))
-        assert (queue.position(waiting[position]), queue[position].number) == (
-            position,
-            waiting[position],
-        )
+        assert queue.position(waiting[position]) == position
+        assert queue[position].number == waiting[position]
         queue.leave(waiting.pop(position))
         if rng.random() < 0.4:
             waiting.append(queue.join("01/03/1980").number)
@@ -54,8 +53,10 @@ def test_an_empty_queue():
 
 @pytest.mark.parametrize("method", ["position", "leave", "explain"])
 def test_a_ticket_that_is_not_waiting_here(method):
-    queue, other = clinic_queue(DAY), clinic_queue(DAY)
-    queue.join("01/01/1990", "Ana"), queue.join(DAY)
+    queue = clinic_queue(DAY)
+    other = clinic_queue(DAY)
+    queue.join("01/01/1990", "Ana")
+    queue.join(DAY)
     for ticket in other.join("01/01/1990", "Bia"), queue.serve(), 2, 0, -1, 3, 2**32 + 1, 10**30:
         with pytest.raises(KeyError, match="not waiting here"):
             getattr(queue, method)(ticket)
@@ -69,13 +70,16 @@ def test_equality_covers_the_history():
     def queue_after(*steps):
         queue = clinic_queue(DAY)
         for step in steps:
-            queue.join("01/01/1990") if step == "join" else step(queue)
+            step(queue)
         return queue
 
-    served_early = queue_after("join", clinic_queue.serve, "join")
-    assert served_early == queue_after("join", clinic_queue.serve, "join")
-    assert served_early != queue_after("join", lambda queue: queue.leave(1), "join")
-    assert served_early != queue_after("join", "join", clinic_queue.serve)
+    def join(queue):
+        queue.join("01/01/1990")
+
+    served_early = queue_after(join, clinic_queue.serve, join)
+    assert served_early == queue_after(join, clinic_queue.serve, join)
+    assert served_early != queue_after(join, lambda queue: queue.leave(1), join)
+    assert served_early != queue_after(join, join, clinic_queue.serve)
     assert clinic_queue(DAY) != clinic_queue(DAY, elder_min_age=60)
 
 
@@ -152,7 +156,8 @@ def test_an_impossible_ticket_number_gets_the_range(number):
         clinic_queue("10/10/2018").leave(number)
 
 
-ADULT, ELDER = "01/01/1990", "01/01/1950"
+ADULT = "01/01/1990"
+ELDER = "01/01/1950"
 
 
 def law(**options):
@@ -160,9 +165,10 @@ def law(**options):
 
 
 def test_a_ticket_that_is_kept_never_changes():
-    queue, kept = law(), []
+    queue = law()
+    kept = []
     for number in range(1, 20):
-        if number % 3:
+        if number % 3 != 0:
             assert queue.join(ADULT, f"passing {number}").ahead == number - 1
         else:
             kept.append(queue.join(ADULT, f"kept {number}"))
@@ -171,9 +177,12 @@ def test_a_ticket_that_is_kept_never_changes():
 
 def test_a_no_show_comes_back_to_their_old_place():
     queue = law()
-    first, second = queue.join(ADULT), queue.join(ADULT)
+    first = queue.join(ADULT)
+    second = queue.join(ADULT)
     assert queue.no_show(queue.serve()) == first
-    queue.no_show(second), queue.join(ADULT), queue.join(ELDER)
+    queue.no_show(second)
+    queue.join(ADULT)
+    queue.join(ELDER)
     assert repr(queue).endswith("2 waiting, 0 served, 0 left, 2 no-show>")
     assert queue.to_dict()["state"] == ["no_show", "no_show", "waiting", "waiting"]
     assert (queue.stats().no_show, queue.stats().joined) == (2, 4)
@@ -193,8 +202,10 @@ def test_a_no_show_comes_back_to_their_old_place():
     ids=repr,
 )  # fmt: skip
 def test_every_kind_of_time(at):
-    one, many = law(), law()
-    one.join(ADULT, at=at), many.join_many([ADULT], at=[at])
+    one = law()
+    many = law()
+    one.join(ADULT, at=at)
+    many.join_many([ADULT], at=[at])
     assert one == many
     assert one.to_dict()["arrived"] == [datetime(2018, 10, 10, 8, 5)]
 
@@ -223,7 +234,8 @@ def test_every_kind_of_time(at):
 def test_bad_flags_and_times_change_nothing(call, error, words):
     queue = law()
     queue.join(ADULT, at="08:05")
-    before, running = pickle.dumps(queue), iter(queue)
+    before = pickle.dumps(queue)
+    running = iter(queue)
     with pytest.raises(error, match=words):
         call(queue)
     assert (pickle.dumps(queue), next(running).number) == (before, 1)
@@ -307,7 +319,7 @@ class ByNew(clinic_queue):
 def test_a_subclass_may_have_its_own_constructor_and_slots(cls, arguments):
     queue = cls(*arguments)
     queue.join(ADULT, flags="pregnant")
-    for twin in queue.copy(), copy.deepcopy(queue), pickle.loads(pickle.dumps(queue)):
+    for twin in queue.copy(), copy.deepcopy(queue), through_a_pickle(queue):
         assert (type(twin), twin.ward, twin.day, twin) == (cls, arguments[0], DAY, queue)
 
 

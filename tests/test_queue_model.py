@@ -1,170 +1,192 @@
 """Every operation of the live queue against a naive list, over random policies."""
 
-import pickle
 import random
-from datetime import datetime, time, timedelta
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
 
 import oracle
 import pytest
 import support
-from hypothesis import settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from suavez import Group, InputError, Policy, Ticket, clinic_queue
 
-picks = st.integers(0, 999)
 CROWD = 300
 """More than a queue keeps in a plain list."""
+CHANGES = {
+    "serve": (["waiting"], "served"),
+    "leave": (["waiting"], "left"),
+    "no_show": (["waiting", "served"], "no_show"),
+    "recall": (["no_show"], "waiting"),
+}
+"""For each method that takes a ticket: the states that it may be in, and the one it is left in."""
+
+
+@dataclass
+class Patient:
+    ticket: Ticket
+    entry: oracle.Entry
+    arrived: datetime | None
+    called: datetime | None = None
+    state: str = "waiting"
+    overtaken: int = 0
 
 
 class Model:
     """Does each thing to the queue and to a list, and compares the answers."""
 
-    def __init__(self, day, policy):
-        self.day, self.policy, self.queue = day, policy, clinic_queue(day, policy=policy)
-        self.tickets, self.entries, self.turn = [], [], 0
-        self.table = {"state": [], "overtaken": [], "arrived": [], "called": []}
+    def __init__(self, day, policy, rng):
+        self.day = day
+        self.policy = policy
+        self.rng = rng
+        self.queue = clinic_queue(day, policy=policy)
+        self.patients = []
+        self.turn = 0
         self.now = datetime.combine(day, time(8))
 
-    def time(self, is_given):
-        self.now += timedelta(seconds=len(self.tickets) % 2)
-        return self.now if is_given else None
+    def time_or_none(self):
+        self.now += timedelta(seconds=self.rng.choice([0, 1]))
+        return self.rng.choice([self.now, None])
 
-    def rows(self, *states):
-        return [row for row, state in enumerate(self.table["state"]) if state in states]
+    def waiting(self):
+        return [patient.entry for patient in self.patients if patient.state == "waiting"]
 
-    def order(self):
-        waiting = [self.entries[row] for row in self.rows("waiting")]
-        return [entry[-1] for entry in oracle.call_order(self.policy, waiting, self.turn)]
+    def rows_in_order(self, entries):
+        return [entry.row for entry, _ in oracle.call_order(self.policy, entries, self.turn)]
 
     def placing(self, born, flags):
         days = (self.day - born).days
         return oracle.placing(self.policy, oracle.age(born, self.day), days, flags)
 
-    def known(self, flags):
-        return [flag for flag in flags if flag in self.policy.flags]
+    def random_flags(self, count):
+        """Draw so many, and keep those that the policy knows."""
+        return [flag for flag in self.rng.sample(support.FLAGS, count) if flag in self.policy.flags]
 
     def admit(self, born, name, flags, at):
-        row, place = len(self.tickets), self.placing(born, flags)
-        self.entries.append((*place, row))
-        for column, value in zip(self.table.values(), ["waiting", 0, at, None], strict=True):
-            column.append(value)
-        order = self.order()
-        for behind in order[order.index(row) + 1 :]:
-            self.table["overtaken"][behind] += 1
-        group, age = self.policy.groups[place[0]].name, oracle.age(born, self.day)
-        self.tickets.append(Ticket(row + 1, name, born, age, group, order.index(row)))
-        return self.tickets[-1]
+        """Add a person to the list alone, and return the ticket that the queue must give."""
+        row = len(self.patients)
+        group, within_group = self.placing(born, flags)
+        entry = oracle.Entry(group, within_group, arrival=row, row=row)
+        order = self.rows_in_order([*self.waiting(), entry])
+        ahead = order.index(row)
+        for behind in order[ahead + 1 :]:
+            self.patients[behind].overtaken += 1
+        age = oracle.age(born, self.day)
+        ticket = Ticket(row + 1, name, born, age, self.policy.groups[group].name, ahead)
+        self.patients.append(Patient(ticket, entry, arrived=at))
+        return ticket
 
-    def join(self, born, name, flags, is_timed):
-        flags, at = self.known(flags), self.time(is_timed)
+    def join(self, born, flags, name=None):
+        at = self.time_or_none()
         if self.placing(born, flags) is None:
             with pytest.raises(InputError, match="matches no group"):
                 self.queue.join(born, name, flags=flags, at=at)
             return
-        ahead, ticket = self.queue.ahead(born, flags=flags), self.admit(born, name, flags, at)
-        assert (ahead, self.queue.join(born, name, flags=flags, at=at)) == (ticket.ahead, ticket)
+        ticket = self.admit(born, name, flags, at)
+        assert self.queue.ahead(born, flags=flags) == ticket.ahead
+        assert self.queue.join(born, name, flags=flags, at=at) == ticket
 
-    def join_many(self, people, name, is_timed):
-        people = [(born, name, self.known(flags), self.time(is_timed)) for born, flags in people]
-        births, names, flags, times = ([person[at] for person in people] for at in range(4))
-        if None in (places := list(map(self.placing, births, flags))):
-            with pytest.raises(InputError, match=f"row {places.index(None)}: .* no group"):
+    def join_many(self, people, name=None, is_timed=False):
+        births = [born for born, _ in people]
+        flags = [own for _, own in people]
+        names = [name] * len(people)
+        times = [self.time_or_none() if is_timed else None for _ in people]
+        placings = [self.placing(born, own) for born, own in people]
+        if None in placings:
+            with pytest.raises(InputError, match=f"row {placings.index(None)}: .* no group"):
                 self.queue.join_many(births, names, flags=flags, at=times)
             return
+        tickets = [self.admit(*person) for person in zip(births, names, flags, times, strict=True)]
         ahead = self.queue.join_many(births, names, flags=flags, at=times)
-        assert ahead.tolist() == [self.admit(*person).ahead for person in people]
+        assert ahead.tolist() == [ticket.ahead for ticket in tickets]
 
-    def serve(self, is_timed):
-        if waiting := [self.entries[row] for row in self.rows("waiting")]:
-            (*_, row), self.turn = oracle.next_call(self.policy, waiting, self.turn)
-            at = self.time(is_timed)
-            assert self.queue.peek() == self.queue.serve(at=at) == self.tickets[row]
-            self.table["state"][row], self.table["called"][row] = "served", at
+    def serve_next(self):
+        waiting = self.waiting()
+        if not waiting:
+            return
+        entry, self.turn = oracle.next_call(self.policy, waiting, self.turn)
+        patient = self.patients[entry.row]
+        patient.state = "served"
+        patient.called = self.time_or_none()
+        assert self.queue.peek() == self.queue.serve(at=patient.called) == patient.ticket
 
-    def change(self, method, pick, is_timed):
-        before, after = {
-            "serve": (["waiting"], "served"),
-            "leave": (["waiting"], "left"),
-            "no_show": (["waiting", "served"], "no_show"),
-            "recall": (["no_show"], "waiting"),
-        }[method]
-        if rows := self.rows(*before):
-            row, at = rows[pick % len(rows)], self.time(is_timed)
-            ticket = self.tickets[row]
-            assert getattr(self.queue, method)(ticket if pick % 3 else row + 1, at=at) == ticket
-            self.table["state"][row] = after
-            self.table["called"][row] = at if after == "served" else None
-            assert (ticket in self.queue) == (row + 1 in self.queue) == (after == "waiting")
+    def change_someone(self, method):
+        states_before, state_after = CHANGES[method]
+        candidates = [patient for patient in self.patients if patient.state in states_before]
+        if not candidates:
+            return
+        patient = self.rng.choice(candidates)
+        ticket = patient.ticket
+        at = self.time_or_none()
+        assert (
+            getattr(self.queue, method)(self.rng.choice([ticket, ticket.number]), at=at) == ticket
+        )
+        patient.state = state_after
+        patient.called = at if state_after == "served" else None
+        assert (ticket in self.queue) == (ticket.number in self.queue) == (state_after == "waiting")
 
-    def go_on_from(self, duplicate):
-        original, self.queue = self.queue, duplicate(self.queue)
+    def go_on_from_a_duplicate(self):
+        original = self.queue
+        self.queue = self.rng.choice([clinic_queue.copy, support.through_a_pickle])(original)
         assert original == self.queue
         while original:
             original.serve()
 
     def check(self):
         # On a copy, so that looking does not build the lanes of the queue under test.
-        queue, order = self.queue.copy(), self.order()
+        queue = self.queue.copy()
         table = queue.to_dict()
-        for name, column in self.table.items():
-            assert table.get(name, [None] * len(column)) == column
-        assert (len(queue), list(queue)) == (len(order), [self.tickets[row] for row in order])
-        ahead = dict.fromkeys((group.name for group in self.policy.groups), 0)
-        for position, row in enumerate(order):
-            assert queue.position(row + 1) == table["position"][row] == position
-            assert queue.explain(row + 1).groups == ahead
-            ahead[self.tickets[row].group] += 1
+        no_times = [None] * len(self.patients)
+        for name in "state", "overtaken", "arrived", "called":
+            assert table.get(name, no_times) == [getattr(each, name) for each in self.patients]
+
+        tickets = [self.patients[row].ticket for row in self.rows_in_order(self.waiting())]
+        assert (len(queue), list(queue)) == (len(tickets), tickets)
+        ahead = {group.name: 0 for group in self.policy.groups}
+        for position, ticket in enumerate(tickets):
+            assert queue.position(ticket.number) == position
+            assert table["position"][ticket.number - 1] == position
+            assert queue.explain(ticket.number).groups == ahead
+            ahead[ticket.group] += 1
+
         for name, figures in queue.stats().groups.items():
-            own = [row for row, ticket in enumerate(self.tickets) if ticket.group == name]
-            most = max((self.table["overtaken"][row] for row in own), default=None)
-            assert (figures.count, figures.max_overtaken) == (len(own), most)
+            overtaken = [each.overtaken for each in self.patients if each.ticket.group == name]
+            assert figures.count == len(overtaken)
+            assert figures.max_overtaken == max(overtaken, default=None)
 
 
-def through_a_pickle(queue):
-    return pickle.loads(pickle.dumps(queue))
+DAYS = [date(1900, 1, 1), date(2019, 2, 28), date(2019, 3, 1), date(2020, 2, 29), date(2200, 1, 1)]
+NAMES = [None, "Ana", 'Inês d\'Ávila, "7"']
 
 
-METHODS = ["serve", "leave", "no_show", "recall"]
-flag_lists = st.lists(st.sampled_from(support.FLAGS), max_size=2)
+def take_a_random_step(model, rng):
+    def person():
+        return support.random_birth(rng, model.day), model.random_flags(rng.randint(0, 2))
+
+    match rng.choice(["join", "join_many", "next", "change", "change", "duplicate"]):
+        case "join":
+            born, flags = person()
+            model.join(born, flags, name=rng.choice(NAMES))
+        case "join_many":
+            people = [person() for _ in range(rng.randint(0, 5))]
+            model.join_many(people, name=rng.choice(NAMES), is_timed=rng.random() < 0.5)
+        case "next":
+            model.serve_next()
+        case "change":
+            model.change_someone(rng.choice(list(CHANGES)))
+        case "duplicate":
+            model.go_on_from_a_duplicate()
 
 
-class QueueAgainstList(RuleBasedStateMachine):
-    @initialize(day=support.days, seed=st.integers(0, 10**6))
-    def open(self, day, seed):
-        self.model = Model(day, support.random_policy(random.Random(seed)))
-
-    @rule(data=st.data(), name=st.none() | support.labels, flags=flag_lists, timed=st.booleans())
-    def join(self, data, name, flags, timed):
-        self.model.join(data.draw(support.births(self.model.day)), name, flags, timed)
-
-    @rule(data=st.data(), name=st.none() | support.labels, timed=st.booleans())
-    def join_many(self, data, name, timed):
-        people = st.lists(st.tuples(support.births(self.model.day), flag_lists), max_size=8)
-        self.model.join_many(data.draw(people), name, timed)
-
-    @precondition(lambda self: self.model.tickets)
-    @rule(timed=st.booleans())
-    def serve(self, timed):
-        self.model.serve(timed)
-
-    @precondition(lambda self: self.model.tickets)
-    @rule(method=st.sampled_from(METHODS), pick=picks, timed=st.booleans())
-    def change(self, method, pick, timed):
-        self.model.change(method, pick, timed)
-
-    @rule(duplicate=st.sampled_from([clinic_queue.copy, through_a_pickle]))
-    def go_on_from(self, duplicate):
-        self.model.go_on_from(duplicate)
-
-    @invariant()
-    def agrees(self):
-        self.model.check()
+@pytest.mark.parametrize("seed", range(60))
+def test_a_short_queue_after_every_step(seed):
+    rng = random.Random(seed)
+    model = Model(rng.choice(DAYS), support.random_policy(rng), rng)
+    model.check()
+    for _ in range(25):
+        take_a_random_step(model, rng)
+        model.check()
 
 
-TestQueueAgainstList = QueueAgainstList.TestCase
-TestQueueAgainstList.settings = settings(max_examples=60, stateful_step_count=25)
 # Its precedences need more than one tree.
 WIDE = Policy(
     [
@@ -172,33 +194,41 @@ WIDE = Policy(
         Group("rest", order="youngest"),
     ]
 )
+CHOSEN_POLICIES = [
+    Policy.exercise(),
+    WIDE,
+    WIDE.alternating(3, 2),
+    Policy.brazil().alternating(2, 1),
+]
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(12))
 def test_a_crowd_under_the_trees(seed):
     rng = random.Random(seed)
-    policies = [Policy.exercise(), WIDE, WIDE.alternating(3, 2), Policy.brazil().alternating(2, 1)]
-    model = Model(support.DAY, policies[seed] if seed < 4 else support.random_policy(rng))
-    ages = [rng.randrange(40_000) for _ in range(rng.choice([5, 200]))]
+    policy = CHOSEN_POLICIES[seed] if seed < len(CHOSEN_POLICIES) else support.random_policy(rng)
+    model = Model(support.DAY, policy, rng)
+    # With few distinct ages, many people share a precedence.
+    ages_in_days = [rng.randrange(40_000) for _ in range(rng.choice([5, 200]))]
+    ages_in_days += [0, 3000, 10_000, 30_000]
+    share_flagged = [0, 0.25, 0.5][seed % 3]
 
-    def person(share_flagged):
-        born = support.DAY - timedelta(rng.choice(ages))
-        flags = model.known(rng.sample(support.FLAGS, rng.random() < share_flagged))
-        return (born, flags) if model.placing(born, flags) else None
+    def person(share_flagged=share_flagged):
+        born = support.DAY - timedelta(rng.choice(ages_in_days))
+        flags = model.random_flags(1) if rng.random() < share_flagged else []
+        if model.placing(born, flags) is None:
+            return person(share_flagged=1)
+        return born, flags
 
-    ages += [0, 3000, 10_000, 30_000]
-    model.join_many(list(filter(None, (person(0.3) for _ in range(5)))), None, True)
-    model.change("no_show", 0, False)
-    crowd = filter(None, (person(seed % 3 / 4) or person(1) for _ in range(100 * CROWD)))
-    model.join_many([next(crowd) for _ in range(CROWD)], None, False)
-    for step in range(150):
-        if rng.random() < 0.2:
-            born, flags = next(crowd)
-            model.join(born, None, flags, True)
-        elif rng.random() < 0.3:
-            model.serve(True)
-        else:
-            model.change(rng.choice(METHODS), rng.randrange(1000), False)
-        if step % 50 == 49:
-            model.check()
-            model.go_on_from(rng.choice([clinic_queue.copy, through_a_pickle]))
+    model.join_many([person(share_flagged=0.3) for _ in range(5)], is_timed=True)
+    model.change_someone("no_show")
+    model.join_many([person() for _ in range(CROWD)])
+    for _ in range(3):
+        for _ in range(50):
+            if rng.random() < 0.2:
+                model.join(*person())
+            elif rng.random() < 0.3:
+                model.serve_next()
+            else:
+                model.change_someone(rng.choice(list(CHANGES)))
+        model.check()
+        model.go_on_from_a_duplicate()

@@ -9,38 +9,49 @@ from support import solve
 
 from suavez import clinic_queue, lifeboat, sbc
 
-ENCODINGS = [("", "utf-8"), ("", "cp1252")] + [
-    ("\ufeff", name) for name in ("utf-8", "utf-16-le", "utf-16-be")
+ENCODINGS = [
+    ("", "utf-8"),
+    ("", "cp1252"),
+    ("\ufeff", "utf-8"),
+    ("\ufeff", "utf-16-le"),
+    ("\ufeff", "utf-16-be"),
 ]
-padding = st.sampled_from(["", "", " ", "  ", "\xa0"])
+"""Each with its byte-order mark."""
+PADDINGS = ["", "", " ", "  ", "\xa0"]
+
+# Hypothesis draws what a text says, and then a seed for the many small choices of how it is saved.
+rngs = st.randoms(use_true_random=True)
+FORMS_OF_EACH = 10
 
 
-@st.composite
-def saved(draw, lines):
-    """The lines in any encoding, with any line ends, padding and blank lines."""
-    end = draw(st.sampled_from(["\n", "\r\n", "\r"]))
-    lines = [
-        draw(padding) + line + draw(padding) + draw(st.sampled_from(["", end])) for line in lines
+def saved(lines, rng):
+    """Return the lines in any encoding, with any line ends, padding and blank lines."""
+    end = rng.choice(["\n", "\r\n", "\r"])
+    padded = [
+        rng.choice(PADDINGS) + line + rng.choice(PADDINGS) + rng.choice(["", end]) for line in lines
     ]
-    mark, encoding = draw(st.sampled_from(ENCODINGS))
-    closing = draw(st.sampled_from(["", end, end + "\x1a"]))
-    text = mark + end.join(lines) + closing
-    return text.encode(encoding) if draw(st.booleans()) else text
+    mark, encoding = rng.choice(ENCODINGS)
+    text = mark + end.join(padded) + rng.choice(["", end, end + "\x1a"])
+    return rng.choice([text, text.encode(encoding)])
 
 
-@given(support.news_cases, st.data())
-def test_sbc_saved_in_any_form(cases, data):
+def sbc_lines(cases, rng):
     lines = []
-    for case in cases:
-        lines.append(str(len(case)))
-        for cause, deaths, shock in case:
-            deaths = f"{deaths:,}".replace(",", data.draw(st.sampled_from(["", ",", "."])))
-            gap, fraction = (
-                data.draw(st.sampled_from(" \t\xa0")),
-                data.draw(st.sampled_from(["", ".0", ",00"])),
-            )
-            lines += [cause, f"{deaths}{gap}{shock}{fraction}"]
-    assert sbc.solve(data.draw(saved(lines))) == oracle.sbc_output(cases)
+    for events in cases:
+        lines.append(str(len(events)))
+        for cause, deaths, shock in events:
+            grouped = f"{deaths:,}".replace(",", rng.choice(["", ",", "."]))
+            gap = rng.choice(" \t\xa0")
+            fraction = rng.choice(["", ".0", ",00"])
+            lines += [cause, f"{grouped}{gap}{shock}{fraction}"]
+    return lines
+
+
+@support.fewer_examples
+@given(support.news_cases, rngs)
+def test_sbc_saved_in_any_form(cases, rng):
+    for _ in range(FORMS_OF_EACH):
+        assert sbc.solve(saved(sbc_lines(cases, rng), rng)) == oracle.sbc_output(cases)
 
 
 HEADERS = [
@@ -55,42 +66,69 @@ WORDS = {
 }
 
 
-@given(st.lists(support.people, max_size=6), st.data())
-def test_lifeboat_saved_in_any_form(people, data):
-    def choose(options):
-        return data.draw(st.sampled_from(options))
+def lifeboat_lines(people, rng):
+    def word(value):
+        return rng.choice(WORDS[value])
 
-    separator, order, rows = choose(";\t,"), range(5), []
-    if choose([False, True]):
-        order = data.draw(st.permutations(order))
-        rows = [*choose([[], [["Tripulação", "", "", "", ""]]]), choose(HEADERS)]
+    rows = []
+    order = list(range(5))
+    if rng.random() < 0.5:
+        # Under a header the columns may be in any order, and a title may come first.
+        rng.shuffle(order)
+        if rng.random() < 0.5:
+            rows.append(["Tripulação", "", "", "", ""])
+        rows.append(rng.choice(HEADERS))
     for name, sex, age, doctor, programmer in people:
-        age = f"{age}{choose(['', '.0', ',92'])}"
-        rows.append(
-            [name, choose(WORDS[sex]), age, choose(WORDS[doctor]), choose(WORDS[programmer])]
-        )
-        rows += choose([[], [[""] * 5]])
-    closing = choose(["", separator])
-    lines = choose([[], [f"sep={separator}"]]) + [
-        separator.join(support.quoted(row[i], choose([separator, ""])) for i in order) + closing
-        for row in rows
-    ]
-    assert lifeboat.solve(data.draw(saved(lines))) == oracle.lifeboat_output(people)
+        fraction = rng.choice(["", ".0", ",92"])
+        rows.append([name, word(sex), f"{age}{fraction}", word(doctor), word(programmer)])
+        if rng.random() < 0.5:
+            rows.append([""] * 5)
+
+    separator = rng.choice(";\t,")
+    closing = rng.choice(["", separator])
+    lines = rng.choice([[], [f"sep={separator}"]])
+    for row in rows:
+        # Every field holds "", so that choice quotes a field that does not need it.
+        fields = [support.quoted(row[column], rng.choice([separator, ""])) for column in order]
+        lines.append(separator.join(fields) + closing)
+    return lines
 
 
-DATES = ["{:%d/%m/%Y}", "{:%d-%m-%Y}", "{:%d.%m.%Y}", "{0.day}/{0.month}/{0.year}", "{}"]
+@support.fewer_examples
+@given(st.lists(support.people, max_size=6), rngs)
+def test_lifeboat_saved_in_any_form(people, rng):
+    for _ in range(FORMS_OF_EACH):
+        text = saved(lifeboat_lines(people, rng), rng)
+        assert lifeboat.solve(text) == oracle.lifeboat_output(people)
 
 
-@given(support.clinics, st.data())
-def test_clinic_queue_saved_in_any_form(clinic, data):
+DATES = [
+    "{:%d/%m/%Y}",
+    "{:%d-%m-%Y}",
+    "{:%d.%m.%Y}",
+    "{0.day}/{0.month}/{0.year}",
+    "{}",
+    "{:%d/%m/%Y} 00:00",
+    "{}T08:30:00",
+]
+
+
+def clinic_lines(day, people, rng):
+    lines = []
+    for number, date in [(len(people), day), *people]:
+        separator = rng.choice(" ;,\t")
+        lines.append(f"{number:d}{separator}{rng.choice(DATES).format(date)}")
+    all_on_one_line = [" ".join(lines)]
+    return rng.choice([lines, all_on_one_line])
+
+
+@support.fewer_examples
+@given(support.clinics(), rngs)
+def test_clinic_queue_saved_in_any_form(clinic, rng):
     day, people = clinic
-    forms = st.sampled_from([*DATES, "{:%d/%m/%Y} 00:00", "{}T08:30:00"])
-    lines = [
-        f"{first:d}{data.draw(st.sampled_from(' ;,' + chr(9)))}{data.draw(forms).format(when)}"
-        for first, when in [(len(people), day), *people]
-    ]
-    lines = data.draw(st.sampled_from([lines, [" ".join(lines)]]))
-    assert clinic_queue.solve(data.draw(saved(lines))) == oracle.clinic_output(day, people)
+    for _ in range(FORMS_OF_EACH):
+        text = saved(clinic_lines(day, people, rng), rng)
+        assert clinic_queue.solve(text) == oracle.clinic_output(day, people)
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,9 @@
 
 import pickle
 import random
-import unicodedata
+import re
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from support import CASES, PROBLEMS, solve
 
 from suavez import InputError
@@ -84,7 +82,7 @@ REFUSALS = [
 
 
 @pytest.mark.parametrize(
-    ("problem", "text", "line", "words"), REFUSALS, ids=[ascii(row[3]) for row in REFUSALS]
+    ("problem", "text", "line", "words"), REFUSALS, ids=[ascii(words) for *_, words in REFUSALS]
 )
 def test_refusal_names_the_line_and_the_cause(problem, text, line, words):
     with pytest.raises(InputError) as caught:
@@ -108,30 +106,53 @@ def test_the_error_is_a_value_error_that_pickles():
     assert (type(copy), copy.line, copy.row, str(copy)) == (InputError, 2, None, str(caught.value))
 
 
+CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
 def check_answer_or_refusal(problem, data):
     try:
-        output, refusal = solve(problem, data), None
+        output = solve(problem, data)
     except InputError as error:
-        output, refusal = "", error
-    assert output[-1:] in ("", "\n")
-    if refusal:
-        assert 1 <= refusal.line <= len(data) + 1
-        assert not any(unicodedata.category(character) == "Cc" for character in str(refusal))
+        line = error.line
+        message = str(error)
+    else:
+        assert output == "" or output.endswith("\n")
+        return
+    assert 1 <= line <= len(data) + 1
+    assert not CONTROL_CHARACTER.search(message)
 
 
-@given(st.sampled_from(PROBLEMS), st.binary() | st.text())
-def test_any_input_gives_an_answer_or_a_refusal(problem, data):
-    check_answer_or_refusal(problem, data)
+def random_text(rng):
+    """Return ASCII, or Latin-1, or any characters at all."""
+    code_points = rng.choice([0x80, 0x100, 0x110000])
+    return "".join(chr(rng.randrange(code_points)) for _ in range(rng.randrange(20)))
+
+
+@pytest.mark.parametrize("problem", PROBLEMS)
+def test_any_input_gives_an_answer_or_a_refusal(problem):
+    rng = random.Random(1)
+    for _ in range(300):
+        check_answer_or_refusal(problem, rng.randbytes(rng.randrange(20)))
+        check_answer_or_refusal(problem, random_text(rng))
+
+
+MEANINGFUL_BYTES = [b";", b'"', b",", b"\r", b"\n", b"0", b"9", b"/", b"-", b"\xc2\xa0", b""]
+
+
+def damaged(original, rng):
+    """Replace from one to three short stretches."""
+    data = bytearray(original)
+    for _ in range(rng.randint(1, 3)):
+        start = rng.randint(0, len(data))
+        replacement = rng.choice([rng.randbytes(1), *MEANINGFUL_BYTES])
+        data[start : start + rng.randint(0, 3)] = replacement
+    return data
 
 
 @pytest.mark.parametrize("problem", PROBLEMS)
 def test_damaged_cases_give_an_answer_or_a_refusal(problem):
     rng = random.Random(1)
     for file in sorted(CASES.glob(f"{problem}/*/*.in")):
+        original = file.read_bytes()
         for _ in range(300):
-            data = bytearray(file.read_bytes())
-            for _ in range(rng.randint(1, 3)):
-                at = rng.randint(0, len(data))
-                new = rng.choice([rng.randbytes(1), *b'; " , \r \n 0 9 / - \xc2\xa0 '.split(b" ")])
-                data[at : at + rng.randint(0, 3)] = new
-            check_answer_or_refusal(problem, data)
+            check_answer_or_refusal(problem, damaged(original, rng))

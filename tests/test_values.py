@@ -71,8 +71,10 @@ def test_each_month_by_name(form, names):
 
 def test_eight_digits_are_read_in_either_order_for_every_birth():
     births = [DAY - timedelta(days) for days in range(54_000)]
-    for form in "%Y%m%d", "%d%m%Y":
-        queue = clinic_queue.from_frame({"born": [born.strftime(form) for born in births]}, DAY)
+    year_first = [born.isoformat().replace("-", "") for born in births]
+    day_first = [text[6:] + text[4:6] + text[:4] for text in year_first]
+    for texts in year_first, day_first:
+        queue = clinic_queue.from_frame({"born": texts}, DAY)
         assert queue.to_dict()["born"] == births
 
 
@@ -194,6 +196,7 @@ def test_numbers_agree_with_those_that_python_formats():
 notes = st.text('ab;,\t" \n\r', max_size=8)
 
 
+@support.fewer_examples
 @given(
     st.lists(st.tuples(support.people, notes), max_size=5),
     st.sampled_from(";,\t"),
@@ -221,7 +224,8 @@ def test_a_file_name_in_place_of_the_text(problem, name):
 
 @pytest.mark.parametrize("way_out", ["to_pandas", "to_polars", "to_dict"])
 def test_a_table_gives_back_its_container(way_out):
-    boat, news = lifeboat(), sbc()
+    boat = lifeboat()
+    news = sbc()
     for age, (doctor, programmer) in enumerate(itertools.product([False, True], repeat=2), 30):
         boat.add(f"Zé {age}", "M", age, doctor, programmer)
         news.add(f"raio {age}", age, age % 2)

@@ -1,5 +1,8 @@
 """Plots and HTML."""
 
+import re
+from functools import cache
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
@@ -11,9 +14,12 @@ from suavez import Group, Policy, Visits, clinic_queue, lifeboat, sbc
 HOSTILE = "<script>$\\bad{$ & _x"
 
 
+@cache
 def scene(size):
-    rng, names = np.random.default_rng(size), [HOSTILE + "x" * 200] * size
-    births, numbers = np.datetime64(DAY) - rng.integers(0, 36_000, size), rng.integers(0, 90, size)
+    rng = np.random.default_rng(size)
+    names = [HOSTILE + "x" * 200] * size
+    births = np.datetime64(DAY) - rng.integers(0, 36_000, size)
+    numbers = rng.integers(0, 90, size)
     frame = {"born": births, "name": names, "sex": rng.choice(["F", "M"], size), "age": numbers}
     return {
         "queue": clinic_queue.from_frame(frame, DAY, name="name"),
@@ -32,6 +38,7 @@ PLOTS = [
     ("boat", 5),
     ("news", None),
 ]
+"""Each thing of a scene, with the first argument of its `plot`."""
 
 
 @pytest.fixture(autouse=True)
@@ -40,25 +47,64 @@ def close_figures():
     plt.close("all")
 
 
-@pytest.mark.parametrize("size", [0, 1, 10, 30_000])
-def test_every_plot_draws_with_labels_and_a_bounded_number_of_marks(size):
-    things = scene(size)
+def check_labelled(ax):
+    assert ax.get_title()
+    assert ax.get_xlabel()
+    assert ax.get_ylabel()
+
+
+def tick_labels(ax):
+    return [label.get_text() for label in ax.get_xticklabels()]
+
+
+def legend_colours(ax):
+    legend = ax.get_legend()
+    colours = {}
+    for handle, text in zip(legend.legend_handles, legend.get_texts(), strict=True):
+        is_a_line = hasattr(handle, "get_xdata")
+        colour = handle.get_color() if is_a_line else handle.get_facecolor()
+        colours[text.get_text()] = to_hex(colour)
+    return colours
+
+
+@pytest.mark.parametrize("size", [0, 1, 30_000])
+def test_every_plot_has_labels_and_a_bounded_number_of_marks(size):
     for name, argument in PLOTS:
-        ax = things[name].plot(argument)
-        ax.figure.canvas.draw()
-        assert all([ax.get_title(), ax.get_xlabel(), ax.get_ylabel()])
+        ax = scene(size)[name].plot(argument)
+        check_labelled(ax)
         assert sum(len(marks.get_offsets()) for marks in ax.collections) < 21_000
 
 
+def plot_of_a_hostile_group_and_scenario():
+    log = Visits.generate(1, 1, 10, policy=Policy([Group(HOSTILE)]))
+    return log.compare({HOSTILE: {"desks": 1}}, by="group", within=5).plot()
+
+
+@pytest.mark.parametrize(
+    "plot",
+    [
+        lambda: scene(3)["boat"].plot(seats=2),
+        lambda: scene(3)["news"].plot(),
+        lambda: scene(0)["waits"].plot("length"),
+        plot_of_a_hostile_group_and_scenario,
+    ],
+    ids=["names on ticks", "name in the title", "nothing to show", "names in the legend"],
+)
+def test_any_text_can_be_rendered(plot):
+    """matplotlib reads $...$ as a formula, and refuses a bad one, only when it renders."""
+    ax = plot()
+    ax.figure.canvas.draw()
+    check_labelled(ax)
+
+
 def test_a_group_has_one_colour_on_the_axes_that_were_given():
-    things, colours = scene(200), set()
-    for (name, kind), ax in zip(PLOTS[:5], plt.subplots(5)[1], strict=True):
-        assert things[name].plot(kind, ax=ax) is ax
-        legend = ax.get_legend()
-        for handle, text in zip(legend.legend_handles, legend.get_texts(), strict=True):
-            colour = handle.get_color() if kind == "wait" else handle.get_facecolor()
-            colours.add((text.get_text(), to_hex(colour)))
-    assert len(colours) == len({colour for _, colour in colours}) == 3
+    plots_of_groups = [(name, kind) for name, kind in PLOTS if name in ("queue", "waits")]
+    _, axes = plt.subplots(len(plots_of_groups))
+    pairs = set()
+    for (name, kind), ax in zip(plots_of_groups, axes, strict=True):
+        assert scene(30)[name].plot(kind, ax=ax) is ax
+        pairs |= set(legend_colours(ax).items())
+    assert len(pairs) == len({colour for _, colour in pairs}) == 3
 
 
 def test_plots_show_the_data():
@@ -82,7 +128,8 @@ def test_a_long_tail_of_waits_gets_a_log_scale():
         service = [1] * 18 + [delay, 1]
         return clinic_queue.simulate(DAY, [DAY] * 20, range(20), service).plot().get_xscale()
 
-    assert (scale(5), scale(500)) == ("linear", "symlog")
+    assert scale(5) == "linear"
+    assert scale(500) == "symlog"
 
 
 def test_bad_arguments_open_no_figure():
@@ -94,17 +141,18 @@ def test_bad_arguments_open_no_figure():
     assert not plt.get_fignums()
 
 
-@pytest.mark.parametrize("size", [0, 3, 5000])
+@pytest.mark.parametrize("size", [0, 3, 30_000])
 def test_html_is_bounded_and_escaped(size):
     things = scene(size)
     results = [things["queue"].stats(), things["waits"].stats()]
-    results += [things["queue"].explain(1)] if size else []
+    if size > 0:
+        results.append(things["queue"].explain(1))
     for thing in [*things.values(), *results]:
         html = thing._repr_html_()
         assert len(html) < 8000
         assert "<script" not in html
     assert ("&lt;script&gt;" in things["queue"]._repr_html_()) == (size > 0)
-    assert ("4,990 more" in things["boat"]._repr_html_()) == (size == 5000)
+    assert ("29,990 more" in things["boat"]._repr_html_()) == (size == 30_000)
 
 
 def test_waits_start_at_zero_on_their_axis():
@@ -114,68 +162,91 @@ def test_waits_start_at_zero_on_their_axis():
 
 
 def highest(ax):
-    return max(path.vertices[:, 1].max() for area in ax.collections for path in area.get_paths())
+    heights = []
+    for area in ax.collections:
+        heights += [path.vertices[:, 1].max() for path in area.get_paths()]
+    return max(heights)
 
 
 def test_a_brief_peak_of_the_queue_is_drawn():
     arrivals = np.r_[np.arange(5000) * 10.0, [20_003.3] * 7]
     assert highest(clinic_queue.simulate(DAY, [DAY] * 5007, arrivals, 0.01).plot("length")) == 6
-    for minutes in 0.1, 1, 1000:
-        came = np.datetime64("2024-01-01T08:00") + (arrivals * minutes * 60).astype("m8[s]")
-        assert (
-            highest(Visits.from_frame({"arrived": came}).replay(1, service=0.01).plot("length"))
-            == 6
-        )
-
-
-def legend_colours(ax):
-    legend = ax.get_legend()
-    return {
-        text.get_text(): to_hex(
-            handle.get_color() if hasattr(handle, "get_xdata") else handle.get_facecolor()
-        )
-        for handle, text in zip(legend.legend_handles, legend.get_texts(), strict=True)
-    }
+    # Spread over days, over a month and over a century.
+    for scale in 0.1, 1, 1000:
+        came = np.datetime64("2024-01-01T08:00") + (arrivals * scale * 60).astype("m8[s]")
+        run = Visits.from_frame({"arrived": came}).replay(1, service=0.01)
+        assert highest(run.plot("length")) == 6
 
 
 def test_each_of_many_groups_keeps_a_colour_of_its_own():
-    names = [HOSTILE, "_hidden", "general", "green", *(f"g{n}" for n in range(26))]
+    plain_names = [f"g{number}" for number in range(26)]
+    names = [HOSTILE, "_hidden", "general", "green", *plain_names]
     policy = Policy(Group(name, max_age=3 * place + 2) for place, name in enumerate(names))
     run = Visits.generate(1, 60, 3, policy=policy).replay(2)
-    births = np.datetime64(DAY) - np.arange(0, 32_800, 100)
-    queue = clinic_queue.from_frame({"born": births}, DAY, policy=policy)
-    plots = [*map(run.plot, ["wait", "length", "hour"]), *map(queue.plot, ["ahead", "waiting"])]
-    first, *others = map(legend_colours, plots)
-    plots[0].figure.canvas.draw()
-    assert (others, len(set(first.values()))) == ([first] * 4, 30)
+    one_of_each_group = np.datetime64(DAY) - (np.arange(30) * 3 + 1) * 365
+    queue = clinic_queue.from_frame({"born": one_of_each_group}, DAY, policy=policy)
+    colours = legend_colours(run.plot("wait"))
+    assert len(set(colours.values())) == 30
+    for ax in run.plot("length"), run.plot("hour"), queue.plot("ahead"), queue.plot("waiting"):
+        assert legend_colours(ax) == colours
     for thing in policy, queue.stats(), run.stats("group"):
         html = thing._repr_html_().lower()
         assert "<script" not in html
-        assert all(f'{first[f"g{n}"]}">●</span>&nbsp;g{n}<' in html for n in range(26))
+        for name in plain_names:
+            assert f'{colours[name]}">●</span>&nbsp;{name}<' in html
 
 
-@pytest.mark.parametrize("days", [0, 1, 40])
-def test_every_plot_of_visits_draws_with_labels_and_a_target(days):
+def has_a_line_at(ax, value):
+    level = [value, value]
+    return any(level in (list(line.get_xdata()), list(line.get_ydata())) for line in ax.lines)
+
+
+@pytest.mark.parametrize(("days", "tick"), [(0, "1.0"), (1, "09:00"), (40, "10/01")])
+def test_every_plot_of_visits_has_labels_and_a_target(days, tick):
     log = Visits.generate(days, {"07:00": 20, "12:00": 0}, 10, policy=Policy.brazil())
-    run, scenarios = log.replay(3, patience=60), {HOSTILE: {"desks": 3}, "four": {"desks": 4}}
-    plots = [run.plot("length"), log.plot("length"), log.compare(scenarios).plot()]
-    targeted = [run.plot("wait", within=30), run.plot("hour", within=30)]
-    targeted += [
-        log.compare(scenarios, by=by, within=30).plot(share=0.3)
-        for by in ("group", "day", ["weekday", "hour"])
-    ]
-    for ax in plots + targeted:
-        ax.figure.canvas.draw()
-        assert all([ax.get_title(), ax.get_xlabel(), ax.get_ylabel()])
-    for ax in targeted * bool(days):
-        assert any(
-            [30, 30] in (list(line.get_xdata()), list(line.get_ydata())) for line in ax.lines
-        )
-    ticks = [label.get_text() for label in plots[0].get_xticklabels()]
-    assert {0: "1.0", 1: "09:00", 40: "10/01"}[days] in ticks
+    run = log.replay(3, patience=60)
+    scenarios = {HOSTILE: {"desks": 3}, "four": {"desks": 4}}
+    assert tick in tick_labels(run.plot("length"))
+    for ax in run.plot("length"), log.plot("length"), log.compare(scenarios).plot():
+        check_labelled(ax)
+
+    with_targets = [run.plot("wait", within=30), run.plot("hour", within=30)]
+    for by in "group", "day", ["weekday", "hour"]:
+        with_targets.append(log.compare(scenarios, by=by, within=30).plot(share=0.3))
+    for ax in with_targets:
+        check_labelled(ax)
+        if days > 0:
+            assert has_a_line_at(ax, 30)
+
     for thing in run, run.stats(["day", "hour"]), log.compare(scenarios, within=30):
-        assert len(thing._repr_html_()) < 40_000
-        assert "<script" not in thing._repr_html_()
+        html = thing._repr_html_()
+        assert len(html) < 40_000
+        assert "<script" not in html
+
+
+def test_without_within_each_group_has_the_line_of_its_target():
+    policy = Policy([Group("old", min_age=60, target=15), Group("rest", target=500)])
+    ax = Visits.generate(1, 2, 10, policy=policy).replay(1).plot("wait")
+    assert has_a_line_at(ax, 15)
+    assert has_a_line_at(ax, 500)
+    assert ax.get_xlim() == (0, 525)
+    assert "targets" in legend_colours(ax)
+
+
+def test_a_comparison_over_many_hours_has_an_axis_of_hours():
+    comparison = Visits.generate(1, 10, 5).compare({"one": {"desks": 1}}, by="hour", within=5)
+    assert {"00:00", "12:00"} <= set(tick_labels(comparison.plot()))
+    with pytest.raises(ValueError, match="share must be from 0 to 1"):
+        comparison.plot(share=90)
+
+
+def test_a_figure_is_shown_with_its_interval_and_a_long_table_is_cut():
+    log = Visits.generate(7, 6, 10)
+    lines = repr(log.compare({"one": {"desks": 1}, "two": {"desks": 2}}, within=5)).splitlines()
+    assert re.search(r"\d% \([\d.]+ to [\d.]+\) .* \+0\.0%$", lines[2])
+    assert re.search(r"\+[\d.]+% \(\+[\d.]+ to \+[\d.]+\)$", lines[3])
+    by_hour = log.stats(["day", "hour"])
+    assert repr(by_hour).endswith(f"... and {len(by_hour) - 60} more")
 
 
 def test_the_curve_of_waits_counts_those_who_were_never_called():

@@ -30,7 +30,9 @@ TABLE = {
 def queue():
     queue = clinic_queue(DAY)
     queue.join_many(TABLE["born"][:3], TABLE["name"][:3])
-    queue.leave(2), queue.serve(), queue.join("01/01/2016", "Davi")
+    queue.leave(2)
+    queue.serve()
+    queue.join("01/01/2016", "Davi")
     return queue
 
 
@@ -59,9 +61,13 @@ def test_birth_dates_of_a_crowd():
 
 @pytest.mark.parametrize("export", ["to_dict", "to_pandas", "to_polars"])
 def test_what_goes_out_comes_back(export):
-    news, boat, queue = sbc(), lifeboat(), clinic_queue(DAY, child_max_age=30)
-    news.add("raio", 2, 10), news.add("fome", 3_100_000, 10.5)
-    boat.add("Zé", "M", 7, programmer=True), boat.add("Inês", "F", 31, doctor=True)
+    news = sbc()
+    boat = lifeboat()
+    queue = clinic_queue(DAY, child_max_age=30)
+    news.add("raio", 2, 10)
+    news.add("fome", 3_100_000, 10.5)
+    boat.add("Zé", "M", 7, programmer=True)
+    boat.add("Inês", "F", 31, doctor=True)
     queue.join_many(TABLE["born"], TABLE["name"])
     news_frame, boat_frame, queue_frame = (getattr(x, export)() for x in (news, boat, queue))
     assert sbc.from_frame(news_frame) == news

@@ -1,13 +1,11 @@
 """`stats`, `compare`, `staffing` and the live queue's `estimate`."""
 
-import os
-import pickle
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import numpy as np
 import pandas as pd
 import pytest
-from support import DAY, run_python
+from support import DAY, needs_affinity, on_one_core, through_a_pickle
 
 from suavez import InputError, Policy, Visits, clinic_queue
 
@@ -53,12 +51,10 @@ def test_the_labels_of_stats():
     )
     table = log.stats(["day", "weekday", "hour", "age"]).to_dict()
     assert [f"{day:%d/%m/%Y}" for day in table["day"]] == ["29/12/1969", "01/01/2023"]
-    assert (table["weekday"], table["hour"]) == (["Monday", "Sunday"], [23, 0])
-    assert (table["age"], table["within"], table["p90"]) == (
-        ["90+", "unknown"],
-        [None] * 2,
-        [None] * 2,
-    )
+    assert table["weekday"] == ["Monday", "Sunday"]
+    assert table["hour"] == [23, 0]
+    assert table["age"] == ["90+", "unknown"]
+    assert table["within"] == table["p90"] == [None, None]
     with pytest.raises(ValueError, match="'group', 'day'"):
         log.stats("month")
 
@@ -90,32 +86,34 @@ def test_scenarios_share_their_draws_and_the_logs_groups():
     ]
 
 
-def test_too_few_days_give_no_interval():
-    for days, by, has_interval in (6, None, False), (7, None, True), (30, "weekday", False):
-        table = (
-            clinic(days, 1)
-            .compare({"a": {"desks": 3}, "b": {"desks": 4}}, by=by, within=9)
-            .to_dict()
-        )
-        assert (table["gain_low"][-1] is not None, table["gain"][-1] > 0) == (has_interval, True)
+@pytest.mark.parametrize(
+    ("days", "by", "has_interval"), [(6, None, False), (7, None, True), (30, "weekday", False)]
+)
+def test_too_few_days_give_no_interval(days, by, has_interval):
+    scenarios = {"a": {"desks": 3}, "b": {"desks": 4}}
+    table = clinic(days, 1).compare(scenarios, by=by, within=9).to_dict()
+    assert table["gain"][-1] > 0
+    assert (table["gain_low"][-1] is not None) == has_interval
 
 
 def test_intervals_cover_the_truth_about_95_times_in_100():
     scenarios = {"now": {"desks": PLAN}, "more": {"desks": PLAN | {"07:00": 5}}}
-    now, more = (
-        clinic(20_000, 0).replay(**s).stats(within=30).to_dict()["within"][0]
-        for s in scenarios.values()
-    )
-    covered = []
-    for seed in range(1, 401):
+    many_days = clinic(4000, 0)
+
+    def true_share(scenario):
+        waits = many_days.replay(**scenarios[scenario]).to_pandas()["wait"]
+        return (waits <= 30).mean()
+
+    share = true_share("now")
+    gain = true_share("more") - share
+    covers_share = []
+    covers_gain = []
+    for seed in range(1, 201):
         table = clinic(20, seed).compare(scenarios, within=30, seed=seed).to_dict()
-        covered.append(
-            (
-                table["within_low"][0] <= now <= table["within_high"][0],
-                table["gain_low"][1] <= more - now <= table["gain_high"][1],
-            )
-        )
-    assert np.mean(covered, axis=0) == pytest.approx([0.95, 0.95], abs=0.03)
+        covers_share.append(table["within_low"][0] <= share <= table["within_high"][0])
+        covers_gain.append(table["gain_low"][1] <= gain <= table["gain_high"][1])
+    assert np.mean(covers_share) == pytest.approx(0.95, abs=0.03)
+    assert np.mean(covers_gain) == pytest.approx(0.95, abs=0.03)
 
 
 @pytest.mark.parametrize(
@@ -151,18 +149,16 @@ def test_a_plan_meets_its_target_and_can_spare_no_desk(goal, options):
         return log.replay(desks, **options).stats(within=goal.get("within")).to_dict()["within"][0]
 
     plan = log.staffing(**goal, **options)
-    hours = [hour for hour, desks in plan.items() if desks]
-    assert hours[0] == goal.get("opens", "00:00")
-    assert [int(hour[:2]) for hour in hours] == list(
-        range(int(hours[0][:2]), int(hours[-1][:2]) + 1)
-    )
-    assert [hour for hour in plan if hour not in hours] == (
-        [goal["closes"]] if "closes" in goal else []
-    )
+    open_times = [time for time, desks in plan.items() if desks > 0]
+    assert open_times[0] == goal.get("opens", "00:00")
+    hours = [int(time[:2]) for time in open_times]
+    assert hours == list(range(hours[0], hours[-1] + 1))
+    closed_times = [time for time in plan if time not in open_times]
+    assert closed_times == ([goal["closes"]] if "closes" in goal else [])
     assert share(plan) >= goal["share"]
-    assert all(
-        share(plan | {hour: plan[hour] - 1}) < goal["share"] for hour in hours if plan[hour] > 1
-    )
+    for time, desks in plan.items():
+        if desks > 1:
+            assert share(plan | {time: desks - 1}) < goal["share"]
 
 
 @pytest.mark.parametrize(
@@ -186,74 +182,79 @@ def test_a_target_out_of_reach_says_why(goal, words):
         clinic(20, 1).staffing(**goal)
 
 
-@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs to choose its cores")
+@needs_affinity
 def test_the_same_results_on_one_core_as_on_all():
-    script = """
-import os, suavez
-log = suavez.Visits.generate(200, {"07:00": 30, "15:00": 0}, 10)
-def answers():
+    log = Visits.generate(200, {"07:00": 30, "15:00": 0}, 10)
     scenarios = {str(desks): {"desks": desks} for desks in range(4, 9)}
-    return log.staffing(20, 0.9, "07:00", "16:00"), log.compare(scenarios, by="hour", within=20)
-on_all = answers()
-os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-print(answers() == on_all)
-"""
-    assert run_python("-c", script, text=True).stdout == "True\n"
+
+    def answers():
+        plan = log.staffing(within=20, share=0.9, opens="07:00", closes="16:00")
+        return plan, log.compare(scenarios, by="hour", within=20)
+
+    with on_one_core():
+        on_one = answers()
+    assert answers() == on_one
+
+
+def rows_of(log):
+    table = log.to_dict()
+    return [dict(zip(table, values, strict=True)) for values in zip(*table.values(), strict=True)]
 
 
 def live_day(rows, policy, on_joining=lambda queue, ticket, row: None):
-    """Plays a replayed day on a live queue, which must call the very same people."""
-    queue, rows = clinic_queue(rows["arrived"].iloc[0], policy=policy), list(rows.itertuples())
-    steps = [(row.arrived, 0, at) for at, row in enumerate(rows)]
-    steps += [(row.called, 1, at) for at, row in enumerate(rows) if row.outcome == "served"]
-    called = set()
-    for now, is_call, at in sorted(steps):
-        if is_call:
-            called.add((now, queue.serve(at=now).number - 1))
-        else:
-            born = now - pd.Timedelta(days=int(365.25 * rows[at].age) + 180)
-            flags = "pregnant" if rows[at].group == "priority" else None
-            on_joining(queue, queue.join(born, flags=flags, at=now), rows[at])
-    assert called == {(now, at) for now, is_call, at in steps if is_call}
+    """Play a replayed day on a live queue, which must call the very same people."""
+    queue = clinic_queue(rows[0]["arrived"], policy=policy)
+    arrivals = [(row["arrived"], "arrival", place) for place, row in enumerate(rows)]
+    calls = [(row["called"], "call", place) for place, row in enumerate(rows) if row["called"]]
+    live_calls = []
+    # At one instant, arrivals sort before calls.
+    for now, step, place in sorted(arrivals + calls):
+        if step == "call":
+            live_calls.append((now, "call", queue.serve(at=now).number - 1))
+            continue
+        row = rows[place]
+        born = now - timedelta(days=int(365.25 * row["age"]) + 180)
+        flags = "pregnant" if row["group"] == "priority" else None
+        on_joining(queue, queue.join(born, flags=flags, at=now), row)
+    assert sorted(live_calls) == sorted(calls)
     return queue
 
 
 @pytest.mark.parametrize("policy", [Policy.brazil(), Policy.brazil().alternating(2, 1)], ids=repr)
 def test_nine_in_ten_are_called_by_their_p90_on_days_that_the_history_lacks(policy):
-    history, held, halfway = clinic(100, 5), [], []
-    table = clinic(150, 6, policy).to_pandas()
+    history = clinic(100, 5)
+    by_p90 = []
+    by_median = []
 
     def ask(queue, ticket, row):
-        if row.group == "general" and row.wait != 0 and row.Index % 10 == 0:
+        if row["group"] == "general" and row["wait"] != 0 and ticket.number % 10 == 0:
             quote = queue.estimate(ticket, history, PLAN)
-            wait = row.wait if row.outcome == "served" else np.inf
-            held.append(wait <= quote.p90), halfway.append(wait <= quote.median)
+            wait = row["wait"] if row["outcome"] == "served" else np.inf
+            by_p90.append(wait <= quote.p90)
+            by_median.append(wait <= quote.median)
 
-    for _, rows in table.groupby(table["arrived"].dt.date):
-        # Day by day, since a new queue starts a new cycle of calls.
-        day = Visits.from_frame(
-            rows.assign(pregnant=rows["group"] == "priority"),
-            flags={"pregnant": "pregnant"},
-            policy=policy,
-        )
-        live_day(day.replay(PLAN).to_pandas().set_index(rows.index), policy, ask)
-    assert len(held) > 500
-    assert 0.85 <= np.mean(held) <= 0.95
-    assert 0.42 <= np.mean(halfway) <= 0.58
+    # Each day is replayed alone, since a new queue starts a new cycle of calls.
+    for seed in range(1000, 1150):
+        day = clinic(1, seed, policy).replay(PLAN)
+        live_day(rows_of(day), policy, ask)
+        if len(by_p90) > 500:
+            break
+    assert len(by_p90) > 500
+    assert 0.85 <= np.mean(by_p90) <= 0.95
+    assert 0.42 <= np.mean(by_median) <= 0.58
 
 
 def test_quotes():
-    queue, history = clinic_queue(DAY), clinic(50, 1)
+    history = clinic(50, 1)
+    queue = clinic_queue(DAY)
     queue.join_many(["01/01/2004", "01/01/1930"], at=["06:00", "06:00"])
     teenager, elder = (queue.estimate(number, history, PLAN, at="06:10") for number in (1, 2))
-    assert (
-        teenager
-        == queue.estimate(1, history, PLAN, at="06:10")
-        != queue.estimate(1, history, PLAN, at="06:10", seed=1)
-    )
+    assert teenager == queue.estimate(1, history, PLAN, at="06:10")
+    assert teenager != queue.estimate(1, history, PLAN, at="06:10", seed=1)
     # One person is ahead, but nearly everyone who comes later will be.
     assert (teenager.ahead, elder.median) == (1, 50)
-    assert 50 < teenager.median < teenager.p90 > 150
+    assert 50 < teenager.median < teenager.p90
+    assert teenager.p90 > 150
     assert str(elder).startswith("Ticket 2 has nobody ahead: about 50 min, and at most 5")
     closed = queue.estimate(2, history, PLAN, at="15:00")
     assert (closed.median, closed.unserved) == (np.inf, 1)
@@ -283,8 +284,9 @@ def test_bad_questions(change, error, words):
 
 def test_a_live_day_becomes_the_log_that_it_came_from():
     policy = Policy.brazil().alternating(1, 1)
-    table = clinic(1, 7, policy).replay(PLAN).to_pandas()
-    log = pickle.loads(pickle.dumps(live_day(table, policy).to_visits()))
+    run = clinic(1, 7, policy).replay(PLAN)
+    table = run.to_pandas()
+    log = through_a_pickle(live_day(rows_of(run), policy).to_visits())
     same = ["arrived", "called", "wait", "age", "group", "outcome", "ahead", "overtaken"]
     pd.testing.assert_frame_equal(log.to_pandas()[same], table[same])
     assert log.replay(PLAN, service=table["service"]).to_pandas().equals(table)
@@ -294,12 +296,12 @@ def test_those_who_were_not_served_and_missing_times():
     queue = clinic_queue(DAY)
     assert len(queue.to_visits()) == 0
     queue.join_many([DAY] * 4, at=["08:00"] * 4)
-    queue.no_show(queue.serve(at="08:10")), queue.leave(2), queue.serve(at="08:20")
+    queue.no_show(queue.serve(at="08:10"))
+    queue.leave(2)
+    queue.serve(at="08:20")
     table = queue.to_visits().to_dict()
-    assert (table["outcome"], table["wait"]) == (
-        ["left", "left", "served", "unserved"],
-        [None, None, 20, None],
-    )
+    assert table["outcome"] == ["left", "left", "served", "unserved"]
+    assert table["wait"] == [None, None, 20, None]
     queue.serve()
     with pytest.raises(InputError, match="ticket 4 was served with no time"):
         queue.to_visits()

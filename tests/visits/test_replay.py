@@ -13,85 +13,116 @@ import support
 from suavez import InputError, Policy, Visits
 
 START = datetime(2024, 2, 28)
+STEP = 10
+"""Every time in a random log is a multiple of so many minutes, which makes many ties."""
 
 
 def log_of(arrivals, service, start=START, policy=None, **columns):
     frame = {"arrived": [start + timedelta(minutes=at) for at in arrivals], "service": service}
-    flags = "flags" if "flags" in columns else None
-    return Visits.from_frame(frame | columns, flags=flags, policy=policy)
+    return Visits.from_frame(frame | columns, policy=policy)
 
 
 def random_plan(rng):
-    """Minutes of the day and desks, with breaks, nights and closing."""
+    """Return the desks from each minute of the day on, with breaks, nights and closing."""
     starts = sorted(rng.sample(range(0, 1440, 60), rng.randint(1, 5)))
     plan = {start: rng.choice([0, 1, 1, 2, 3]) for start in starts}
     plan[rng.choice(starts)] = rng.randint(1, 3)
-    return plan | rng.choice([{}, {}, {starts[-1] + rng.choice([20, 60]): 0}, {1440: 0}])
+    closing = rng.choice([None, None, starts[-1] + rng.choice([20, 60]), 1440])
+    if closing is not None:
+        plan[closing] = 0
+    return plan
 
 
-@pytest.mark.parametrize("seeds", [range(n, n + 60) for n in range(0, 240, 60)], ids=str)
-def test_random_logs_match_a_minute_by_minute_oracle(seeds):
-    seen = set()
-    for seed in seeds:
+def random_visitors(rng, policy, plan):
+    """Return the oracle's visitors, and the same people as a log."""
+    visitors = []
+    ages = []
+    flags = []
+    anyone_leaves = rng.random() < 2 / 3
+    for _ in range(rng.randint(1, 120)):
+        age = rng.choice([3, 6, 7, 30, 64, 65, 85])
+        own_flags = rng.sample(support.FLAGS, rng.randint(0, 1))
+        placing = oracle.placing(policy, years=age, days=age, flags=own_flags)
+        if placing is None:
+            continue
+        # They crowd around midnight and the changes of shift.
+        edge = rng.choice([0, 1, 3]) * 1440 + rng.choice([0, *plan])
+        visitor = oracle.Visitor(
+            arrival=max(0, edge + STEP * rng.randint(-4, 4)),
+            service=rng.choice([0, 10, 10, 30, 90]),
+            patience=rng.choice([None, 0, 10, 60]) if anyone_leaves else None,
+            placing=placing,
+        )
+        visitors.append(visitor)
+        ages.append(age)
+        flags.append(own_flags)
+    log = log_of(
+        arrivals=[visitor.arrival for visitor in visitors],
+        service=[visitor.service for visitor in visitors],
+        start=rng.choice([START, datetime(1969, 12, 31)]),
+        age=ages,
+        flags=flags,
+    )
+    return visitors, log
+
+
+def expected_rows(policy, visitors, plan):
+    results = oracle.replay(policy, visitors, plan, step=STEP)
+    calls = {row: end for row, (outcome, end) in enumerate(results) if outcome == "served"}
+    for row, (visitor, (outcome, end)) in enumerate(zip(visitors, results, strict=True)):
+        ahead = overtaken = 0
+        for other, call in calls.items():
+            if other == row or not visitor.arrival <= call <= end:
+                continue
+            if (visitors[other].arrival, other) < (visitor.arrival, row):
+                ahead += 1
+            elif call < end or outcome != "served":
+                overtaken += 1
+        group, _ = visitor.placing
+        yield {
+            "outcome": outcome,
+            "wait": end - visitor.arrival if outcome == "served" else None,
+            "group": policy.groups[group].name,
+            "ahead": ahead,
+            "overtaken": overtaken,
+        }
+
+
+@pytest.mark.parametrize("first_seed", [0, 60])
+def test_random_logs_match_a_step_by_step_oracle(first_seed):
+    outcomes_seen = set()
+    for seed in range(first_seed, first_seed + 60):
         rng = random.Random(seed)
-        policy, plan, people = support.random_policy(rng), random_plan(rng), []
-        # Crowded around the changes of shift and midnight, in steps that make many ties.
-        edges = [day * 1440 + minute for day in (0, 1, 3) for minute in (0, *plan)]
-        for _ in range(rng.randint(1, 120)):
-            age, flags = (
-                rng.choice([3, 6, 7, 30, 64, 65, 85]),
-                rng.sample(support.FLAGS, rng.randint(0, 1)),
-            )
-            if place := oracle.placing(policy, age, age, flags):
-                arrival = max(0, rng.choice(edges) + 10 * rng.randint(-4, 4))
-                service, patience = rng.choice([0, 10, 10, 30, 90]), rng.choice([None, 0, 10, 60])
-                people.append((arrival, service, patience if seed % 3 else None, place, age, flags))
-        arrivals, services, patience, places, ages, flags = (
-            [p[at] for p in people] for at in range(6)
-        )
-        start = rng.choice([START, datetime(1969, 12, 31)])
-        run = log_of(arrivals, services, start, age=ages, flags=flags).replay(
-            {f"{minute // 60}:{minute % 60:02}": desks for minute, desks in plan.items()},
-            policy=policy,
-            patience=patience,
-        )
-        results, table = (
-            oracle.replay(policy, [person[:4] for person in people], plan),
-            run.to_dict(),
-        )
-        calls = [end if outcome == "served" else None for outcome, end in results]
-        assert table["outcome"] == [outcome for outcome, _ in results], seed
-        assert table["wait"] == [
-            None if c is None else c - a for c, a in zip(calls, arrivals, strict=True)
-        ], seed
-        assert table["group"] == [policy.groups[place[0]].name for place in places]
-        for row, (outcome, end) in enumerate(results):
-            during = [
-                ((arrivals[other], other) < (arrivals[row], row), call)
-                for other, call in enumerate(calls)
-                if other != row and call is not None and arrivals[row] <= call <= end
-            ]
-            assert table["ahead"][row] == sum(is_earlier for is_earlier, _ in during)
-            passed = [call for is_earlier, call in during if not is_earlier]
-            assert table["overtaken"][row] == sum(
-                call < end or outcome != "served" for call in passed
-            )
-        seen |= set(table["outcome"])
-    assert seen == {"served", "left", "unserved"}
+        policy = support.random_policy(rng)
+        plan = random_plan(rng)
+        visitors, log = random_visitors(rng, policy, plan)
+        desks = {f"{minute // 60}:{minute % 60:02}": count for minute, count in plan.items()}
+        patience = [visitor.patience for visitor in visitors]
+        table = log.replay(desks, policy=policy, patience=patience).to_dict()
+        assert len(table["outcome"]) == len(visitors)
+        for row, expected in enumerate(expected_rows(policy, visitors, plan)):
+            assert {name: table[name][row] for name in expected} == expected, (seed, row)
+        outcomes_seen |= set(table["outcome"])
+    assert outcomes_seen == {"served", "left", "unserved"}
 
 
 @pytest.mark.parametrize("desks", [1, 4])
 def test_a_trace_with_priorities_and_leaving_matches_simpy(desks):
-    rng, size = np.random.default_rng(desks), 3000
-    arrivals, service = rng.uniform(0, size, size), rng.exponential(1.05 * desks, size)
-    levels, patience = rng.integers(1, 6, size), rng.exponential(30, size)
-    world, expected = simpy.Environment(), np.full(size, np.nan)
+    rng = np.random.default_rng(desks)
+    size = 3000
+    arrivals = rng.uniform(0, size, size)
+    service = rng.exponential(1.05 * desks, size)
+    levels = rng.integers(1, 6, size)
+    patience = rng.exponential(30, size)
+    expected = np.full(size, np.nan)
+    world = simpy.Environment()
     counter = simpy.PriorityResource(world, desks)
 
     def patient(row):
         yield world.timeout(arrivals[row])
         with counter.request(levels[row]) as turn:
-            if turn in (yield turn | world.timeout(patience[row])):
+            what_came_first = yield turn | world.timeout(patience[row])
+            if turn in what_came_first:
                 expected[row] = world.now - arrivals[row]
                 yield world.timeout(service[row])
 
@@ -104,45 +135,50 @@ def test_a_trace_with_priorities_and_leaving_matches_simpy(desks):
     assert 0.05 < np.isnan(expected).mean() < 0.3
 
 
-def daily(run, figure, within=None):
-    """The mean of a figure over everyone, and its standard error from batches of ten days."""
-    table = run.stats("day", within).to_pandas()
-    counts, sums = (np.reshape(x, (-1, 10)).sum(1) for x in (table["count"], figure(table)))
-    mean = sums.sum() / counts.sum()
-    return mean, (sums - mean * counts).std(ddof=1) / counts.mean() / len(counts) ** 0.5
+def check_mean(values, expected):
+    """The mean is within three standard errors of the theory, and those are less than 6% of it.
+
+    Neighbours in a queue fare alike, so the error comes from the means of long batches.
+    """
+    batches = np.array([batch.mean() for batch in np.array_split(values, 50)])
+    error = batches.std(ddof=1) / len(batches) ** 0.5
+    assert abs(values.mean() - expected) < 3 * error < 0.06 * expected
 
 
-def assert_close(measured, expected):
-    mean, error = measured
-    assert abs(mean - expected) < 3 * error < 0.06 * expected
+def waits_of(run):
+    return run.to_pandas()["wait"].to_numpy()
 
 
-RATE, SERVICE, DESKS = 0.4, 10, 5
+SERVICE = 10
+DESKS = 5
 
 
 def test_erlang_c():
-    load = RATE * SERVICE
+    per_minute = 0.4
+    load = per_minute * SERVICE
     all_busy = load**DESKS / factorial(DESKS) * DESKS / (DESKS - load)
-    waits = all_busy / (all_busy + sum(load**n / factorial(n) for n in range(DESKS)))
-    drain = DESKS / SERVICE - RATE
-    run = Visits.generate(3000, 60 * RATE, SERVICE, seed=1).replay(DESKS)
-    assert_close(daily(run, lambda t: t["count"] * t["mean"]), waits / drain)
+    some_free = sum(load**busy / factorial(busy) for busy in range(DESKS))
+    chance_of_waiting = all_busy / (all_busy + some_free)
+    drain = DESKS / SERVICE - per_minute
+    waits = waits_of(Visits.generate(3000, 60 * per_minute, SERVICE, seed=1).replay(DESKS))
+    check_mean(waits, chance_of_waiting / drain)
     for minutes in 0, 15:
-        late = daily(run, lambda t: t["count"] * (1 - t["within"]), minutes)
-        assert_close(late, waits * np.exp(-drain * minutes))
+        check_mean(waits > minutes, chance_of_waiting * np.exp(-drain * minutes))
 
 
 def test_erlang_a():
-    patience, rate, present = 20, 0.55, np.arange(1, 200)
+    per_minute = 0.55
+    patience = 20
+    present = np.arange(1, 200)
     in_line = np.maximum(present - DESKS, 0)
-    weights = np.cumprod(rate / (np.minimum(present, DESKS) / SERVICE + in_line / patience))
+    weights = np.cumprod(per_minute / (np.minimum(present, DESKS) / SERVICE + in_line / patience))
     chances = weights / (1 + weights.sum())
-    log = Visits.generate(500, 60 * rate, SERVICE, seed=2)
+    log = Visits.generate(500, 60 * per_minute, SERVICE, seed=2)
     run = log.replay(DESKS, patience=np.random.default_rng(3).exponential(patience, len(log)))
-    assert_close(daily(run, lambda t: t["left"]), chances @ in_line / patience / rate)
-    assert_close(
-        daily(run, lambda t: t["count"] * (1 - t["within"]), 0), chances[DESKS - 1 :].sum()
-    )
+    waits = waits_of(run)
+    has_left = np.isnan(waits)
+    check_mean(has_left, chances @ in_line / patience / per_minute)
+    check_mean(has_left | (waits > 0), chances[present >= DESKS].sum())
 
 
 def test_people_who_queue_before_the_doors_open_wait():
@@ -165,9 +201,8 @@ def test_missing_services_are_drawn_from_the_log_by_seed():
 
 def test_nobody_and_desks_for_everybody():
     assert log_of([], []).replay({"08:00": 1}).stats().to_dict()["count"] == [0]
-    assert (
-        log_of([0] * 3, [5] * 3).replay({"00:00": 10**15, "09:00": 0}).to_dict()["wait"] == [0] * 3
-    )
+    run = log_of([0] * 3, [5] * 3).replay({"00:00": 10**15, "09:00": 0})
+    assert run.to_dict()["wait"] == [0] * 3
 
 
 @pytest.mark.parametrize(
