@@ -41,6 +41,10 @@ class People(NamedTuple):
     """A bit for each of `flag_names`."""
     flag_names: list[str]
 
+    def row_index(self) -> NDArray[np.intp]:
+        """Return `rows` to index with. Short of memory, numpy crashes converting an index."""
+        return self.rows.astype(np.intp)
+
 
 class Demand(NamedTuple):
     """All that the core needs to serve the people, but the desks. It reads the fields by name."""
@@ -98,7 +102,7 @@ class Record:
     ) -> Self:
         """Make one from columns that are in the order of the input."""
         people = _in_order_of_arrival(arrived, ages, flags)
-        rows = people.rows
+        rows = people.row_index()
         return cls(
             people=people,
             policy=policy,
@@ -154,7 +158,7 @@ class Record:
             return np.empty(0)
         if times.is_one_value(given):
             return np.array([times.length(given, "patience")])
-        minutes = self._column_of_minutes(given, "patience")[self.people.rows]
+        minutes = self._column_of_minutes(given, "patience")[self.people.row_index()]
         # Someone whose patience is missing never leaves.
         return np.where(np.isnan(minutes), np.inf, minutes)
 
@@ -166,7 +170,7 @@ class Record:
             return np.repeat(for_everyone, len(self))
         # Checked before it is reordered, so that an error names the row of the input.
         minutes = checked_services(self._column_of_minutes(given, "service"))
-        return minutes[self.people.rows]
+        return minutes[self.people.row_index()]
 
     def _column_of_minutes(self, column: Any, what: str) -> Floats:
         minutes = times.lengths(column, what)
@@ -183,9 +187,9 @@ def _in_order_of_arrival(arrived: Floats, ages: Ages | None, flags: FlagColumn |
     years, days = ages
     flag_names, bits = flags
     check_lengths({"arrived": arrived, "age": years, "flags": bits})
-    rows = np.argsort(arrived, kind="stable").astype(np.uint32)
+    rows = np.argsort(arrived, kind="stable")
     return People(
-        rows=rows,
+        rows=rows.astype(np.uint32),
         arrived=arrived[rows],
         years=years[rows],
         days=days[rows],

@@ -109,7 +109,7 @@ def targets(record: Record, within: Any) -> Floats:
     if within is not None:
         return np.full(len(record), times.length(within, "within"))
     by_group = [np.nan if group.target is None else group.target for group in record.policy.groups]
-    return np.array(by_group)[record.groups]
+    return np.array(by_group)[record.groups.astype(np.intp)]
 
 
 def in_time(record: Record, targets: Floats) -> Floats:

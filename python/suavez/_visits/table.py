@@ -50,5 +50,5 @@ def visits_table(record: Record, count: int | None = None) -> Table:
 def _places_of_input_rows(record: Record) -> NDArray[np.intp]:
     """Return where each row of the input is in the record's arrays."""
     places = np.empty(len(record), np.intp)
-    places[record.people.rows] = np.arange(len(record))
+    places[record.people.row_index()] = np.arange(len(record))
     return places
