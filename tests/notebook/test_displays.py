@@ -102,7 +102,7 @@ def test_a_group_has_one_colour_on_the_axes_that_were_given():
     _, axes = plt.subplots(len(plots_of_groups))
     pairs = set()
     for (name, kind), ax in zip(plots_of_groups, axes, strict=True):
-        assert scene(30)[name].plot(kind, ax=ax) is ax
+        assert scene(200)[name].plot(kind, ax=ax) is ax
         pairs |= set(legend_colours(ax).items())
     assert len(pairs) == len({colour for _, colour in pairs}) == 3
 
@@ -138,6 +138,8 @@ def test_bad_arguments_open_no_figure():
         things["queue"].plot("pie")
     with pytest.raises(ValueError, match="0 or more"):
         things["boat"].plot(seats=-1)
+    with pytest.raises(TypeError, match="one matplotlib Axes, not list"):
+        things["news"].plot(ax=[])
     assert not plt.get_fignums()
 
 
@@ -153,6 +155,13 @@ def test_html_is_bounded_and_escaped(size):
         assert "<script" not in html
     assert ("&lt;script&gt;" in things["queue"]._repr_html_()) == (size > 0)
     assert ("29,990 more" in things["boat"]._repr_html_()) == (size == 30_000)
+
+
+def test_the_html_of_no_shows_and_of_a_policy_by_age():
+    queue = clinic_queue(DAY, policy=Policy.brazil())
+    queue.no_show(queue.join(DAY))
+    assert "0 left, 1 no-show" in queue._repr_html_()
+    assert ">age 80 or over<" in queue.policy._repr_html_()
 
 
 def test_waits_start_at_zero_on_their_axis():

@@ -1,5 +1,6 @@
 """`stats`, `compare`, `staffing` and the live queue's `estimate`."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -256,6 +257,9 @@ def test_quotes():
     assert 50 < teenager.median < teenager.p90
     assert teenager.p90 > 150
     assert str(elder).startswith("Ticket 2 has nobody ahead: about 50 min, and at most 5")
+    assert str(elder) in elder._repr_html_()
+    unsure = replace(elder, p90=np.inf, unserved=0.25)
+    assert str(unsure).endswith("about 50 min, with a 25% chance of no call today.")
     closed = queue.estimate(2, history, PLAN, at="15:00")
     assert (closed.median, closed.unserved) == (np.inf, 1)
     assert str(closed) == "Ticket 2 has nobody ahead, and is unlikely to be called today."

@@ -199,6 +199,14 @@ def test_missing_services_are_drawn_from_the_log_by_seed():
     assert log.replay(1, service=timedelta(seconds=90)).to_dict()["wait"][:3] == [0, 0.5, 1]
 
 
+def test_a_replay_has_its_own_policy_and_figures():
+    log = log_of([0, 0], [5, 5], age=[30, 70])
+    run = log.replay(1, policy=Policy.brazil())
+    assert (log.policy, run.policy) == (Policy.fifo(), Policy.brazil())
+    assert run.stats() != log.stats()
+    assert run.stats() != run.stats().to_dict()
+
+
 def test_nobody_and_desks_for_everybody():
     assert log_of([], []).replay({"08:00": 1}).stats().to_dict()["count"] == [0]
     run = log_of([0] * 3, [5] * 3).replay({"00:00": 10**15, "09:00": 0})
@@ -228,6 +236,7 @@ def test_nobody_and_desks_for_everybody():
         ({"policy": Policy.brazil()}, InputError, 'row 1: the age is missing, and the group "80'),
         ({"policy": Policy.manchester()}, InputError, "row 1: .* matches no group"),
         ({"seed": None}, TypeError, "integer"),
+        ({"seed": -1}, InputError, "0 or more"),
     ],
     ids=repr,
 )
