@@ -4,42 +4,78 @@ import re
 from datetime import date
 from hashlib import sha256
 from pathlib import Path
+from random import Random
 
 import pytest
 from support import CASES, PROBLEMS, run_command
-from tools import BUILT_IN as EXERCISES
+from tools import BUILT_IN, run_main
 
 import suavez
 from suavez import InputError
-from suavez.grading._messages import Writer, _messages
+from suavez.grading._messages import Message, Writer, _messages
 from suavez.grading._settings import Settings
 
 each_problem = pytest.mark.parametrize("problem", PROBLEMS)
 
 
-def generated(problem, seed):
-    return EXERCISES[problem].exercise(Settings(seed=seed)).cases()
+def generated(problem, seed=0):
+    return BUILT_IN[problem].exercise(Settings(seed=seed)).cases()
+
+
+def small_inputs(problem, seed):
+    """The rows of the cases that come before the first of 1,000 rows. The rest are never made."""
+    for _, rows in BUILT_IN[problem].cases(Random(f"{problem} {seed}")):
+        if len(rows) >= 1000:
+            return
+        yield rows
 
 
 @pytest.mark.parametrize(
-    ("problem", "released"),
-    [("sbc", "fd4742a504b7"), ("lifeboat", "70be29282e3c"), ("clinic_queue", "5d1abfa179ff")],
+    ("problem", "seed", "released"),
+    [
+        ("sbc", 0, "00c770708fb8"),
+        ("sbc", 1, "fd4742a504b7"),
+        ("lifeboat", 0, "398b993e71ab"),
+        ("lifeboat", 1, "70be29282e3c"),
+        ("clinic_queue", 0, "a2eca54d2aeb"),
+    ],
 )
-def test_a_seed_gives_the_cases_that_it_always_gave(problem, released):
-    inputs = b"".join(case.input for case in generated(problem, 1))
+def test_a_seed_gives_the_cases_that_it_always_gave(problem, seed, released):
+    inputs = b"".join(case.input for case in generated(problem, seed))
     assert sha256(inputs).hexdigest()[:12] == released
 
 
 @each_problem
-@pytest.mark.parametrize("seed", [0, 1])
-def test_cases_are_valid_and_fair_and_the_model_is_right(problem, seed):
-    exercise, cases = EXERCISES[problem], generated(problem, seed)
+def test_cases_are_valid_and_fair_and_the_model_is_right(problem):
+    rules = BUILT_IN[problem]
+    cases = generated(problem)
     assert (CASES / problem / "rules/sample.in").read_bytes() in [case.input for case in cases]
-    assert [len(case.input) for case in cases] == sorted(len(case.input) for case in cases)
+    sizes = [len(case.input) for case in cases]
+    assert sizes == sorted(sizes)
     for case in cases:
         assert case.input.isascii()
-        assert exercise.is_fair(exercise.validate(case.input))
-        assert exercise.model(case.rows).encode() == case.answer
+        assert rules.is_fair(case.rows)
+        if len(case.rows) < 20_000:
+            assert rules.is_fair(rules.validate(case.input))
+            assert rules.model(case.rows).encode() == case.answer
+        else:
+            # A crowd's lines are all written alike, and the test of bounds looks at every one.
+            assert rules.is_fair(rules.validate(rules.render(case.rows[:2000]).encode()))
+
+
+def test_the_model_is_right_on_a_crowd_with_every_birth_date():
+    (crowd,) = [case for case in generated("clinic_queue") if case.name == "largest-every-date"]
+    assert BUILT_IN["clinic_queue"].model(crowd.rows).encode() == crowd.answer
+
+
+@each_problem
+def test_another_seeds_cases_are_valid_and_fair_too(problem):
+    rules = BUILT_IN[problem]
+    for rows in small_inputs(problem, seed=1):
+        text = rules.render(rows).encode()
+        assert text.isascii()
+        assert rules.is_fair(rules.validate(text))
+        assert rules.model(rows).encode() == rules.solve(text)
 
 
 def test_the_cases_of_the_latest_seed_are_made_only_once():
@@ -51,71 +87,97 @@ def test_the_cases_of_the_latest_seed_are_made_only_once():
     assert [case.input for case in again] == [case.input for case in first]
 
 
-def span(problem, measure):
-    values = [value for case in generated(problem, 0) for value in measure(case.rows)]
+def span_of_cases(problem, measure):
+    values = [measure(case.rows) for case in generated(problem)]
+    return min(values), max(values)
+
+
+def span_of_rows(problem, measure):
+    values = set()
+    for case in generated(problem):
+        values.update(map(measure, case.rows))
     return min(values), max(values)
 
 
 def test_every_bound_is_reached():
-    assert span("sbc", lambda rows: (len(row.cause) for row in rows)) == (1, 99)
-    assert span("sbc", lambda rows: (row.deaths for row in rows)) == (1, 999_999_999)
-    assert span("sbc", lambda rows: (row.shock for row in rows)) == (1, 99)
-    assert span("sbc", lambda rows: [sum(row.case == 0 for row in rows)]) == (1, 9)
-    assert span("lifeboat", lambda rows: [len(rows)]) == (1, 500)
-    assert span("lifeboat", lambda rows: (row.age for row in rows)) == (0, 120)
-    assert span("clinic_queue", lambda rows: [len(rows)]) == (1, 200_000)
-    assert span("clinic_queue", lambda rows: [rows[0].day]) == (
-        date(2018, 1, 1),
-        date(2025, 12, 31),
-    )
-    births = span("clinic_queue", lambda rows: (row.born for row in rows))
+    assert span_of_rows("sbc", lambda row: len(row.cause)) == (1, 99)
+    assert span_of_rows("sbc", lambda row: row.deaths) == (1, 999_999_999)
+    assert span_of_rows("sbc", lambda row: row.shock) == (1, 99)
+    assert span_of_cases("sbc", lambda rows: sum(row.case == 0 for row in rows)) == (1, 9)
+    assert span_of_cases("lifeboat", len) == (1, 500)
+    assert span_of_rows("lifeboat", lambda row: row.age) == (0, 120)
+    assert span_of_cases("clinic_queue", len) == (1, 200_000)
+    days = span_of_cases("clinic_queue", lambda rows: rows[0].day)
+    assert days == (date(2018, 1, 1), date(2025, 12, 31))
+    births = span_of_rows("clinic_queue", lambda row: row.born)
     assert births == (date(1901, 1, 1), date(2017, 12, 31))
-    assert max(len(case.answer) for case in generated("clinic_queue", 0)) == 2_977_785
+    assert max(len(case.answer) for case in generated("clinic_queue")) == 2_977_785
 
 
 @each_problem
 @pytest.mark.parametrize("seed", range(2, 7))
 def test_small_cases_catch_every_model_and_tell_them_apart(problem, seed):
-    exercise, seen = EXERCISES[problem], {}
-    cases = [case for case in generated(problem, seed) if len(case.rows) < 1000]
-    for mistake, variants in [(None, [{}]), *(m[:2] for m in exercise.mistakes)]:
-        for switches in variants:
-            outputs = tuple(exercise.model(case.rows, **switches) for case in cases)
-            assert seen.setdefault(outputs, mistake) == mistake
+    rules = BUILT_IN[problem]
+    alike = [("right", {})]
+    for mistake in rules.mistakes:
+        alike += [(mistake.name, switches) for switches in mistake.ways]
+    # Each case splits the groups of models that have printed the same so far.
+    groups = [alike]
+    for rows in small_inputs(problem, seed):
+        by_output = {}
+        for number, group in enumerate(groups):
+            for name, switches in group:
+                output = rules.model(rows, **switches)
+                by_output.setdefault((number, output), []).append((name, switches))
+        groups = [group for group in by_output.values() if len({name for name, _ in group}) > 1]
+    assert groups == []
 
 
 def test_every_message_is_in_both_languages():
-    for mistake in (mistake for exercise in EXERCISES.values() for mistake in exercise.mistakes):
-        assert "" != Writer("en").text(mistake.message) != Writer("pt").text(mistake.message) != ""
     for section in _messages().values():
-        for message in section.values():
-            assert {"en", "pt"} <= set(message) <= {"en", "pt", "en_one", "pt_one"}
-            assert set(re.findall("{.*?}", message["en"])) == set(
-                re.findall("{.*?}", message["pt"])
-            )
+        for forms in section.values():
+            assert {"en", "pt"} <= set(forms) <= {"en", "pt", "en_one", "pt_one"}
+            assert set(re.findall("{.*?}", forms["en"])) == set(re.findall("{.*?}", forms["pt"]))
+
+
+def test_every_mistake_has_its_own_message():
+    keys = []
+    for rules in BUILT_IN.values():
+        for mistake in rules.mistakes:
+            english, portuguese = (Writer(lang).text(mistake.message) for lang in ("en", "pt"))
+            assert "" != english != portuguese != ""
+            keys.append(mistake.message.key.removeprefix("mistake."))
+    assert sorted(keys) == sorted(_messages()["mistake"])
+
+
+def test_a_message_is_worded_for_its_reader_and_other_words_stay_as_they_are():
+    cause = Message("archive.large", {"megabytes": 1.5})
+    doubt = Message("doubt.archive", {"file": "{a}.zip", "cause": cause})
+    assert Writer("en").text(doubt) == "{a}.zip cannot be used: it is larger than 1.5 MB"
+    assert Writer("pt").text(doubt) == "não é possível usar {a}.zip: tem mais de 1,5 MB"
+    assert Writer("pt").text("Use {braces}.") == "Use {braces}."
 
 
 def test_nothing_above_the_built_in_exercises_names_one():
     package = Path(suavez.__file__).parent
-    files = [f for top in ("grading", "cli") for f in (package / top).rglob("*.*")]
-    above = [f for f in files if "builtin" not in f.parts and f.suffix != ".pyc"]
+    files = [*(package / "grading").rglob("*.*"), *(package / "cli").rglob("*.*")]
+    above = [file for file in files if "builtin" not in file.parts and file.suffix != ".pyc"]
     names = re.compile("|".join(PROBLEMS))
     assert len(above) > 40
     assert [file.name for file in above if names.search(file.read_text(encoding="utf-8"))] == []
 
 
 def test_the_command_writes_the_same_cases_for_the_same_seed(tmp_path):
-    def written(name, seed):
-        assert (
-            run_command("cases", "Naufrágio", "--out", tmp_path / name, "--seed", seed).returncode
-            == 0
-        )
+    def written(name, seed, run):
+        assert run("cases", "Naufrágio", "--out", tmp_path / name, "--seed", seed).returncode == 0
         return {file.name: file.read_bytes() for file in sorted((tmp_path / name).iterdir())}
 
-    first = written("a", "5")
-    assert first == written("b", "5") != written("c", "6")
-    expected = [text for case in generated("lifeboat", 5) for text in (case.answer, case.input)]
-    assert list(first.values()) == expected
+    in_a_new_process = written("a", "5", run_command)
+    assert in_a_new_process == written("b", "5", run_main) != written("c", "6", run_main)
+    expected = []
+    for case in generated("lifeboat", 5):
+        expected += [case.answer, case.input]
+    assert list(in_a_new_process.values()) == expected
 
 
 @pytest.mark.parametrize(
@@ -148,13 +210,16 @@ def test_the_command_writes_the_same_cases_for_the_same_seed(tmp_path):
 )
 def test_validation_is_exact(problem, text, line):
     with pytest.raises(InputError) as caught:
-        EXERCISES[problem].validate(text.encode())
+        BUILT_IN[problem].validate(text.encode())
     assert caught.value.line == line
 
 
 @each_problem
-def test_the_validate_command(problem):
-    sample = CASES / problem / "rules/sample.in"
-    assert run_command("validate", problem, sample).returncode == 0
-    refused = run_command("validate", problem, input=sample.read_bytes().rstrip())
-    assert (refused.returncode, refused.stderr[:22]) == (1, b"suavez: <stdin>: line ")
+def test_the_validate_command_accepts_the_sample(problem):
+    assert run_main("validate", problem, CASES / problem / "rules/sample.in").returncode == 0
+
+
+def test_the_validate_command_names_the_line_that_it_refuses():
+    refused = run_command("validate", "lifeboat", input=b"Ana;F;30;N;N")
+    assert refused.returncode == 1
+    assert refused.stderr.startswith(b"suavez: <stdin>: line 1: ")

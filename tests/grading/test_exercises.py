@@ -4,7 +4,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import run_command
 from tools import (
     PAIRS,
     SUM,
@@ -14,14 +13,28 @@ from tools import (
     need,
     need_sandbox,
     read_grades,
+    run_main,
     zipped,
 )
 
 from suavez.grading import judge
+from suavez.grading._exercises import teacher_folder
+from suavez.grading._exercises.comparison import compare
+from suavez.grading._running.process import Limits
 
 pytestmark = linux
+slow = pytest.mark.slow
 DOCS = Path(__file__).parents[2] / "docs"
-CRASHES, HANGS = "raise SystemExit('it broke')", "import time\ntime.sleep(600)"
+
+
+def shell(script):
+    """An exercise's own program may be a shell script, which starts far sooner than Python."""
+    return f"#!/bin/sh\n{script}\n"
+
+
+ADDS = shell("read a b; echo $((a + b))")
+CRASHES = shell("echo it broke >&2; exit 1")
+HANGS = shell("while :; do :; done")
 ANY_SPLIT = """import sys
 total, parts = int(open(sys.argv[1]).read()), sys.stdin.read().split()
 if len(parts) != 2 or sum(map(int, parts)) != total:
@@ -32,18 +45,37 @@ sys.exit(42)
 """
 
 
+def adds(text):
+    return str(sum(map(int, text.split())))
+
+
+def printing(output):
+    return lambda text: output
+
+
 @pytest.fixture
 def grade(tmp_path):
-    def run(files, source=SUM, **settings):
+    """Grades a function, or the text of a Python program, on an exercise made of the files."""
+
+    def run(files, solution=adds, **settings):
         shutil.rmtree(tmp_path / "soma", ignore_errors=True)
-        make_class(tmp_path, {"main.py": source})
-        return judge(make_class(tmp_path / "soma", files), tmp_path / "main.py", **settings)
+        if isinstance(solution, str):
+            solution = make_class(tmp_path, {"main.py": solution}) / "main.py"
+        return judge(make_class(tmp_path / "soma", files), solution, **settings)
 
     return run
 
 
+@pytest.fixture
+def short_limit(monkeypatch):
+    """Files that give an exercise's own programs 0.2 s, which is below their usual least."""
+    least = Limits(cpu=0.2, memory=1 << 30)
+    monkeypatch.setattr(teacher_folder, "_LEAST_FOR_OWN_PROGRAMS", least)
+    return {"exercise.toml": "time_limit = 0.1"}
+
+
 def verify(folder, *options):
-    result = run_command("verify", folder, *options, encoding="utf-8")
+    result = run_main("verify", folder, *options)
     return result.returncode, result.stdout + result.stderr
 
 
@@ -58,23 +90,23 @@ def verify(folder, *options):
             "tests/2.IN": "20 5",
             "tests/2.OUT": "25",
         },
-        {"tests/1.in": "1 2\n", "tests/2.in": "20 5\n", "solution.py": SUM},
+        {"tests/1.in": "1 2\n", "tests/2.in": "20 5\n", "solution.sh": ADDS},
         {name: text.replace("\n", "\r\n").encode("utf-16") for name, text in PAIRS.items()},
         PAIRS | {"tests/.DS_Store": b"\0", "statement.pdf": b"\0", "solution.md": "Add them."},
     ],
     ids=["tests", "bare", "nested", "no answers", "utf-16", "other files"],
 )
 def test_layouts(grade, files):
-    assert (result := grade(files)).feedback == "Accepted: all 2 cases pass."
-    assert result.problem == "soma"
-    wrong = grade(files, "print(3)")
+    right = grade(files)
+    assert (right.problem, right.feedback) == ("soma", "Accepted: all 2 cases pass.")
+    wrong = grade(files, printing("3"))
     assert (wrong.verdict, wrong.score, wrong.input.split()) == ("WA", 50, ["20", "5"])
 
 
 @pytest.mark.parametrize("inside", ["", "soma/"])
 def test_a_zip(tmp_path, inside):
     make_class(tmp_path, {"soma.zip": zipped({inside + name: t for name, t in PAIRS.items()})})
-    grade = judge(str(tmp_path / "soma.zip"), lambda text: str(sum(map(int, text.split()))))
+    grade = judge(str(tmp_path / "soma.zip"), adds)
     assert (grade.problem, grade.score) == ("soma", 100)
 
 
@@ -105,89 +137,130 @@ def test_a_broken_folder_is_refused_with_its_file(grade, files, words):
 
 @pytest.mark.parametrize(
     ("printed", "verdict"),
-    [("0.3334 ok", "AC"), ("3.333e-1 ok", "AC"), ("0.3334\\nok", "PE"), ("0.34 ok", "WA"),
-     ("0.3333 OK", "WA"), ("nan ok", "WA"), ("0.3333", "WA")],
-)  # fmt: skip
-def test_tolerance(grade, printed, verdict):
-    files = {"1.in": "", "1.ans": "0.3333 ok\n", "exercise.toml": "tolerance = 1e-3"}
-    assert grade(files, f"print('{printed}')").verdict == verdict
+    [
+        (b"0.3334 ok", "AC"),
+        (b"3.333e-1 ok", "AC"),
+        (b"0.3334\nok", "PE"),
+        (b"0.34 ok", "WA"),
+        (b"0.3333 OK", "WA"),
+        (b"nan ok", "WA"),
+        (b"0.3333", "WA"),
+    ],
+)
+def test_tolerance(printed, verdict):
+    assert compare(b"0.3333 ok\n", printed, tolerance=1e-3) == verdict
 
 
+def test_an_exercise_sets_its_tolerance(grade):
+    files = {"1.in": "", "1.ans": "0.3333\n"}
+    close = printing("0.3334")
+    assert grade(files, close).verdict == "WA"
+    assert grade(files | {"exercise.toml": "tolerance = 1e-3"}, close).verdict == "AC"
+
+
+@slow
 def test_the_exercises_limits_hold_unless_the_settings_say_otherwise(grade):
-    files, hungry = PAIRS | {"exercise.toml": "memory_limit = 16"}, f"x = b'x' * (80 << 20)\n{SUM}"
-    assert grade(files, hungry).verdict == "MLE"
-    assert grade(files, hungry, memory_limit=256).verdict == "AC"
-    assert "in 0.3 s" in grade(PAIRS | {"exercise.toml": "time_limit = 0.1"}, HANGS).feedback
+    one_case = {"1.in": "1 2", "1.ans": "3"}
+    little_memory = one_case | {"exercise.toml": "memory_limit = 16"}
+    hungry = f"x = b'x' * (80 << 20)\n{SUM}"
+    assert grade(little_memory, hungry).verdict == "MLE"
+    assert grade(little_memory, hungry, memory_limit=256).verdict == "AC"
+    little_time = one_case | {"exercise.toml": "time_limit = 0.1"}
+    assert "in 0.3 s" in grade(little_time, "while True: pass").feedback
 
 
 def test_a_checker_accepts_any_right_answer_and_speaks_to_the_student(grade):
     files = {"1.in": "10\n", "1.ans": "5 5\n", "checker.py": ANY_SPLIT}
-    assert grade(files, "print(1, 9)").verdict == "AC"
-    feedback = grade(files, "print(1, 1)").feedback
-    assert ("They do not add up." in feedback, "For staff" in feedback) == (True, False)
-    broken_by_the_output = grade(files, "print('a b')")
+    assert grade(files, printing("1 9")).verdict == "AC"
+    feedback = grade(files, printing("1 1")).feedback
+    assert "They do not add up." in feedback
+    assert "For staff" not in feedback
+    broken_by_the_output = grade(files, printing("a b"))
     assert (broken_by_the_output.verdict, broken_by_the_output.score) == ("ERROR", None)
 
 
 @pytest.mark.parametrize("role", ["solution", "checker", "generator"])
 @pytest.mark.parametrize(
-    ("source", "words"), [(CRASHES, "it broke"), (HANGS, "time limit"), ("(", "does not compile")]
+    ("suffix", "source", "words"),
+    [
+        (".sh", CRASHES, "it broke"),
+        pytest.param(".sh", HANGS, "time limit", marks=slow),
+        (".py", "(", "does not compile"),
+    ],
+    ids=["crashes", "hangs", "does not compile"],
 )
-def test_a_program_of_the_exercises_that_fails_is_nobodys_zero(grade, role, source, words):
-    files = PAIRS | {"solution.py": SUM, f"{role}.py": source, "exercise.toml": "time_limit = 0.2"}
+def test_a_program_of_the_exercises_that_fails_is_nobodys_zero(
+    grade, short_limit, role, suffix, source, words
+):
+    files = PAIRS | short_limit | {role + suffix: source}
+    if role != "solution":
+        files["solution.sh"] = ADDS
     result = grade(files)
     assert (result.verdict, result.score) == ("ERROR", None)
-    assert (f"{role}.py" in result.feedback, words in result.feedback) == (True, True)
+    assert role + suffix in result.feedback
+    assert words in result.feedback
 
 
-@pytest.mark.parametrize("source", [CRASHES, HANGS], ids=["crashes", "hangs"])
-def test_a_validator_that_fails_costs_only_the_shrinking(grade, tmp_path, source):
-    files = PAIRS | {
-        "solution.py": SUM,
-        "validator.py": source,
-        "exercise.toml": "time_limit = 0.2",
-    }
-    result = grade(files, "print(3)")
+@pytest.mark.parametrize(
+    ("generator", "words"), [("true", "prints nothing"), ("echo 1", "prints a bad input")]
+)
+def test_a_generator_must_print_a_valid_input(grade, generator, words):
+    files = {"solution.sh": ADDS, "generator.sh": shell(generator), "validator.sh": CRASHES}
+    result = grade(files)
+    assert result.verdict == "ERROR"
+    assert f"generator.sh 0 1 {words}" in result.feedback
+
+
+@pytest.mark.parametrize(
+    "source", [CRASHES, pytest.param(HANGS, marks=slow)], ids=["crashes", "hangs"]
+)
+def test_a_validator_that_fails_costs_only_the_shrinking(grade, short_limit, tmp_path, source):
+    files = PAIRS | short_limit | {"solution.sh": ADDS, "validator.sh": source}
+    result = grade(files, printing("3"))
     assert (result.score, result.input) == (50, "20 5\n")
     status, said = verify(tmp_path / "soma")
-    assert (status, "validator.py" in said) == (1, True)
+    assert status == 1
+    assert "validator.sh" in said
 
 
 def test_a_broken_exercise_stops_a_class_before_anyone_is_graded(tmp_path):
-    exercise = make_class(tmp_path / "soma", PAIRS | {"solution.py": "print(3)"})
+    exercise = make_class(tmp_path / "soma", PAIRS | {"solution.sh": shell("echo 3")})
     folder = make_class(tmp_path / "class", {"ana/soma.py": SUM})
     result = grade_class(folder, tmp_path / "out", "--problem", exercise)
-    assert (result.returncode, (tmp_path / "out").exists()) == (2, False)
-    assert "solution.py is judged wrong on" in result.stderr
+    assert result.returncode == 2
+    assert not (tmp_path / "out").exists()
+    assert "solution.sh is judged wrong on" in result.stderr
     assert "2.in" in result.stderr
 
 
 def test_no_program_sees_the_exercise(grade, tmp_path):
     need_sandbox()
-    assert grade(PAIRS, f"print(open('{tmp_path}/soma/tests/1.ans').read())").score == 0
+    copies = f"print(open('{tmp_path}/soma/1.ans').read())"
+    assert grade({"1.in": "1 2", "1.ans": "3"}, copies).score == 0
 
 
 def test_mistakes_are_named_and_wrong_programs_grouped(tmp_path):
     subtracts = "a, b = map(int, input().split())\nprint(a - b)"
-    wrong = {"wrong/minus.py": f"#!/usr/bin/env python3\n# You subtract.\n# Add.\n{subtracts}"}
-    exercise = make_class(tmp_path / "soma", PAIRS | wrong)
+    minus = shell("# You subtract.\n# Add.\nread a b; echo $((a - b))")
+    files = {"1.in": "1 2\n", "1.ans": "3\n", "wrong/minus.sh": minus}
+    exercise = make_class(tmp_path / "soma", files)
     sources = [SUM, subtracts, subtracts + " # mine", "print(0)", "print(1 - 1)", "print(7)"]
     folder = make_class(tmp_path / "class", {f"s{i}/x.py": text for i, text in enumerate(sources)})
     assert grade_class(folder, tmp_path / "out", "--problem", exercise).returncode == 0
     grades = list(read_grades(tmp_path / "out").values())
     assert [grade["mistake"] for grade in grades] == [None, "minus", "minus", None, None, None]
     assert "\nYou subtract. Add.\n" in grades[1]["feedback"]
-    right, a, also_a, b, also_b, alone = (grade["behaviour"] for grade in grades)
-    assert (right, alone, also_a, also_b) == (None, None, a, b)
-    assert None != a != b != None  # noqa: E711
+    right, minus, also_minus, zero, also_zero, alone = (grade["behaviour"] for grade in grades)
+    assert (right, alone) == (None, None)
+    assert (also_minus, also_zero) == (minus, zero)
+    assert None not in (minus, zero)
+    assert minus != zero
 
 
 def test_a_crash_is_not_named_after_another_kind_of_crash(grade):
-    files = PAIRS | {"wrong/one_a_line.py": "# Use split().\nint(input())"}
-    assert [grade(files, s).mistake for s in ("x = int(input())", "pritn()")] == [
-        "one_a_line",
-        None,
-    ]
+    files = {"1.in": "1 2", "1.ans": "3", "wrong/one_a_line.py": "# Use split().\nint(input())"}
+    assert grade(files, lambda text: int(text)).mistake == "one_a_line"
+    assert grade(files, lambda text: text.spilt()).mistake is None
 
 
 def test_the_reports_may_lie_in_a_bare_exercise(grade):
@@ -198,36 +271,60 @@ def test_the_reports_may_lie_in_a_bare_exercise(grade):
 def test_verify(tmp_path):
     folder = make_class(tmp_path / "soma", PAIRS)
     status, said = verify(folder)
-    assert (status, "no validator" in said, "no generator" in said) == (0, True, True)
-    make_class(folder, {"solution.py": SUM, "wrong/a.py": "print(3)", "wrong/b.cob": ""})
+    assert status == 0
+    assert "no validator" in said
+    assert "no generator" in said
+
+    make_class(folder, {"solution.sh": ADDS, "wrong/a.sh": shell("echo 3"), "wrong/b.cob": ""})
     status, said = verify(folder)
-    assert (status, "3 ok, 0 failed, 1 not run" in said) == (0, True)
-    make_class(folder, {"wrong/c.py": SUM, "validator.ctd": "INT(0,9) SPACE INT(0,9) NEWLINE"})
+    assert status == 0
+    assert "3 ok, 0 failed, 1 not run" in said
+
+    make_class(folder, {"wrong/c.sh": ADDS, "validator.ctd": "INT(0,9) SPACE INT(0,9) NEWLINE"})
     status, said = verify(folder)
-    assert (status, "c.py: only AC" in said, "2.in is not a valid input" in said) == (1, True, True)
+    assert status == 1
+    assert "c.sh: only AC" in said
+    assert "2.in is not a valid input" in said
 
 
-def test_cases_and_validate_take_a_folder(tmp_path):
-    generator = (
-        "import random, sys\nrandom.seed(sys.argv[1])\nprint(sys.argv[2], random.randrange(99))"
-    )
-    files = {"solution.py": SUM, "generator.py": generator, "exercise.toml": "max_size = 50"}
-    folder = make_class(tmp_path / "soma", files | {"validator.py": "a, b = input().split()"})
+def test_verify_asks_nothing_more_of_a_built_in_exercise():
+    status, said = verify("lifeboat")
+    assert status == 0
+    assert "18 tests; valid; the reference agrees" in said
+    assert "there is no" not in said
+
+
+def test_cases_takes_a_folder(tmp_path):
+    # Its input is the size and the thousands of the seed, so the smallest sizes repeat.
+    generator = shell("echo $2 $(($1 / 1000))")
+    files = {"solution.sh": ADDS, "generator.sh": generator, "exercise.toml": "max_size = 3"}
+    folder = make_class(tmp_path / "soma", files)
 
     def written(seed):
-        run_command("cases", folder, "--out", tmp_path / seed, "--seed", seed, check=True)
-        return [
-            [*map(int, file.read_text().split())] for file in sorted((tmp_path / seed).iterdir())
-        ]
+        assert run_main("cases", folder, "--out", tmp_path / seed, "--seed", seed).returncode == 0
+        return [file.read_text() for file in sorted((tmp_path / seed).iterdir())]
 
-    answers, inputs = (texts := written("1"))[::2], texts[1::2]
-    assert answers == [[a + b] for a, b in inputs]
-    assert (min(inputs)[0], max(inputs)[0]) == (1, 50)
-    assert texts != written("2")
-    assert run_command("validate", folder, input=b"1 2\n").returncode == 0
-    assert run_command("validate", folder, input=b"1\n").returncode == 1
+    assert written("1") == ["2\n", "1 1\n", "3\n", "2 1\n", "4\n", "3 1\n"]
+    assert written("2") == ["3\n", "1 2\n", "4\n", "2 2\n", "5\n", "3 2\n"]
 
 
+def test_validate_takes_a_folder(tmp_path):
+    folder = make_class(tmp_path / "soma", PAIRS | {"validator.sh": shell('read a b; [ "$b" ]')})
+    make_class(tmp_path, {"two.in": "1 2\n", "one.in": "1\n"})
+    assert run_main("validate", folder, tmp_path / "two.in").returncode == 0
+    assert run_main("validate", folder, tmp_path / "one.in").returncode == 1
+
+
+def test_an_extra_case_takes_the_solutions_answer(grade, tmp_path):
+    extra = make_class(tmp_path / "extra", {"large.in": "100 200\n"})
+    files = {"1.in": "1 2\n", "solution.sh": ADDS}
+    wrong = grade(files, printing("3"), extra_cases=extra)
+    assert (wrong.score, wrong.input, wrong.expected) == (50, "100 200\n", "300\n")
+    with pytest.raises(ValueError, match=r"large\.in: it has no \.ans, and soma has no solution"):
+        grade(PAIRS, extra_cases=extra)
+
+
+@slow
 def test_the_example_exercise_gives_the_table_in_its_guide(tmp_path):
     need(".c")
     assert verify(DOCS / "example-exercise/saldo")[0] == 0

@@ -1,23 +1,72 @@
 """Right programs get 100; wrong ones are caught, shrunk and named."""
 
+import io
+import re
 import sys
+from contextlib import redirect_stdout
+from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 import wrong_programs
 from support import PROBLEMS, solve
-from tools import BUILT_IN as EXERCISES
-from tools import linux, need
+from tools import BUILT_IN, PAIRS, linux, make_class, need
 from wrong_programs import HINTED, LISTED, SOLUTIONS, UNLISTED
 
 from suavez import lifeboat, sbc
-from suavez.grading._judging.mistakes import MistakeMatcher
+from suavez.grading._judging.attempt import Attempt
+from suavez.grading._judging.mistakes import Match, MistakeMatcher
+from suavez.grading._judging.search import FailureSearch
+from suavez.grading._running import programs
+from suavez.grading._running.building import build
+from suavez.grading._running.runner import Runner
+from suavez.grading._running.sources import source_of
+from suavez.grading._settings import Settings
+
+slow = pytest.mark.slow
 
 
+@pytest.fixture(scope="module")
+def runner():
+    with Runner(Settings()) as runner:
+        yield runner
+
+
+def program_of(runner, file):
+    """A Python file runs in this process, which is far quicker than starting Python."""
+    if file.suffix != ".py":
+        need(file)
+        return build(runner, source_of(file, runner.languages))
+    code = compile(file.read_text(), file, "exec")
+
+    def solution(text):
+        with patch("sys.stdin", io.StringIO(text)), redirect_stdout(io.StringIO()) as output:
+            exec(code, {})
+        return output.getvalue()
+
+    return programs.function(solution, runner.languages[".py"])
+
+
+def without_the_large_cases(problem):
+    exercise = BUILT_IN[problem].exercise(Settings())
+    small = [case for case in exercise.cases() if len(case.rows) < 1000]
+    return replace(exercise, cases=lambda: small)
+
+
+def each_wrong_program(table):
+    """Its names as parameters. A program that needs a compiler or a runtime is slow."""
+    return [
+        pytest.param(name, marks=[] if right.endswith(".py") else [slow, linux])
+        for name, (right, *_) in table.items()
+    ]
+
+
+@slow
 @linux
 @pytest.mark.parametrize("problem", PROBLEMS)
 @pytest.mark.parametrize("extension", [".c", ".cpp", ".py", ".java", ".js", ".rs"])
-def test_right_programs_get_100(judge, problem, extension):
+def test_right_programs_get_100_in_every_language(judge, problem, extension):
     need(extension)
     grade = judge(problem, SOLUTIONS / problem / f"right{extension}")
     grade.assert_accepted()
@@ -25,24 +74,52 @@ def test_right_programs_get_100(judge, problem, extension):
 
 
 def test_every_model_has_a_wrong_program():
-    assert set(LISTED) == {m.name for exercise in EXERCISES.values() for m in exercise.mistakes}
+    modelled = set()
+    for rules in BUILT_IN.values():
+        modelled |= {mistake.name for mistake in rules.mistakes}
+    assert set(LISTED) == modelled
     assert len(LISTED) == 38
 
 
-@linux
-@pytest.mark.parametrize("mistake", LISTED)
-def test_listed_mistakes_are_caught_shrunk_and_named(judge, tmp_path, mistake):
-    problem, file = wrong_programs.write(tmp_path, *LISTED[mistake])
-    need(file)
-    grade, exercise = judge(problem, file), EXERCISES[problem]
-    assert (grade.verdict, grade.mistake) == ("WA", mistake), grade.feedback
-    assert grade.score < 100
-    rows = exercise.validate(grade.input.encode())
-    assert exercise.is_fair(rows)
+@pytest.mark.parametrize("name", each_wrong_program(LISTED))
+def test_listed_mistakes_are_caught_shrunk_and_named(runner, tmp_path, name):
+    problem, file = wrong_programs.write(tmp_path, *LISTED[name])
+    exercise = without_the_large_cases(problem)
+    attempt = Attempt(exercise, program_of(runner, file))
+    attempt.run_all()
+    first = next(trial for trial in attempt.trials if not trial.passed)
+    shown, mistake = FailureSearch(exercise, runner.seconds).explain(attempt, first)
+    assert (shown.verdict, mistake.name) == ("WA", name)
+    rows = BUILT_IN[problem].validate(shown.case.input)
+    assert BUILT_IN[problem].is_fair(rows)
     assert len(rows) <= 3
+    assert shown.answer.decode() == solve(problem, shown.case.input)
+    assert shown.answer != shown.outcome.stdout
+
+
+@slow
+@linux
+def test_a_compiled_programs_mistake_is_named_through_the_largest_cases(judge, tmp_path):
+    problem, file = wrong_programs.write(tmp_path, *LISTED["ties_ignored"])
+    need(file)
+    grade = judge(problem, file)
+    assert (grade.verdict, grade.mistake) == ("WA", "ties_ignored")
+    assert grade.score < 100
+    assert grade.input.count("\n") == 3
     assert grade.expected == solve(problem, grade.input) != grade.got
 
 
+def test_two_mistakes_made_at_once_are_both_named(judge):
+    def wrong(text):
+        output = sbc.solve(text).replace("!!\n", "!\n")
+        return re.sub("^1 pessoa morreu", "1 pessoas morreram", output, flags=re.MULTILINE)
+
+    grade = judge("sbc", wrong)
+    assert grade.mistake == "always_plural+one_exclamation_mark"
+    assert '"1 pessoa morreu".\nThe headline ends with one' in grade.feedback
+
+
+@slow
 @linux
 @pytest.mark.parametrize("words", HINTED)
 def test_mistakes_with_no_model_get_a_hint_and_no_name(judge, tmp_path, words):
@@ -50,17 +127,30 @@ def test_mistakes_with_no_model_get_a_hint_and_no_name(judge, tmp_path, words):
     need(file)
     grade = judge(problem, file, time_limit=0.5)
     assert words in grade.feedback
-    assert (grade.mistake, grade.score < 100) == (None, True)
+    assert grade.mistake is None
+    assert grade.score < 100
 
 
-@linux
-@pytest.mark.parametrize("mistake", UNLISTED)
-def test_unlisted_mistakes_are_caught_and_not_misnamed(judge, tmp_path, mistake):
-    problem, file = wrong_programs.write(tmp_path, *UNLISTED[mistake])
-    need(file)
-    grade = judge(problem, file)
-    assert (grade.verdict in ("WA", "RTE"), grade.mistake) == (True, None), grade.feedback
-    assert EXERCISES[problem].is_fair(EXERCISES[problem].validate(grade.input.encode()))
+@pytest.mark.parametrize("name", each_wrong_program(UNLISTED))
+def test_unlisted_mistakes_are_caught_and_not_misnamed(runner, tmp_path, name):
+    problem, file = wrong_programs.write(tmp_path, *UNLISTED[name])
+    exercise = BUILT_IN[problem].exercise(Settings())
+    attempt = Attempt(exercise, program_of(runner, file))
+    matcher = MistakeMatcher(exercise)
+    possible = []
+    for mistake in [*exercise.mistakes, *exercise.pairs()]:
+        possible += [Match(mistake, way) for way in mistake.ways]
+    # Once it has failed and no model can be it, later cases could change nothing.
+    failures = []
+    for case in exercise.cases():
+        trial = attempt.run(case)
+        if not trial.passed:
+            failures.append(trial)
+        possible = [match for match in possible if matcher.symptom(match, case) == trial.symptom]
+        if failures and not possible:
+            break
+    assert failures[0].verdict in ("WA", "RTE")
+    assert [match.mistake.name for match in possible] == []
 
 
 def test_a_mistake_is_not_named_when_one_case_disagrees(judge):
@@ -72,16 +162,23 @@ def test_a_mistake_is_not_named_when_one_case_disagrees(judge):
     assert (grade.verdict, grade.mistake, grade.input.count("\n")) == ("WA", None, 3)
 
 
-def test_a_model_that_small_cases_clear_is_not_run_on_a_large_failure(judge, monkeypatch):
-    tried, predict = [], MistakeMatcher.symptom
+def test_a_model_that_small_cases_clear_is_not_run_on_a_large_failure(runner, monkeypatch):
+    tried = []
+    symptom = MistakeMatcher.symptom
 
-    def counted(self, suspect, case):
+    def wrong_when_large(text):
+        return sbc.solve(text) if len(text) < 50_000 else "bye"
+
+    def counted(self, match, case):
         tried.append(len(case.input))
-        return predict(self, suspect, case)
+        return symptom(self, match, case)
 
     monkeypatch.setattr(MistakeMatcher, "symptom", counted)
-    grade = judge("sbc", lambda text: sbc.solve(text) if len(text) < 50_000 else "bye")
-    assert (grade.verdict, grade.mistake) == ("WA", None)
+    exercise = BUILT_IN["sbc"].exercise(Settings())
+    attempt = Attempt(exercise, programs.function(wrong_when_large, runner.languages[".py"]))
+    attempt.run_all()
+    assert attempt.count("WA") == 1
+    assert MistakeMatcher(exercise).match(attempt.trials) is None
     assert 0 < max(tried) < 50_000
 
 
@@ -113,11 +210,12 @@ def test_verdicts_of_a_function(judge, change, verdict, score):
     assert (grade.problem, grade.verdict, grade.score) == ("sbc", verdict, score)
 
 
-def test_any_other_failure_comes_before_a_presentation_error(judge):
-    grade = judge("sbc", lambda text: " " + sbc.solve(text) if len(text) < 50_000 else "")
-    assert (grade.verdict, grade.score) == ("WA", 94)
+def test_any_other_failure_comes_before_a_presentation_error(judge, tmp_path):
+    grade = judge(make_class(tmp_path, PAIRS), lambda text: " 3" if text == "1 2\n" else "")
+    assert (grade.verdict, grade.score, grade.input) == ("WA", 50, "20 5\n")
 
 
+@slow
 @linux
 def test_a_function_that_never_returns(judge):
     calls = []
@@ -132,17 +230,17 @@ def test_a_function_that_never_returns(judge):
 
 
 @linux
-def test_a_command(judge):
-    judge("lifeboat", [sys.executable, "-m", "suavez", "solve", "lifeboat"]).assert_accepted()
+def test_a_command(judge, tmp_path):
+    exercise = make_class(tmp_path, {"1.in": "Ana;F;30;N;N\n", "1.ans": "1 Ana\n"})
+    judge(exercise, [sys.executable, "-m", "suavez", "solve", "lifeboat"]).assert_accepted()
     missing = judge("lifeboat", ["no-such-program"])
     assert (missing.verdict, missing.score) == ("ERROR", None)
 
 
 def test_assert_accepted_fails_with_the_feedback_in_the_chosen_language(judge):
+    grade = judge("sbc", lambda text: sbc.solve(text).replace("!!\n", "!\n"), lang="pt")
     with pytest.raises(AssertionError, match=r"(?s)Resposta errada.*São dois.*Entrada"):
-        judge(
-            "sbc", lambda text: sbc.solve(text).replace("!!\n", "!\n"), lang="pt"
-        ).assert_accepted()
+        grade.assert_accepted()
 
 
 def test_a_teachers_case_accepts_any_order_within_a_full_tie(judge, tmp_path):

@@ -1,8 +1,7 @@
 """Kattis and BOCA packages, made here in their layouts."""
 
 import pytest
-from support import run_command
-from test_exercises import ANY_SPLIT, verify
+from test_exercises import ADDS, ANY_SPLIT, shell, verify
 from tools import SUM, linux, make_class, need, zipped
 
 from suavez.grading import judge
@@ -11,8 +10,8 @@ pytestmark = linux
 DATA = {"data/sample/1.in": "1 2\n", "data/sample/1.ans": "3\n"}
 DATA |= {"data/secret/g/2.in": "20 5\n", "data/secret/g/2.ans": "25\n"}
 NEW = "problem_format_version: 2025-09\n"
-VALIDATOR = "import sys\na, b = map(int, input().split())\nsys.exit(42 if a <= {{most}} else 43)"
-SPLIT_IN_SHELL = '#!/bin/sh\nread a b; [ $((a + b)) = $(cat "$1") ] && exit 42\nexit 43'
+VALIDATOR = shell("read a b; [ $a -le {{most}} ] && exit 42\nexit 43")
+SPLIT_IN_SHELL = shell('read a b; [ $((a + b)) = $(cat "$1") ] && exit 42\nexit 43')
 
 
 def answering(package, output):
@@ -74,9 +73,11 @@ def test_flags_hold_for_their_own_cases_alone(tmp_path, files):
 
 @pytest.mark.parametrize(
     "files",
-    [{"problem.yaml": "", "data/secret/g/2.hint": "Two digits."},
-     {"problem.yaml": NEW, "data/secret/g/2.yaml": "hint: Two digits."}],
-)  # fmt: skip
+    [
+        {"problem.yaml": "", "data/secret/g/2.hint": "Two digits."},
+        {"problem.yaml": NEW, "data/secret/g/2.yaml": "hint: Two digits."},
+    ],
+)
 def test_a_cases_hint(tmp_path, files):
     assert "\nTwo digits.\n" in answering(make_class(tmp_path, DATA | files), "3").feedback
 
@@ -131,40 +132,50 @@ def test_what_cannot_be_graded_is_refused_by_name(tmp_path, files, words):
         answering(make_class(tmp_path, DATA | files), "3")
 
 
+@pytest.mark.slow
 def test_verify_holds_each_solution_to_its_label(tmp_path):
     files = {
         "problem.yaml": NEW + "constants: {most: 20}\nlimits: {time_limit: 0.3}",
-        "input_validators/v.py": VALIDATOR,
-        "submissions/accepted/a.py": SUM,
+        "input_validators/v.sh": VALIDATOR,
+        "submissions/accepted/a.sh": ADDS,
         "submissions/accepted/a.kt": "",
-        "submissions/wrong_answer/three.py": "print(3)",
+        "submissions/wrong_answer/three.sh": shell("echo 3"),
         # The label is about some case, not the first that fails.
-        "submissions/time_limit_exceeded/t.py": "is_long = len(input()) > 3\nwhile is_long: pass",
-        "submissions/run_time_error/r.py": "1 / 0",
+        "submissions/time_limit_exceeded/t.sh": shell("read a b; while [ $a = 20 ]; do :; done"),
+        "submissions/run_time_error/r.sh": shell("exit 1"),
     }
-    status, said = verify(package := make_class(tmp_path, DATA | files))
-    assert (status, "5 ok, 0 failed, 1 not run" in said, "a.kt" in said) == (0, True, True), said
-    assert answering(package, "3").mistake == "three"
-    make_class(
-        package, {"submissions/accepted/b.py": "print(3)", "submissions/wrong_answer/c.py": SUM}
-    )
+    package = make_class(tmp_path, DATA | files)
     status, said = verify(package)
-    assert (status, "5 ok, 2 failed" in said) == (1, True)
+    assert status == 0, said
+    assert "5 ok, 0 failed, 1 not run" in said
+    assert "a.kt" in said
+    assert answering(package, "3").mistake == "three"
+
+    mislabelled = {
+        "submissions/accepted/b.sh": shell("echo 3"),
+        "submissions/wrong_answer/c.sh": ADDS,
+    }
+    status, said = verify(make_class(package, mislabelled))
+    assert status == 1
+    assert "5 ok, 2 failed" in said
 
 
 def test_a_legacy_package_derives_its_limit_and_knows_python_2(tmp_path):
     burns = "import time\nwhile time.process_time() < 0.25: pass\n"
     files = {
         "problem.yaml": "limits: {time_multiplier: 5}",
+        "data/secret/1.in": "1 2\n",
+        "data/secret/1.ans": "3\n",
         "input_format_validators/v.ctd": "INT(0,99) SPACE INT(0,99) NEWLINE",
         "submissions/accepted/slow.py": burns + SUM,
         "submissions/accepted/old.py": "print sum(map(int, raw_input().split()))",
         "languages.toml": "[python2]\nrun = ['no-such-python', '{source}']",
     }
-    status, said = verify(
-        make_class(tmp_path, DATA | files), "--languages", tmp_path / "languages.toml"
-    )
-    assert (status, "may take 2 s" in said, "it is Python 2" in said) == (0, True, True), said
+    package = make_class(tmp_path, files)
+    status, said = verify(package, "--languages", tmp_path / "languages.toml")
+    assert status == 0, said
+    assert "may take 2 s" in said
+    assert "it is Python 2" in said
 
 
 BOCA = {
@@ -185,12 +196,23 @@ def test_a_boca_zip_compares_by_its_own_script(tmp_path, output, verdict):
     assert (grade.problem, grade.verdict) == ("p1", verdict)
 
 
+@pytest.mark.slow
 def test_boca_limits_are_by_language_and_repetition(tmp_path):
     need(".c")
     package = make_class(tmp_path / "p1", BOCA)
     make_class(tmp_path, {"a.py": "while True: pass", "a.c": "int main() { for (;;); }"})
     assert "in 0.2 s" in judge(package, tmp_path / "a.py").feedback
     assert "in 0.4 s" in judge(package, tmp_path / "a.c").feedback
-    make_class(package, {"compare/c": "#!/bin/sh\nexit 43"})
+
+
+def test_a_boca_script_that_exits_with_no_verdict_has_failed(tmp_path):
+    package = make_class(tmp_path, BOCA | {"compare/c": shell("exit 43")})
     assert answering(package, "Sum 3\n").verdict == "ERROR"
-    assert run_command("verify", package).returncode == 1
+    status, _ = verify(package)
+    assert status == 1
+
+
+@pytest.mark.parametrize("printed", ["4 10 64", "4 0 64 1024", "four 10 64 1024"])
+def test_a_boca_script_must_print_four_limits(tmp_path, printed):
+    package = make_class(tmp_path, BOCA | {"limits/c": shell(f"echo {printed}")})
+    assert "must print seconds, repetitions" in answering(package, "Sum 3\n").feedback

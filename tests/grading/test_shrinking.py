@@ -1,13 +1,22 @@
-"""Small failing inputs for exercises whose format only a validator or a generator knows."""
+"""Small failing inputs: from rows, and from formats that only a validator or a generator knows."""
 
 import random
+import zlib
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
 
 import pytest
-from tools import linux, make_class
+from support import PROBLEMS
+from test_exercises import shell
+from tools import BUILT_IN, linux, make_class
 
 from suavez.grading import judge
+from suavez.grading._exercises.exercise import Case, Exercise
 from suavez.grading._exercises.shrinking.budget import Budget
+from suavez.grading._exercises.shrinking.text import TextShrinker
 from suavez.grading._exercises.shrinking.trimming import Trimmer
+from suavez.grading._settings import Settings
 
 POISON = 777
 
@@ -24,133 +33,222 @@ def table(text):
     return [line.split() for line in text.splitlines()]
 
 
-def cases_of(values):
-    groups = [values[i : i + 1 + i % 3] for i in range(0, len(values), 1)][::4]
-    return f"{len(groups) + 1}\n" + "".join(f"{len(g)}\n{column(g)}" for g in [*groups, [POISON]])
+def write_cases(values):
+    groups = [values[i : i + 1 + i % 3] for i in range(0, len(values), 4)]
+    groups.append([POISON])
+    return f"{len(groups)}\n" + "".join(f"{len(group)}\n{column(group)}" for group in groups)
 
 
 def are_cases(rows):
-    at = 1
+    end = 1
     for _ in range(int(rows[0][0])):
-        at += 1 + int(rows[at][0])
-    return at == len(rows)
+        end += 1 + int(rows[end][0])
+    return end == len(rows)
 
 
-# How to write the values, whether a table of words is valid, and the fewest words that can fail.
+def write_square(values):
+    square = [[0] * 9 for _ in range(9)]
+    square[7][7] = POISON
+    return "9\n" + "".join(row(line) for line in square)
+
+
+def widths(rows):
+    return [len(words) for words in rows]
+
+
+class Format(NamedTuple):
+    write: Callable[[list[int]], str]
+    is_valid: Callable[[list[list[str]]], bool]
+    """Takes the words of each line."""
+    fewest_words: int
+
+
 FORMATS = {
-    "a count of lines": (
-        lambda v: f"{len(v)}\n{column(v)}", lambda r: len(r) == 1 + int(r[0][0]), 2
+    "a count of lines": Format(
+        write=lambda values: f"{len(values)}\n{column(values)}",
+        is_valid=lambda rows: len(rows) == 1 + int(rows[0][0]),
+        fewest_words=2,
     ),
-    "a count that is not the first number": (
-        lambda v: f"5000 9 {len(v)}\n{column(v)}",
-        lambda r: len(r) == 1 + int(r[0][2]),
-        4,
+    "a count that is not the first number": Format(
+        write=lambda values: f"5000 9 {len(values)}\n{column(values)}",
+        is_valid=lambda rows: len(rows) == 1 + int(rows[0][2]),
+        fewest_words=4,
     ),
-    "a count on the third line": (
-        lambda v: f"title\n8\n{len(v)}\n{column(v)}",
-        lambda r: len(r) == 3 + int(r[2][0]),
-        4,
+    "a count on the third line": Format(
+        write=lambda values: f"title\n8\n{len(values)}\n{column(values)}",
+        is_valid=lambda rows: len(rows) == 3 + int(rows[2][0]),
+        fewest_words=4,
     ),
-    "values within a line": (
-        lambda v: f"{len(v)} 3\n{row(v)}",
-        lambda r: len(r) == 2 and len(r[0]) == 2 and len(r[1]) == int(r[0][0]),
-        3,
+    "values within a line": Format(
+        write=lambda values: f"{len(values)} 3\n{row(values)}",
+        is_valid=lambda rows: widths(rows) == [2, int(rows[0][0])],
+        fewest_words=3,
     ),
-    "a count before its values": (
-        lambda v: row([len(v), *v]),
-        lambda r: len(r) == 1 and len(r[0]) == 1 + int(r[0][0]),
-        2,
+    "a count before its values": Format(
+        write=lambda values: row([len(values), *values]),
+        is_valid=lambda rows: widths(rows) == [1 + int(rows[0][0])],
+        fewest_words=2,
     ),
-    "two parallel lines": (
-        lambda v: f"{len(v)}\n{row(v)}{row(range(len(v)))}",
-        lambda r: len(r) == 3 and len(r[1]) == len(r[2]) == int(r[0][0]),
-        3,
+    "two parallel lines": Format(
+        write=lambda values: f"{len(values)}\n{row(values)}{row(range(len(values)))}",
+        is_valid=lambda rows: widths(rows[1:]) == [int(rows[0][0])] * 2,
+        fewest_words=3,
     ),
-    "two lines an item": (
-        lambda v: f"{len(v)}\n" + "".join(f"name\n{x} 1\n" for x in v),
-        lambda r: [len(x) for x in r[1:]] == [1, 2] * int(r[0][0]),
-        4,
+    "two lines an item": Format(
+        write=lambda values: f"{len(values)}\n" + "".join(f"name\n{x} 1\n" for x in values),
+        is_valid=lambda rows: widths(rows[1:]) == [1, 2] * int(rows[0][0]),
+        fewest_words=4,
     ),
-    "two lists": (
-        lambda v: f"70 {len(v)}\n{column(range(70))}{column(v)}",
-        lambda r: len(r) == 1 + sum(map(int, r[0])) and len(r[0]) == 2 and "0" not in r[0],
-        4,
+    "two lists": Format(
+        write=lambda values: f"70 {len(values)}\n{column(range(70))}{column(values)}",
+        is_valid=lambda rows: (
+            len(rows[0]) == 2 and "0" not in rows[0] and len(rows) == 1 + sum(map(int, rows[0]))
+        ),
+        fewest_words=4,
     ),
-    "a square": (
-        lambda v: "9\n" + "".join(row(POISON * (i == j == 7) for j in range(9)) for i in range(9)),
-        lambda r: [len(x) for x in r[1:]] == [int(r[0][0])] * int(r[0][0]),
-        2,
+    "a square": Format(
+        write=write_square,
+        is_valid=lambda rows: widths(rows[1:]) == [int(rows[0][0])] * int(rows[0][0]),
+        fewest_words=2,
     ),
-    "cases of different lengths": (cases_of, are_cases, 3),
-    "lines up to a sentinel": (lambda v: column([*v, -1]), lambda r: r[-1] == ["-1"], 2),
-}  # fmt: skip
+    "cases of different lengths": Format(write=write_cases, is_valid=are_cases, fewest_words=3),
+    "lines up to a sentinel": Format(
+        write=lambda values: column([*values, -1]),
+        is_valid=lambda rows: rows[-1] == ["-1"],
+        fewest_words=2,
+    ),
+}
+
+
+def runs(count):
+    return Budget(count, clock=lambda: 0)
 
 
 @pytest.mark.parametrize("name", FORMATS)
 @pytest.mark.parametrize("seed", range(3))
 def test_items_go_together_with_their_count(name, seed):
-    write, is_valid, fewest = FORMATS[name]
+    form = FORMATS[name]
     rng = random.Random(seed)
     values = [rng.randrange(100, 700) for _ in range(rng.randrange(200, 1000))]
     values[rng.randrange(len(values))] = POISON
-    failing = [write(values)]
+    smallest = form.write(values)
 
     def fails(input):
+        nonlocal smallest
+        text = input.decode()
         try:
-            assert is_valid(table(input.decode()))
-        except (AssertionError, IndexError, ValueError):
+            if not form.is_valid(table(text)):
+                return None
+        except (IndexError, ValueError):
             return None
-        failing.extend([input.decode()] * (str(POISON) in input.decode().split()))
-        return failing[-1] == input.decode()
+        if str(POISON) not in text.split():
+            return False
+        smallest = text
+        return True
 
-    assert fails(failing[0].encode())
-    Trimmer(failing[0].encode(), fails, Budget(300, lambda: 0)).trim()
-    assert len(failing[-1].split()) == fewest, failing[-1]
-
-
-LIST = {
-    "tests/big.in": f"9 60\n{column(range(100, 160))}",
-    "solution.py": "print(max(map(int, open(0).read().split()[2:])))",
-    "validator.py": "w = [*map(int, open(0).read().split())]\n"
-    "assert len(w) == 2 + w[1] > 2 and w[0] > 2",
-}
+    assert fails(smallest.encode())
+    Trimmer(smallest.encode(), fails, runs(300)).trim()
+    assert len(smallest.split()) == form.fewest_words, smallest
 
 
-def first_of(text):
-    return text.split()[2]
+@pytest.mark.parametrize("problem", PROBLEMS)
+def test_every_input_that_is_made_of_rows_is_valid_and_fair(problem):
+    rules = BUILT_IN[problem]
+    exercise = rules.exercise(Settings())
+    tried = []
+
+    def fails_by_chance(case):
+        tried.append(case)
+        return zlib.crc32(case.input) % 3 == 0
+
+    for case in exercise.cases():
+        if len(case.rows) < 200:
+            exercise.shrinker.shrink(exercise, [case], fails_by_chance, runs(30))
+    assert len(tried) > 100
+    for case in tried:
+        assert rules.is_fair(rules.validate(case.input))
+        assert case.answer == rules.solve(case.input)
 
 
-@linux
-def test_a_shown_input_is_valid_small_and_answered_by_the_reference(tmp_path):
-    grade = judge(make_class(tmp_path, LIST), first_of)
-    size, count, first, second = map(int, grade.input.split())
-    assert (size, count, first < second < 4, grade.expected) == (3, 2, True, f"{second}\n")
+def shrunk(exercise, input, solution):
+    """The smallest input found on which `solution` differs from the exercise's own."""
+
+    def fails(case):
+        return solution(case.input) != case.answer
+
+    failed = Case("failed", input, exercise.solve(input))
+    assert fails(failed)
+    return exercise.shrinker.shrink(exercise, [failed], fails, runs(600))
 
 
-@linux
-def test_with_nothing_to_vouch_for_it_the_test_is_shown_whole(tmp_path):
-    files = {name: text for name, text in LIST.items() if name != "validator.py"}
-    assert judge(make_class(tmp_path, files), first_of).input == LIST["tests/big.in"]
+def text_exercise(**parts):
+    """Only what shrinking uses."""
+    unused = {"titles": {}, "fingerprint": "", "cases": None, "check": None, "limits": None}
+    return Exercise(name="text", shrinker=TextShrinker(seed=0), **unused, **parts)
 
 
-@linux
-def test_a_structure_that_only_a_generator_can_shrink(tmp_path):
+LIST = f"9 60\n{column(range(100, 160))}".encode()
+"""A bound above 2, the number of values, and the values."""
+
+
+def largest(input):
+    return max(input.split()[2:], key=int)
+
+
+def first(input):
+    return input.split()[2]
+
+
+def refusal_of_a_list(input, options):
+    numbers = [int(word) for word in input.split()]
+    is_valid = len(numbers) > 2 and len(numbers) == 2 + numbers[1] and numbers[0] > 2
+    return None if is_valid else "not a list"
+
+
+def test_a_shown_input_is_valid_small_and_answered_by_the_reference():
+    case = shrunk(text_exercise(solve=largest, refusal=refusal_of_a_list), LIST, first)
+    bound, count, lower, higher = map(int, case.input.split())
+    assert (bound, count) == (3, 2)
+    assert lower < higher < 4
+    assert int(case.answer) == higher
+
+
+def test_with_no_validator_the_test_is_shown_whole():
+    assert shrunk(text_exercise(solve=largest), LIST, first).input == LIST
+
+
+def test_a_structure_that_only_a_generator_can_shrink():
     # One cycle through 1..n, as each one's successor: no value can be dropped or lowered.
-    generator = """import random, sys
-order = random.Random(sys.argv[1]).sample(range(1, int(sys.argv[2]) + 1), int(sys.argv[2]))
-print(*(after for _, after in sorted(zip(order, order[1:] + order[:1]))))"""
-    validator = """after, at, seen = [0, *map(int, input().split())], 1, set()
-while at not in seen:
-    seen.add(at)
-    at = after[at]
-assert at == 1 and seen == set(range(1, len(after)))"""
-    files = {"tests/1.in": row([31, 1, *range(4, 31), 2, 3]), "validator.py": validator}
-    files["solution.py"] = "print(input().split()[0])"
+    def generate(seed, size):
+        order = random.Random(seed).sample(range(1, size + 1), size)
+        successors = dict(zip(order, order[1:] + order[:1], strict=True))
+        return row(successors[number] for number in sorted(order)).encode()
 
-    def wrong(text):
-        return text.split()[0] if len(text.split()) < 4 else "2"
+    def refusal(input, options):
+        successors = dict(enumerate(map(int, input.split()), 1))
+        seen = set()
+        number = 1
+        while number in successors and number not in seen:
+            seen.add(number)
+            number = successors[number]
+        return None if number == 1 and seen == set(successors) else "not one cycle"
 
-    assert len(judge(make_class(tmp_path, files), wrong).input.split()) == 31
-    make_class(tmp_path, {"generator.py": generator, "exercise.toml": "max_size = 100000"})
-    # The scored cases jump from size 3 to size 6.
-    assert sorted(judge(tmp_path, wrong).input.split()) == ["1", "2", "3", "4"]
+    def wrong(input):
+        return input.split()[0] if len(input.split()) < 4 else b"2"
+
+    cycle = row([31, 1, *range(4, 31), 2, 3]).encode()
+    exercise = text_exercise(solve=lambda input: input.split()[0], refusal=refusal)
+    assert shrunk(exercise, cycle, wrong).input == cycle
+    found = shrunk(replace(exercise, generate=generate), cycle, wrong)
+    assert sorted(found.input.split()) == [b"1", b"2", b"3", b"4"]
+
+
+@linux
+def test_a_folders_own_programs_shrink_a_failure(tmp_path):
+    files = {
+        "tests/1.in": "3\n50\n60\n70\n",
+        "solution.sh": shell("read count; read first; echo $first"),
+        "validator.sh": shell("read count; [ $count -gt 0 ] && [ $count = $(wc -l) ]"),
+    }
+    grade = judge(make_class(tmp_path, files), lambda text: "0")
+    assert (grade.input, grade.expected, grade.got) == ("1\n1\n", "1\n", "0")
