@@ -19,8 +19,11 @@ from tools import (
 
 from suavez.grading import judge
 from suavez.grading._exercises import teacher_folder
+from suavez.grading._exercises.catalog import Catalog
 from suavez.grading._exercises.comparison import compare
 from suavez.grading._running.process import Limits
+from suavez.grading._running.runner import Runner
+from suavez.grading._settings import Settings
 
 pytestmark = linux
 slow = pytest.mark.slow
@@ -72,6 +75,12 @@ def short_limit(monkeypatch):
     least = Limits(cpu=0.2, memory=1 << 30)
     monkeypatch.setattr(teacher_folder, "_LEAST_FOR_OWN_PROGRAMS", least)
     return {"exercise.toml": "time_limit = 0.1"}
+
+
+def seconds_allowed(folder, extension, **settings):
+    with Runner(Settings(**settings)) as runner:
+        (exercise,) = Catalog(runner, [folder]).asked
+        return exercise.limits(runner.languages[extension]).cpu
 
 
 def verify(folder, *options):
@@ -159,14 +168,19 @@ def test_an_exercise_sets_its_tolerance(grade):
 
 
 @slow
-def test_the_exercises_limits_hold_unless_the_settings_say_otherwise(grade):
+def test_the_exercises_memory_limit_holds_unless_the_settings_say_otherwise(grade):
     one_case = {"1.in": "1 2", "1.ans": "3"}
     little_memory = one_case | {"exercise.toml": "memory_limit = 16"}
     hungry = f"x = b'x' * (80 << 20)\n{SUM}"
     assert grade(little_memory, hungry).verdict == "MLE"
     assert grade(little_memory, hungry, memory_limit=256).verdict == "AC"
-    little_time = one_case | {"exercise.toml": "time_limit = 0.1"}
-    assert "in 0.3 s" in grade(little_time, "while True: pass").feedback
+
+
+def test_the_exercises_time_limit_gets_the_languages_allowance(tmp_path):
+    folder = make_class(tmp_path, PAIRS | {"exercise.toml": "time_limit = 0.5"})
+    assert seconds_allowed(folder, ".c") == 0.5
+    assert seconds_allowed(folder, ".py") == 1.5
+    assert seconds_allowed(folder, ".py", time_limit=2) == 6
 
 
 def test_a_checker_accepts_any_right_answer_and_speaks_to_the_student(grade):

@@ -3,6 +3,7 @@
 import io
 import re
 import sys
+import time
 from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +17,7 @@ from wrong_programs import HINTED, LISTED, SOLUTIONS, UNLISTED
 
 from suavez import lifeboat, sbc
 from suavez.grading._judging.attempt import Attempt
+from suavez.grading._judging.judge import Judge
 from suavez.grading._judging.mistakes import Match, MistakeMatcher
 from suavez.grading._judging.search import FailureSearch
 from suavez.grading._running import programs
@@ -66,9 +68,15 @@ def each_wrong_program(table):
 @linux
 @pytest.mark.parametrize("problem", PROBLEMS)
 @pytest.mark.parametrize("extension", [".c", ".cpp", ".py", ".java", ".js", ".rs"])
-def test_right_programs_get_100_in_every_language(judge, problem, extension):
+def test_right_programs_get_100_in_every_language(runner, problem, extension):
     need(extension)
-    grade = judge(problem, SOLUTIONS / problem / f"right{extension}")
+    exercise = BUILT_IN[problem].exercise(Settings())
+    if extension in (".java", ".js"):
+        # These are slow to start. The largest cases hold the odd names and causes too.
+        smallest, *others = exercise.cases()
+        exercise = replace(exercise, cases=lambda: [smallest, *others[-5:]])
+    judgement = Judge(runner).judge(exercise, SOLUTIONS / problem / f"right{extension}")
+    grade = judgement.grade("", problem)
     grade.assert_accepted()
     assert (grade.score, grade.mistake, grade.input) == (100, None, None)
 
@@ -223,7 +231,7 @@ def test_a_function_that_never_returns(judge):
     def loops(text):
         calls.append(text)
         while True:
-            pass
+            time.sleep(0.01)
 
     grade = judge("sbc", loops, time_limit=0.01)
     assert (grade.verdict, grade.score, len(calls)) == ("TLE", 0, 2)

@@ -1,8 +1,8 @@
 """Kattis and BOCA packages, made here in their layouts."""
 
 import pytest
-from test_exercises import ADDS, ANY_SPLIT, shell, verify
-from tools import SUM, linux, make_class, need, zipped
+from test_exercises import ADDS, ANY_SPLIT, seconds_allowed, shell, verify
+from tools import SUM, linux, make_class, zipped
 
 from suavez.grading import judge
 
@@ -196,13 +196,12 @@ def test_a_boca_zip_compares_by_its_own_script(tmp_path, output, verdict):
     assert (grade.problem, grade.verdict) == ("p1", verdict)
 
 
-@pytest.mark.slow
 def test_boca_limits_are_by_language_and_repetition(tmp_path):
-    need(".c")
-    package = make_class(tmp_path / "p1", BOCA)
-    make_class(tmp_path, {"a.py": "while True: pass", "a.c": "int main() { for (;;); }"})
-    assert "in 0.2 s" in judge(package, tmp_path / "a.py").feedback
-    assert "in 0.4 s" in judge(package, tmp_path / "a.c").feedback
+    package = make_class(tmp_path, BOCA)
+    assert seconds_allowed(package, ".py") == 0.2
+    assert seconds_allowed(package, ".c") == 0.4
+    # Java has no script here, so it takes C's limit with its own allowance.
+    assert seconds_allowed(package, ".java") == 0.8
 
 
 def test_a_boca_script_that_exits_with_no_verdict_has_failed(tmp_path):
