@@ -14,8 +14,16 @@ pub struct Times<'a> {
     pub(super) values: Vec<f64>,
     /// Each row's offset from UTC in microseconds, if the column has a zone.
     pub(super) offsets: Option<Vec<f64>>,
-    /// The nanoseconds past each timestamp's microsecond. Only [`Self::arrivals`] counts them.
-    nanos: Option<Vec<f64>>,
+    /// Only [`Self::arrivals`] needs these.
+    ticks: Option<Ticks>,
+}
+
+/// An array's timestamps as it counts them. A float of microseconds since 1970 has no room for
+/// their nanoseconds, nor after the year 2255 for single microseconds.
+#[derive(Debug)]
+pub struct Ticks {
+    pub counts: Vec<i64>,
+    pub per_minute: f64,
 }
 
 /// When people come to a simulation.
@@ -31,7 +39,7 @@ pub struct Arrivals {
 impl<'a> Times<'a> {
     /// Takes an array, whose type gives the kind of all its values.
     pub fn new(kind: Kind, values: Vec<f64>, what: &'a str) -> Self {
-        Self { what, kind, values, offsets: None, nanos: None }
+        Self { what, kind, values, offsets: None, ticks: None }
     }
 
     /// Gives timestamps their zone. `utc` has the same instants, in microseconds of UTC.
@@ -42,8 +50,8 @@ impl<'a> Times<'a> {
         self.offsets = Some(utc);
     }
 
-    pub fn set_nanos(&mut self, nanos: Vec<f64>) {
-        self.nanos = Some(nanos);
+    pub fn set_ticks(&mut self, ticks: Ticks) {
+        self.ticks = Some(ticks);
     }
 
     /// Takes values that were read one by one, and refuses a mix of kinds. `name` is what a
@@ -128,7 +136,10 @@ impl<'a> Times<'a> {
     }
 
     fn since_first(self, pace: &Pace) -> Result<Arrivals> {
-        let Self { what, kind, mut values, offsets, nanos } = self;
+        let Self { what, kind, mut values, offsets, ticks } = self;
+        if let Some(row) = values.iter().position(|value| value.is_nan()) {
+            return Err(missing(what, row));
+        }
         // In UTC, a change of the clocks leaves no gap.
         if let Some(offsets) = offsets {
             for (value, offset) in values.iter_mut().zip(offsets) {
@@ -139,33 +150,29 @@ impl<'a> Times<'a> {
         let last = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
         let has_dates = kind == Kind::Timestamp && !values.is_empty();
         let days = has_dates.then(|| [Time(first).day(), Time(last).day()]);
-        match nanos {
-            Some(nanos) => count_from_to_the_nanosecond(first, &mut values, &nanos),
-            None => {
-                for value in &mut values {
-                    *value = Span(*value - first).minutes();
-                }
+        if let Some(Ticks { counts, per_minute }) = ticks {
+            let first = counts.iter().copied().min().unwrap_or(0);
+            for (value, count) in values.iter_mut().zip(counts) {
+                *value = count.abs_diff(first) as f64 / per_minute;
+            }
+        } else {
+            for value in &mut values {
+                *value = Span(*value - first).minutes();
             }
         }
         Ok(Arrivals { minutes: all_checked(values, what, pace)?, from_first: true, days })
     }
 }
 
-/// Turns microseconds, with the nanoseconds past each, into minutes since the earliest of them.
-fn count_from_to_the_nanosecond(first: f64, micros: &mut [f64], nanos: &[f64]) {
-    let earliest = micros.iter().zip(nanos).filter(|(micros, _)| **micros == first);
-    let first_nanos = earliest.map(|(_, nanos)| *nanos).fold(f64::INFINITY, f64::min);
-    for (value, nanos) in micros.iter_mut().zip(nanos) {
-        let nanos_since_first = (*value - first).mul_add(1000.0, nanos - first_nanos);
-        *value = nanos_since_first / (1000.0 * Span::MINUTE.micros());
-    }
+fn missing(what: &str, row: usize) -> Error {
+    refusal!("the {what} is missing").at(Place::Row(row))
 }
 
 /// Refuses the first row that is missing or fails [`checked_minutes`].
 fn all_checked(mut minutes: Vec<f64>, what: &str, pace: &Pace) -> Result<Vec<f64>> {
     for (row, value) in minutes.iter_mut().enumerate() {
         if value.is_nan() {
-            return Err(refusal!("the {what} is missing").at(Place::Row(row)));
+            return Err(missing(what, row));
         }
         *value = checked_minutes(*value, what).map_err(|error| error.at(Place::Row(row)))?;
     }
@@ -321,7 +328,8 @@ pub(super) mod tests {
     #[test]
     fn arrivals_keep_their_nanoseconds() {
         let mut times = Times::new(Kind::Timestamp, vec![1.7e15, 1.7e15, 1.7e15 + 1.0], "arrival");
-        times.set_nanos(vec![900.0, 300.0, 0.0]);
+        let counts = [900, 300, 1000].map(|nanos| 1_700_000_000_000_000_000 + nanos).to_vec();
+        times.set_ticks(Ticks { counts, per_minute: 60e9 });
         let minutes = times.arrivals(&Pace::uninterrupted()).unwrap().minutes;
         assert_eq!(minutes, [600.0 / 60e9, 0.0, 700.0 / 60e9]);
     }

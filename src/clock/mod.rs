@@ -13,7 +13,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::ops::{Add, Sub};
 
-pub use column::{Arrivals, Times};
+pub use column::{Arrivals, Ticks, Times};
 pub use moment::{Kind, Moment, is_blank};
 pub use visits::{Dates, VisitTimes};
 

@@ -11,7 +11,8 @@ use super::cell::Cell;
 use super::column::{Column, check_lengths};
 use super::long_call::long_call;
 use super::moment::{self, NOT_A_TIME};
-use crate::clock::{Dates, Kind, Times, VisitTimes};
+use crate::clock::{Dates, Kind, Ticks, Times, VisitTimes};
+use crate::memory::collected;
 
 type Floats<'py> = Bound<'py, PyArray1<f64>>;
 
@@ -28,7 +29,14 @@ pub struct TimeArray<'py> {
     kind: PyBackedStr,
     micros: PyReadonlyArray1<'py, i64>,
     utc: Option<PyReadonlyArray1<'py, i64>>,
-    nanos: Option<PyReadonlyArray1<'py, i64>>,
+    ticks: Option<TickArray<'py>>,
+}
+
+/// A `suavez._tables.times.Ticks`.
+#[derive(FromPyObject)]
+struct TickArray<'py> {
+    counts: PyReadonlyArray1<'py, i64>,
+    per_minute: f64,
 }
 
 impl TimeColumn<'_> {
@@ -71,8 +79,9 @@ impl TimeArray<'_> {
         if let Some(utc) = &self.utc {
             times.set_zone(floats(utc)?);
         }
-        if let Some(nanos) = &self.nanos {
-            times.set_nanos(floats(nanos)?);
+        if let Some(ticks) = &self.ticks {
+            let counts = collected(Elements::of(&ticks.counts)?.iter())?;
+            times.set_ticks(Ticks { counts, per_minute: ticks.per_minute });
         }
         Ok(times)
     }

@@ -111,6 +111,12 @@ def test_arrays_of_nanoseconds_keep_them():
     assert table["service"] == [1700 / 60e9, 900 / 60e9, 2000 / 60e9]
 
 
+@pytest.mark.filterwarnings("ignore:someone arrives")
+def test_an_array_keeps_microseconds_that_a_float_cannot():
+    arrivals = np.datetime64("2400-01-01") + np.array([1, 2], "m8[us]")
+    assert simulate([ADULT] * 2, arrivals, 5).to_dict()["arrival"] == [0, 1 / 60e6]
+
+
 def test_an_array_of_days_stands_for_their_midnights():
     days = np.datetime64(DAY) + np.arange(2)
     assert simulate([ADULT] * 2, days, 5).to_dict()["arrival"] == [0, 24 * 60]

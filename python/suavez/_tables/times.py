@@ -25,6 +25,11 @@ DAY = 24 * HOUR
 _NOT_A_TIME = np.iinfo(np.int64).min
 
 
+class Ticks(NamedTuple):
+    counts: NDArray[np.int64]
+    per_minute: float
+
+
 class TimeArray(NamedTuple):
     """An array of numpy's `datetime64` or `timedelta64`, as the core reads it."""
 
@@ -32,8 +37,8 @@ class TimeArray(NamedTuple):
     micros: NDArray[np.int64]
     utc: NDArray[np.int64] | None = None
     """The same timestamps in UTC, if they come from a library that has zones."""
-    nanos: NDArray[np.int64] | None = None
-    """The nanoseconds past each microsecond, which only a simulation counts."""
+    ticks: Ticks | None = None
+    """The same timestamps without any rounding, for a simulation."""
 
 
 TimeColumn = Column | TimeArray
@@ -56,11 +61,12 @@ def arrival_column(arrivals: Iterable[Any]) -> TimeColumn:
     if dtype_kind(values) != "M" or _unit(values) in ("Y", "M"):
         return _for_reader(_durations_as_minutes(values), missing)
     micros = _micros(values, missing)
-    nanos = None
     if _unit(values) == "ns":
-        nanos = native(values, "datetime64[ns]").view(np.int64) - 1000 * micros
+        ticks = Ticks(native(values, "datetime64[ns]").view(np.int64), per_minute=1000 * MINUTE)
+    else:
+        ticks = Ticks(micros, per_minute=MINUTE)
     # Here an array of whole days stands for their midnights.
-    return TimeArray("timestamps", micros, nanos=nanos)
+    return TimeArray("timestamps", micros, ticks=ticks)
 
 
 def service_column(service: Any) -> Any:
