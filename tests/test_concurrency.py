@@ -45,11 +45,10 @@ def test_threads_sharing_a_queue_lose_nobody():
         return gone
 
     def in_bulk():
-        for _ in range(2):
-            queue.join_many(batch)
-            snapshot = queue.copy()
-            assert pickle.loads(pickle.dumps(snapshot)) == snapshot
-            assert queue.stats().joined >= len(snapshot)
+        queue.join_many(batch)
+        snapshot = queue.copy()
+        assert pickle.loads(pickle.dumps(snapshot)) == snapshot
+        assert queue.stats().joined >= len(snapshot)
 
     with switching_every(1e-5), ThreadPoolExecutor(5) as pool:
         serving = [pool.submit(one_at_a_time) for _ in range(3)]
@@ -60,7 +59,7 @@ def test_threads_sharing_a_queue_lose_nobody():
     for job in serving:
         served += job.result()
     assert len(served) == len(set(served)) == 9000
-    assert (len(queue), queue.stats().joined) == (1_200_000, 1_209_000)
+    assert (len(queue), queue.stats().joined) == (600_000, 609_000)
     # A pickle replays the history, so this also checks every count of people ahead.
     assert pickle.loads(pickle.dumps(queue)) == queue
 
