@@ -21,6 +21,7 @@ from suavez.grading import judge
 from suavez.grading._exercises import teacher_folder
 from suavez.grading._exercises.catalog import Catalog
 from suavez.grading._exercises.comparison import compare
+from suavez.grading._judging.audit import audited
 from suavez.grading._running.process import Limits
 from suavez.grading._running.runner import Runner
 from suavez.grading._settings import Settings
@@ -117,6 +118,19 @@ def test_a_zip(tmp_path, inside):
     make_class(tmp_path, {"soma.zip": zipped({inside + name: t for name, t in PAIRS.items()})})
     grade = judge(str(tmp_path / "soma.zip"), adds)
     assert (grade.problem, grade.score) == ("soma", 100)
+
+
+def test_a_teachers_exercise_hides_the_built_in_one_of_its_name(tmp_path):
+    own = make_class(tmp_path / "sbc", PAIRS)
+    with Runner(Settings()) as runner:
+        alone = Catalog(runner, [own, own])
+        assert alone.known == alone.asked
+        assert [len(exercise.cases()) for exercise in alone.asked] == [2]
+        mixed = Catalog(runner, [own, "fila"])
+        assert [exercise.name for exercise in mixed.asked] == ["clinic_queue", "sbc"]
+        assert [exercise.name for exercise in mixed.known] == ["lifeboat", "clinic_queue", "sbc"]
+        with pytest.raises(ValueError, match="two exercises are called sbc"):
+            Catalog(runner, [own, "sbc"])
 
 
 def test_a_zip_cannot_write_outside_its_folder(tmp_path):
@@ -237,6 +251,25 @@ def test_a_validator_that_fails_costs_only_the_shrinking(grade, short_limit, tmp
     assert "validator.sh" in said
 
 
+def test_a_program_that_cannot_run_and_that_no_score_needs_is_only_a_warning(tmp_path):
+    files = {
+        "1.in": "1 2",
+        "1.ans": "3",
+        "solution.cob": "",
+        "validator.cob": "",
+        "wrong/a.cob": "",
+    }
+    with Runner(Settings()) as runner:
+        (exercise,) = Catalog(runner, [make_class(tmp_path, files)]).asked
+        ready = audited(exercise)
+    assert (ready.solve, ready.refusal) == (None, None)
+    assert [warning.rpartition("; ")[2] for warning in ready.warnings] == [
+        "failing inputs will not be shrunk",
+        "failing inputs will not be shrunk",
+        "that mistake will not be named",
+    ]
+
+
 def test_a_broken_exercise_stops_a_class_before_anyone_is_graded(tmp_path):
     exercise = make_class(tmp_path / "soma", PAIRS | {"solution.sh": shell("echo 3")})
     folder = make_class(tmp_path / "class", {"ana/soma.py": SUM})
@@ -336,6 +369,28 @@ def test_an_extra_case_takes_the_solutions_answer(grade, tmp_path):
     assert (wrong.score, wrong.input, wrong.expected) == (50, "100 200\n", "300\n")
     with pytest.raises(ValueError, match=r"large\.in: it has no \.ans, and soma has no solution"):
         grade(PAIRS, extra_cases=extra)
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ({"notes.txt": ""}, "there is no NAME.in file here"),
+        ({"a.in": "???"}, "as sbc, line 1: .*; as lifeboat, line 1: .*; as clinic_queue"),
+        ({"sbc/a.in": "\n"}, "neither empty nor above"),
+    ],
+)
+def test_extra_cases_that_cannot_be_used_are_refused(tmp_path, files, words):
+    with pytest.raises(ValueError, match=words):
+        judge("sbc", str, extra_cases=make_class(tmp_path, files))
+
+
+def test_an_extra_case_outside_the_statement_is_used_with_a_warning(tmp_path):
+    extra = make_class(tmp_path, {"sbc/a.in": "1\na\n0 1\n"})
+    with Runner(Settings(extra_cases=extra)) as runner:
+        (exercise,) = Catalog(runner, ["sbc"]).asked
+    assert b"1\na\n0 1\n" in [case.input for case in exercise.cases()]
+    (warning,) = exercise.warnings
+    assert "a.in is outside the statement: line 3" in warning
 
 
 @slow

@@ -170,6 +170,17 @@ def test_a_mistake_is_not_named_when_one_case_disagrees(judge):
     assert (grade.verdict, grade.mistake, grade.input.count("\n")) == ("WA", None, 3)
 
 
+def test_a_mistake_is_not_named_when_the_shrunk_case_disagrees(judge):
+    scored = {case.input.decode() for case in BUILT_IN["sbc"].exercise(Settings()).cases()}
+
+    def the_model_only_on_the_scored_cases(text):
+        output = sbc.solve(text)
+        return output.splitlines()[0] if text in scored else "bye"  # one_case_only
+
+    grade = judge("sbc", the_model_only_on_the_scored_cases)
+    assert (grade.verdict, grade.mistake) == ("WA", None)
+
+
 def test_a_model_that_small_cases_clear_is_not_run_on_a_large_failure(runner, monkeypatch):
     tried = []
     symptom = MistakeMatcher.symptom

@@ -1,10 +1,16 @@
 """Kattis and BOCA packages, made here in their layouts."""
 
+from pathlib import Path
+
 import pytest
 from test_exercises import ADDS, ANY_SPLIT, seconds_allowed, shell, verify
 from tools import SUM, linux, make_class, zipped
 
 from suavez.grading import judge
+from suavez.grading._exercises.catalog import Catalog
+from suavez.grading._exercises.kattis_files import Flags
+from suavez.grading._running.runner import Runner
+from suavez.grading._settings import Settings
 
 pytestmark = linux
 DATA = {"data/sample/1.in": "1 2\n", "data/sample/1.ans": "3\n"}
@@ -106,6 +112,35 @@ def test_an_output_validator(tmp_path, files):
     assert [answering(package, output).verdict for output in ("1 9", "1 1")] == ["AC", "WA"]
 
 
+@pytest.mark.parametrize(
+    ("name", "english", "portuguese"),
+    [
+        ("Sum", "Sum", "Sum"),
+        ("{en: Sum, pt-BR: Soma}", "Sum", "Soma"),
+        ("{sv: Summa}", "Summa", "Summa"),
+    ],
+)
+def test_a_packages_title_in_each_language(tmp_path, name, english, portuguese):
+    package = make_class(tmp_path, DATA | {"problem.yaml": f"name: {name}"})
+    with Runner(Settings()) as runner:
+        (exercise,) = Catalog(runner, [package]).asked
+    assert (exercise.title("en"), exercise.title("pt")) == (english, portuguese)
+
+
+@pytest.mark.parametrize(
+    ("given", "validator", "expected"),
+    [
+        ("-n 5", "v.py", ["-n", "5"]),
+        ("-n 5", "v.ctd", []),
+        ({"v": ["-n", 5]}, "v.py", ["-n", "5"]),
+        ({"name": "v.py", "flags": "-n 5"}, "v.py", ["-n", "5"]),
+        ({"name": "other", "flags": "-n 5"}, "v.py", []),
+    ],
+)
+def test_flags_may_be_for_one_input_validator(given, validator, expected):
+    assert Flags(for_output=[], for_input=given).for_input_validator(Path(validator)) == expected
+
+
 def test_an_output_validator_that_exits_0_has_failed(tmp_path):
     files = {"problem.yaml": NEW, "output_validator/check.py": "pass"}
     assert answering(make_class(tmp_path, DATA | files), "3").verdict == "ERROR"
@@ -125,6 +160,11 @@ def test_an_output_validator_that_exits_0_has_failed(tmp_path):
         ({"problem.yaml": "validation: custom"}, "no program here"),
         ({"problem.yaml": "a: [b"}, "problem.yaml: while parsing"),
         ({"problem.yaml": "", "data/secret/3.in": ""}, "no 3.ans"),
+        ({"problem.yaml": "- a"}, "expected lines such as"),
+        ({"problem.yaml": "limits: 3"}, "limits must hold keys"),
+        ({"problem.yaml": "limits: {memory: much}"}, "memory must be a number"),
+        ({"problem.yaml": "validator_flags: float_tolerance"}, "needs a number after it"),
+        ({"problem.yaml": NEW, "data/secret/g/2.files/a": ""}, "bring files"),
     ],
 )
 def test_what_cannot_be_graded_is_refused_by_name(tmp_path, files, words):
