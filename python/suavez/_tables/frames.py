@@ -38,7 +38,8 @@ def with_gaps(values: NDArray[np.float64]) -> Any:
 def to_dict(table: Table) -> dict[str, list[Any]]:
     def convert(column: Any) -> Any:
         if isinstance(column, Labels):
-            column = np.array(column.names, dtype=object)[column.codes]
+            # numpy converts any other type of index in a buffer, and crashes if memory is short.
+            column = np.array(column.names, dtype=object)[column.codes.astype(np.intp)]
         elif isinstance(column, list):
             return column
         elif column.dtype == "datetime64[D]" and len(column) > _CROWD:
