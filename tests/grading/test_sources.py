@@ -7,7 +7,7 @@ from tools import make_class
 
 from suavez.grading._errors import SetupError
 from suavez.grading._running.languages import languages_by_extension
-from suavez.grading._running.sources import bare_code, programs_in, source_of, unpacked
+from suavez.grading._running.sources import bare_code, programs_in, source_of, sources_in
 
 LANGUAGES = languages_by_extension(None)
 
@@ -58,7 +58,7 @@ def test_bare_code_keeps_its_lines():
     ],
 )
 def test_a_notebooks_sources(cells, files):
-    assert unpacked("n.ipynb", notebook(*cells)) == files
+    assert sources_in("n.ipynb", notebook(*cells)) == files
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,7 @@ def verify_exercise(arguments: Namespace) -> int:
     plan = Plan(jobs=arguments.jobs)
     counts: Counter[str] = Counter()
     with Runner(from_options(Settings, arguments)) as runner:
-        runner.measures_anew = True
+        runner.remeasures_time_limits = True
         (exercise,) = Catalog(runner, [arguments.problem]).asked
         if reason := runner.check_sandbox():
             _print(f"note     {reason}, so programs are not isolated")

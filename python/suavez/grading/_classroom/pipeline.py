@@ -154,7 +154,7 @@ def start(run: ClassRun) -> list[str]:
     warnings = []
     for exercise in run.roster.exercises:
         if exercise in needed:
-            exercise, _ = run.judge.prepare(exercise)
+            exercise = run.judge.prepare(exercise)
         warnings += [f"warning: {warning}" for warning in exercise.warnings]
     run.store.create()
     return warnings

@@ -13,7 +13,7 @@ from suavez.grading._errors import SetupError
 from suavez.grading._exercises.catalog import Catalog, named
 from suavez.grading._settings import DEFAULT_SCALE
 
-# One item of "sbc=1, fila=2,5".
+# One item of "soma=1, media=2,5".
 _WEIGHT = re.compile(r"\s*(?P<name>[^=,]+?)\s*=\s*(?P<weight>\d+(?:[.,]\d+)?)\s*(?:[,;]|$)")
 _MOST_NAMES_SUGGESTED = 5
 

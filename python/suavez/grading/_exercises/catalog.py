@@ -33,11 +33,9 @@ class Catalog:
     """Those that `problems` names: the built-in ones first, then the teacher's own."""
     known: list[Exercise]
     """Those that a student's file may be meant for."""
-    built_in_names: list[str]
 
     def __init__(self, runner: Runner, problems: Sequence[Problem] = ()) -> None:
         built_in = builtin.exercises(runner.settings)
-        self.built_in_names = [exercise.name for exercise in built_in]
 
         asked = _find_all(runner, problems, built_in)
         own = [exercise for exercise in asked if exercise not in built_in]

@@ -182,7 +182,7 @@ class _KattisProblem:
         """
         cache = self._runner.cache
         key = f"limit-{digest(self.exercise.fingerprint, platform.node())}"
-        if self._runner.measures_anew:
+        if self._runner.remeasures_time_limits:
             cache.drop(key)
         if kept := cache.get(key):
             with suppress(OSError, ValueError):

@@ -151,7 +151,7 @@ def _first_read(name: str, source: bytes, *, warned_line: int) -> int | None:
 
 def from_sanitizers(program: Program, inputs: Sequence[bytes], limits: Limits) -> Finding | None:
     """The first thing that AddressSanitizer or UBSan finds on those inputs."""
-    sanitized = program.probed("sanitizers")
+    sanitized = program.with_probe("sanitizers")
     if not sanitized:
         return None
     limits = replace(limits, cpu=2 * limits.cpu, memory=2 * limits.memory + _SANITIZERS_OWN_MEMORY)

@@ -134,7 +134,7 @@ def _by_experiment(attempt: Attempt, failure: Trial) -> Finding | None:
     for probe, cause in _CAUSE_BY_PROBE.items():
         if probe == "endless" and failure.verdict not in ("TLE", "OLE", "MLE"):
             continue
-        changed = program.probed(probe)
+        changed = program.with_probe(probe)
         if not changed:
             continue
         with changed:

@@ -31,17 +31,13 @@ class Judge:
         self._runner = runner
         self._settings = runner.settings
         self._scorer = Scorer(self.writer, pe_credit=runner.settings.pe_credit, sanitize=sanitize)
-        self._prepared: Memo[tuple[Exercise, FailureSearch]] = Memo()
+        self._audited: Memo[Exercise] = Memo()
+        self._searches: Memo[FailureSearch] = Memo()
         self._checked_toolchains: Memo[None] = Memo()
 
-    def prepare(self, exercise: Exercise) -> tuple[Exercise, FailureSearch]:
+    def prepare(self, exercise: Exercise) -> Exercise:
         """Audits the exercise, once. Raises ExerciseFault if it cannot be trusted with a score."""
-
-        def make() -> tuple[Exercise, FailureSearch]:
-            ready = audited(exercise)
-            return ready, FailureSearch(ready, self._runner.seconds)
-
-        return self._prepared.get(exercise, make)
+        return self._audited.get(exercise, lambda: audited(exercise))
 
     def build(self, source: Source, *, lenient: bool = False) -> Program:
         return building.build(self._runner, source, lenient=lenient or self._settings.lenient)
@@ -97,7 +93,7 @@ class Judge:
         )
 
     def _run(self, exercise: Exercise, program: Program) -> Judgement:
-        ready, search = self.prepare(exercise)
+        ready = self.prepare(exercise)
         attempt = Attempt(ready, program, lenient=self._settings.lenient)
         attempt.run_all()
         failures = [trial for trial in attempt.trials if trial.verdict != "AC"]
@@ -105,6 +101,7 @@ class Judge:
             return self._scorer.accepted(attempt)
         # Any other failure comes before a presentation error.
         first = next((trial for trial in failures if trial.verdict != "PE"), failures[0])
+        search = self._searches.get(ready, lambda: FailureSearch(ready, self._runner.seconds))
         shown, mistake = search.explain(attempt, first)
         return self._scorer.failed(attempt, first=first, shown=shown, mistake=mistake)
 
@@ -114,6 +111,6 @@ def _with_variables_set(program: Program) -> Program:
 
     Its variables then start at zero. Other programs are spared the time that this costs.
     """
-    if diagnostics.unset_variables(program) and (zeroed := program.probed("zeroed")):
+    if diagnostics.unset_variables(program) and (zeroed := program.with_probe("zeroed")):
         return replace(zeroed, warnings=program.warnings)
     return program

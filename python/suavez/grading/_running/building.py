@@ -129,7 +129,7 @@ def _program_in(
             writable=["case"],
         )
 
-    def probed(name: str) -> Program | None:
+    def with_probe(name: str) -> Program | None:
         chosen = language.probes.get(name)
         if not chosen or not re.search(chosen.when, source.text):
             return None
@@ -144,7 +144,7 @@ def _program_in(
         files=recipe.files,
         warnings=warnings,
         is_for_windows=recipe.is_lenient,
-        probed=probed,
+        with_probe=with_probe,
         folder=folder,
         unloadable_bytes=unloadable_bytes,
     )

@@ -38,7 +38,7 @@ class Program:
     warnings: bytes = b""
     is_for_windows: bool = False
     """Whether it compiled only with stand-ins for Windows' headers and calls."""
-    probed: Callable[[str], "Program | None"] = lambda name: None
+    with_probe: Callable[[str], "Program | None"] = lambda name: None
     """Builds it again with the named probe. Gives None if that does not apply or compile."""
     folder: Path | None = None
     unloadable_bytes: int = 0

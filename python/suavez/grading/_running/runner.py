@@ -47,7 +47,7 @@ class Runner:
         self.settings = settings
         self.languages = languages_by_extension(settings.languages)
         self.cache = Cache()
-        self.measures_anew = False
+        self.remeasures_time_limits = False
         """Whether a time limit that the cache remembers is to be measured again."""
         self._hidden = [path for path in (*hidden, settings.extra_cases, self.cache.folder) if path]
         self._sandboxes: Memo[sandbox.Sandbox] = Memo()

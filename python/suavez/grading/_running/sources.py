@@ -100,7 +100,7 @@ def most_bytes(path: str) -> int:
     return _NOTEBOOK_BYTES if extension(path) == ".ipynb" else SOURCE_BYTES
 
 
-def unpacked(path: str, data: bytes) -> dict[str, bytes]:
+def sources_in(path: str, data: bytes) -> dict[str, bytes]:
     """A file's sources: itself, or a notebook's code. A damaged notebook raises BadArchive."""
     return notebook_sources(path, data) if extension(path) == ".ipynb" else {path: data}
 
@@ -110,7 +110,7 @@ def source_of(file: Path, languages: Languages, *, with_neighbours: bool = False
     if not is_source(file.name, languages):
         raise SetupError(f"{file}: the extension must be one of {', '.join(languages)}, .ipynb")
     try:
-        own = unpacked(file.name, _read(file))
+        own = sources_in(file.name, _read(file))
     except BadArchive as error:
         raise SetupError(f"{file}: {error}") from None
     files = dict(own)

@@ -18,7 +18,7 @@ from suavez.grading._running.sources import (
     is_source,
     most_bytes,
     programs_in,
-    unpacked,
+    sources_in,
 )
 
 _MOST_SOURCES = 500
@@ -113,7 +113,7 @@ class _Reader:
 
     def _add_source(self, file: File) -> None:
         try:
-            sources = _sources_in(file)
+            sources = _read_sources(file)
         except (OSError, BadArchive) as error:
             self.paths.append(file.path)
             self._doubts.append(_unread(file.path, error))
@@ -138,12 +138,12 @@ class _Reader:
             self._doubts.append(_unread(file.path, error))
 
 
-def _sources_in(file: File) -> dict[str, bytes]:
+def _read_sources(file: File) -> dict[str, bytes]:
     assert file.read is not None
     if file.size > most_bytes(file.path):
         # It is refused whatever it holds, so blanks just past the limit stand in for it.
-        return unpacked(file.path, b" " * (SOURCE_BYTES + 1))
-    return unpacked(file.path, file.read())
+        return sources_in(file.path, b" " * (SOURCE_BYTES + 1))
+    return sources_in(file.path, file.read())
 
 
 def _may_hold_code(file: File) -> bool:

@@ -88,7 +88,7 @@ def _unplaced_programs(placement: Placement, fitter: Fitter) -> Iterator[Doubt]:
 def _named_for(
     exercise: Exercise, submission: Submission, known: Sequence[Exercise]
 ) -> Iterator[Doubt]:
-    """The files with the exercise's name that are neither code nor a test, such as `sbc.pdf`."""
+    """The files with the exercise's name that are neither code nor a test, such as `soma.pdf`."""
     for path in submission.other_paths:
         file = PurePath(path)
         if is_input(file) or is_answer(file):

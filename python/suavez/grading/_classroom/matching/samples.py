@@ -55,7 +55,7 @@ class Fitter:
 
     def _measure(self, source: Source, exercise: Exercise) -> float:
         program = self._built.get(source.digest, lambda: self._build(source))
-        prepared, _ = self._judge.prepare(exercise)
+        prepared = self._judge.prepare(exercise)
         if program is None:
             return 0
         return _fit(prepared, program)
