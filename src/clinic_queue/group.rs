@@ -5,7 +5,6 @@ use std::ops::{Deref, RangeInclusive};
 use std::sync::Arc;
 
 use super::flags::SEPARATORS;
-use super::presets::GROUP_NAMES;
 use crate::calendar::MAX_AGE;
 use crate::clock::checked_minutes;
 use crate::error::{Result, refusal, shown};
@@ -34,9 +33,16 @@ impl Order {
     }
 }
 
-/// Every ticket has one, and a built-in one is copied without counting references.
+/// The names of the groups in the policies that come with the package.
+static BUILT_IN_NAMES: [&str; 11] = [
+    "child", "elder", "general", "80+", "priority", "donor", "red", "orange", "yellow", "green",
+    "blue",
+];
+
+/// Every ticket holds a copy of its group's name. Copying a built-in one counts no references.
 #[derive(Clone, Debug, PartialEq, Hash)]
 pub enum GroupName {
+    /// A reference to a reference is one word, which keeps the enum as small as an `Arc<str>`.
     BuiltIn(&'static &'static str),
     Own(Arc<str>),
 }
@@ -44,8 +50,14 @@ pub enum GroupName {
 impl GroupName {
     pub fn new(name: &str) -> Result<Self> {
         let name = label(name, "group's name")?;
-        let built_in = GROUP_NAMES.iter().find(|known| **known == name);
-        built_in.map_or_else(|| shared_str(name).map(Self::Own), |name| Ok(Self::BuiltIn(name)))
+        match Self::built_in(name) {
+            Some(built_in) => Ok(built_in),
+            None => Ok(Self::Own(shared_str(name)?)),
+        }
+    }
+
+    fn built_in(name: &str) -> Option<Self> {
+        BUILT_IN_NAMES.iter().find(|known| **known == name).map(Self::BuiltIn)
     }
 }
 
@@ -103,6 +115,18 @@ impl Group {
         let flags = flags.iter().map(|each| flag(each.as_ref())).collect::<Result<_>>()?;
         let target = target.map(|minutes| checked_minutes(minutes, "target")).transpose()?;
         Ok(Self { name, flags, min_age, max_age, order, target })
+    }
+
+    /// A group with a built-in name, no ages and no target, served in order of arrival.
+    pub(super) fn built_in(name: &str, flags: &[&str]) -> Self {
+        Self {
+            name: GroupName::built_in(name).expect("the name is in BUILT_IN_NAMES"),
+            flags: flags.iter().map(|&flag| flag.into()).collect(),
+            min_age: None,
+            max_age: None,
+            order: Order::Arrival,
+            target: None,
+        }
     }
 
     /// Whether one's age decides if one belongs.

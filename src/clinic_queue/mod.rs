@@ -15,6 +15,7 @@ mod policy;
 mod presets;
 mod queue;
 mod rule;
+mod statement;
 mod stored;
 mod table;
 mod text;

@@ -4,7 +4,7 @@ use std::iter::repeat_n;
 use std::sync::Arc;
 
 use super::flags::{COLOURS, MAX_FLAGS, bits, meaning};
-use super::{Ages, BLOCK, Cycle, Flags, Group, Order, Side};
+use super::{Ages, BLOCK, Cycle, Flags, Group, Order, Side, statement};
 use crate::calendar::MAX_AGE;
 use crate::cpu::Cpu;
 use crate::error::{Error, Result, refusal, shown};
@@ -75,7 +75,7 @@ impl Policy {
             years += run.len() as u8;
         }
         // The statement's thresholds may be neighbours, which leaves its last group empty.
-        match unreachable.filter(|_| policy.thresholds().is_none()) {
+        match unreachable.filter(|_| statement::thresholds(&policy.groups).is_none()) {
             None => Ok(policy),
             Some(name) => Err(refusal!(
                 "nobody can reach the group {}: whoever matches it belongs to an earlier one",
