@@ -52,18 +52,12 @@ pub fn shared_str(text: &str) -> Result<Arc<str>> {
 /// host takes free memory back.
 #[cfg(target_os = "linux")]
 pub fn map_ahead<T>(unfilled: &mut [MaybeUninit<T>], coming: usize) {
-    use std::ffi::{c_int, c_void};
-
     const RUN: usize = 1 << 18;
-    const MADV_POPULATE_WRITE: c_int = 23;
-    unsafe extern "C" {
-        fn madvise(start: *mut c_void, length: usize, advice: c_int) -> c_int;
-    }
-    let start = unfilled.as_mut_ptr().cast::<c_void>();
+    let start = unfilled.as_mut_ptr().cast::<libc::c_void>();
     let to_next_run = start.addr().wrapping_neg() % RUN;
     if to_next_run < coming * size_of::<T>() && to_next_run + RUN <= size_of_val(unfilled) {
         // SAFETY: the run lies within `unfilled`, and the advice changes none of its content.
-        unsafe { madvise(start.byte_add(to_next_run), RUN, MADV_POPULATE_WRITE) };
+        unsafe { libc::madvise(start.byte_add(to_next_run), RUN, libc::MADV_POPULATE_WRITE) };
     }
 }
 
