@@ -26,7 +26,7 @@ pub struct Day(pub i64);
 impl Day {
     /// 0001-01-01, Python's first date.
     pub const FIRST: Self = Self(-719_162);
-    /// 9999-12-31, its last.
+    /// 9999-12-31, Python's last date.
     pub const LAST: Self = Self(2_932_896);
     /// How numpy writes NaT.
     pub const MISSING: Self = Self(i64::MIN);
@@ -38,9 +38,10 @@ impl Day {
 
     /// Refuses what Python's `date` cannot hold.
     pub fn date(self) -> Result<NaiveDate> {
-        let date = i32::try_from(self.0).ok().and_then(NaiveDate::from_epoch_days);
-        date.filter(|date| (1..=9999).contains(&date.year()))
-            .ok_or_else(|| refusal!("the date is outside the years 1 to 9999"))
+        match i32::try_from(self.0).ok().and_then(NaiveDate::from_epoch_days) {
+            Some(date) if (1..=9999).contains(&date.year()) => Ok(date),
+            _ => Err(refusal!("the date is outside the years 1 to 9999")),
+        }
     }
 }
 
@@ -62,7 +63,7 @@ impl fmt::Display for Day {
 
 /// How many days old someone must be to have completed `years` on `day`.
 ///
-/// Born on 29 February, they complete a year on 1 March in common years.
+/// Someone born on 29 February completes a year on 1 March in common years.
 pub fn days_to_complete(years: u8, day: NaiveDate) -> u16 {
     // Counting back gives the 28th for a missing 29 February, which is the last birth to qualify.
     let latest_birth = day - Months::new(12 * u32::from(years));

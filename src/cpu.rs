@@ -1,4 +1,5 @@
-//! Chooses the instruction set at run time, so that one build runs everywhere.
+//! What depends on the processor. The instruction set is chosen at run time, so that one build
+//! runs everywhere.
 
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
@@ -12,15 +13,19 @@ impl Cpu {
     #[cfg(test)]
     pub const PORTABLE: Self = Self { avx2: false };
 
-    /// AVX2 where there is one, unless the variable `SUAVEZ_NO_AVX2` is set.
+    /// Chooses AVX2 if the processor has it, unless the variable `SUAVEZ_NO_AVX2` is set.
     pub fn best() -> Self {
+        const UNDECIDED: u8 = 0;
+        const WITHOUT_AVX2: u8 = 1;
+        const WITH_AVX2: u8 = 2;
         // Not a `OnceLock`: a fork in the middle of its set-up would hang the child.
-        static CHOICE: AtomicU8 = AtomicU8::new(0);
-        if CHOICE.load(Relaxed) == 0 {
+        static CHOICE: AtomicU8 = AtomicU8::new(UNDECIDED);
+
+        if CHOICE.load(Relaxed) == UNDECIDED {
             let avx2 = has_avx2() && std::env::var_os("SUAVEZ_NO_AVX2").is_none();
-            CHOICE.store(1 + u8::from(avx2), Relaxed);
+            CHOICE.store(if avx2 { WITH_AVX2 } else { WITHOUT_AVX2 }, Relaxed);
         }
-        Self { avx2: CHOICE.load(Relaxed) == 2 }
+        Self { avx2: CHOICE.load(Relaxed) == WITH_AVX2 }
     }
 
     /// Runs `work` compiled for this instruction set. Only inlined code is recompiled, so
@@ -42,12 +47,27 @@ fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 
+#[cfg(target_arch = "x86_64")]
 fn has_avx2() -> bool {
-    #[cfg(target_arch = "x86_64")]
-    return is_x86_feature_detected!("avx2")
+    is_x86_feature_detected!("avx2")
         && is_x86_feature_detected!("bmi1")
         && is_x86_feature_detected!("bmi2")
-        && is_x86_feature_detected!("popcnt");
-    #[cfg(not(target_arch = "x86_64"))]
+        && is_x86_feature_detected!("popcnt")
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn has_avx2() -> bool {
     false
 }
+
+/// Starts to bring a value into the cache, and does not wait for it.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub fn prefetch<T>(value: &T) {
+    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+    // SAFETY: every x86-64 has SSE, and a prefetch changes nothing that a program can see.
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast()) };
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+pub fn prefetch<T>(_value: &T) {}

@@ -15,6 +15,7 @@ pub enum Error {
     OutOfMemory,
 }
 
+/// Why a value was refused, and where it stands if that is known.
 #[derive(Debug, PartialEq)]
 pub struct Refusal {
     pub place: Option<Place>,
@@ -23,9 +24,9 @@ pub struct Refusal {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Place {
-    /// In text, from 1.
+    /// A line of a text, counted from 1.
     Line(usize),
-    /// In a column, from 0.
+    /// A row of a column, counted from 0.
     Row(usize),
 }
 
@@ -92,8 +93,11 @@ pub fn shown(value: &str) -> String {
     const LONGEST: usize = 40;
     let mut quoted = String::from('"');
     for (count, character) in value.chars().enumerate() {
+        if count == LONGEST {
+            quoted.push_str("...");
+            break;
+        }
         match character {
-            _ if count == LONGEST => return quoted + "...\"",
             '"' | '\'' | '\\' => quoted.push(character),
             _ => quoted.extend(character.escape_debug()),
         }
@@ -101,7 +105,7 @@ pub fn shown(value: &str) -> String {
     quoted + "\""
 }
 
-/// "1 person", "2 people".
+/// A count and its noun, as in "1 person" or "2 people".
 pub fn counted(count: u64, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }

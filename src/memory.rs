@@ -1,6 +1,8 @@
-//! Memory for what grows with the data: an error where the standard library would abort.
+//! Allocation for what grows with the data. It fails with an error where the standard library
+//! would abort.
 
 use std::hint::black_box;
+use std::iter::repeat_n;
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 
@@ -11,51 +13,70 @@ pub trait TryClone: Sized {
     fn try_clone(&self) -> Result<Self>;
 }
 
-/// `to_vec`, for items whose own `clone` allocates nothing.
+/// Like `Vec::with_capacity`.
+#[inline]
+pub fn with_capacity<T>(count: usize) -> Result<Vec<T>> {
+    let mut items = Vec::new();
+    items.try_reserve_exact(count)?;
+    Ok(items)
+}
+
+/// Like `to_vec`, for items whose own `clone` allocates nothing.
 pub fn copied<T: Clone>(items: &[T]) -> Result<Vec<T>> {
-    let mut copy = Vec::new();
-    copy.try_reserve_exact(items.len())?;
+    let mut copy = with_capacity(items.len())?;
     copy.extend_from_slice(items);
     Ok(copy)
 }
 
+/// Like `collect`.
 pub fn collected<T>(
     items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>,
 ) -> Result<Vec<T>> {
-    let (items, mut all) = (items.into_iter(), Vec::new());
-    all.try_reserve_exact(items.len())?;
+    let items = items.into_iter();
+    let mut all = with_capacity(items.len())?;
     all.extend(items);
     Ok(all)
 }
 
-/// Takes a block and hands it back, just before a call that needs one and has no fallible form.
+/// Like `vec![value; count]`.
 #[inline]
-pub fn try_out<T>(count: usize) -> Result<()> {
-    let mut block = Vec::<T>::new();
-    block.try_reserve_exact(count)?;
+pub fn filled<T: Copy>(value: T, count: usize) -> Result<Vec<T>> {
+    collected(repeat_n(value, count))
+}
+
+/// Fails unless there is memory for `count` items, by taking that much and handing it back. It goes
+/// just before a call that needs such a block and would abort without it.
+#[inline]
+pub fn check_available<T>(count: usize) -> Result<()> {
+    let block = with_capacity::<T>(count)?;
+    // Otherwise the compiler could leave out an allocation that nothing uses.
     drop(black_box(block));
     Ok(())
 }
 
-/// A name or cause for keeping. One is small, but there is one for each row.
+/// Copies a name or a cause, to be kept. Each is small, but there is one for each row.
 #[inline]
 pub fn shared_str(text: &str) -> Result<Arc<str>> {
-    // The two counts, and then the text: the very block that the `Arc` will ask for.
-    try_out::<usize>(2 + text.len().div_ceil(size_of::<usize>()))?;
+    // This is the very block that the `Arc` will ask for: its two counts, and then the text.
+    check_available::<usize>(2 + text.len().div_ceil(size_of::<usize>()))?;
     Ok(text.into())
 }
 
-/// For a large block that is filled from the front, `coming` items at a time: has the kernel map
-/// a run of its pages at once, which costs less than a fault for each.
+/// Has the kernel map a run of pages at once, which costs less than a fault for each. It is for a
+/// large block that is filled from the front, just before `coming` more items are written.
 ///
 /// Huge pages are quicker still on some machines, but take twice as long on a virtual one whose
 /// host takes free memory back.
 #[cfg(target_os = "linux")]
 pub fn map_ahead<T>(unfilled: &mut [MaybeUninit<T>], coming: usize) {
+    /// The bytes in a run. Runs start at the multiples of this.
     const RUN: usize = 1 << 18;
+
     let start = unfilled.as_mut_ptr().cast::<libc::c_void>();
-    let to_next_run = start.addr().wrapping_neg() % RUN;
-    if to_next_run < coming * size_of::<T>() && to_next_run + RUN <= size_of_val(unfilled) {
+    let to_next_run = start.addr().next_multiple_of(RUN) - start.addr();
+    let is_reached = to_next_run < coming * size_of::<T>();
+    let is_within_block = to_next_run + RUN <= size_of_val(unfilled);
+    if is_reached && is_within_block {
         // SAFETY: the run lies within `unfilled`, and the advice changes none of its content.
         unsafe { libc::madvise(start.byte_add(to_next_run), RUN, libc::MADV_POPULATE_WRITE) };
     }

@@ -7,7 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use crate::error::{Error, Result};
-use crate::memory::{collected, try_out};
+use crate::memory::{check_available, collected, with_capacity};
 
 /// Counts steps of work (about one per person) and now and then asks whether to stop.
 pub struct Pace<'a> {
@@ -16,7 +16,7 @@ pub struct Pace<'a> {
 }
 
 impl<'a> Pace<'a> {
-    /// Steps between two questions: a few milliseconds of work.
+    /// The steps between two questions, which come to a few milliseconds of work.
     pub const STRIDE: usize = 1 << 16;
 
     pub fn new(should_stop: &'a dyn Fn() -> bool) -> Self {
@@ -27,6 +27,7 @@ impl<'a> Pace<'a> {
         Self::new(&|| false)
     }
 
+    /// Counts steps, and fails with [`Error::Interrupted`] if it asks and is told to stop.
     #[inline]
     pub fn advance(&self, steps: usize) -> Result<()> {
         self.steps.set(self.steps.get() + steps);
@@ -39,19 +40,21 @@ impl<'a> Pace<'a> {
         Ok(())
     }
 
-    /// Converts each item, a step apiece.
+    /// Converts each item, and counts a step for each.
     #[inline]
     pub fn map<A, B>(
         &self,
         items: impl IntoIterator<Item = A, IntoIter: ExactSizeIterator>,
         mut convert: impl FnMut(A) -> Result<B>,
     ) -> Result<Vec<B>> {
-        let (items, mut converted) = (items.into_iter(), Vec::new());
-        converted.try_reserve_exact(items.len())?;
-        for (count, item) in items.enumerate() {
+        // Steps are counted in lots, which keeps the count out of the loop's way.
+        const LOT: usize = 1024;
+        let items = items.into_iter();
+        let mut converted = with_capacity(items.len())?;
+        for (index, item) in items.enumerate() {
             converted.push(convert(item)?);
-            if count % 1024 == 1023 {
-                self.advance(1024)?;
+            if index % LOT == LOT - 1 {
+                self.advance(LOT)?;
             }
         }
         Ok(converted)
@@ -59,7 +62,8 @@ impl<'a> Pace<'a> {
 
     /// Sorts in place and in pieces, since the standard sort cannot be interrupted.
     pub fn sort<T: Ord>(&self, items: &mut [T]) -> Result<()> {
-        if items.len() <= 16 * Self::STRIDE {
+        const LONGEST_PIECE: usize = 16 * Pace::STRIDE;
+        if items.len() <= LONGEST_PIECE {
             items.sort_unstable();
             return self.advance(items.len());
         }
@@ -78,31 +82,34 @@ impl<'a> Pace<'a> {
         work: impl Fn(&Job, &Pace) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
         let results = collected(jobs.iter().map(|_| OnceLock::new()))?;
-        let (next, stopped) = (AtomicUsize::new(0), AtomicBool::new(false));
+        let next_job = AtomicUsize::new(0);
+        let stopped = AtomicBool::new(false);
         let take_jobs = |pace: &Pace| {
-            while !stopped.load(Relaxed)
-                && let at = next.fetch_add(1, Relaxed)
-                && at < jobs.len()
-            {
-                results[at].get_or_init(|| work(&jobs[at], pace));
+            while !stopped.load(Relaxed) {
+                let index = next_job.fetch_add(1, Relaxed);
+                let Some(job) = jobs.get(index) else { break };
+                results[index].get_or_init(|| work(job, pace));
             }
         };
         // Only this thread may ask whether to stop, so it passes the answer on.
-        let ask = || {
-            stopped.fetch_or(!stopped.load(Relaxed) && (self.should_stop)(), Relaxed);
+        let ask_to_stop = || {
+            if !stopped.load(Relaxed) && (self.should_stop)() {
+                stopped.store(true, Relaxed);
+            }
             stopped.load(Relaxed)
         };
         let caller = thread::current();
         thread::scope(|scope| {
-            for _ in 0..helpers(jobs.len(), steps) {
+            for _ in 0..extra_threads(jobs.len(), steps) {
                 // If no thread can be had, this one does the work.
                 let _ = thread::Builder::new().spawn_scoped(scope, || {
                     take_jobs(&Pace::new(&|| stopped.load(Relaxed)));
                     caller.unpark();
                 });
             }
-            take_jobs(&Pace::new(&ask));
-            while !ask() && results.iter().any(|result| result.get().is_none()) {
+            take_jobs(&Pace::new(&ask_to_stop));
+            // Other threads may still be at their last jobs, which must stop when asked too.
+            while !ask_to_stop() && results.iter().any(|result| result.get().is_none()) {
                 thread::park_timeout(Duration::from_millis(10));
             }
         });
@@ -120,23 +127,31 @@ pub fn side_by_side<R>(
     first: impl FnOnce() -> Result<R>,
     mut second: impl FnMut() -> Result<()> + Send,
 ) -> Result<R> {
-    let mut done = None;
-    let result = thread::scope(|scope| {
-        if helpers(2, steps) > 0 {
-            // If no thread can be had, this one does the work.
-            let _ = thread::Builder::new().spawn_scoped(scope, || done = Some(second()));
+    let mut second_result = None;
+    let first_value = thread::scope(|scope| {
+        if extra_threads(2, steps) > 0 {
+            let _ = thread::Builder::new().spawn_scoped(scope, || second_result = Some(second()));
         }
         first()
     })?;
-    done.unwrap_or_else(second).map(|()| result)
+    match second_result {
+        Some(result) => result?,
+        // No thread was worth starting, or none could be had.
+        None => second()?,
+    }
+    Ok(first_value)
 }
 
-/// How many more threads are worth starting.
-fn helpers(jobs: usize, steps: usize) -> usize {
+/// How many threads are worth starting, besides this one, for jobs of about `steps` each.
+fn extra_threads(jobs: usize, steps: usize) -> usize {
+    /// Enough for a thread's stack, and for the arena that the allocator may set up for it.
+    const BYTES_PER_THREAD: usize = 160 << 20;
+
     if jobs < 2 || jobs.saturating_mul(steps) < Pace::STRIDE / 2 {
         return 0;
     }
-    let helpers = thread::available_parallelism().map_or(1, usize::from).min(jobs) - 1;
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let extra = cores.min(jobs) - 1;
     // A new thread aborts if it finds no memory for itself, so none starts when that is short.
-    try_out::<[u8; 160 << 20]>(helpers).map_or(0, |()| helpers)
+    if check_available::<[u8; BYTES_PER_THREAD]>(extra).is_ok() { extra } else { 0 }
 }

@@ -1,7 +1,9 @@
 //! The classic binary tree, laid over a slice. Unlike the wide one it has any size and can grow.
 //!
-//! Counting from 1, node `i` holds the sum of the `lowest_bit(i)` values that end at `i`. Sums wrap.
+//! Counting from 1, node `i` holds the sum of the `lowest_bit(i)` values that end at `i`.
+//! Sums wrap.
 
+/// A node, which may hold other things besides its total.
 pub trait Total {
     fn get(&self) -> u32;
 
@@ -32,6 +34,7 @@ pub fn add(nodes: &mut [impl Total], index: usize, change: i32) {
     }
 }
 
+/// The sum of the values whose index is less than `end`.
 #[inline]
 pub fn sum_before(nodes: &[impl Total], mut end: usize) -> u32 {
     let mut sum = 0_u32;
@@ -46,10 +49,12 @@ pub fn sum_before(nodes: &[impl Total], mut end: usize) -> u32 {
 #[inline]
 pub fn total_of_next(nodes: &[impl Total]) -> u32 {
     let i = nodes.len() + 1;
+    // The children of node `i` are `i - 1`, `i - 2`, `i - 4` and so on, below its lowest bit.
     (0..i.trailing_zeros()).map(|bit| nodes[i - (1 << bit) - 1].get()).sum()
 }
 
-/// Where the unit at `rank` (from 0, less than the sum) is, and how many there come before it.
+/// Takes each value as a count of items. Returns the index that holds the item at `rank` (from 0,
+/// and less than the sum), and that item's rank among those at its index.
 #[inline]
 pub fn find(nodes: &[impl Total], mut rank: u32) -> (usize, u32) {
     let mut passed = 0;

@@ -1,4 +1,5 @@
-//! Wide trees side by side, for keys past 16 bits. Most policies need one, and none over 55.
+//! Wide trees side by side, for keys past 16 bits. Most policies need one tree, and no policy needs
+//! more than 55.
 
 use super::Fenwick;
 use crate::error::Result;
@@ -7,15 +8,16 @@ use crate::pace::Pace;
 
 pub struct Forest(Vec<Fenwick>);
 
+/// The index of a key's tree, and the key within that tree.
 fn split(key: u32) -> (usize, u16) {
     ((key >> u16::BITS) as usize, key as u16)
 }
 
 impl Forest {
-    /// For keys below `end`.
+    /// Makes an empty forest for keys below `end`.
     pub fn new(end: u32) -> Result<Self> {
-        let trees = split(end).0 + 1;
-        Pace::uninterrupted().map(0..trees, |_| Fenwick::try_new()).map(Self)
+        let (last_tree, _) = split(end);
+        Pace::uninterrupted().map(0..last_tree + 1, |_| Fenwick::try_new()).map(Self)
     }
 
     pub fn only_tree(&mut self) -> Option<&mut Fenwick> {
@@ -24,7 +26,7 @@ impl Forest {
 
     #[inline(always)]
     fn in_trees_before(&self, tree: usize) -> u32 {
-        self.0[..tree].iter().map(|tree| tree.count_through(u16::MAX)).sum()
+        self.0[..tree].iter().map(Fenwick::count).sum()
     }
 
     /// How many keys are less than `key`, which is at most the end.
@@ -51,10 +53,9 @@ impl Forest {
     #[inline]
     pub fn find(&self, mut rank: u32) -> (u32, u32) {
         let mut tree = 0;
-        while tree + 1 < self.0.len()
-            && let Some(rest) = rank.checked_sub(self.0[tree].count_through(u16::MAX))
-        {
-            (tree, rank) = (tree + 1, rest);
+        while tree + 1 < self.0.len() && rank >= self.0[tree].count() {
+            rank -= self.0[tree].count();
+            tree += 1;
         }
         let (key, within) = self.0[tree].find(rank);
         ((tree as u32) << u16::BITS | u32::from(key), within)

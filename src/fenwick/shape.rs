@@ -18,7 +18,8 @@ pub struct OnesFrom<Lane>([[Lane; WIDTH]; WIDTH + 1]);
 
 impl<Lane: Copy> OnesFrom<Lane> {
     pub const fn new(zero: Lane, one: Lane) -> Self {
-        let (mut rows, mut first) = ([[zero; WIDTH]; WIDTH + 1], WIDTH);
+        let mut rows = [[zero; WIDTH]; WIDTH + 1];
+        let mut first = WIDTH;
         while first > 0 {
             first -= 1;
             rows[first] = rows[first + 1];
@@ -46,7 +47,9 @@ pub fn update<Lane: Copy + Into<u32>>(
     let mut count = 0;
     for level in 0..LEVELS {
         let (node, lane) = locate(key, level);
-        let (totals, ones) = (nodes[node].as_mut(), &ones_from.0[lane + usize::from(level > 0)]);
+        let totals = nodes[node].as_mut();
+        let first_changed = if level == 0 { lane } else { lane + 1 };
+        let ones = &ones_from.0[first_changed];
         count += totals[lane].into();
         *totals = from_fn(|i| change(totals[i], ones[i]));
     }

@@ -1,17 +1,18 @@
-//! The wide tree for keys that only arrive: how many of the earlier ones are at most each.
+//! A wide tree for keys that are never removed. As each key arrives, it tells how many of the
+//! earlier keys are at most that one.
 //!
 //! The tree holds only the latest keys, so its lanes take 16 bits and a node is one AVX2 vector.
 //! Before they could overflow, it is emptied into a flat table of running totals.
 
 use std::array::from_fn;
-use std::iter::repeat_n;
 
 use super::shape::{LEVELS, NODES, OnesFrom, WIDTH, locate, update};
 use crate::cpu::Cpu;
 use crate::error::Result;
-use crate::memory::collected;
+use crate::memory::filled;
 
 const KEYS: usize = 1 << u16::BITS;
+/// The most keys that the tree holds, which is the most that a lane can count.
 const MOST_RECENT: usize = u16::MAX as usize;
 
 #[derive(Clone, Copy)]
@@ -29,7 +30,7 @@ static ONES: OnesFrom<u16> = OnesFrom::new(0, 1);
 pub struct Stream {
     recent: Box<[Node]>,
     recent_count: usize,
-    /// By key: how many of those that have left the tree are at most that.
+    /// For each key, how many of the keys emptied out of the tree are at most that one.
     earlier: Box<[u32]>,
     cpu: Cpu,
 }
@@ -37,14 +38,15 @@ pub struct Stream {
 impl Stream {
     pub fn try_new() -> Result<Self> {
         Ok(Self {
-            recent: collected(repeat_n(Node([0; WIDTH]), NODES))?.into(),
+            recent: filled(Node([0; WIDTH]), NODES)?.into(),
             recent_count: 0,
-            earlier: collected(repeat_n(0, KEYS))?.into(),
+            earlier: filled(0, KEYS)?.into(),
             cpu: Cpu::best(),
         })
     }
 
-    /// Adds each key in turn, and folds into `state` its item and how many were at most it before.
+    /// Adds each key in turn. For each, `fold` gets the state, the key's item, and how many of the
+    /// earlier keys are at most this one; it returns the next state, which so stays in a register.
     #[inline(always)]
     pub fn add_all<Item, State>(
         &mut self,
@@ -61,7 +63,9 @@ impl Stream {
                     self.empty_tree();
                 }
                 self.recent_count += keys.len();
-                let (nodes, earlier) = (&mut self.recent[..NODES], &self.earlier[..KEYS]);
+                // Slicing to a known length spares the loop its bounds checks.
+                let nodes = &mut self.recent[..NODES];
+                let earlier = &self.earlier[..KEYS];
                 for (&key, item) in keys.iter().zip(items) {
                     let recent = update(nodes, key, &ONES, u16::wrapping_add);
                     state = fold(state, item, earlier[usize::from(key)] + recent);
@@ -73,11 +77,15 @@ impl Stream {
 
     #[inline(always)]
     fn empty_tree(&mut self) {
-        for (leaf, totals) in self.earlier.as_chunks_mut::<WIDTH>().0.iter_mut().enumerate() {
-            let path = (1..LEVELS).map(|level| locate((leaf * WIDTH) as u16, level));
-            let before: u16 = path.map(|(node, lane)| self.recent[node].0[lane]).sum();
-            let within = self.recent[leaf].0;
-            *totals = from_fn(|i| totals[i] + u32::from(before + within[i]));
+        let (totals_by_leaf, _) = self.earlier.as_chunks_mut::<WIDTH>();
+        for (leaf, totals) in totals_by_leaf.iter_mut().enumerate() {
+            let mut before_leaf = 0;
+            for level in 1..LEVELS {
+                let (node, lane) = locate((leaf * WIDTH) as u16, level);
+                before_leaf += self.recent[node].0[lane];
+            }
+            let within_leaf = self.recent[leaf].0;
+            *totals = from_fn(|i| totals[i] + u32::from(before_leaf + within_leaf[i]));
         }
         self.recent.fill(Node([0; WIDTH]));
         self.recent_count = 0;

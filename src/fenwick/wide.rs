@@ -1,11 +1,9 @@
 //! A wide Fenwick tree: how many of the 16-bit keys that it holds are at most a given one.
 
-use std::iter::repeat_n;
-
 use super::shape::{FIRST_NODE, LEVELS, NODES, OnesFrom, WIDTH, locate, update};
 use crate::cpu::Cpu;
 use crate::error::Result;
-use crate::memory::{TryClone, collected, copied};
+use crate::memory::{TryClone, copied, filled};
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -27,14 +25,25 @@ pub struct Fenwick {
 
 impl Fenwick {
     pub fn try_new() -> Result<Self> {
-        Ok(Self { nodes: collected(repeat_n(Node([0; WIDTH]), NODES))?.into(), cpu: Cpu::best() })
+        Ok(Self { nodes: filled(Node([0; WIDTH]), NODES)?.into(), cpu: Cpu::best() })
+    }
+
+    /// How many keys it holds.
+    #[inline(always)]
+    pub fn count(&self) -> u32 {
+        self.count_through(u16::MAX)
     }
 
     /// How many keys are at most `key`.
     #[inline(always)]
     pub fn count_through(&self, key: u16) -> u32 {
         let nodes = &self.nodes[..NODES];
-        (0..LEVELS).map(|level| locate(key, level)).map(|(node, lane)| nodes[node].0[lane]).sum()
+        let mut count = 0;
+        for level in 0..LEVELS {
+            let (node, lane) = locate(key, level);
+            count += nodes[node].0[lane];
+        }
+        count
     }
 
     /// How many keys are less than `key`.
@@ -82,9 +91,15 @@ impl Fenwick {
                 let mut key = 0;
                 for level in (0..LEVELS).rev() {
                     let totals = &self.nodes[FIRST_NODE[level] + key].0;
-                    let passed = totals.iter().map(|&total| u32::from(total <= rank)).sum::<u32>();
-                    rank -= passed.checked_sub(1).map_or(0, |lane| totals[lane as usize]);
-                    key = key * WIDTH + passed as usize - usize::from(level > 0);
+                    // Counting is one vector comparison, where a search would branch.
+                    let passed: u32 = totals.iter().map(|&total| u32::from(total <= rank)).sum();
+                    let passed = passed as usize;
+                    if passed > 0 {
+                        rank -= totals[passed - 1];
+                    }
+                    // Above the leaves a lane counts the children before it, so lane 0 passes too.
+                    let child = if level == 0 { passed } else { passed - 1 };
+                    key = key * WIDTH + child;
                 }
                 (key as u16, rank)
             },
@@ -133,15 +148,17 @@ mod tests {
             }
             tree.remove(keys[removed]);
         }
-        assert_eq!(tree.count_through(u16::MAX), 0);
+        assert_eq!(tree.count(), 0);
     }
 
     #[test]
     fn every_sequence_of_four_keys_from_the_edges_of_each_level() {
         let edges = [0, 1, 15, 16, 17, 255, 256, 257, 4095, 4096, 4097, 65534, 65535];
         on_both_paths(|tree| {
-            for code in 0..edges.len().pow(4) {
-                let keys: [u16; 4] = from_fn(|i| edges[code / 13usize.pow(i as u32) % 13]);
+            // Each sequence is a number of four digits in base 13.
+            let base = edges.len();
+            for number in 0..base.pow(4) {
+                let keys: [u16; 4] = from_fn(|digit| edges[number / base.pow(digit as u32) % base]);
                 check(tree, &keys, &edges);
             }
         });
@@ -163,7 +180,8 @@ mod tests {
             let mut random = fastrand::Rng::with_seed(1);
             let mut keys = Vec::new();
             for length in (0..40).chain([255, 256, 257, 1023, 1024, 1025, 3000]) {
-                let (start, spread) = (keys.len(), random.u32(0..16));
+                let start = keys.len();
+                let spread = random.u32(0..16);
                 keys.extend((0..length).map(|_| random.u16(..) >> spread));
                 let mut counts = vec![0; length];
                 tree.add_all(&keys[start..], &mut counts);

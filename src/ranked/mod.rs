@@ -3,7 +3,7 @@
 mod tree;
 
 use crate::error::Result;
-use crate::memory::{TryClone, copied, try_out};
+use crate::memory::{TryClone, check_available, copied, with_capacity};
 use tree::Tree;
 
 /// Records put in order by one call of `catch_up`.
@@ -34,7 +34,8 @@ pub trait InOrder {
 
 /// Equal when built alike, or when both are caught up and hold the same records in the same order.
 pub struct Ranked<T> {
-    /// As added, but that each batch is sorted, so that reading in order finds them in cache.
+    /// These are in the order of adding, except that each batch is sorted within itself. Reading in
+    /// order then finds them in cache.
     records: Vec<T>,
     /// The rows before this one are in `order`.
     indexed: usize,
@@ -54,21 +55,21 @@ impl<T: Priority> Ranked<T> {
 
     /// Must be caught up.
     pub fn contains(&self, record: &T) -> bool {
-        let onward = self.onward_from(self.order.rank((record.priority(), 0)));
-        onward
-            .take_while(|other| other.priority() == record.priority())
+        let priority = record.priority();
+        let first_equal = self.order.rank((priority, 0));
+        self.onward_from(first_equal)
+            .take_while(|other| other.priority() == priority)
             .any(|other| other == record)
     }
 
-    /// Everyone, in an order that sorts to the same.
+    /// All the records. Adding them in this order to an empty list would give the same ranks.
     pub fn unordered(&self) -> &[T] {
         &self.records
     }
 
     /// Must be caught up.
     pub fn in_order(&self) -> Result<Vec<&T>> {
-        let mut all = Vec::new();
-        all.try_reserve_exact(self.records.len())?;
+        let mut all = with_capacity(self.records.len())?;
         all.extend(self.onward_from(0));
         Ok(all)
     }
@@ -80,10 +81,10 @@ impl<T: Priority> Ranked<T> {
 
 impl<T: Priority> PartialEq for Ranked<T> {
     fn eq(&self, other: &Self) -> bool {
-        self.records == other.records
-            || self.is_caught_up()
-                && other.is_caught_up()
-                && self.onward_from(0).eq(other.onward_from(0))
+        if self.records == other.records {
+            return true;
+        }
+        self.is_caught_up() && other.is_caught_up() && self.onward_from(0).eq(other.onward_from(0))
     }
 }
 
@@ -109,7 +110,7 @@ impl<T: Priority> InOrder for Ranked<T> {
         let batch = &mut self.records[self.indexed..end];
         if batch.len() > 1 {
             // The sort takes at most the batch's size; the rest is for the allocator's own needs.
-            try_out::<T>(2 * batch.len())?;
+            check_available::<T>(2 * batch.len())?;
             batch.sort_by_key(T::priority);
         }
         for row in self.indexed..end {

@@ -3,12 +3,12 @@
 use std::{iter, mem};
 
 use crate::error::Result;
-use crate::memory::{TryClone, collected, copied};
+use crate::memory::{TryClone, copied, with_capacity};
 
 /// A record's priority and its row. No two are equal.
 type Entry = (u64, usize);
 
-/// The most entries in a leaf, and children in a branch.
+/// The most entries in a leaf, and children in a branch. Tests get deep trees from few entries.
 const WIDTH: usize = if cfg!(test) { 4 } else { 64 };
 
 pub enum Tree {
@@ -17,7 +17,7 @@ pub enum Tree {
 }
 
 pub struct Child {
-    /// Above every entry of the earlier children, and at most any of its own.
+    /// This is above every entry of the earlier children, and no entry of its own is below it.
     floor: Entry,
     /// How many entries the earlier children hold.
     before: usize,
@@ -30,6 +30,7 @@ impl Tree {
     /// After an error the entries are as they were.
     pub fn insert(&mut self, entry: Entry) -> Result<()> {
         if self.is_full() {
+            // A full root becomes the only child of a new root, and is then split like any other.
             let mut only = Vec::new();
             only.try_reserve(1)?;
             only.push(Child { floor: (0, 0), before: 0, tree: mem::replace(self, Self::EMPTY) });
@@ -41,16 +42,20 @@ impl Tree {
                 entries.insert(count_while(entries, |other| *other < entry), entry);
             }
             Self::Branch(children) => {
-                let mut at = count_while(children, |child| child.floor <= entry) - 1;
+                let mut index = child_for(children, entry);
                 // Splitting on the way down leaves nothing to undo, or to pass back up.
-                if children[at].tree.is_full() {
+                if children[index].tree.is_full() {
                     children.try_reserve(1)?;
-                    let upper = children[at].split()?;
-                    children.insert(at + 1, upper);
-                    at += usize::from(children[at + 1].floor <= entry);
+                    let upper = children[index].split()?;
+                    children.insert(index + 1, upper);
+                    if children[index + 1].floor <= entry {
+                        index += 1;
+                    }
                 }
-                children[at].tree.insert(entry)?;
-                children[at + 1..].iter_mut().for_each(|later| later.before += 1);
+                children[index].tree.insert(entry)?;
+                for later in &mut children[index + 1..] {
+                    later.before += 1;
+                }
             }
         }
         Ok(())
@@ -68,7 +73,7 @@ impl Tree {
         match self {
             Self::Leaf(entries) => count_while(entries, |other| *other < entry),
             Self::Branch(children) => {
-                let child = &children[count_while(children, |child| child.floor <= entry) - 1];
+                let child = &children[child_for(children, entry)];
                 child.before + child.tree.rank(entry)
             }
         }
@@ -84,6 +89,7 @@ impl Tree {
         iter::from_fn(next_leaf).flatten()
     }
 
+    /// The entries from `rank` to the end of its leaf.
     fn leaf_from(&self, rank: usize) -> &[Entry] {
         match self {
             Self::Leaf(entries) => entries.get(rank..).unwrap_or_default(),
@@ -95,6 +101,12 @@ impl Tree {
     }
 }
 
+/// The index of the child that `entry` belongs under.
+#[inline]
+fn child_for(children: &[Child], entry: Entry) -> usize {
+    count_while(children, |child| child.floor <= entry) - 1
+}
+
 /// `partition_point`, with a short cut for entries that come in order, as a batch's do.
 #[inline]
 fn count_while<T>(items: &[T], holds: impl Fn(&T) -> bool) -> usize {
@@ -104,25 +116,27 @@ fn count_while<T>(items: &[T], holds: impl Fn(&T) -> bool) -> usize {
 impl Child {
     /// Moves the upper half into a new child, which belongs right after this one.
     fn split(&mut self) -> Result<Self> {
-        let (floor, kept, tree) = match &mut self.tree {
+        match &mut self.tree {
             Tree::Leaf(entries) => {
                 let upper = upper_half(entries)?;
-                (upper[0], entries.len(), Tree::Leaf(upper))
+                let before = self.before + entries.len();
+                Ok(Self { floor: upper[0], before, tree: Tree::Leaf(upper) })
             }
             Tree::Branch(children) => {
                 let mut upper = upper_half(children)?;
-                let Self { floor, before: kept, .. } = upper[0];
-                upper.iter_mut().for_each(|child| child.before -= kept);
-                (floor, kept, Tree::Branch(upper))
+                let entries_kept = upper[0].before;
+                for child in &mut upper {
+                    child.before -= entries_kept;
+                }
+                let before = self.before + entries_kept;
+                Ok(Self { floor: upper[0].floor, before, tree: Tree::Branch(upper) })
             }
-        };
-        Ok(Self { floor, before: self.before + kept, tree })
+        }
     }
 }
 
 fn upper_half<T>(items: &mut Vec<T>) -> Result<Vec<T>> {
-    let mut upper = Vec::new();
-    upper.try_reserve_exact(WIDTH)?;
+    let mut upper = with_capacity(WIDTH)?;
     upper.extend(items.drain(WIDTH / 2..));
     Ok(upper)
 }
@@ -132,10 +146,9 @@ impl TryClone for Tree {
         Ok(match self {
             Self::Leaf(entries) => Self::Leaf(copied(entries)?),
             Self::Branch(children) => {
-                let mut copies =
-                    collected(children.iter().map(|child| Child { tree: Self::EMPTY, ..*child }))?;
-                for (copy, child) in copies.iter_mut().zip(children) {
-                    copy.tree = child.tree.try_clone()?;
+                let mut copies = with_capacity(children.len())?;
+                for child in children {
+                    copies.push(Child { tree: child.tree.try_clone()?, ..*child });
                 }
                 Self::Branch(copies)
             }
@@ -150,10 +163,16 @@ mod tests {
     #[test]
     fn random_rising_falling_and_tied_entries_match_a_sorted_list() {
         let mut random = fastrand::Rng::with_seed(6);
-        for shape in 0..4 {
-            let (mut tree, mut list) = (Tree::EMPTY, Vec::new());
+        for shape in ["random", "rising", "falling", "tied"] {
+            let mut tree = Tree::EMPTY;
+            let mut list = Vec::new();
             for row in 0..700 {
-                let priority = [random.u64(..), row, u64::MAX - row, random.u64(..3)][shape];
+                let priority = match shape {
+                    "random" => random.u64(..),
+                    "rising" => row,
+                    "falling" => u64::MAX - row,
+                    _ => random.u64(..3),
+                };
                 let entry = (priority, row as usize);
                 assert_eq!(tree.rank(entry), list.iter().filter(|&&other| other < entry).count());
                 tree.insert(entry).unwrap();
