@@ -2,29 +2,21 @@
 
 use std::borrow::Cow;
 
+use super::header::{self, FIELDS, is_header, is_title};
 use super::{Traits, fields};
 use crate::error::{Result, counted, refusal, shown};
-use crate::text::{
-    LINE_ENDS, LineReader, Text, cells, folded, is_padding, label, title_refusal, trim,
-};
+use crate::text::{LINE_ENDS, LineReader, Text, cells, is_padding, label, title_refusal, trim};
 
 const SEPARATORS: [char; 3] = [';', '\t', ','];
-/// The five fields in the exercise's order, each with the words that name it in a header.
-const FIELDS: [&[&str]; 5] = [
-    &["name", "nome", "tripulante", "passageiro", "passenger"],
-    &["sex", "sexo", "genero", "gender"],
-    &["age", "idade"],
-    &["doctor", "medico", "medica", "physician"],
-    &["programmer", "programador", "programadora"],
-];
 
 #[derive(PartialEq)]
 pub struct Layout {
     separator: char,
     /// The column of each of [`FIELDS`].
     columns: [usize; 5],
+    /// How many columns a row may use.
     width: usize,
-    /// Columns on the left that must stay empty.
+    /// How many columns on the left must stay empty.
     margin: usize,
 }
 
@@ -43,12 +35,14 @@ impl Layout {
                 separators = vec![declared];
                 continue;
             }
-            if line.chars().all(|c| c == '"' || separators.contains(&c) || is_padding(c)) {
+            let is_empty_row =
+                line.chars().all(|c| c == '"' || separators.contains(&c) || is_padding(c));
+            if is_empty_row {
                 continue;
             }
             let Reading { layout, row, cells } =
                 best_reading(lines.onward_from(line), &separators).map_err(text.at(line))?;
-            lines.pass(line, row)?;
+            lines.skip_row(line, row)?;
             if is_header(&cells) {
                 return layout.with_header(&cells).map_err(text.at(row));
             }
@@ -57,6 +51,7 @@ impl Layout {
                 continue;
             }
             if title.is_none() {
+                // There is no header, so this row is a person, to be read again.
                 *lines = before;
                 return Ok(layout.after_margin(&cells));
             }
@@ -109,49 +104,35 @@ impl Layout {
         Ok(Some((name, traits)))
     }
 
+    /// Lists the fields in the order of their columns, for a row that has the wrong number.
     fn describe_fields(&self, used: usize) -> String {
-        let field = |column| self.columns.iter().position(|&other| other == column);
-        let names: Vec<_> = (0..self.width).filter_map(field).map(|i| FIELDS[i][0]).collect();
-        let advice =
-            if used > self.width { "; quote a field that holds the separator" } else { "" };
-        names.join(", ") + advice
+        let mut names = Vec::new();
+        for column in 0..self.width {
+            if let Some(field) = self.columns.iter().position(|&other| other == column) {
+                names.push(FIELDS[field][0]);
+            }
+        }
+        let mut description = names.join(", ");
+        if used > self.width {
+            description += "; quote a field that holds the separator";
+        }
+        description
     }
 
-    /// For a table with no header that does not start in the sheet's first column.
+    /// Moves the columns right, for a table with no header that does not start in the first column.
     fn after_margin(self, cells: &[Cow<str>]) -> Self {
         let empty = cells.iter().take_while(|cell| cell.is_empty()).count();
         let margin = empty.min(used(cells).saturating_sub(self.width));
         Self {
-            columns: self.columns.map(|i| i + margin),
+            columns: self.columns.map(|column| column + margin),
             width: self.width + margin,
             margin,
             ..self
         }
     }
 
-    fn with_header(mut self, cells: &[Cow<str>]) -> Result<Self> {
-        for (field, words) in FIELDS.iter().enumerate() {
-            let named: Vec<_> =
-                (0..cells.len()).filter(|&i| field_of(&cells[i]) == Some(field)).collect();
-            self.columns[field] = match named[..] {
-                [column] => column,
-                [] => {
-                    let (english, portuguese) = (words[0], words[1]);
-                    return Err(refusal!(
-                        "the header has no column \"{english}\" or \"{portuguese}\""
-                    ));
-                }
-                _ => {
-                    let [first, second] = [0, 1].map(|i| shown(&cells[named[i]]));
-                    let field = words[0];
-                    return Err(refusal!(
-                        "both {first} and {second} could be the {field}; rename one"
-                    ));
-                }
-            };
-        }
-        self.width = used(cells);
-        Ok(self)
+    fn with_header(self, cells: &[Cow<str>]) -> Result<Self> {
+        Ok(Self { columns: header::columns(cells)?, width: used(cells), ..self })
     }
 }
 
@@ -159,7 +140,9 @@ impl Layout {
 fn declared_separator(row: &str) -> Option<char> {
     let row = row.trim_matches(|c| c == '"' || (c != '\t' && is_padding(c)));
     let mut declared = row.strip_prefix("sep=").or_else(|| row.strip_prefix("SEP="))?.chars();
-    declared.next().filter(|&separator| declared.all(|c| c == separator))
+    let separator = declared.next()?;
+    // A spreadsheet may have saved the line again, with empty cells after it.
+    declared.all(|c| c == separator).then_some(separator)
 }
 
 /// The first row of a text, as one separator splits it.
@@ -169,57 +152,44 @@ struct Reading<'a> {
     cells: Vec<Cow<'a, str>>,
 }
 
-/// By the separator that makes a person of the row, or else closes a quote on a later line, or
-/// else gives the most fields.
-fn best_reading<'a>(text: &'a str, separators: &[char]) -> Result<Reading<'a>> {
-    let readings = separators.iter().map(|&separator| {
-        let (layout, mut cells) = (Layout { separator, ..Layout::CANONICAL }, Vec::new());
-        Ok(Reading { row: layout.split(text, &mut cells)?, layout, cells })
-    });
-    let merit = |reading: &Result<Reading>| match reading {
-        Ok(Reading { layout, row, cells }) => {
-            (layout.person(row, cells).is_ok(), row.contains(LINE_ENDS), cells.len().min(5))
+/// How likely a separator is to be the right one. The fields are compared in this order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Merit {
+    is_accepted: bool,
+    closes_a_quote_on_a_later_line: bool,
+    /// Fields beyond a person's five count for nothing.
+    fields: usize,
+}
+
+impl Merit {
+    fn of(reading: &Result<Reading>) -> Self {
+        match reading {
+            Ok(Reading { layout, row, cells }) => Self {
+                is_accepted: layout.person(row, cells).is_ok(),
+                closes_a_quote_on_a_later_line: row.contains(LINE_ENDS),
+                fields: cells.len().min(FIELDS.len()),
+            },
+            // An open quote hides how many fields there are, so its error beats too few of them.
+            Err(_) => Self {
+                is_accepted: false,
+                closes_a_quote_on_a_later_line: false,
+                fields: FIELDS.len(),
+            },
         }
-        Err(_) => (false, false, 5),
+    }
+}
+
+/// Splits the first row by the separator with the most [`Merit`]. In a tie, the first listed wins.
+fn best_reading<'a>(text: &'a str, separators: &[char]) -> Result<Reading<'a>> {
+    let read_with = |&separator: &char| {
+        let layout = Layout { separator, ..Layout::CANONICAL };
+        let mut cells = Vec::new();
+        let row = layout.split(text, &mut cells)?;
+        Ok(Reading { layout, row, cells })
     };
-    readings.rev().max_by_key(merit).expect("there is always a separator to try")
-}
-
-/// The field that a heading such as `Idade (anos)` or `É médico?` names. Any other word may
-/// change its meaning, as in `Idade em meses`.
-fn field_of(heading: &str) -> Option<usize> {
-    const BEFORE: &str = "e is a full";
-    const AFTER: &str =
-        "completo do da passageiro tripulante em anos in years f m s n y sim nao yes no";
-    let is_in = |list: &str, word: &str| list.split(' ').any(|known| known == word);
-    let heading = folded(heading);
-    let mut words = words(&heading).skip_while(|word| is_in(BEFORE, word));
-    let first = words.next()?;
-    let field = FIELDS.iter().position(|names| names.contains(&first))?;
-    words.all(|word| is_in(AFTER, word)).then_some(field)
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
-}
-
-/// A person has only one field of free text, so three headings are never a mistyped person.
-fn is_header(cells: &[Cow<str>]) -> bool {
-    cells.iter().filter_map(|cell| field_of(cell)).count() >= 3
-}
-
-/// A title has nothing of a mistyped person: no cell after the first that is a sex, a yes or a
-/// no, and no sex followed by a number.
-fn is_title(cells: &[Cow<str>]) -> bool {
-    let is_sex = |word: &str| fields::is_woman(word).is_ok();
-    let is_number = |word: &str| word.starts_with(|c: char| c.is_ascii_digit());
-    let is_field =
-        |cell: &str| is_sex(cell) || (!is_number(cell) && fields::is_yes(cell, "").is_ok());
-    let filled: Vec<_> = cells.iter().filter(|cell| !cell.is_empty()).collect();
-    let words: Vec<_> = filled.iter().flat_map(|cell| words(cell)).collect();
-    !filled.is_empty()
-        && !filled[1..].iter().any(|cell| is_field(cell))
-        && !words.windows(2).any(|pair| is_sex(pair[0]) && is_number(pair[1]))
+    // They go backwards, since `max_by_key` takes the last of equals.
+    let best = separators.iter().rev().map(read_with).max_by_key(Merit::of);
+    best.expect("there is always a separator to try")
 }
 
 /// How many cells there are up to the last that is not empty.

@@ -1,6 +1,7 @@
 //! Naufrágio: who boards the lifeboats first.
 
 pub mod fields;
+mod header;
 mod layout;
 mod stored;
 mod text;
@@ -33,7 +34,7 @@ pub struct Traits {
 
 impl Traits {
     const AGES: usize = MAX_AGE as usize + 1;
-    /// Every key is less than this.
+    /// Every key is less than this, since four criteria can be met in 16 ways.
     const KEYS: usize = 16 * Self::AGES;
     /// The criteria by name, in order, and then those who meet none.
     pub const CATEGORIES: [&str; 5] = ["woman", "child", "doctor", "programmer", "other"];
@@ -43,10 +44,13 @@ impl Traits {
         [self.woman, self.age <= CHILD_MAX_AGE, self.doctor, self.programmer]
     }
 
-    /// Lower boards first. Each criterion breaks the ties of the one before, and age the last's.
+    /// Lower boards first. Each criterion breaks the ties of the one before, and age comes last.
     #[inline]
     fn key(self) -> usize {
-        let unmet = self.criteria().iter().fold(0, |bits, &met| 2 * bits + usize::from(!met));
+        // This has a binary digit for each criterion, which is 1 if it is not met. Sorting works
+        // out a key at every comparison, so there is no branch.
+        let push_digit = |digits, &is_met: &bool| 2 * digits + usize::from(!is_met);
+        let unmet = self.criteria().iter().fold(0, push_digit);
         unmet * Self::AGES + usize::from(self.age)
     }
 

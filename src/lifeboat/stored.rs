@@ -8,6 +8,7 @@ use crate::pace::Pace;
 use crate::stored::{Each, Kind, List, Storable, seal, unseal};
 use crate::text::label;
 
+/// Name, woman, age, doctor, programmer.
 type Fields<'a> = (&'a str, bool, u8, bool, bool);
 
 fn fields(Person { name, traits }: &Person) -> Fields<'_> {
@@ -35,6 +36,6 @@ impl Storable for Lifeboat {
     }
 
     fn restore(bytes: &[u8], pace: &Pace) -> Result<Self> {
-        unseal(Kind::Lifeboat, bytes, |List::<Fields>(all)| pace.map(all, person).map(Self::new))
+        unseal(Kind::Lifeboat, bytes, |List(all)| Ok(Self::new(pace.map(all, person)?)))
     }
 }

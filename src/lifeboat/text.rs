@@ -33,14 +33,15 @@ fn for_each_person(
 ) -> Result<()> {
     let mut lines = LineReader::new(text, pace);
     let layout = Layout::read(text, &mut lines)?;
-    let (is_canonical, mut cells) = (layout == Layout::CANONICAL, Vec::new());
+    let is_canonical = layout == Layout::CANONICAL;
+    let mut cells = Vec::new();
     while let Some(line) = lines.read()? {
         if is_canonical && let Some((name, traits)) = canonical_person(text, line) {
             board(name, traits)?;
             continue;
         }
         let row = layout.split(lines.onward_from(line), &mut cells).map_err(text.at(line))?;
-        lines.pass(line, row)?;
+        lines.skip_row(line, row)?;
         if let Some((name, traits)) = layout.person(row, &cells).map_err(text.at(line))? {
             board(name, traits)?;
         }
@@ -48,15 +49,19 @@ fn for_each_person(
     Ok(())
 }
 
-/// A row exactly as the exercise writes it. Any other is the layout's to read or refuse.
+/// Reads, from its end, a row exactly as the exercise writes it. Any other row is left for the
+/// layout to read or refuse.
 #[inline(always)]
 fn canonical_person<'a>(text: &Text, row: &'a str) -> Option<(&'a str, Traits)> {
     let [front @ .., b';', doctor, b';', programmer] = row.as_bytes() else { return None };
-    let (front, age) = front.split_at(front.iter().rposition(|&byte| byte == b';')?);
-    let [name @ .., b';', sex] = front else { return None };
-    let age = plain_digits(&age[1..]).filter(|&age| age <= MAX_AGE.into())? as u8;
+    let last_separator = front.iter().rposition(|&byte| byte == b';')?;
+    let [name @ .., b';', sex] = &front[..last_separator] else { return None };
+    let age =
+        plain_digits(&front[last_separator + 1..]).filter(|&age| age <= MAX_AGE.into())? as u8;
+    // Which letter it is cannot be predicted, so these use `|` and `&`, which do not branch.
+    let is_sex = (*sex == b'F') | (*sex == b'M');
     let is_flag = |byte| (byte == b'S') | (byte == b'N');
-    let well_formed = ((*sex == b'F') | (*sex == b'M')) & is_flag(*doctor) & is_flag(*programmer);
+    let well_formed = is_sex & is_flag(*doctor) & is_flag(*programmer);
     if !well_formed || memchr::memchr(b';', name).is_some() {
         return None;
     }
@@ -70,8 +75,9 @@ fn canonical_person<'a>(text: &Text, row: &'a str) -> Option<(&'a str, Traits)> 
     (!name.starts_with('"')).then_some((name, traits))
 }
 
-/// A bucket sort: for each key, its names in input order, each after its length.
+/// Everyone's names, sorted by a bucket sort.
 struct Manifest {
+    /// For each key, its names in the order of the input. Each follows its length, in two bytes.
     buckets: Vec<Vec<u8>>,
 }
 
@@ -83,7 +89,7 @@ impl Manifest {
     #[inline]
     fn add(&mut self, name: &str, traits: Traits) -> Result<()> {
         let bucket = &mut self.buckets[traits.key()];
-        bucket.try_reserve(2 + name.len())?;
+        bucket.try_reserve(size_of::<u16>() + name.len())?;
         // A name is shorter than its line, which is at most 2¹⁶ bytes.
         bucket.extend_from_slice(&(name.len() as u16).to_le_bytes());
         bucket.extend_from_slice(name.as_bytes());
@@ -91,14 +97,18 @@ impl Manifest {
     }
 
     fn write(self, pace: &Pace) -> Result<Vec<u8>> {
-        let (mut output, mut position) = (Vec::new(), 0);
+        /// This is enough for any position, the space after it and the line's end.
+        const ROOM_BESIDE_NAME: usize = 24;
+
+        let mut output = Vec::new();
+        let mut position = 0;
         for bucket in self.buckets {
             let mut rest = &bucket[..];
             while let Some((length, names)) = rest.split_first_chunk() {
-                let name;
-                (name, rest) = names.split_at(u16::from_le_bytes(*length).into());
+                let (name, after) = names.split_at(u16::from_le_bytes(*length).into());
+                rest = after;
                 position += 1;
-                output.try_reserve(name.len() + 24)?;
+                output.try_reserve(name.len() + ROOM_BESIDE_NAME)?;
                 push_number(&mut output, position);
                 output.push(b' ');
                 output.extend_from_slice(name);
@@ -117,12 +127,12 @@ mod tests {
     #[test]
     fn the_fast_path_agrees_with_the_tolerant_reader() {
         let mut random = fastrand::Rng::with_seed(2);
+        let odd_characters: Vec<char> = ";;\" \tFMSNfs019-.,é\u{a0}\u{2028}".chars().collect();
         let mut accepted = 0;
         for _ in 0..200_000 {
             let mut row: Vec<char> = format!("Ana Lu;F;{};S;N", random.u8(..)).chars().collect();
             for _ in 0..random.usize(0..3) {
-                let other =
-                    random.choice(";;\" \tFMSNfs019-.,é\u{a0}\u{2028}".chars().collect::<Vec<_>>());
+                let other = random.choice(&odd_characters).copied();
                 let at = random.usize(..row.len());
                 row.splice(at..at + random.usize(0..2), other);
             }

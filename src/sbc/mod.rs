@@ -69,6 +69,7 @@ impl<Cause: Clone + PartialEq> Priority for Event<Cause> {
     /// The highest shock first.
     #[inline]
     fn priority(&self) -> u64 {
+        // A float's bits grow with its size, and those of a negative one are above all the others.
         let bits = self.shock.to_bits();
         if self.shock < 0.0 { bits } else { i64::MAX as u64 - bits }
     }

@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::pace::Pace;
 use crate::stored::{Each, Kind, List, Storable, seal, unseal};
 
+/// Cause, deaths, shock.
 type Fields<'a> = (&'a str, u64, f64);
 
 fn fields(event: &Event) -> Fields<'_> {
@@ -31,6 +32,6 @@ impl Storable for News {
     }
 
     fn restore(bytes: &[u8], pace: &Pace) -> Result<Self> {
-        unseal(Kind::Sbc, bytes, |List::<Fields>(all)| pace.map(all, event).map(Self::new))
+        unseal(Kind::Sbc, bytes, |List(all)| Ok(Self::new(pace.map(all, event)?)))
     }
 }

@@ -1,12 +1,15 @@
 //! The exercise's text: cases of a count, then a cause line and a `deaths shock` line each.
 
 use super::{Event, checked_shock};
-use crate::error::{Error, Place, Result, counted, refusal, shown};
+use crate::error::{Error, Result, counted, refusal, shown};
 use crate::pace::Pace;
 use crate::ranked::Priority;
 use crate::text::numbers::{decimal, looks_numeric, plain_digits, whole};
 use crate::text::output::Output;
 use crate::text::{LineReader, MAX_LINE_BYTES, Text, is_padding, title_refusal, trim};
+
+/// This is enough for a headline's number, its fixed words and its line's end.
+const ROOM_BESIDE_CAUSE: usize = 64;
 
 /// One headline for each case.
 pub fn solve<'a>(text: &'a Text, pace: &'a Pace) -> Result<Output<'a>> {
@@ -20,7 +23,10 @@ pub fn solve<'a>(text: &'a Text, pace: &'a Pace) -> Result<Output<'a>> {
         );
     }
     let mut rest = content;
-    let next_part = |part| pace.advance(1).map(|()| take_part(&mut rest, part));
+    let next_part = |part| {
+        pace.advance(1)?;
+        Ok(take_part(&mut rest, part))
+    };
     read_cases(text, next_part).map_err(|error| {
         error.hint(format_args!(
             "the text is missing its line breaks: put each count, each cause and each \
@@ -37,82 +43,116 @@ enum Part {
     Numbers,
 }
 
+/// The line that starts a case, and how many events it announces.
+#[derive(Clone, Copy)]
+struct Case<'a> {
+    line: &'a str,
+    count: u64,
+}
+
+impl Case<'_> {
+    fn events(self) -> String {
+        counted(self.count, "event", "events")
+    }
+}
+
+/// `next` gives the next line, and is told what that line should hold.
 fn read_cases<'a>(
     text: &Text,
     mut next: impl FnMut(Part) -> Result<Option<&'a str>>,
 ) -> Result<Output<'a>> {
     let mut output = Vec::new();
     let mut previous = None;
-    while let Some(start) = next(Part::Count)? {
-        let count = whole(trim(start), "number of events")
-            .map_err(|error| bad_count(text, error, start, previous))?;
-        let mut headline: Option<Event<&str>> = None;
-        for held in 0..count {
-            let Some(cause) = next(Part::Cause)? else {
-                let fault = refusal!("the case announces {} and holds {held}", events(count));
-                return Err(text.at(start)(fault));
-            };
-            let Some(numbers) = next(Part::Numbers)? else {
-                return Err(text.at(cause)(no_numbers(cause)));
-            };
-            let (deaths, shock) = read_numbers(numbers)
-                .map_err(|error| text.at(numbers)(bad_numbers(text, error, cause, start, count)))?;
-            let cause = text.label(cause, "cause").map_err(text.at(cause))?;
-            let event = Event { cause, deaths, shock };
-            if headline.as_ref().is_none_or(|best| event.priority() < best.priority()) {
-                headline = Some(event);
-            }
-        }
-        let Some(headline) = headline else {
-            return Err(text.at(start)(refusal!(
-                "the case announces 0 events; it needs at least 1"
-            )));
-        };
-        output.try_reserve(headline.cause.len() + 64)?;
+    while let Some(line) = next(Part::Count)? {
+        let count = whole(trim(line), "number of events")
+            .map_err(|error| bad_count(text, error, line, previous))?;
+        let case = Case { line, count };
+        let headline = most_shocking(text, case, &mut next)?;
+        output.try_reserve(headline.cause.len() + ROOM_BESIDE_CAUSE)?;
         headline.write_headline(&mut output);
         output.push(b'\n');
-        previous = Some((start, count));
+        previous = Some(case);
     }
     Ok(Output::Utf8(output))
 }
 
-#[inline]
-fn read_numbers(line: &str) -> Result<(u64, f64)> {
-    canonical_numbers(line).map_or_else(|| tolerant_numbers(line), Ok)
+/// Reads the events of one case, and returns the one that makes its headline.
+#[inline(always)]
+fn most_shocking<'a>(
+    text: &Text,
+    case: Case,
+    next: &mut impl FnMut(Part) -> Result<Option<&'a str>>,
+) -> Result<Event<&'a str>> {
+    let mut best: Option<Event<&str>> = None;
+    for held in 0..case.count {
+        let Some(cause) = next(Part::Cause)? else {
+            let fault = refusal!("the case announces {} and holds {held}", case.events());
+            return Err(fault.at(text.place_of(case.line)));
+        };
+        let Some(numbers) = next(Part::Numbers)? else {
+            return Err(no_numbers(cause).at(text.place_of(cause)));
+        };
+        let (deaths, shock) = read_numbers(numbers)
+            .map_err(|error| bad_numbers(text, error, cause, case).at(text.place_of(numbers)))?;
+        let cause = text.label(cause, "cause").map_err(text.at(cause))?;
+        let event = Event { cause, deaths, shock };
+        if best.as_ref().is_none_or(|best| event.priority() < best.priority()) {
+            best = Some(event);
+        }
+    }
+    best.ok_or_else(|| {
+        refusal!("the case announces 0 events; it needs at least 1").at(text.place_of(case.line))
+    })
 }
 
-/// Digits, a space and digits, as the exercise writes them.
+/// Reads the deaths and the shock.
+#[inline]
+fn read_numbers(line: &str) -> Result<(u64, f64)> {
+    match canonical_numbers(line) {
+        Some(numbers) => Ok(numbers),
+        None => tolerant_numbers(line),
+    }
+}
+
+/// Reads digits, a space and digits, as the exercise writes them.
 #[inline]
 fn canonical_numbers(line: &str) -> Option<(u64, f64)> {
-    let (deaths, shock) = line.as_bytes().split_at(line.bytes().rposition(|byte| byte == b' ')?);
-    Some((plain_digits(deaths)?, plain_digits(&shock[1..])? as f64))
+    let line = line.as_bytes();
+    let space = line.iter().rposition(|&byte| byte == b' ')?;
+    let deaths = plain_digits(&line[..space])?;
+    let shock = plain_digits(&line[space + 1..])?;
+    Some((deaths, shock as f64))
 }
 
 fn tolerant_numbers(line: &str) -> Result<(u64, f64)> {
-    let mut words = values(line, |c| c == ';' || is_padding(c));
+    let read_deaths = |deaths| whole(deaths, "number of deaths");
+    let words = || values(line, |c| c == ';' || is_padding(c));
+    // In a spreadsheet's two cells, spaces may stand between groups of digits.
+    let cells = || values(line, |c| matches!(c, ';' | '\t'));
+
+    let has_several_words = || words().nth(1).is_some();
+    let mut pair = exactly_two(words());
+    if pair.is_none() && has_several_words() {
+        pair = exactly_two(cells());
+    }
+    if let Some((deaths, shock)) = pair {
+        return Ok((read_deaths(deaths)?, checked_shock(decimal(shock, "shock")?)?));
+    }
+
+    // If the line does not even start with a number, that is the better thing to say.
+    read_deaths(words().next().unwrap_or(line))?;
+    let quoted = shown(trim(line));
     let expected = "expected the deaths and then the shock, as in \"6 10\"";
-    let read = |deaths| whole(deaths, "number of deaths");
-    let (deaths, shock) = match [words.next(), words.next(), words.next()] {
-        [Some(deaths), Some(shock), None] => (deaths, shock),
-        [deaths, None, _] => {
-            read(deaths.unwrap_or(line))?;
-            return Err(refusal!("the shock is missing after {}; {expected}", shown(trim(line))));
-        }
-        [first, ..] => {
-            // In a spreadsheet's two cells, spaces may stand between groups of digits.
-            let mut cells = values(line, |c| matches!(c, ';' | '\t'));
-            let [Some(deaths), Some(shock), None] = [cells.next(), cells.next(), cells.next()]
-            else {
-                read(first.unwrap_or(line))?;
-                return Err(refusal!(
-                    "{} holds more than two values; {expected}",
-                    shown(trim(line))
-                ));
-            };
-            (deaths, shock)
-        }
-    };
-    Ok((read(deaths)?, checked_shock(decimal(shock, "shock")?)?))
+    if has_several_words() {
+        Err(refusal!("{quoted} holds more than two values; {expected}"))
+    } else {
+        Err(refusal!("the shock is missing after {quoted}; {expected}"))
+    }
+}
+
+fn exactly_two<'a>(mut values: impl Iterator<Item = &'a str>) -> Option<(&'a str, &'a str)> {
+    let pair = (values.next()?, values.next()?);
+    values.next().is_none().then_some(pair)
 }
 
 fn values(line: &str, is_gap: impl Fn(char) -> bool) -> impl Iterator<Item = &str> {
@@ -143,35 +183,33 @@ fn take_part<'a>(rest: &mut &'a str, part: Part) -> Option<&'a str> {
     (!start.is_empty()).then(|| &start[..start.len() - rest.len()])
 }
 
-fn events(count: u64) -> String {
-    counted(count, "event", "events")
-}
-
+/// Adds to the error for a line that should have been a count what may have gone wrong.
 #[cold]
-fn bad_count(text: &Text, error: Error, line: &str, previous: Option<(&str, u64)>) -> Error {
-    let first_word = trim(line).split(is_padding).next().unwrap_or_default();
-    let error = match previous {
-        _ if whole(trim(line).trim_end_matches([';', ',']), "count").is_ok() => {
-            error.hint(format_args!(
-                "a spreadsheet may have added the closing separator; remove it from each count \
-                 and each cause, or save with tabs"
-            ))
-        }
-        Some((start, count)) => error.hint(format_args!(
+fn bad_count(text: &Text, error: Error, line: &str, previous: Option<Case>) -> Error {
+    let trimmed = trim(line);
+    let first_word = trimmed.split(is_padding).next().unwrap_or_default();
+    let starts_with_number =
+        first_word.starts_with(|c: char| c.is_ascii_digit()) || looks_numeric(first_word);
+    let is_count_and_separator = whole(trimmed.trim_end_matches([';', ',']), "count").is_ok();
+    let error = if is_count_and_separator {
+        error.hint(format_args!(
+            "a spreadsheet may have added the closing separator; remove it from each count and \
+             each cause, or save with tabs"
+        ))
+    } else if let Some(previous) = previous {
+        error.hint(format_args!(
             "a new case should start here, as the one on line {} announces {}",
-            text.line_of(start),
-            events(count)
-        )),
-        None if !first_word.starts_with(|c: char| c.is_ascii_digit())
-            && !looks_numeric(first_word) =>
-        {
-            title_refusal(trim(line), "the number of events")
-        }
-        None => error.hint(format_args!(
+            text.line_of(previous.line),
+            previous.events()
+        ))
+    } else if starts_with_number {
+        error.hint(format_args!(
             "it stands alone on its line, so this looks like a title or like missing line breaks"
-        )),
+        ))
+    } else {
+        title_refusal(trimmed, "the number of events")
     };
-    error.at(Place::Line(text.line_of(line)))
+    error.at(text.place_of(line))
 }
 
 #[cold]
@@ -184,15 +222,15 @@ fn no_numbers(cause: &str) -> Error {
 
 /// A cause may be a number, so a lost line shows only here. Says what may have happened.
 #[cold]
-fn bad_numbers(text: &Text, error: Error, cause: &str, start: &str, count: u64) -> Error {
+fn bad_numbers(text: &Text, error: Error, cause: &str, case: Case) -> Error {
     let line = text.line_of(cause);
     if tolerant_numbers(cause).is_ok() {
         error.hint(format_args!("line {line} was read as the cause, so a cause may be missing"))
     } else if looks_numeric(trim(cause)) {
         error.hint(format_args!(
             "line {line} was read as the cause, as the case on line {} announces {}",
-            text.line_of(start),
-            events(count)
+            text.line_of(case.line),
+            case.events()
         ))
     } else {
         error
@@ -205,7 +243,8 @@ mod tests {
 
     #[test]
     fn the_fast_path_agrees_with_the_tolerant_reader() {
-        let (mut random, mut accepted) = (fastrand::Rng::with_seed(4), 0);
+        let mut random = fastrand::Rng::with_seed(4);
+        let mut accepted = 0;
         for _ in 0..200_000 {
             let deaths = random.u64(..) >> random.u32(10..64);
             let mut text = format!("{deaths} {}", random.u8(..120)).into_bytes();

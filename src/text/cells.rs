@@ -15,20 +15,23 @@ pub fn split<'a>(text: &'a str, separator: char, cells: &mut Vec<Cow<'a, str>>) 
     let mut rest = text;
     loop {
         let quoted = quoted(rest, separator)?;
-        let (cell, after) = quoted.unwrap_or_else(|| {
-            rest.split_at(rest.find([separator, '\n', '\r']).unwrap_or(rest.len()))
-        });
+        let (cell, after) = quoted.unwrap_or_else(|| unquoted(rest, separator));
         let row = &text[..text.len() - after.len()];
         check_length(row)?;
         let has_escapes = quoted.is_some() && cell.contains('"');
-        cells.push(if has_escapes {
-            trim(cell).replace("\"\"", "\"").into()
+        if has_escapes {
+            cells.push(trim(cell).replace("\"\"", "\"").into());
         } else {
-            trim(cell).into()
-        });
+            cells.push(trim(cell).into());
+        }
         let Some(next) = after.strip_prefix(separator) else { return Ok(row) };
         rest = next;
     }
+}
+
+/// The first cell, taken as it is, and what follows it.
+fn unquoted(text: &str, separator: char) -> (&str, &str) {
+    text.split_at(text.find([separator, '\n', '\r']).unwrap_or(text.len()))
 }
 
 /// The inside of the first cell and what follows it, if quotes enclose the whole cell.
@@ -36,19 +39,30 @@ fn quoted(text: &str, separator: char) -> Result<Option<(&str, &str)>> {
     let ends_cell = |character| character == separator || LINE_ENDS.contains(&character);
     let is_space = |character| !ends_cell(character) && is_padding(character);
     let Some(inside) = text.trim_start_matches(is_space).strip_prefix('"') else { return Ok(None) };
-    let mut quotes = inside.match_indices('"').map(|(at, _)| at);
-    while let Some(at) = quotes.next() {
-        if inside[at + 1..].starts_with('"') {
-            quotes.next();
-            continue;
-        }
-        let after = inside[at + 1..].trim_start_matches(is_space);
-        if after.chars().next().is_none_or(ends_cell) {
-            return Ok(Some((&inside[..at], after)));
-        } else if inside[..at].contains(LINE_ENDS) {
-            break;
-        }
-        return Ok(None);
+    let not_closed =
+        || refusal!("the quote that opens {} is not closed", shown(trim(first_line(text))));
+    let end = closing_quote(inside).ok_or_else(not_closed)?;
+    let cell = &inside[..end];
+    let after = inside[end + 1..].trim_start_matches(is_space);
+    if after.chars().next().is_none_or(ends_cell) {
+        Ok(Some((cell, after)))
+    } else if cell.contains(LINE_ENDS) {
+        // That quote belongs to a later row.
+        Err(not_closed())
+    } else {
+        // The quotes are part of the cell, as in `"Zeca" Silva`.
+        Ok(None)
     }
-    Err(refusal!("the quote that opens {} is not closed", shown(trim(first_line(text)))))
+}
+
+/// Where the first quote is that is not one of an escaped pair.
+fn closing_quote(inside: &str) -> Option<usize> {
+    let mut from = 0;
+    loop {
+        let quote = from + inside[from..].find('"')?;
+        if !inside[quote + 1..].starts_with('"') {
+            return Some(quote);
+        }
+        from = quote + 2;
+    }
 }

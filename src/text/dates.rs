@@ -5,15 +5,20 @@ use super::{folded, is_padding, times, trim};
 use crate::calendar::{Day, MAX_AGE};
 use crate::error::{Result, refusal, shown};
 
+/// The names of the months, in Portuguese and in English.
 const MONTHS: [&str; 2] = [
     "janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro",
     "january february march april may june july august september october november december",
 ];
 
-/// A day and a year in the order that they were written, and the month between them.
-type Parts<'a> = (&'a str, u64, &'a str);
+/// The parts of a date. `first` and `last` are its day and its year, in the order written.
+struct Parts<'a> {
+    first: &'a str,
+    month: u64,
+    last: &'a str,
+}
 
-/// A date, with or without a time after it. `what` names it in a message.
+/// Reads a date, with or without a time after it. `what` names it in a message.
 pub fn parse(text: &str, what: &str) -> Result<Day> {
     let text = trim(text);
     let fault = |fault: &str| refusal!("the {what} {} {fault}", shown(text));
@@ -23,48 +28,60 @@ pub fn parse(text: &str, what: &str) -> Result<Day> {
     if date.len() < text.len() && times::parse(time).is_none() {
         return Err(malformed());
     }
-    if let (8, Some(digits)) = (date.len(), plain_digits(date.as_bytes())) {
-        return unmarked(digits).map_err(fault);
+    if date.len() == "yyyymmdd".len()
+        && let Some(digits) = plain_digits(date.as_bytes())
+    {
+        return without_separators(digits).map_err(fault);
     }
-    let (first, m, last) =
-        in_figures(date).or_else(|| Some(named(date)?.0)).ok_or_else(malformed)?;
-    let year_first = first.len() == 4;
-    let (year, day) = if year_first { (first, last) } else { (last, first) };
-    let (Some(y), Some(d), ..=2) =
-        (plain_digits(year.as_bytes()), plain_digits(day.as_bytes()), day.len())
-    else {
-        return Err(malformed());
-    };
-    if year.len() != 4 {
+    let parts = in_figures(date).or_else(|| with_month_name(date).map(|(parts, _)| parts));
+    let Parts { first, month, last } = parts.ok_or_else(malformed)?;
+    let is_year_first = first.len() == 4;
+    let (year_text, day_text) = if is_year_first { (first, last) } else { (last, first) };
+    let year = plain_digits(year_text.as_bytes()).ok_or_else(malformed)?;
+    let day = one_or_two_digits(day_text).ok_or_else(malformed)?;
+    if year_text.len() != 4 {
         return Err(fault("needs a year of four digits, as in 21/10/2011"));
     }
-    if !(1..=12).contains(&m) {
-        let order = if year_first { "year, month, day" } else { "day first" };
+    if !(1..=12).contains(&month) {
+        let order = if is_year_first { "year, month, day" } else { "day first" };
         return Err(fault(&format!(
-            "does not exist: there is no month {m}, and dates are {order}"
+            "does not exist: there is no month {month}, and dates are {order}"
         )));
     }
-    existing(y, m, d).ok_or_else(|| fault("does not exist in the calendar"))
+    existing(year, month, day).ok_or_else(|| fault("does not exist in the calendar"))
 }
 
-/// What stands where a date would, and the time after it.
+/// Splits a text into what stands where a date would, and the time after it.
 pub fn split(text: &str) -> (&str, &str) {
-    let figures = text.bytes().position(|byte| !matches!(byte, b'-'..=b'9')).unwrap_or(text.len());
-    let with_name = if figures < "1/1/1980".len() { named(text) } else { None };
-    let (date, after) = text.split_at(with_name.map_or(figures, |(_, length)| length));
+    // In ASCII, this range is `-`, `.`, `/` and the digits.
+    let is_figure = |byte| matches!(byte, b'-'..=b'9');
+    let mut date_length = text.bytes().position(|byte| !is_figure(byte)).unwrap_or(text.len());
+    if date_length < "1/1/1980".len()
+        && let Some((_, length)) = with_month_name(text)
+    {
+        date_length = length;
+    }
+    let (date, after) = text.split_at(date_length);
     (date, after.trim_start_matches(|c| matches!(c, 'T' | ',' | '-' | ':') || is_padding(c)))
+}
+
+fn one_or_two_digits(text: &str) -> Option<u64> {
+    if text.len() <= 2 { plain_digits(text.as_bytes()) } else { None }
 }
 
 fn existing(year: u64, month: u64, day: u64) -> Option<Day> {
     Day::from_ymd(year as i32, month as u32, day as u32).filter(|&day| day >= Day::FIRST)
 }
 
-/// Eight digits, as `yyyymmdd` or as `ddmmyyyy`.
-fn unmarked(digits: u64) -> std::result::Result<Day, &'static str> {
+/// Reads eight digits as `yyyymmdd` or as `ddmmyyyy`. The error says what is wrong with them.
+fn without_separators(digits: u64) -> std::result::Result<Day, &'static str> {
     /// Digits that are a date both ways end in `mmdd`, so their day-first year is at most this.
     const LAST_DOUBLE_YEAR: u64 = 1231;
-    let (front, back) = (digits / 10_000, digits % 10_000);
-    match (existing(front, back / 100, back % 100), existing(back, front % 100, front / 100)) {
+    let front = digits / 10_000;
+    let back = digits % 10_000;
+    let year_first = existing(front, back / 100, back % 100);
+    let day_first = existing(back, front % 100, front / 100);
+    match (year_first, day_first) {
         (Some(day), None) | (None, Some(day)) => Ok(day),
         (Some(day), Some(other)) if day == other => Ok(day),
         // Nobody of the other year could still be alive then.
@@ -74,33 +91,58 @@ fn unmarked(digits: u64) -> std::result::Result<Day, &'static str> {
     }
 }
 
+/// The parts of a date such as `21/10/2011` or `2011-10-21`.
 fn in_figures(date: &str) -> Option<Parts<'_>> {
-    let mut parts = date.splitn(3, date.chars().find(|c| matches!(c, '-' | '.' | '/'))?);
-    let (first, month, last) = (parts.next()?, parts.next()?, parts.next()?);
-    Some((first, plain_digits(month.as_bytes()).filter(|_| month.len() <= 2)?, last))
+    let separator = date.chars().find(|c| matches!(c, '-' | '.' | '/'))?;
+    let mut parts = date.splitn(3, separator);
+    let first = parts.next()?;
+    let month = one_or_two_digits(parts.next()?)?;
+    let last = parts.next()?;
+    Some(Parts { first, month, last })
 }
 
 /// The date that `text` starts with, such as `13-FEB-1980` or `1º de maio de 1980`, and its length.
-fn named(text: &str) -> Option<(Parts<'_>, usize)> {
+fn with_month_name(text: &str) -> Option<(Parts<'_>, usize)> {
     let mut rest = text;
-    let words = std::iter::from_fn(|| {
-        rest = rest.trim_start_matches(|c| matches!(c, '-' | '.' | '/' | ',') || is_padding(c));
-        let is_number = rest.chars().next()?.is_ascii_digit();
-        let belongs = |c: char| if is_number { c.is_ascii_digit() } else { c.is_alphabetic() };
-        let word;
-        (word, rest) = rest.split_at(rest.find(|c| !belongs(c)).unwrap_or(rest.len()));
-        (!word.is_empty()).then_some(word)
-    });
-    let mut words = words.filter(|&word| word != "º" && !word.eq_ignore_ascii_case("de"));
-    let (first, second, last) = (words.next()?, words.next()?, words.next()?);
-    let month_second = month(second).map(|month| (first, month, last));
-    let parts = month_second.or_else(|| Some((second, month(first)?, last)))?;
+    let first = take_word(&mut rest)?;
+    let second = take_word(&mut rest)?;
+    let last = take_word(&mut rest)?;
+    let parts = match month_named(second) {
+        Some(month) => Parts { first, month, last },
+        // The month may come first, as in `May 1, 1980`.
+        None => Parts { first: second, month: month_named(first)?, last },
+    };
     Some((parts, text.len() - rest.len()))
 }
 
-/// From its name, or at least the first three letters of it.
-fn month(word: &str) -> Option<u64> {
-    let start = Some(folded(word)).filter(|start| start.len() >= 3)?;
-    let in_list = |names: &&str| names.split(' ').position(|name| name.starts_with(&start));
-    MONTHS.iter().find_map(in_list).map(|at| at as u64 + 1)
+/// Takes the next run of digits or of letters. It passes over punctuation, `º` and `de`.
+fn take_word<'a>(rest: &mut &'a str) -> Option<&'a str> {
+    loop {
+        let start =
+            rest.trim_start_matches(|c| matches!(c, '-' | '.' | '/' | ',') || is_padding(c));
+        let is_number = start.chars().next()?.is_ascii_digit();
+        let belongs = |c: char| if is_number { c.is_ascii_digit() } else { c.is_alphabetic() };
+        let (word, after) = start.split_at(start.find(|c| !belongs(c)).unwrap_or(start.len()));
+        if word.is_empty() {
+            return None;
+        }
+        *rest = after;
+        if word != "º" && !word.eq_ignore_ascii_case("de") {
+            return Some(word);
+        }
+    }
+}
+
+/// A month's number, from its name or from at least the first three letters of it.
+fn month_named(word: &str) -> Option<u64> {
+    let start = folded(word);
+    if start.len() < 3 {
+        return None;
+    }
+    for names in MONTHS {
+        if let Some(index) = names.split(' ').position(|name| name.starts_with(&start)) {
+            return Some(index as u64 + 1);
+        }
+    }
+    None
 }

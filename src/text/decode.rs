@@ -10,18 +10,19 @@ use crate::pace::Pace;
 
 /// The detector is slow from the first accent on, so it sees only this much from there.
 const SAMPLE: usize = 4096;
+/// The bytes decoded at a time.
 const PIECE: usize = 1 << 16;
 
 pub struct Decoded<'a> {
-    /// Without its byte-order mark, and with U+FFFD for whatever is malformed.
+    /// It has no byte-order mark, and has U+FFFD in place of whatever is malformed.
     pub text: Cow<'a, str>,
     pub encoding: &'static Encoding,
     pub is_malformed: bool,
 }
 
 pub fn decode<'a>(bytes: &'a [u8], pace: &Pace) -> Result<Decoded<'a>> {
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (detect(bytes), 0));
-    let bytes = &bytes[mark..];
+    let (encoding, mark_length) = Encoding::for_bom(bytes).unwrap_or_else(|| (detect(bytes), 0));
+    let bytes = &bytes[mark_length..];
     if encoding == UTF_8
         && let Ok(text) = simdutf8::basic::from_utf8(bytes)
     {
@@ -29,11 +30,16 @@ pub fn decode<'a>(bytes: &'a [u8], pace: &Pace) -> Result<Decoded<'a>> {
     }
     // In pieces, since `Encoding::decode` can neither be interrupted nor report a lack of memory.
     let mut decoder = encoding.new_decoder_without_bom_handling();
-    let (mut text, mut decoded, mut is_malformed) = (String::new(), String::new(), false);
-    for piece in bytes.chunks(PIECE).chain([&[][..]]) {
+    let mut text = String::new();
+    let mut decoded = String::new();
+    let mut is_malformed = false;
+    // An empty piece at the end tells the decoder that nothing more follows.
+    let end: &[u8] = &[];
+    for piece in bytes.chunks(PIECE).chain([end]) {
         decoded.clear();
         decoded.try_reserve(decoder.max_utf8_buffer_length(piece.len()).unwrap_or(usize::MAX))?;
-        is_malformed |= decoder.decode_to_string(piece, &mut decoded, piece.is_empty()).2;
+        let (_, _, had_errors) = decoder.decode_to_string(piece, &mut decoded, piece.is_empty());
+        is_malformed |= had_errors;
         text.try_reserve(decoded.len())?;
         text += &decoded;
         pace.advance(piece.len())?;
@@ -45,6 +51,9 @@ fn detect(bytes: &[u8]) -> &'static Encoding {
     // The detector weighs an accent against the two letters before it.
     let rest = &bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(2)..];
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&rest[..rest.len().min(SAMPLE)], rest.len() <= SAMPLE);
+    let sample = &rest[..rest.len().min(SAMPLE)];
+    let reaches_the_end = sample.len() == rest.len();
+    detector.feed(sample, reaches_the_end);
+    // The domain `br` tells it to expect the encodings that are usual in Brazil.
     detector.guess(Some(b"br"), Utf8Detection::Allow)
 }

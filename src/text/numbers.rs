@@ -12,15 +12,23 @@ pub fn plain_digits(text: &[u8]) -> Option<u64> {
     if text.is_empty() || text.len() > 18 {
         return None;
     }
-    let push =
-        |value, byte: &u8| byte.is_ascii_digit().then(|| value * 10 + u64::from(byte - b'0'));
-    text.iter().try_fold(0, push)
+    let mut value = 0;
+    for byte in text {
+        if !byte.is_ascii_digit() {
+            return None;
+        }
+        value = value * 10 + u64::from(byte - b'0');
+    }
+    Some(value)
 }
 
 /// A whole number from 0 up: `3100000`, `3.100.000`, `3,100,000`, `3.1e+06` or `6.0`.
 #[inline]
 pub fn whole(text: &str, what: &str) -> Result<u64> {
-    plain_digits(text.as_bytes()).map_or_else(|| spelt_whole(text, what), Ok)
+    match plain_digits(text.as_bytes()) {
+        Some(value) => Ok(value),
+        None => spelt_whole(text, what),
+    }
 }
 
 fn spelt_whole(text: &str, what: &str) -> Result<u64> {
@@ -31,14 +39,23 @@ fn spelt_whole(text: &str, what: &str) -> Result<u64> {
     let power = power + (digits.len() - significant.len()) as i64;
     if significant.is_empty() {
         return Ok(0);
-    } else if negative {
+    }
+    if negative {
         return Err(fault("negative; expected a whole number from 0 up"));
-    } else if power < 0 {
+    }
+    if power < 0 {
         return Err(fault("not a whole number"));
     }
-    let scaled = |value: u64| value.checked_mul(10u64.checked_pow(power.try_into().ok()?)?);
-    let value = significant.parse().ok().and_then(scaled).filter(|&value| value <= MAX_WHOLE);
-    value.ok_or_else(|| fault("past the limit of 2^63 - 1"))
+    match scaled(significant, power) {
+        Some(value) if value <= MAX_WHOLE => Ok(value),
+        _ => Err(fault("past the limit of 2^63 - 1")),
+    }
+}
+
+/// `digits` times ten to the `power`, unless that overflows.
+fn scaled(digits: &str, power: i64) -> Option<u64> {
+    let factor = 10_u64.checked_pow(power.try_into().ok()?)?;
+    digits.parse::<u64>().ok()?.checked_mul(factor)
 }
 
 /// A finite number with a decimal point or comma: `0,5`, `1,001.30` or `1e-04`.
@@ -47,7 +64,11 @@ pub fn decimal(text: &str, what: &str) -> Result<f64> {
     if let Some(value) = plain_digits(text.as_bytes()) {
         return Ok(value as f64);
     }
-    match text.parse::<f64>().ok().or_else(|| Spelt::read(text, LoneMark::Decimal)?.to_float()) {
+    let value = match text.parse::<f64>() {
+        Ok(value) => Some(value),
+        Err(_) => Spelt::read(text, LoneMark::Decimal).and_then(|spelt| spelt.to_float()),
+    };
+    match value {
         Some(value) if value.is_finite() => Ok(value),
         Some(_) => Err(refusal!("the {what} {} is not a finite number", shown(text))),
         None => Err(refusal!("the {what} {} is not a number such as 40 or 0,5", shown(text))),
@@ -61,7 +82,7 @@ enum LoneMark {
     Decimal,
 }
 
-/// `digits` times ten to the `power`.
+/// A number with a sign, marks or an exponent. Its size is `digits` times ten to the `power`.
 struct Spelt {
     negative: bool,
     digits: String,
@@ -72,27 +93,35 @@ impl Spelt {
     fn read(text: &str, lone_mark: LoneMark) -> Option<Self> {
         let negative = text.starts_with(MINUS);
         let unsigned = text.strip_prefix(MINUS).or_else(|| text.strip_prefix('+')).unwrap_or(text);
-        let (number, power) = match unsigned.split_once(['e', 'E']) {
-            Some((number, power)) => (number, Some(power.parse::<i32>().ok()?)),
+        let (number, exponent) = match unsigned.split_once(['e', 'E']) {
+            Some((number, exponent)) => (number, Some(exponent.parse::<i32>().ok()?)),
             None => (unsigned, None),
         };
-        let may_group = lone_mark == LoneMark::Groups && power.is_none();
-        let (integer, fraction) = match number.rfind(['.', ',']).map(|at| number.split_at(at)) {
-            Some((integer, rest)) if !integer.contains(&rest[..1]) => (integer, &rest[1..]),
-            _ => (number, ""),
+        let prefers_groups = lone_mark == LoneMark::Groups && exponent.is_none();
+        let (digits, decimal_places) = if prefers_groups && let Some(digits) = ungrouped(number) {
+            (digits, 0)
+        } else {
+            let (integer, fraction) = split_at_decimal_mark(number);
+            (ungrouped(integer)? + fraction, fraction.len() as i64)
         };
-        let (digits, places) = match may_group.then(|| ungrouped(number)).flatten() {
-            Some(digits) => (digits, 0),
-            None => (ungrouped(integer)? + fraction, fraction.len() as i64),
-        };
-        let power = i64::from(power.unwrap_or(0)) - places;
-        (!digits.is_empty() && all_digits(&digits)).then_some(Self { negative, digits, power })
+        if digits.is_empty() || !all_digits(&digits) {
+            return None;
+        }
+        Some(Self { negative, digits, power: i64::from(exponent.unwrap_or(0)) - decimal_places })
     }
 
     fn to_float(&self) -> Option<f64> {
         let size: f64 = format!("{}e{}", self.digits, self.power).parse().ok()?;
         Some(if self.negative { -size } else { size })
     }
+}
+
+/// The last point or comma is the decimal mark, unless the same mark also comes earlier.
+fn split_at_decimal_mark(number: &str) -> (&str, &str) {
+    let Some(index) = number.rfind(['.', ',']) else { return (number, "") };
+    let integer = &number[..index];
+    let mark = &number[index..=index];
+    if integer.contains(mark) { (number, "") } else { (integer, &number[index + 1..]) }
 }
 
 /// The digits of `text`, which may have points, commas or spaces between its groups of three.

@@ -5,8 +5,10 @@ use crate::error::Result;
 
 /// What a solver gives.
 pub enum Output<'a> {
+    /// The finished text.
     Utf8(Vec<u8>),
-    /// The rest of the work, for an output so quick to make that it goes straight to its place.
+    /// The work that writes the text. It is for an output so quick to make that a copy of it would
+    /// show, and so it is written straight to where the caller wants it.
     Ascii(AsciiWork<'a>),
 }
 
@@ -20,10 +22,13 @@ pub trait AsciiSink: Send {
 
 impl Output<'_> {
     pub fn into_bytes(self) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
         match self {
-            Self::Utf8(all) => Ok(all),
-            Self::Ascii(work) => work(&mut bytes).map(|()| bytes),
+            Self::Utf8(bytes) => Ok(bytes),
+            Self::Ascii(work) => {
+                let mut bytes = Vec::new();
+                work(&mut bytes)?;
+                Ok(bytes)
+            }
         }
     }
 }
@@ -43,12 +48,16 @@ impl AsciiSink for Vec<u8> {
 /// Numbers below this fit one word of digits.
 pub const EIGHT_DIGITS: u32 = 100_000_000;
 
-/// Longer than needed, so that an index can be masked instead of checked.
+/// The digits of each number below 10,000. Its length is the next power of two, so that an index
+/// can be masked instead of checked.
 static FOUR_DIGITS: [[u8; 4]; 1 << 14] = {
-    let (mut table, mut n) = ([[0; 4]; 1 << 14], 0);
+    const fn last_digit(number: usize) -> u8 {
+        b'0' + (number % 10) as u8
+    }
+    let mut table = [[0; 4]; 1 << 14];
+    let mut n = 0;
     while n < 10_000 {
-        let digits = (n / 1000) | (n / 100 % 10) << 8 | (n / 10 % 10) << 16 | (n % 10) << 24;
-        table[n as usize] = (digits | u32::from_le_bytes(*b"0000")).to_le_bytes();
+        table[n] = [last_digit(n / 1000), last_digit(n / 100), last_digit(n / 10), last_digit(n)];
         n += 1;
     }
     table
@@ -67,10 +76,15 @@ pub fn eight_digits(number: u32) -> [u8; 8] {
     (half(number / 10_000) | half(number % 10_000) << 32).to_le_bytes()
 }
 
-/// Of a number below [`EIGHT_DIGITS`]. Unlike `ilog10`, this vectorises.
+/// How many digits a number below [`EIGHT_DIGITS`] has.
 #[inline(always)]
 pub fn digit_count(number: u32) -> usize {
-    (1..8).fold(1, |count, power| count + u32::from(number as i32 >= 10_i32.pow(power))) as usize
+    // Unlike `ilog10`, a sum of signed comparisons vectorises.
+    let mut count = 1;
+    for power in 1..8 {
+        count += u32::from(number as i32 >= 10_i32.pow(power));
+    }
+    count as usize
 }
 
 #[inline]

@@ -6,51 +6,65 @@ use super::numbers::plain_digits;
 use super::trim;
 
 const HOUR: i64 = 3600;
+/// The forms of a time, in chrono's notation. The first that fits is taken.
+const FORMS: [&str; 5] = ["%H:%M:%S%.f", "%H:%M", "%Hh%Mmin", "%Hh%M", "%HH%M"];
+const AM_AND_PM: [&str; 6] = ["am", "pm", "a.m.", "p.m.", "a. m.", "p. m."];
 
 pub struct TimeOfDay {
-    /// Since midnight, up to 24:00.
+    /// The seconds since midnight, up to 24:00.
     pub seconds: i64,
     pub micros: i64,
+    /// Whether the seconds were written.
     pub has_seconds: bool,
-    /// From UTC, in seconds.
+    /// The offset from UTC in seconds, if a zone was written.
     pub offset: Option<i64>,
 }
 
 pub fn parse(text: &str) -> Option<TimeOfDay> {
     if matches!(text, "24:00" | "24:00:00" | "24h") {
-        let has_seconds = text.len() > "24:00".len();
+        let has_seconds = text == "24:00:00";
         return Some(TimeOfDay { seconds: 24 * HOUR, micros: 0, has_seconds, offset: None });
-    } else if text.len() <= 3 && text.ends_with(['h', 'H']) {
+    }
+    let is_bare_hour = text.len() <= "08h".len() && text.ends_with(['h', 'H']);
+    if is_bare_hour {
         return parse(&format!("{text}00"));
     }
-    let forms = ["%H:%M:%S%.f", "%H:%M", "%Hh%Mmin", "%Hh%M", "%HH%M"].iter().enumerate();
-    let mut readings = forms.map(|(at, form)| (at, NaiveTime::parse_and_remainder(text, form)));
-    let (form, (time, rest)) = readings.find_map(|(at, reading)| Some((at, reading.ok()?)))?;
-    let (seconds, zone) = in_its_half(time.num_seconds_from_midnight().into(), trim(rest))?;
-    Some(TimeOfDay {
-        seconds,
-        micros: (time.nanosecond() / 1000).into(),
-        has_seconds: form == 0,
-        offset: if zone.is_empty() { None } else { Some(offset(zone)?) },
-    })
+    for form in FORMS {
+        let Ok((time, rest)) = NaiveTime::parse_and_remainder(text, form) else { continue };
+        let (seconds, zone) = apply_am_or_pm(time.num_seconds_from_midnight().into(), trim(rest))?;
+        return Some(TimeOfDay {
+            seconds,
+            micros: (time.nanosecond() / 1000).into(),
+            has_seconds: form == FORMS[0],
+            offset: if zone.is_empty() { None } else { Some(offset(zone)?) },
+        });
+    }
+    None
 }
 
-/// Applies the AM or PM that `rest` may start with, and returns what follows it.
-fn in_its_half(seconds: i64, rest: &str) -> Option<(i64, &str)> {
-    let starts = |half: &&str| rest.get(..half.len()).is_some_and(|s| s.eq_ignore_ascii_case(half));
-    let Some(half) = ["am", "pm", "a.m.", "p.m.", "a. m.", "p. m."].into_iter().find(starts) else {
+/// Applies the AM or PM that `rest` may start with. Returns the seconds since midnight, and what is
+/// left of `rest`. There is no such time as 13:00 AM, but 13:00 PM is taken.
+fn apply_am_or_pm(seconds: i64, rest: &str) -> Option<(i64, &str)> {
+    let starts_rest =
+        |mark: &&str| rest.get(..mark.len()).is_some_and(|start| start.eq_ignore_ascii_case(mark));
+    let Some(mark) = AM_AND_PM.into_iter().find(starts_rest) else {
         return Some((seconds, rest));
     };
-    let start = match half.starts_with('p') {
-        true => 12 * HOUR,
-        false => (seconds < 13 * HOUR).then_some(0)?,
-    };
-    Some((start + seconds % (12 * HOUR), trim(&rest[half.len()..])))
+    let within_half_day = seconds % (12 * HOUR);
+    let after_mark = trim(&rest[mark.len()..]);
+    if mark.starts_with('p') {
+        Some((12 * HOUR + within_half_day, after_mark))
+    } else if seconds < 13 * HOUR {
+        Some((within_half_day, after_mark))
+    } else {
+        None
+    }
 }
 
+/// The seconds from UTC of a zone such as `Z`, `BRT`, `-03:00`, `+0530` or `GMT-3`.
 fn offset(zone: &str) -> Option<i64> {
-    let named = zone.strip_prefix("UTC").or_else(|| zone.strip_prefix("GMT"));
-    let (sign, size) = match named.unwrap_or(zone).as_bytes() {
+    let after_utc = zone.strip_prefix("UTC").or_else(|| zone.strip_prefix("GMT"));
+    let (sign, size) = match after_utc.unwrap_or(zone).as_bytes() {
         b"" | b"Z" => return Some(0),
         b"BRT" => return Some(-3 * HOUR),
         b"BRST" => return Some(-2 * HOUR),
@@ -58,13 +72,16 @@ fn offset(zone: &str) -> Option<i64> {
         [b'-', size @ ..] => (-1, size),
         _ => return None,
     };
-    let digits = match (size, named) {
-        (&[b], Some(_)) => [b'0', b, b'0', b'0'],
-        (&[b, b':', c, d], Some(_)) => [b'0', b, c, d],
-        (&[a, b], _) => [a, b, b'0', b'0'],
-        (&[a, b, b':', c, d] | &[a, b, c, d], _) => [a, b, c, d],
+    let may_have_one_digit = after_utc.is_some();
+    let (hours, minutes): (&[u8], &[u8]) = match size {
+        [_] if may_have_one_digit => (size, b"00"),
+        [_, b':', _, _] if may_have_one_digit => (&size[..1], &size[2..]),
+        [_, _] => (size, b"00"),
+        [_, _, b':', _, _] => (&size[..2], &size[3..]),
+        [_, _, _, _] => size.split_at(2),
         _ => return None,
     };
-    let (hours, minutes) = (plain_digits(&digits[..2])? as i64, plain_digits(&digits[2..])? as i64);
+    let hours = plain_digits(hours)? as i64;
+    let minutes = plain_digits(minutes)? as i64;
     (hours < 24 && minutes < 60).then_some(sign * (hours * HOUR + minutes * 60))
 }
