@@ -10,15 +10,15 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use crate::error::{Error, Result, refusal};
 use crate::pace::Pace;
 
-/// What a body holds, and in which format.
+/// What a body holds, and in which format. Tickets and queues have had two formats.
 #[derive(Clone, Copy)]
 pub enum Kind {
     Event,
     Sbc,
     Person,
     Lifeboat,
-    FirstTicket,
-    FirstQueue,
+    Format1Ticket,
+    Format1Queue,
     Ticket,
     Queue,
     Group,
@@ -33,8 +33,8 @@ impl Kind {
             Self::Sbc => [1, 2],
             Self::Person => [1, 3],
             Self::Lifeboat => [1, 4],
-            Self::FirstTicket => [1, 5],
-            Self::FirstQueue => [1, 6],
+            Self::Format1Ticket => [1, 5],
+            Self::Format1Queue => [1, 6],
             Self::Ticket => [2, 5],
             Self::Queue => [2, 6],
             Self::Group => [2, 7],
@@ -91,17 +91,19 @@ impl<'a, T: Deserialize<'a>> de::Visitor<'a> for List<T> {
     }
 }
 
+/// Writes a body, with its label before it and the checksum after.
 pub fn seal(kind: Kind, body: &impl Serialize) -> Result<Vec<u8>> {
-    const ALWAYS: &str = "numbers, strings and lists always serialise";
-    let size = postcard::serialize_with_flavor(body, Size::default()).expect(ALWAYS);
+    const NEVER_FAILS: &str = "numbers, strings and lists always serialise";
+    let size = postcard::serialize_with_flavor(body, Size::default()).expect(NEVER_FAILS);
     let mut bytes = kind.label().to_vec();
     bytes.try_reserve_exact(size + size_of::<u32>())?;
-    let mut bytes = postcard::to_extend(body, bytes).expect(ALWAYS);
+    let mut bytes = postcard::to_extend(body, bytes).expect(NEVER_FAILS);
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
     Ok(bytes)
 }
 
-/// Reads the body and hands it to `build`, whose refusals mean damage too.
+/// Checks the label and the checksum, and hands the body to `build`. Whatever `build` refuses is
+/// reported as damage too.
 pub fn unseal<'a, Body: Deserialize<'a>, T>(
     kind: Kind,
     bytes: &'a [u8],
@@ -126,6 +128,7 @@ pub fn unseal<'a, Body: Deserialize<'a>, T>(
         return Err(damaged("it holds another class"));
     }
     match postcard::take_from_bytes(body) {
+        // Nothing may be left over.
         Ok((body, [])) => build(body).map_err(|error| match error {
             Error::Input(refusal) => damaged(&refusal.message),
             other => other,

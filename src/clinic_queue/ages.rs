@@ -8,11 +8,13 @@ use super::BLOCK;
 use crate::calendar::{Day, MAX_AGE, days_to_complete};
 use crate::cpu::Cpu;
 use crate::error::{Error, Place, Result, refusal};
+use crate::memory::with_capacity;
 use crate::pace::Pace;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Ages {
     day: Day,
+    /// The oldest that anyone can be on that day, in days.
     pub(super) max_days: u16,
     /// How many days old one is on completing each number of years.
     pub(super) birthdays: [u16; MAX_AGE as usize + 2],
@@ -28,28 +30,31 @@ impl Ages {
         Ok(Self { day, max_days, birthdays })
     }
 
-    /// One person's years and days, where making a table for their day would not pay.
+    /// One person's age in completed years and in days. It makes no table for the day, except at
+    /// the limits of age, where the table decides what is refused.
     pub fn of_one(born: Day, day: Day) -> Result<(u8, u16)> {
         let today = day.date()?;
-        match born.date().ok().and_then(|born| today.years_since(born)) {
-            Some(years) if years < MAX_AGE.into() => Ok((years as u8, (day.0 - born.0) as u16)),
-            _ => {
-                Self::on(day).and_then(|ages| ages.days(born).map(|days| (ages.years(days), days)))
-            }
+        if let Ok(birth_date) = born.date()
+            && let Some(years) = today.years_since(birth_date)
+            && years < MAX_AGE.into()
+        {
+            return Ok((years as u8, (day.0 - born.0) as u16));
         }
+        let ages = Self::on(day)?;
+        let days = ages.days(born)?;
+        Ok((ages.years(days), days))
     }
 
     pub fn day(&self) -> Day {
         self.day
     }
 
-    /// How many days old. Refuses a birth after the service day or too long before it.
+    /// A person's age in days. Refuses a birth after the service day or too long before it.
     #[inline]
     pub fn days(&self, born: Day) -> Result<u16> {
-        match self.day.0.wrapping_sub(born.0) as u64 {
-            days if days <= self.max_days.into() => Ok(days as u16),
-            _ => Err(self.refuse(born)),
-        }
+        // A negative age becomes a huge one, so that one comparison checks both ends.
+        let days = self.day.0.wrapping_sub(born.0) as u64;
+        if days <= self.max_days.into() { Ok(days as u16) } else { Err(self.refuse(born)) }
     }
 
     /// [`Self::days`] and then `convert`, for a column of days since 1970; an error names its row.
@@ -60,22 +65,24 @@ impl Ages {
         convert: impl Fn(u16) -> u16 + Copy,
         pace: &Pace,
     ) -> Result<Vec<u16>> {
-        let (today, max_days) = (self.day.0, i64::from(self.max_days));
-        let mut column = Vec::new();
-        column.try_reserve_exact(births.len())?;
+        let today = self.day.0;
+        let max_days = i64::from(self.max_days);
+        let mut column = with_capacity(births.len())?;
         for block in births.chunks(BLOCK) {
             let start = column.len();
             column.resize(start + block.len(), 0);
             let all_valid = Cpu::best().run(
                 #[inline(always)]
                 || {
-                    let mut out_of_range = 0;
+                    // The loop has no branch, so that it vectorises. An age out of range makes one
+                    // of two numbers negative, and its sign bit stays in `signs`.
+                    let mut signs = 0;
                     for (cell, born) in column[start..].iter_mut().zip(block) {
                         let days = today.wrapping_sub(*born);
-                        out_of_range |= days | max_days.wrapping_sub(days);
+                        signs |= days | max_days.wrapping_sub(days);
                         *cell = convert(days as u16);
                     }
-                    out_of_range >= 0
+                    signs >= 0
                 },
             );
             if !all_valid {
@@ -115,10 +122,11 @@ impl Ages {
         Day(self.day.0 - i64::from(days))
     }
 
-    /// Completed.
+    /// The completed years of someone so many days old.
     #[inline]
     pub fn years(&self, days: u16) -> u8 {
-        // Over MAX_AGE years, this guess falls short by at most one.
+        // Up to MAX_AGE this guess is short by at most one. Whether it is short is unpredictable,
+        // so the one is added with no branch.
         let guess = usize::from(days / 366);
         guess as u8 + u8::from(days >= self.birthdays[guess + 1])
     }

@@ -6,16 +6,19 @@ use crate::error::Result;
 use crate::text::MAX_TEXT_BYTES;
 use crate::text::output::{AsciiSink, EIGHT_DIGITS, digit_count, eight_digits, four_digits};
 
-// A person takes at least eleven bytes, so no text holds a number of nine digits of them.
+// A person takes at least eleven bytes of the text, so eight digits are enough to count them all.
 const _: () = assert!(MAX_TEXT_BYTES / "1 1/1/2000 ".len() < EIGHT_DIGITS as usize);
 const LONGEST_LINE: usize = "#12345678: 12345678\n".len();
-/// Where a line may start in the scratch buffer: a power of two, with room for a block.
+/// How many places a line may start at in the scratch buffer. It is a power of two, and has room
+/// for a block of the longest lines.
 const PLACES: usize = 32 * BLOCK;
 const SCRATCH: usize = PLACES - 1 + LONGEST_LINE;
 
-/// Writes a batch at a time. Room is made apart from writing, which can then be on any thread.
+/// Writes the answers a batch at a time. Making room is a separate step, so that the writing itself
+/// can be done on any thread.
 pub struct Answers<'a> {
     output: &'a mut dyn AsciiSink,
+    /// How many lines have been written.
     written: u32,
 }
 
@@ -26,12 +29,9 @@ impl<'a> Answers<'a> {
 
     pub fn reserve(&mut self, batch: &[u32]) -> Result<()> {
         // The first batch is often the only one, and then the output is made at its exact size.
-        let is_first = self.written == 0;
-        self.output.reserve(if is_first {
-            size_of_first_lines(batch)
-        } else {
-            batch.len() * LONGEST_LINE
-        })
+        let bytes =
+            if self.written == 0 { size_of_first_lines(batch) } else { batch.len() * LONGEST_LINE };
+        self.output.reserve(bytes)
     }
 
     pub fn write(&mut self, batch: &[u32]) -> Result<()> {
@@ -52,47 +52,60 @@ fn size_of_first_lines(answers: &[u32]) -> usize {
     let digits = Cpu::best().run(
         #[inline(always)]
         || {
-            answers
-                .iter()
-                .enumerate()
-                .map(|(i, &ahead)| (digit_count(i as u32 + 1) + digit_count(ahead)) as u32)
-                .sum::<u32>()
+            let mut digits = 0;
+            for (index, &ahead) in answers.iter().enumerate() {
+                let question = index as u32 + 1;
+                digits += (digit_count(question) + digit_count(ahead)) as u32;
+            }
+            digits
         },
     );
     digits as usize + answers.len() * "#: \n".len()
 }
 
-/// Writes a block's lines from the last back, and returns where they start. Each number is
-/// written with eight digits, and what goes before it then covers its leading zeros.
+/// Writes a block's lines, which follow `written` others, and returns where they start.
+///
+/// No step depends on a number's length, which is unpredictable. Every number is written with eight
+/// digits, from the last line back, and whatever goes before a number covers its leading zeros.
 #[inline(always)]
-fn write_lines(scratch: &mut [u8; SCRATCH], asked: u32, answers: &[u32]) -> usize {
-    let (mut highs, mut lows, mut zeros) = ([0; BLOCK], [0; BLOCK], [0; BLOCK]);
+fn write_lines(scratch: &mut [u8; SCRATCH], written: u32, answers: &[u32]) -> usize {
+    /// Subtracting this from eight digits in a word lowers the last digit by one.
+    const LAST_DIGIT: u64 = 1 << 56;
+
+    // The divisions have a loop to themselves, so that they vectorise.
+    let mut high_halves = [0; BLOCK];
+    let mut low_halves = [0; BLOCK];
+    let mut leading_zeros = [0; BLOCK];
     for (i, &ahead) in answers.iter().enumerate().take(BLOCK) {
-        (highs[i], lows[i]) = ((ahead / 10_000) as u16, (ahead % 10_000) as u16);
-        zeros[i] = 8 - digit_count(ahead) as u8;
+        high_halves[i] = (ahead / 10_000) as u16;
+        low_halves[i] = (ahead % 10_000) as u16;
+        leading_zeros[i] = 8 - digit_count(ahead) as u8;
     }
-    // The remainders below change nothing, but they spare the loop its bounds checks.
-    let (mut at, mut remaining) = (PLACES - 1, answers.len().min(BLOCK));
+
+    // `% PLACES` and `% 8` below change nothing, but they spare the loop its bounds checks.
+    let mut line_start = PLACES - 1;
+    let mut remaining = answers.len().min(BLOCK);
     while remaining > 0 {
         // Down to a multiple of ten, only the question's last digit changes.
-        let question = asked + remaining as u32;
+        let question = written + remaining as u32;
         let run = remaining.saturating_sub(question as usize % 10 + 1)..remaining;
-        let (mut digits, hash) =
-            (u64::from_le_bytes(eight_digits(question)), 8 - digit_count(question));
+        let mut question_digits = u64::from_le_bytes(eight_digits(question));
+        let question_zeros = 8 - digit_count(question);
         remaining = run.start;
         for i in run.rev() {
-            let line = &mut scratch[at % PLACES..][..LONGEST_LINE];
+            // The longest line is `#12345678: 12345678\n`, so the answer is at bytes 11 to 18.
+            let line = &mut scratch[line_start % PLACES..][..LONGEST_LINE];
             line[19] = b'\n';
-            line[15..19].copy_from_slice(four_digits(lows[i]));
-            line[11..15].copy_from_slice(four_digits(highs[i]));
-            let skip = usize::from(zeros[i] % 8);
-            let label = &mut line[skip..][.."#12345678: ".len()];
+            line[15..19].copy_from_slice(four_digits(low_halves[i]));
+            line[11..15].copy_from_slice(four_digits(high_halves[i]));
+            let answer_zeros = usize::from(leading_zeros[i] % 8);
+            let label = &mut line[answer_zeros..][.."#12345678: ".len()];
             label[9..].copy_from_slice(b": ");
-            label[1..9].copy_from_slice(&digits.to_le_bytes());
-            label[hash % 8] = b'#';
-            at = at + skip + hash - LONGEST_LINE;
-            digits -= 1 << 56;
+            label[1..9].copy_from_slice(&question_digits.to_le_bytes());
+            label[question_zeros % 8] = b'#';
+            line_start = line_start + answer_zeros + question_zeros - LONGEST_LINE;
+            question_digits -= LAST_DIGIT;
         }
     }
-    at + LONGEST_LINE
+    line_start + LONGEST_LINE
 }

@@ -3,15 +3,19 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::queue::Newcomers;
 use super::{BLOCK, Flags, Queue, Row, State};
 use crate::clock::{Moment, Time};
 use crate::error::{Place, Result};
 use crate::pace::Pace;
 
-/// Columns by person; any but the first may end early.
+/// A smaller batch than this joins one person at a time.
+const FEWEST_FOR_BLOCKS: usize = BLOCK / 8;
+
+/// Columns with a cell for each person. Any but the first may end early.
 #[derive(Clone, Copy, Default)]
 pub struct Batch<'a> {
-    /// From [`super::Ages::days`].
+    /// Ages in days, as [`super::Ages::days`] gives them.
     pub days: &'a [u16],
     pub names: &'a [Option<Arc<str>>],
     pub flags: &'a [Flags],
@@ -19,6 +23,17 @@ pub struct Batch<'a> {
 }
 
 impl Batch<'_> {
+    #[inline]
+    fn flags_at(self, row: usize) -> Flags {
+        self.flags.get(row).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    fn time_at(self, row: usize) -> Option<Time> {
+        self.times.get(row).copied().flatten()
+    }
+
+    /// The part of the batch in those rows.
     pub(super) fn rows(self, rows: Range<usize>) -> Self {
         fn cut<'a, T>(column: &'a [T], rows: &Range<usize>) -> &'a [T] {
             &column[rows.start.min(column.len())..rows.end.min(column.len())]
@@ -36,16 +51,19 @@ impl Batch<'_> {
 impl Queue {
     /// Refuses a batch that [`Self::join_many`] would, naming the row.
     pub fn check(&self, batch: Batch, pace: &Pace) -> Result<()> {
-        let may_lack_a_group = if self.policy().takes_every_age() { &[] } else { batch.days };
-        for (row, &days) in may_lack_a_group.iter().enumerate() {
-            let flags = batch.flags.get(row).copied().unwrap_or(0);
-            self.patient(days, flags).map_err(|error| error.at(Place::Row(row)))?;
-            pace.advance(1)?;
+        if !self.policy().takes_every_age() {
+            for (row, &days) in batch.days.iter().enumerate() {
+                let patient = self.patient(days, batch.flags_at(row));
+                patient.map_err(|error| error.at(Place::Row(row)))?;
+                pace.advance(1)?;
+            }
         }
         let mut latest = self.clock;
         for (row, &time) in batch.times.iter().enumerate() {
-            let time = time.map(|time| self.time(Moment::Stamp(time, None), latest)).transpose();
-            latest = time.map_err(|error| error.at(Place::Row(row)))?.or(latest);
+            if let Some(time) = time {
+                let checked = self.time(Moment::Stamp(time, None), latest);
+                latest = Some(checked.map_err(|error| error.at(Place::Row(row)))?);
+            }
             pace.advance(1)?;
         }
         Ok(())
@@ -58,29 +76,32 @@ impl Queue {
         let Batch { days, names, flags, times } = batch;
         let has_flags = flags.iter().any(|&flags| flags != 0);
         let has_times = times.iter().any(Option::is_some);
-        self.reserve(days.len(), names.iter().flatten().count(), has_flags, has_times)?;
+        let named = names.iter().flatten().count();
+        self.reserve(Newcomers { count: days.len(), named, has_flags, has_times })?;
         for (row, name) in (self.joined()..).zip(names) {
-            self.history.names.extend(name.clone().map(|name| (row as Row, name)));
+            if let Some(name) = name {
+                self.history.names.push((row as Row, name.clone()));
+            }
             pace.advance(1)?;
         }
         let is_plain = !has_flags && !has_times && self.cycle().is_none();
-        if is_plain && days.len() >= BLOCK / 8 && self.line.only_tree().is_some() {
+        if is_plain && days.len() >= FEWEST_FOR_BLOCKS && self.line.only_tree().is_some() {
             return self.join_by_blocks(days, ahead, pace);
         }
         for (row, (&days, ahead)) in days.iter().zip(ahead).enumerate() {
-            let patient = self.patient(days, flags.get(row).copied().unwrap_or(0))?;
-            *ahead = self.admit(patient, times.get(row).copied().flatten()).into();
+            let patient = self.patient(days, batch.flags_at(row))?;
+            *ahead = self.admit(patient, batch.time_at(row)).into();
             pace.advance(1)?;
         }
         Ok(())
     }
 
-    /// Where age alone gives a precedence, and one tree counts everyone.
+    /// The quick way to join, for when age alone gives a precedence and one tree counts everyone.
     fn join_by_blocks(&mut self, days: &[u16], ahead: &mut [i64], pace: &Pace) -> Result<()> {
         let mut keys = [0; BLOCK];
         for (days, ahead) in days.chunks(BLOCK).zip(ahead.chunks_mut(BLOCK)) {
             self.policy().fill_by_age(self.ages(), days, &mut keys, |precedence| precedence as u16);
-            let tree = self.line.only_tree().expect("the caller looked");
+            let tree = self.line.only_tree().expect("the caller saw that there is one tree");
             tree.add_all(&keys[..days.len()], ahead);
             self.history.days.extend_from_slice(days);
             self.history.ahead.extend(ahead[..days.len()].iter().map(|&count| count as u32));

@@ -15,37 +15,44 @@ use crate::error::Result;
 
 /// Lines read at once. One odd line wastes at most the work of a batch.
 const BATCH: usize = 64;
-/// Places in the table for each year: any month that starts with 0 or 1 has one.
-const MONTHS: u32 = 20;
-/// Places in all. Those past the last year stay empty.
-const TABLE: usize = 4096;
-const _: () = assert!((MAX_AGE as u32 + 1) * MONTHS < TABLE as u32);
+/// The bytes in a line, without its end.
+const LINE: usize = "1 21/10/2011".len();
+/// The places in the table of months for each year. Any two digits from 00 to 19 have one.
+const PLACES_PER_YEAR: u32 = 20;
+/// The places in the whole table. Those past the last year stay empty.
+const PLACES: usize = 4096;
+const _: () = assert!((MAX_AGE as u32 + 1) * PLACES_PER_YEAR < PLACES as u32);
+/// The low bits of a month's entry, which hold its length in days.
+const LENGTH_BITS: u32 = 5;
+const LENGTH_MASK: i32 = (1 << LENGTH_BITS) - 1;
 
 pub struct CanonicalReader {
     scale: KeyScale,
     first_year: u32,
-    /// By year and month: 32 times how many days old someone born on the 1st is, plus the
-    /// month's length. Zero where there is no such month.
-    months: Box<[i32; TABLE]>,
+    /// An entry for each year and month. It holds the month's length and, in the bits above that,
+    /// how many days old someone born on its 1st is. It is zero where there is no such month.
+    months: Box<[i32; PLACES]>,
 }
 
 impl CanonicalReader {
     pub fn new(rule: &Rule) -> Result<Self> {
         let last_year = rule.day().date()?.year() as u32;
         let first_year = last_year.saturating_sub(MAX_AGE.into()).max(1);
-        let mut months = Box::new([0; TABLE]);
+        let mut months = Box::new([0; PLACES]);
         for year in first_year..=last_year {
-            for first in (1..=12).filter_map(|month| NaiveDate::from_ymd_opt(year as i32, month, 1))
-            {
+            for month in 1..=12 {
+                let first = NaiveDate::from_ymd_opt(year as i32, month, 1).expect("it has a 1st");
                 let days_old = (rule.day().0 - Day::from(first).0) as i32;
-                months[((year - first_year) * MONTHS + first.month()) as usize] =
-                    32 * days_old + i32::from(first.num_days_in_month());
+                let place = (year - first_year) * PLACES_PER_YEAR + month;
+                months[place as usize] =
+                    days_old << LENGTH_BITS | i32::from(first.num_days_in_month());
             }
         }
         Ok(Self { scale: rule.scale(), first_year, months })
     }
 
-    /// Reads lines into `keys` and `asks` while they fit; returns how many, and their bytes.
+    /// Reads lines into `keys` and `asks` while they fit. Returns how many lines it read, and how
+    /// many bytes.
     pub fn read(&self, text: &[u8], keys: &mut [Key], asks: &mut [u8]) -> (usize, usize) {
         Cpu::best().run(
             #[inline(always)]
@@ -60,7 +67,7 @@ impl CanonicalReader {
         )
     }
 
-    /// Whole batches while there is room for them, then single lines.
+    /// Reads whole batches while there is room for them, and then single lines.
     #[inline(always)]
     fn read_lines(
         &self,
@@ -69,10 +76,12 @@ impl CanonicalReader {
         keys: &mut [Key],
         asks: &mut [u8],
     ) -> (usize, usize) {
-        let (length, mut count) = (12 + end.len(), 0);
+        let length = LINE + end.len();
+        let mut count = 0;
         loop {
-            let (text, keys, asks) =
-                (&text[count * length..], &mut keys[count..], &mut asks[count..]);
+            let text = &text[count * length..];
+            let keys = &mut keys[count..];
+            let asks = &mut asks[count..];
             let (read, tried) = match self.read_batch::<BATCH>(end, text, keys, asks) {
                 Some(read) => (read, BATCH),
                 None => (self.read_batch::<1>(end, text, keys, asks).unwrap_or(0), 1),
@@ -84,7 +93,10 @@ impl CanonicalReader {
         }
     }
 
-    /// How many of `SIZE` lines come before the first odd one; `None` without room for all.
+    /// Reads `SIZE` lines, and returns how many come before the first odd one. Returns `None` if
+    /// the text or the columns are too short for so many.
+    ///
+    /// No loop branches on the data. A line is odd if its cell of `faults` ends up nonzero.
     #[inline(always)]
     fn read_batch<const SIZE: usize>(
         &self,
@@ -93,45 +105,59 @@ impl CanonicalReader {
         keys: &mut [Key],
         asks: &mut [u8],
     ) -> Option<usize> {
-        let length = 12 + end.len();
-        let text = text.get(..(SIZE - 1) * length + 16)?;
-        let (keys, asks) = (keys.first_chunk_mut::<SIZE>()?, asks.first_chunk_mut::<SIZE>()?);
+        let length = LINE + end.len();
+        let text = text.get(..(SIZE - 1) * length + size_of::<[u32; 4]>())?;
+        let keys = keys.first_chunk_mut::<SIZE>()?;
+        let asks = asks.first_chunk_mut::<SIZE>()?;
         // Each line as four words: `q dd`, `/mm/`, `yyyy`, and its end with a little of the next.
         let lines: [[u32; 4]; SIZE] =
             from_fn(|i| from_fn(|j| word(&text[i * length + 4 * j..][..4])));
-        let (mut faults, mut days, mut months) = ([0; SIZE], [0; SIZE], [0; SIZE]);
+
+        // Check the form of each line, and find its day and its month's place in the table.
+        let mut faults = [0; SIZE];
+        let mut days = [0; SIZE];
+        let mut months = [0; SIZE];
         for (i, line) in lines.iter().enumerate() {
-            let (day, day_fault) = digits(line[0], b"0 00", b"1 39");
+            let (flag_and_day, day_fault) = digits(line[0], b"0 00", b"1 39");
             let (month, month_fault) = digits(line[1], b"/00/", b"/19/");
             let (year, year_fault) = digits(line[2], b"0000", b"9999");
+            // The shift drops the bytes of the next line.
             let end_fault = (line[3] ^ word(end)) << (32 - 8 * end.len());
             faults[i] = day_fault | month_fault | year_fault | end_fault;
-            asks[i] = day as u8;
-            days[i] = pair(day >> 16) as i32;
-            let years = (pair(year) * 100 + pair(year >> 16)).wrapping_sub(self.first_year);
-            months[i] = (years.min(u32::from(MAX_AGE) + 1) * MONTHS + pair(month >> 8)) as i32;
+            asks[i] = flag_and_day as u8;
+            days[i] = two_digits(flag_and_day >> 16) as i32;
+            let year = two_digits(year) * 100 + two_digits(year >> 16);
+            // A year out of range goes to the empty places after the last one.
+            let year_index = year.wrapping_sub(self.first_year).min(u32::from(MAX_AGE) + 1);
+            months[i] = (year_index * PLACES_PER_YEAR + two_digits(month >> 8)) as i32;
         }
+
+        // Replace each place by its entry. This is the one loop that does not vectorise.
         for month in &mut months {
-            *month = self.months[*month as usize % TABLE];
+            *month = self.months[*month as usize % PLACES];
         }
+
+        // Check that each date exists and is an age, and make its key.
         let mut any_fault = 0;
         for i in 0..SIZE {
-            let days_old = (months[i] >> 5) - (days[i] - 1);
-            let (month_left, life_left) =
-                ((months[i] & 31) - days[i], i32::from(self.scale.max_days) - days_old);
-            faults[i] |= u32::from((days[i] - 1) | month_left | days_old | life_left < 0);
+            let days_since_first = days[i] - 1;
+            let days_until_last = (months[i] & LENGTH_MASK) - days[i];
+            let days_old = (months[i] >> LENGTH_BITS) - days_since_first;
+            let days_until_limit = i32::from(self.scale.max_days) - days_old;
+            let any_is_negative =
+                (days_since_first | days_until_last | days_old | days_until_limit) < 0;
+            faults[i] |= u32::from(any_is_negative);
             any_fault |= faults[i];
-            keys[i] = self.scale.flip(days_old as u16);
+            keys[i] = self.scale.key(days_old as u16);
         }
-        Some(if any_fault == 0 {
-            SIZE
-        } else {
-            faults.iter().take_while(|&&fault| fault == 0).count()
-        })
+        if any_fault == 0 {
+            return Some(SIZE);
+        }
+        Some(faults.iter().take_while(|&&fault| fault == 0).count())
     }
 }
 
-/// Up to four bytes, the first lowest.
+/// Packs up to four bytes into a word, with the first byte lowest.
 #[inline(always)]
 fn word(bytes: &[u8]) -> u32 {
     let mut word = [0; 4];
@@ -139,17 +165,21 @@ fn word(bytes: &[u8]) -> u32 {
     u32::from_le_bytes(word)
 }
 
-/// Four bytes less `low`, and something nonzero unless each lies between `low` and `high`.
+/// Returns the four bytes, each less its byte of `low`, and a fault. The fault is zero only if each
+/// byte is from its byte of `low` to its byte of `high`.
 #[inline(always)]
 fn digits(bytes: u32, low: &[u8; 4], high: &[u8; 4]) -> (u32, u32) {
     const TOP_BITS: u32 = u32::from_le_bytes([0x80; 4]);
-    let (low, high) = (u32::from_le_bytes(*low), u32::from_le_bytes(*high));
-    let (digits, headroom) = (bytes ^ low, !TOP_BITS - (high - low));
+    let low = u32::from_le_bytes(*low);
+    let high = u32::from_le_bytes(*high);
+    let digits = bytes ^ low;
+    // Adding this sets the top bit of each byte that is past its limit.
+    let headroom = !TOP_BITS - (high - low);
     (digits, (digits.wrapping_add(headroom) | digits) & TOP_BITS)
 }
 
-/// The number in the two lowest digits.
+/// The number that the two lowest bytes spell, with the tens in the lowest.
 #[inline(always)]
-fn pair(digits: u32) -> u32 {
+fn two_digits(digits: u32) -> u32 {
     (digits & 0xff) * 10 + (digits >> 8 & 0xff)
 }

@@ -12,7 +12,7 @@ pub const SEPARATORS: [char; 3] = [',', ';', '|'];
 /// The Manchester levels, from 1 to 5.
 pub(super) const COLOURS: [&str; 5] = ["red", "orange", "yellow", "green", "blue"];
 
-/// Equal for two spellings of one flag, whatever their case, accents and language.
+/// The one word that stands for every spelling of a flag, whatever its case, accents and language.
 pub(super) fn meaning(flag: &str) -> String {
     let word = folded(flag).replace([' ', '-'], "_");
     let english = match word.as_str() {
@@ -34,11 +34,15 @@ pub(super) fn meaning(flag: &str) -> String {
     english.into()
 }
 
-/// The place of each flag in its list of names.
+/// The index of each flag of a set in its list of names, from the lowest.
 #[inline]
 pub fn bits(mut flags: Flags) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let bit = (flags != 0).then(|| flags.trailing_zeros() as usize)?;
+        if flags == 0 {
+            return None;
+        }
+        let bit = flags.trailing_zeros() as usize;
+        // This clears the lowest bit that is set.
         flags &= flags - 1;
         Some(bit)
     })

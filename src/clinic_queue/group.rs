@@ -11,7 +11,7 @@ use crate::error::{Result, refusal, shown};
 use crate::memory::shared_str;
 use crate::text::label;
 
-/// The values are part of the pickle format.
+/// Who goes first within a group. The values are part of the pickle format.
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub enum Order {
     Arrival = 0,
@@ -23,13 +23,18 @@ impl Order {
     pub const ALL: [Self; 3] = [Self::Arrival, Self::Oldest, Self::Youngest];
 
     pub fn name(self) -> &'static str {
-        ["arrival", "oldest", "youngest"][self as usize]
+        match self {
+            Self::Arrival => "arrival",
+            Self::Oldest => "oldest",
+            Self::Youngest => "youngest",
+        }
     }
 
     pub fn named(name: &str) -> Result<Self> {
-        let order = Self::ALL.into_iter().find(|order| order.name() == name);
-        order
-            .ok_or_else(|| refusal!("the order {} is not arrival, oldest or youngest", shown(name)))
+        match Self::ALL.into_iter().find(|order| order.name() == name) {
+            Some(order) => Ok(order),
+            None => Err(refusal!("the order {} is not arrival, oldest or youngest", shown(name))),
+        }
     }
 }
 
@@ -84,8 +89,19 @@ pub struct Group {
 }
 
 pub(super) fn checked_age(years: i64, what: &str) -> Result<u8> {
-    let age = u8::try_from(years).ok().filter(|&age| age <= MAX_AGE);
-    age.ok_or_else(|| refusal!("{what} must be from 0 to {MAX_AGE} years"))
+    match u8::try_from(years) {
+        Ok(years) if years <= MAX_AGE => Ok(years),
+        _ => Err(refusal!("{what} must be from 0 to {MAX_AGE} years")),
+    }
+}
+
+fn checked_flag(flag: &str) -> Result<Arc<str>> {
+    let flag = label(flag, "flag")?;
+    if flag.contains(SEPARATORS) {
+        let flag = shown(flag);
+        return Err(refusal!("the flag {flag} has a separator in it; give a list of flags"));
+    }
+    shared_str(flag)
 }
 
 impl Group {
@@ -105,14 +121,7 @@ impl Group {
             let name = shown(&name);
             return Err(refusal!("the ages of {name} are an empty range, from {min} to {max}"));
         }
-        let flag = |flag: &str| match label(flag, "flag")? {
-            flag if flag.contains(SEPARATORS) => Err(refusal!(
-                "the flag {} has a separator in it; give a list of flags",
-                shown(flag)
-            )),
-            flag => shared_str(flag),
-        };
-        let flags = flags.iter().map(|each| flag(each.as_ref())).collect::<Result<_>>()?;
+        let flags = flags.iter().map(|flag| checked_flag(flag.as_ref())).collect::<Result<_>>()?;
         let target = target.map(|minutes| checked_minutes(minutes, "target")).transpose()?;
         Ok(Self { name, flags, min_age, max_age, order, target })
     }
@@ -134,7 +143,7 @@ impl Group {
         self.min_age.is_some() || self.max_age.is_some()
     }
 
-    /// The ages that belong with no flag.
+    /// The ages at which someone with no flag belongs. There are none if it names only flags.
     pub(super) fn ages(&self) -> Option<RangeInclusive<u8>> {
         let ages = self.min_age.unwrap_or(0)..=self.max_age.unwrap_or(MAX_AGE);
         (self.asks_age() || self.flags.is_empty()).then_some(ages)

@@ -1,5 +1,6 @@
 //! Everyone who ever joined a queue, and what became of them.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use super::{Flags, GroupName};
@@ -13,7 +14,7 @@ pub type Row = u32;
 
 #[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Ticket {
-    /// From 1, by arrival.
+    /// Tickets are numbered from 1, in order of arrival.
     pub number: u32,
     pub name: Option<Arc<str>>,
     pub born: Day,
@@ -36,7 +37,7 @@ impl State {
     pub const NAMES: [&str; 4] = ["waiting", "served", "left", "no_show"];
 }
 
-/// The values are part of the pickle format.
+/// What can happen to someone after they join. The values are part of the pickle format.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Change {
     Left = 0,
@@ -60,13 +61,7 @@ impl Change {
         Self::Recalled,
     ];
 
-    /// 1, 0 or -1.
-    pub fn more_waiting(self) -> i32 {
-        let (before, after) = self.states();
-        i32::from(after == State::Waiting) - i32::from(before == State::Waiting)
-    }
-
-    /// Before and after.
+    /// The person's state before the change, and their state after it.
     #[inline]
     pub fn states(self) -> (State, State) {
         match self {
@@ -77,9 +72,19 @@ impl Change {
             Self::Recalled => (State::NoShow, State::Waiting),
         }
     }
+
+    #[inline]
+    pub fn before(self) -> State {
+        self.states().0
+    }
+
+    #[inline]
+    pub fn after(self) -> State {
+        self.states().1
+    }
 }
 
-/// Packed: nine bytes where alignment would take twelve.
+/// One change in the diary. It is packed into nine bytes, where alignment would take twelve.
 #[derive(Clone, Copy, PartialEq)]
 #[repr(C, packed)]
 pub struct Entry {
@@ -90,29 +95,37 @@ pub struct Entry {
 }
 
 /// A column that ends at the last cell ever set, so that one which is not used costs nothing.
-#[derive(Default)]
-pub struct Sparse<T>(pub Vec<T>);
+#[derive(Default, PartialEq)]
+pub struct Sparse<T> {
+    pub cells: Vec<T>,
+}
 
 impl<T: Copy + Default + PartialEq> Sparse<T> {
     #[inline]
-    pub fn get(&self, at: usize) -> T {
-        self.0.get(at).copied().unwrap_or_default()
+    pub fn get(&self, index: usize) -> T {
+        self.cells.get(index).copied().unwrap_or_default()
     }
 
     /// Makes room to set the cells before `end`.
     #[inline]
     pub fn reserve(&mut self, end: usize) -> Result<()> {
-        Ok(self.0.try_reserve(end.saturating_sub(self.0.len()))?)
+        Ok(self.cells.try_reserve(end.saturating_sub(self.cells.len()))?)
     }
 
     #[inline]
-    pub fn set(&mut self, at: usize, value: T) {
-        if let Some(cell) = self.0.get_mut(at) {
+    pub fn set(&mut self, index: usize, value: T) {
+        if let Some(cell) = self.cells.get_mut(index) {
             *cell = value;
         } else if value != T::default() {
-            self.0.resize(at, T::default());
-            self.0.push(value);
+            self.cells.resize(index, T::default());
+            self.cells.push(value);
         }
+    }
+}
+
+impl<T: Copy> TryClone for Sparse<T> {
+    fn try_clone(&self) -> Result<Self> {
+        Ok(Self { cells: copied(&self.cells)? })
     }
 }
 
@@ -121,13 +134,15 @@ impl<T: Copy + Default + PartialEq> Sparse<T> {
 pub struct History {
     /// Each person's age in days.
     pub days: Vec<u16>,
+    /// How many were ahead of each person when they joined.
     pub ahead: Vec<u32>,
-    /// Only the named, so that the unnamed cost nothing.
+    /// Only those who have a name are here, in order of row, so that the others cost nothing.
     pub names: Vec<(Row, Arc<str>)>,
     pub flags: Sparse<Flags>,
     pub arrivals: Sparse<Option<Time>>,
     pub states: Sparse<State>,
     pub diary: Vec<Entry>,
+    /// The time of each entry of the diary, if one was given.
     pub diary_times: Sparse<Option<Time>>,
 }
 
@@ -145,8 +160,9 @@ impl History {
 
     #[inline]
     pub fn name(&self, row: Row) -> Option<Arc<str>> {
-        let found = self.names.binary_search_by_key(&row, |&(named, _)| named).ok()?;
-        Some(self.names[found].1.clone())
+        let index = self.names.binary_search_by_key(&row, |&(named, _)| named).ok()?;
+        let (_, name) = &self.names[index];
+        Some(name.clone())
     }
 
     #[inline]
@@ -154,41 +170,55 @@ impl History {
         self.states.get(row as usize)
     }
 
-    /// Everything, in the order in which it happened.
+    /// Tells `listen` everything, in the order in which it happened.
     #[inline]
     pub fn retell(&self, mut listen: impl FnMut(Step) -> Result<()>) -> Result<()> {
-        let mut told = 0;
+        let mut joins_told = 0;
         for &Entry { row, joined, change } in &self.diary {
-            (told..joined).try_for_each(|row| listen(Step::Joined(row)))?;
-            told = joined;
+            for newcomer in joins_told..joined {
+                listen(Step::Joined(newcomer))?;
+            }
+            joins_told = joined;
             listen(Step::Changed(row, change))?;
         }
-        (told..self.joined() as Row).try_for_each(|row| listen(Step::Joined(row)))
+        for newcomer in joins_told..self.joined() as Row {
+            listen(Step::Joined(newcomer))?;
+        }
+        Ok(())
     }
 
-    /// The same whatever the order in which different people went between two arrivals, which
-    /// changes no result and which a pickle of format 1 does not hold.
+    /// Whether the diaries are the same, but for the order in which different people went between
+    /// two arrivals. That order changes no result, and a pickle of format 1 does not hold it.
+    fn has_same_diary(&self, other: &Self) -> bool {
+        if self.diary.len() != other.diary.len() {
+            return false;
+        }
+        let is_identical = self.diary == other.diary && self.diary_times == other.diary_times;
+        is_identical || self.diary_digest() == other.diary_digest()
+    }
+
+    /// The sum of a 128-bit hash of each entry, which does not depend on their order.
     fn diary_digest(&self) -> u128 {
-        use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-        let hash = |(at, &Entry { row, joined, change }): (usize, &Entry)| {
-            let time = self.diary_times.get(at).map(|time| time.micros().to_bits());
-            let half = |salt: u8| {
-                let entry = (salt, row, joined, change as u8, time);
-                u128::from(BuildHasherDefault::<DefaultHasher>::new().hash_one(entry))
-            };
-            half(0) << 64 | half(1)
-        };
-        self.diary.iter().enumerate().map(hash).fold(0, u128::wrapping_add)
+        let hasher = BuildHasherDefault::<DefaultHasher>::new();
+        let mut digest = 0_u128;
+        for (index, &Entry { row, joined, change }) in self.diary.iter().enumerate() {
+            let time = self.diary_times.get(index).map(|time| time.micros().to_bits());
+            let half = |salt: u8| hasher.hash_one((salt, row, joined, change as u8, time));
+            digest = digest.wrapping_add(u128::from(half(0)) << 64 | u128::from(half(1)));
+        }
+        digest
     }
 }
 
 impl PartialEq for History {
     fn eq(&self, other: &Self) -> bool {
-        let same_diary = || self.diary == other.diary && self.diary_times.0 == other.diary_times.0;
-        (&self.days, &self.ahead, &self.names) == (&other.days, &other.ahead, &other.names)
-            && (&self.flags.0, &self.arrivals.0) == (&other.flags.0, &other.arrivals.0)
-            && (self.diary.len(), &self.states.0) == (other.diary.len(), &other.states.0)
-            && (same_diary() || self.diary_digest() == other.diary_digest())
+        self.days == other.days
+            && self.ahead == other.ahead
+            && self.names == other.names
+            && self.flags == other.flags
+            && self.arrivals == other.arrivals
+            && self.states == other.states
+            && self.has_same_diary(other)
     }
 }
 
@@ -198,11 +228,11 @@ impl TryClone for History {
             days: copied(&self.days)?,
             ahead: copied(&self.ahead)?,
             names: copied(&self.names)?,
-            flags: Sparse(copied(&self.flags.0)?),
-            arrivals: Sparse(copied(&self.arrivals.0)?),
-            states: Sparse(copied(&self.states.0)?),
+            flags: self.flags.try_clone()?,
+            arrivals: self.arrivals.try_clone()?,
+            states: self.states.try_clone()?,
             diary: copied(&self.diary)?,
-            diary_times: Sparse(copied(&self.diary_times.0)?),
+            diary_times: self.diary_times.try_clone()?,
         })
     }
 }

@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::fenwick::binary::{self, Total};
 use crate::memory::{TryClone, copied};
 
+/// The people in a chunk.
 const ROWS: usize = 8;
 
 /// Everyone of one precedence in order of arrival, under a binary Fenwick tree of who waits.
@@ -13,18 +14,18 @@ const ROWS: usize = 8;
 /// It is the size of a cache line, and most lanes never need more.
 #[repr(align(64))]
 pub struct Lane {
-    /// Full, and the nodes of the tree.
+    /// The chunks that are full. Their totals are the nodes of the tree.
     earlier: Vec<Chunk>,
-    /// Its `total` is how many wait in all the `earlier`.
+    /// The chunk that is being filled. Its total is how many wait in all the earlier chunks.
     latest: Chunk,
 }
 
 #[derive(Clone, Copy)]
 struct Chunk {
-    /// Ascending; the unused are `Row::MAX`, which is nobody's.
+    /// In ascending order. The unused cells hold `Row::MAX`, which is nobody's row.
     rows: [Row; ROWS],
     used: u8,
-    /// A bit for each of `rows`.
+    /// A bit for each of `rows`, set while that person waits.
     waiting: u8,
     total: u32,
 }
@@ -32,14 +33,22 @@ struct Chunk {
 impl Chunk {
     const EMPTY: Self = Self { rows: [Row::MAX; ROWS], used: 0, waiting: 0, total: 0 };
 
+    /// The bit of `waiting` that stands for `row`, which must be in this chunk.
     #[inline]
     fn bit(&self, row: Row) -> u8 {
-        1 << self.rows.iter().map(|&other| u32::from(other < row)).sum::<u32>()
+        // Counting the earlier rows is one vector comparison, where a search would branch.
+        let index: u32 = self.rows.iter().map(|&other| u32::from(other < row)).sum();
+        1 << index
     }
 
+    /// Who has `rank` waiting ahead of them in this chunk.
     #[inline]
     fn find(&self, rank: u32) -> Row {
-        let waiting = (0..rank).fold(self.waiting, |bits, _| bits & (bits - 1));
+        let mut waiting = self.waiting;
+        for _ in 0..rank {
+            // This clears the lowest bit that is set.
+            waiting &= waiting - 1;
+        }
         self.rows[waiting.trailing_zeros() as usize]
     }
 }
@@ -64,6 +73,7 @@ impl Lane {
             self.retire_latest()?;
         }
         let latest = &mut self.latest;
+        // The remainder changes nothing, but it spares a bounds check.
         latest.rows[usize::from(latest.used) % ROWS] = row;
         latest.waiting |= u8::from(is_waiting) << latest.used;
         latest.used += 1;
@@ -86,24 +96,26 @@ impl Lane {
     /// Turns someone who waits into someone who went, or back.
     #[inline]
     pub fn toggle(&mut self, row: Row) {
-        let Some(at) = self.among_earlier(row) else {
+        let Some(index) = self.earlier_chunk_of(row) else {
             self.latest.waiting ^= self.latest.bit(row);
             return;
         };
-        let bit = self.earlier[at].bit(row);
-        self.earlier[at].waiting ^= bit;
-        let change = if self.earlier[at].waiting & bit == 0 { -1 } else { 1 };
-        binary::add(&mut self.earlier, at, change);
+        let chunk = &mut self.earlier[index];
+        let bit = chunk.bit(row);
+        chunk.waiting ^= bit;
+        let change = if chunk.waiting & bit == 0 { -1 } else { 1 };
+        binary::add(&mut self.earlier, index, change);
         self.latest.total = self.latest.total.wrapping_add_signed(change);
     }
 
     /// How many wait ahead of `row`.
     pub fn rank(&self, row: Row) -> u32 {
-        let (before, chunk) = match self.among_earlier(row) {
-            Some(at) => (binary::sum_before(&self.earlier, at), &self.earlier[at]),
+        let (in_chunks_before, chunk) = match self.earlier_chunk_of(row) {
+            Some(index) => (binary::sum_before(&self.earlier, index), &self.earlier[index]),
             None => (self.latest.total, &self.latest),
         };
-        before + (chunk.waiting & (chunk.bit(row) - 1)).count_ones()
+        let bits_before = chunk.bit(row) - 1;
+        in_chunks_before + (chunk.waiting & bits_before).count_ones()
     }
 
     /// Who has `rank` waiting ahead of them; more than `rank` must be waiting.
@@ -112,14 +124,17 @@ impl Lane {
         if let Some(within) = rank.checked_sub(self.latest.total) {
             return self.latest.find(within);
         }
-        let (at, within) = binary::find(&self.earlier, rank);
-        self.earlier[at].find(within)
+        let (index, within) = binary::find(&self.earlier, rank);
+        self.earlier[index].find(within)
     }
 
+    /// The index of the chunk that holds `row`, unless that is the latest.
     #[inline]
-    fn among_earlier(&self, row: Row) -> Option<usize> {
-        (row < self.latest.rows[0])
-            .then(|| self.earlier[1..].partition_point(|chunk| chunk.rows[0] <= row))
+    fn earlier_chunk_of(&self, row: Row) -> Option<usize> {
+        if row >= self.latest.rows[0] {
+            return None;
+        }
+        Some(self.earlier[1..].partition_point(|chunk| chunk.rows[0] <= row))
     }
 }
 
@@ -136,20 +151,25 @@ mod tests {
     #[test]
     fn random_pushes_and_toggles_match_a_list() {
         let mut random = fastrand::Rng::with_seed(2);
-        for pushes in [0.1, 0.5, 0.9] {
-            let (mut lane, mut waits) = (Lane::EMPTY, Vec::new());
+        // A lane holds only some of a queue's rows.
+        let row_of = |index: usize| 3 * (index as Row + 1);
+        for share_of_pushes in [0.1, 0.5, 0.9] {
+            let mut lane = Lane::EMPTY;
+            let mut waits = Vec::new();
             for _ in 0..1500 {
-                if waits.is_empty() || random.f64() < pushes {
-                    waits.push(random.u8(..4) > 0);
-                    lane.push(3 * waits.len() as Row, waits[waits.len() - 1]).unwrap();
+                if waits.is_empty() || random.f64() < share_of_pushes {
+                    let is_waiting = random.u8(..4) > 0;
+                    lane.push(row_of(waits.len()), is_waiting).unwrap();
+                    waits.push(is_waiting);
                 } else {
                     let chosen = random.usize(..waits.len());
-                    waits[chosen] ^= true;
-                    lane.toggle(3 * (chosen as Row + 1));
+                    waits[chosen] = !waits[chosen];
+                    lane.toggle(row_of(chosen));
                 }
-                let waiting = (1..).zip(&waits).filter(|(_, waits)| **waits).map(|(at, _)| 3 * at);
-                for (rank, row) in (0..).zip(waiting) {
-                    assert_eq!((lane.rank(row), lane.find(rank)), (rank, row));
+                let waiting_rows = (0..waits.len()).filter(|&index| waits[index]).map(row_of);
+                for (rank, row) in (0..).zip(waiting_rows) {
+                    assert_eq!(lane.rank(row), rank);
+                    assert_eq!(lane.find(rank), row);
                 }
             }
         }

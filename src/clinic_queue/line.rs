@@ -1,94 +1,39 @@
-//! Who waits, by precedence and then by arrival.
-
-use std::iter::repeat_n;
+//! Who waits, by precedence and then by arrival. A person's *rank* is their index in that order.
 
 use super::lane::Lane;
 use super::{Precedence, Row};
+use crate::cpu::prefetch;
 use crate::error::Result;
 use crate::fenwick::{Fenwick, Forest};
-use crate::memory::{TryClone, collected, copied};
+use crate::memory::{TryClone, copied, filled};
 use crate::pace::Pace;
 
 /// Up to so many wait in a plain list, which spares a small queue the trees' 500 KB.
 const SHORT: usize = 256;
+/// The most rows that one call puts in their lanes, so that a caller stays responsive.
+const ROWS_PER_FILL: usize = 8 * Pace::STRIDE;
+/// The most lanes for which room is made in advance.
+const LANES_RESERVED: Precedence = 1 << 16;
 
-pub type Spot = (Precedence, Row);
+/// Where someone stands in the line. Lower goes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Spot {
+    pub precedence: Precedence,
+    pub row: Row,
+}
 
 pub enum Line {
-    /// Sorted.
+    /// Everyone who waits, in order.
     Short(Vec<Spot>),
-    Long(Forest, Lanes),
-}
-
-/// Filled when the order is first needed: keeping them up would add cache misses to every join.
-#[derive(Default)]
-pub struct Lanes {
-    /// For each precedence, its place in `lanes` plus one, or 0.
-    lane_of: Vec<u32>,
-    lanes: Vec<Lane>,
-    /// The rows before this one are in their lanes.
-    filled: Row,
-    /// The last of them who went or came back, while their lane is being fetched.
-    unsettled: Option<Spot>,
-}
-
-impl Lanes {
-    #[inline]
-    fn place(&self, precedence: Precedence) -> usize {
-        self.lane_of[precedence as usize] as usize - 1
-    }
-
-    /// Starts fetching a lane that will soon be needed. Waiting for it costs more than all the rest.
-    #[inline(always)]
-    fn expect(&self, precedence: Precedence) {
-        let place = self.lane_of.get(precedence as usize).map(|place| place.wrapping_sub(1));
-        if let Some(_lane) = place.and_then(|place| self.lanes.get(place as usize)) {
-            #[cfg(target_arch = "x86_64")]
-            // SAFETY: every x86-64 has SSE, and a prefetch changes nothing that a program can see.
-            unsafe {
-                use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-                _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(_lane).cast());
-            }
-        }
-    }
-
-    /// Notes that someone came, went or is back.
-    #[inline(always)]
-    fn note(&mut self, spot: Spot) {
-        self.expect(spot.0);
-        if spot.1 < self.filled {
-            self.settle();
-            self.unsettled = Some(spot);
-        }
-    }
-
-    #[inline]
-    fn settle(&mut self) {
-        if let Some((precedence, row)) = self.unsettled.take() {
-            let place = self.place(precedence);
-            self.lanes[place].toggle(row);
-        }
-    }
-
-    #[inline]
-    fn push(&mut self, precedence: Precedence, is_waiting: bool) -> Result<()> {
-        if self.lane_of[precedence as usize] == 0 {
-            self.lanes.try_reserve(1)?;
-            self.lanes.push(Lane::EMPTY);
-            self.lane_of[precedence as usize] = self.lanes.len() as u32;
-        }
-        let place = self.place(precedence);
-        self.lanes[place].push(self.filled, is_waiting)?;
-        self.filled += 1;
-        Ok(())
-    }
+    /// `counts` knows how many wait at each precedence, and `lanes` knows their order within it.
+    Long { counts: Forest, lanes: Lanes },
 }
 
 impl Line {
-    /// Makes room for `more` to be added.
+    /// Makes room for `more` to be added. Every precedence is below `precedences`.
     #[inline(always)]
     pub fn reserve(&mut self, more: usize, precedences: Precedence) -> Result<()> {
-        if let Self::Long(..) = self { Ok(()) } else { self.reserve_short(more, precedences) }
+        if let Self::Long { .. } = self { Ok(()) } else { self.reserve_short(more, precedences) }
     }
 
     fn reserve_short(&mut self, more: usize, precedences: Precedence) -> Result<()> {
@@ -97,45 +42,52 @@ impl Line {
             return Ok(spots.try_reserve(more)?);
         }
         let mut counts = Forest::new(precedences)?;
-        for &(precedence, _) in &*spots {
-            counts.add(precedence);
+        for spot in spots {
+            counts.add(spot.precedence);
         }
-        *self = Self::Long(counts, Lanes::default());
+        *self = Self::Long { counts, lanes: Lanes::default() };
         Ok(())
     }
 
-    /// Whether [`Self::rank`] and [`Self::find`] know all of so many rows.
+    /// Whether [`Self::rank`] and [`Self::find`] are ready to answer, when so many have joined.
     #[inline]
-    pub fn knows(&self, rows: usize) -> bool {
-        !matches!(self, Self::Long(_, lanes) if (lanes.filled as usize) < rows || lanes.unsettled.is_some())
+    pub fn is_caught_up(&self, joined: usize) -> bool {
+        match self {
+            Self::Short(_) => true,
+            Self::Long { lanes, .. } => lanes.filled as usize >= joined && lanes.pending.is_none(),
+        }
     }
 
-    /// Learns a bounded part of `rows`; `describe` gives a row's precedence and whether it waits.
+    /// Puts a bounded number of those who have joined in their lanes. `describe` gives a row's
+    /// precedence, and whether that person waits.
     #[inline]
-    pub fn fill_lanes(
+    pub fn catch_up(
         &mut self,
-        rows: usize,
+        joined: usize,
         precedences: Precedence,
         describe: impl Fn(Row) -> (Precedence, bool),
     ) -> Result<()> {
-        let Self::Long(_, lanes) = self else { return Ok(()) };
-        if lanes.lane_of.is_empty() {
+        let Self::Long { lanes, .. } = self else { return Ok(()) };
+        if lanes.lane_numbers.is_empty() {
             // Room that is never used is never resident, and growing would copy every lane.
-            lanes.lanes.try_reserve_exact(precedences.min(1 << 16) as usize)?;
-            lanes.lane_of = collected(repeat_n(0, precedences as usize))?;
+            lanes.lanes.try_reserve_exact(precedences.min(LANES_RESERVED) as usize)?;
+            lanes.lane_numbers = filled(0, precedences as usize)?;
         }
-        lanes.settle();
-        let end = rows.min(lanes.filled as usize + 8 * Pace::STRIDE) as Row;
-        let mut people = (lanes.filled..end).map(describe);
-        people.try_for_each(|(precedence, is_waiting)| lanes.push(precedence, is_waiting))
+        lanes.toggle_pending();
+        let end = joined.min(lanes.filled as usize + ROWS_PER_FILL) as Row;
+        for row in lanes.filled..end {
+            let (precedence, is_waiting) = describe(row);
+            lanes.push_next_row(precedence, is_waiting)?;
+        }
+        Ok(())
     }
 
     /// The tree that counts everyone, if one does. Newcomers may be added straight to it.
     pub fn only_tree(&mut self) -> Option<&mut Fenwick> {
-        if let Self::Long(counts, _) = self { counts.only_tree() } else { None }
+        if let Self::Long { counts, .. } = self { counts.only_tree() } else { None }
     }
 
-    /// Adds a newcomer, or someone recalled. Returns a newcomer's rank.
+    /// Adds a newcomer, or someone recalled. For a newcomer, it returns their rank.
     #[inline(always)]
     pub fn add(&mut self, spot: Spot) -> u32 {
         match self {
@@ -144,9 +96,9 @@ impl Line {
                 spots.insert(rank, spot);
                 rank as u32
             }
-            Self::Long(counts, lanes) => {
-                lanes.note(spot);
-                counts.add(spot.0)
+            Self::Long { counts, lanes } => {
+                lanes.note_change(spot);
+                counts.add(spot.precedence)
             }
         }
     }
@@ -157,38 +109,39 @@ impl Line {
             Self::Short(spots) => {
                 spots.remove(spots.partition_point(|&other| other < spot));
             }
-            Self::Long(counts, lanes) => {
-                lanes.note(spot);
-                counts.remove(spot.0);
+            Self::Long { counts, lanes } => {
+                lanes.note_change(spot);
+                counts.remove(spot.precedence);
             }
         }
     }
 
+    /// How many wait with a lower precedence.
     #[inline]
     pub fn count_before(&self, precedence: Precedence) -> u32 {
         match self {
-            Self::Short(spots) => spots.partition_point(|other| other.0 < precedence) as u32,
-            Self::Long(counts, _) => counts.count_before(precedence),
+            Self::Short(spots) => spots.partition_point(|spot| spot.precedence < precedence) as u32,
+            Self::Long { counts, .. } => counts.count_before(precedence),
         }
     }
 
-    pub fn rank(&self, spot @ (precedence, row): Spot) -> u32 {
+    pub fn rank(&self, spot: Spot) -> u32 {
         match self {
             Self::Short(spots) => spots.partition_point(|&other| other < spot) as u32,
-            Self::Long(counts, lanes) => {
-                counts.count_before(precedence) + lanes.lanes[lanes.place(precedence)].rank(row)
+            Self::Long { counts, lanes } => {
+                counts.count_before(spot.precedence) + lanes.lane(spot.precedence).rank(spot.row)
             }
         }
     }
 
-    /// More than `rank` must be waiting.
+    /// Who has that rank. More than `rank` must be waiting.
     #[inline]
     pub fn find(&self, rank: u32) -> Row {
         match self {
-            Self::Short(spots) => spots[rank as usize].1,
-            Self::Long(counts, lanes) => {
-                let (precedence, within) = counts.find(rank);
-                lanes.lanes[lanes.place(precedence)].find(within)
+            Self::Short(spots) => spots[rank as usize].row,
+            Self::Long { counts, lanes } => {
+                let (precedence, rank_in_lane) = counts.find(rank);
+                lanes.lane(precedence).find(rank_in_lane)
             }
         }
     }
@@ -198,14 +151,82 @@ impl TryClone for Line {
     fn try_clone(&self) -> Result<Self> {
         Ok(match self {
             Self::Short(spots) => Self::Short(copied(spots)?),
-            Self::Long(counts, Lanes { lane_of, lanes, filled, unsettled }) => {
-                let (lane_of, lanes) =
-                    (copied(lane_of)?, Pace::uninterrupted().map(lanes, Lane::try_clone)?);
-                Self::Long(
-                    counts.try_clone()?,
-                    Lanes { lane_of, lanes, filled: *filled, unsettled: *unsettled },
-                )
+            Self::Long { counts, lanes } => {
+                Self::Long { counts: counts.try_clone()?, lanes: lanes.try_clone()? }
             }
+        })
+    }
+}
+
+/// A lane for each precedence that someone has. They are filled only when the order is needed,
+/// since keeping them up would add cache misses to every join.
+#[derive(Default)]
+pub struct Lanes {
+    /// For each precedence, its index in `lanes` plus one, or 0 if it has no lane.
+    lane_numbers: Vec<u32>,
+    lanes: Vec<Lane>,
+    /// The rows before this one are in their lanes.
+    filled: Row,
+    /// The last of those who went or came back. Their lane is changed later, once it is in cache.
+    pending: Option<Spot>,
+}
+
+impl Lanes {
+    /// The precedence must have a lane.
+    #[inline]
+    fn index(&self, precedence: Precedence) -> usize {
+        self.lane_numbers[precedence as usize] as usize - 1
+    }
+
+    #[inline]
+    fn lane(&self, precedence: Precedence) -> &Lane {
+        &self.lanes[self.index(precedence)]
+    }
+
+    /// Notes that someone came, went or is back.
+    #[inline(always)]
+    fn note_change(&mut self, spot: Spot) {
+        // Their lane will soon be needed, and waiting for it would cost more than all the rest.
+        // The number 0 wraps round to an index that no lane has.
+        if let Some(number) = self.lane_numbers.get(spot.precedence as usize)
+            && let Some(lane) = self.lanes.get(number.wrapping_sub(1) as usize)
+        {
+            prefetch(lane);
+        }
+        if spot.row < self.filled {
+            self.toggle_pending();
+            self.pending = Some(spot);
+        }
+    }
+
+    #[inline]
+    fn toggle_pending(&mut self) {
+        if let Some(spot) = self.pending.take() {
+            let index = self.index(spot.precedence);
+            self.lanes[index].toggle(spot.row);
+        }
+    }
+
+    #[inline]
+    fn push_next_row(&mut self, precedence: Precedence, is_waiting: bool) -> Result<()> {
+        if self.lane_numbers[precedence as usize] == 0 {
+            self.lanes.try_reserve(1)?;
+            self.lanes.push(Lane::EMPTY);
+            self.lane_numbers[precedence as usize] = self.lanes.len() as u32;
+        }
+        let index = self.index(precedence);
+        self.lanes[index].push(self.filled, is_waiting)?;
+        self.filled += 1;
+        Ok(())
+    }
+}
+
+impl TryClone for Lanes {
+    fn try_clone(&self) -> Result<Self> {
+        Ok(Self {
+            lane_numbers: copied(&self.lane_numbers)?,
+            lanes: Pace::uninterrupted().map(&self.lanes, Lane::try_clone)?,
+            ..*self
         })
     }
 }

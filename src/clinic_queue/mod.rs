@@ -1,4 +1,7 @@
 //! Faltam quantos ainda?: how many patients are ahead in a clinic's queue, under any policy.
+//!
+//! A `policy` turns a person into a precedence. The live `queue` keeps a `line` of who waits and a
+//! `history` of what happened. `text` solves the exercise, which needs only the simpler `rule`.
 
 mod ages;
 mod answers;
@@ -10,15 +13,16 @@ mod group;
 mod history;
 mod lane;
 mod line;
-mod overtaken;
 mod policy;
 mod presets;
+mod pushed_back;
 mod queue;
 mod rule;
 mod statement;
 mod stored;
 mod table;
 mod text;
+mod tolerant;
 
 pub use ages::Ages;
 pub use batch::Batch;

@@ -1,6 +1,6 @@
 //! A priority rule as data: groups in order of service, and perhaps a cycle of calls.
 
-use std::iter::repeat_n;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::flags::{COLOURS, MAX_FLAGS, bits, meaning};
@@ -8,7 +8,7 @@ use super::{Ages, BLOCK, Cycle, Flags, Group, Order, Side, statement};
 use crate::calendar::MAX_AGE;
 use crate::cpu::Cpu;
 use crate::error::{Error, Result, refusal, shown};
-use crate::memory::collected;
+use crate::memory::filled;
 use crate::pace::Pace;
 
 pub const MAX_GROUPS: usize = 64;
@@ -18,19 +18,49 @@ const AGES: usize = MAX_AGE as usize + 1;
 /// A group and an age as one number: lower goes first, and arrival breaks ties.
 pub type Precedence = u32;
 
-/// A group's precedences: `origin + step * days`, from `first` on.
+/// The precedences of one group, which follow those of the group before it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Band {
     pub first: Precedence,
+    width: u32,
+    /// The precedence of someone 0 days old, whether or not they could belong.
     origin: i32,
+    /// What each day of age adds: 1 for youngest first, -1 for oldest first and 0 for arrival.
     step: i32,
+}
+
+impl Band {
+    /// `years` are the ages that the group's members can have, if it can have any members.
+    fn new(first: Precedence, order: Order, years: Option<&RangeInclusive<u8>>) -> Self {
+        // These leave room for those years on any service day, wherever the leap days fall.
+        let fewest_days = years.map_or(0, |years| 365 * i32::from(*years.start()));
+        let most_days = years.map_or(0, |years| 366 * (i32::from(*years.end()) + 1));
+        let width = (most_days - fewest_days + 1) as u32;
+        match order {
+            Order::Arrival => Self { first, width: 1, origin: first as i32, step: 0 },
+            Order::Oldest => Self { first, width, origin: first as i32 + most_days, step: -1 },
+            Order::Youngest => Self { first, width, origin: first as i32 - fewest_days, step: 1 },
+        }
+    }
+
+    #[inline(always)]
+    fn precedence(self, days: u16) -> Precedence {
+        (self.origin + self.step * i32::from(days)) as Precedence
+    }
+}
+
+/// Consecutive ages at which people with no flag belong to the same group.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct AgeRun {
+    youngest: u8,
+    band: Band,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 struct KnownFlag {
     name: Arc<str>,
     meaning: String,
-    /// The first that lists it.
+    /// The first group that lists it.
     group: u8,
 }
 
@@ -40,10 +70,12 @@ pub struct Policy {
     cycle: Option<Cycle>,
     /// The bits of [`Flags`] stand for these.
     flags: Vec<KnownFlag>,
+    /// The group of someone with no flag at each age in years, or [`NO_GROUP`].
     group_by_age: [u8; AGES],
+    /// Each group's band.
     bands: Vec<Band>,
-    /// Each age at which `group_by_age` changes to a group, ascending.
-    runs: Vec<(u8, Band)>,
+    /// The runs of `group_by_age` that have a group, from the youngest.
+    age_runs: Vec<AgeRun>,
     precedences: Precedence,
 }
 
@@ -59,66 +91,96 @@ impl Policy {
             flags: Vec::new(),
             group_by_age: [NO_GROUP; AGES],
             bands: Vec::new(),
-            runs: Vec::new(),
+            age_runs: Vec::new(),
             precedences: 0,
         };
-        let mut unreachable = None;
+        let mut first_unreachable = None;
         for group in groups {
             let name = group.name.clone();
-            if !policy.append(group)? {
-                unreachable.get_or_insert(name);
+            let is_reachable = policy.append(group)?;
+            if !is_reachable && first_unreachable.is_none() {
+                first_unreachable = Some(name);
             }
         }
-        let mut years = 0;
-        for run in policy.group_by_age.chunk_by(u8::eq) {
-            policy.runs.extend(policy.bands.get(usize::from(run[0])).map(|&band| (years, band)));
-            years += run.len() as u8;
-        }
         // The statement's thresholds may be neighbours, which leaves its last group empty.
-        match unreachable.filter(|_| statement::thresholds(&policy.groups).is_none()) {
-            None => Ok(policy),
-            Some(name) => Err(refusal!(
+        if let Some(name) = first_unreachable
+            && statement::thresholds(&policy.groups).is_none()
+        {
+            return Err(refusal!(
                 "nobody can reach the group {}: whoever matches it belongs to an earlier one",
                 shown(&name)
-            )),
+            ));
         }
+        policy.age_runs = policy.find_age_runs();
+        Ok(policy)
     }
 
-    /// Returns whether anyone can belong to the group.
+    /// Adds a group after the others, and returns whether anyone can belong to it.
     fn append(&mut self, group: Group) -> Result<bool> {
         if self.groups.iter().any(|other| other.name == group.name) {
             return Err(refusal!("two groups are named {}", shown(&group.name)));
         }
-        let (index, flags_before) = (self.groups.len() as u8, self.flags.len());
+        let index = self.groups.len() as u8;
+        let has_new_flag = self.claim_flags(&group, index)?;
+        let years = self.claim_ages(&group, index, has_new_flag);
+        let band = Band::new(self.precedences, group.order, years.as_ref());
+        self.precedences += band.width;
+        self.bands.push(band);
+        self.groups.push(group);
+        Ok(years.is_some())
+    }
+
+    /// Gives a group those of its flags that no earlier group has. Returns whether there were any.
+    fn claim_flags(&mut self, group: &Group, index: u8) -> Result<bool> {
+        let known_before = self.flags.len();
         for name in &group.flags {
             let meaning = meaning(name);
-            if self.flags.iter().all(|known| known.meaning != meaning) {
+            if self.bit_of(&meaning).is_none() {
                 self.flags.push(KnownFlag { name: name.clone(), meaning, group: index });
             }
             if self.flags.len() > MAX_FLAGS {
                 return Err(refusal!("a policy has at most {MAX_FLAGS} flags"));
             }
         }
-        let mut years: Option<(i32, i32)> = None;
-        for (age, owner) in (0..).zip(&mut self.group_by_age).filter(|(_, at)| **at == NO_GROUP) {
-            let by_age = group.ages().is_some_and(|ages| ages.contains(&(age as u8)));
-            if by_age || self.flags.len() > flags_before {
-                years = Some((years.map_or(age, |(youngest, _)| youngest), age));
+        Ok(self.flags.len() > known_before)
+    }
+
+    /// Gives a group those of its ages that no earlier group has. Returns the range of ages that
+    /// its members can have. If it has a flag of its own, that takes in every age still unclaimed.
+    fn claim_ages(
+        &mut self,
+        group: &Group,
+        index: u8,
+        has_new_flag: bool,
+    ) -> Option<RangeInclusive<u8>> {
+        let mut youngest = None;
+        let mut oldest = None;
+        for (age, owner) in (0..).zip(&mut self.group_by_age) {
+            if *owner != NO_GROUP {
+                continue;
             }
-            *owner = if by_age { index } else { NO_GROUP };
+            let belongs_by_age = group.ages().is_some_and(|ages| ages.contains(&age));
+            if belongs_by_age {
+                *owner = index;
+            }
+            if belongs_by_age || has_new_flag {
+                youngest.get_or_insert(age);
+                oldest = Some(age);
+            }
         }
-        // Room for those years on any day, wherever the leap days fall.
-        let (fewest, most) = years.map_or((0, 0), |(low, high)| (365 * low, 366 * (high + 1)));
-        let first = self.precedences as i32;
-        let (origin, step, width) = match group.order {
-            Order::Arrival => (first, 0, 1),
-            Order::Oldest => (first + most, -1, most - fewest + 1),
-            Order::Youngest => (first - fewest, 1, most - fewest + 1),
-        };
-        self.bands.push(Band { first: self.precedences, origin, step });
-        self.precedences += width as Precedence;
-        self.groups.push(group);
-        Ok(years.is_some())
+        Some(youngest?..=oldest?)
+    }
+
+    fn find_age_runs(&self) -> Vec<AgeRun> {
+        let mut runs = Vec::new();
+        let mut previous = NO_GROUP;
+        for (age, &group) in (0..).zip(&self.group_by_age) {
+            if group != previous && group != NO_GROUP {
+                runs.push(AgeRun { youngest: age, band: self.bands[usize::from(group)] });
+            }
+            previous = group;
+        }
+        runs
     }
 
     pub fn alternating(self, upper: i64, lower: i64) -> Result<Self> {
@@ -132,7 +194,7 @@ impl Policy {
         &self.groups
     }
 
-    /// At its start.
+    /// The cycle of alternating calls, if there is one, before any call.
     #[inline]
     pub fn cycle(&self) -> Option<Cycle> {
         self.cycle
@@ -142,28 +204,42 @@ impl Policy {
         self.flags.iter().map(|flag| &*flag.name)
     }
 
-    /// The set of that one flag, if the policy knows it.
+    /// The set that holds only that flag, if the policy knows it.
     pub fn find_flag(&self, name: &str) -> Option<Flags> {
-        let with = |meaning: &str| self.flags.iter().position(|flag| flag.meaning == meaning);
-        // With fewer colours, it would be a guess which level a number means.
-        let by_level = || {
-            let level = name.parse::<usize>().ok()?.checked_sub(1)?;
-            with(COLOURS.get(level)?).filter(|_| COLOURS.iter().all(|c| with(c).is_some()))
-        };
-        let bit = with(name).or_else(|| with(&meaning(name))).or_else(by_level)?;
+        // Most names are already their own meaning, which takes an allocation to work out.
+        let bit = self
+            .bit_of(name)
+            .or_else(|| self.bit_of(&meaning(name)))
+            .or_else(|| self.bit_of_level(name))?;
         Some(1 << bit)
     }
 
-    /// [`Self::find_flag`], refusing one that it does not know.
+    fn bit_of(&self, meaning: &str) -> Option<usize> {
+        self.flags.iter().position(|flag| flag.meaning == meaning)
+    }
+
+    /// The bit of the colour that a Manchester level, from "1" to "5", stands for.
+    fn bit_of_level(&self, level: &str) -> Option<usize> {
+        let index = level.parse::<usize>().ok()?.checked_sub(1)?;
+        let colour = COLOURS.get(index)?;
+        // With fewer colours, it would be a guess which level a number means.
+        let has_every_colour = COLOURS.iter().all(|colour| self.bit_of(colour).is_some());
+        if has_every_colour { self.bit_of(colour) } else { None }
+    }
+
+    /// Like [`Self::find_flag`], but refuses a flag that the policy does not know.
     pub fn flag(&self, name: &str) -> Result<Flags> {
         self.find_flag(name).ok_or_else(|| {
-            let known = Vec::from_iter(self.flag_names()).join(", ");
-            let known = if known.is_empty() { "none" } else { &known };
+            let known = if self.flags.is_empty() { "none" } else { &self.listed_flags() };
             refusal!("the policy has no flag {}; it knows {known}", shown(name))
         })
     }
 
-    /// The first group that matches. The age may be unknown where it would change nothing.
+    fn listed_flags(&self) -> String {
+        self.flag_names().collect::<Vec<_>>().join(", ")
+    }
+
+    /// The index of the first group that matches. The age may be unknown if it changes nothing.
     #[inline(always)]
     pub fn group(&self, years: Option<u8>, flags: Flags) -> Result<u8> {
         let by_flag = bits(flags).map(|bit| self.flags[bit].group).min().unwrap_or(NO_GROUP);
@@ -174,27 +250,33 @@ impl Policy {
         if group == NO_GROUP { Err(self.refuse(years)) } else { Ok(group) }
     }
 
+    /// Refuses if the age would decide the person's group, or their order within it.
     fn group_without_age(&self, by_flag: u8) -> Result<u8> {
-        let first = (0..).zip(&self.groups).find(|(at, g)| *at == by_flag || g.ages().is_some());
-        match first {
-            None => Ok(NO_GROUP),
-            Some((at, group))
-                if group.order != Order::Arrival || (at != by_flag && group.asks_age()) =>
-            {
-                Err(refusal!("the age is missing, and the group {} needs it", shown(&group.name)))
+        for (index, group) in (0..).zip(&self.groups) {
+            let matches_by_flag = index == by_flag;
+            if !matches_by_flag && group.ages().is_none() {
+                continue;
             }
-            Some((at, _)) => Ok(at),
+            let age_decides_group = !matches_by_flag && group.asks_age();
+            if age_decides_group || group.order != Order::Arrival {
+                let name = shown(&group.name);
+                return Err(refusal!("the age is missing, and the group {name} needs it"));
+            }
+            return Ok(index);
         }
+        Ok(NO_GROUP)
     }
 
     #[cold]
     fn refuse(&self, years: Option<u8>) -> Error {
-        let who = years.map_or("this person".into(), |years| format!("this person, aged {years},"));
-        let error = refusal!("{who} matches no group of the policy");
-        match Vec::from_iter(self.flag_names()).join(", ") {
-            flags if flags.is_empty() => error,
-            flags => error.hint(format_args!("they have none of the flags {flags}")),
+        let error = match years {
+            Some(years) => refusal!("this person, aged {years}, matches no group of the policy"),
+            None => refusal!("this person matches no group of the policy"),
+        };
+        if self.flags.is_empty() {
+            return error;
         }
+        error.hint(format_args!("they have none of the flags {}", self.listed_flags()))
     }
 
     /// Whether a person with no flag always has a group.
@@ -204,19 +286,18 @@ impl Policy {
 
     #[inline]
     pub fn precedence(&self, group: u8, days: u16) -> Precedence {
-        let Band { origin, step, .. } = self.bands[usize::from(group)];
-        (origin + step * i32::from(days)) as Precedence
+        self.bands[usize::from(group)].precedence(days)
     }
 
-    /// Those of many people with no flag, by their ages in days: a vector pass for each run of
-    /// ages that share a group. Whoever has no group gets any number.
+    /// The precedences of many people who have no flag, from their ages in days. Whoever has no
+    /// group gets an arbitrary number.
     pub fn precedences_by_age(
         &self,
         ages: &Ages,
         days: &[u16],
         pace: &Pace,
     ) -> Result<Vec<Precedence>> {
-        let mut all = collected(repeat_n(0, days.len()))?;
+        let mut all = filled(0, days.len())?;
         for (days, block) in days.chunks(BLOCK).zip(all.chunks_mut(BLOCK)) {
             self.fill_by_age(ages, days, block, |precedence| precedence);
             pace.advance(days.len())?;
@@ -224,6 +305,8 @@ impl Policy {
         Ok(all)
     }
 
+    /// Fills one block with precedences by age. For each run of ages, from the youngest, it
+    /// overwrites the cells of everyone who is old enough: a pass with no branch, which vectorises.
     #[inline]
     pub(super) fn fill_by_age<T: Copy>(
         &self,
@@ -235,11 +318,11 @@ impl Policy {
         Cpu::best().run(
             #[inline(always)]
             || {
-                for &(years, Band { origin, step, .. }) in &self.runs {
-                    let from = ages.birthdays[usize::from(years)];
+                for &AgeRun { youngest, band } in &self.age_runs {
+                    let fewest_days = ages.birthdays[usize::from(youngest)];
                     for (cell, &days) in block.iter_mut().zip(days) {
-                        let here = narrow((origin + step * i32::from(days)) as Precedence);
-                        *cell = if days >= from { here } else { *cell };
+                        let in_this_run = narrow(band.precedence(days));
+                        *cell = if days >= fewest_days { in_this_run } else { *cell };
                     }
                 }
             },
@@ -256,7 +339,7 @@ impl Policy {
         self.precedences
     }
 
-    /// Where the last group starts.
+    /// The first precedence of the lower side, which is the last group.
     #[inline]
     pub(super) fn first_lower(&self) -> Precedence {
         self.bands[self.bands.len() - 1].first

@@ -1,13 +1,16 @@
 //! The live queue. Each operation on one person is O(log n), amortised.
 //!
 //! A change is checked by a method that only reads, so that a refusal copies and alters nothing.
+//!
+//! A person's *rank* is their index by precedence and arrival, and their *position* is their index
+//! in the order of calls. The two differ only when calls alternate.
 
 use std::sync::Arc;
 
 use super::cycle::Calls;
 use super::history::{Entry, History};
 use super::line::{Line, Spot};
-use super::{Ages, Change, Cycle, Flags, Policy, Precedence, Row, Side, State, Ticket};
+use super::{Ages, Change, Cycle, Flags, Policy, Precedence, Row, State, Ticket};
 use crate::calendar::Day;
 use crate::clock::{Moment, Time};
 use crate::error::{Result, refusal};
@@ -36,9 +39,19 @@ impl Patient {
 
     #[inline(always)]
     fn at(row: Row, history: &History, ages: &Ages, policy: &Policy) -> Self {
-        let (days, flags) = (history.days[row as usize], history.flags.get(row as usize));
+        let days = history.days[row as usize];
+        let flags = history.flags.get(row as usize);
         Self::new(days, flags, ages, policy).expect("whoever joined has a group")
     }
+}
+
+/// What decides how much room is needed for people who are about to join.
+pub(super) struct Newcomers {
+    pub count: usize,
+    /// How many of them have a name.
+    pub named: usize,
+    pub has_flags: bool,
+    pub has_times: bool,
 }
 
 pub struct Queue {
@@ -55,8 +68,15 @@ pub struct Queue {
 
 impl Queue {
     pub fn new(day: Day, policy: Arc<Policy>) -> Result<Self> {
-        let (ages, history, line) = (Ages::on(day)?, History::default(), Line::Short(Vec::new()));
-        Ok(Self { ages, cycle: policy.cycle(), policy, history, line, clock: None, tally: [0; 4] })
+        Ok(Self {
+            ages: Ages::on(day)?,
+            cycle: policy.cycle(),
+            policy,
+            history: History::default(),
+            line: Line::Short(Vec::new()),
+            clock: None,
+            tally: [0; 4],
+        })
     }
 
     #[inline]
@@ -69,7 +89,7 @@ impl Queue {
         &self.policy
     }
 
-    /// As it stands.
+    /// The cycle of alternating calls, if there is one, after the calls made so far.
     pub fn cycle(&self) -> Option<Cycle> {
         self.cycle
     }
@@ -78,6 +98,7 @@ impl Queue {
         self.clock
     }
 
+    /// How many have ever joined.
     #[inline]
     pub fn joined(&self) -> usize {
         self.history.joined()
@@ -117,22 +138,29 @@ impl Queue {
         }
     }
 
-    /// The order of calls under alternation, counting a newcomer of that side.
+    /// The order of the calls to come, if calls alternate.
     #[inline(always)]
-    pub(super) fn calls(&self, newcomer: Option<Side>) -> Option<Calls> {
-        let (cycle, is) = (self.cycle?, |side| u32::from(newcomer == Some(side)));
+    pub(super) fn calls(&self) -> Option<Calls> {
+        let cycle = self.cycle?;
         let uppers = self.line.count_before(self.policy.first_lower());
-        Some(cycle.over(uppers + is(Side::Upper), self.size() as u32 - uppers + is(Side::Lower)))
+        Some(cycle.over(uppers, self.size() as u32 - uppers))
+    }
+
+    #[inline(always)]
+    fn position_of_rank(&self, rank: u32) -> u32 {
+        self.calls().map_or(rank, |calls| calls.position(rank))
     }
 
     /// How many would be ahead of a newcomer.
     pub fn ahead(&self, patient: Patient) -> u32 {
         let rank = self.line.count_before(patient.precedence + 1);
-        let calls = self.calls(Some(self.policy.side(patient.precedence)));
-        calls.map_or(rank, |calls| calls.position(rank))
+        match self.calls() {
+            Some(calls) => calls.with_newcomer(self.policy.side(patient.precedence)).position(rank),
+            None => rank,
+        }
     }
 
-    /// `at` comes from [`Self::time`].
+    /// Adds a newcomer. `at` must come from [`Self::time`].
     #[inline(always)]
     pub fn join(
         &mut self,
@@ -140,8 +168,14 @@ impl Queue {
         name: Option<Arc<str>>,
         at: Option<Time>,
     ) -> Result<Ticket> {
-        self.reserve(1, usize::from(name.is_some()), patient.flags != 0, at.is_some())?;
-        let (row, ahead) = (self.joined() as Row, self.admit(patient, at));
+        self.reserve(Newcomers {
+            count: 1,
+            named: if name.is_some() { 1 } else { 0 },
+            has_flags: patient.flags != 0,
+            has_times: at.is_some(),
+        })?;
+        let row = self.joined() as Row;
+        let ahead = self.admit(patient, at);
         if let Some(name) = &name {
             self.history.names.push((row, name.clone()));
         }
@@ -149,38 +183,34 @@ impl Queue {
     }
 
     #[inline(always)]
-    pub(super) fn reserve(
-        &mut self,
-        people: usize,
-        names: usize,
-        flags: bool,
-        times: bool,
-    ) -> Result<()> {
-        let (end, history) = (self.joined().saturating_add(people), &mut self.history);
-        if end > MAX_TICKETS {
-            return Err(refusal!("{end} people are past the limit of {MAX_TICKETS} in a queue"));
+    pub(super) fn reserve(&mut self, newcomers: Newcomers) -> Result<()> {
+        let Newcomers { count, named, has_flags, has_times } = newcomers;
+        let total = self.joined().saturating_add(count);
+        if total > MAX_TICKETS {
+            return Err(refusal!("{total} people are past the limit of {MAX_TICKETS} in a queue"));
         }
-        history.days.try_reserve(people)?;
-        history.ahead.try_reserve(people)?;
-        if names > 0 {
-            history.names.try_reserve(names)?;
+        let history = &mut self.history;
+        history.days.try_reserve(count)?;
+        history.ahead.try_reserve(count)?;
+        if named > 0 {
+            history.names.try_reserve(named)?;
         }
-        if flags {
-            history.flags.reserve(end)?;
+        if has_flags {
+            history.flags.reserve(total)?;
         }
-        if times {
-            history.arrivals.reserve(end)?;
+        if has_times {
+            history.arrivals.reserve(total)?;
         }
-        self.line.reserve(people, self.policy.precedences())
+        self.line.reserve(count, self.policy.precedences())
     }
 
-    /// Needs its room reserved. Returns how many are ahead.
+    /// Adds a newcomer for whom room has been reserved, and returns how many are ahead of them.
     #[inline(always)]
     pub(super) fn admit(&mut self, patient: Patient, at: Option<Time>) -> u32 {
         let row = self.joined();
-        let rank = self.line.add((patient.precedence, row as Row));
+        let rank = self.line.add(Spot { precedence: patient.precedence, row: row as Row });
         self.tally[State::Waiting as usize] += 1;
-        let ahead = self.calls(None).map_or(rank, |calls| calls.position(rank));
+        let ahead = self.position_of_rank(rank);
         self.history.days.push(patient.days);
         self.history.ahead.push(ahead);
         if patient.flags != 0 {
@@ -202,47 +232,66 @@ impl Queue {
 
     #[inline]
     fn spot(&self, row: Row) -> Spot {
-        (self.patient_at(row).precedence, row)
+        Spot { precedence: self.patient_at(row).precedence, row }
     }
 
     /// How many are ahead of someone who waits. Must be caught up.
     pub fn position(&self, row: Row) -> u32 {
-        let rank = self.line.rank(self.spot(row));
-        self.calls(None).map_or(rank, |calls| calls.position(rank))
+        self.position_of_rank(self.line.rank(self.spot(row)))
     }
 
-    /// [`Self::position`], split by group.
+    /// How many of each group are ahead of someone who waits. Must be caught up.
     pub fn ahead_by_group(&self, row: Row) -> Vec<u32> {
         let position = self.position(row);
-        let uppers = self.calls(None).map_or(position, |calls| calls.uppers_among(position));
-        let ends = self.policy.bands()[1..].iter().map(|band| self.line.count_before(band.first));
-        let ends = ends.map(|end| end.min(uppers)).chain([position]);
-        ends.scan(0, |start, end| Some(end - std::mem::replace(start, end))).collect()
+        // Every group but the last is on the upper side, whose people are called in order of rank.
+        let most_uppers = self.calls().map_or(position, |calls| calls.uppers_among(position));
+        let mut by_group = Vec::new();
+        let mut counted = 0;
+        for next_band in &self.policy.bands()[1..] {
+            let through_this_group = self.line.count_before(next_band.first).min(most_uppers);
+            by_group.push(through_this_group - counted);
+            counted = through_this_group;
+        }
+        by_group.push(position - counted);
+        by_group
     }
 
     /// Who is at that position. Must be caught up.
     #[inline]
     pub fn row_at(&self, position: usize) -> Option<Row> {
-        let position = (position < self.size()).then_some(position as u32)?;
-        Some(self.line.find(self.calls(None).map_or(position, |calls| calls.rank(position))))
+        if position >= self.size() {
+            return None;
+        }
+        let position = position as u32;
+        let rank = self.calls().map_or(position, |calls| calls.rank(position));
+        Some(self.line.find(rank))
     }
 
     /// Who is next, and the change that serves them. Must be caught up.
     #[inline]
     pub fn next_call(&self) -> Option<(Row, Change)> {
         let row = self.row_at(0)?;
-        let in_turn = self.cycle.is_some_and(|c| c.side() == self.policy.side(self.spot(row).0));
-        Some((row, if in_turn { Change::ServedInTurn } else { Change::Served }))
+        if let Some(cycle) = self.cycle
+            && cycle.side() == self.policy.side(self.patient_at(row).precedence)
+        {
+            return Some((row, Change::ServedInTurn));
+        }
+        Some((row, Change::Served))
     }
 
-    /// The person must be in the state that the change starts from; `at` comes from [`Self::time`].
+    /// The person must be in the state that the change starts from, and `at` must come from
+    /// [`Self::time`].
     #[inline]
     pub fn apply(&mut self, row: Row, change: Change, at: Option<Time>) -> Result<()> {
-        let (spot, (before, after)) = (self.spot(row), change.states());
+        let spot = self.spot(row);
+        let (before, after) = change.states();
         let history = &mut self.history;
-        let (entry, joined) = (history.diary.len(), history.joined() as u32);
+        let entry = history.diary.len();
+        // Whatever can fail comes before the first change.
         history.diary.try_reserve(1)?;
-        history.diary_times.reserve(if at.is_some() { entry + 1 } else { 0 })?;
+        if at.is_some() {
+            history.diary_times.reserve(entry + 1)?;
+        }
         history.states.reserve(row as usize + 1)?;
         if after == State::Waiting {
             self.line.reserve(1, self.policy.precedences())?;
@@ -250,7 +299,7 @@ impl Queue {
         } else if before == State::Waiting {
             self.line.remove(spot);
         }
-        history.diary.push(Entry { row, joined, change });
+        history.diary.push(Entry { row, joined: history.joined() as u32, change });
         history.diary_times.set(entry, at);
         history.states.set(row as usize, after);
         self.tally[before as usize] -= 1;
@@ -270,9 +319,14 @@ impl Queue {
 
     #[inline(always)]
     fn describe(&self, row: Row, patient: Patient, ahead: u32, name: Option<Arc<str>>) -> Ticket {
-        let group = self.policy.groups()[usize::from(patient.group)].name.clone();
-        let (born, age) = (self.ages.born(patient.days), patient.years);
-        Ticket { number: row + 1, name, born, age, group, ahead }
+        Ticket {
+            number: row + 1,
+            name,
+            born: self.ages.born(patient.days),
+            age: patient.years,
+            group: self.policy.groups()[usize::from(patient.group)].name.clone(),
+            ahead,
+        }
     }
 }
 
@@ -286,16 +340,14 @@ impl InOrder for Queue {
 
     #[inline]
     fn is_caught_up(&self) -> bool {
-        self.line.knows(self.joined())
+        self.line.is_caught_up(self.joined())
     }
 
     fn catch_up(&mut self) -> Result<()> {
         let Self { ages, policy, history, line, .. } = self;
-        line.fill_lanes(history.joined(), policy.precedences(), |row| {
-            (
-                Patient::at(row, history, ages, policy).precedence,
-                history.state(row) == State::Waiting,
-            )
+        line.catch_up(history.joined(), policy.precedences(), |row| {
+            let precedence = Patient::at(row, history, ages, policy).precedence;
+            (precedence, history.state(row) == State::Waiting)
         })
     }
 
@@ -306,14 +358,20 @@ impl InOrder for Queue {
 
 impl PartialEq for Queue {
     fn eq(&self, other: &Self) -> bool {
-        (self.ages.day(), &self.policy, &self.history)
-            == (other.ages.day(), &other.policy, &other.history)
+        self.ages.day() == other.ages.day()
+            && self.policy == other.policy
+            && self.history == other.history
     }
 }
 
 impl TryClone for Queue {
     fn try_clone(&self) -> Result<Self> {
-        let (history, line) = (self.history.try_clone()?, self.line.try_clone()?);
-        Ok(Self { ages: self.ages.clone(), policy: self.policy.clone(), history, line, ..*self })
+        Ok(Self {
+            ages: self.ages.clone(),
+            policy: self.policy.clone(),
+            history: self.history.try_clone()?,
+            line: self.line.try_clone()?,
+            ..*self
+        })
     }
 }

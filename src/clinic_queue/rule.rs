@@ -1,4 +1,4 @@
-//! [`Policy::exercise`] tuned for `solve` and `ranks`: its order is one comparison of an age.
+//! [`Policy::exercise`], tuned for `solve` and `ranks`: one comparison turns an age into a key.
 
 use super::{Ages, BLOCK, Policy};
 use crate::calendar::Day;
@@ -12,10 +12,10 @@ pub type Key = u16;
 /// The statement's rule on one service day.
 pub struct Rule {
     ages: Ages,
-    keys: KeyScale,
+    scale: KeyScale,
 }
 
-/// Ages in days as keys. Small enough for a hot loop to keep in registers.
+/// Turns ages in days into keys. It is small enough for a hot loop to keep in registers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct KeyScale {
     /// Anyone fewer days old than this is a child.
@@ -24,9 +24,9 @@ pub(super) struct KeyScale {
 }
 
 impl KeyScale {
-    /// Children keep their age in days and the others' run backwards.
+    /// A child's key is their age in days. The other keys follow, from the oldest person down.
     #[inline(always)]
-    pub fn flip(self, days: u16) -> u16 {
+    pub fn key(self, days: u16) -> u16 {
         let mirror = self.child_days.wrapping_add(self.max_days);
         if days < self.child_days { days } else { mirror.wrapping_sub(days) }
     }
@@ -37,10 +37,11 @@ impl Rule {
     pub const ELDER_MIN_AGE: i64 = 65;
 
     pub fn new(day: Day, child_max_age: i64, elder_min_age: i64) -> Result<Self> {
+        // The policy is made only to check the thresholds.
         Policy::exercise(child_max_age, elder_min_age)?;
         let ages = Ages::on(day)?;
         let child_days = ages.birthdays[child_max_age as usize + 1];
-        Ok(Self { keys: KeyScale { child_days, max_days: ages.max_days }, ages })
+        Ok(Self { scale: KeyScale { child_days, max_days: ages.max_days }, ages })
     }
 
     pub fn day(&self) -> Day {
@@ -48,18 +49,18 @@ impl Rule {
     }
 
     pub(super) fn scale(&self) -> KeyScale {
-        self.keys
+        self.scale
     }
 
     #[inline]
     pub fn key(&self, born: Day) -> Result<Key> {
-        Ok(self.keys.flip(self.ages.days(born)?))
+        Ok(self.scale.key(self.ages.days(born)?))
     }
 
     /// [`Self::key`] for a column of days since 1970; an error names its row.
     pub fn keys(&self, births: &[i64], pace: &Pace) -> Result<Vec<Key>> {
-        let scale = self.keys;
-        self.ages.column(births, move |days| scale.flip(days), pace)
+        let scale = self.scale;
+        self.ages.column(births, move |days| scale.key(days), pace)
     }
 }
 
@@ -79,36 +80,48 @@ mod tests {
 
     use super::*;
 
+    /// Checks every birth date up to, and a little past, the oldest allowed.
+    fn check_births(today: NaiveDate, child_max_age: i64, elder_min_age: i64) {
+        let rule = Rule::new(today.into(), child_max_age, elder_min_age).unwrap();
+        let policy = Policy::exercise(child_max_age, elder_min_age).unwrap();
+        let yesterday = today - Days::new(1);
+        // Each person's place by the statement, then their key and their precedence.
+        let mut people = Vec::new();
+        for days in 0..56_000_u16 {
+            let born = today - Days::new(days.into());
+            let allowed = yesterday.years_since(born) < Some(150) && Day::from(born) >= Day::FIRST;
+            let key = rule.key(born.into());
+            assert_eq!(key.is_ok(), allowed, "{born} on {today}");
+            let Ok(key) = key else { continue };
+            let age = i64::from(today.years_since(born).unwrap());
+            let (group, within) = if age <= child_max_age {
+                (0, i64::from(days))
+            } else if age >= elder_min_age {
+                (1, -i64::from(days))
+            } else {
+                (2, -i64::from(days))
+            };
+            let years = rule.ages.years(days);
+            assert_eq!(i64::from(years), age);
+            assert_eq!(policy.group(Some(years), 0), Ok(group));
+            assert_eq!(rule.ages.born(days), born.into());
+            let precedence = policy.precedence(group, days);
+            assert!(precedence < policy.precedences());
+            people.push(((group, within), key, precedence));
+        }
+        people.sort_unstable();
+        assert!(people.is_sorted_by(|(_, key, _), (_, next, _)| key < next));
+        assert!(people.is_sorted_by(|(_, _, precedence), (_, _, next)| precedence < next));
+    }
+
     #[test]
     fn every_birth_date_has_the_age_group_and_order_that_chrono_gives() {
         let days =
             [(2019, 2, 28), (2019, 3, 1), (2020, 2, 29), (2020, 1, 1), (2050, 3, 1), (90, 6, 1)];
         for (year, month, day) in days {
-            for (child, elder) in [(6, 65), (0, 1), (149, 150)] {
-                let today = NaiveDate::from_ymd_opt(year, month, day).unwrap();
-                let rule = Rule::new(today.into(), child, elder).unwrap();
-                let (policy, mut order) = (Policy::exercise(child, elder).unwrap(), Vec::new());
-                for days in 0..56_000 {
-                    let born = today - Days::new(days);
-                    let allowed = (today - Days::new(1)).years_since(born) < Some(150)
-                        && Day::from(born) >= Day::FIRST;
-                    let key = rule.key(born.into());
-                    assert_eq!(key.is_ok(), allowed, "{born} on {today}");
-                    let Ok(key) = key else { continue };
-                    let (age, days) = (i64::from(today.years_since(born).unwrap()), days as i64);
-                    let (group, within) = match age {
-                        _ if age <= child => (0, days),
-                        _ if age >= elder => (1, -days),
-                        _ => (2, -days),
-                    };
-                    let years = rule.ages.years(days as u16);
-                    assert_eq!((years.into(), policy.group(Some(years), 0)), (age, Ok(group)));
-                    assert_eq!(rule.ages.born(days as u16), born.into());
-                    order.push((group, within, key, policy.precedence(group, days as u16)));
-                }
-                order.sort_unstable();
-                assert!(order.is_sorted_by(|a, b| a.2 < b.2 && a.3 < b.3));
-                assert!(order.iter().all(|person| person.3 < policy.precedences()));
+            let today = NaiveDate::from_ymd_opt(year, month, day).unwrap();
+            for (child_max_age, elder_min_age) in [(6, 65), (0, 1), (149, 150)] {
+                check_births(today, child_max_age, elder_min_age);
             }
         }
     }

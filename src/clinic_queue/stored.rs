@@ -1,4 +1,4 @@
-//! Policies, tickets and queues in a pickle. A queue stores what happened and is replayed from it.
+//! Policies, tickets and queues in a pickle. A queue stores what happened and is rebuilt from it.
 
 use std::sync::Arc;
 
@@ -17,6 +17,7 @@ fn impossible() -> Error {
     refusal!("its history is impossible")
 }
 
+/// The item that a stored number stands for.
 fn numbered<T: Copy>(all: &[T], number: u8, what: &str) -> Result<T> {
     all.get(usize::from(number)).copied().ok_or_else(|| refusal!("no such {what}"))
 }
@@ -26,12 +27,14 @@ type GroupBody<'a, Names> = (&'a str, Names, [Option<u8>; 2], u8, Option<f64>);
 
 fn group_body(group: &Group) -> GroupBody<'_, Vec<&str>> {
     let Group { name, flags, min_age, max_age, order, target } = group;
-    (name, flags.iter().map(|flag| &**flag).collect(), [*min_age, *max_age], *order as u8, *target)
+    let flags = flags.iter().map(|flag| &**flag).collect();
+    (name, flags, [*min_age, *max_age], *order as u8, *target)
 }
 
-fn group_from((name, flags, ages, order, target): GroupBody<List<&str>>) -> Result<Group> {
+fn group_from(body: GroupBody<List<&str>>) -> Result<Group> {
+    let (name, List(flags), ages, order, target) = body;
     let order = numbered(&Order::ALL, order, "order")?;
-    Group::new(name, &flags.0, ages.map(|age| age.map(i64::from)), order, target)
+    Group::new(name, &flags, ages.map(|age| age.map(i64::from)), order, target)
 }
 
 impl Storable for Group {
@@ -49,11 +52,12 @@ type PolicyBody<Groups> = (Groups, Option<(u32, u32)>);
 type ReadPolicy<'a> = PolicyBody<List<GroupBody<'a, List<&'a str>>>>;
 
 fn policy_body(policy: &Policy) -> PolicyBody<Vec<GroupBody<'_, Vec<&str>>>> {
-    (policy.groups().iter().map(group_body).collect(), policy.cycle().map(|cycle| cycle.calls()))
+    let groups = policy.groups().iter().map(group_body).collect();
+    (groups, policy.cycle().map(|cycle| cycle.calls()))
 }
 
-fn policy_from((groups, calls): ReadPolicy) -> Result<Policy> {
-    let policy = Policy::new(Pace::uninterrupted().map(groups.0, group_from)?)?;
+fn policy_from((List(groups), calls): ReadPolicy) -> Result<Policy> {
+    let policy = Policy::new(Pace::uninterrupted().map(groups, group_from)?)?;
     match calls {
         Some((upper, lower)) => policy.alternating(upper.into(), lower.into()),
         None => Ok(policy),
@@ -95,7 +99,7 @@ impl Storable for Ticket {
         if !is_format_1(bytes) {
             return unseal(Kind::Ticket, bytes, ticket_from);
         }
-        unseal(Kind::FirstTicket, bytes, |(number, name, born, age, group, ahead)| {
+        unseal(Kind::Format1Ticket, bytes, |(number, name, born, age, group, ahead)| {
             let group = numbered(&Policy::STATEMENT_GROUPS, group, "group")?;
             ticket_from((number, name, born, age, group, ahead))
         })
@@ -106,115 +110,152 @@ impl Storable for Ticket {
 type Times = List<Option<f64>>;
 type Names<'a> = List<(Row, &'a str)>;
 
-/// The service day in days since 1970; the policy; by row, ages in days, names, flags and times
-/// of arrival; then each change's row, how many had joined, and its kind; and the changes' times.
-/// The lists of flags and times may end early.
+/// A queue holds, in this order:
+/// - the service day, in days since 1970, and the policy;
+/// - by row, the ages in days, the names, the flags and the times of arrival;
+/// - for each change, its row, how many had joined by then, and its kind;
+/// - the times of the changes.
+///
+/// The lists of flags and of times may end early.
 type QueueBody<'a> =
     (i64, ReadPolicy<'a>, List<u16>, Names<'a>, List<Flags>, Times, List<(Row, u32, u8)>, Times);
 
-/// The day; the two thresholds; ages; names; and by row, each departure's row, whether served,
-/// and how many had joined.
-type FirstQueueBody<'a> = (i64, (u8, u8), List<u16>, Names<'a>, List<(Row, bool, u32)>);
+/// In format 1 it holds the day, the two thresholds, the ages, the names and the departures. Those
+/// are in order of row, and each is a row, whether it was served, and how many had joined by then.
+type Format1QueueBody<'a> = (i64, (u8, u8), List<u16>, Names<'a>, List<(Row, bool, u32)>);
 
 impl Storable for Queue {
     fn store(&self) -> Result<Vec<u8>> {
-        let (history, micros) = (&self.history, |time: &Option<Time>| time.map(Time::micros));
+        let history = &self.history;
+        let micros = |time: &Option<Time>| time.map(Time::micros);
+        let entry_body = |&Entry { row, joined, change }: &Entry| (row, joined, change as u8);
         let body = (
             self.ages().day().0,
             policy_body(self.policy()),
             &history.days,
             Each(history.names.iter().map(|(row, name)| (row, &**name))),
-            &history.flags.0,
-            Each(history.arrivals.0.iter().map(micros)),
-            Each(
-                history
-                    .diary
-                    .iter()
-                    .map(|&Entry { row, joined, change }| (row, joined, change as u8)),
-            ),
-            Each(history.diary_times.0.iter().map(micros)),
+            &history.flags.cells,
+            Each(history.arrivals.cells.iter().map(micros)),
+            Each(history.diary.iter().map(entry_body)),
+            Each(history.diary_times.cells.iter().map(micros)),
         );
         seal(Kind::Queue, &body)
     }
 
     fn restore(bytes: &[u8], pace: &Pace) -> Result<Self> {
         if is_format_1(bytes) {
-            return unseal(Kind::FirstQueue, bytes, |body| first_queue_from(body, pace));
+            return unseal(Kind::Format1Queue, bytes, |body| format_1_queue_from(body, pace));
         }
         unseal(Kind::Queue, bytes, |body| queue_from(body, pace))
     }
 }
 
-fn queue_from(body: QueueBody, pace: &Pace) -> Result<Queue> {
-    let (day, policy, days, names, flags, arrivals, diary, diary_times) = body;
-    let queue = Queue::new(Day(day), Arc::new(policy_from(policy)?))?;
-    let [arrivals, diary_times] = [arrivals, diary_times]
-        .map(|times| pace.map(times.0, |time| time.map(Time::from_micros).transpose()));
-    let diary = pace.map(diary.0, |(row, joined, change)| {
-        Ok(Entry { row, joined, change: numbered(&Change::ALL, change, "change")? })
-    })?;
-    let people = Batch { days: &days.0, names: &[], flags: &flags.0, times: &arrivals? };
-    replay(queue, people, names, (&diary, &diary_times?), pace)
+fn times_from(List(times): Times, pace: &Pace) -> Result<Vec<Option<Time>>> {
+    pace.map(times, |time| time.map(Time::from_micros).transpose())
 }
 
-fn first_queue_from(body: FirstQueueBody, pace: &Pace) -> Result<Queue> {
-    let (day, (child, elder), days, names, departures) = body;
+fn queue_from(body: QueueBody, pace: &Pace) -> Result<Queue> {
+    let (day, policy, List(days), List(names), List(flags), arrivals, List(diary), diary_times) =
+        body;
+    let queue = Queue::new(Day(day), Arc::new(policy_from(policy)?))?;
+    let diary = pace.map(diary, |(row, joined, change)| {
+        Ok(Entry { row, joined, change: numbered(&Change::ALL, change, "change")? })
+    })?;
+    let arrivals = times_from(arrivals, pace)?;
+    let diary_times = times_from(diary_times, pace)?;
+    let people = Batch { days: &days, names: &[], flags: &flags, times: &arrivals };
+    StoredHistory { people, names, diary, diary_times }.rebuild(queue, pace)
+}
+
+fn format_1_queue_from(body: Format1QueueBody, pace: &Pace) -> Result<Queue> {
+    let (day, (child, elder), List(days), List(names), List(departures)) = body;
     let queue = Queue::new(Day(day), Arc::new(Policy::exercise(child.into(), elder.into())?))?;
-    let mut departures =
-        pace.map(departures.0, |(row, served, joined)| Ok((joined, row, served)))?;
+    // How many had joined by then is all that this format says of when someone went.
+    let mut departures = pace.map(departures, |(row, served, joined)| Ok((joined, row, served)))?;
     pace.sort(&mut departures)?;
     let diary = pace.map(departures, |(joined, row, served)| {
         Ok(Entry { row, joined, change: if served { Change::Served } else { Change::Left } })
     })?;
-    replay(queue, Batch { days: &days.0, ..Batch::default() }, names, (&diary, &[]), pace)
+    let people = Batch { days: &days, ..Batch::default() };
+    StoredHistory { people, names, diary, diary_times: Vec::new() }.rebuild(queue, pace)
 }
 
-fn replay(
-    mut queue: Queue,
-    people: Batch,
-    List(names): Names,
-    (diary, diary_times): (&[Entry], &[Option<Time>]),
-    pace: &Pace,
-) -> Result<Queue> {
-    let (count, known_flags) = (people.days.len(), queue.policy().flag_names().len() as u32);
-    let consistent = names.is_sorted_by(|a, b| a.0 < b.0)
-        && names.last().is_none_or(|&(row, _)| (row as usize) < count)
-        && people.days.iter().all(|&days| days <= queue.ages().max_days)
-        && people.flags.iter().all(|flags| flags.unbounded_shr(known_flags) == 0)
-        && people.flags.len().max(people.times.len()) <= count
-        && diary_times.len() <= diary.len();
-    if !consistent {
-        return Err(impossible());
-    }
-    let mut scratch = [0; BLOCK];
-    let mut join_up_to = |queue: &mut Queue, end: usize| {
-        if !(queue.joined()..=count).contains(&end) {
+/// What a pickle says happened to a queue. None of it is trusted.
+struct StoredHistory<'a> {
+    /// Everyone who joined, without their names.
+    people: Batch<'a>,
+    names: Vec<(Row, &'a str)>,
+    diary: Vec<Entry>,
+    diary_times: Vec<Option<Time>>,
+}
+
+impl StoredHistory<'_> {
+    /// Makes it all happen again to an empty queue, and refuses whatever could not have happened.
+    fn rebuild(self, mut queue: Queue, pace: &Pace) -> Result<Queue> {
+        if !self.columns_fit(&queue) {
             return Err(impossible());
         }
-        (queue.joined()..end).step_by(BLOCK).try_for_each(|start| {
-            queue.join_many(people.rows(start..end.min(start + BLOCK)), &mut scratch, pace)
-        })
-    };
-    for (at, &Entry { row, joined, change }) in diary.iter().enumerate() {
-        join_up_to(&mut queue, joined as usize)?;
-        if row >= joined || queue.history.state(row) != change.states().0 {
-            return Err(impossible());
-        }
-        if change == Change::ServedInTurn {
-            while !queue.is_caught_up() {
-                queue.catch_up()?;
-            }
-            if queue.next_call() != Some((row, change)) {
+        let mut scratch = [0; BLOCK];
+        for (index, &Entry { row, joined, change }) in self.diary.iter().enumerate() {
+            self.join_up_to(joined as usize, &mut queue, &mut scratch, pace)?;
+            if !is_possible(&mut queue, row, change)? {
                 return Err(impossible());
             }
+            let time = match self.diary_times.get(index) {
+                Some(&Some(time)) => Some(queue.time(Moment::Stamp(time, None), queue.clock())?),
+                _ => None,
+            };
+            queue.apply(row, change, time)?;
+            pace.advance(1)?;
         }
-        let time = diary_times.get(at).copied().flatten();
-        let time = time.map(|time| queue.time(Moment::Stamp(time, None), queue.clock()));
-        queue.apply(row, change, time.transpose()?)?;
-        pace.advance(1)?;
+        self.join_up_to(self.people.days.len(), &mut queue, &mut scratch, pace)?;
+        queue.history.names =
+            pace.map(self.names, |(row, name)| Ok((row, shared_str(label(name, "name")?)?)))?;
+        Ok(queue)
     }
-    join_up_to(&mut queue, count)?;
-    queue.history.names =
-        pace.map(names, |(row, name)| Ok((row, shared_str(label(name, "name")?)?)))?;
-    Ok(queue)
+
+    /// Whether the columns agree with each other, and with the queue's day and policy.
+    fn columns_fit(&self, queue: &Queue) -> bool {
+        let Batch { days, flags, times, .. } = self.people;
+        let known_flags = queue.policy().flag_names().len() as u32;
+        self.names.is_sorted_by(|(row, _), (next, _)| row < next)
+            && self.names.last().is_none_or(|&(row, _)| (row as usize) < days.len())
+            && days.iter().all(|&age| age <= queue.ages().max_days)
+            && flags.iter().all(|set| set.unbounded_shr(known_flags) == 0)
+            && flags.len() <= days.len()
+            && times.len() <= days.len()
+            && self.diary_times.len() <= self.diary.len()
+    }
+
+    /// Joins people until `end` have joined. `scratch` takes the counts that nobody needs here.
+    fn join_up_to(
+        &self,
+        end: usize,
+        queue: &mut Queue,
+        scratch: &mut [i64; BLOCK],
+        pace: &Pace,
+    ) -> Result<()> {
+        if end < queue.joined() || end > self.people.days.len() {
+            return Err(impossible());
+        }
+        for start in (queue.joined()..end).step_by(BLOCK) {
+            let block = self.people.rows(start..end.min(start + BLOCK));
+            queue.join_many(block, scratch, pace)?;
+        }
+        Ok(())
+    }
+}
+
+/// Whether that change could be the next thing to happen to the queue.
+fn is_possible(queue: &mut Queue, row: Row, change: Change) -> Result<bool> {
+    if row as usize >= queue.joined() || queue.history.state(row) != change.before() {
+        return Ok(false);
+    }
+    if change != Change::ServedInTurn {
+        return Ok(true);
+    }
+    while !queue.is_caught_up() {
+        queue.catch_up()?;
+    }
+    Ok(queue.next_call() == Some((row, change)))
 }

@@ -1,25 +1,27 @@
 //! What happened to everyone who ever joined, in O(n log n).
 
-use std::iter::repeat_n;
 use std::sync::Arc;
 
 use super::{Change, Flags, Queue, Row, State};
 use crate::clock::Time;
 use crate::error::Result;
-use crate::memory::collected;
+use crate::memory::filled;
 use crate::pace::Pace;
+
+const NO_POSITION: i64 = -1;
 
 /// Columns by row.
 pub struct Table<'a> {
     pub days: &'a [u16],
-    /// Only the named, each with its row.
+    /// Only those who have a name are here, each with their row.
     names: &'a [(Row, Arc<str>)],
     pub ahead: &'a [u32],
+    /// How many times each person was pushed back.
     pub overtaken: Vec<u32>,
     pub states: Vec<State>,
-    /// -1 for those no longer waiting.
+    /// Someone who no longer waits has [`NO_POSITION`].
     pub positions: Vec<i64>,
-    /// Empty if nobody has one, and otherwise as far as the last who has.
+    /// This column ends at the last person who has a flag.
     pub flags: &'a [Flags],
     /// When each came, and when those who no longer wait went, if any time was ever given.
     pub times: Option<[Vec<Option<Time>>; 2]>,
@@ -29,10 +31,14 @@ pub struct Table<'a> {
 impl Table<'_> {
     pub fn names(&self) -> impl Iterator<Item = Option<&str>> {
         let mut named = self.names.iter().peekable();
-        (0..self.days.len() as Row).map(move |row| Some(&*named.next_if(|(at, _)| *at == row)?.1))
+        (0..self.days.len() as Row).map(move |row| {
+            let (_, name) = named.next_if(|(named_row, _)| *named_row == row)?;
+            Some(&**name)
+        })
     }
 }
 
+/// How many people a group has had, and the sums and maxima of their figures.
 #[derive(Clone, Copy, Default)]
 pub struct GroupTotals {
     pub count: u64,
@@ -45,40 +51,52 @@ pub struct GroupTotals {
 
 impl Queue {
     pub fn table(&self, pace: &Pace) -> Result<Table<'_>> {
-        let (history, calls) = (&self.history, self.calls(None));
+        let history = &self.history;
         let states = pace.map(0..self.joined() as Row, |row| Ok(history.state(row)))?;
-        let mut equals_seen = collected(repeat_n(0, self.policy().precedences() as usize))?;
-        let positions = pace.map(states.iter().enumerate(), |(row, &state)| {
+        let positions = self.positions(&states, pace)?;
+        Ok(Table {
+            days: &history.days,
+            names: &history.names,
+            ahead: &history.ahead,
+            overtaken: self.pushed_back(pace)?,
+            states,
+            positions,
+            flags: &history.flags.cells,
+            times: if self.clock.is_some() { Some(self.times(pace)?) } else { None },
+            has_had_no_shows: history
+                .diary
+                .iter()
+                .any(|entry| entry.change.after() == State::NoShow),
+        })
+    }
+
+    /// Everyone's position. Going through the rows in order makes the lanes needless.
+    fn positions(&self, states: &[State], pace: &Pace) -> Result<Vec<i64>> {
+        let calls = self.calls();
+        // For each precedence, how many of the earlier rows wait with it.
+        let mut equals_seen = filled(0, self.policy().precedences() as usize)?;
+        pace.map(states.iter().enumerate(), |(row, &state)| {
             if state != State::Waiting {
-                return Ok(-1);
+                return Ok(NO_POSITION);
             }
             let precedence = self.patient_at(row as Row).precedence;
             let rank = self.line.count_before(precedence) + equals_seen[precedence as usize];
             equals_seen[precedence as usize] += 1;
             Ok(calls.map_or(rank, |calls| calls.position(rank)).into())
-        })?;
-        Ok(Table {
-            days: &history.days,
-            names: &history.names,
-            ahead: &history.ahead,
-            overtaken: self.overtaken(pace)?,
-            states,
-            positions,
-            flags: &history.flags.0,
-            times: self.clock.map(|_| self.times(pace)).transpose()?,
-            has_had_no_shows: history.diary.iter().any(|e| e.change.states().1 == State::NoShow),
         })
     }
 
     fn times(&self, pace: &Pace) -> Result<[Vec<Option<Time>>; 2]> {
         let history = &self.history;
         let came = pace.map(0..self.joined(), |row| Ok(history.arrivals.get(row)))?;
-        let mut went = collected(repeat_n(None, self.joined()))?;
-        for (at, entry) in history.diary.iter().enumerate() {
-            let (went, time) = (&mut went[entry.row as usize], history.diary_times.get(at));
-            *went = match entry.change {
+        let mut went = filled(None, self.joined())?;
+        for (index, entry) in history.diary.iter().enumerate() {
+            let row = entry.row as usize;
+            let time = history.diary_times.get(index);
+            went[row] = match entry.change {
                 Change::Recalled => None,
-                Change::Vanished => went.or(time),
+                // They went when they were called, and not when they were found absent.
+                Change::Vanished => went[row].or(time),
                 _ => time,
             };
             pace.advance(1)?;
@@ -86,19 +104,19 @@ impl Queue {
         Ok([came, went])
     }
 
-    /// By group, over everyone who ever joined.
+    /// Each group's totals, over everyone who ever joined.
     pub fn totals(&self, pace: &Pace) -> Result<Vec<GroupTotals>> {
         let mut totals = vec![GroupTotals::default(); self.policy().groups().len()];
-        for ((row, &ahead), overtaken) in (0..).zip(&self.history.ahead).zip(self.overtaken(pace)?)
-        {
-            let patient = self.patient_at(row);
+        let figures = self.history.ahead.iter().zip(self.pushed_back(pace)?);
+        for (row, (&ahead, pushed_back)) in figures.enumerate() {
+            let patient = self.patient_at(row as Row);
             let group = &mut totals[usize::from(patient.group)];
             group.count += 1;
             group.age += u64::from(patient.years);
             group.ahead += u64::from(ahead);
             group.max_ahead = group.max_ahead.max(ahead);
-            group.overtaken += u64::from(overtaken);
-            group.max_overtaken = group.max_overtaken.max(overtaken);
+            group.overtaken += u64::from(pushed_back);
+            group.max_overtaken = group.max_overtaken.max(pushed_back);
             pace.advance(1)?;
         }
         Ok(totals)

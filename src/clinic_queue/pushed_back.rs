@@ -1,0 +1,192 @@
+//! How many times each person in a live queue was pushed back, in O(n log n).
+//!
+//! A person is *pushed back* when a newcomer is placed ahead of them while they wait, whether or
+//! not that newcomer is ever called. Python shows this as a queue's `overtaken` column. A log of
+//! visits counts calls instead: see `simulation/overtaking.rs`.
+//!
+//! The history is retold to a counter of how many newcomers have ever been placed ahead of each
+//! person's place. A person's figure is that count when they stop waiting, less the count when they
+//! start. The arithmetic wraps, since the subtraction comes first.
+
+use super::history::Step;
+use super::{Change, Cycle, Precedence, Queue, Row, State};
+use crate::error::Result;
+use crate::fenwick::{Forest, binary};
+use crate::memory::filled;
+use crate::pace::Pace;
+
+trait Counter {
+    /// Notes a newcomer, and returns their [`Self::count`].
+    fn joined(&mut self, row: Row) -> u32;
+
+    fn changed(&mut self, _: Row, _: Change) {}
+
+    /// How many newcomers have been placed ahead of that person's place so far.
+    fn count(&self, row: Row) -> u32;
+}
+
+impl Queue {
+    /// How many times each person who ever joined was pushed back.
+    pub(super) fn pushed_back(&self, pace: &Pace) -> Result<Vec<u32>> {
+        let precedences = self.precedences_by_row(pace)?;
+        match self.policy().cycle() {
+            None => {
+                let arrived = Forest::new(self.policy().precedences())?;
+                self.count_with(Strict { precedences, arrived }, pace)
+            }
+            Some(cycle) => self.count_with(Alternating::new(self, precedences, cycle, pace)?, pace),
+        }
+    }
+
+    fn precedences_by_row(&self, pace: &Pace) -> Result<Vec<Precedence>> {
+        let mut all = self.policy().precedences_by_age(self.ages(), &self.history.days, pace)?;
+        for (row, &flags) in self.history.flags.cells.iter().enumerate() {
+            if flags != 0 {
+                all[row] = self.patient_at(row as Row).precedence;
+                pace.advance(1)?;
+            }
+        }
+        Ok(all)
+    }
+
+    fn count_with(&self, mut counter: impl Counter, pace: &Pace) -> Result<Vec<u32>> {
+        let mut figures = filled(0_u32, self.joined())?;
+        self.history.retell(
+            #[inline(always)]
+            |step| {
+                match step {
+                    Step::Joined(row) => figures[row as usize] = counter.joined(row).wrapping_neg(),
+                    Step::Changed(row, change) => {
+                        counter.changed(row, change);
+                        let count = counter.count(row);
+                        let figure = &mut figures[row as usize];
+                        if change.before() == State::Waiting {
+                            *figure = figure.wrapping_add(count);
+                        } else if change.after() == State::Waiting {
+                            *figure = figure.wrapping_sub(count);
+                        }
+                    }
+                }
+                pace.advance(1)
+            },
+        )?;
+        for (row, figure) in (0..).zip(&mut figures) {
+            if self.history.state(row) == State::Waiting {
+                *figure = figure.wrapping_add(counter.count(row));
+            }
+            pace.advance(1)?;
+        }
+        Ok(figures)
+    }
+}
+
+/// Without alternation, a newcomer goes ahead of everyone of a later precedence.
+struct Strict {
+    precedences: Vec<Precedence>,
+    /// The precedences of everyone who has joined so far.
+    arrived: Forest,
+}
+
+impl Counter for Strict {
+    #[inline(always)]
+    fn joined(&mut self, row: Row) -> u32 {
+        let count = self.count(row);
+        self.arrived.add(self.precedences[row as usize]);
+        count
+    }
+
+    #[inline(always)]
+    fn count(&self, row: Row) -> u32 {
+        self.arrived.count_before(self.precedences[row as usize])
+    }
+}
+
+/// With alternation, a newcomer goes ahead of the tail of each side. Where those two tails start
+/// depends on who waits just then.
+struct Alternating {
+    /// Each row's place among everyone who ever joined, by precedence and then by arrival.
+    places: Vec<u32>,
+    /// The first place of the lower side.
+    first_lower: usize,
+    cycle: Cycle,
+    /// A binary Fenwick tree over the places, with a 1 for each person who waits.
+    waiting: Vec<u32>,
+    /// Another, with a 1 where each tail that was pushed back starts and a -1 just past its end.
+    /// The sum through a place is therefore its count.
+    tails: Vec<u32>,
+}
+
+impl Alternating {
+    fn new(queue: &Queue, precedences: Vec<Precedence>, cycle: Cycle, pace: &Pace) -> Result<Self> {
+        // A counting sort: count each precedence, and turn each count into its first place.
+        let mut next_place = filled(0, queue.policy().precedences() as usize)?;
+        for &precedence in &precedences {
+            next_place[precedence as usize] += 1;
+        }
+        let mut taken = 0;
+        for cell in &mut next_place {
+            let count = *cell;
+            *cell = taken;
+            taken += count;
+        }
+        let first_lower = next_place[queue.policy().first_lower() as usize] as usize;
+
+        // Each precedence is overwritten by its place, which saves a column.
+        let mut places = precedences;
+        for cell in &mut places {
+            let precedence = *cell as usize;
+            *cell = next_place[precedence];
+            next_place[precedence] += 1;
+            pace.advance(1)?;
+        }
+        let waiting = filled(0, queue.joined())?;
+        let tails = filled(0, queue.joined())?;
+        Ok(Self { places, first_lower, cycle, waiting, tails })
+    }
+
+    /// Marks the start of a tail at the waiting person who has that rank.
+    fn start_tail_at(&mut self, rank: u32) {
+        let (place, _) = binary::find(&self.waiting, rank);
+        binary::add(&mut self.tails, place, 1);
+    }
+}
+
+impl Counter for Alternating {
+    fn joined(&mut self, row: Row) -> u32 {
+        let place = self.places[row as usize] as usize;
+        binary::add(&mut self.waiting, place, 1);
+        let rank = binary::sum_before(&self.waiting, place);
+        let uppers = binary::sum_before(&self.waiting, self.first_lower);
+        let everyone = binary::sum_before(&self.waiting, self.waiting.len());
+
+        // Whoever is not called by the time that the newcomer is has been pushed back.
+        let calls = self.cycle.over(uppers, everyone - uppers);
+        let called = calls.position(rank) + 1;
+        let uppers_called = calls.uppers_among(called);
+        let lowers_called = called - uppers_called;
+        if uppers_called < uppers {
+            self.start_tail_at(uppers_called);
+            binary::add(&mut self.tails, self.first_lower, -1);
+        }
+        if uppers + lowers_called < everyone {
+            self.start_tail_at(uppers + lowers_called);
+        }
+        self.count(row)
+    }
+
+    fn changed(&mut self, row: Row, change: Change) {
+        let place = self.places[row as usize] as usize;
+        if change.before() == State::Waiting {
+            binary::add(&mut self.waiting, place, -1);
+        } else if change.after() == State::Waiting {
+            binary::add(&mut self.waiting, place, 1);
+        }
+        if change == Change::ServedInTurn {
+            self.cycle.advance();
+        }
+    }
+
+    fn count(&self, row: Row) -> u32 {
+        binary::sum_before(&self.tails, self.places[row as usize] as usize + 1)
+    }
+}
