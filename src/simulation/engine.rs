@@ -1,28 +1,30 @@
-//! The simulator. At one instant: arrivals, ends of service and changes of shift; then calls; then
-//! leaving. Service is never interrupted.
+//! The simulator: it plays a crowd through a clinic, and reports how each person's wait ends.
+//!
+//! At one instant, arrivals, ends of service and changes of shift come first, then calls, and then
+//! people give up. A service is never interrupted.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use super::desks::Desks;
-use super::room::{Files, Heap, Room};
-use super::roster::Changes;
-use crate::clinic_queue::{Cycle, MAX_GROUPS, Policy, Precedence, Side};
+use super::room::{Buckets, Heap, Next, Room, Waiting};
+use super::roster::ShiftChanges;
+use crate::clinic_queue::{Cycle, Policy, Precedence};
 use crate::clock::{Span, Time};
 use crate::error::Result;
 use crate::pace::Pace;
 
-/// People by row, in order of arrival.
+/// The people who come. Their rows count from 0, in order of arrival.
 pub trait Crowd {
     fn size(&self) -> usize;
 
     fn arrival(&self, row: usize) -> Time;
 
-    /// Finite.
+    /// How long the person's service lasts. It must be finite.
     fn service(&self, row: usize) -> Span;
 
     fn precedence(&self, row: usize) -> Precedence;
 
-    /// The last instant at which they can be called.
+    /// The last instant at which the person can be called, before they give up.
     #[inline]
     fn deadline(&self, _row: usize) -> Time {
         Time::NEVER
@@ -35,21 +37,31 @@ pub enum Event {
     Called {
         desk: u32,
     },
+    /// Their deadline passed.
     Left,
     /// The clinic closed.
     Unserved,
 }
 
+impl Event {
+    #[inline]
+    pub fn is_call(self) -> bool {
+        matches!(self, Self::Called { .. })
+    }
+}
+
+/// A clinic as it stands when a run starts.
 pub struct Clinic<'a> {
     pub policy: &'a Policy,
+    /// Whose turn it is, if calls alternate.
     pub cycle: Option<Cycle>,
     pub desks: Desks,
-    pub changes: Changes<'a>,
+    pub shift_changes: ShiftChanges<'a>,
 }
 
 impl Clinic<'_> {
-    /// Tells `listen` the row, time and event that end each person's wait, until it breaks off.
-    /// Calls are told in order of time; someone who left is noticed only when their turn comes.
+    /// Gives `listen` the row, time and event that end each person's wait, until it breaks off.
+    /// Calls come in order of time, but someone who left is noticed only when their turn comes.
     #[inline]
     pub fn run(
         self,
@@ -57,100 +69,136 @@ impl Clinic<'_> {
         pace: &Pace,
         listen: impl FnMut(usize, Time, Event) -> ControlFlow<()>,
     ) -> Result<()> {
-        if self.policy.precedences() as usize <= MAX_GROUPS {
-            self.run_in::<Files>(crowd, pace, listen)
+        if self.policy.precedences() as usize <= Buckets::COUNT {
+            self.run_in::<Buckets>(crowd, pace, listen)
         } else {
             self.run_in::<Heap>(crowd, pace, listen)
         }
     }
 
+    /// Each pass of the loop changes the shift, or else ends one person's wait.
     fn run_in<R: Room>(
         self,
         crowd: &impl Crowd,
         pace: &Pace,
         mut listen: impl FnMut(usize, Time, Event) -> ControlFlow<()>,
     ) -> Result<()> {
-        let Self { policy, cycle, mut desks, mut changes } = self;
-        let mut waiting = Waiting::<R> { policy, cycle, rooms: Default::default() };
-        // Then nobody needs a room: the next to be called is the next who came.
-        let is_first_come = policy.precedences() == 1;
-        // Everyone before `came` has joined, and the waits of `told` of them have ended.
-        let (mut came, mut told, mut now) = (0, 0, Time::ALWAYS);
-        let arrival = |row| if row < crowd.size() { crowd.arrival(row) } else { Time::NEVER };
-        let mut next_arrival = arrival(0);
-        while told < crowd.size() {
+        let Self { policy, cycle, mut desks, mut shift_changes } = self;
+        let is_first_come_first_served = policy.precedences() == 1;
+        let mut door = Door::new(crowd);
+        let mut waiting = Waiting::<R>::new(policy, cycle);
+        let mut waits_ended = 0;
+        let mut now = Time::ALWAYS;
+
+        while waits_ended < crowd.size() {
             pace.advance(1)?;
-            if told == came {
-                now = now.max(next_arrival);
+            let nobody_waits = waits_ended == door.entered;
+            if nobody_waits {
+                now = now.max(door.next_arrival);
             }
-            let call = now.max(desks.next_free());
-            if let Some(shift) = changes.next_by(call) {
-                now = now.max(shift.at);
-                desks.set_open(shift.desks, shift.at, pace)?;
-                let Some(midnight) = shift.closed_until else { continue };
-                let late =
-                    (came..crowd.size()).take_while(|&row| crowd.arrival(row) < midnight).count();
-                for row in std::iter::from_fn(|| Some(waiting.pop()?.0)).chain(came..came + late) {
-                    let (closing, deadline) =
-                        (shift.at.max(crowd.arrival(row)), crowd.deadline(row));
-                    let event = if deadline < closing { Event::Left } else { Event::Unserved };
-                    if listen(row, closing.min(deadline), event).is_break() {
-                        return Ok(());
+            let next_call = now.max(desks.next_free());
+
+            if let Some(change) = shift_changes.next_by(next_call) {
+                now = now.max(change.at);
+                desks.set_open(change.desks, change.at, pace)?;
+                if let Some(midnight) = change.closed_until {
+                    let closed = change.at..midnight;
+                    if turn_away(&mut waiting, &mut door, closed, pace, &mut listen)?.is_break() {
+                        break;
                     }
-                    pace.advance(1)?;
+                    waits_ended = door.entered;
                 }
-                came += late;
-                (told, next_arrival) = (came, arrival(came));
                 continue;
             }
-            now = call;
-            let (row, is_in_turn) = if is_first_come {
-                (came, next_arrival) = (came + 1, arrival(came + 1));
-                (told, false)
+
+            now = next_call;
+            let Next { row, is_in_turn } = if is_first_come_first_served {
+                // The next to be called is the next to have come, so no room is needed.
+                Next { row: door.let_in(), is_in_turn: false }
             } else {
-                while next_arrival <= now {
-                    waiting.push(crowd.precedence(came), came)?;
-                    (came, next_arrival) = (came + 1, arrival(came + 1));
+                while door.next_arrival <= now {
+                    let row = door.entered;
+                    waiting.push(crowd.precedence(row), row)?;
+                    door.let_in();
                     pace.advance(1)?;
                 }
-                waiting.pop().expect("someone has come and not been told")
+                waiting.pop().expect("someone has come whose wait has not ended")
             };
-            let flow = match crowd.deadline(row) {
-                deadline if deadline < now => listen(row, deadline, Event::Left),
-                _ => {
-                    waiting.cycle.iter_mut().filter(|_| is_in_turn).for_each(Cycle::advance);
-                    let desk = desks.occupy(now, now + crowd.service(row))?;
-                    listen(row, now, Event::Called { desk })
+
+            let deadline = crowd.deadline(row);
+            let flow = if deadline < now {
+                listen(row, deadline, Event::Left)
+            } else {
+                if is_in_turn {
+                    waiting.advance_cycle();
                 }
+                let desk = desks.occupy(now, now + crowd.service(row))?;
+                listen(row, now, Event::Called { desk })
             };
             if flow.is_break() {
                 break;
             }
-            told += 1;
+            waits_ended += 1;
         }
         Ok(())
     }
 }
 
-/// A room for each [`Side`]. Without alternation, everyone is in the first.
-struct Waiting<'a, R> {
-    policy: &'a Policy,
-    cycle: Option<Cycle>,
-    rooms: [R; 2],
+/// Lets a crowd in, one person at a time.
+struct Door<'a, C> {
+    crowd: &'a C,
+    /// How many have been let in, which is also the next person's row.
+    entered: usize,
+    /// [`Time::NEVER`] once everyone is in.
+    next_arrival: Time,
 }
 
-impl<R: Room> Waiting<'_, R> {
+impl<'a, C: Crowd> Door<'a, C> {
     #[inline(always)]
-    fn push(&mut self, precedence: Precedence, row: usize) -> Result<()> {
-        let side = self.cycle.map_or(Side::Upper, |_| self.policy.side(precedence));
-        self.rooms[side as usize].push(precedence, row)
+    fn new(crowd: &'a C) -> Self {
+        Self { crowd, entered: 0, next_arrival: Self::arrival(crowd, 0) }
     }
 
-    /// The next, and whether it was their side's turn.
+    /// Returns the row of the person let in.
     #[inline(always)]
-    fn pop(&mut self) -> Option<(usize, bool)> {
-        let side = self.cycle.map_or(Side::Upper, Cycle::side);
-        let in_turn = self.rooms[side as usize].pop().map(|row| (row, true));
-        in_turn.or_else(|| Some((self.rooms[side.other() as usize].pop()?, false)))
+    fn let_in(&mut self) -> usize {
+        let row = self.entered;
+        self.entered += 1;
+        self.next_arrival = Self::arrival(self.crowd, self.entered);
+        row
+    }
+
+    #[inline(always)]
+    fn arrival(crowd: &C, row: usize) -> Time {
+        if row < crowd.size() { crowd.arrival(row) } else { Time::NEVER }
+    }
+}
+
+/// Ends the wait of everyone who waits at closing, and of everyone who comes while it is closed.
+#[inline(never)]
+fn turn_away(
+    waiting: &mut Waiting<impl Room>,
+    door: &mut Door<impl Crowd>,
+    closed: Range<Time>,
+    pace: &Pace,
+    listen: &mut impl FnMut(usize, Time, Event) -> ControlFlow<()>,
+) -> Result<ControlFlow<()>> {
+    loop {
+        let row = match waiting.pop() {
+            Some(next) => next.row,
+            None if door.next_arrival < closed.end => door.let_in(),
+            None => return Ok(ControlFlow::Continue(())),
+        };
+        let turned_away = closed.start.max(door.crowd.arrival(row));
+        let deadline = door.crowd.deadline(row);
+        let flow = if deadline < turned_away {
+            listen(row, deadline, Event::Left)
+        } else {
+            listen(row, turned_away, Event::Unserved)
+        };
+        if flow.is_break() {
+            return Ok(flow);
+        }
+        pace.advance(1)?;
     }
 }

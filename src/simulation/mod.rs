@@ -1,20 +1,26 @@
 //! People arrive, wait in the order of a policy, and are served at desks.
 //!
-//! `engine` plays that; the other public parts are questions put to it.
+//! `engine` plays that out, with `room` for who waits, `desks` for who is being served and `roster`
+//! for how many desks are open. `simulate`, `replay`, `staffing` and `estimate` each put one
+//! question to it. The last three start from a `scenario`, which is a `log` under one policy.
 
 mod desks;
 mod engine;
 mod estimate;
-mod passing;
+mod log;
+mod overtaking;
 mod replay;
 mod room;
 mod roster;
+mod scenario;
+mod simulate;
 mod staffing;
-mod waits;
 
 pub use estimate::{Quote, estimate};
-pub use passing::{Passing, passing};
-pub use replay::{Log, Outcome, Replay, Scenario, UNKNOWN_AGE};
+pub use log::{Log, Outcome, UNKNOWN_AGE};
+pub use overtaking::{Overtaking, passing};
+pub use replay::Replay;
 pub use roster::Roster;
+pub use scenario::Scenario;
+pub use simulate::{Schedule, simulate};
 pub use staffing::{Goal, staffing};
-pub use waits::{Schedule, simulate};

@@ -1,19 +1,67 @@
-//! Who waits, by precedence and then by row. Nobody here asks for a position, so no tree is kept.
+//! Who waits in a simulation, and who is next. Nobody asks for a position, so no tree is kept.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
-use crate::clinic_queue::{MAX_GROUPS, Precedence};
+use crate::clinic_queue::{Cycle, MAX_GROUPS, Policy, Precedence, Side};
 use crate::error::Result;
 
+/// Everyone who waits, in a room for each [`Side`]. Without alternation, all are in the upper one.
+pub struct Waiting<'a, R> {
+    policy: &'a Policy,
+    cycle: Option<Cycle>,
+    rooms: [R; 2],
+}
+
+/// The next person to be called.
+pub struct Next {
+    pub row: usize,
+    /// False if they go only because nobody waits on the side whose turn it is.
+    pub is_in_turn: bool,
+}
+
+impl<'a, R: Room> Waiting<'a, R> {
+    #[inline(always)]
+    pub fn new(policy: &'a Policy, cycle: Option<Cycle>) -> Self {
+        Self { policy, cycle, rooms: Default::default() }
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, precedence: Precedence, row: usize) -> Result<()> {
+        let side = if self.cycle.is_some() { self.policy.side(precedence) } else { Side::Upper };
+        self.rooms[side as usize].push(precedence, row)
+    }
+
+    /// Takes out the next person. The cycle stays where it is, since they may have left.
+    #[inline(always)]
+    pub fn pop(&mut self) -> Option<Next> {
+        let side = self.cycle.map_or(Side::Upper, Cycle::side);
+        if let Some(row) = self.rooms[side as usize].pop() {
+            return Some(Next { row, is_in_turn: true });
+        }
+        let row = self.rooms[side.other() as usize].pop()?;
+        Some(Next { row, is_in_turn: false })
+    }
+
+    /// Notes that someone was called in their side's turn.
+    #[inline(always)]
+    pub fn advance_cycle(&mut self) {
+        if let Some(cycle) = &mut self.cycle {
+            cycle.advance();
+        }
+    }
+}
+
+/// Holds rows, and gives them back by precedence and then by row.
 pub trait Room: Default {
-    /// Rows come in ascending order.
+    /// Rows must be pushed in ascending order.
     fn push(&mut self, precedence: Precedence, row: usize) -> Result<()>;
 
     fn pop(&mut self) -> Option<usize>;
 }
 
-/// For any precedences.
+/// A room for any precedences. An entry has the precedence in its high half and the row in its low
+/// half, so that one comparison orders by both.
 #[derive(Default)]
 pub struct Heap(BinaryHeap<Reverse<u64>>);
 
@@ -27,41 +75,49 @@ impl Room for Heap {
 
     #[inline(always)]
     fn pop(&mut self) -> Option<usize> {
-        self.0.pop().map(|Reverse(both)| both as u32 as usize)
+        let Reverse(entry) = self.0.pop()?;
+        Some(entry as u32 as usize)
     }
 }
 
-/// For precedences below [`MAX_GROUPS`], as when every group goes by arrival: a file for each.
-pub struct Files {
-    files: [VecDeque<u32>; MAX_GROUPS],
-    /// A bit for each file.
+/// A quicker room for few precedences, as when every group goes by arrival: each has a bucket.
+pub struct Buckets {
+    buckets: [VecDeque<u32>; Self::COUNT],
+    /// A bit for each bucket, set while someone is in it.
     occupied: u64,
 }
 
-impl Default for Files {
+impl Buckets {
+    /// Every precedence must be below this.
+    pub const COUNT: usize = MAX_GROUPS;
+}
+
+impl Default for Buckets {
     fn default() -> Self {
-        Self { files: [const { VecDeque::new() }; MAX_GROUPS], occupied: 0 }
+        Self { buckets: [const { VecDeque::new() }; Self::COUNT], occupied: 0 }
     }
 }
 
-impl Room for Files {
+impl Room for Buckets {
     #[inline(always)]
     fn push(&mut self, precedence: Precedence, row: usize) -> Result<()> {
-        let file = &mut self.files[precedence as usize];
-        if file.len() == file.capacity() {
-            file.try_reserve(1)?;
+        let bucket = &mut self.buckets[precedence as usize];
+        if bucket.len() == bucket.capacity() {
+            bucket.try_reserve(1)?;
         }
-        file.push_back(row as u32);
+        bucket.push_back(row as u32);
         self.occupied |= 1 << precedence;
         Ok(())
     }
 
     #[inline(always)]
     fn pop(&mut self) -> Option<usize> {
+        // With no bit set this is 64, which is past the last bucket.
         let first = self.occupied.trailing_zeros();
-        let file = self.files.get_mut(first as usize)?;
-        let row = file.pop_front()?;
-        self.occupied &= !(u64::from(file.is_empty()) << first);
+        let bucket = self.buckets.get_mut(first as usize)?;
+        let row = bucket.pop_front()?;
+        // Whether the bucket is now empty is unpredictable, so its bit is cleared with no branch.
+        self.occupied &= !(u64::from(bucket.is_empty()) << first);
         Some(row as usize)
     }
 }

@@ -1,183 +1,263 @@
 //! The desks needed at each hour: a plan that meets a goal and can spare no desk.
 //!
-//! It starts from each hour's load plus the least safety margin that meets the goal. Desks then go
-//! one by one, always where that harms least, until any removal would miss the goal.
+//! The search starts from each hour's load plus the least safety margin that meets the goal. It
+//! then removes desks one by one, always where that harms least, until any removal would miss the
+//! goal. In this file a *plan* is the number of desks for each opening hour.
 
 use std::ops::ControlFlow;
 
-use super::engine::Event;
+use super::engine::Crowd;
 use super::{Roster, Scenario};
+use crate::clinic_queue::Policy;
 use crate::clock::{Span, Time};
 use crate::error::{Error, Result, refusal, shown};
 use crate::pace::Pace;
 
+/// The search for a safety margin stops once it is known this closely.
+const MARGIN_PRECISION: f64 = 1e-3;
+
 pub struct Goal {
-    /// Minutes; without it, each group's target.
+    /// The longest acceptable wait, in minutes. Without it, each group's own target applies.
     pub within: Option<f64>,
-    /// Of everyone who came, from 0 to 1.
+    /// The share of everyone who came that must be called in time, above 0 and at most 1.
     pub share: f64,
     pub opens: Span,
-    /// Without it the desks stay until midnight, and the queue carries over.
+    /// Without a closing time the desks stay until midnight, and the queue carries over.
     pub closes: Option<Span>,
+}
+
+impl Goal {
+    /// The time of day at which the last opening hour ends.
+    fn end(&self) -> Span {
+        self.closes.unwrap_or(Span::DAY)
+    }
+
+    /// The time of day at which each opening hour starts.
+    fn hour_starts(&self) -> Vec<Span> {
+        let start_of = |hour: u8| Time::ZERO + self.opens + Span::HOUR.times(hour.into());
+        let starts = (0..24).map(|hour| start_of(hour) - Time::ZERO);
+        starts.take_while(|&start| start < self.end()).collect()
+    }
+
+    /// The longest acceptable wait of each group, in minutes.
+    fn targets(&self, policy: &Policy) -> Result<Vec<f64>> {
+        let mut targets = Vec::new();
+        for group in policy.groups() {
+            let Some(target) = self.within.or(group.target) else {
+                let name = shown(&group.name);
+                return Err(refusal!("the group {name} has no target; give `within`, in minutes"));
+            };
+            targets.push(target);
+        }
+        Ok(targets)
+    }
+
+    /// How many of so many people may miss their target with the goal still met.
+    fn allowed_misses(&self, people: usize) -> usize {
+        // This is the very division that `stats` makes, so that the two agree at the edge.
+        let is_met = |misses: usize| (people - misses) as f64 / people as f64 >= self.share;
+        (1..people).take_while(|&misses| is_met(misses)).count()
+    }
+}
+
+/// Returns the entries of a [`Roster`]: one for each hour, and then one for closing, if any.
+pub fn staffing(scenario: &Scenario, goal: &Goal, pace: &Pace) -> Result<Vec<(Span, usize)>> {
+    let search = Search::new(scenario, goal)?;
+    if !search.meets_goal(&search.desk_for_everyone(), pace)? {
+        return Err(search.why_out_of_reach(pace)?);
+    }
+    let mut plan = search.plan_with_least_margin(pace)?;
+    // An hour that could not spare a desk is tried again, but only once no other can.
+    while search.remove_spare_desks(&mut plan, pace)? {}
+    Ok(search.roster_entries(&plan))
 }
 
 struct Search<'a> {
     scenario: &'a Scenario<'a>,
     goal: &'a Goal,
-    hours: Vec<Span>,
-    /// By group, in minutes.
+    hour_starts: Vec<Span>,
+    /// The longest acceptable wait of each group, in minutes.
     targets: Vec<f64>,
-    /// How many may miss their target.
-    allowed: usize,
+    allowed_misses: usize,
 }
 
-/// The entries of a [`Roster`]: one an hour, and then closing.
-pub fn staffing(scenario: &Scenario, goal: &Goal, pace: &Pace) -> Result<Vec<(Span, usize)>> {
-    let search = Search::new(scenario, goal)?;
-    let unlimited = vec![scenario.arrivals.len(); search.hours.len()];
-    if search.misses(&unlimited, pace)?.is_none() {
-        return Err(search.why_out_of_reach(pace)?);
-    }
-    let plan = search.trim(search.with_least_margin(pace)?, pace)?;
-    Ok(search.entries(&plan))
+/// A desk that the goal can do without. The least of these is the one to remove first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct SpareDesk {
+    misses_without_it: usize,
+    hour: usize,
 }
 
 impl<'a> Search<'a> {
     fn new(scenario: &'a Scenario, goal: &'a Goal) -> Result<Self> {
-        let (people, end) = (scenario.arrivals.len(), goal.closes.unwrap_or(Span::DAY));
-        if !(goal.share > 0.0 && goal.share <= 1.0) {
+        let is_share = goal.share > 0.0 && goal.share <= 1.0;
+        if !is_share {
             return Err(refusal!("the share must be above 0 and at most 1, as in 0.9 for 90%"));
         }
+        let end = goal.end();
         if goal.opens >= end {
             return Err(refusal!("opening, at {}, must be before closing, at {end}", goal.opens));
         }
-        if people == 0 {
+        if scenario.size() == 0 {
             return Err(refusal!("there are no visits to staff for"));
         }
-        let targets = Pace::uninterrupted().map(scenario.policy.groups(), |group| {
-            let name = shown(&group.name);
-            goal.within.or(group.target).ok_or_else(|| {
-                refusal!("the group {name} has no target; give `within`, in minutes")
-            })
-        })?;
-        let hours = (0..24).map(|hour| Time::ZERO + goal.opens + Span::HOUR.times(hour.into()));
-        let hours =
-            hours.map(|start| start - Time::ZERO).take_while(|&start| start < end).collect();
-        // By the very division that `stats` makes, so that the two agree at the edge.
-        let is_enough = |misses: usize| (people - misses) as f64 / people as f64 >= goal.share;
-        let allowed = (1..people).take_while(|&misses| is_enough(misses)).count();
-        Ok(Self { scenario, goal, hours, targets, allowed })
+        Ok(Self {
+            scenario,
+            goal,
+            hour_starts: goal.hour_starts(),
+            targets: goal.targets(scenario.policy)?,
+            allowed_misses: goal.allowed_misses(scenario.size()),
+        })
     }
 
-    fn entries(&self, plan: &[usize]) -> Vec<(Span, usize)> {
-        let open = self.hours.iter().copied().zip(plan.iter().copied());
-        open.chain(self.goal.closes.map(|closes| (closes, 0))).collect()
+    fn roster_entries(&self, plan: &[usize]) -> Vec<(Span, usize)> {
+        let mut entries: Vec<_> = self.hour_starts.iter().copied().zip(plan.to_vec()).collect();
+        if let Some(closes) = self.goal.closes {
+            entries.push((closes, 0));
+        }
+        entries
     }
 
-    /// Tells `missed` of each who misses their target, until it breaks off.
+    /// The plan that no other can beat.
+    fn desk_for_everyone(&self) -> Vec<usize> {
+        vec![self.scenario.size(); self.hour_starts.len()]
+    }
+
+    /// Plays a plan. Gives `on_miss` the row of each who misses their target, until it breaks off.
     fn play(
         &self,
         plan: &[usize],
         pace: &Pace,
-        mut missed: impl FnMut(usize) -> ControlFlow<()>,
+        mut on_miss: impl FnMut(usize) -> ControlFlow<()>,
     ) -> Result<()> {
         let Scenario { arrivals, groups, .. } = self.scenario;
-        self.scenario.run(&Roster::new(self.entries(plan))?, pace, |row, time, event| {
-            let in_time =
-                (time - arrivals[row]).minutes() <= self.targets[usize::from(groups[row])];
-            if in_time && matches!(event, Event::Called { .. }) {
-                ControlFlow::Continue(())
-            } else {
-                missed(row)
-            }
+        let roster = Roster::new(self.roster_entries(plan))?;
+        self.scenario.run(&roster, pace, |row, time, event| {
+            let wait = (time - arrivals[row]).minutes();
+            let target = self.targets[usize::from(groups[row])];
+            if wait <= target && event.is_call() { ControlFlow::Continue(()) } else { on_miss(row) }
         })
     }
 
-    /// How many miss their target, if the goal is met.
+    /// How many miss their target under a plan, or `None` as soon as that is too many.
     fn misses(&self, plan: &[usize], pace: &Pace) -> Result<Option<usize>> {
+        let allowed = self.allowed_misses;
         let mut misses = 0;
         self.play(plan, pace, |_| {
             misses += 1;
-            if misses > self.allowed { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if misses > allowed { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
-        Ok((misses <= self.allowed).then_some(misses))
+        Ok((misses <= allowed).then_some(misses))
     }
 
+    fn meets_goal(&self, plan: &[usize], pace: &Pace) -> Result<bool> {
+        Ok(self.misses(plan, pace)?.is_some())
+    }
+
+    /// With a desk for everyone, only those who come outside the opening hours miss their target.
     fn why_out_of_reach(&self, pace: &Pace) -> Result<Error> {
-        let (arrivals, Goal { opens, closes, share, .. }) = (&self.scenario.arrivals, self.goal);
-        let (mut early, mut late) = (0, 0);
-        self.play(&vec![arrivals.len(); self.hours.len()], pace, |row| {
-            *if arrivals[row].since_midnight() < *opens { &mut early } else { &mut late } += 1;
+        let opens = self.goal.opens;
+        let mut early = 0_usize;
+        let mut late = 0_usize;
+        self.play(&self.desk_for_everyone(), pace, |row| {
+            if self.scenario.arrival(row).since_midnight() < opens {
+                early += 1;
+            } else {
+                late += 1;
+            }
             ControlFlow::Continue(())
         })?;
-        let percent = |count: usize| 100.0 * count as f64 / arrivals.len() as f64;
-        let causes = [
-            (early, format!("come too long before opening, at {opens}")),
-            (late, format!("come after closing, at {}", closes.unwrap_or(Span::DAY))),
-        ];
-        let causes = causes.iter().filter(|(count, _)| *count > 0);
-        let causes = causes.map(|(count, cause)| format!("{count} of {} {cause}", arrivals.len()));
+
+        let people = self.scenario.size();
+        let mut causes = Vec::new();
+        if early > 0 {
+            causes.push(format!("{early} of {people} come too long before opening, at {opens}"));
+        }
+        if late > 0 {
+            causes.push(format!("{late} of {people} come after closing, at {}", self.goal.end()));
+        }
+        let best_percent = 100.0 - 100.0 * (early + late) as f64 / people as f64;
+        // Rounding down keeps it from looking as if it met the goal.
+        let best_percent = (10.0 * best_percent).floor() / 10.0;
         Ok(refusal!(
-            "no number of desks calls {:.1}% in time; the most is {:.1}%, since {}",
-            100.0 * share,
-            (10.0 * (100.0 - percent(early + late))).floor() / 10.0,
-            Vec::from_iter(causes).join(", and ")
+            "no number of desks calls {:.1}% in time; the most is {best_percent:.1}%, since {}",
+            100.0 * self.goal.share,
+            causes.join(", and ")
         ))
     }
 
-    /// The desks that each hour's arrivals keep busy on a mean day. The early count in the first.
+    /// How many desks each hour's arrivals keep busy on an average day. Those who come before
+    /// opening count in the first hour.
     fn loads(&self) -> Vec<f64> {
         let Scenario { arrivals, services, .. } = self.scenario;
-        let days = arrivals.chunk_by(|a, b| a.day() == b.day()).count() as f64;
-        let mut loads = vec![0.0; self.hours.len()];
+        let days = arrivals.chunk_by(|one, next| one.day() == next.day()).count() as f64;
+        let mut loads = vec![0.0; self.hour_starts.len()];
         for (arrival, service) in arrivals.iter().zip(services) {
-            let hour = self.hours[1..].partition_point(|&start| start <= arrival.since_midnight());
+            let time_of_day = arrival.since_midnight();
+            let hour = self.hour_starts[1..].partition_point(|&start| start <= time_of_day);
             loads[hour] += service.minutes() / Span::HOUR.minutes() / days;
         }
         loads
     }
 
-    /// Square-root staffing. A wide enough margin is a desk for everyone, which meets the goal.
-    fn with_least_margin(&self, pace: &Pace) -> Result<Vec<usize>> {
-        let (loads, most) = (self.loads(), self.scenario.arrivals.len());
-        let plan = |margin: f64| -> Vec<usize> {
-            let desks = |load: &f64| (load + margin * load.max(1.0).sqrt()).round() as usize;
-            loads.iter().map(|load| desks(load).clamp(1, most)).collect()
+    /// Square-root staffing: an hour gets its load plus `margin` times the square root of its load.
+    fn plan_with_margin(&self, loads: &[f64], margin: f64) -> Vec<usize> {
+        let desks_for = |&load: &f64| {
+            let desks = load + margin * load.max(1.0).sqrt();
+            (desks.round() as usize).clamp(1, self.scenario.size())
         };
-        let (mut low, mut high) = (-loads.iter().copied().fold(1.0, f64::max).sqrt(), 1.0);
-        while self.misses(&plan(high), pace)?.is_none() {
-            (low, high) = (high, 2.0 * high);
+        loads.iter().map(desks_for).collect()
+    }
+
+    /// Finds by bisection the least margin whose plan meets the goal, and returns that plan.
+    fn plan_with_least_margin(&self, pace: &Pace) -> Result<Vec<usize>> {
+        let loads = self.loads();
+        let plan = |margin| self.plan_with_margin(&loads, margin);
+        let total_desks = |margin| plan(margin).iter().sum::<usize>();
+
+        // This margin cancels even the highest load, which leaves one desk in every hour.
+        let highest_load = loads.iter().copied().fold(1.0, f64::max);
+        let mut low = -highest_load.sqrt();
+        let mut high = 1.0;
+        // This ends, since a wide enough margin is a desk for everyone.
+        while !self.meets_goal(&plan(high), pace)? {
+            low = high;
+            high *= 2.0;
         }
-        let total = |margin| plan(margin).iter().sum::<usize>();
-        while total(high) > total(low) + 1 && high - low > 1e-3 {
+        while total_desks(high) > total_desks(low) + 1 && high - low > MARGIN_PRECISION {
             let middle = f64::midpoint(low, high);
-            *if self.misses(&plan(middle), pace)?.is_some() { &mut high } else { &mut low } =
-                middle;
+            if self.meets_goal(&plan(middle), pace)? {
+                high = middle;
+            } else {
+                low = middle;
+            }
         }
         Ok(plan(high))
     }
 
-    fn trim(&self, mut plan: Vec<usize>, pace: &Pace) -> Result<Vec<usize>> {
-        // An hour that could not spare a desk is tried again only once no other can.
-        let (mut hours, mut is_every_hour) = (Vec::from_iter(0..plan.len()), true);
+    /// Removes desks one by one, and gives up on an hour the first time that it has none to spare.
+    /// Returns whether it removed any.
+    fn remove_spare_desks(&self, plan: &mut [usize], pace: &Pace) -> Result<bool> {
+        let mut hours: Vec<usize> = (0..plan.len()).collect();
+        let mut has_removed = false;
         loop {
             hours.retain(|&hour| plan[hour] > 1);
-            let misses = pace.share(&hours, self.scenario.arrivals.len(), |&hour, pace| {
-                let mut fewer = plan.clone();
-                fewer[hour] -= 1;
-                self.misses(&fewer, pace)
-            })?;
-            let spare = Vec::from_iter(
-                misses.iter().zip(&hours).filter_map(|(misses, &hour)| Some(((*misses)?, hour))),
-            );
-            match spare.iter().min() {
-                Some(&(_, hour)) => {
-                    plan[hour] -= 1;
-                    (hours, is_every_hour) = (spare.iter().map(|&(_, hour)| hour).collect(), false);
-                }
-                None if is_every_hour => return Ok(plan),
-                None => (hours, is_every_hour) = ((0..plan.len()).collect(), true),
-            }
+            let spare = self.spare_desks(plan, &hours, pace)?;
+            let Some(least_needed) = spare.iter().min() else { return Ok(has_removed) };
+            plan[least_needed.hour] -= 1;
+            has_removed = true;
+            hours = spare.iter().map(|desk| desk.hour).collect();
         }
+    }
+
+    /// Tries the plan with one desk fewer in each of `hours`, and keeps those that meet the goal.
+    fn spare_desks(&self, plan: &[usize], hours: &[usize], pace: &Pace) -> Result<Vec<SpareDesk>> {
+        let trials = pace.share(hours, self.scenario.size(), |&hour, pace| {
+            let mut fewer = plan.to_vec();
+            fewer[hour] -= 1;
+            let misses = self.misses(&fewer, pace)?;
+            Ok(misses.map(|misses_without_it| SpareDesk { misses_without_it, hour }))
+        })?;
+        Ok(trials.into_iter().flatten().collect())
     }
 }

@@ -1,0 +1,72 @@
+//! The columns of a log of visits, as the caller holds them.
+
+use crate::calendar::MAX_AGE;
+use crate::clinic_queue::flags::{MAX_FLAGS, bits};
+use crate::clinic_queue::{Flags, Policy, Precedence};
+use crate::error::{Error, Place, Result, refusal};
+use crate::pace::Pace;
+
+pub const UNKNOWN_AGE: u8 = u8::MAX;
+
+/// How a visit ended. A column holds it as a number, which is its index in [`Self::NAMES`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    Served,
+    Left,
+    Unserved,
+}
+
+impl Outcome {
+    pub const NAMES: [&str; 3] = ["served", "left", "unserved"];
+}
+
+/// Who came, as columns in order of arrival. They may come from a pickle, so none is trusted.
+#[derive(Clone, Copy)]
+pub struct Log<'a> {
+    /// Each person's row in the user's table, which is the one that an error names.
+    pub rows: &'a [u32],
+    /// Microseconds since 1970.
+    pub arrivals: &'a [f64],
+    /// The age in completed years, or [`UNKNOWN_AGE`].
+    pub years: &'a [u8],
+    /// The same age in days.
+    pub days: &'a [u16],
+    pub flags: &'a [Flags],
+    /// What each bit of `flags` stands for. A policy ignores the flags that it does not know.
+    pub flag_names: &'a [String],
+}
+
+impl Log<'_> {
+    /// Returns each person's group and each person's precedence.
+    pub fn classify(&self, policy: &Policy, pace: &Pace) -> Result<(Vec<u8>, Vec<Precedence>)> {
+        let people = self.rows.len();
+        let lengths = [self.arrivals.len(), self.years.len(), self.days.len(), self.flags.len()];
+        if lengths.iter().any(|&length| length != people) {
+            return Err(damaged());
+        }
+        // The log and the policy each number the flags in their own way.
+        let mut policy_flag_of_bit = [0; MAX_FLAGS];
+        for (flag, name) in policy_flag_of_bit.iter_mut().zip(self.flag_names) {
+            *flag = policy.find_flag(name).unwrap_or(0);
+        }
+        let groups = pace.map(0..people, |person| {
+            let mut flags = 0;
+            for bit in bits(self.flags[person]) {
+                flags |= policy_flag_of_bit[bit];
+            }
+            let years = self.years[person];
+            let known_years = (years <= MAX_AGE).then_some(years);
+            let group = policy.group(known_years, flags);
+            group.map_err(|error| error.at(Place::Row(self.rows[person] as usize)))
+        })?;
+        let precedences = pace.map(groups.iter().zip(self.days), |(&group, &days)| {
+            Ok(policy.precedence(group, days))
+        })?;
+        Ok((groups, precedences))
+    }
+}
+
+/// The error for columns that cannot belong to one log.
+pub(super) fn damaged() -> Error {
+    refusal!("these visits are damaged")
+}
