@@ -1,5 +1,7 @@
 //! Every long operation stops when asked to.
 
+use std::time::{Duration, Instant};
+
 use suavez::calendar::Day;
 use suavez::clinic_queue::{self, Batch, Policy, Queue, Rule};
 use suavez::clock::Span;
@@ -19,12 +21,9 @@ fn readers_stop() {
     let stop = Pace::new(&|| true);
     let clinic = |line: &str| format!("{MANY} 10/10/2018\n{}", line.repeat(MANY));
     for text in [clinic("1 01/01/2000\n"), clinic("1 2000-01-01 "), "\n".repeat(MANY)] {
-        assert_eq!(
-            clinic_queue::solve(&Text::new(&text).unwrap(), &stop)
-                .and_then(Output::into_bytes)
-                .err(),
-            STOPPED
-        );
+        let text = Text::new(&text).unwrap();
+        let output = clinic_queue::solve(&text, &stop).and_then(Output::into_bytes);
+        assert_eq!(output.err(), STOPPED);
     }
     for case in ["1\nraio\n2 3\n", "1 raio 2 3 ", "\n"] {
         assert_eq!(sbc::solve(&Text::new(&case.repeat(MANY)).unwrap(), &stop).err(), STOPPED);
@@ -37,8 +36,10 @@ fn readers_stop() {
 
 #[test]
 fn columns_stop() {
-    let (stop, rule) = (Pace::new(&|| true), Rule::new(Day(0), 6, 65).unwrap());
-    let (keys, mut ahead) = (vec![0; MANY], vec![0; MANY]);
+    let stop = Pace::new(&|| true);
+    let rule = Rule::new(Day(0), 6, 65).unwrap();
+    let keys = vec![0; MANY];
+    let mut ahead = vec![0; MANY];
     assert_eq!(rule.keys(&vec![0; MANY], &stop).err(), STOPPED);
     assert_eq!(clinic_queue::ranks(&keys, &mut ahead, &stop).err(), STOPPED);
 
@@ -55,29 +56,35 @@ fn columns_stop() {
 
 #[test]
 fn simulations_stop() {
-    let (stop, policy, ones) = (Pace::new(&|| true), Policy::brazil().unwrap(), vec![1.0; MANY]);
-    let (rows, years, days, flags) = (vec![0; MANY], vec![0; MANY], vec![0; MANY], vec![0; MANY]);
+    let stop = Pace::new(&|| true);
+    let policy = Policy::brazil().unwrap();
+    let ones = vec![1.0; MANY];
+    let precedences = vec![0; MANY];
+    let outcomes = vec![0; MANY];
     let log = Log {
-        rows: &rows,
+        rows: &vec![0; MANY],
         arrivals: &ones,
-        years: &years,
-        days: &days,
-        flags: &flags,
+        years: &vec![0; MANY],
+        days: &vec![0; MANY],
+        flags: &vec![0; MANY],
         flag_names: &[],
     };
     let scenario = || Scenario::new(log, &policy, &ones, &[], &Pace::uninterrupted()).unwrap();
     let goal = Goal { within: Some(30.0), share: 0.9, opens: Span::ZERO, closes: None };
 
-    assert_eq!(simulation::simulate(&policy, &rows, [&ones, &ones], 1, &stop).err(), STOPPED);
+    assert_eq!(
+        simulation::simulate(&policy, &precedences, [&ones, &ones], 1, &stop).err(),
+        STOPPED
+    );
     assert_eq!(scenario().replay(&Roster::constant(1).unwrap(), &stop).err(), STOPPED);
     assert_eq!(simulation::staffing(&scenario(), &goal, &stop).err(), STOPPED);
-    assert_eq!(simulation::passing(&ones, &ones, &years, &stop).err(), STOPPED);
+    assert_eq!(simulation::passing(&ones, &ones, &outcomes, &stop).err(), STOPPED);
 }
 
 #[test]
 fn shared_jobs_stop_on_every_thread() {
     let endless = |_: &u8, pace: &Pace| (0..).try_for_each(|_: u64| pace.advance(1));
-    let started = std::time::Instant::now();
-    let after_a_while = || started.elapsed().as_millis() > 20;
+    let started = Instant::now();
+    let after_a_while = || started.elapsed() > Duration::from_millis(20);
     assert_eq!(Pace::new(&after_a_while).share(&[0; 4], MANY, endless).err(), STOPPED);
 }

@@ -1,6 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| suavez_fuzz::check_reader(
-    suavez::clinic_queue::solve,
-    input
-));
+use suavez::clinic_queue::solve;
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| suavez_fuzz::check_reader(solve, input));

@@ -9,9 +9,8 @@ pub fn check_reader(solver: Solver, input: &[u8]) {
     let solve = |text: &Text| solver(text, &pace)?.into_bytes();
     match Text::decode(input, &pace).and_then(|text| solve(&text)) {
         Ok(output) => {
-            assert!(
-                str::from_utf8(&output).is_ok_and(|text| text.is_empty() || text.ends_with('\n'))
-            );
+            let printed = str::from_utf8(&output).expect("the output is UTF-8");
+            assert!(printed.is_empty() || printed.ends_with('\n'));
             // Padded lines miss every fast path, and must give the same answer.
             if let Ok(text) = str::from_utf8(input) {
                 let padded = text.replace("\r\n", "\n").replace('\n', " \r\n");
@@ -20,7 +19,8 @@ pub fn check_reader(solver: Solver, input: &[u8]) {
         }
         Err(Error::Input(refusal)) => {
             assert!(matches!(refusal.place, Some(Place::Line(line)) if line <= input.len() + 1));
-            assert!(refusal.message.len() < 1200 && !refusal.message.contains(char::is_control));
+            assert!(refusal.message.len() < 1200);
+            assert!(!refusal.message.contains(char::is_control));
         }
         Err(other) => panic!("{other:?}"),
     }

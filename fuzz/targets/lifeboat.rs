@@ -1,6 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| suavez_fuzz::check_reader(
-    suavez::lifeboat::solve,
-    input
-));
+use suavez::lifeboat::solve;
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| suavez_fuzz::check_reader(solve, input));

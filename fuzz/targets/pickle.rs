@@ -16,7 +16,7 @@ fn restore<T: Storable + PartialEq>(bytes: &[u8]) -> Option<T> {
 }
 
 libfuzzer_sys::fuzz_target!(|content: &[u8]| {
-    // With a right checksum, or nothing would get past it.
+    // The right checksum is added, or no input would get past that check.
     let bytes = &[content, &crc32fast::hash(content).to_le_bytes()].concat();
     restore::<Event>(bytes);
     restore::<News>(bytes);
@@ -30,7 +30,7 @@ libfuzzer_sys::fuzz_target!(|content: &[u8]| {
     }
 });
 
-/// They are called in the order of the table's positions.
+/// Checks that people are called in the order of the table's positions.
 fn serve_everyone(mut queue: Queue) {
     let pace = Pace::uninterrupted();
     assert!(queue.totals(&pace).is_ok());

@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| suavez_fuzz::check_reader(suavez::sbc::solve, input));
+use suavez::sbc::solve;
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| suavez_fuzz::check_reader(solve, input));
