@@ -78,7 +78,7 @@ fn simulations_stop() {
     );
     assert_eq!(scenario().replay(&Roster::constant(1).unwrap(), &stop).err(), STOPPED);
     assert_eq!(simulation::staffing(&scenario(), &goal, &stop).err(), STOPPED);
-    assert_eq!(simulation::passing(&ones, &ones, &outcomes, &stop).err(), STOPPED);
+    assert_eq!(simulation::overtaking(&ones, &ones, &outcomes, &stop).err(), STOPPED);
 }
 
 #[test]

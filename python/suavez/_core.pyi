@@ -48,7 +48,7 @@ __all__ = [
     "desk_hours",
     "folded",
     "lifeboat",
-    "passing",
+    "overtaking",
     "read_ages",
     "read_answers",
     "read_births",
@@ -457,7 +457,9 @@ def classify(people: People, policy: Policy) -> _Bytes:
 def replay(jobs: Sequence[tuple[Demand, _Desks]]) -> list[tuple[_Bytes, _Floats, _Bytes]]:
     """Return, for each demand and its desks, the groups, when each wait ended, and the outcomes."""
 
-def passing(arrived: _Floats, jobs: list[tuple[_Floats, _Bytes]]) -> list[list[NDArray[np.uint32]]]:
+def overtaking(
+    arrived: _Floats, jobs: list[tuple[_Floats, _Bytes]]
+) -> list[list[NDArray[np.uint32]]]:
     """Return `ahead` and `overtaken` for each job: when the waits ended, and the outcomes."""
 
 def staffing(

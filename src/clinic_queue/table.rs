@@ -17,7 +17,7 @@ pub struct Table<'a> {
     names: &'a [(Row, Arc<str>)],
     pub ahead: &'a [u32],
     /// How many times each person was pushed back.
-    pub overtaken: Vec<u32>,
+    pub pushed_back: Vec<u32>,
     pub states: Vec<State>,
     /// Someone who no longer waits has [`NO_POSITION`].
     pub positions: Vec<i64>,
@@ -45,8 +45,8 @@ pub struct GroupTotals {
     pub age: u64,
     pub ahead: u64,
     pub max_ahead: u32,
-    pub overtaken: u64,
-    pub max_overtaken: u32,
+    pub pushed_back: u64,
+    pub max_pushed_back: u32,
 }
 
 impl Queue {
@@ -58,7 +58,7 @@ impl Queue {
             days: &history.days,
             names: &history.names,
             ahead: &history.ahead,
-            overtaken: self.pushed_back(pace)?,
+            pushed_back: self.pushed_back(pace)?,
             states,
             positions,
             flags: &history.flags.cells,
@@ -115,8 +115,8 @@ impl Queue {
             group.age += u64::from(patient.years);
             group.ahead += u64::from(ahead);
             group.max_ahead = group.max_ahead.max(ahead);
-            group.overtaken += u64::from(pushed_back);
-            group.max_overtaken = group.max_overtaken.max(pushed_back);
+            group.pushed_back += u64::from(pushed_back);
+            group.max_pushed_back = group.max_pushed_back.max(pushed_back);
             pace.advance(1)?;
         }
         Ok(totals)

@@ -132,7 +132,7 @@ fn replay<'py>(
 
 /// Return `ahead` and `overtaken` for each job: when the waits ended, and the outcomes.
 #[pyfunction]
-fn passing<'py>(
+fn overtaking<'py>(
     py: Python<'py>,
     arrived: In<f64>,
     jobs: Vec<(In<f64>, In<u8>)>,
@@ -142,7 +142,7 @@ fn passing<'py>(
     let jobs = jobs.collect::<PyResult<Vec<_>>>()?;
     let counts = long_call(py, |pace| {
         pace.share(&jobs, arrived.len(), |(until, outcomes), pace| {
-            simulation::passing(arrived, until, outcomes, pace)
+            simulation::overtaking(arrived, until, outcomes, pace)
         })
     })?;
     Ok(counts
@@ -172,7 +172,7 @@ fn staffing(
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(classify, module)?)?;
     module.add_function(wrap_pyfunction!(desk_hours, module)?)?;
-    module.add_function(wrap_pyfunction!(passing, module)?)?;
+    module.add_function(wrap_pyfunction!(overtaking, module)?)?;
     module.add_function(wrap_pyfunction!(replay, module)?)?;
     module.add_function(wrap_pyfunction!(staffing, module)?)
 }

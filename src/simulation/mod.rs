@@ -18,7 +18,7 @@ mod staffing;
 
 pub use estimate::{Quote, estimate};
 pub use log::{Log, Outcome, UNKNOWN_AGE};
-pub use overtaking::{Overtaking, passing};
+pub use overtaking::{Overtaking, overtaking};
 pub use replay::Replay;
 pub use roster::Roster;
 pub use scenario::Scenario;

@@ -28,7 +28,7 @@ struct WaitEnd {
 }
 
 /// `arrivals` is as in a [`super::Log`], and `until` and `outcomes` are as in a [`super::Replay`].
-pub fn passing(
+pub fn overtaking(
     arrivals: &[f64],
     until: &[f64],
     outcomes: &[u8],

@@ -139,7 +139,9 @@ class Record:
         if not uncounted:
             return
         arrived = uncounted[0].people.arrived
-        counts = _core.passing(arrived, [(record.until, record.outcomes) for record in uncounted])
+        counts = _core.overtaking(
+            arrived, [(record.until, record.outcomes) for record in uncounted]
+        )
         for record, (ahead, overtaken) in zip(uncounted, counts, strict=True):
             record._calls = CallsWhileWaiting(ahead, overtaken)
 

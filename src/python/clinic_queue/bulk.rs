@@ -92,7 +92,7 @@ impl PyQueue {
         columns.set_item("name", text_list(py, table.names())?)?;
         columns.set_item("ahead", copied(table.ahead)?.into_pyarray(py))?;
         columns.set_item("flags", copied(table.flags)?.into_pyarray(py))?;
-        columns.set_item("overtaken", table.overtaken.into_pyarray(py))?;
+        columns.set_item("overtaken", table.pushed_back.into_pyarray(py))?;
         let states = collected(table.states.iter().map(|&state| state as u8))?;
         columns.set_item("state", states.into_pyarray(py))?;
         columns.set_item("position", table.positions.into_pyarray(py))?;
@@ -104,13 +104,14 @@ impl PyQueue {
         Ok(columns)
     }
 
-    /// Return the tally, and for each group its count, the sums of age, ahead and overtaken, and
-    /// the maxima of ahead and overtaken.
+    /// Return the tally, and for each group its count, the sums of age, ahead and pushed_back, and
+    /// the maxima of ahead and pushed_back.
     fn _totals(&self, py: Python<'_>) -> PyResult<([usize; 4], Vec<[u64; 6]>)> {
         let queue = self.0.snapshot(py);
         let groups = long_call(py, |pace| queue.totals(pace))?.into_iter().map(|group| {
-            let (max_ahead, max_overtaken) = (group.max_ahead.into(), group.max_overtaken.into());
-            [group.count, group.age, group.ahead, group.overtaken, max_ahead, max_overtaken]
+            let (max_ahead, max_pushed_back) =
+                (group.max_ahead.into(), group.max_pushed_back.into());
+            [group.count, group.age, group.ahead, group.pushed_back, max_ahead, max_pushed_back]
         });
         Ok((queue.tally(), groups.collect()))
     }
