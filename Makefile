@@ -4,10 +4,13 @@ VENV := .venv
 PROFILE := testing
 BIN := $(CURDIR)/$(VENV)/bin
 WHEELS := build/wheel-$(PROFILE)
-SOURCES := Cargo.toml Cargo.lock pyproject.toml THIRD-PARTY-NOTICES $(shell find src python ! -name '*.pyc' ! -name __pycache__)
+CORE := Cargo.toml Cargo.lock python/suavez/_core.pyi $(shell find src)
+SOURCES := $(CORE) pyproject.toml THIRD-PARTY-NOTICES $(shell find python ! -path '*/__pycache__*')
 PROGRAMS := $(wildcard tests/grading/solutions/*/*.rs)
 LOOSE_RUST := $(wildcard fuzz/targets/*.rs) $(PROGRAMS)
 export PYO3_PYTHON := $(BIN)/python
+# Without its cached bytecode, pytest rewrites every plugin again at each start.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test quick lint format bench run-bench fuzz clean
 
@@ -24,7 +27,7 @@ quick: lint
 	cargo test --locked --quiet
 	$(BIN)/pytest -n 2 --dist worksteal -ra -m "not slow"
 
-lint: $(VENV)/installed $(VENV)/extra-test
+lint: $(VENV)/installed $(VENV)/extra-test $(VENV)/stub-checked
 	cargo fmt --check
 	rustfmt --check --edition 2024 $(LOOSE_RUST)
 	cargo clippy --locked --all-targets --features python -- -D warnings
@@ -37,7 +40,11 @@ lint: $(VENV)/installed $(VENV)/extra-test
 	$(BIN)/mypy
 	PYTHONPATH=python $(BIN)/lint-imports --no-cache
 	! grep -rnE --include='*.py' '^ *(from|import) suavez( |$$)' python | grep -v 'import _core$$'
-	$(BIN)/python -m mypy.stubtest suavez._core
+
+# stubtest is slow, so it runs only when the core has changed. Run here, it would spoil mypy's cache.
+$(VENV)/stub-checked: $(CORE) $(VENV)/extra-test | $(VENV)/installed
+	cd build && $(BIN)/python -m mypy.stubtest suavez._core
+	touch $@
 
 format: $(VENV)/extra-test
 	cargo fmt

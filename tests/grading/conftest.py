@@ -1,8 +1,11 @@
+import io
+from functools import partial
+
 import pytest
 from tools import PAIRS, make_class, need
 
 from suavez.grading import judge
-from suavez.grading._running import sandbox
+from suavez.grading._running import building, programs, sandbox
 
 
 @pytest.fixture
@@ -20,3 +23,19 @@ def grade_sum(tmp_path):
 @pytest.fixture
 def no_sandbox(monkeypatch):
     monkeypatch.setattr(sandbox, "why_no_sandbox", lambda: "turned off")
+
+
+@pytest.fixture
+def run_as_functions(monkeypatch):
+    """Runs one-file Python programs in this process, for tests of the floors above running."""
+
+    def build(runner, source, *, lenient=False):
+        def solve(text):
+            lines = iter(text.splitlines())
+            output = io.StringIO()
+            exec(source.text, {"input": partial(next, lines), "print": partial(print, file=output)})
+            return output.getvalue()
+
+        return programs.function(solve, source.language)
+
+    monkeypatch.setattr(building, "build", build)

@@ -7,7 +7,7 @@ import pytest
 import wrong_programs
 from built import grade_one_case
 from support import run_command
-from tools import CPP, PAIRS, PRINT, READ, SUM, in_c, linux, make_class, need, verdicts
+from tools import CPP, PAIRS, PRINT, READ, SUM, grade_class, in_c, linux, make_class, need, verdicts
 from wrong_programs import HINTED, LISTED, UNLISTED
 
 from suavez.cli import main
@@ -77,11 +77,10 @@ def test_a_beginners_program(name):
         assert "17 of 17 cases pass" in strict.feedback
 
 
-def test_the_command_takes_lenient(tmp_path, monkeypatch):
-    monkeypatch.setattr("signal.signal", lambda *_: None)
+def test_the_command_takes_lenient(tmp_path):
     folder = make_class(tmp_path / "class", {"ana/a.py": f"print('Digite:')\n{SUM}"})
     exercise, out = make_class(tmp_path / "soma", PAIRS), tmp_path / "out"
-    assert main(["grade", str(folder), f"--out={out}", f"--problem={exercise}", "--lenient"]) == 0
+    assert grade_class(folder, out, f"--problem={exercise}", "--lenient").returncode == 0
     assert verdicts(out) == {("ana", "soma"): ("AC", 100)}
 
 
@@ -268,12 +267,7 @@ def lenient_runner():
         yield runner
 
 
-# Leniency goes by what a program prints, so the languages that are slow to build add nothing.
-WRONG = {
-    name: (right, *edits)
-    for name, (right, *edits) in (LISTED | HINTED | UNLISTED).items()
-    if right.endswith((".c", ".py"))
-}
+WRONG = LISTED | HINTED | UNLISTED
 
 
 @slow

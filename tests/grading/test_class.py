@@ -42,7 +42,7 @@ ADDS = {"wrong/adds.py": SUM}
 
 
 @pytest.fixture
-def grade(tmp_path):
+def grade(tmp_path, run_as_functions):
     """Grades those files, as a class, on `soma`. The reports are in tmp_path / "out"."""
 
     def run(files, *options):
@@ -183,7 +183,7 @@ def test_ctrl_c_writes_the_grades_so_far_and_leaves_nothing_running(tmp_path, jo
     assert not is_running(name)
 
 
-def test_one_broken_submission_costs_nobody_else(grade, tmp_path, monkeypatch):
+def test_one_broken_submission_costs_nobody_else(tmp_path, monkeypatch):
     judge_source = Judge.judge_source
 
     def breaking(judge, exercise, source, built):
@@ -200,7 +200,8 @@ def test_one_broken_submission_costs_nobody_else(grade, tmp_path, monkeypatch):
         "davi/soma.py": "# breaks",
         "eva/notes.txt": "",
     }
-    result = grade(files, "--lang", "pt")
+    options = "--problem", make_class(tmp_path / "soma", PAIRS), "--lang", "pt"
+    result = grade_class(make_class(tmp_path / "class", files), tmp_path / "out", *options)
     assert result.returncode == 1
     assert "Soma.py, soma.py" in result.stderr
     assert "RuntimeError: a fault of the grader's own" in result.stderr
@@ -223,7 +224,7 @@ def test_a_large_failing_input_is_only_in_its_file(grade, tmp_path):
         assert letters.read(f"{key}/soma.in").decode() == large
 
 
-def test_from_a_moodle_download_to_its_uploads(tmp_path):
+def test_from_a_moodle_download_to_its_uploads(tmp_path, run_as_functions):
     locked = ENGLISH.replace("{},100.00,Yes,\r\n", "{},100.00,No,\r\n")
     download = zipped(MOODLE | {"Eva_14_assignsubmission_file/a.py": SUM})
     make_class(tmp_path, {"notas.csv": locked.format("", "7"), "class.zip": download})

@@ -13,10 +13,20 @@ from types import SimpleNamespace
 
 import pytest
 from built import ROOMY, assert_adds, built, source_from
-from tools import PAIRS, PRINT, READ, SUM, in_c, linux, make_class, need_sandbox, read_grades
+from tools import (
+    PAIRS,
+    PRINT,
+    READ,
+    SUM,
+    grade_class,
+    in_c,
+    linux,
+    make_class,
+    need_sandbox,
+    read_grades,
+)
 
 from suavez import lifeboat
-from suavez.cli import main
 from suavez.grading import judge
 from suavez.grading._exercises.comparison import compare
 from suavez.grading._running import sandbox
@@ -161,8 +171,7 @@ def test_an_unreadable_student_folder(tmp_path, monkeypatch):
         return scandir(path)
 
     monkeypatch.setattr(os, "scandir", refuses)
-    monkeypatch.setattr("signal.signal", lambda *_: None)
-    assert main(["grade", str(folder), f"--out={tmp_path / 'out'}", f"--problem={exercise}"]) == 1
+    assert grade_class(folder, tmp_path / "out", f"--problem={exercise}").returncode == 1
     ana, bia = read_grades(tmp_path / "out").values()
     assert (ana["score"], bia["verdict"]) == (100, "ERROR")
     assert str(folder / "bia") in bia["feedback"]

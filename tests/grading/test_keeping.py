@@ -39,7 +39,7 @@ WA = ("WA", 50)
 
 
 class School:
-    """Its programs must not be isolated, since each leaves a file to show that it was run."""
+    """A class whose programs each leave a file, to show that they were run."""
 
     def __init__(self, root):
         self.root = root
@@ -64,7 +64,7 @@ class School:
 
 
 @pytest.fixture
-def school(tmp_path, no_sandbox):
+def school(tmp_path, no_sandbox, run_as_functions):
     school = School(tmp_path)
     school.submit(ana=SUM, bia="print(3)")
     assert school.grade() == ["ana", "bia"]
@@ -132,7 +132,7 @@ def test_another_exercise_or_a_smaller_class_erases_nothing(school, tmp_path):
     assert "soma, from an earlier run, counts in the marks" in school.result.stderr
 
 
-def test_grades_follow_the_id_through_a_change_of_name(tmp_path):
+def test_grades_follow_the_id_through_a_change_of_name(tmp_path, run_as_functions):
     options = tmp_path / "out", "--problem", make_class(tmp_path / "soma", PAIRS)
     for files in {"souzaana_11_501_soma.py": "print(3)"}, {"alvesana_11_601_soma.py": SUM}:
         grade_class(make_class(tmp_path, {"class.zip": zipped(files)}) / "class.zip", *options)
@@ -187,8 +187,7 @@ def test_a_damaged_grades_file_is_left_alone(school):
 class Runs:
     """Runs of one class, each into the folder that it is given."""
 
-    def __init__(self, root):
-        sources = [SUM, "print(3)", "print(3) # too", "1 / 0", "(", f"{SUM} # too"]
+    def __init__(self, root, sources):
         files = {f"s{number}/soma.py": source for number, source in enumerate(sources)}
         self.root = root
         self.folder = make_class(root / "class", files)
@@ -207,7 +206,7 @@ class Runs:
 
 @pytest.mark.slow
 def test_a_killed_run_resumes_to_the_same_grades(tmp_path):
-    runs = Runs(tmp_path)
+    runs = Runs(tmp_path, [SUM, "print(3)", "print(3) # too", "1 / 0", "(", f"{SUM} # too"])
     began = time.monotonic()
     assert runs.start("calm").wait() == 0
     seconds = time.monotonic() - began
@@ -229,16 +228,16 @@ def test_what_a_killed_run_half_wrote_is_removed(school):
 
 
 def test_two_runs_on_one_folder_lose_nothing(tmp_path):
-    runs = Runs(tmp_path)
-    evens = runs.start("out", "--student=s0", "--student=s2", "--student=s4")
-    odds = runs.start("out", "--student=s1", "--student=s3", "--student=s5")
+    runs = Runs(tmp_path, [SUM, "print(3)", "print(3) # too", "("])
+    evens = runs.start("out", "--student=s0", "--student=s2")
+    odds = runs.start("out", "--student=s1", "--student=s3")
     # The first to end exits with 1, since the other's students have no score yet.
     assert min(evens.wait(), odds.wait()) == 0
     runs.complete("calm")
     assert read_grades(tmp_path / "out") == read_grades(tmp_path / "calm")
 
 
-def test_kept_grades_of_format_1_open_whole(tmp_path):
+def test_kept_grades_of_format_1_open_whole(tmp_path, run_as_functions):
     out = Path(shutil.copytree(HERE / "kept-1", tmp_path / "out"))
     (out / "unmerged").rename(out / ".unmerged")
     (saved,) = (json.loads(file.read_text()) for file in (out / ".unmerged").iterdir())

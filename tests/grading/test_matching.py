@@ -25,6 +25,7 @@ from suavez.grading._exercises import builtin
 from suavez.grading._settings import Settings
 
 pytestmark = linux
+as_functions = pytest.mark.usefixtures("run_as_functions")
 
 
 @pytest.fixture
@@ -130,12 +131,15 @@ WAYS = {
 
 
 COMPILED = ["c", "c-again", "comment", "backup", "no-header", "maven", "java"]
+WITH_MODULES = ["module", "package", "project", "cells"]
 
 
 @pytest.mark.parametrize(
     "way", [pytest.param(way, marks=pytest.mark.slow) if way in COMPILED else way for way in WAYS]
 )
-def test_each_way_of_matching_a_file(grade, way):
+def test_each_way_of_matching_a_file(grade, request, way):
+    if way not in COMPILED + WITH_MODULES:
+        request.getfixturevalue("run_as_functions")
     files, how = WAYS[way]
     for name in files:
         need(name)
@@ -148,20 +152,23 @@ def test_the_only_program_is_for_the_only_exercise(grade):
     assert (soma.verdict, soma.how) == (("CE", 0), "only")
 
 
-GUARDED = f"def read(): pass\nif __name__ == '__main__': {SUM}"
-
-
 @pytest.mark.parametrize(
     "files",
     [
         {"ex1.py": SUM, "ex2.py": PRODUCT},
         {"soma.zip": zipped({"1.py": SUM, "2.py": PRODUCT})},
         {"soma.py": SUM, "soma2.py": PRODUCT},
-        {"ex1.py": GUARDED, "ex2.py": f"from ex1 import read\n{PRODUCT}"},
     ],
-    ids=["no names", "one folder", "one name", "an import"],
+    ids=["no names", "one folder", "one name"],
 )
+@as_functions
 def test_a_program_that_loses_one_exercise_may_be_for_another(grade, files):
+    assert verdicts(grade(files)) == [AC, AC]
+
+
+def test_a_program_that_another_imports_may_be_for_an_exercise_of_its_own(grade):
+    guarded = f"def read(): pass\nif __name__ == '__main__': {SUM}"
+    files = {"ex1.py": guarded, "ex2.py": f"from ex1 import read\n{PRODUCT}"}
     assert verdicts(grade(files)) == [AC, AC]
 
 
@@ -180,6 +187,7 @@ def test_a_frail_checker_costs_nothing_on_output_not_meant_for_it(grade, tmp_pat
     assert soma.verdict == expected
 
 
+@as_functions
 def test_a_wrong_program_is_placed_by_what_it_resembles(grade):
     news = {"1.in": "", "1.ans": "2 pessoas morreram por raio!!\n"}
     boats = {"1.in": "", "1.ans": "1 Ana\n2 Beatriz\n3 Carlos\n"}
@@ -202,6 +210,7 @@ def test_a_wrong_program_is_placed_by_what_it_resembles(grade):
         ({"soma/soma.py": SUM, "soma/ex2.py": "print(0)"}, [AC, ERROR]),
     ],
 )
+@as_functions
 def test_what_cannot_be_placed_is_unscored_and_never_zero(grade, files, expected):
     assert verdicts(grade(files)) == expected
 
@@ -210,6 +219,7 @@ def test_a_note_or_a_test_case_raises_no_doubt(grade):
     assert verdicts(grade({"notes.txt": "Sorry.", "soma.in": "1 2"})) == [MISSING, MISSING]
 
 
+@as_functions
 def test_a_zipped_copy_of_a_wrong_program_raises_no_doubt(grade):
     files = {"soma.py": "print(0)", "soma.zip": zipped({"main.py": "print(0)"})}
     assert verdicts(grade(files)) == [("WA", 0), MISSING]

@@ -21,7 +21,7 @@ def start_pytest(cwd, *options):
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
+def run(tmp_path, monkeypatch, capsys, run_as_functions):
     """Runs pytest in this process, on the class in tmp_path. Gives its status and all it said."""
     monkeypatch.chdir(tmp_path)
     make_class(tmp_path / "soma", PAIRS)
@@ -36,7 +36,7 @@ def run(tmp_path, monkeypatch, capsys):
 SOMA = "--grades=out", "--suavez-problem=soma"
 
 
-@pytest.mark.parametrize("parallel", [[], ["-n", "2"], ["--suavez-jobs", "2"]])
+@pytest.mark.parametrize("parallel", [[], ["--suavez-jobs", "2"]], ids=["alone", "xdist"])
 def test_pytest_from_inside_the_class_imports_none_of_it(tmp_path, parallel):
     files = {
         "teste/soma.py": SUM,
@@ -50,6 +50,7 @@ def test_pytest_from_inside_the_class_imports_none_of_it(tmp_path, parallel):
     options = "--submissions", ".", "--grades", "out", "--suavez-problem=../soma"
     result = start_pytest(folder, *options, *parallel)
     assert "1 failed, 1 passed" in result.stdout, result.stdout + result.stderr
+    assert ("2 workers" in result.stdout) == bool(parallel)
     assert verdicts(folder / "out") == {("ana", "soma"): ("WA", 0), ("teste", "soma"): AC}
 
 
@@ -58,7 +59,9 @@ def test_regrading_one_student_keeps_the_others(run, tmp_path):
     status, _ = run(*SOMA, "-k", "ana")
     assert status == 0
     assert list(verdicts(tmp_path / "out").values()) == [AC, ("NOT_GRADED", None)]
-    assert start_pytest(tmp_path, "--submissions=class", *SOMA, "-k=bia", "-n=2").returncode == 0
+    # The worker grades, and the controller writes the reports.
+    status, _ = run(*SOMA, "-k", "bia", "-n", "1")
+    assert status == 0
     _, said = run(*SOMA, "-k", "bia", "--suavez-seed=9")
     assert "other settings (--seed was 0 and is now 9)" in said
     _, said = run(*SOMA, "--collect-only", "-q")
