@@ -28,8 +28,12 @@ def no_sandbox(monkeypatch):
 @pytest.fixture
 def run_as_functions(monkeypatch):
     """Runs one-file Python programs in this process, for tests of the floors above running."""
+    real_build = building.build
 
     def build(runner, source, *, lenient=False):
+        if source.language is not runner.languages[".py"]:
+            return real_build(runner, source, lenient=lenient)
+
         def solve(text):
             lines = iter(text.splitlines())
             output = io.StringIO()

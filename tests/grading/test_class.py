@@ -22,7 +22,6 @@ from tools import (
     PRODUCTS,
     SUM,
     grade_class,
-    grade_class_in_new_process,
     is_running,
     linux,
     make_class,
@@ -34,6 +33,7 @@ from tools import (
 )
 
 from suavez.grading._judging.judge import Judge
+from suavez.grading._running import sandbox
 
 pytestmark = linux
 TRAP = "raise SystemExit('a file of the class was imported')"
@@ -245,14 +245,16 @@ def test_from_a_moodle_download_to_its_uploads(tmp_path, run_as_functions):
         assert "WA, 50/100" in letters.read("Ana Sá_12_assignsubmission_file/feedback.txt").decode()
 
 
-def test_without_bubblewrap(tmp_path):
+def test_without_bubblewrap(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setattr(sandbox, "why_no_sandbox", sandbox.why_no_sandbox.__wrapped__)  # uncached
     out = tmp_path / "out"
     folder = make_class(tmp_path / "class", {"ana/soma.py": SUM})
     options = folder, out, "--problem", make_class(tmp_path / "soma", PAIRS)
-    refused = grade_class_in_new_process(*options, "--require-sandbox", env={"PATH": ""})
+    refused = grade_class(*options, "--require-sandbox")
     assert (refused.returncode, out.exists()) == (2, False)
     assert "bubblewrap is not installed" in refused.stderr
-    assert "not isolated" in grade_class_in_new_process(*options, env={"PATH": ""}).stderr
+    assert "not isolated" in grade_class(*options).stderr
     assert "not isolated" in (out / "report.html").read_text(encoding="utf-8")
     assert verdicts(out) == {("ana", "soma"): AC}
 

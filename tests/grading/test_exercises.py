@@ -286,7 +286,7 @@ def test_no_program_sees_the_exercise(grade, tmp_path):
     assert grade({"1.in": "1 2", "1.ans": "3"}, copies).score == 0
 
 
-def test_mistakes_are_named_and_wrong_programs_grouped(tmp_path):
+def test_mistakes_are_named_and_wrong_programs_grouped(tmp_path, run_as_functions):
     subtracts = "a, b = map(int, input().split())\nprint(a - b)"
     minus = shell("# You subtract.\n# Add.\nread a b; echo $((a - b))")
     files = {"1.in": "1 2\n", "1.ans": "3\n", "wrong/minus.sh": minus}

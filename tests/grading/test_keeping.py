@@ -7,7 +7,9 @@ import resource
 import shutil
 import subprocess
 import sys
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -31,7 +33,10 @@ from tools import (
 )
 
 from suavez.grading import Grade
+from suavez.grading._classroom import pipeline
+from suavez.grading._classroom.plan import Plan
 from suavez.grading._classroom.store.records import Record
+from suavez.grading._settings import Settings
 
 pytestmark = linux
 HERE = Path(__file__).parent
@@ -184,41 +189,34 @@ def test_a_damaged_grades_file_is_left_alone(school):
     assert (school.out / "grades.json").read_text() == '{"format": 7}'
 
 
-class Runs:
-    """Runs of one class, each into the folder that it is given."""
-
-    def __init__(self, root, sources):
-        files = {f"s{number}/soma.py": source for number, source in enumerate(sources)}
-        self.root = root
-        self.folder = make_class(root / "class", files)
-        self.options = "--problem", make_class(root / "soma", PAIRS), "--jobs=2"
-
-    def start(self, out, *options):
-        command = [sys.executable, "-m", "suavez", "grade", self.folder, "--out", self.root / out]
-        env = os.environ | {"TMPDIR": str(self.root)}
-        return subprocess.Popen(
-            [*command, *self.options, *options], stdout=subprocess.DEVNULL, env=env
-        )
-
-    def complete(self, out):
-        assert grade_class(self.folder, self.root / out, *self.options).returncode == 0
+def numbered_class(folder, sources):
+    return make_class(folder, {f"s{number}/soma.py": text for number, text in enumerate(sources)})
 
 
 @pytest.mark.slow
 def test_a_killed_run_resumes_to_the_same_grades(tmp_path):
-    runs = Runs(tmp_path, [SUM, "print(3)", "print(3) # too", "1 / 0", "(", f"{SUM} # too"])
+    sources = [SUM, "print(3)", "print(3) # too", "1 / 0", "(", f"{SUM} # too"]
+    folder = numbered_class(tmp_path / "class", sources)
+    options = "--problem", make_class(tmp_path / "soma", PAIRS), "--jobs=2"
+
+    def start(out):
+        command = [sys.executable, "-m", "suavez", "grade", folder, "--out", out, *options]
+        env = os.environ | {"TMPDIR": str(tmp_path)}
+        return subprocess.Popen(command, stdout=subprocess.DEVNULL, env=env)
+
+    calm = tmp_path / "calm"
     began = time.monotonic()
-    assert runs.start("calm").wait() == 0
+    assert start(calm).wait() == 0
     seconds = time.monotonic() - began
     rng = random.Random(1)
     for turn in range(20):
-        out = f"out{turn}"
-        with runs.start(out) as process:
+        out = tmp_path / f"out{turn}"
+        with start(out) as process:
             time.sleep(rng.uniform(0.2, 1) * seconds)
             process.kill()
-        runs.complete(out)
+        assert grade_class(folder, out, *options).returncode == 0
         for name in "grades.json", "marks.csv", "feedback/s1.txt":
-            assert (tmp_path / out / name).read_text() == (tmp_path / "calm" / name).read_text()
+            assert (out / name).read_text() == (calm / name).read_text()
 
 
 def test_what_a_killed_run_half_wrote_is_removed(school):
@@ -227,13 +225,23 @@ def test_what_a_killed_run_half_wrote_is_removed(school):
     assert not list(school.out.rglob(".partial-*"))
 
 
-def test_two_runs_on_one_folder_lose_nothing(tmp_path):
-    runs = Runs(tmp_path, [SUM, "print(3)", "print(3) # too", "("])
-    evens = runs.start("out", "--student=s0", "--student=s2")
-    odds = runs.start("out", "--student=s1", "--student=s3")
-    # The first to end exits with 1, since the other's students have no score yet.
-    assert min(evens.wait(), odds.wait()) == 0
-    runs.complete("calm")
+def test_two_runs_on_one_folder_lose_nothing(tmp_path, run_as_functions):
+    folder = numbered_class(tmp_path / "class", [SUM, "print(3)", "print(3) # too", "1 / 0"])
+    exercise = make_class(tmp_path / "soma", PAIRS)
+    together = threading.Barrier(2, timeout=60)
+
+    def grade(students):
+        plan = Plan(problem=[str(exercise)], student=students)
+        with pipeline.prepared(folder, tmp_path / "out", Settings(), plan) as run:
+            pipeline.start(run)
+            together.wait()  # neither has seen a grade of the other's
+            pipeline.grade_all(run, on_graded=lambda record: None)
+        together.wait()  # both write the reports at once
+        pipeline.finish(run)
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(grade, [["s0", "s2"], ["s1", "s3"]]))
+    assert grade_class(folder, tmp_path / "calm", "--problem", exercise).returncode == 0
     assert read_grades(tmp_path / "out") == read_grades(tmp_path / "calm")
 
 

@@ -180,9 +180,15 @@ def test_a_program_that_another_imports_may_be_for_an_exercise_of_its_own(grade)
         ({"soma.py": f"print(end='N: ')\n{SUM}"}, AC),
     ],
 )
+@as_functions
 def test_a_frail_checker_costs_nothing_on_output_not_meant_for_it(grade, tmp_path, files, expected):
-    checker = "import sys\nsys.exit(43 - (int(input()) == int(open(sys.argv[2]).read())))"
-    make_class(tmp_path, {"soma/checker.py": checker})
+    checker = """#!/bin/sh
+read output
+case $output in *[!0-9]*) exit 1 ;; esac
+[ "$output" = "$(cat "$2")" ] && exit 42
+exit 43
+"""
+    make_class(tmp_path, {"soma/checker.sh": checker})
     soma, _ = grade(files, lenient=True)
     assert soma.verdict == expected
 

@@ -3,7 +3,6 @@
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
 from tools import PAIRS, SUM, grade_class, linux, make_class
 
 pytestmark = [linux, pytest.mark.slow]
@@ -11,6 +10,8 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 
 def test_sorting_filtering_and_text_that_stays_text(tmp_path):
+    from playwright.sync_api import sync_playwright  # here, so that `make quick` need not import it
+
     if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
         pytest.skip("Chromium is not installed")
     source = f"print(3) # </pre><script>alert(1)</script>{MARKUP}"

@@ -2,65 +2,63 @@
 
 import os
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+from support import run_python
 from tools import AC, PAIRS, PRODUCT, PRODUCTS, SUM, linux, make_class, verdicts
 
 pytestmark = linux
 TRAP = "raise SystemExit('a file of the class was imported')"
 # Other plugins, and rewriting the asserts in each, would only slow the start.
 QUICK_START = "-p", "no:hypothesispytest", "-p", "no:anyio", "--assert=plain"
-
-
-def start_pytest(cwd, *options):
-    command = [Path(sys.executable).with_name("pytest"), *QUICK_START, *options]
-    return subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8")
+SOMA = "--grades=out", "--suavez-problem=soma"
+NOT_GRADED = ("NOT_GRADED", None)
 
 
 @pytest.fixture
 def run(tmp_path, monkeypatch, capsys, run_as_functions):
-    """Runs pytest in this process, on the class in tmp_path. Gives its status and all it said."""
+    """Runs pytest in this process, by default on tmp_path / "class".
+
+    Gives its exit status, and all that it said.
+    """
     monkeypatch.chdir(tmp_path)
     make_class(tmp_path / "soma", PAIRS)
 
-    def run_pytest(*options):
-        status = pytest.main([*QUICK_START, "--capture=no", "--submissions=class", *options])
+    def run_pytest(*options, submissions="class"):
+        status = pytest.main([*QUICK_START, "--capture=no", "--submissions", submissions, *options])
         return status, "".join(capsys.readouterr())
 
     return run_pytest
 
 
-SOMA = "--grades=out", "--suavez-problem=soma"
-
-
-@pytest.mark.parametrize("parallel", [[], ["--suavez-jobs", "2"]], ids=["alone", "xdist"])
-def test_pytest_from_inside_the_class_imports_none_of_it(tmp_path, parallel):
+def test_from_inside_the_class_it_imports_nothing_and_keeps_other_grades(
+    run, tmp_path, monkeypatch
+):
     files = {
         "teste/soma.py": SUM,
         "teste/conftest.py": TRAP,
         "teste/test_x.py": TRAP,
         "ana/soma.py": "",
+        "bia/soma.py": SUM,
         "conftest.py": TRAP,
     }
     folder = make_class(tmp_path / "class", files)
-    make_class(tmp_path / "soma", PAIRS)
-    options = "--submissions", ".", "--grades", "out", "--suavez-problem=../soma"
-    result = start_pytest(folder, *options, *parallel)
-    assert "1 failed, 1 passed" in result.stdout, result.stdout + result.stderr
-    assert ("2 workers" in result.stdout) == bool(parallel)
-    assert verdicts(folder / "out") == {("ana", "soma"): ("WA", 0), ("teste", "soma"): AC}
+    monkeypatch.chdir(folder)
+    options = "--grades=out", "--suavez-problem=../soma"
+    _, said = run(*options, "-k", "bia", submissions=".")
+    assert "1 passed, 2 deselected" in said
+    assert list(verdicts(folder / "out").values()) == [NOT_GRADED, AC, NOT_GRADED]
+    # The workers grade, and the controller writes the reports.
+    _, said = run(*options, "-k", "not bia", "--suavez-jobs", "2", submissions=".")
+    assert "2 workers" in said
+    assert "1 failed, 1 passed" in said
+    assert list(verdicts(folder / "out").values()) == [("WA", 0), AC, AC]
 
 
-def test_regrading_one_student_keeps_the_others(run, tmp_path):
+def test_a_refused_run_and_a_listing_change_no_grade(run, tmp_path):
     make_class(tmp_path / "class", {"ana/soma.py": SUM, "bia/soma.py": SUM})
-    status, _ = run(*SOMA, "-k", "ana")
-    assert status == 0
-    assert list(verdicts(tmp_path / "out").values()) == [AC, ("NOT_GRADED", None)]
-    # The worker grades, and the controller writes the reports.
-    status, _ = run(*SOMA, "-k", "bia", "-n", "1")
+    status, _ = run(*SOMA)
     assert status == 0
     _, said = run(*SOMA, "-k", "bia", "--suavez-seed=9")
     assert "other settings (--seed was 0 and is now 9)" in said
@@ -72,13 +70,13 @@ def test_regrading_one_student_keeps_the_others(run, tmp_path):
 def test_a_partial_run_keeps_other_exercises_and_notices_new_cases(run, tmp_path):
     make_class(tmp_path / "class", {"ana/soma.py": SUM, "ana/vezes.py": PRODUCT})
     make_class(tmp_path / "vezes", PRODUCTS)
-    make_class(tmp_path, {"soma/solution.py": SUM, "x/soma/a.in": "4 4\n"})
+    make_class(tmp_path, {"x/soma/a.in": "4 4\n", "x/soma/a.ans": "8\n"})
     options = *SOMA, "--suavez-extra-cases=x"
     run(*options, "--suavez-problem=vezes")
     status, _ = run(*options, "-k", "ana")
     assert status == 0
     assert list(verdicts(tmp_path / "out").values()) == [AC, AC]
-    make_class(tmp_path, {"x/soma/b.in": "5 5\n"})
+    make_class(tmp_path, {"x/soma/b.in": "5 5\n", "x/soma/b.ans": "10\n"})
     _, said = run(*options, "-k", "ana")
     assert "other settings (--extra-cases changed)" in said
 
@@ -115,6 +113,7 @@ def test_little_is_imported():
     assert "suavez.grading._plugin" in sys.modules
     assert not {"numpy", "jinja2", "rich", "suavez.grading._judging"} & set(sys.modules)
 """
-    result = start_pytest(make_class(tmp_path, {"test_x.py": test}))
+    make_class(tmp_path, {"test_x.py": test})
+    result = run_python("-m", "pytest", *QUICK_START, cwd=tmp_path, text=True)
     assert "1 passed" in result.stdout
     assert "suavez:" not in result.stdout

@@ -66,7 +66,7 @@ class Rules(Generic[Row]):
             titles={"en": self.name, "pt": self.portuguese_name},
             aliases=[self.portuguese_name],
             fingerprint=self.name,
-            cases=self._cases_of_seed(settings.seed),
+            cases=once(lambda: self._cases_of_seed(settings.seed)),
             check=self._check,
             limits=partial(with_allowance, settings),
             solve=self.solve,
@@ -96,14 +96,9 @@ class Rules(Generic[Row]):
         return None
 
     @cached_property
-    def _cases_of_seed(self) -> Callable[[int], Callable[[], list[Case]]]:
+    def _cases_of_seed(self) -> Callable[[int], list[Case]]:
         """Cases are slow to make and take much memory, so those of the latest seed are kept."""
-
-        @lru_cache(maxsize=1)
-        def cases_of_seed(seed: int) -> Callable[[], list[Case]]:
-            return once(lambda: self._make_cases(seed))
-
-        return cases_of_seed
+        return lru_cache(maxsize=1)(self._make_cases)
 
     def _make_cases(self, seed: int) -> list[Case]:
         cases = []
