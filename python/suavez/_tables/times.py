@@ -123,6 +123,11 @@ def length(value: Any, what: str) -> float:
     return minutes
 
 
+def as_micros(minutes: Floats) -> Floats:
+    """Return lengths to the nearest microsecond."""
+    return np.floor(minutes * MINUTE + 0.5)
+
+
 def is_one_value(value: Any) -> bool:
     return isinstance(value, str) or not isinstance(value, Iterable)
 

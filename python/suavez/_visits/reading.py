@@ -11,7 +11,7 @@ from suavez import _core
 from suavez._policy import Policy
 from suavez._tables.columns import Column, column
 from suavez._tables.reading import check_lengths, flag_column
-from suavez._tables.times import MINUTE, Floats, TimeColumn, lengths, time_column
+from suavez._tables.times import MINUTE, Floats, TimeColumn, as_micros, lengths, time_column
 from suavez._visits.record import LEFT, SERVED, UNSERVED, Ages, Record, checked_services
 
 
@@ -28,8 +28,7 @@ def read(columns: dict[str, Any], policy: Policy) -> Record:
         given = lengths(columns["service"], "service time")
         check_lengths({"arrived": arrived, "service": given})
         services = np.where(np.isnan(given), services, given)
-        given_micros = np.floor(given * MINUTE + 0.5)
-        ended = np.where(np.isnan(ended), called + given_micros, ended)
+        ended = np.where(np.isnan(ended), called + as_micros(given), ended)
 
     if columns["called"] is None:
         outcomes = np.full(len(arrived), UNSERVED)

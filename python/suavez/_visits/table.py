@@ -4,8 +4,9 @@ To add a column, add a line to the dict in `visits_table`, and describe it in do
 
 If the column cannot be worked out from what a `Record` keeps, first give `Record` a field for it.
 `Record.of` fills the fields for a log that is read or generated, and `scenarios.replay` for one
-that is replayed. `pickling` stores them. To read the column from a user's frame, give
-`Visits.from_frame` an argument that names it, and read it in `reading.read`.
+that is replayed. `pickling` stores them, as arrays of numbers, so text is kept as codes with a
+list of names. To read the column from a user's frame, give `Visits.from_frame` an argument that
+names it, and read it in `reading.read`.
 """
 
 import numpy as np
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 
 from suavez._core import OUTCOMES, UNKNOWN_AGE
 from suavez._tables.frames import Labels, Table, with_gaps
-from suavez._tables.times import MINUTE, as_datetimes
+from suavez._tables.times import MINUTE, as_datetimes, as_micros
 from suavez._visits.record import SERVED, Record
 
 
@@ -29,7 +30,7 @@ def visits_table(record: Record, count: int | None = None) -> Table:
     services = record.services[places]
     called = np.where(outcomes == SERVED, record.until[places], np.nan)
     if record.ended is None:
-        ended = called + np.floor(services * MINUTE + 0.5)  # to the nearest microsecond
+        ended = called + as_micros(services)
     else:
         ended = record.ended[places]
     calls = record.calls_while_waiting()

@@ -34,7 +34,7 @@ def _exercise_for(file: Path, source: Source, catalog: Catalog, fitter: Fitter) 
     """Matches the program as in a class, where the name of its folder counts too."""
     folder_and_name = "/".join(file.resolve().parts[-2:])
     program = FoundProgram(source, (folder_and_name,), is_part=False)
-    exercises = catalog.asked or catalog.known
+    exercises = catalog.wanted
     placement = place([program], exercises, exercises, fitter.fit)
     if not placement.matches:
         advice = f"{file}: say which exercise it is for, with --problem"

@@ -52,7 +52,7 @@ class ClassRun:
     gradebook: Gradebook | None
     weights: Weights
     fits: Mapping[str, float]
-    """What matching found out by running programs."""
+    """How well programs did on samples in this run's matching; see `Fitter`."""
     store: GradesFolder | NoFolder
     kept: Kept
     """What the store held before this run."""
@@ -79,7 +79,7 @@ def prepared(
     """Reads and matches the class. Raises SetupError for whatever would spoil the run.
 
     `is_partial` says that the caller will grade only some works, whether or not they changed.
-    `fits` are those that another process has measured for the same class.
+    `fits` is the field of that name from another process's run of the same class.
     Leaving the block ends every program that is still running.
     """
     submissions = submissions.resolve()
@@ -127,6 +127,7 @@ def prepared(
         if out:
             told += notices.from_earlier_runs(out, kept, roster, weights, gradebook)
 
+        grades_again = plan.fresh or is_partial
         yield ClassRun(
             plan=plan,
             basis=basis,
@@ -137,7 +138,7 @@ def prepared(
             store=store,
             kept=kept,
             chosen=[work for work in roster.works.values() if work.student.key in keys],
-            done=set() if plan.fresh or is_partial else _still_holding(kept, roster, basis),
+            done=set() if grades_again else _still_holding(kept, roster, basis),
             notices=told,
             runner=runner,
             judge=judge,

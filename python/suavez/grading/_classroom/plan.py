@@ -67,7 +67,7 @@ def read_weights(text: str, catalog: Catalog, kept: Collection[str]) -> dict[str
 
 
 def _exercise_meant(name: str, catalog: Catalog, kept: Collection[str]) -> str | None:
-    if exercise := named(name, catalog.asked or catalog.known):
+    if exercise := named(name, catalog.wanted):
         return exercise.name
     # It may be an alias of an exercise that only an earlier run graded.
     if exercise := named(name, catalog.known):

@@ -56,6 +56,11 @@ class Catalog:
         else:
             self.known = [extended[exercise] for exercise in unhidden + own]
 
+    @property
+    def wanted(self) -> list[Exercise]:
+        """The exercises to grade: those that were asked for, or else any that is known."""
+        return self.asked or self.known
+
 
 def _find_all(
     runner: Runner, problems: Sequence[Problem], built_in: Sequence[Exercise]
@@ -81,8 +86,9 @@ def _find_all(
 
 def _refuse_namesakes(exercises: Sequence[Exercise]) -> None:
     names = [folded(exercise.name) for exercise in exercises]
-    if len(set(names)) < len(names):
-        raise SetupError(f"two exercises are called {max(names, key=names.count)}; rename one")
+    for name in names:
+        if names.count(name) > 1:
+            raise SetupError(f"two exercises are called {name}; rename one")
 
 
 def _load(runner: Runner, path: Path) -> Exercise:

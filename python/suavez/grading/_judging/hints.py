@@ -14,21 +14,20 @@ from suavez.grading._judging.attempt import Attempt
 from suavez.grading._judging.diagnostics import Finding, Place
 from suavez.grading._judging.feedback import Note
 from suavez.grading._messages import Message, Writer
-from suavez.grading._running.process import Outcome
+from suavez.grading._running.process import SIGNALLED, Outcome
 from suavez.grading._running.sources import bare_code
 
 _MOST_FINDINGS = 3
 _MANY_ROWS = 1000
 _MOST_BYTES_TO_RETRY_A_TIMEOUT = 4096
 _MOST_PROBE_SECONDS = 1
-_FIRST_SIGNAL_STATUS = 128
 _CAUSE_BY_PROBE = {"opens": "file", "fflush": "fflush", "fgets": "fgets", "endless": "endless"}
 _SEEN = b"suavez: seen"
 """What a probe prints when it sees what it looks for."""
 
 
 def hints(writer: Writer, attempt: Attempt, failure: Trial, *, is_named: bool) -> list[Note]:
-    """A named mistake explains the output, so beside one only what points at a line is told."""
+    """Where a known mistake was named, gives only the hints that point at a line."""
     files = attempt.program.files
     source = "\n".join(decode_lossy(text) for text in files.values())
     notes = []
@@ -121,7 +120,7 @@ def _what_lenience_would_forgive(
         yield Message("hint.prompt", {"prompt": forgiven.first_prompt})
         if status:
             yield Message("hint.also_exit")
-    elif status < _FIRST_SIGNAL_STATUS and re.search(r"^void main", source, re.MULTILINE):
+    elif status < SIGNALLED and re.search(r"^void main", source, re.MULTILINE):
         yield Message("hint.void_main")
     else:
         yield Message("hint.right_then_exit")
@@ -150,7 +149,7 @@ def _shows_the_cause(probe: str, outcome: Outcome, attempt: Attempt, failure: Tr
         return True
     if probe == "endless":
         return False
-    # With its files it at least gets as far as printing.
+    # It prints only under this probe, so failing to open a file was the cause.
     if probe == "opens" and outcome.stdout and not failure.outcome.stdout:
         return True
     try:

@@ -16,9 +16,9 @@ from suavez.grading._judging.judgement import Judgement
 from suavez.grading._memo import digest
 from suavez.grading._messages import Writer
 from suavez.grading._running.building import CompileError
-from suavez.grading._running.process import Limits, Outcome
+from suavez.grading._running.process import SIGNALLED, Limits, Outcome
 
-_SIGNAL_BY_STATUS = {128 + number: number.name for number in signal.Signals}
+_SIGNAL_BY_STATUS = {SIGNALLED + number: number.name for number in signal.Signals}
 _BEHAVIOUR_DIGITS = 8
 # Such as /tmp/ccX1yZ9a.o, a name that changes from run to run.
 _TEMPORARY_OBJECT = re.compile(rb"\S*/cc\w{6}\.o: ")

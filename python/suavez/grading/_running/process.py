@@ -15,8 +15,9 @@ from suavez.grading._running.machine import check_room, check_system
 
 OUTPUT_BYTES = 16 << 20
 
-_SIGNALLED = 128
-_KILLED = _SIGNALLED + 9
+SIGNALLED = 128
+"""Death by signal n has the exit status `SIGNALLED + n`, as the sandbox reports it."""
+_KILLED = SIGNALLED + 9
 _FULL_DISK_BYTES = 256 << 10
 """With less room than this after a run, the program's output may have been cut short."""
 _COMPLAINT_LENGTH = 400
@@ -45,7 +46,7 @@ class Outcome:
     stdout: bytes
     stderr: bytes = b""
     status: int = 0
-    """The exit status. Death by signal n is 128 + n, as the sandbox reports it."""
+    """The exit status."""
     limit: str | None = None
     """The limit that it went over: time, memory, output or processes."""
     cpu: float = 0
@@ -120,7 +121,7 @@ class Launcher:
         )
         status, limit = reply["status"], reply["limit"]
         if status < 0:  # it is the signal's number, negated
-            status = _SIGNALLED - status
+            status = SIGNALLED - status
         if limit == "starved":
             raise MachineFault("this machine is too busy to time a program")
         if status == _KILLED and not limit:

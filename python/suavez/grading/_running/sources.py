@@ -194,14 +194,20 @@ def _needed_by(entry: _File, files: list[_File]) -> list[_File]:
     candidates = [file for file in files if _can_join(file, entry)]
     modules = {file.module for file in candidates}
     chosen = [entry]
-    for file in chosen:  # the list grows as it is read
+    unread = [entry]
+    while unread:
+        file = unread.pop(0)
         for module in sorted(file.imports & modules):
             namesakes = [other for other in candidates if other.module == module]
-            chosen += [other for other in _nearest(namesakes, to=file) if other not in chosen]
-        if file is chosen[-1]:  # every import has been followed
+            imported = [other for other in _nearest(namesakes, to=file) if other not in chosen]
+            chosen += imported
+            unread += imported
+        if not unread:
+            # Every import has been followed. One more file may define a name that is lacking.
             lacking = _used_but_not_defined(chosen)
             definers = [other for other in candidates if other.defines & lacking]
-            chosen += _nearest(definers, to=entry)[:1]
+            unread = _nearest(definers, to=entry)[:1]
+            chosen += unread
     return chosen[1:]
 
 

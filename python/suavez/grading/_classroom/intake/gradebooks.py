@@ -1,6 +1,8 @@
 """A Moodle worksheet or a Canvas export: whom it lists, and where each one's mark goes.
 
-To add a system, write a function like `_canvas_columns`, and let `_system_of` know its titles.
+To add a system, write a function like `_canvas_columns`, list it in `_COLUMNS`, and let
+`_system_of` and `_NAME` know its titles. Both systems here have numbers for ids: `read_gradebook`
+and `_lines` go by an id's digits, and must change for one that has user names.
 """
 
 import re
@@ -155,17 +157,20 @@ def _moodle_columns(sheet: Sheet, assignment: str | None) -> _Columns:
 def _canvas_columns(sheet: Sheet, assignment: str | None) -> _Columns:
     id_column = sheet.column("id")
     mark_column = _canvas_assignment(sheet, assignment)
-    # The row "Points Possible" is known in any language as the first with a number and no id.
-    for row in sheet.rows:
-        points = text_at(row, mark_column)
-        if not text_at(row, id_column) and _NUMBER.fullmatch(points):
-            break
-    else:
-        raise ValueError("it has no Points Possible for that assignment, so its scale is not known")
+    points = _points_possible(sheet, id_column, mark_column)
     return _Columns(id=id_column, mark=mark_column, maximum=lambda row: points)
 
 
 _COLUMNS = {"moodle": _moodle_columns, "canvas": _canvas_columns}
+
+
+def _points_possible(sheet: Sheet, id_column: int, mark_column: int) -> str:
+    """That row is known, in any language, as the first with a number and no id."""
+    for row in sheet.rows:
+        points = text_at(row, mark_column)
+        if not text_at(row, id_column) and _NUMBER.fullmatch(points):
+            return points
+    raise ValueError("it has no Points Possible for that assignment, so its scale is not known")
 
 
 def _canvas_assignment(sheet: Sheet, wanted: str | None) -> int:

@@ -101,6 +101,7 @@ class _Reader:
         doubts = list(self._doubts)
         if not programs:
             # With no program, the work may be in a PDF, a photograph or a lone header.
+            # Any Python file that is left is only a test or a set-up script.
             suspects = [path for path in self._other_paths if extension(path) in _DOCUMENTS]
             suspects += [path for path in self._sources if not path.endswith(".py")]
             doubts += [Doubt(path, "format") for path in suspects]
@@ -121,12 +122,16 @@ class _Reader:
         self._source_bytes += sum(len(source) for source in sources.values())
         if len(self._sources) >= _MOST_SOURCES or self._source_bytes > _MOST_SOURCE_MEGABYTES << 20:
             raise _TooManySources
-        for path, source in sources.items():
-            # Canvas lets a student upload two different files of one name.
-            while path in self._sources and self._sources[path] != source:
-                path = f"_/{path}"
+        for wanted_path, source in sources.items():
+            path = self._free_path(wanted_path, source)
             self._sources[path] = source
             self.paths.append(path)
+
+    def _free_path(self, path: str, source: bytes) -> str:
+        """Canvas allows two different files of one name. The second goes in a made-up folder."""
+        while path in self._sources and self._sources[path] != source:
+            path = f"_/{path}"
+        return path
 
     def _add_other(self, file: File) -> None:
         self.paths.append(file.path)
@@ -141,7 +146,8 @@ class _Reader:
 def _read_sources(file: File) -> dict[str, bytes]:
     assert file.read is not None
     if file.size > most_bytes(file.path):
-        # It is refused whatever it holds, so blanks just past the limit stand in for it.
+        # It is not worth reading. Blanks past the limit get the same verdict: CE for a source,
+        # which `build` refuses by its length, and ERROR for a notebook, which they are not.
         return sources_in(file.path, b" " * (SOURCE_BYTES + 1))
     return sources_in(file.path, file.read())
 

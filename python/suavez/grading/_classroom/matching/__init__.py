@@ -43,7 +43,7 @@ def match_class(
     submissions = [read_submission(student.files, languages) for student in students]
 
     def placed(submission: Submission) -> Placement:
-        return place(submission.programs, catalog.known, catalog.asked or catalog.known, fitter.fit)
+        return place(submission.programs, catalog.known, catalog.wanted, fitter.fit)
 
     placements = list(pool.map(placed, submissions))
     exercises = catalog.asked or _sent_or_required(catalog.known, placements, required)

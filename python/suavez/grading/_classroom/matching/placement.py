@@ -32,7 +32,7 @@ class Placement:
     unplaced: Sequence[FoundProgram]
     """The programs that may be for an exercise with no match."""
 
-    def offering(self, program: FoundProgram, exercise: Exercise, how: How) -> "Placement":
+    def with_candidate(self, program: FoundProgram, exercise: Exercise, how: How) -> "Placement":
         """A surer claim replaces the exercise's match, and an equally sure one joins it."""
         match = self.matches.get(exercise)
         if match is None or how < match.how:
@@ -44,7 +44,7 @@ class Placement:
     def with_match(self, exercise: Exercise, match: Match) -> "Placement":
         return replace(self, matches={**self.matches, exercise: match})
 
-    def counting_as_placed(self, programs: Collection[FoundProgram]) -> "Placement":
+    def without_unplaced(self, programs: Collection[FoundProgram]) -> "Placement":
         return replace(self, unplaced=[other for other in self.unplaced if other not in programs])
 
     def matched_programs(self) -> list[FoundProgram]:
@@ -59,19 +59,21 @@ def place(
 ) -> Placement:
     """A name may point to any `known` exercise. Only the `wanted` ones are looked for further."""
     placement = _by_names(programs, known)
-    placement = _narrowed(placement, programs, wanted, fit)
-    unmatched = [exercise for exercise in wanted if exercise not in placement.matches]
-    if not unmatched:
+    placement = _with_ties_broken(placement, programs, wanted, fit)
+    without_program = [exercise for exercise in wanted if exercise not in placement.matches]
+    if not without_program:
         return placement
     if only := by_the_only_choice(placement, wanted):
         return only
-    # A program that lost its name to another, or that another imports, may still be for one.
+
+    # Some exercise is still without a program, so every program left over is tried on the samples.
+    # Even one that lost its name to another, or that another imports, may be the one.
     matched = placement.matched_programs()
     leftovers = [program for program in programs if program.starts and program not in matched]
-    placement = _doubting_folders(placement, leftovers, known, wanted)
+    placement = _with_folders_doubted(placement, leftovers, known, wanted)
     if len(leftovers) <= _MOST_PROGRAMS_TO_TRY:
         placement = _by_samples(placement, leftovers, wanted, fit)
-    return _narrowed(placement, programs, unmatched, fit)
+    return _with_ties_broken(placement, programs, without_program, fit)
 
 
 def by_the_only_choice(placement: Placement, exercises: Sequence[Exercise]) -> Placement | None:
@@ -80,7 +82,7 @@ def by_the_only_choice(placement: Placement, exercises: Sequence[Exercise]) -> P
         return None
     if exercises[0] in placement.matches:
         return None
-    placement = placement.offering(placement.unplaced[0], exercises[0], How.ONLY)
+    placement = placement.with_candidate(placement.unplaced[0], exercises[0], How.ONLY)
     return replace(placement, unplaced=[])
 
 
@@ -91,13 +93,13 @@ def _by_names(programs: Sequence[FoundProgram], known: Sequence[Exercise]) -> Pl
         naming = by_name(program.paths[0], known)
         # A folder names every file in it, so a piece of another program needs the exact name.
         if naming and (not program.is_part or naming.how < How.PART_OF_NAME):
-            placement = placement.offering(program, naming.exercise, naming.how)
+            placement = placement.with_candidate(program, naming.exercise, naming.how)
         elif not program.is_part:
             unplaced.append(program)
     return replace(placement, unplaced=unplaced)
 
 
-def _doubting_folders(
+def _with_folders_doubted(
     placement: Placement,
     leftovers: Sequence[FoundProgram],
     known: Sequence[Exercise],
@@ -123,8 +125,8 @@ def _by_samples(
 ) -> Placement:
     for program in programs:
         if exercise := _clearly_best_exercise(program, exercises, fit):
-            placement = placement.offering(program, exercise, How.SAMPLES)
-            placement = placement.counting_as_placed([program])
+            placement = placement.with_candidate(program, exercise, How.SAMPLES)
+            placement = placement.without_unplaced([program])
     return placement
 
 
@@ -141,7 +143,7 @@ def _clearly_best_exercise(
     return None
 
 
-def _narrowed(
+def _with_ties_broken(
     placement: Placement, programs: Sequence[FoundProgram], exercises: Sequence[Exercise], fit: Fit
 ) -> Placement:
     """Lets the samples choose, for each of `exercises` whose match leaves a choice."""
@@ -156,7 +158,7 @@ def _narrowed(
         best_matched = [rival for rival in best if rival in match.programs]
         chosen = best_matched or best
         placement = placement.with_match(exercise, Match(chosen, match.how))
-        placement = placement.counting_as_placed(chosen)
+        placement = placement.without_unplaced(chosen)
     return placement
 
 

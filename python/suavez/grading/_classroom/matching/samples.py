@@ -43,7 +43,8 @@ class Fitter:
             except (MachineFault, OSError) as error:
                 self._faults[source.digest] = described(error)
                 return 0
-        return self.used.setdefault(key, self._known[key])
+        self.used[key] = self._known[key]
+        return self._known[key]
 
     def fault(self, source: Source) -> str | None:
         """Why the machine could not try that program, if it could not."""

@@ -14,7 +14,8 @@ def letters_of(results: Results) -> dict[str, bytes]:
     unmatched = defaultdict(list)
     for path in results.roster.unmatched:
         key, _, own_path = path.partition("/")
-        unmatched[key].append(own_path)
+        if own_path:
+            unmatched[key].append(own_path)
     return {
         row.student.key: _letter(results, row, unmatched[row.student.key]) for row in results.rows
     }
@@ -35,7 +36,7 @@ def _letter(results: Results, row: Row, unmatched: Sequence[str]) -> bytes:
     parts = [row.student.name]
     for record in row.records:
         parts.append(result_text(record.grade, results.titles[record.grade.problem], writer))
-    if any(unmatched):
+    if unmatched:
         heading = writer.say("feedback.unmatched", count=len(unmatched))
         parts.append(Feedback(blocks=[Block(heading, "\n".join(unmatched))]).as_text())
     return ("\n\n".join(parts) + "\n").encode(errors="replace")

@@ -13,7 +13,7 @@ from suavez._core import decode_lossy
 from suavez._optional import needs
 from suavez._printable import printable
 from suavez.grading._classroom.matching.works import Entry
-from suavez.grading._classroom.reports.marks import weight_of, written
+from suavez.grading._classroom.reports.marks import weight_of
 from suavez.grading._classroom.reports.results import Results
 from suavez.grading._classroom.reports.uploads import left_out_of_gradebook
 from suavez.grading._classroom.store.records import Record
@@ -53,7 +53,7 @@ def page(results: Results) -> str:
         group_of=_group_numbers(alike),
         mistakes=_groups(records, lambda record: record.grade.mistake, fewest=1),
         identical=_groups(records, lambda record: record.submission),
-        mark=partial(_mark, results),
+        mark=results.mark,
         weight_of=partial(weight_of, weights=results.weights),
         spread=_spread(results, shares),
         bars=_bars(shares, results.scale),
@@ -81,16 +81,10 @@ def _group_numbers(groups: Sequence[Sequence[Record]]) -> dict[Entry, int]:
     return numbers
 
 
-def _mark(results: Results, share: Fraction | None) -> str:
-    if share is None:
-        return ""
-    return written(share, results.scale, results.writer.decimal_sign)
-
-
 def _spread(results: Results, shares: Sequence[Fraction]) -> dict[str, str] | None:
     if not shares:
         return None
-    return {"mean": _mark(results, mean(shares)), "median": _mark(results, median(shares))}
+    return {"mean": results.mark(mean(shares)), "median": results.mark(median(shares))}
 
 
 def _bars(shares: Sequence[Fraction], scale: float) -> list[tuple[float, int]]:

@@ -10,7 +10,7 @@ from suavez.grading._classroom.intake.layouts import identity_from_key
 from suavez.grading._classroom.intake.students import Student, alphabetical
 from suavez.grading._classroom.matching import Roster
 from suavez.grading._classroom.matching.works import Entry
-from suavez.grading._classroom.reports.marks import Weights, share_earned
+from suavez.grading._classroom.reports.marks import Weights, share_earned, written
 from suavez.grading._classroom.store.records import Conditions, Record
 from suavez.grading._classroom.store.staleness import Basis
 from suavez.grading._exercises import builtin
@@ -51,6 +51,12 @@ class Results:
     @property
     def writer(self) -> Writer:
         return Writer(self.conditions["lang"])
+
+    def mark(self, share: Fraction | None) -> str:
+        """A share of the full mark, written on the class's scale. No share gives an empty text."""
+        if share is None:
+            return ""
+        return written(share, self.scale, self.writer.decimal_sign)
 
 
 def results_of(
@@ -113,13 +119,23 @@ def _rows(
         entries = [Entry(key, problem) for problem in problems]
         own = [shown.get(entry) or _not_graded(entry, conditions) for entry in entries]
         share = share_earned([record.grade for record in own], weights)
-        student = present.get(key)
-        if student is None:
-            own = [record for record in own if record.has_score]
-            student = Student(key, own[0].name or key, own[0].identity or identity_from_key(key))
-        own = [replace(record, name=student.name, identity=student.identity) for record in own]
-        rows.append(Row(student, own, share))
+        if key in present:
+            rows.append(_row(present[key], own, share))
+        else:
+            scored = [record for record in own if record.has_score]
+            rows.append(_row(_student_who_left(scored[0]), scored, share))
     return rows
+
+
+def _row(student: Student, records: Sequence[Record], share: Fraction | None) -> Row:
+    """A kept record may have an earlier name of the student's, and is given today's."""
+    named = [replace(record, name=student.name, identity=student.identity) for record in records]
+    return Row(student, named, share)
+
+
+def _student_who_left(record: Record) -> Student:
+    key = record.grade.student
+    return Student(key, record.name or key, record.identity or identity_from_key(key))
 
 
 def _showing_shared_behaviours(records: Sequence[Record]) -> list[Record]:

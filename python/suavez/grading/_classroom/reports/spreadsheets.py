@@ -5,7 +5,6 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
-from suavez.grading._classroom.reports.marks import written
 from suavez.grading._classroom.reports.results import Results
 
 # A formula may also start after a separator, in a spreadsheet that splits at the other one.
@@ -27,10 +26,7 @@ def marks_csv(results: Results) -> bytes:
         student_id = "" if identity.system == "folder" else identity.id
         score_in = {record.grade.problem: record.grade.score for record in row.records}
         scores = [score_in.get(problem) for problem in results.titles]
-        mark = ""
-        if row.share is not None:
-            mark = written(row.share, results.scale, results.writer.decimal_sign)
-        table.append([row.student.name, student_id, *scores, mark])
+        table.append([row.student.name, student_id, *scores, results.mark(row.share)])
     return _csv(table, results.writer.lang)
 
 

@@ -31,7 +31,10 @@ class Record:
     """The exercise's title."""
     identity: Identity | None = None
     protected_submissions: Sequence[str] | None = None
-    """A record with no score leaves the earlier score of these in place. None means of any."""
+    """For a record with no score: the submissions whose earlier score it must not erase.
+
+    It is None where that cannot be told, and then no score is erased.
+    """
     long_input: bytes | None = None
     """What a store is to write to `grade.input_file`. It is not read back."""
 
@@ -45,10 +48,12 @@ class Record:
 
     def replaces(self, old: "Record | None") -> bool:
         """A failure to grade erases a score only if the program that earned it is gone."""
-        if self.has_score or old is None or not old.has_score or old.grade.verdict == "MISSING":
+        if self.has_score:
             return True
+        if old is None or not old.has_score or old.grade.verdict == "MISSING":
+            return True  # there is nothing to lose
         if self.protected_submissions is None or old.submission is None:
-            return False
+            return False  # the program may still be there
         return old.submission not in self.protected_submissions
 
 
@@ -58,7 +63,7 @@ class Kept:
 
     records: Mapping[Entry, Record] = field(default_factory=dict)
     fits: Mapping[str, float] = field(default_factory=dict)
-    """How well programs did on samples, where their names told nothing."""
+    """How well programs did on samples, from 0 to 1, so that matching need not run them again."""
 
     def standing(self, record: Record) -> Record:
         """The record that counts once `record` has been saved: itself, or the one before."""

@@ -22,6 +22,31 @@ _LETTER_BY_LETTER = ""
 """The separator of a line in which each character is a value."""
 
 
+class _CaseShape(NamedTuple):
+    place: int
+    """Which number of a test case's first line counts its items."""
+    lines_each: int
+
+
+class _BlockShape(NamedTuple):
+    lines_each: int
+    uncounted: int = 0
+    """How many fewer items there are than the count says. A tree has one edge fewer."""
+
+
+_CASE_SHAPES = [
+    _CaseShape(place=0, lines_each=1),
+    _CaseShape(place=1, lines_each=1),
+    _CaseShape(place=0, lines_each=2),
+]
+_BLOCK_SHAPES = [
+    _BlockShape(lines_each=1),
+    _BlockShape(lines_each=1, uncounted=1),
+    _BlockShape(lines_each=2),
+    _BlockShape(lines_each=3),
+]
+
+
 class Listing(NamedTuple):
     """A part of the input that may be a list of `size` items."""
 
@@ -89,8 +114,7 @@ def _counts_in(lines: list[str], i: int) -> list[_Count]:
 
 def _test_cases(lines: list[str], count: _Count | None) -> Iterator[Listing]:
     """Test cases of different lengths, each opening with the number of its own items."""
-    # Which number of a case's first line counts its items, and how many lines each item takes.
-    for place, lines_each in (0, 1), (1, 1), (0, 2):
+    for place, lines_each in _CASE_SHAPES:
         start = count.line + 1 if count else 0
         cases = []
         while start < len(lines):
@@ -114,7 +138,7 @@ def _blocks(lines: list[str], count: _Count, edges: set[int]) -> Iterator[Listin
     others = [other.value for other in in_header if other != count]
     starts = [below, *(below + other for other in others), below + 1]
     ends = edges | {len(lines) - other for other in others}
-    for lines_each, uncounted in (1, 0), (1, 1), (2, 0), (3, 0):
+    for lines_each, uncounted in _BLOCK_SHAPES:
         size = count.value - uncounted
         length = lines_each * size
         start_if_last = len(lines) - length
