@@ -1,5 +1,8 @@
 //! `Ticket`.
 
+use std::ptr;
+use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
+
 use chrono::NaiveDate;
 use pyo3::ffi;
 use pyo3::prelude::*;
@@ -11,8 +14,7 @@ use crate::clinic_queue::{GroupName, MAX_TICKETS, Ticket};
 use crate::error::refusal;
 
 /// A patient's place in a queue, as it was on joining. Immutable, and equal by value.
-// A loop over `join` makes and frees one for each person, so freed ones are kept for reuse.
-#[pyclass(frozen, immutable_type, freelist = 8, module = "suavez", name = "Ticket")]
+#[pyclass(frozen, immutable_type, module = "suavez", name = "Ticket")]
 pub struct PyTicket(
     pub Ticket,
     // Nearly every caller of `join` reads this, and Python reads a field without calling Rust.
@@ -36,6 +38,46 @@ impl PyTicket {
     fn wrap(py: Python<'_>, ticket: Ticket) -> PyResult<Self> {
         let ahead = integer(py, ticket.ahead)?;
         Ok(Self(ticket, ahead))
+    }
+}
+
+/// A ticket on its way out of a queue.
+///
+/// Making and freeing its object is a quarter of a call. So the last object is used again if the
+/// caller has let go of it, as `zip` does with its tuple. PyO3's `freelist` saves too little of
+/// that time: with it, a mix of `join`, `leave` and `serve` misses its target in `make bench`.
+pub struct Issued(pub Ticket);
+
+/// Null, or an owned reference to the last `PyTicket` that was issued. Used only with the GIL.
+static LAST_ISSUED: AtomicPtr<ffi::PyObject> = AtomicPtr::new(ptr::null_mut());
+
+impl<'py> IntoPyObject<'py> for Issued {
+    type Target = PyTicket;
+    type Output = Bound<'py, PyTicket>;
+    type Error = PyErr;
+
+    #[inline]
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        let ticket = PyTicket::wrap(py, self.0)?;
+        let last = LAST_ISSUED.load(Relaxed);
+        // SAFETY: `last` is null or a live `PyTicket`. If ours is the only reference, nothing can
+        // see its value change: the class has no weak references, and no Python code runs here.
+        unsafe {
+            if !last.is_null() && ffi::Py_REFCNT(last) == 1 {
+                let object = Bound::from_borrowed_ptr(py, last).cast_into_unchecked::<PyTicket>();
+                // The pointer is made from `last`, since one from `get` may not be written through.
+                let address = ptr::from_ref(object.get()).addr();
+                let value = last.with_addr(address).cast::<PyTicket>();
+                let PyTicket(_, old_ahead) = value.replace(ticket);
+                old_ahead.drop_ref(py);
+                return Ok(object);
+            }
+        }
+        let object = Bound::new(py, ticket)?;
+        let previous = LAST_ISSUED.swap(object.clone().into_ptr(), Relaxed);
+        // SAFETY: the reference that `LAST_ISSUED` owned is given up once.
+        unsafe { ffi::Py_XDECREF(previous) };
+        Ok(object)
     }
 }
 

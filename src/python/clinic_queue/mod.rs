@@ -20,6 +20,7 @@ use super::long_call::long_call;
 use super::moment::optional_moment;
 use super::policy::PyPolicy;
 use super::shared::{Shared, Versioned};
+use super::ticket::Issued;
 use super::visits::{Demand, roster};
 use crate::calendar::Day;
 use crate::clinic_queue::{Change, Flags, Queue, Row, State, Ticket};
@@ -59,10 +60,10 @@ fn apply(
     row: Row,
     change: Change,
     at: Option<Moment>,
-) -> PyResult<Ticket> {
+) -> PyResult<Issued> {
     let at = checked_time(&state.value, at)?;
     state.change()?.apply(row, change, at)?;
-    Ok(state.value.ticket(row))
+    Ok(Issued(state.value.ticket(row)))
 }
 
 impl PyQueue {
@@ -81,11 +82,11 @@ impl PyQueue {
         name: Option<Arc<str>>,
         flags: Flags,
         at: Option<Moment>,
-    ) -> PyResult<Ticket> {
+    ) -> PyResult<Issued> {
         let mut state = self.0.lock(py);
         let patient = state.value.newcomer(born, flags)?;
         let at = checked_time(&state.value, at)?;
-        Ok(state.change()?.join(patient, name, at)?)
+        Ok(Issued(state.change()?.join(patient, name, at)?))
     }
 
     /// Makes the first of `changes` that starts from the ticket's state.
@@ -94,7 +95,7 @@ impl PyQueue {
         ticket: &Bound<'_, PyAny>,
         changes: &[Change],
         at: Option<&Bound<'_, PyAny>>,
-    ) -> PyResult<Ticket> {
+    ) -> PyResult<Issued> {
         let claim = Claim::new(ticket)?;
         let at = optional_moment(at)?;
         let mut state = self.0.lock(ticket.py());
@@ -168,7 +169,7 @@ impl PyQueue {
         name: Option<&Bound<'_, PyAny>>,
         flags: Option<&Bound<'_, PyAny>>,
         at: Option<&Bound<'_, PyAny>>,
-    ) -> PyResult<Ticket> {
+    ) -> PyResult<Issued> {
         let born = argument(born, |cell| cell.birth())?;
         // A bare birth date gets its own inlined copy of `admit`, which is then much shorter.
         if name.is_none() && flags.is_none() && at.is_none() {
@@ -191,8 +192,8 @@ impl PyQueue {
     }
 
     /// Return the ticket that is next, leaving it there. Raises IndexError if nobody waits.
-    fn peek(&self, py: Python<'_>) -> PyResult<Ticket> {
-        self.0.lock_in_order(py)?.value.get(0).ok_or_else(nobody_waits)
+    fn peek(&self, py: Python<'_>) -> PyResult<Issued> {
+        self.0.lock_in_order(py)?.value.get(0).map(Issued).ok_or_else(nobody_waits)
     }
 
     /// Remove and return the ticket that is next. Raises IndexError if nobody waits.
@@ -204,7 +205,7 @@ impl PyQueue {
         py: Python<'_>,
         ticket: Option<&Bound<'_, PyAny>>,
         at: Option<&Bound<'_, PyAny>>,
-    ) -> PyResult<Ticket> {
+    ) -> PyResult<Issued> {
         if let Some(ticket) = ticket {
             return self.change(ticket, &[Change::Served], at);
         }
@@ -218,7 +219,7 @@ impl PyQueue {
     ///
     /// Raises KeyError if that ticket is not waiting here.
     #[pyo3(signature = (ticket, *, at = None))]
-    fn leave(&self, ticket: &Bound<'_, PyAny>, at: Option<&Bound<'_, PyAny>>) -> PyResult<Ticket> {
+    fn leave(&self, ticket: &Bound<'_, PyAny>, at: Option<&Bound<'_, PyAny>>) -> PyResult<Issued> {
         self.change(ticket, &[Change::Left], at)
     }
 
@@ -230,7 +231,7 @@ impl PyQueue {
         &self,
         ticket: &Bound<'_, PyAny>,
         at: Option<&Bound<'_, PyAny>>,
-    ) -> PyResult<Ticket> {
+    ) -> PyResult<Issued> {
         self.change(ticket, &[Change::Skipped, Change::Vanished], at)
     }
 
@@ -238,7 +239,7 @@ impl PyQueue {
     ///
     /// Raises KeyError if that ticket is not a no-show here.
     #[pyo3(signature = (ticket, *, at = None))]
-    fn recall(&self, ticket: &Bound<'_, PyAny>, at: Option<&Bound<'_, PyAny>>) -> PyResult<Ticket> {
+    fn recall(&self, ticket: &Bound<'_, PyAny>, at: Option<&Bound<'_, PyAny>>) -> PyResult<Issued> {
         self.change(ticket, &[Change::Recalled], at)
     }
 
