@@ -1,6 +1,7 @@
 """The cases, the models, and `suavez cases` and `validate`."""
 
 import re
+from dataclasses import replace
 from datetime import date
 from hashlib import sha256
 from pathlib import Path
@@ -8,7 +9,7 @@ from random import Random
 
 import pytest
 from support import CASES, PROBLEMS, run_command
-from tools import BUILT_IN, run_main
+from tools import BUILT_IN, built_in, need_sandbox, run_main
 
 import suavez
 from suavez import InputError
@@ -19,7 +20,7 @@ each_problem = pytest.mark.parametrize("problem", PROBLEMS)
 
 
 def generated(problem, seed=0):
-    return BUILT_IN[problem].exercise(Settings(seed=seed)).cases()
+    return built_in(problem, seed=seed).cases()
 
 
 def small_inputs(problem, seed):
@@ -81,13 +82,26 @@ def test_another_seeds_cases_are_valid_and_fair_too(problem):
         assert rules.model(rows).encode() == rules.solve(text)
 
 
-def test_the_cases_of_the_latest_seed_are_made_only_once():
-    first = generated("lifeboat", 5)
-    assert generated("lifeboat", 5) is first
-    assert generated("lifeboat", 6) is not first
-    again = generated("lifeboat", 5)
-    assert again is not first
-    assert [case.input for case in again] == [case.input for case in first]
+def test_kept_cases_are_not_made_again_unless_damaged_or_of_another_seed(tmp_path, monkeypatch):
+    need_sandbox()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    made = []
+
+    def counted(rng):
+        made.append(rng)
+        return BUILT_IN["lifeboat"].cases(rng)
+
+    def contents(seed):
+        exercise = replace(BUILT_IN["lifeboat"], cases=counted).exercise(Settings(seed=seed))
+        return [vars(case) for case in exercise.cases()]
+
+    first = contents(5)
+    assert (contents(5), len(made)) == (first, 1)
+    (file,) = tmp_path.glob("suavez/*/*")
+    file.write_bytes(file.read_bytes().replace(b";F;", b";M;"))
+    assert (contents(5), len(made)) == (first, 2)
+    assert contents(6) != first
+    assert len(list(tmp_path.glob("suavez/*/*"))) == 1
 
 
 def span_of_cases(problem, measure):

@@ -12,7 +12,7 @@ from unittest.mock import patch
 import pytest
 import wrong_programs
 from support import PROBLEMS, solve
-from tools import BUILT_IN, PAIRS, linux, make_class, need
+from tools import BUILT_IN, PAIRS, built_in, linux, make_class, need
 from wrong_programs import HINTED, LISTED, SOLUTIONS, UNLISTED
 
 from suavez import lifeboat, sbc
@@ -51,7 +51,7 @@ def program_of(runner, file):
 
 
 def without_the_large_cases(problem):
-    exercise = BUILT_IN[problem].exercise(Settings())
+    exercise = built_in(problem, seed=0)
     small = [case for case in exercise.cases() if len(case.rows) < 1000]
     return replace(exercise, cases=lambda: small)
 
@@ -70,7 +70,7 @@ def each_wrong_program(table):
 @pytest.mark.parametrize("extension", [".c", ".cpp", ".py", ".java", ".js", ".rs"])
 def test_right_programs_get_100_in_every_language(runner, problem, extension):
     need(extension)
-    exercise = BUILT_IN[problem].exercise(Settings())
+    exercise = built_in(problem, seed=0)
     if extension in (".java", ".js"):
         # These are slow to start. The largest cases hold the odd names and causes too.
         smallest, *others = exercise.cases()
@@ -142,7 +142,7 @@ def test_mistakes_with_no_model_get_a_hint_and_no_name(judge, tmp_path, words):
 @pytest.mark.parametrize("name", each_wrong_program(UNLISTED))
 def test_unlisted_mistakes_are_caught_and_not_misnamed(runner, tmp_path, name):
     problem, file = wrong_programs.write(tmp_path, *UNLISTED[name])
-    exercise = BUILT_IN[problem].exercise(Settings())
+    exercise = built_in(problem, seed=0)
     attempt = Attempt(exercise, program_of(runner, file))
     matcher = MistakeMatcher(exercise)
     possible = []
@@ -171,7 +171,7 @@ def test_a_mistake_is_not_named_when_one_case_disagrees(judge):
 
 
 def test_a_mistake_is_not_named_when_the_shrunk_case_disagrees(judge):
-    scored = {case.input.decode() for case in BUILT_IN["sbc"].exercise(Settings()).cases()}
+    scored = {case.input.decode() for case in built_in("sbc", seed=0).cases()}
 
     def the_model_only_on_the_scored_cases(text):
         output = sbc.solve(text)
@@ -193,7 +193,7 @@ def test_a_model_that_small_cases_clear_is_not_run_on_a_large_failure(runner, mo
         return symptom(self, match, case)
 
     monkeypatch.setattr(MistakeMatcher, "symptom", counted)
-    exercise = BUILT_IN["sbc"].exercise(Settings())
+    exercise = built_in("sbc", seed=0)
     attempt = Attempt(exercise, programs.function(wrong_when_large, runner.languages[".py"]))
     attempt.run_all()
     assert attempt.count("WA") == 1

@@ -9,14 +9,13 @@ from typing import NamedTuple
 import pytest
 from support import PROBLEMS
 from test_exercises import shell
-from tools import BUILT_IN, linux, make_class
+from tools import BUILT_IN, built_in, linux, make_class
 
 from suavez.grading import judge
 from suavez.grading._exercises.exercise import Case, Exercise
 from suavez.grading._exercises.shrinking.budget import Budget
 from suavez.grading._exercises.shrinking.text import TextShrinker
 from suavez.grading._exercises.shrinking.trimming import Trimmer
-from suavez.grading._settings import Settings
 
 POISON = 777
 
@@ -154,7 +153,7 @@ def test_items_go_together_with_their_count(name, seed):
 @pytest.mark.parametrize("problem", PROBLEMS)
 def test_every_input_that_is_made_of_rows_is_valid_and_fair(problem):
     rules = BUILT_IN[problem]
-    exercise = rules.exercise(Settings())
+    exercise = built_in(problem, seed=0)
     tried = []
 
     def fails_by_chance(case):

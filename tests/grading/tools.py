@@ -9,6 +9,7 @@ import subprocess
 import sys
 import zipfile
 from contextlib import redirect_stderr, redirect_stdout, suppress
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,7 @@ from support import run_command
 from suavez.cli import main
 from suavez.grading._exercises.builtin import RULES
 from suavez.grading._running.sandbox import why_no_sandbox
+from suavez.grading._settings import Settings
 
 _TOOLS = {".c": "gcc", ".cpp": "g++", ".java": "javac", ".js": "node", ".rs": "rustc"}
 
@@ -33,6 +35,12 @@ MISSING = ("MISSING", 0)
 ERROR = ("ERROR", None)
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="the runner needs Linux")
+
+
+@cache
+def built_in(problem, seed):
+    """One exercise for all the tests, so that its cases are loaded once."""
+    return BUILT_IN[problem].exercise(Settings(seed=seed))
 
 
 def need(name):

@@ -29,10 +29,7 @@ def visits_table(record: Record, count: int | None = None) -> Table:
     outcomes = record.outcomes[places]
     services = record.services[places]
     called = np.where(outcomes == SERVED, record.until[places], np.nan)
-    if record.ended is None:
-        ended = called + as_micros(services)
-    else:
-        ended = record.ended[places]
+    ended = called + as_micros(services) if record.ended is None else record.ended[places]
     calls = record.calls_while_waiting()
     return {
         "arrived": as_datetimes(arrived),

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from itertools import combinations, product
 from random import Random
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from suavez._core import InputError
 from suavez._problems import SOLVERS
+from suavez.grading._exercises.builtin.cached_cases import cached_cases
 from suavez.grading._exercises.builtin.exact import ExactReader
 from suavez.grading._exercises.comparison import compare
 from suavez.grading._exercises.exercise import (
@@ -66,7 +67,7 @@ class Rules(Generic[Row]):
             titles={"en": self.name, "pt": self.portuguese_name},
             aliases=[self.portuguese_name],
             fingerprint=self.name,
-            cases=once(lambda: self._cases_of_seed(settings.seed)),
+            cases=once(lambda: cached_cases(self.name, settings.seed, self._make_cases)),
             check=self._check,
             limits=partial(with_allowance, settings),
             solve=self.solve,
@@ -94,11 +95,6 @@ class Rules(Generic[Row]):
         except InputError as error:
             return str(error)
         return None
-
-    @cached_property
-    def _cases_of_seed(self) -> Callable[[int], list[Case]]:
-        """Cases are slow to make and take much memory, so those of the latest seed are kept."""
-        return lru_cache(maxsize=1)(self._make_cases)
 
     def _make_cases(self, seed: int) -> list[Case]:
         cases = []
