@@ -12,7 +12,7 @@ export PYO3_PYTHON := $(BIN)/python
 # Without its cached bytecode, pytest rewrites every plugin again at each start.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test quick lint format bench run-bench fuzz clean
+.PHONY: demo test quick lint lint-rust lint-python format bench run-bench fuzz clean
 
 demo: $(VENV)/installed
 	$(BIN)/pip install --quiet $(WHEELS)/*.whl
@@ -23,11 +23,18 @@ test: lint
 	cargo test --locked
 	$(BIN)/pytest -n 2 --dist worksteal -ra
 
-quick: lint
-	cargo test --locked --quiet
+quick: $(VENV)/rust-checked lint-python
 	$(BIN)/pytest -n 2 --dist worksteal -ra -m "not slow"
 
-lint: $(VENV)/installed $(VENV)/extra-test $(VENV)/stub-checked
+# `make quick` checks the Rust again only when it has changed.
+$(VENV)/rust-checked: $(CORE) $(LOOSE_RUST) $(wildcard tests/*.rs)
+	$(MAKE) lint-rust
+	cargo test --locked --quiet
+	touch $@
+
+lint: lint-rust lint-python
+
+lint-rust: $(BIN)/maturin
 	cargo fmt --check
 	rustfmt --check --edition 2024 $(LOOSE_RUST)
 	cargo clippy --locked --all-targets --features python -- -D warnings
@@ -35,6 +42,8 @@ lint: $(VENV)/installed $(VENV)/extra-test $(VENV)/stub-checked
 	for program in $(PROGRAMS); do \
 		clippy-driver --edition 2021 --emit metadata --out-dir target -D warnings $$program || exit 1; \
 	done
+
+lint-python: $(VENV)/installed $(VENV)/extra-test $(VENV)/stub-checked
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy

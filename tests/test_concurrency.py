@@ -146,6 +146,7 @@ def interrupt(call, argument):
 
 
 @unix
+@pytest.mark.slow
 def test_ctrl_c_stops_solve():
     interrupt(clinic_queue.solve, b"10000000 10/10/2018 " + b"1 1/1/2000 " * 10_000_000)
 
@@ -158,6 +159,7 @@ def test_ctrl_c_stops_an_endless_column():
 
 
 @unix
+@pytest.mark.slow
 def test_ctrl_c_leaves_a_queue_as_it_was():
     births = crowd(1000).repeat(40_000)
     queue = clinic_queue(DAY)
@@ -169,6 +171,7 @@ def test_ctrl_c_leaves_a_queue_as_it_was():
 
 
 @unix
+@pytest.mark.slow
 def test_a_sort_stopped_by_ctrl_c_is_taken_up_again():
     shocks = np.random.default_rng(1).permutation(600_000)
     news = sbc.from_frame({"cause": np.full(len(shocks), "a"), "deaths": shocks, "shock": shocks})
