@@ -1,11 +1,13 @@
-"""Replaying and staffing a year, against Ciw and a plain loop. Reading the log is not timed."""
+"""Replaying, calibrating and staffing a year, against Ciw and a plain loop. Reading the log is not timed."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
+from itertools import count
 from pathlib import Path
 from time import perf_counter
 
 import numpy as np
+import pandas as pd
 from peers.plain import heapq_replay
 from peers.with_ciw import ciw_replay
 from race import Board, Race, Work, medians
@@ -16,6 +18,8 @@ _REPLAYED, _STAFFED = 200_000, 50_000
 """Visits in a year."""
 _PATIENCE_MINUTES = 60.0
 _SERVICE_MINUTES = 10.0
+_PAUSE_MINUTES = 1.0
+_WEEKLY_STAFFING = '`staffing(by="weekday", each="hour")`'
 _RELATIVE_RATES = {0: 0.35, 7: 1.8, 11: 1.3, 17: 0.9, 22: 0.4}
 """How busy each shift is, by the hour at which it starts."""
 
@@ -52,6 +56,22 @@ class _Clinic:
     def staffing(self) -> dict[str, int]:
         return self.log.staffing(within=30, share=0.9, patience=_PATIENCE_MINUTES)
 
+    def weekly_staffing(self) -> dict[str, dict[str, int]]:
+        return self.log.staffing(within=30, patience=_PATIENCE_MINUTES, by="weekday", each="hour")
+
+    @cached_property
+    def recorded(self) -> Visits:
+        """The log as a clinic would record it, with pauses, walk-outs and who served whom."""
+        patience = np.random.default_rng(3).exponential(_PATIENCE_MINUTES, len(self.log))
+        table = self.log.replay(self.desks, pause=_PAUSE_MINUTES, patience=patience).to_pandas()
+        served = table.dropna(subset="called").sort_values("called")
+        table.loc[served.index, "desk"] = _lowest_free_desks(served["called"], served["ended"])
+        table["pregnant"] = table["group"] == "priority"
+        return Visits.from_frame(table, flags={"pregnant": "pregnant"}, policy=Policy.brazil())
+
+    def calibrate(self) -> Visits:
+        return self.recorded.calibrate(within=15)
+
     def peer(self, replay: Callable[..., object], shifts: dict[int, int] | None = None) -> Work:
         """A peer's replay of this log, with its lists made beforehand."""
         return partial(
@@ -62,6 +82,16 @@ class _Clinic:
             shifts=shifts or self.shifts,
             patience=_PATIENCE_MINUTES,
         )
+
+
+def _lowest_free_desks(calls: pd.Series, ends: pd.Series) -> list[int]:
+    free_at: dict[int, int] = {}
+    desks = []
+    for call, end in zip(calls.astype("int64"), ends.astype("int64"), strict=True):
+        desk = next(number for number in count(1) if free_at.get(number, call) <= call)
+        free_at[desk] = end
+        desks.append(desk)
+    return desks
 
 
 def _hourly_rates(visits_a_year: int) -> dict[int, float]:
@@ -110,17 +140,25 @@ def visits(board: Board, _: Path) -> None:
     board.run(race, size=len(busy.log), must=10)
     _against_ciw(board, "`replay`", busy, busy.replay, must=100)
     _against_ciw(board, "`staffing`", calm, calm.staffing, must=1)
+    _against_ciw(board, _WEEKLY_STAFFING, calm, calm.weekly_staffing, must=1)
+    _against_ciw(board, "`calibrate`", calm, calm.calibrate, must=2)
 
     board.table_of_bounds("Their growth")
     # A calm clinic has one desk for most of the day, and so fewer hours for `staffing` to try.
     month = _Clinic(_STAFFED * 10, years=0.1)
+    decade, ten_times_as_busy = _Clinic(_STAFFED, years=10), _Clinic(10 * _STAFFED)
     for work, what_grows, smaller, larger, limit in [
         ("replay", "days", busy, _Clinic(_REPLAYED, years=10), 2),
         ("replay", "visits a day", busy, _Clinic(10 * _REPLAYED), 2),
-        ("staffing", "days", calm, _Clinic(_STAFFED, years=10), 2),
+        ("staffing", "days", calm, decade, 2),
         ("staffing", "visits a day, from 1,400", month, _Clinic(_STAFFED * 100, years=0.1), 2),
-        ("staffing", "visits a day, from 140", calm, _Clinic(10 * _STAFFED), None),
+        ("staffing", "visits a day, from 140", calm, ten_times_as_busy, None),
+        ("weekly_staffing", "days", calm, decade, 2),
+        ("weekly_staffing", "visits a day", calm, ten_times_as_busy, 2),
+        ("calibrate", "days", calm, decade, 2),
+        ("calibrate", "visits a day", calm, ten_times_as_busy, 2),
     ]:
         small_time, large_time = medians(getattr(smaller, work), getattr(larger, work))
         growth = (large_time / len(larger.log)) / (small_time / len(smaller.log))
-        board.at_most(f"`{work}`: time per visit with ten times the {what_grows}", growth, limit)
+        name = _WEEKLY_STAFFING if work == "weekly_staffing" else f"`{work}`"
+        board.at_most(f"{name}: time per visit with ten times the {what_grows}", growth, limit)

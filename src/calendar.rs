@@ -36,6 +36,12 @@ impl Day {
         NaiveDate::from_ymd_opt(year, month, day).map(Self::from)
     }
 
+    #[inline]
+    pub fn weekday(self) -> Weekday {
+        // Day 0 was a Thursday.
+        Weekday(((self.0.rem_euclid(7) + 3) % 7) as u8)
+    }
+
     /// Refuses what Python's `date` cannot hold.
     pub fn date(self) -> Result<NaiveDate> {
         match i32::try_from(self.0).ok().and_then(NaiveDate::from_epoch_days) {
@@ -58,6 +64,31 @@ impl fmt::Display for Day {
             Ok(date) => write!(f, "{:02}/{:02}/{:04}", date.day(), date.month(), date.year()),
             Err(_) => write!(f, "{} days from 01/01/1970", self.0),
         }
+    }
+}
+
+/// A day of the week, counted from Monday.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Weekday(u8);
+
+impl Weekday {
+    pub const ALL: [Self; 7] = [Self(0), Self(1), Self(2), Self(3), Self(4), Self(5), Self(6)];
+    pub const NAMES: [&str; 7] =
+        ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+
+    pub fn next(self) -> Self {
+        Self((self.0 + 1) % 7)
+    }
+}
+
+impl fmt::Display for Weekday {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(Self::NAMES[self.index()])
     }
 }
 

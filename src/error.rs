@@ -20,6 +20,8 @@ pub enum Error {
 pub struct Refusal {
     pub place: Option<Place>,
     pub message: String,
+    /// The rows, besides the one in `place`, that fail the same check.
+    pub other_rows: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,6 +58,32 @@ impl Error {
         self
     }
 
+    /// Notes more rows that fail the same check. A wrong type is not about rows, and reads none.
+    #[cold]
+    pub fn also_at(mut self, rows: impl Iterator<Item = usize>) -> Self {
+        let Self::Input(refusal) = &mut self else { return self };
+        for row in rows {
+            if refusal.other_rows.try_reserve(1).is_err() {
+                return Self::OutOfMemory;
+            }
+            refusal.other_rows.push(row);
+        }
+        self
+    }
+
+    /// Renumbers the rows that the error names.
+    #[cold]
+    pub fn with_rows_as(mut self, number: impl Fn(usize) -> usize) -> Self {
+        if let Self::Input(refusal) | Self::Type(refusal) = &mut self
+            && let Some(Place::Row(row)) = &mut refusal.place
+        {
+            for row in refusal.other_rows.iter_mut().chain([row]) {
+                *row = number(*row);
+            }
+        }
+        self
+    }
+
     /// Adds advice that only the caller can give.
     #[cold]
     pub fn hint(mut self, advice: fmt::Arguments) -> Self {
@@ -68,7 +96,7 @@ impl Error {
 
 impl Refusal {
     fn unplaced(message: fmt::Arguments) -> Box<Self> {
-        Box::new(Self { place: None, message: message.to_string() })
+        Box::new(Self { place: None, message: message.to_string(), other_rows: Vec::new() })
     }
 }
 

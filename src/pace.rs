@@ -1,12 +1,13 @@
 //! Lets a long computation be interrupted without knowing by whom.
 
 use std::cell::Cell;
+use std::iter::once;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::thread;
 use std::time::Duration;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Place, Result};
 use crate::memory::{check_available, collected, with_capacity};
 
 /// Counts steps of work (about one per person) and now and then asks whether to stop.
@@ -58,6 +59,30 @@ impl<'a> Pace<'a> {
             }
         }
         Ok(converted)
+    }
+
+    /// [`Self::map`] for the rows of a column. A refusal is that of the first bad row, and lists
+    /// the later ones that are refused too.
+    #[inline]
+    pub fn map_rows<A, B>(
+        &self,
+        rows: impl IntoIterator<Item = A, IntoIter: ExactSizeIterator>,
+        mut convert: impl FnMut(A) -> Result<B>,
+    ) -> Result<Vec<B>> {
+        let mut rows = rows.into_iter().enumerate();
+        let converted =
+            self.map(&mut rows, |(row, item)| convert(item).map_err(|e| e.at(Place::Row(row))));
+        let mut error = match converted {
+            Err(error @ Error::Input(_)) => error,
+            other => return other,
+        };
+        for (row, item) in rows {
+            if let Err(Error::Input(_)) = convert(item) {
+                error = error.also_at(once(row));
+            }
+            self.advance(1)?;
+        }
+        Err(error)
     }
 
     /// Sorts in place and in pieces, since the standard sort cannot be interrupted.

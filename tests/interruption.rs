@@ -7,7 +7,7 @@ use suavez::clinic_queue::{self, Batch, Policy, Queue, Rule};
 use suavez::clock::Span;
 use suavez::error::Error;
 use suavez::pace::Pace;
-use suavez::simulation::{self, Goal, Log, Roster, Scenario};
+use suavez::simulation::{self, Goal, Lengths, Log, Opening, Plan, Recorded, Roster, Scenario};
 use suavez::stored::Storable;
 use suavez::text::Text;
 use suavez::text::output::Output;
@@ -69,15 +69,27 @@ fn simulations_stop() {
         flags: &vec![0; MANY],
         flag_names: &[],
     };
-    let scenario = || Scenario::new(log, &policy, &ones, &[], &Pace::uninterrupted()).unwrap();
-    let goal = Goal { within: Some(30.0), share: 0.9, opens: Span::ZERO, closes: None };
+    let lengths = Lengths { services: &ones, patience: &[], pause: 0.0 };
+    let scenario = || Scenario::new(log, &policy, lengths, &Pace::uninterrupted()).unwrap();
+    let roster = Roster::every_day(&Plan::constant(1));
+    let all_day = [Opening { weekday: None, opens: Span::ZERO, closes: None }];
+    let goal = Goal {
+        within: Some(30.0),
+        share: 0.9,
+        in_each_group: false,
+        in_each_hour: false,
+        shift_hours: 1,
+    };
+    let recorded = Recorded { until: &vec![2.0; MANY], outcomes: &outcomes };
 
     assert_eq!(
         simulation::simulate(&policy, &precedences, [&ones, &ones], 1, &stop).err(),
         STOPPED
     );
-    assert_eq!(scenario().replay(&Roster::constant(1).unwrap(), &stop).err(), STOPPED);
-    assert_eq!(simulation::staffing(&scenario(), &goal, &stop).err(), STOPPED);
+    assert_eq!(scenario().replay(&roster, &stop).err(), STOPPED);
+    assert_eq!(simulation::staffing(&scenario(), &all_day, goal, &stop).err(), STOPPED);
+    assert_eq!(simulation::fit_pause(scenario(), &roster, recorded, &ones, &stop).err(), STOPPED);
+    assert_eq!(simulation::fit_stretch(&scenario(), &roster, recorded, 0, &stop).err(), STOPPED);
     assert_eq!(simulation::overtaking(&ones, &ones, &outcomes, &stop).err(), STOPPED);
 }
 

@@ -121,13 +121,22 @@ class Visitor(NamedTuple):
     placing: tuple[int, int]
 
 
-def replay(policy, people, desks, step=1):
+def replay(policy, people, plan_of_day, step=1, pause=0, extra=None):
     """Return each visitor's outcome and the minute at which their wait ended.
 
-    `desks` maps a minute of the day to a number. The clock moves `step` minutes at a time, of which
-    every time that is given must be a multiple.
+    `plan_of_day` gives, for a day from 0, a dict from minutes of that day to numbers of desks.
+    `extra` is one more such dict. The clock moves `step` minutes at a time, of which every time
+    that is given must be a multiple.
     """
-    closing = max(desks) if desks[max(desks)] == 0 else None
+
+    def desks_at(plan, minute):
+        started = [start for start in plan if start <= minute]
+        return plan[max(started)] if started else 0
+
+    def closing_of(day):
+        plan = plan_of_day(day)
+        return max(plan) if plan[max(plan)] == 0 else None
+
     arriving = {}
     for row, person in enumerate(people):
         arriving.setdefault(person.arrival, []).append(Entry(*person.placing, person.arrival, row))
@@ -147,19 +156,21 @@ def replay(policy, people, desks, step=1):
 
     while len(results) < len(people):
         now += step
-        minute = now % MINUTES_IN_A_DAY
-        if closing == MINUTES_IN_A_DAY and minute == 0:
+        day, minute = divmod(now, MINUTES_IN_A_DAY)
+        if minute == 0 and closing_of(day - 1) == MINUTES_IN_A_DAY:
             close()
         waiting += arriving.get(now, [])
         if not waiting:
             continue
+        closing = closing_of(day)
         if closing is not None and minute >= closing:
             close()
-        started = [start for start in desks if start <= minute]
-        open_desks = desks[max(started)] if started else 0
+        open_desks = desks_at(plan_of_day(day), minute)
+        if open_desks and extra:
+            open_desks += desks_at(extra, minute)
         while waiting and sum(end > now for end in ends_of_service) < open_desks:
             entry, turn = next_call(policy, waiting, turn)
-            ends_of_service.append(now + people[entry.row].service)
+            ends_of_service.append(now + people[entry.row].service + pause)
             end_wait(entry, "served")
         for entry in list(waiting):
             patience = people[entry.row].patience

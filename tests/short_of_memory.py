@@ -146,6 +146,8 @@ CALLS_ON_QUEUES = {
     "log.replay": (log, lambda log: log.replay(5, policy=POLICY)),
     "log.compare": (log, lambda log: log.compare(SCENARIOS, within=9)),
     "log.staffing": (log, lambda log: log.staffing(30, 0.9, opens="07:00", closes="18:00")),
+    "log.calibrate": (log, lambda log: log.calibrate(5)),
+    "log[mask]": (log, lambda log: log[np.arange(len(log)) % 2 == 0]),
     "log dumps": (log, pickle.dumps),
     "log loads": (lambda: pickle.dumps(log()), pickle.loads),
 }

@@ -3,6 +3,7 @@
 import pickle
 import pickletools
 import zlib
+from datetime import date
 from functools import cache
 from itertools import permutations
 from pathlib import Path
@@ -59,18 +60,41 @@ def second_examples():
     return {type(value).__name__: value for value in values}
 
 
+def third_examples():
+    days = [1] * 20 + [2] * 20 + [3] * 20
+    minutes = [*range(0, 40, 2)] * 3
+    frame = {
+        "arrived": [f"0{day}/10/2018 08:{at:02}" for day, at in zip(days, minutes, strict=True)],
+        "called": [
+            f"0{day}/10/2018 08:{at * 3 // 2:02}" for day, at in zip(days, minutes, strict=True)
+        ],
+        "service": [2] * 60,
+        "age": [30, 70] * 30,
+        "desk": ["A"] * 59 + [None],
+        "floor": [1, None, 2] * 20,
+        "paid": [True, False] * 30,
+        "fee": [1.5, None] * 30,
+    }
+    frame["called"][-1] = None
+    fitted = Visits.from_frame(frame, keep=["floor", "paid", "fee"]).calibrate(within=10)
+    return {"Visits": fitted, "Fit": fitted.fit, "Figures": fitted.stats(["desk", "floor"])}
+
+
 @cache
 def examples():
     """Return the values, by the folder and name of each one's pinned pickle."""
     first = {f"1/{name}": value for name, value in first_examples().items()}
     second = {f"2/{name}": value for name, value in second_examples().items()}
-    return first | second
+    third = {f"3/{name}": value for name, value in third_examples().items()}
+    return first | second | third
 
 
 def content(value):
     """Waits and Visits have no equality of their own, and a log's flags show only in a replay."""
     if isinstance(value, Visits):
-        return value.to_dict(), repr(value), value.replay(1, policy=Policy.brazil()).to_dict()
+        run = value.replay(1, policy=Policy.brazil())
+        model = value.desks, value.pause, value.mean_patience, repr(value.fit)
+        return value.to_dict(), repr(value), run.to_dict(), model
     if isinstance(value, Waits):
         return value.to_dict(), repr(value)
     return value
@@ -92,7 +116,19 @@ def pinned(name):
     return pickle.loads((Path(__file__).parent / "pickles" / f"{name}.pickle").read_bytes())
 
 
-@pytest.mark.parametrize("name", examples())
+def test_a_pinned_calibration_opens_as_it_was_fitted():
+    """Its figures are written out, since a later release may fit the same log differently."""
+    log = pinned("3/Visits")
+    assert log.to_dict() == examples()["3/Visits"].to_dict()
+    assert log.desks == {date(2018, 10, day): {"08:00": 1, "09:00": 0} for day in (1, 2, 3)}
+    assert (log.pause, log.mean_patience) == pytest.approx((1.002, 1120.921), abs=1e-3)
+    assert log.replay(patience=60).to_dict()["wait"][1] == pytest.approx(log.pause)
+    for fit in log.fit, pinned("3/Fit"):
+        assert fit.to_dict()["within"] == [33 / 60, 32 / 60]
+        assert fit.verdict.startswith("On days that the fitting did not use, the replay calls 53%")
+
+
+@pytest.mark.parametrize("name", sorted(set(examples()) - {"3/Visits", "3/Fit"}))
 def test_a_pinned_pickle_opens_whole(name):
     stored = pinned(name)
     assert type(stored) is type(examples()[name])
@@ -176,6 +212,17 @@ def test_a_log_with_a_damaged_column(column):
         state["columns"][column] = dtype, damaged
         with pytest.raises(InputError, match="damaged"):
             Visits.__new__(Visits).__setstate__((version, state))
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [{"pause": -1.0}, {"desks": {0: 1}}, {"desks": "many"}, {"stretch": ()}, {"fit": None}],
+)
+def test_a_log_with_a_damaged_calibration(damage):
+    version, state = examples()["3/Visits"].__getstate__()
+    state["model"] |= damage
+    with pytest.raises(InputError, match="damaged"):
+        Visits.__new__(Visits).__setstate__((version, state))
 
 
 @pytest.mark.parametrize(

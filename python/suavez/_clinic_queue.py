@@ -179,7 +179,7 @@ class clinic_queue(_core.clinic_queue, Tabular):
         self,
         ticket: Ticket | int,
         history: Visits,
-        desks: _Desks,
+        desks: _Desks | None = None,
         *,
         at: _Time | None = None,
         seed: int = 0,
@@ -187,7 +187,8 @@ class clinic_queue(_core.clinic_queue, Tabular):
         """Return how long a ticket is likely to wait, in minutes from `at` or the last time.
 
         The day is played forward many times, with later arrivals and services from `history`.
-        `desks` is as in `Visits.replay`; those that are open are taken to be busy now.
+        `desks` is as in `Visits.replay`; those that are open are taken to be busy now. A history
+        from `calibrate` has desks of its own, and corrects the quote by how quotes fared on it.
         """
         from suavez._visits.live import estimate
 
@@ -208,12 +209,17 @@ class clinic_queue(_core.clinic_queue, Tabular):
         return QueueStats._of(self)
 
     def plot(
-        self, kind: Literal["ahead", "overtaken", "waiting"] = "ahead", ax: Axes | None = None
+        self,
+        kind: Literal["ahead", "overtaken", "waiting"] = "ahead",
+        ax: Axes | None = None,
+        *,
+        lang: str = "en",
     ) -> Axes:
         """Plot, by age: people ahead on joining, times overtaken, or who is waiting."""
+        from suavez.notebook._plot_words import Words
         from suavez.notebook._plots import plot_queue
 
-        return plot_queue(self._table(), kind, ax)
+        return plot_queue(self._table(), kind, ax, Words(lang))
 
     def _table(self) -> Table:
         from suavez.notebook._tabulate import queue_table

@@ -21,7 +21,9 @@ from typing_extensions import disjoint_base
 from suavez._tables.columns import Column
 from suavez._tables.reading import FlagColumn
 from suavez._tables.times import TimeColumn
-from suavez._visits.record import Demand, People
+from suavez._visits.demand import Demand
+from suavez._visits.record import People
+from suavez._visits.staffing import Goal, Opening
 
 __all__ = [
     "CATEGORIES",
@@ -33,11 +35,13 @@ __all__ = [
     "STATES",
     "UNKNOWN_AGE",
     "VERSION",
+    "WEEKDAYS",
     "Event",
     "Group",
     "InputError",
     "Person",
     "Policy",
+    "Roster",
     "Ticket",
     "check_lengths",
     "check_rows",
@@ -45,8 +49,10 @@ __all__ = [
     "clinic_queue",
     "decode",
     "decode_lossy",
-    "desk_hours",
+    "fit_pauses",
+    "fit_stretch",
     "folded",
+    "is_blank",
     "lifeboat",
     "overtaking",
     "read_ages",
@@ -66,7 +72,7 @@ _T = TypeVar("_T")
 _Date: TypeAlias = date | str | np.datetime64
 _Time: TypeAlias = time | datetime | str | np.datetime64
 _Flags: TypeAlias = str | int | Iterable[str | int]
-_Desks: TypeAlias = int | Mapping[Any, int]
+_Desks: TypeAlias = int | Mapping[Any, int | Mapping[Any, int]]
 _Floats: TypeAlias = NDArray[np.float64]
 _Bytes: TypeAlias = NDArray[np.uint8]
 _Text: TypeAlias = str | bytes | bytearray | memoryview
@@ -78,6 +84,7 @@ ELDER_MIN_AGE: Final[int]
 GROUPS: Final[list[str]]
 STATES: Final[list[str]]
 OUTCOMES: Final[list[str]]
+WEEKDAYS: Final[list[str]]
 UNKNOWN_AGE: Final[int]
 CATEGORIES: Final[list[str]]
 
@@ -85,11 +92,12 @@ class InputError(ValueError):
     """Input that is wrong or ambiguous. The call that raised it changed nothing.
 
     `line` is the place in a text, from 1, and `row` the place in a column, from 0.
-    Each is None where it does not apply.
+    `rows` lists every row that fails the same check. Each is None where it does not apply.
     """
 
     line: int | None
     row: int | None
+    rows: list[int] | None
 
 def restore(cls: type[_T], data: bytes) -> _T:
     """Rebuild an object of class `cls` from the bytes in its pickle.
@@ -397,7 +405,8 @@ class clinic_queue(_Container[Ticket]):
         self,
         ticket: Ticket | SupportsIndex,
         history: Demand,
-        desks: _Desks,
+        roster: Roster,
+        stretch: tuple[float, float],
         at: _Time | None,
         seed: int,
     ) -> tuple[Ticket, int, float, float, float]: ...
@@ -448,13 +457,20 @@ def read_births(column: Column, arrived: _Floats) -> tuple[_Bytes, NDArray[np.ui
 def time_of_day(value: object, what: str) -> float:
     """Return a time of day in minutes since midnight."""
 
-def desk_hours(desks: _Desks) -> float:
-    """Return the hours that the desks are open in a day, summed."""
+@final
+class Roster:
+    """The desks that are open on each day, with any extra ones."""
+
+    def __new__(cls, desks: _Desks, extra: _Desks | None = None) -> Self: ...
+    def fewest_and_most(self) -> tuple[int, int]:
+        """Return the fewest and the most desks that are ever open together, leaving out none."""
+    def desk_hours(self, days: list[int]) -> list[float]:
+        """Return the hours that the desks are open, summed, on each of these days since 1970."""
 
 def classify(people: People, policy: Policy) -> _Bytes:
     """Return each person's group."""
 
-def replay(jobs: Sequence[tuple[Demand, _Desks]]) -> list[tuple[_Bytes, _Floats, _Bytes]]:
+def replay(jobs: Sequence[tuple[Demand, Roster]]) -> list[tuple[_Bytes, _Floats, _Bytes]]:
     """Return, for each demand and its desks, the groups, when each wait ended, and the outcomes."""
 
 def overtaking(
@@ -462,10 +478,18 @@ def overtaking(
 ) -> list[list[NDArray[np.uint32]]]:
     """Return `ahead` and `overtaken` for each job: when the waits ended, and the outcomes."""
 
-def staffing(
-    demand: Demand, within: float | None, share: float, opens: _Time, closes: _Time | None
-) -> list[tuple[str, int]]:
-    """Return a plan, as each time of day and the desks that are open from then on."""
+def staffing(demand: Demand, openings: list[Opening], goal: Goal) -> list[list[tuple[str, int]]]:
+    """Return a plan for each opening, as each time of day and the desks open from then on."""
+
+def fit_pauses(
+    jobs: list[tuple[Demand, _Floats]], roster: Roster, until: _Floats, outcomes: _Bytes
+) -> list[float]:
+    """Return, for each demand and its targets, the pause at which a replay is like the record."""
+
+def fit_stretch(
+    demand: Demand, roster: Roster, until: _Floats, outcomes: _Bytes, seed: int
+) -> tuple[float, float]:
+    """Return how many times as long the recorded waits are as their quoted median and p90."""
 
 def decode(data: bytes) -> str:
     """Return the text in `data`, without its byte-order mark. Malformed text is an InputError."""
@@ -475,3 +499,6 @@ def decode_lossy(data: bytes) -> str:
 
 def folded(word: str) -> str:
     """Return the word in lower case and without accents, to compare the words that people type."""
+
+def is_blank(text: str) -> bool:
+    """Return whether the text is one of the ways in which spreadsheets write a blank."""

@@ -62,12 +62,13 @@ class lifeboat(_core.lifeboat, Tabular):
             programmer=yes_or_no(programmer, "programmer"),
         )
 
-    def plot(self, seats: int | None = None, ax: Axes | None = None) -> Axes:
+    def plot(self, seats: int | None = None, ax: Axes | None = None, *, lang: str = "en") -> Axes:
         """Plot age against boarding order, with a line after the last of `seats`."""
+        from suavez.notebook._plot_words import Words
         from suavez.notebook._plots import plot_boarding
         from suavez.notebook._tabulate import boarding_table
 
-        return plot_boarding(boarding_table(self, with_category=True), seats, ax)
+        return plot_boarding(boarding_table(self, with_category=True), seats, ax, Words(lang))
 
     def _table(self) -> Table:
         from suavez.notebook._tabulate import boarding_table

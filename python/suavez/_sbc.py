@@ -42,12 +42,13 @@ class sbc(_core.sbc, Tabular):
             shock=frame_column(df, shock),
         )
 
-    def plot(self, ax: Axes | None = None) -> Axes:
+    def plot(self, ax: Axes | None = None, *, lang: str = "en") -> Axes:
         """Plot shock against deaths, with the headline marked."""
+        from suavez.notebook._plot_words import Words
         from suavez.notebook._plots import plot_news
 
         headline = self.headline() if self else None
-        return plot_news(self._table(), headline, ax)
+        return plot_news(self._table(), headline, ax, Words(lang))
 
     def _table(self) -> Table:
         from suavez.notebook._tabulate import news_table

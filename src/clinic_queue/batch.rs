@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::queue::Newcomers;
 use super::{BLOCK, Flags, Queue, Row, State};
 use crate::clock::{Moment, Time};
-use crate::error::{Place, Result};
+use crate::error::Result;
 use crate::pace::Pace;
 
 /// A smaller batch than this joins one person at a time.
@@ -52,20 +52,18 @@ impl Queue {
     /// Refuses a batch that [`Self::join_many`] would, naming the row.
     pub fn check(&self, batch: Batch, pace: &Pace) -> Result<()> {
         if !self.policy().takes_every_age() {
-            for (row, &days) in batch.days.iter().enumerate() {
-                let patient = self.patient(days, batch.flags_at(row));
-                patient.map_err(|error| error.at(Place::Row(row)))?;
-                pace.advance(1)?;
-            }
+            pace.map_rows(batch.days.iter().enumerate(), |(row, &days)| {
+                self.patient(days, batch.flags_at(row))?;
+                Ok(())
+            })?;
         }
         let mut latest = self.clock;
-        for (row, &time) in batch.times.iter().enumerate() {
+        pace.map_rows(batch.times, |&time| {
             if let Some(time) = time {
-                let checked = self.time(Moment::Stamp(time, None), latest);
-                latest = Some(checked.map_err(|error| error.at(Place::Row(row)))?);
+                latest = Some(self.time(Moment::Stamp(time, None), latest)?);
             }
-            pace.advance(1)?;
-        }
+            Ok(())
+        })?;
         Ok(())
     }
 

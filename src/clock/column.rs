@@ -83,11 +83,9 @@ impl<'a> Times<'a> {
 
     /// Reads each row as [`Moment::on`] reads one time, so that both refuse in the same words.
     pub fn on(&self, day: Day, pace: &Pace) -> Result<Vec<Option<Time>>> {
-        pace.map(self.values.iter().enumerate(), |(row, &value)| {
-            match moment_of(self.kind, value) {
-                Moment::Missing => Ok(None),
-                moment => moment.on(day).map(Some).map_err(|error| error.at(Place::Row(row))),
-            }
+        pace.map_rows(&self.values, |&value| match moment_of(self.kind, value) {
+            Moment::Missing => Ok(None),
+            moment => moment.on(day).map(Some),
         })
     }
 
@@ -137,9 +135,7 @@ impl<'a> Times<'a> {
 
     fn since_first(self, pace: &Pace) -> Result<Arrivals> {
         let Self { what, kind, mut values, offsets, ticks } = self;
-        if let Some(row) = values.iter().position(|value| value.is_nan()) {
-            return Err(missing(what, row));
-        }
+        pace.map_rows(&values, |value| if value.is_nan() { Err(missing(what)) } else { Ok(()) })?;
         // In UTC, a change of the clocks leaves no gap.
         if let Some(offsets) = offsets {
             for (value, offset) in values.iter_mut().zip(offsets) {
@@ -164,19 +160,19 @@ impl<'a> Times<'a> {
     }
 }
 
-fn missing(what: &str, row: usize) -> Error {
-    refusal!("the {what} is missing").at(Place::Row(row))
+fn missing(what: &str) -> Error {
+    refusal!("the {what} is missing")
 }
 
-/// Refuses the first row that is missing or fails [`checked_minutes`].
+/// Refuses the rows that are missing or fail [`checked_minutes`].
 fn all_checked(mut minutes: Vec<f64>, what: &str, pace: &Pace) -> Result<Vec<f64>> {
-    for (row, value) in minutes.iter_mut().enumerate() {
+    pace.map_rows(&mut minutes, |value| {
         if value.is_nan() {
-            return Err(missing(what, row));
+            return Err(missing(what));
         }
-        *value = checked_minutes(*value, what).map_err(|error| error.at(Place::Row(row)))?;
-    }
-    pace.advance(minutes.len())?;
+        *value = checked_minutes(*value, what)?;
+        Ok(())
+    })?;
     Ok(minutes)
 }
 

@@ -139,12 +139,11 @@ fn refuse_any(
 ) -> Result<()> {
     let mut bad_rows = (0..values.len()).filter(|&row| is_bad(row, values[row]));
     let Some(row) = bad_rows.next() else { return Ok(()) };
-    let mut error = fault(row).at(Place::Row(row));
-    let others = bad_rows.count();
+    let mut error = fault(row).at(Place::Row(row)).also_at(bad_rows);
     if let Error::Input(refusal) = &mut error
-        && others > 0
+        && !refusal.other_rows.is_empty()
     {
-        refusal.message += &format!(" (and so in {} more)", with_commas(others));
+        refusal.message += &format!(" (and so in {} more)", with_commas(refusal.other_rows.len()));
     }
     Err(error)
 }

@@ -9,7 +9,7 @@ use super::long_call::long_call;
 use crate::calendar::{Day, completed_years};
 use crate::clinic_queue::Ages;
 use crate::clock::Time;
-use crate::error::{Place, Result};
+use crate::error::Result;
 use crate::memory::collected;
 use crate::simulation::UNKNOWN_AGE;
 
@@ -38,9 +38,7 @@ fn read_births<'py>(
     let arrived = arrived.as_slice()?;
     check_lengths(&[("arrived", arrived.len()), ("born", births.len())])?;
     let ages = long_call(py, |pace| {
-        pace.map(0..births.len(), |row| {
-            age_on_arrival(births[row], arrived[row]).map_err(|error| error.at(Place::Row(row)))
-        })
+        pace.map_rows(0..births.len(), |row| age_on_arrival(births[row], arrived[row]))
     })?;
     Ok(into_columns(py, &ages)?)
 }

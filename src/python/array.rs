@@ -11,7 +11,7 @@ use numpy::{Element, PyArrayMethods, PyReadonlyArray1, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use crate::error::{Error, Place, Result};
+use crate::error::Result;
 
 /// Elements in a chunk: few enough to stay in the fastest cache.
 const CHUNK: usize = 2048;
@@ -70,8 +70,7 @@ impl<'a, T: Number> Elements<'a, T> {
         self.0.iter().map(T::load)
     }
 
-    /// Converts a copy of one chunk after another, for code that wants slices. An error names its
-    /// row in the whole array.
+    /// Converts a copy of one chunk after another, for code that wants slices.
     pub fn map_chunks<R>(&self, convert: impl Fn(&[T]) -> Result<Vec<R>>) -> Result<Vec<R>> {
         let mut converted = Vec::new();
         converted.try_reserve_exact(self.0.len())?;
@@ -80,21 +79,8 @@ impl<'a, T: Number> Elements<'a, T> {
             for (copy, element) in buffer.iter_mut().zip(chunk) {
                 *copy = T::load(element);
             }
-            match convert(&buffer[..chunk.len()]) {
-                Ok(rows) => converted.extend(rows),
-                Err(error) => return Err(moved_down(error, converted.len())),
-            }
+            converted.extend(convert(&buffer[..chunk.len()])?);
         }
         Ok(converted)
     }
-}
-
-/// The same error, so many rows further down.
-fn moved_down(mut error: Error, rows: usize) -> Error {
-    if let Error::Input(refusal) | Error::Type(refusal) = &mut error
-        && let Some(Place::Row(row)) = &mut refusal.place
-    {
-        *row += rows;
-    }
-    error
 }

@@ -1,5 +1,7 @@
 //! A column, in one of the few shapes that `suavez._tables.columns` reduces every library's to.
 
+use std::iter::once;
+
 use numpy::PyReadonlyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -27,7 +29,7 @@ impl<'py> Column<'py> {
         self.values.py()
     }
 
-    /// Reads every row as `field` does. An error names the first bad row.
+    /// Reads every row as `field` does. An error names the first bad row, and lists the others.
     pub fn read<T: Send>(&self, field: impl Fn(Cell) -> Result<T> + Sync) -> PyResult<Vec<T>> {
         self.read_either(&field, |value| with_cell(value, &field))
     }
@@ -80,12 +82,12 @@ impl<'py> Column<'py> {
             None => &[],
         };
         long_call(self.py(), |pace| {
-            pace.map(elements.iter().enumerate(), |(row, element)| {
+            pace.map_rows(elements.iter().enumerate(), |(row, element)| {
                 // A missing row is converted too, since a text may still take up room.
                 let cell = to_cell(element);
                 let is_missing = missing.get(row).is_some_and(|&flag| flag != 0);
                 let cell = if is_missing { Cell::Missing } else { cell };
-                field(cell).map_err(|error| error.at(Place::Row(row)))
+                field(cell)
             })
         })
     }
@@ -95,16 +97,40 @@ impl<'py> Column<'py> {
         from_object: impl Fn(&Bound<'py, PyAny>) -> PyResult<Result<T>>,
     ) -> PyResult<Vec<T>> {
         let mut fields = Vec::new();
-        for (row, value) in self.values.try_iter()?.enumerate() {
+        let mut rows = self.values.try_iter()?.enumerate();
+        while let Some((row, value)) = rows.next() {
             let at_row = |error: Error| error.at(Place::Row(row));
             let field = from_object(&value?)?;
             check_rows(row + 1).map_err(at_row)?;
             fields.try_reserve(1).map_err(Error::from)?;
-            fields.push(field.map_err(at_row)?);
+            match field {
+                Ok(field) => fields.push(field),
+                // An iterator may never end, so only what has a length is read on.
+                Err(error @ Error::Input(_)) if self.values.len().is_ok() => {
+                    return Err(with_later_bad_rows(at_row(error), rows, from_object)?.into());
+                }
+                Err(error) => return Err(at_row(error).into()),
+            }
             let_python_run_at(self.py(), row)?;
         }
         Ok(fields)
     }
+}
+
+#[cold]
+fn with_later_bad_rows<'py, T>(
+    mut error: Error,
+    rows: impl Iterator<Item = (usize, PyResult<Bound<'py, PyAny>>)>,
+    from_object: impl Fn(&Bound<'py, PyAny>) -> PyResult<Result<T>>,
+) -> PyResult<Error> {
+    for (row, value) in rows {
+        let value = value?;
+        if let Err(Error::Input(_)) = from_object(&value)? {
+            error = error.also_at(once(row));
+        }
+        let_python_run_at(value.py(), row)?;
+    }
+    Ok(error)
 }
 
 /// Takes so many characters off the front.
@@ -136,7 +162,8 @@ pub fn check_lengths(columns: &[(impl AsRef<str>, usize)]) -> Result<()> {
     let (first, other) = (first.as_ref(), other.as_ref());
     let fault =
         refusal!("the columns differ in length: {first} has {rows} and {other} has {length}");
-    Err(fault.at(Place::Row(*rows.min(length))))
+    let (shorter, longer) = (*rows.min(length), *rows.max(length));
+    Err(fault.at(Place::Row(shorter)).also_at(shorter + 1..longer))
 }
 
 /// Refuse columns of unequal lengths, given each one's name and length.

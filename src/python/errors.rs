@@ -2,6 +2,7 @@
 
 use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
+use pyo3::types::PyList;
 
 use crate::error::{Error, Place, Refusal};
 
@@ -11,13 +12,14 @@ pyo3::create_exception!(
     PyValueError,
     "Input that is wrong or ambiguous. The call that raised it changed nothing.\n\n\
      `line` is the place in a text, from 1, and `row` the place in a column, from 0.\n\
-     Each is None where it does not apply."
+     `rows` lists every row that fails the same check. Each is None where it does not apply."
 );
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     let class = module.py().get_type::<InputError>();
     class.setattr("line", module.py().None())?;
     class.setattr("row", module.py().None())?;
+    class.setattr("rows", module.py().None())?;
     module.add("InputError", class)
 }
 
@@ -34,7 +36,7 @@ impl From<Error> for PyErr {
     }
 }
 
-/// Builds an `InputError` with its `line` or `row` only when it is raised, so that no Python code
+/// Builds an `InputError` with its `line` or rows only when it is raised, so that no Python code
 /// runs under a lock.
 struct Placed(Refusal);
 
@@ -43,7 +45,7 @@ impl pyo3::PyErrArguments for Placed {
         let error = InputError::new_err(self.0.to_string());
         let placed = match self.0.place {
             Some(Place::Line(line)) => error.value(py).setattr("line", line),
-            Some(Place::Row(row)) => error.value(py).setattr("row", row),
+            Some(Place::Row(row)) => set_rows(error.value(py), row, &self.0.other_rows),
             None => Ok(()),
         };
         let raised = match placed {
@@ -52,4 +54,15 @@ impl pyo3::PyErrArguments for Placed {
         };
         raised.into_value(py).into_any()
     }
+}
+
+fn set_rows(error: &Bound<'_, PyAny>, row: usize, other_rows: &[usize]) -> PyResult<()> {
+    // The usual conversion to a list panics when memory runs out.
+    let rows = PyList::empty(error.py());
+    for row in other_rows.iter().chain([&row]) {
+        rows.append(row)?;
+    }
+    rows.sort()?;
+    error.setattr("row", row)?;
+    error.setattr("rows", rows)
 }

@@ -93,7 +93,7 @@ impl Cell<'_> {
     }
 
     /// Reads a number of desks, which must be at least `fewest`.
-    pub fn desks(self, fewest: i64) -> Result<usize> {
+    pub fn desks(self, fewest: i64) -> Result<i64> {
         if let Self::Float(f64::INFINITY) = self {
             return Err(refusal!(
                 "the number of desks must be finite; one for each person is enough"
@@ -103,7 +103,7 @@ impl Cell<'_> {
         if desks < fewest {
             return Err(refusal!("the number of desks must be at least {fewest}"));
         }
-        Ok(usize::try_from(desks).unwrap_or(usize::MAX))
+        Ok(desks)
     }
 
     pub fn minutes(self, what: &str) -> Result<f64> {

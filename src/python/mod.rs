@@ -15,6 +15,7 @@ mod moment;
 mod pickle;
 mod policy;
 mod record;
+mod roster;
 mod sbc;
 mod shared;
 mod solve;
@@ -40,6 +41,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<clinic_queue::PyQueue>()?;
     module.add_class::<policy::PyGroup>()?;
     module.add_class::<policy::PyPolicy>()?;
+    module.add_class::<roster::PyRoster>()?;
     ages::register(module)?;
     column::register(module)?;
     flags::register(module)?;
@@ -55,6 +57,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("GROUPS", Policy::STATEMENT_GROUPS)?;
     module.add("STATES", State::NAMES)?;
     module.add("OUTCOMES", crate::simulation::Outcome::NAMES)?;
+    module.add("WEEKDAYS", crate::calendar::Weekday::NAMES)?;
     module.add("UNKNOWN_AGE", crate::simulation::UNKNOWN_AGE)?;
     module.add("CATEGORIES", Traits::CATEGORIES)
 }

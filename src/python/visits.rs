@@ -4,16 +4,16 @@
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
-use pyo3::types::PyMapping;
 
-use super::cell::argument;
 use super::long_call::long_call;
 use super::moment::time_of_day;
 use super::policy::PyPolicy;
+use super::roster::PyRoster;
+use crate::calendar::Weekday;
 use crate::clinic_queue::{Flags, Policy};
 use crate::error::Result;
 use crate::pace::Pace;
-use crate::simulation::{self, Goal, Log, Roster, Scenario};
+use crate::simulation::{self, Goal, Lengths, Log, Opening, Recorded, Scenario, Shift};
 
 type In<'py, T> = PyReadonlyArray1<'py, T>;
 type Out<'py, T> = Bound<'py, PyArray1<T>>;
@@ -49,14 +49,14 @@ pub struct Demand<'py> {
     policy: Bound<'py, PyPolicy>,
     services: In<'py, f64>,
     patience: In<'py, f64>,
+    pause: f64,
 }
 
 /// A [`Demand`] as plain slices, which can be used without the GIL.
 pub struct DemandSlices<'a> {
     log: Log<'a>,
     policy: &'a Policy,
-    services: &'a [f64],
-    patience: &'a [f64],
+    lengths: Lengths<'a>,
 }
 
 impl Demand<'_> {
@@ -64,36 +64,19 @@ impl Demand<'_> {
         Ok(DemandSlices {
             log: self.people.log()?,
             policy: &self.policy.get().0,
-            services: self.services.as_slice()?,
-            patience: self.patience.as_slice()?,
+            lengths: Lengths {
+                services: self.services.as_slice()?,
+                patience: self.patience.as_slice()?,
+                pause: self.pause,
+            },
         })
     }
 }
 
 impl<'a> DemandSlices<'a> {
     pub fn scenario(&self, pace: &Pace) -> Result<Scenario<'a>> {
-        Scenario::new(self.log, self.policy, self.services, self.patience, pace)
+        Scenario::new(self.log, self.policy, self.lengths, pace)
     }
-}
-
-/// Reads `desks`: a number, or a dict of the number open from each time of day on.
-pub fn roster(desks: &Bound<'_, PyAny>) -> PyResult<Roster> {
-    let Ok(plan) = desks.cast::<PyMapping>() else {
-        return Ok(Roster::constant(argument(desks, |cell| cell.desks(1))?)?);
-    };
-    let mut shifts = Vec::new();
-    for item in plan.items()? {
-        let (start, desks): (Bound<PyAny>, Bound<PyAny>) = item.extract()?;
-        let start = time_of_day(&start, "start of a shift")?;
-        shifts.push((start, argument(&desks, |cell| cell.desks(0))?));
-    }
-    Ok(Roster::new(shifts)?)
-}
-
-/// Return the hours that the desks are open in a day, summed.
-#[pyfunction]
-fn desk_hours(desks: &Bound<'_, PyAny>) -> PyResult<f64> {
-    Ok(roster(desks)?.desk_hours())
 }
 
 /// Return each person's group.
@@ -110,9 +93,9 @@ type Replayed<'py> = (Out<'py, u8>, Out<'py, f64>, Out<'py, u8>);
 #[pyfunction]
 fn replay<'py>(
     py: Python<'py>,
-    jobs: Vec<(Demand<'py>, Bound<'py, PyAny>)>,
+    jobs: Vec<(Demand<'py>, Bound<'py, PyRoster>)>,
 ) -> PyResult<Vec<Replayed<'py>>> {
-    let jobs = jobs.iter().map(|(demand, desks)| Ok((demand.slices()?, roster(desks)?)));
+    let jobs = jobs.iter().map(|(demand, roster)| Ok((demand.slices()?, &roster.get().0)));
     let jobs = jobs.collect::<PyResult<Vec<_>>>()?;
     let people = jobs.first().map_or(0, |(demand, _)| demand.log.rows.len());
     let replays = long_call(py, |pace| {
@@ -151,27 +134,94 @@ fn overtaking<'py>(
         .collect())
 }
 
-/// Return a plan, as each time of day and the desks that are open from then on.
+/// A `suavez._visits.staffing.Goal`.
+#[derive(FromPyObject)]
+struct PyGoal {
+    within: Option<f64>,
+    share: f64,
+    in_each_group: bool,
+    in_each_hour: bool,
+    shift_hours: usize,
+}
+
+/// A `suavez._visits.staffing.Opening`.
+#[derive(FromPyObject)]
+struct PyOpening<'py> {
+    weekday: Option<usize>,
+    opens: Bound<'py, PyAny>,
+    closes: Option<Bound<'py, PyAny>>,
+}
+
+impl PyOpening<'_> {
+    fn read(&self) -> PyResult<Opening> {
+        let closes = self.closes.as_ref().map(|closes| time_of_day(closes, "closing time"));
+        Ok(Opening {
+            weekday: self.weekday.and_then(|index| Weekday::ALL.get(index).copied()),
+            closes: closes.transpose()?,
+            opens: time_of_day(&self.opens, "opening time")?,
+        })
+    }
+}
+
+/// Return a plan for each opening, as each time of day and the desks open from then on.
 #[pyfunction]
 fn staffing(
     py: Python<'_>,
     demand: Demand,
-    within: Option<f64>,
-    share: f64,
-    opens: &Bound<'_, PyAny>,
-    closes: Option<&Bound<'_, PyAny>>,
-) -> PyResult<Vec<(String, usize)>> {
+    openings: Vec<PyOpening>,
+    goal: PyGoal,
+) -> PyResult<Vec<Vec<(String, i64)>>> {
     let demand = demand.slices()?;
-    let closes = closes.map(|closes| time_of_day(closes, "closing time")).transpose()?;
-    let opens = time_of_day(opens, "opening time")?;
-    let goal = Goal { within, share, opens, closes };
-    let plan = long_call(py, |pace| simulation::staffing(&demand.scenario(pace)?, &goal, pace))?;
-    Ok(plan.into_iter().map(|(from, desks)| (from.to_string(), desks)).collect())
+    let openings = openings.iter().map(PyOpening::read).collect::<PyResult<Vec<_>>>()?;
+    let PyGoal { within, share, in_each_group, in_each_hour, shift_hours } = goal;
+    let goal = Goal { within, share, in_each_group, in_each_hour, shift_hours };
+    let plans =
+        long_call(py, |pace| simulation::staffing(&demand.scenario(pace)?, &openings, goal, pace))?;
+    let entry = |shift: &Shift| (shift.start.to_string(), shift.desks);
+    Ok(plans.iter().map(|shifts| shifts.iter().map(entry).collect()).collect())
+}
+
+/// Return, for each demand and its targets, the pause at which a replay is like the record.
+#[pyfunction]
+fn fit_pauses(
+    py: Python<'_>,
+    jobs: Vec<(Demand, In<f64>)>,
+    roster: &PyRoster,
+    until: In<f64>,
+    outcomes: In<u8>,
+) -> PyResult<Vec<f64>> {
+    let recorded = Recorded { until: until.as_slice()?, outcomes: outcomes.as_slice()? };
+    let jobs = jobs.iter().map(|(demand, targets)| Ok((demand.slices()?, targets.as_slice()?)));
+    let jobs = jobs.collect::<PyResult<Vec<_>>>()?;
+    long_call(py, |pace| {
+        pace.share(&jobs, recorded.until.len(), |(demand, targets), pace| {
+            simulation::fit_pause(demand.scenario(pace)?, &roster.0, recorded, targets, pace)
+        })
+    })
+}
+
+/// Return how many times as long the recorded waits are as their quoted median and p90.
+#[pyfunction]
+fn fit_stretch(
+    py: Python<'_>,
+    demand: Demand,
+    roster: &PyRoster,
+    until: In<f64>,
+    outcomes: In<u8>,
+    seed: u64,
+) -> PyResult<(f64, f64)> {
+    let recorded = Recorded { until: until.as_slice()?, outcomes: outcomes.as_slice()? };
+    let demand = demand.slices()?;
+    let stretch = long_call(py, |pace| {
+        simulation::fit_stretch(&demand.scenario(pace)?, &roster.0, recorded, seed, pace)
+    })?;
+    Ok((stretch.median, stretch.p90))
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(classify, module)?)?;
-    module.add_function(wrap_pyfunction!(desk_hours, module)?)?;
+    module.add_function(wrap_pyfunction!(fit_pauses, module)?)?;
+    module.add_function(wrap_pyfunction!(fit_stretch, module)?)?;
     module.add_function(wrap_pyfunction!(overtaking, module)?)?;
     module.add_function(wrap_pyfunction!(replay, module)?)?;
     module.add_function(wrap_pyfunction!(staffing, module)?)

@@ -19,7 +19,7 @@ pub trait Crowd {
 
     fn arrival(&self, row: usize) -> Time;
 
-    /// How long the person's service lasts. It must be finite.
+    /// How long the person keeps a desk busy. It must be finite.
     fn service(&self, row: usize) -> Span;
 
     fn precedence(&self, row: usize) -> Precedence;
@@ -107,6 +107,9 @@ impl Clinic<'_> {
                         break;
                     }
                     waits_ended = door.entered;
+                }
+                if waits_ended == door.entered && waits_ended < crowd.size() {
+                    shift_changes.skip_to(door.next_arrival);
                 }
                 continue;
             }

@@ -3,7 +3,7 @@
 use crate::calendar::MAX_AGE;
 use crate::clinic_queue::flags::{MAX_FLAGS, bits};
 use crate::clinic_queue::{Flags, Policy, Precedence};
-use crate::error::{Error, Place, Result, refusal};
+use crate::error::{Error, Result, refusal};
 use crate::pace::Pace;
 
 pub const UNKNOWN_AGE: u8 = u8::MAX;
@@ -49,16 +49,16 @@ impl Log<'_> {
         for (flag, name) in policy_flag_of_bit.iter_mut().zip(self.flag_names) {
             *flag = policy.find_flag(name).unwrap_or(0);
         }
-        let groups = pace.map(0..people, |person| {
+        let groups = pace.map_rows(0..people, |person| {
             let mut flags = 0;
             for bit in bits(self.flags[person]) {
                 flags |= policy_flag_of_bit[bit];
             }
             let years = self.years[person];
             let known_years = (years <= MAX_AGE).then_some(years);
-            let group = policy.group(known_years, flags);
-            group.map_err(|error| error.at(Place::Row(self.rows[person] as usize)))
-        })?;
+            policy.group(known_years, flags)
+        });
+        let groups = groups.map_err(|error| error.with_rows_as(|row| self.rows[row] as usize))?;
         let precedences = pace.map(groups.iter().zip(self.days), |(&group, &days)| {
             Ok(policy.precedence(group, days))
         })?;

@@ -19,6 +19,7 @@ pub struct Replay {
 
 impl Scenario<'_> {
     pub fn replay(self, roster: &Roster, pace: &Pace) -> Result<Replay> {
+        self.check_covered_by(roster)?;
         let mut until = filled(0.0, self.size())?;
         let mut outcomes = filled(0, self.size())?;
         self.run(roster, pace, |row, time, event| {

@@ -1,74 +1,134 @@
-//! How many desks are open at each time of day.
+//! How many desks are open on each day, and the changes of shift that follow from that.
 
+use std::collections::BTreeMap;
+
+use super::plan::{Plan, Shift};
+use crate::calendar::{Day, Weekday};
 use crate::clock::{Span, Time};
 use crate::error::{Result, refusal};
 
-/// The shifts of one day, which repeat every day.
-#[derive(Clone, Debug)]
+/// A plan for each day. A date's own beats its weekday's, and a day that has neither is closed.
+#[derive(Clone, Debug, Default)]
 pub struct Roster {
-    /// In order. The first starts at midnight, and each lasts until the next starts.
-    shifts: Vec<Shift>,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Shift {
-    /// The time of day, from 00:00 to 24:00.
-    start: Span,
-    desks: usize,
+    weekdays: [Option<Plan>; 7],
+    dates: BTreeMap<Day, Plan>,
 }
 
 impl Roster {
-    /// Keeps the same number of desks open around the clock.
-    pub fn constant(desks: usize) -> Result<Self> {
-        Self::new(vec![(Span::ZERO, desks)])
+    pub fn every_day(plan: &Plan) -> Self {
+        Self { weekdays: Weekday::ALL.map(|_| Some(plan.clone())), dates: BTreeMap::new() }
     }
 
-    /// Each entry is a time of day and the number of desks open from then on. No desk is open
-    /// before the earliest entry. If the latest has 0 desks, the clinic closes then.
-    pub fn new(entries: Vec<(Span, usize)>) -> Result<Self> {
-        let mut shifts: Vec<_> =
-            entries.into_iter().map(|(start, desks)| Shift { start, desks }).collect();
-        shifts.sort_unstable_by_key(|shift| Time::ZERO + shift.start);
-        if let Some(pair) = shifts.windows(2).find(|pair| pair[0].start == pair[1].start) {
-            return Err(refusal!("the desks at {} are given twice", pair[0].start));
+    pub fn set_weekday(&mut self, weekday: Weekday, plan: Plan) -> Result<()> {
+        match self.weekdays[weekday.index()].replace(plan) {
+            Some(_) => Err(refusal!("the desks on {weekday} are given twice")),
+            None => Ok(()),
         }
-        if shifts.iter().any(|shift| shift.start >= Span::DAY && shift.desks > 0) {
-            return Err(refusal!("desks can only close at 24:00; open them at 00:00"));
-        }
-        if shifts.iter().all(|shift| shift.desks == 0) {
-            return Err(refusal!("the number of desks must be at least 1 at some time"));
-        }
-        if shifts[0].start > Span::ZERO {
-            shifts.insert(0, Shift { start: Span::ZERO, desks: 0 });
-        }
-        Ok(Self { shifts })
     }
 
-    /// The hours that each desk is open in a day, summed over the desks.
-    pub fn desk_hours(&self) -> f64 {
-        let mut desk_minutes = 0.0;
-        for (index, shift) in self.shifts.iter().enumerate() {
-            let end = self.shifts.get(index + 1).map_or(Span::DAY, |next| next.start);
-            desk_minutes += shift.desks as f64 * (end.minutes() - shift.start.minutes());
+    pub fn set_date(&mut self, day: Day, plan: Plan) -> Result<()> {
+        match self.dates.insert(day, plan) {
+            Some(_) => Err(refusal!("the desks on {day} are given twice")),
+            None => Ok(()),
         }
-        desk_minutes / Span::HOUR.minutes()
+    }
+
+    /// Adds desks, or takes them away, at the times when some are open.
+    pub fn plus(&self, extra: &Self) -> Self {
+        let sum = |plan: Option<&Plan>, extra: Option<&Plan>| match (plan, extra) {
+            (Some(plan), Some(extra)) => Some(plan.plus(extra)),
+            _ => plan.cloned(),
+        };
+        let weekdays = Weekday::ALL.map(|weekday| sum(self.usual(weekday), extra.usual(weekday)));
+        let mut dates = BTreeMap::new();
+        for &day in self.dates.keys().chain(extra.dates.keys()) {
+            if let Some(plan) = sum(self.plan(day), extra.plan(day)) {
+                dates.insert(day, plan);
+            }
+        }
+        Self { weekdays, dates }
+    }
+
+    fn usual(&self, weekday: Weekday) -> Option<&Plan> {
+        self.weekdays[weekday.index()].as_ref()
+    }
+
+    fn plan(&self, day: Day) -> Option<&Plan> {
+        self.dates.get(&day).or_else(|| self.usual(day.weekday()))
+    }
+
+    /// Refuses a day that has no plan. It is for the days on which someone comes.
+    pub fn required_plan(&self, day: Day) -> Result<&Plan> {
+        self.plan(day).ok_or_else(|| {
+            let weekday = day.weekday();
+            refusal!("`desks` has no entry for {weekday} {day}; give 0 if that day is closed")
+        })
+    }
+
+    /// The fewest and the most desks that are ever open together. Refuses a roster with none.
+    pub fn fewest_and_most(&self) -> Result<(i64, i64)> {
+        let plans = self.weekdays.iter().flatten().chain(self.dates.values());
+        let counts = plans.flat_map(Plan::shifts).map(|shift| shift.desks);
+        let open = counts.filter(|&desks| desks > 0);
+        let range = open.clone().min().zip(open.max());
+        range.ok_or_else(|| refusal!("the number of desks must be at least 1 at some time"))
+    }
+
+    /// The hours that each desk is open on that day, summed over the desks.
+    pub fn desk_hours(&self, day: Day) -> Result<f64> {
+        Ok(self.required_plan(day)?.desk_hours())
+    }
+
+    fn shifts(&self, day: Day) -> &[Shift] {
+        const CLOSED: &[Shift] = &[Shift { start: Span::ZERO, desks: 0 }];
+        self.plan(day).map_or(CLOSED, Plan::shifts)
+    }
+
+    /// Whether the same number of desks is open at all times.
+    fn is_constant(&self) -> bool {
+        let [monday, others @ ..] = &self.weekdays;
+        self.dates.is_empty()
+            && monday.as_ref().is_some_and(|plan| plan.shifts().len() == 1)
+            && others.iter().all(|other| other == monday)
     }
 
     /// How many desks are open in the instant before `time`.
     pub(super) fn open_just_before(&self, time: Time) -> usize {
+        let mut day = time.day();
         let mut time_of_day = time.since_midnight();
         if time_of_day <= Span::ZERO {
             // The instant before midnight is the end of the day before.
+            day = Day(day.0 - 1);
             time_of_day = Span::DAY;
         }
-        let started = self.shifts.partition_point(|shift| shift.start < time_of_day);
-        self.shifts[started - 1].desks
+        let shifts = self.shifts(day);
+        let started = shifts.partition_point(|shift| shift.start < time_of_day);
+        shifts[started - 1].desks as usize
     }
 
-    /// The changes of shift from the start of the day that `time` is in.
+    /// How long it is from `time` until a desk is open, or a day if it is longer than that.
+    pub(super) fn until_open(&self, time: Time) -> Span {
+        let mut changes = self.changes_from(time);
+        while let Some(change) = changes.next_by(time + Span::DAY) {
+            if change.desks > 0 {
+                return change.at.max(time) - time;
+            }
+        }
+        Span::DAY
+    }
+
+    /// The changes of shift, from the start of the shift that is under way at `time`.
     pub(super) fn changes_from(&self, time: Time) -> ShiftChanges<'_> {
-        let midnight = Time::midnight(time.day());
-        ShiftChanges { shifts: &self.shifts, midnight, next_shift: 0, next_at: midnight }
+        let day = time.day();
+        let shifts = self.shifts(day);
+        let next_shift = self.plan(day).map_or(0, |plan| plan.shift_at(time.since_midnight()));
+        ShiftChanges {
+            later_days: if self.is_constant() { None } else { Some(self) },
+            day,
+            shifts,
+            next_shift,
+            next_at: Time::midnight(day) + shifts[next_shift].start,
+        }
     }
 }
 
@@ -82,16 +142,19 @@ pub(super) struct ShiftChange {
 
 /// A roster's changes of shift, day after day.
 pub(super) struct ShiftChanges<'a> {
+    /// None if nothing changes after `day`.
+    later_days: Option<&'a Roster>,
+    /// The day that the next change is in.
+    day: Day,
+    /// That day's shifts.
     shifts: &'a [Shift],
-    /// The start of the day that the next change is in.
-    midnight: Time,
     next_shift: usize,
     next_at: Time,
 }
 
 impl ShiftChanges<'_> {
     pub const NONE: Self =
-        Self { shifts: &[], midnight: Time::NEVER, next_shift: 0, next_at: Time::NEVER };
+        Self { later_days: None, day: Day(0), shifts: &[], next_shift: 0, next_at: Time::NEVER };
 
     /// Takes the next change if it comes by `time`.
     #[inline]
@@ -99,21 +162,33 @@ impl ShiftChanges<'_> {
         if self.next_at <= time && self.next_at < Time::NEVER { Some(self.take()) } else { None }
     }
 
+    /// Leaps over whole days in which nobody waits, so that work follows visits and not dates.
+    pub fn skip_to(&mut self, next_arrival: Time) {
+        if let Some(roster) = self.later_days
+            && self.next_at + Span::DAY < next_arrival
+        {
+            *self = roster.changes_from(next_arrival);
+        }
+    }
+
     fn take(&mut self) -> ShiftChange {
         let at = self.next_at;
-        let desks = self.shifts[self.next_shift].desks;
+        let desks = self.shifts[self.next_shift].desks as usize;
         let mut closed_until = None;
         self.next_shift += 1;
         if self.next_shift == self.shifts.len() {
-            self.next_shift = 0;
-            // A lone shift never has to start again.
-            let is_lone = self.shifts.len() == 1;
-            self.midnight = if is_lone { Time::NEVER } else { self.midnight + Span::DAY };
+            self.day = Day(self.day.0 + 1);
             if desks == 0 {
-                closed_until = Some(self.midnight);
+                closed_until = Some(Time::midnight(self.day));
             }
+            let Some(roster) = self.later_days else {
+                self.next_at = Time::NEVER;
+                return ShiftChange { at, desks, closed_until };
+            };
+            self.shifts = roster.shifts(self.day);
+            self.next_shift = 0;
         }
-        self.next_at = self.midnight + self.shifts[self.next_shift].start;
+        self.next_at = Time::midnight(self.day) + self.shifts[self.next_shift].start;
         ShiftChange { at, desks, closed_until }
     }
 }

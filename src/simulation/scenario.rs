@@ -1,14 +1,17 @@
 //! A log made ready to be served under one policy, with any roster.
 
+use std::iter::successors;
 use std::ops::ControlFlow;
 
 use super::desks::Desks;
 use super::engine::{Clinic, Crowd, Event};
 use super::log::{Log, damaged};
 use super::roster::Roster;
+use crate::calendar::Day;
 use crate::clinic_queue::{Policy, Precedence};
 use crate::clock::{Span, Time};
 use crate::error::Result;
+use crate::memory::with_capacity;
 use crate::pace::Pace;
 
 /// The columns are checked, and in order of arrival.
@@ -21,31 +24,76 @@ pub struct Scenario<'a> {
     /// How long people wait before they leave. It has a value for each person, or one value for
     /// all, or no value if nobody ever leaves.
     patience: Vec<Span>,
+    /// How long a desk stays busy after each service.
+    pub(super) pause: Span,
+}
+
+/// How long things take, in minutes.
+#[derive(Clone, Copy)]
+pub struct Lengths<'a> {
+    /// A value for each person.
+    pub services: &'a [f64],
+    /// A value for each person, or one for all, or none.
+    pub patience: &'a [f64],
+    pub pause: f64,
 }
 
 impl<'a> Scenario<'a> {
-    /// `services` and `patience` are in minutes. `services` has a value for each person, and
-    /// `patience` has one for each, one for all, or none.
-    pub fn new(
-        log: Log,
-        policy: &'a Policy,
-        services: &[f64],
-        patience: &[f64],
-        pace: &Pace,
-    ) -> Result<Self> {
+    pub fn new(log: Log, policy: &'a Policy, lengths: Lengths, pace: &Pace) -> Result<Self> {
         let (groups, precedences) = log.classify(policy, pace)?;
         let arrivals = pace.map(log.arrivals, |&micros| Time::from_micros(micros))?;
-        let services = pace.map(services, |&minutes| Span::about(minutes, "service time"))?;
-        let patience = pace.map(patience, |&minutes| Span::about(minutes, "patience"))?;
+        let services =
+            pace.map(lengths.services, |&minutes| Span::about(minutes, "service time"))?;
+        let patience = pace.map(lengths.patience, |&minutes| Span::about(minutes, "patience"))?;
+        let pause = Span::about(lengths.pause, "pause")?;
         let people = arrivals.len();
         let is_sound = arrivals.is_sorted()
             && services.len() == people
             && !services.contains(&Span::FOREVER)
+            && pause != Span::FOREVER
             && (patience.len() <= 1 || patience.len() == people);
         if !is_sound {
             return Err(damaged());
         }
-        Ok(Self { policy, groups, precedences, arrivals, services, patience })
+        Ok(Self { policy, groups, precedences, arrivals, services, patience, pause })
+    }
+
+    /// The same scenario with only the people whose arrival is wanted.
+    pub(super) fn only(&self, is_wanted: impl Fn(Time) -> bool, pace: &Pace) -> Result<Self> {
+        let mut rows = with_capacity(self.size())?;
+        rows.extend((0..self.size()).filter(|&row| is_wanted(self.arrivals[row])));
+        Ok(Self {
+            policy: self.policy,
+            groups: pace.map(&rows, |&row| Ok(self.groups[row]))?,
+            precedences: pace.map(&rows, |&row| Ok(self.precedences[row]))?,
+            arrivals: pace.map(&rows, |&row| Ok(self.arrivals[row]))?,
+            services: pace.map(&rows, |&row| Ok(self.services[row]))?,
+            patience: pace.map(&rows, |&row| Ok(self.patience(row)))?,
+            pause: self.pause,
+        })
+    }
+
+    /// The days on which someone came, in order.
+    pub(super) fn days(&self) -> impl Iterator<Item = Day> {
+        let first_day_from = |start: Time| {
+            let row = self.arrivals.partition_point(|&arrival| arrival < start);
+            self.arrivals.get(row).map(|arrival| arrival.day())
+        };
+        let first = first_day_from(Time::ALWAYS);
+        successors(first, move |&day| first_day_from(Time::midnight(day) + Span::DAY))
+    }
+
+    /// Refuses a roster that has no plan for a day on which someone came.
+    pub(super) fn check_covered_by(&self, roster: &Roster) -> Result<()> {
+        for day in self.days() {
+            roster.required_plan(day)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn patience(&self, row: usize) -> Span {
+        self.patience.get(row).or(self.patience.first()).copied().unwrap_or(Span::FOREVER)
     }
 
     /// Serves everyone, in a clinic that starts empty. `listen` is as in [`Clinic::run`].
@@ -77,7 +125,7 @@ impl Crowd for Scenario<'_> {
     }
 
     fn service(&self, row: usize) -> Span {
-        self.services[row]
+        self.services[row] + self.pause
     }
 
     fn precedence(&self, row: usize) -> Precedence {
@@ -85,9 +133,6 @@ impl Crowd for Scenario<'_> {
     }
 
     fn deadline(&self, row: usize) -> Time {
-        match self.patience.get(row).or(self.patience.first()) {
-            Some(&patience) => self.arrivals[row] + patience,
-            None => Time::NEVER,
-        }
+        self.arrivals[row] + self.patience(row)
     }
 }

@@ -9,6 +9,7 @@ mod lines;
 pub mod numbers;
 pub mod output;
 pub mod times;
+pub mod weekdays;
 mod words;
 
 pub use decode::{Decoded, decode};

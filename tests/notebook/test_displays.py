@@ -1,7 +1,9 @@
 """Plots and HTML."""
 
+import ast
 import re
-from functools import cache
+from functools import cache, partial
+from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -10,6 +12,7 @@ from matplotlib.colors import to_hex
 from support import DAY
 
 from suavez import Group, Policy, Visits, clinic_queue, lifeboat, sbc
+from suavez.notebook import _plot_words
 
 HOSTILE = "<script>$\\bad{$ & _x"
 
@@ -264,3 +267,66 @@ def test_the_curve_of_waits_counts_those_who_were_never_called():
     )
     assert log.plot().lines[0].get_xydata().tolist() == [[0, 0], [10, 25], [20, 50], [20, 50]]
     assert log.plot("hour").lines[0].get_ydata()[8] == 19
+
+
+@cache
+def calibrated():
+    log = Visits.generate(9, {"07:00": 20, "12:00": 0}, 10, policy=Policy.brazil())
+    return log.replay(4, pause=2, patience=60).calibrate(7.5)
+
+
+def test_the_fit_plots_each_day_as_recorded_and_as_replayed():
+    log = calibrated()
+    recorded, replayed = (line.get_ydata() for line in log.plot("fit").lines)
+    assert recorded / 100 == pytest.approx(log.stats("day", 7.5).to_dict()["within"])
+    overall = np.average(replayed, weights=log.stats("day").to_dict()["count"]) / 100
+    assert overall == pytest.approx(log.fit.to_dict()["within"][1])
+    with pytest.raises(ValueError, match="calibrate"):
+        log.replay().plot("fit")
+    with pytest.raises(ValueError, match=r"the fit is for 7\.5 min"):
+        log.plot("fit", within=30)
+
+
+def texts_of(ax):
+    legend = [text.get_text() for text in ax.get_legend().get_texts()]
+    return [ax.get_title(), ax.get_xlabel(), ax.get_ylabel(), *legend]
+
+
+def test_every_plot_is_in_portuguese_too():
+    log = calibrated()
+    scenarios = {"general": {}, "80+": {"extra": 1}}
+    own = Policy([Group("80+", min_age=80), Group("general")]).alternating(2, 1)
+    plots = [partial(scene(3)[name].plot, argument) for name, argument in PLOTS if argument]
+    plots.append(scene(3)["news"].plot)
+    plots += [partial(log.plot, kind, within=7.5) for kind in ("wait", "length", "hour", "fit")]
+    plots += [log.replay(1000, policy=own).plot, log.compare(scenarios, by="group").plot]
+    english, portuguese = plt.subplots(2)[1]
+    for plot in plots:
+        in_both = set(texts_of(plot(ax=english))) & set(texts_of(plot(ax=portuguese, lang="pt")))
+        assert in_both <= {"80+"}
+        english.clear()
+        portuguese.clear()
+
+    ax = log.compare(scenarios, by="weekday", within=7.5).plot(lang="pt")
+    assert texts_of(ax)[1:4] == ["Dia da semana", "Chamados em até 7,5 min (%)", "general"]
+    assert tick_labels(ax)[0] == "segunda"
+    assert ax.yaxis.get_major_formatter()(1234.5) == "1.234,5"
+    with pytest.raises(ValueError, match='"en" or "pt"'):
+        log.plot(lang="fr")
+
+
+def test_every_phrase_of_a_plot_has_a_translation():
+    folder = Path(_plot_words.__file__).parent
+    phrases = set()
+    for source in folder.glob("*.py"):
+        for call in ast.walk(ast.parse(source.read_text(encoding="utf-8"))):
+            if isinstance(call, ast.Call) and getattr(call.func, "attr", "") == "say":
+                phrase = call.args[0]
+                choices = (
+                    [phrase.body, phrase.orelse] if isinstance(phrase, ast.IfExp) else [phrase]
+                )
+                phrases |= {each.value for each in choices if isinstance(each, ast.Constant)}
+    assert len(phrases) > 30
+    assert phrases <= set(_plot_words._PHRASES)
+    for policy in Policy.fifo(), Policy.brazil(), Policy.manchester(), Policy.exercise():
+        assert policy._title() in _plot_words._PHRASES

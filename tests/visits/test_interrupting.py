@@ -24,6 +24,8 @@ signal.setitimer(signal.ITIMER_REAL, 0.3)
         "log.replay(**settings)",
         "log.compare({'a': settings, 'b': settings})",
         "log.staffing(1e12, service=5e5)",
+        "log.staffing(1e12, service=5e5, by='weekday', each='hour')",
+        "log.replay(10**6, service=5e5).calibrate(1, desks=settings['desks'])",
     ],
 )
 def test_ctrl_c_stops_work_that_would_take_an_hour(call):

@@ -1,5 +1,6 @@
-"""`stats`, `compare`, `staffing` and the live queue's `estimate`."""
+"""`stats`, `compare` and the live queue's `estimate`."""
 
+import pickle
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -69,7 +70,8 @@ def test_scenarios_share_their_draws_and_the_logs_groups():
         "same": {"desks": PLAN},
         "fifo": {"desks": 3, "policy": Policy.fifo()},
     }
-    result = log.compare(scenarios, by="group", within=15, seed=4).to_pandas()
+    with pytest.warns(UserWarning, match="'seen' is the log as recorded .* calibrate"):
+        result = log.compare(scenarios, by="group", within=15, seed=4).to_pandas()
     seen, law, same, fifo = (result[result["scenario"] == name].reset_index() for name in scenarios)
     for rows, run in (seen, log), (law, log.replay(PLAN, seed=4)), (same, log.replay(PLAN, seed=4)):
         expected = run.stats("group", 15).to_pandas()
@@ -133,56 +135,6 @@ def test_bad_scenarios(scenarios, error):
         clinic(1, 1).compare(scenarios)
 
 
-@pytest.mark.parametrize(
-    ("goal", "options"),
-    [
-        ({"within": 30, "share": 0.9, "opens": "07:00", "closes": "14:00"}, {}),
-        ({"within": 10, "share": 0.7, "opens": "06:30", "closes": "13:00"}, {"patience": 15}),
-        ({"within": 0, "share": 1}, {"policy": Policy.exercise().alternating(1, 1)}),
-        ({"within": 60, "share": 0.05, "opens": "07:00"}, {"service": 4}),
-        ({"share": 0.95, "opens": "06:00", "closes": "24:00"}, {"policy": Policy.manchester()}),
-    ],
-)
-def test_a_plan_meets_its_target_and_can_spare_no_desk(goal, options):
-    log = Visits.generate(30, RATES, 10, triage={1: 0.02, 2: 0.18, 3: 0.8}, seed=3)
-
-    def share(desks):
-        return log.replay(desks, **options).stats(within=goal.get("within")).to_dict()["within"][0]
-
-    plan = log.staffing(**goal, **options)
-    open_times = [time for time, desks in plan.items() if desks > 0]
-    assert open_times[0] == goal.get("opens", "00:00")
-    hours = [int(time[:2]) for time in open_times]
-    assert hours == list(range(hours[0], hours[-1] + 1))
-    closed_times = [time for time in plan if time not in open_times]
-    assert closed_times == ([goal["closes"]] if "closes" in goal else [])
-    assert share(plan) >= goal["share"]
-    for time, desks in plan.items():
-        if desks > 1:
-            assert share(plan | {time: desks - 1}) < goal["share"]
-
-
-@pytest.mark.parametrize(
-    ("goal", "words"),
-    [
-        (
-            {"within": 5, "opens": "08:00"},
-            r"no number of desks calls 90.0% .* before opening, at 08:00$",
-        ),
-        (
-            {"within": 5, "closes": "11:00"},
-            r"the most is 8\d.\d%, since \d+ of \d+ come after closing",
-        ),
-        ({}, 'the group "80\\+" has no target'),
-        ({"within": 5, "share": 90}, "0.9 for 90%"),
-        ({"within": 5, "opens": "17:00", "closes": "07:00"}, "must be before closing"),
-    ],
-)
-def test_a_target_out_of_reach_says_why(goal, words):
-    with pytest.raises(InputError, match=words):
-        clinic(20, 1).staffing(**goal)
-
-
 @needs_affinity
 def test_the_same_results_on_one_core_as_on_all():
     log = Visits.generate(200, {"07:00": 30, "15:00": 0}, 10)
@@ -190,7 +142,9 @@ def test_the_same_results_on_one_core_as_on_all():
 
     def answers():
         plan = log.staffing(within=20, share=0.9, opens="07:00", closes="16:00")
-        return plan, log.compare(scenarios, by="hour", within=20)
+        week = log.staffing(within=20, opens="07:00", closes="16:00", by="weekday", shift=3)
+        fitted = log.replay(6, pause=1, patience=30).calibrate(20)
+        return plan, week, log.compare(scenarios, by="hour", within=20), pickle.dumps(fitted)
 
     with on_one_core():
         on_one = answers()

@@ -13,6 +13,7 @@ import support
 from suavez import InputError, Policy, Visits
 
 START = datetime(2024, 2, 28)
+SHORT_DAY = {"08:00": 2, "10:00": 1, "12:00": 0}
 STEP = 10
 """Every time in a random log is a multiple of so many minutes, which makes many ties."""
 
@@ -33,7 +34,11 @@ def random_plan(rng):
     return plan
 
 
-def random_visitors(rng, policy, plan):
+def as_typed(plan):
+    return {f"{minute // 60}:{minute % 60:02}": count for minute, count in plan.items()}
+
+
+def random_visitors(rng, policy, plan, start=None):
     """Return the oracle's visitors, and the same people as a log."""
     visitors = []
     ages = []
@@ -59,7 +64,7 @@ def random_visitors(rng, policy, plan):
     log = log_of(
         arrivals=[visitor.arrival for visitor in visitors],
         service=[visitor.service for visitor in visitors],
-        start=rng.choice([START, datetime(1969, 12, 31)]),
+        start=start or rng.choice([START, datetime(1969, 12, 31)]),
         age=ages,
         flags=flags,
     )
@@ -67,7 +72,7 @@ def random_visitors(rng, policy, plan):
 
 
 def expected_rows(policy, visitors, plan):
-    results = oracle.replay(policy, visitors, plan, step=STEP)
+    results = oracle.replay(policy, visitors, lambda day: plan, step=STEP)
     calls = {row: end for row, (outcome, end) in enumerate(results) if outcome == "served"}
     for row, (visitor, (outcome, end)) in enumerate(zip(visitors, results, strict=True)):
         ahead = overtaken = 0
@@ -96,14 +101,80 @@ def test_random_logs_match_a_step_by_step_oracle(first_seed):
         policy = support.random_policy(rng)
         plan = random_plan(rng)
         visitors, log = random_visitors(rng, policy, plan)
-        desks = {f"{minute // 60}:{minute % 60:02}": count for minute, count in plan.items()}
         patience = [visitor.patience for visitor in visitors]
-        table = log.replay(desks, policy=policy, patience=patience).to_dict()
+        table = log.replay(as_typed(plan), policy=policy, patience=patience).to_dict()
         assert len(table["outcome"]) == len(visitors)
         for row, expected in enumerate(expected_rows(policy, visitors, plan)):
             assert {name: table[name][row] for name in expected} == expected, (seed, row)
         outcomes_seen |= set(table["outcome"])
     assert outcomes_seen == {"served", "left", "unserved"}
+
+
+def random_roster(rng):
+    """Return `desks` by day, and the plan of each day from `START`, which is a Wednesday."""
+    closed = {0: 0}
+    weekdays, thursday, friday, second_day = (
+        rng.choice([random_plan(rng)] * 5 + [closed]) for _ in range(4)
+    )
+    saturday = {0: rng.randint(1, 2)}
+    desks = {
+        "mon-wed": as_typed(weekdays),
+        "qui": as_typed(thursday),
+        "Sábado": saturday[0],
+        "sun": 0,
+    }
+    plans = [weekdays, thursday, closed, saturday, closed, weekdays, weekdays]
+    if rng.random() < 0.5:
+        desks |= {"fri": as_typed(friday), "29/02/2024": as_typed(second_day)}
+        plans[2] = friday
+        return desks, lambda day: second_day if day == 1 else plans[day % 7]
+    return desks | {"01/03/2024": 0}, lambda day: plans[day % 7]
+
+
+def test_pauses_extra_desks_and_rosters_by_day_match_the_oracle():
+    for seed in range(80):
+        rng = random.Random(seed)
+        policy = support.random_policy(rng)
+        desks, plan_of_day = random_roster(rng)
+        visitors, log = random_visitors(rng, policy, plan_of_day(0), START)
+        pause = rng.choice([0, 10, 20])
+        extra = rng.choice([{0: 0}, {0: 1}, random_plan(rng)])
+        patience = [visitor.patience for visitor in visitors]
+        run = log.replay(
+            desks, policy=policy, patience=patience, pause=pause, extra=as_typed(extra)
+        )
+        results = oracle.replay(policy, visitors, plan_of_day, STEP, pause, extra)
+        table = run.to_dict()
+        assert table["outcome"] == [outcome for outcome, _ in results], seed
+        assert table["wait"] == [
+            end - visitor.arrival if outcome == "served" else None
+            for visitor, (outcome, end) in zip(visitors, results, strict=True)
+        ], seed
+        assert table["service"] == [visitor.service for visitor in visitors]
+
+
+@pytest.mark.parametrize(
+    ("extra", "same_as"),
+    [
+        (-1, {"08:00": 1, "10:00": 0, "12:00": 0}),
+        ({"09:00": -3, "09:30": 0}, {"08:00": 2, "09:00": 0, "09:30": 2, "10:00": 1, "12:00": 0}),
+        ({"06:00": 2, "14:00": 0}, {"08:00": 4, "10:00": 3, "12:00": 0}),
+        ({"wed": 1}, {"wed": {"08:00": 3, "10:00": 2, "12:00": 0}, "thu": SHORT_DAY}),
+        ({START.date(): 1}, {"wed": {"08:00": 3, "10:00": 2, "12:00": 0}, "thu": SHORT_DAY}),
+    ],
+    ids=repr,
+)
+def test_extra_desks_are_a_change_to_the_plan(extra, same_as):
+    log = log_of(range(300, 2400, 7), [20] * 300)
+    assert log.replay(SHORT_DAY, extra=extra).to_dict() == log.replay(same_as).to_dict()
+
+
+def test_dates_of_any_library_and_the_mean_desk_hours_of_a_day():
+    log = log_of([0, 0, 1440, 1440], [5] * 4)
+    for day in "2024-02-29", datetime(2024, 2, 29), np.datetime64("2024-02-29"):
+        scenario = {"desks": {"mon-sun": 1, day: 2}}
+        assert log.replay(**scenario).to_dict()["wait"] == [0, 5, 0, 0]
+        assert log.compare({"by day": scenario}).to_dict()["desk_hours"] == [36]
 
 
 @pytest.mark.parametrize("desks", [1, 4])
@@ -226,6 +297,17 @@ def test_nobody_and_desks_for_everybody():
         ({"desks": {"24:00": 1}}, InputError, "only close"),
         ({"desks": {"soon": 1}}, InputError, "not a time"),
         ({"desks": {7: 1}}, TypeError, "time of day"),
+        ({"desks": None}, TypeError, "give `desks`, or call calibrate"),
+        ({"desks": {"thu": 1}}, InputError, "no entry for Wednesday 28/02/2024"),
+        ({"desks": {"mon-fri": 1, "qua": 2}}, InputError, "on Wednesday are given twice"),
+        ({"desks": {"28/02/2024": 1, START: 2}}, InputError, "on 28/02/2024 are given twice"),
+        ({"desks": {"wed": 1, "08:00": 2}}, InputError, '"08:00" is not a day'),
+        ({"desks": {"wed": 0}}, InputError, "at least 1"),
+        ({"desks": {"wed": {"mon": 1}}}, InputError, "mon"),
+        ({"extra": -1}, InputError, "takes away every desk"),
+        ({"extra": 0.5}, TypeError, "integer"),
+        ({"pause": -1}, InputError, "from 0 up"),
+        ({"pause": float("inf")}, InputError, "more than a year"),
         ({"patience": -1}, InputError, "from 0 up"),
         ({"patience": float("nan")}, InputError, "from 0 up"),
         ({"patience": [1, -1]}, InputError, "row 1: .* negative"),

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 _CROWD = 100_000
 _SECONDS_IN_A_DAY = 86_400
+NO_LABEL = -1
+"""The code of a gap among `Labels`. As an index, it finds a None that is put after the names."""
 
 
 class Labels(NamedTuple):
@@ -35,14 +37,21 @@ def with_gaps(values: NDArray[np.float64]) -> Any:
     return np.ma.array(values, mask=np.isnan(values))
 
 
+def take(column: Any, rows: Any) -> Any:
+    """Return a copy of those rows of an array or of `Labels`."""
+    if isinstance(column, Labels):
+        return Labels(column.codes[rows].copy(), column.names)
+    return column[rows].copy()
+
+
 def to_dict(table: Table) -> dict[str, list[Any]]:
     def convert(column: Any) -> Any:
         if isinstance(column, Labels):
             # numpy converts any other type of index in a buffer, and crashes if memory is short.
-            column = np.array(column.names, dtype=object)[column.codes.astype(np.intp)]
+            column = np.array([*column.names, None], dtype=object)[column.codes.astype(np.intp)]
         elif isinstance(column, list):
             return column
-        elif column.dtype == "datetime64[D]" and len(column) > _CROWD:
+        elif type(column) is np.ndarray and column.dtype == "M8[D]" and len(column) > _CROWD:
             # A crowd shares few birth dates, so each is made once.
             first = column.min()
             dates = np.arange(first, column.max() + np.timedelta64(1, "D")).astype(object)
@@ -64,6 +73,10 @@ def to_pandas(table: Table) -> pd.DataFrame:
         if isinstance(column, np.ma.MaskedArray):
             if column.dtype.kind == "f":
                 return column.filled(np.nan)
+            if column.dtype.kind in "Mm":
+                return column.filled(column.dtype.type("NaT"))
+            if column.dtype.kind == "b":
+                return pd.arrays.BooleanArray(column.data, np.ma.getmaskarray(column))
             return pd.arrays.IntegerArray(column.data, np.ma.getmaskarray(column))
         if column.dtype == "datetime64[D]":
             # pandas has no unit of days, and this is quicker than its own conversion.
@@ -79,10 +92,14 @@ def to_polars(table: Table) -> pl.DataFrame:
 
     def convert(column: Any) -> pl.Series:
         if isinstance(column, Labels):
-            return pl.Series(column.names, dtype=pl.Enum(column.names)).gather(column.codes)
+            return pl.Series([*column.names, None], dtype=pl.Enum(column.names)).gather(
+                column.codes
+            )
         if isinstance(column, list):
             return pl.Series(column, dtype=pl.String)
         if isinstance(column, np.ma.MaskedArray):
+            if column.dtype.kind in "Mm":
+                return pl.Series(column.filled(column.dtype.type("NaT")))
             return pl.Series(column.data).set(pl.Series(np.ma.getmaskarray(column)), None)
         return pl.Series(column)
 

@@ -66,6 +66,7 @@ def refuse_any(bad: NDArray[np.bool_], message: str | Callable[[int], str]) -> N
     others = f" (and so in {count - 1:,} more)" if count > 1 else ""
     error = _core.InputError(f"row {row}: {fault}{others}")
     error.row = row
+    error.rows = np.flatnonzero(bad).tolist()
     raise error
 
 

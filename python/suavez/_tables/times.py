@@ -18,9 +18,9 @@ from suavez._tables.reading import refuse_any
 Floats = NDArray[np.float64]
 
 # In microseconds.
-MINUTE = 60e6
-HOUR = 60 * MINUTE
-DAY = 24 * HOUR
+MINUTE: float = 60e6
+HOUR: float = 60 * MINUTE
+DAY: float = 24 * HOUR
 
 _NOT_A_TIME = np.iinfo(np.int64).min
 
@@ -134,7 +134,12 @@ def is_one_value(value: Any) -> bool:
 
 def midnight(day: date) -> float:
     """Return the instant at which the day begins."""
-    return (day - date(1970, 1, 1)).days * DAY
+    return day_number(day) * DAY
+
+
+def day_number(day: date) -> int:
+    """Return the days since 1970."""
+    return (day - date(1970, 1, 1)).days
 
 
 def as_datetimes(micros: Floats) -> NDArray[np.datetime64]:

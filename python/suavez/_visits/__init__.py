@@ -1,15 +1,19 @@
 """The public `Visits`, whose methods hand their work to these modules.
 
-- `record`: the arrays that a log keeps. `pickling` stores them.
-- `table`: the columns that a user sees, and how to add one.
+- `record`: the arrays that a log keeps. `pickling` stores them, and `slicing` takes some rows.
+- `table`: the columns that a user sees, and how to add one. `own_columns` adds the user's.
 - `reading`, `generating`, `live`: a record from a frame, from chance, and from a live queue.
-- `scenarios`: `replay` and `compare`.
+- `demand`, `rosters`: the people and the desks of a replay, as the core takes them.
+- `scenarios`: `replay` and `compare`. `staffing`: the desks that a goal needs.
 - `statistics`, `intervals`: the columns of `stats` and `compare`.
+- `calibrating`: a `model` of the log, from its `seen_desks` and `patience`, with a `verdict`.
 """
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from copy import deepcopy
 from datetime import date as Date
 from datetime import timedelta
 from types import EllipsisType
@@ -24,12 +28,16 @@ from suavez._tables import times
 from suavez._tables.frames import Table, to_dict
 from suavez._tables.reading import has_column, pick, pick_flags
 from suavez._tables.tabular import Tabular
-from suavez._visits import generating, pickling, reading, statistics
+from suavez._visits import generating, pickling, reading, slicing, staffing, statistics
+from suavez._visits.calibrating import calibrate
+from suavez._visits.demand import demand_of
+from suavez._visits.own_columns import read_own_columns
 from suavez._visits.record import Record
-from suavez._visits.scenarios import Job, compare, replay
+from suavez._visits.scenarios import compare, job_for, record_beside_replay, replay
 from suavez._visits.table import visits_table
 from suavez.notebook import _html
-from suavez.notebook.figures import Comparison, Figures
+from suavez.notebook._plot_words import Words
+from suavez.notebook.figures import Comparison, Figures, Fit
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -50,7 +58,8 @@ class Visits(Stored, Tabular):
     >>> run.stats(by="group", within=30).to_dict()["group"]
     ['80+', 'priority', 'general']
 
-    Made by `from_frame`, `generate`, `replay` or a queue's `to_visits`. Waits are in minutes.
+    Made by `from_frame`, `generate`, `calibrate`, `replay`, a queue's `to_visits`, or `log[mask]`.
+    Waits are in minutes.
     """
 
     __module__ = "suavez"
@@ -80,6 +89,8 @@ class Visits(Stored, Tabular):
         flags: _ColumnName | Mapping[str, str] = ...,
         triage: str | None = None,
         policy: Policy | None = None,
+        desk: _ColumnName = ...,
+        keep: str | Sequence[str] | None = None,
     ) -> Self:
         """Read a pandas, polars or pyarrow table, or a dict, given its columns' names.
 
@@ -87,7 +98,9 @@ class Visits(Stored, Tabular):
         is used if there is one. Times are timestamps, day-first or ISO text, or times of day on
         `date`, a column or one date. A row with no call is someone who left. `flags` is a column
         of each person's flags, or a dict with a yes-or-no column for each flag. `policy`, by
-        default `Policy.fifo()`, names the groups. A bad row raises InputError.
+        default `Policy.fifo()`, names the groups. `desk` tells `calibrate` who served each visit.
+        The columns in `keep` are carried along, for `by` and the frames. A bad row raises
+        InputError.
         """
         if born is not None and age not in (..., None):
             raise TypeError("give either age or born, not both")
@@ -110,7 +123,8 @@ class Visits(Stored, Tabular):
         }
         if policy is None:
             policy = Policy.fifo()
-        return cls._of(reading.read(columns, policy))
+        own = read_own_columns(df, _optional_column(df, desk, "desk"), keep)
+        return cls._of(reading.read(columns, own, policy))
 
     @classmethod
     def generate(
@@ -155,11 +169,49 @@ class Visits(Stored, Tabular):
         """The policy that names the groups, and that `replay` follows unless given another."""
         return self._record.policy
 
+    def calibrate(
+        self, within: _Minutes | None = None, *, desks: _Desks | None = None, seed: int = 0
+    ) -> Self:
+        """Return the same rows, with the `desks`, `pause` and `mean_patience` that explain them.
+
+        Those are then the defaults of `replay`, `compare`, `staffing` and `estimate`. The pause is
+        fitted to the share called `within` so many minutes, or within each group's target. Give
+        `desks` where the roster is known. Read `fit` before asking anything: it says how far to
+        trust the answers. A poor fit gets a warning, and a log that allows none an InputError.
+        """
+        record, doubt = calibrate(self._record, _minutes(within), desks, seed)
+        _warn(doubt)
+        return self._of(record)
+
+    @property
+    def desks(self) -> Any:
+        """The roster that `calibrate` saw, date by date, or was given. None before that."""
+        model = self._record.model
+        return None if model is None else deepcopy(model.desks)
+
+    @property
+    def pause(self) -> float:
+        """The minutes that a desk loses after each visit, as `calibrate` found. 0 before that."""
+        model = self._record.model
+        return 0.0 if model is None else model.pause
+
+    @property
+    def mean_patience(self) -> float | None:
+        """The mean minutes that people will wait, as `calibrate` found. None if nobody leaves."""
+        model = self._record.model
+        return None if model is None else model.mean_patience
+
+    @property
+    def fit(self) -> Fit | None:
+        """The log beside its replay, on days that `calibrate` did not use. None before that."""
+        model = self._record.model
+        return None if model is None else model.fit
+
     def stats(self, by: _By = None, within: _Minutes | None = None) -> Figures:
         """Return the waits by any of "group", "day", "weekday", "hour" and "age", or in one row.
 
         The column `within` is the share of everyone who came that was called in so many minutes,
-        or by default within their group's target.
+        or by default within their group's target. `by` also takes "desk" and the columns kept.
         """
         record = self._record
         breakdown = statistics.break_down(record, by)
@@ -169,23 +221,37 @@ class Visits(Stored, Tabular):
 
     def replay(
         self,
-        desks: _Desks,
+        desks: _Desks | None = None,
         *,
         policy: Policy | None = None,
         patience: _Minutes | Iterable[Any] | None = None,
         service: _Minutes | Iterable[Any] | None = None,
         seed: int = 0,
+        pause: _Minutes | None = None,
+        extra: _Desks | None = None,
     ) -> Self:
         """Serve the same arrivals under other conditions.
 
         `desks` is a number, or the number open from each time of day on, with none before the
-        first. If the last is 0, whoever waits then or comes later that day is unserved. A person
-        leaves unless called within `patience`, and `service` replaces the recorded minutes. Each
-        of the two is one value for everyone, or a column with a value for each person. Whoever
-        has no service time gets one drawn from the others, by `seed`.
+        first. If the last is 0, whoever waits then or comes later that day is unserved. A dict
+        from weekdays or dates to either gives each day its own. `extra` adds desks, or takes them
+        away, while some are open. A desk loses `pause` minutes after each visit.
+
+        A person leaves unless called within `patience`, and `service` replaces the recorded
+        minutes. Each of the two is one value for everyone, or a column with a value for each
+        person. Whoever has no service time gets one drawn from the others, by `seed`.
         """
-        demand = self._record.demand(seed, policy, patience=patience, service=service)
-        (record,) = replay([Job(demand, desks)])
+        job = job_for(
+            self._record,
+            seed,
+            desks=desks,
+            extra=extra,
+            policy=policy,
+            patience=patience,
+            service=service,
+            pause=pause,
+        )
+        (record,) = replay(self._record, [job])
         return self._of(record)
 
     def compare(
@@ -198,58 +264,91 @@ class Visits(Stored, Tabular):
     ) -> Comparison:
         """Return `stats` for each scenario, with 95% intervals and the gain over the first.
 
-        A scenario is a dict of `replay`'s arguments, or None for this log as it is. All use the
-        same draws and this log's groups.
+        A scenario is a dict of `replay`'s arguments, or None for this log as it is. On a calibrated
+        log, `{}` is the fitted replay, which is the one to measure gains from. All use the same
+        draws and this log's groups.
         """
         table = compare(self._record, scenarios, by=by, within=within, seed=seed)
+        _warn(record_beside_replay(self._record, scenarios))
         return Comparison(table, "by scenario", _minutes(within))
 
     def staffing(
         self,
         within: _Minutes | None = None,
         share: float = 0.9,
-        opens: _Time = "00:00",
+        opens: _Time | None = None,
         closes: _Time | None = None,
         *,
         policy: Policy | None = None,
         patience: _Minutes | Iterable[Any] | None = None,
         service: _Minutes | Iterable[Any] | None = None,
         seed: int = 0,
-    ) -> dict[str, int]:
+        pause: _Minutes | None = None,
+        by: Literal["weekday"] | None = None,
+        each: str | Sequence[str] | None = None,
+        shift: float | timedelta | None = None,
+    ) -> dict[str, Any]:
         """Return `desks` for each hour at which `replay` calls that share of everyone in time.
 
-        Every hour has at least one desk, and taking one from an hour that has more would miss the
-        share. The last entry is 0 at `closes`. Raises InputError, with the reason, if no number of
-        desks is enough.
+        `by="weekday"` plans each weekday apart. `each` is "group", "hour" or both, to meet the
+        share in every one. With `shift`, a desk that opens stays so many hours, or until closing.
+        Without `opens` and `closes` the plan is for all day, or for a calibrated log's own hours.
+
+        Every hour has at least one desk, and no other can be spared. The last entry is 0 at
+        `closes`. Raises InputError, with the reason, if no number of desks is enough.
         """
-        demand = self._record.demand(seed, policy, patience=patience, service=service)
-        return dict(_core.staffing(demand, _minutes(within), share, opens, closes))
+        log = self._record
+        goal = staffing.read_goal(_minutes(within), share, each, shift)
+        demand = demand_of(
+            log, seed, policy=policy, patience=patience, service=service, pause=pause
+        )
+        desks = staffing.find_desks(demand, staffing.read_openings(log, by, opens, closes), goal)
+        _warn(staffing.contradiction(log, demand, goal))
+        _warn(staffing.neglected_groups(log, demand, desks, goal))
+        return desks
 
     def plot(
         self,
-        kind: Literal["wait", "length", "hour"] = "wait",
+        kind: Literal["wait", "length", "hour", "fit"] = "wait",
         ax: Axes | None = None,
         *,
         within: _Minutes | None = None,
+        lang: str = "en",
     ) -> Axes:
         """Plot each group's waits, the queue's length over time, or the waits by hour of arrival.
 
-        A line marks `within`, or else each group's target.
+        A line marks `within`, or else each group's target. "fit" plots a calibrated log beside its
+        replay, day by day. `lang` is "en" or "pt".
         """
         from suavez.notebook import _visit_plots as plots
         from suavez.notebook._canvas import check_kind
 
-        check_kind(kind, "wait", "length", "hour")
+        check_kind(kind, "wait", "length", "hour", "fit")
+        if kind == "fit":
+            return self._checked_fit(_minutes(within)).plot(ax, lang=lang)
         record = self._record
         groups = record.labels()
         targets = plots.target_lines(record.policy, _minutes(within))
+        options: dict[str, Any] = {"setting": record.setting, "ax": ax, "words": Words(lang)}
         if kind == "wait":
-            return plots.plot_wait(record.waits(), groups, targets, setting=record.setting, ax=ax)
+            return plots.plot_wait(record.waits(), groups, targets, **options)
         if kind == "hour":
-            figures = self.stats(["group", "hour"])._table()
-            return plots.plot_hour(figures, targets, setting=record.setting, ax=ax)
-        arrived = record.people.arrived
-        return plots.plot_length(arrived, record.until, groups, setting=record.setting, ax=ax)
+            return plots.plot_hour(self.stats(["group", "hour"])._table(), targets, **options)
+        return plots.plot_length(record.people.arrived, record.until, groups, **options)
+
+    def _checked_fit(self, within: float | None) -> Fit:
+        if self.fit is None:
+            raise ValueError("this log has no fit to plot; plot the one that calibrate() returns")
+        if within not in (None, self.fit._within):
+            raise ValueError(f"the fit is for {self.fit._in_time()}; calibrate again for another")
+        return self.fit
+
+    def __getitem__(self, mask: Iterable[Any]) -> Self:
+        """Return the log of the rows for which `mask` is True. Whole days stay calibrated."""
+        return self._of(slicing.select(self._record, mask))
+
+    # Python would otherwise iterate by asking for `log[0]`.
+    __iter__ = None
 
     def __len__(self) -> int:
         return len(self._record)
@@ -262,8 +361,9 @@ class Visits(Stored, Tabular):
         record = self._record
         if len(record) == 0:
             return f"0 visits ({record.setting})"
+        setting = record.setting if record.model is None else f"{record.setting}, calibrated"
         noun = "visit" if len(record) == 1 else "visits"
-        return f"{len(record):,} {noun} {_dates(record)} ({record.setting}): {_outcomes(record)}"
+        return f"{len(record):,} {noun} {_dates(record)} ({setting}): {_outcomes(record)}"
 
     def _table(self) -> Table:
         return visits_table(self._record)
@@ -286,6 +386,11 @@ def _optional_column(frame: Any, name: _ColumnName, usual_name: str) -> Any:
     if name is None:
         return None
     return pick(frame, name)
+
+
+def _warn(doubt: str | None) -> None:
+    if doubt is not None:
+        warnings.warn(doubt, stacklevel=3)
 
 
 def _minutes(within: _Minutes | None) -> float | None:

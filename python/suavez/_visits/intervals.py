@@ -13,7 +13,7 @@ import numpy as np
 from suavez._tables.frames import Table, with_gaps
 from suavez._tables.times import Floats
 from suavez._visits.record import Record
-from suavez._visits.statistics import Breakdown, Ints, days_of_arrival
+from suavez._visits.statistics import Breakdown, Ints
 
 _FEWEST_DAYS = 7
 """A row that covers fewer days than this has no interval."""
@@ -31,7 +31,7 @@ def gains_and_intervals(
     gain_low = np.full(shares.shape, np.nan)
     gain_high = np.full(shares.shape, np.nan)
 
-    days, day_of = np.unique(days_of_arrival(log), return_inverse=True)
+    days, day_of = np.unique(log.days_of_arrival(), return_inverse=True)
     days_in_row = _count_days_in_each_row(breakdown, day_of, len(days))
     has_interval = (days_in_row >= _FEWEST_DAYS) & ~np.isnan(shares[0])
     if has_interval.any():

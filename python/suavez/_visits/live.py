@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 from suavez import _core
 from suavez._core import STATES, InputError
 from suavez._policy import Policy
-from suavez._tables.times import DAY, midnight
-from suavez._visits import Visits
-from suavez._visits.record import LEFT, SERVED, UNSERVED, Record
+from suavez._tables.times import day_number
+from suavez._visits import Visits, rosters
+from suavez._visits.demand import demand_of
+from suavez._visits.model import NO_STRETCH
+from suavez._visits.record import AS_RECORDED, LEFT, SERVED, UNSERVED, Record
 from suavez.notebook.statistics import Quote
 
 _OUTCOME_OF_STATE = {"waiting": UNSERVED, "served": SERVED, "left": LEFT, "no_show": LEFT}
@@ -28,9 +30,16 @@ def estimate(
 ) -> Quote:
     if not isinstance(history, Visits):
         raise TypeError(f"history must be a Visits, not {type(history).__name__}")
-    demand = history._record.demand(seed, policy)
+    log = history._record
+    if desks is None:
+        desks = rosters.desks_on(log, queue.day)
     waiting, ahead, median, p90, unserved = queue._estimate(
-        ticket, history=demand, desks=desks, at=at, seed=int(seed) % 2**64
+        ticket,
+        history=demand_of(log, seed, policy=policy),
+        roster=_core.Roster(desks),
+        stretch=NO_STRETCH if log.model is None else log.model.stretch,
+        at=at,
+        seed=int(seed) % 2**64,
     )
     return Quote(ticket=waiting, ahead=ahead, median=median, p90=p90, unserved=unserved)
 
@@ -48,7 +57,7 @@ def to_visits(queue: _core.clinic_queue, policy: Policy) -> Visits:
     # Whoever is still waiting has waited until the last time that the queue knows.
     last_seen = np.fmax(arrived, went)
     until = np.where(outcomes == UNSERVED, last_seen.max(initial=-np.inf), last_seen)
-    today = int(midnight(queue.day) / DAY)
+    today = day_number(queue.day)
     days_old = (today - columns["born"]).astype(np.uint16)
     flags = np.pad(columns["flags"], (0, size - len(columns["flags"])))
     record = Record.of(
@@ -59,7 +68,7 @@ def to_visits(queue: _core.clinic_queue, policy: Policy) -> Visits:
         outcomes=outcomes,
         until=until,
         services=unknown,
-        setting="as recorded",
+        setting=AS_RECORDED,
     )
     return Visits._of(record)
 

@@ -9,13 +9,23 @@ import numpy as np
 
 from suavez import _core
 from suavez._policy import Policy
+from suavez._tables.any_column import gaps
 from suavez._tables.columns import Column, column
+from suavez._tables.frames import Table
 from suavez._tables.reading import check_lengths, flag_column
 from suavez._tables.times import MINUTE, Floats, TimeColumn, as_micros, lengths, time_column
-from suavez._visits.record import LEFT, SERVED, UNSERVED, Ages, Record, checked_services
+from suavez._visits.record import (
+    AS_RECORDED,
+    LEFT,
+    SERVED,
+    UNSERVED,
+    Ages,
+    Record,
+    checked_services,
+)
 
 
-def read(columns: dict[str, Any], policy: Policy) -> Record:
+def read(columns: dict[str, Any], own: Table, policy: Policy) -> Record:
     """Read the columns, which are keyed by `from_frame`'s arguments. An absent one is None."""
     arrived, called, ended = _core.read_visit_times(
         time_column(columns["arrived"], "arrival time"),
@@ -40,6 +50,7 @@ def read(columns: dict[str, Any], policy: Policy) -> Record:
         left_at = np.where(np.isnan(ended), arrived, ended)
         until = np.where(was_called, called, left_at)
 
+    check_lengths({"arrived": arrived} | {name: gaps(values) for name, values in own.items()})
     flags = flag_column(columns["flags"], columns["triage"])
     record = Record.of(
         arrived,
@@ -50,7 +61,8 @@ def read(columns: dict[str, Any], policy: Policy) -> Record:
         until=until,
         services=checked_services(services),
         ended=ended,
-        setting="as recorded",
+        own=own,
+        setting=AS_RECORDED,
     )
     warn_of_misspelt_flags(record.people.flag_names, policy)
     return record

@@ -13,15 +13,16 @@ from numpy.typing import NDArray
 from suavez import _core
 from suavez._core import OUTCOMES, UNKNOWN_AGE, InputError
 from suavez._policy import Policy
-from suavez._tables import times
-from suavez._tables.frames import Labels
+from suavez._tables.frames import Labels, Table, take
 from suavez._tables.reading import FlagColumn, check_lengths, refuse_any
-from suavez._tables.times import MINUTE, Floats
+from suavez._tables.times import DAY, MINUTE, Floats
+from suavez._visits.model import Model
 
 SERVED = OUTCOMES.index("served")
 LEFT = OUTCOMES.index("left")
 UNSERVED = OUTCOMES.index("unserved")
-_MINUTES_IN_A_LEAP_YEAR = 366 * 24 * 60
+AS_RECORDED = "as recorded"
+MINUTES_IN_A_LEAP_YEAR = 366 * 24 * 60
 
 Ages = tuple[NDArray[np.uint8], NDArray[np.uint16]]
 """Each person's age in completed years, and in days."""
@@ -44,17 +45,6 @@ class People(NamedTuple):
     def row_index(self) -> NDArray[np.intp]:
         """Return `rows` to index with. Short of memory, numpy crashes converting an index."""
         return self.rows.astype(np.intp)
-
-
-class Demand(NamedTuple):
-    """All that the core needs to serve the people, but the desks. It reads the fields by name."""
-
-    people: People
-    policy: Policy
-    services: Floats
-    """Minutes for each person, all of them known."""
-    patience: Floats
-    """Minutes for each person, or one value for everyone. It is empty if nobody leaves."""
 
 
 class CallsWhileWaiting(NamedTuple):
@@ -82,8 +72,12 @@ class Record:
     """The minutes of each service."""
     ended: Floats | None = None
     """When each service ended, as recorded. If None, it ends when it has lasted its minutes."""
+    own: Table = field(default_factory=dict)
+    """The desk, if it is known, and then the columns that the user keeps."""
     setting: str
     """Where the outcomes come from, for a title: "as recorded", or "4 desks, arrival order"."""
+    model: Model | None = None
+    """What `calibrate` found, if it made this record."""
     _calls: CallsWhileWaiting | None = field(default=None, init=False)
 
     @classmethod
@@ -98,6 +92,7 @@ class Record:
         until: Floats,
         services: Floats,
         ended: Floats | None = None,
+        own: Table | None = None,
         setting: str,
     ) -> Self:
         """Make one from columns that are in the order of the input."""
@@ -111,11 +106,20 @@ class Record:
             until=until[rows],
             services=services[rows],
             ended=None if ended is None else ended[rows],
+            own={name: take(column, rows) for name, column in (own or {}).items()},
             setting=setting,
         )
 
     def __len__(self) -> int:
         return len(self.outcomes)
+
+    def is_recorded(self) -> bool:
+        """Whether the outcomes were observed, and not simulated."""
+        return self.setting == AS_RECORDED
+
+    def days_of_arrival(self) -> NDArray[np.int64]:
+        """Return the day on which each person came, in days since 1970."""
+        return self.people.arrived.astype(np.int64) // int(DAY)
 
     def labels(self) -> Labels:
         """Return each person's group, with the groups' names."""
@@ -145,40 +149,6 @@ class Record:
         for record, (ahead, overtaken) in zip(uncounted, counts, strict=True):
             record._calls = CallsWhileWaiting(ahead, overtaken)
 
-    def demand(
-        self, seed: int, policy: Policy | None = None, patience: Any = None, service: Any = None
-    ) -> Demand:
-        """Return these people as the core serves them. The arguments are those of `replay`."""
-        policy = self.policy if policy is None else checked_policy(policy)
-        patience = self._patience(patience)
-        random = generator(seed)
-        services = _with_gaps_drawn(self._services(service), random)
-        return Demand(people=self.people, policy=policy, services=services, patience=patience)
-
-    def _patience(self, given: Any) -> Floats:
-        if given is None:
-            return np.empty(0)
-        if times.is_one_value(given):
-            return np.array([times.length(given, "patience")])
-        minutes = self._column_of_minutes(given, "patience")[self.people.row_index()]
-        # Someone whose patience is missing never leaves.
-        return np.where(np.isnan(minutes), np.inf, minutes)
-
-    def _services(self, given: Any) -> Floats:
-        if given is None:
-            return self.services
-        if times.is_one_value(given):
-            for_everyone = checked_services(np.array([times.length(given, "service")]))
-            return np.repeat(for_everyone, len(self))
-        # Checked before it is reordered, so that an error names the row of the input.
-        minutes = checked_services(self._column_of_minutes(given, "service"))
-        return minutes[self.people.row_index()]
-
-    def _column_of_minutes(self, column: Any, what: str) -> Floats:
-        minutes = times.lengths(column, what)
-        check_lengths({"the log": self, what: minutes})
-        return minutes
-
 
 def _in_order_of_arrival(arrived: Floats, ages: Ages | None, flags: FlagColumn | None) -> People:
     size = len(arrived)
@@ -200,21 +170,6 @@ def _in_order_of_arrival(arrived: Floats, ages: Ages | None, flags: FlagColumn |
     )
 
 
-def _with_gaps_drawn(services: Floats, random: np.random.Generator) -> Floats:
-    """Give whoever has no service time one that is drawn from the others."""
-    is_unknown = np.isnan(services)
-    if not is_unknown.any():
-        return services
-    if is_unknown.all():
-        raise InputError(
-            "these visits have no service times; read `ended` or `service` with them, or give "
-            "`service` in minutes to `replay`"
-        )
-    filled = services.copy()
-    filled[is_unknown] = random.choice(services[~is_unknown], np.count_nonzero(is_unknown))
-    return filled
-
-
 def checked_policy(policy: object) -> Policy:
     if not isinstance(policy, Policy):
         raise TypeError(f"policy must be a Policy, such as Policy.brazil(), not {policy!r:.60}")
@@ -222,7 +177,7 @@ def checked_policy(policy: object) -> Policy:
 
 
 def checked_services(services: Floats) -> Floats:
-    refuse_any(services > _MINUTES_IN_A_LEAP_YEAR, "the service lasts more than a year")
+    refuse_any(services > MINUTES_IN_A_LEAP_YEAR, "the service lasts more than a year")
     return services
 
 

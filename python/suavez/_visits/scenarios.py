@@ -6,84 +6,101 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from suavez import _core
-from suavez._core import InputError
-from suavez._tables.frames import Labels, Table, with_gaps
-from suavez._visits import statistics
+from suavez._core import InputError, Roster
+from suavez._tables.frames import Labels, Table, take, with_gaps
+from suavez._visits import rosters, statistics
+from suavez._visits.demand import Demand, demand_of
 from suavez._visits.intervals import gains_and_intervals
-from suavez._visits.record import Demand, Record, generator
+from suavez._visits.record import Record, generator
 
-_OPTIONAL_SETTINGS = ("policy", "patience", "service")
-"""What a scenario may have besides `desks`. They are arguments of `Record.demand`."""
+_SETTINGS = ("desks", "policy", "patience", "service", "pause", "extra")
+"""What a scenario may have. They are arguments of `job_for`."""
 
 
 class Job(NamedTuple):
     """One replay for the core to run."""
 
     demand: Demand
-    desks: Any
-    """As the user gave them: a number, or a number for each time of day."""
+    roster: Roster
 
 
-def replay(jobs: Sequence[Job]) -> list[Record]:
+def job_for(log: Record, seed: int, *, desks: Any = None, extra: Any = None, **others: Any) -> Job:
+    """Read the arguments of `Visits.replay`."""
+    return Job(demand_of(log, seed, **others), rosters.roster_for(log, desks, extra))
+
+
+def replay(log: Record, jobs: Sequence[Job]) -> list[Record]:
     """Run the jobs, on all the cores, and return a record for each."""
+    # A replay does not tell its desks apart, and the recorded ones are not those that served it.
+    kept = {name: column for name, column in log.own.items() if name != "desk"}
     records = []
     for job, (groups, until, outcomes) in zip(jobs, _core.replay(jobs), strict=True):
         record = Record(
-            people=job.demand.people,
+            people=log.people,
             policy=job.demand.policy,
             groups=groups,
             outcomes=outcomes,
             until=until,
             services=job.demand.services,
-            setting=f"{_desks_in_words(job.desks)}, {job.demand.policy._title()}",
+            own=kept,
+            setting=f"{rosters.in_words(job.roster)}, {job.demand.policy._title()}",
         )
         records.append(record)
     return records
 
 
-def _desks_in_words(desks: Any) -> str:
-    """Return "1 desk", "4 desks" or "2 to 5 desks". The hours with none do not count."""
-    plan = desks.values() if isinstance(desks, Mapping) else [desks]
-    counts = [int(count) for count in plan if count]
-    fewest, most = min(counts), max(counts)
-    if fewest < most:
-        return f"{fewest:,} to {most:,} desks"
-    return "1 desk" if most == 1 else f"{most:,} desks"
-
-
 def compare(log: Record, scenarios: Mapping[str, Any], *, by: Any, within: Any, seed: int) -> Table:
     """Return the rows of `stats` for each scenario in turn, with the columns that compare them."""
-    _check_scenarios(scenarios)
+    _check_scenarios(log, scenarios)
     # Both come from the log, so that every scenario has the same rows and the same targets.
     breakdown = statistics.break_down(log, by)
     targets = statistics.targets(log, within)
 
-    # A scenario with no settings is the log as it is.
-    jobs = {
-        name: _job(log, name, settings, seed) for name, settings in scenarios.items() if settings
-    }
-    replays = dict(zip(jobs, replay(list(jobs.values())), strict=True))
-    names = list(scenarios)
-    runs = [replays.get(name, log) for name in names]
+    jobs = {}
+    desk_hours = dict.fromkeys(scenarios, np.nan)
+    for name, settings in scenarios.items():
+        if _is_log_as_it_is(log, settings):
+            continue
+        try:
+            jobs[name] = job_for(log, seed, **settings)
+            desk_hours[name] = rosters.mean_desk_hours(jobs[name].roster, log)
+        except (InputError, TypeError) as error:
+            error.add_note(f"in the scenario {name!r}")
+            raise
+    replays = dict(zip(jobs, replay(log, list(jobs.values())), strict=True))
+    runs = [replays.get(name, log) for name in scenarios]
     Record.count_calls(runs)
 
     in_time = [statistics.in_time(run, targets) for run in runs]
     gains = gains_and_intervals(log, breakdown, in_time, generator(seed))
-    tables = []
-    for place, name in enumerate(names):
-        desk_hours = _core.desk_hours(jobs[name].desks) if name in jobs else np.nan
-        table = {
-            "scenario": Labels(np.full(breakdown.row_count, place), names),
-            **breakdown.keys,
-            **statistics.figures(runs[place], breakdown, targets),
-            "desk_hours": with_gaps(np.full(breakdown.row_count, desk_hours)),
-            **gains[place],
+    tables = {}
+    for name, run, gain in zip(scenarios, runs, gains, strict=True):
+        tables[name] = {
+            **statistics.figures(run, breakdown, targets),
+            "desk_hours": with_gaps(np.full(breakdown.row_count, desk_hours[name])),
+            **gain,
         }
-        tables.append(table)
-    return _one_below_another(tables)
+    return one_below_another(tables, breakdown)
 
 
-def _check_scenarios(scenarios: Any) -> None:
+def _is_log_as_it_is(log: Record, settings: Mapping[str, Any] | None) -> bool:
+    """A scenario with no settings is the log, unless there are fitted ones to replay it with."""
+    return settings is None or (not settings and log.model is None)
+
+
+def record_beside_replay(log: Record, scenarios: Mapping[str, Any]) -> str | None:
+    """Return a warning if the model's own error would show as a gain."""
+    recorded = [name for name, settings in scenarios.items() if _is_log_as_it_is(log, settings)]
+    if not log.is_recorded() or len(recorded) in (0, len(scenarios)):
+        return None
+    return (
+        f"{recorded[0]!r} is the log as recorded and the others are replays, so their gains "
+        "include the simulator's own error; compare on the log that calibrate() returns, with {} "
+        "for the clinic as it is"
+    )
+
+
+def _check_scenarios(log: Record, scenarios: Any) -> None:
     is_dict_of_settings = isinstance(scenarios, Mapping) and all(
         isinstance(name, str) and isinstance(settings, Mapping | None)
         for name, settings in scenarios.items()
@@ -95,34 +112,25 @@ def _check_scenarios(scenarios: Any) -> None:
     for name, settings in scenarios.items():
         if not settings:
             continue
-        unknown = set(settings) - {"desks", *_OPTIONAL_SETTINGS}
-        if unknown or "desks" not in settings:
-            allowed = ", ".join(_OPTIONAL_SETTINGS)
-            given = ", ".join(str(key) for key in settings)
+        given = ", ".join(str(key) for key in settings)
+        if not set(settings) <= set(_SETTINGS):
             raise TypeError(
-                f"the scenario {name!r} must have desks, and may have {allowed}; it has {given}"
+                f"the scenario {name!r} may have {', '.join(_SETTINGS)}; it has {given}"
+            )
+        if "desks" not in settings and log.model is None:
+            raise TypeError(
+                f"the scenario {name!r} must have desks, unless the log is from calibrate(); it "
+                f"has {given}"
             )
 
 
-def _job(log: Record, name: str, settings: Mapping[str, Any], seed: int) -> Job:
-    options = dict(settings)
-    desks = options.pop("desks")
-    try:
-        _core.desk_hours(desks)  # refuses bad desks here, where the scenario's name is known
-        return Job(log.demand(seed, **options), desks)
-    except (InputError, TypeError) as error:
-        error.add_note(f"in the scenario {name!r}")
-        raise
-
-
-def _one_below_another(tables: list[Table]) -> Table:
-    joined: Table = {}
-    for name, first in tables[0].items():
-        parts = [table[name] for table in tables]
-        if isinstance(first, Labels):
-            joined[name] = Labels(np.concatenate([part.codes for part in parts]), first.names)
-        elif isinstance(first, np.ma.MaskedArray):
-            joined[name] = with_gaps(np.concatenate([part.data for part in parts]))
-        else:
-            joined[name] = np.concatenate(parts)
+def one_below_another(tables: dict[str, Table], breakdown: statistics.Breakdown) -> Table:
+    """Join the figures of several scenarios, after their names and the columns of `by`."""
+    scenario_of, row_of = np.indices((len(tables), breakdown.row_count)).reshape(2, -1)
+    joined: Table = {"scenario": Labels(scenario_of, list(tables))}
+    for name, key in breakdown.keys.items():
+        joined[name] = take(key, row_of)
+    for name, first in next(iter(tables.values())).items():
+        column = np.concatenate([np.ma.getdata(table[name]) for table in tables.values()])
+        joined[name] = with_gaps(column) if isinstance(first, np.ma.MaskedArray) else column
     return joined

@@ -1,21 +1,21 @@
 """The table of `stats`: `break_down` makes its rows, and `figures` its columns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from suavez._core import UNKNOWN_AGE
+from suavez._core import UNKNOWN_AGE, WEEKDAYS
 from suavez._tables import times
-from suavez._tables.frames import Labels, Table, with_gaps
+from suavez._tables.any_column import ranks
+from suavez._tables.frames import Labels, Table, take, with_gaps
 from suavez._tables.times import DAY, HOUR, Floats
 from suavez._visits.record import LEFT, SERVED, Record
 
 Ints = NDArray[np.int64]
 
-_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-_WEEKDAY_OF_DAY_0 = _WEEKDAYS.index("Thursday")  # 1 January 1970
+_WEEKDAY_OF_DAY_0 = WEEKDAYS.index("Thursday")  # 1 January 1970
 _AGE_BANDS = (*(f"{age}-{age + 9}" for age in range(0, 90, 10)), "90+", "unknown")
 
 
@@ -48,39 +48,34 @@ def _mean(sums: Floats, counts: Ints) -> Floats:
     return means
 
 
-class _Key(NamedTuple):
-    """One of the things that `by` can name."""
-
-    numbers: Ints
-    """Each person's value, as a number that sorts in the order of the rows."""
-    as_column: Callable[[Ints], Any]
-    """Turns such numbers into the column that a user sees."""
-
-
-def _key(record: Record, name: str) -> _Key:
+def _key(record: Record, name: str) -> Any:
+    """Return the column that `by` names, with a value for each person."""
+    if name in record.own:
+        return record.own[name]
     match name:
         case "group":
-            names = record.labels().names
-            return _Key(record.groups.astype(np.int64), lambda codes: Labels(codes, names))
+            return Labels(record.groups.astype(np.int64), record.labels().names)
         case "day":
-            return _Key(days_of_arrival(record), lambda days: days.astype("datetime64[D]"))
+            return record.days_of_arrival().astype("datetime64[D]")
         case "weekday":
-            weekdays = (days_of_arrival(record) + _WEEKDAY_OF_DAY_0) % len(_WEEKDAYS)
-            return _Key(weekdays, lambda codes: Labels(codes, _WEEKDAYS))
+            return Labels(weekdays_of_arrival(record), WEEKDAYS)
         case "hour":
-            hours = record.people.arrived % DAY // HOUR
-            return _Key(hours.astype(np.int64), lambda numbers: numbers)
+            return (record.people.arrived % DAY // HOUR).astype(np.int64)
         case "age":
             years = record.people.years
             bands = np.minimum(years // 10, _AGE_BANDS.index("90+"))
             bands = np.where(years == UNKNOWN_AGE, _AGE_BANDS.index("unknown"), bands)
-            return _Key(bands.astype(np.int64), lambda codes: Labels(codes, _AGE_BANDS))
-    raise ValueError(f"by must be among 'group', 'day', 'weekday', 'hour' and 'age', not {name!r}")
+            return Labels(bands.astype(np.int64), _AGE_BANDS)
+    *others, last = map(repr, ["group", "day", "weekday", "hour", "age", *record.own])
+    advice = "name a column of your own in from_frame's `keep`"
+    if name == "desk":
+        advice = "only a recorded log has desks, from the column named in from_frame's `desk`"
+    raise ValueError(f"by must be among {', '.join(others)} and {last}, not {name!r}; {advice}")
 
 
-def days_of_arrival(record: Record) -> Ints:
-    """Return the day on which each person came, in days since 1970."""
-    return (record.people.arrived // DAY).astype(np.int64)
+def weekdays_of_arrival(record: Record) -> Ints:
+    """Return the weekday on which each person came, from 0 for Monday."""
+    return (record.days_of_arrival() + _WEEKDAY_OF_DAY_0) % len(WEEKDAYS)
 
 
 def break_down(record: Record, by: str | Sequence[str] | None) -> Breakdown:
@@ -88,19 +83,18 @@ def break_down(record: Record, by: str | Sequence[str] | None) -> Breakdown:
     if isinstance(by, str):
         by = [by]
     keys = {name: _key(record, name) for name in by or []}
+    row_of = np.zeros(len(record), np.int64)
     if not keys:
-        return Breakdown({}, row_of=np.zeros(len(record), np.int64), sizes=np.array([len(record)]))
+        return Breakdown({}, row_of=row_of, sizes=np.array([len(record)]))
 
-    # Give each person one number, of which the keys are the digits.
-    combined = np.zeros(len(record), np.int64)
+    # Each key divides the rows that those before it have made.
     for key in keys.values():
-        lowest = key.numbers.min(initial=0)
-        base = key.numbers.max(initial=0) - lowest + 1
-        combined = combined * base + (key.numbers - lowest)
-    _, first_of_each_row, row_of, sizes = np.unique(
-        combined, return_index=True, return_inverse=True, return_counts=True
-    )
-    columns = {name: key.as_column(key.numbers[first_of_each_row]) for name, key in keys.items()}
+        numbers = ranks(key)
+        combined = row_of * (numbers.max(initial=0) + 1) + numbers
+        _, first_of_each_row, row_of, sizes = np.unique(
+            combined, return_index=True, return_inverse=True, return_counts=True
+        )
+    columns = {name: take(key, first_of_each_row) for name, key in keys.items()}
     return Breakdown(columns, row_of=row_of, sizes=sizes)
 
 

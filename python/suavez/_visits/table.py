@@ -1,19 +1,18 @@
 """The columns of `Visits`, as `to_pandas`, `to_polars`, `to_dict` and its display show them.
 
-To add a column, add a line to the dict in `visits_table`, and describe it in docs/visits.md.
+To add a column, add a line to the dict in `visits_table`, and describe it in docs/visits.md. Add
+its name to those that `own_columns` keeps from the user's.
 
 If the column cannot be worked out from what a `Record` keeps, first give `Record` a field for it.
-`Record.of` fills the fields for a log that is read or generated, and `scenarios.replay` for one
-that is replayed. `pickling` stores them, as arrays of numbers, so text is kept as codes with a
-list of names. To read the column from a user's frame, give `Visits.from_frame` an argument that
-names it, and read it in `reading.read`.
+`Record.of` fills the fields for a log that is read or generated, `scenarios.replay` for one that is
+replayed, and `slicing` for part of one. `pickling` stores them.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from suavez._core import OUTCOMES, UNKNOWN_AGE
-from suavez._tables.frames import Labels, Table, with_gaps
+from suavez._tables.frames import Labels, Table, take, with_gaps
 from suavez._tables.times import MINUTE, as_datetimes, as_micros
 from suavez._visits.record import SERVED, Record
 
@@ -42,6 +41,7 @@ def visits_table(record: Record, count: int | None = None) -> Table:
         "outcome": Labels(outcomes, OUTCOMES),
         "ahead": calls.ahead[places].astype(np.int64),
         "overtaken": calls.overtaken[places].astype(np.int64),
+        **{name: take(column, places) for name, column in record.own.items()},
     }
 
 

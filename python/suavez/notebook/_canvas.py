@@ -5,12 +5,13 @@ from typing import Any
 
 from suavez._optional import needs
 from suavez.notebook._html import shortened
+from suavez.notebook._plot_words import Words
 
 with needs("notebook"):
     from matplotlib import dates
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
-    from matplotlib.ticker import FuncFormatter, MaxNLocator, StrMethodFormatter
+    from matplotlib.ticker import FuncFormatter, MaxNLocator, ScalarFormatter, StrMethodFormatter
 
 _LONGEST_LABEL = 28
 _MOST_IN_A_PLAIN_LEGEND = 14
@@ -85,10 +86,16 @@ def date_ticks(ax: Axes) -> None:
     ax.xaxis.set_major_formatter(formatter)
 
 
-def finish(ax: Axes, title: str, *, x_label: str, y_label: str, from_zero: bool = True) -> Axes:
+def finish(
+    ax: Axes, words: Words, title: str, *, x_label: str, y_label: str, from_zero: bool = True
+) -> Axes:
     """Add the texts and the legend. With `from_zero`, the y axis starts at zero."""
     ax.set_title(title, parse_math=False)
-    ax.set(xlabel=x_label, ylabel=y_label)
+    ax.set_xlabel(x_label, parse_math=False)
+    ax.set_ylabel(y_label)
+    if not words.is_english:
+        _translate_numbers(ax.xaxis, words)
+        _translate_numbers(ax.yaxis, words)
     ax.spines[["top", "right"]].set_visible(False)
     if from_zero:
         _, top = ax.get_ylim()
@@ -98,8 +105,13 @@ def finish(ax: Axes, title: str, *, x_label: str, y_label: str, from_zero: bool 
         _add_legend(ax, entries=len(labelled_marks))
     else:
         ax.set_xlim(0, 1)
-        ax.text(0.5, 0.5, "Nothing to show", ha="center", transform=ax.transAxes)
+        ax.text(0.5, 0.5, words.say("Nothing to show"), ha="center", transform=ax.transAxes)
     return ax
+
+
+def _translate_numbers(axis: Axis, words: Words) -> None:
+    if isinstance(axis.get_major_formatter(), ScalarFormatter | StrMethodFormatter):
+        axis.set_major_formatter(FuncFormatter(lambda tick, _: words.number(f"{tick:,.12g}")))
 
 
 def _add_legend(ax: Axes, entries: int) -> None:

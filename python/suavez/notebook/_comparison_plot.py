@@ -9,7 +9,8 @@ from suavez._optional import needs
 from suavez._tables.frames import Labels, Table, to_dict
 from suavez._tables.times import Floats
 from suavez.notebook import _canvas, _marks
-from suavez.notebook._html import readable
+from suavez.notebook._html import readable_key
+from suavez.notebook._plot_words import Words
 
 with needs("notebook"):
     from matplotlib.axes import Axes
@@ -31,31 +32,37 @@ class _Estimates(NamedTuple):
     high: Floats
 
 
-def plot_comparison(table: Table, in_time: str, share: float | None, ax: Axes | None) -> Axes:
-    """`in_time` is what the column "within" counts, in words, such as "30 min"."""
+def plot_comparison(
+    table: Table, within: float | None, share: float | None, ax: Axes | None, words: Words
+) -> Axes:
+    """`within` is the minutes that the column of that name counts, or None for the targets."""
     if share is not None and not 0 <= share <= 1:
         raise ValueError(f"share must be from 0 to 1, not {share}")
     ax = _canvas.given_or_new(ax)
     has_shares = not np.ma.getmaskarray(table["within"]).all()
     if has_shares:
         estimates = _percent_in_time(table)
-        label = f"Called within {in_time} (%)"
+        label = words.called_within(within)
     else:
         estimates = _p90(table)
-        label = _marks.P90_LABEL
+        label = words.say(_marks.P90_LABEL)
         share = None
     has_intervals = not np.isnan(estimates.low).all()
-    title = "Scenarios, with 95% intervals" if has_intervals else "Scenarios"
+    title = words.say("Scenarios, with 95% intervals" if has_intervals else "Scenarios")
 
     by = _names_in_by(table)
     if by in ([], ["group"]):
-        _row_for_each_scenario(ax, table, estimates)
-        _mark_share(ax, share, ax.axvline)
-        return _canvas.finish(ax, title, x_label=label, y_label="Scenario", from_zero=False)
-    _line_for_each_scenario(ax, table, by, estimates)
-    _mark_share(ax, share, ax.axhline)
-    x_label = " and ".join(by).capitalize()
-    return _canvas.finish(ax, title, x_label=x_label, y_label=label, from_zero=not has_shares)
+        _row_for_each_scenario(ax, table, estimates, words)
+        _mark_share(ax, share, ax.axvline, words)
+        return _canvas.finish(
+            ax, words, title, x_label=label, y_label=words.say("Scenario"), from_zero=False
+        )
+    _line_for_each_scenario(ax, table, by, estimates, words)
+    _mark_share(ax, share, ax.axhline, words)
+    x_label = words.say(" and ").join(words.name(name) for name in by).capitalize()
+    return _canvas.finish(
+        ax, words, title, x_label=x_label, y_label=label, from_zero=not has_shares
+    )
 
 
 def _percent_in_time(table: Table) -> _Estimates:
@@ -77,19 +84,19 @@ def _names_in_by(table: Table) -> list[str]:
     return names[names.index("scenario") + 1 : names.index("count")]
 
 
-def _mark_share(ax: Axes, share: float | None, draw_line: Callable[..., Any]) -> None:
+def _mark_share(ax: Axes, share: float | None, draw_line: Callable[..., Any], words: Words) -> None:
     if share is None:
         return
     percent = 100 * share
-    label = f"target ({percent:g}%)"
+    label = words.say("target ({:g}%)", percent)
     draw_line(percent, color=_canvas.ink(ax), linestyle="--", linewidth=1, label=label)
 
 
-def _row_for_each_scenario(ax: Axes, table: Table, estimates: _Estimates) -> None:
+def _row_for_each_scenario(ax: Axes, table: Table, estimates: _Estimates, words: Words) -> None:
     """In each scenario's row there is a mark for each group, or one for everyone."""
     scenarios = table["scenario"]
     everyone = Labels(np.zeros(len(scenarios.codes), np.uint8), ["everyone"])
-    groups = list(_marks.series(table.get("group", everyone)))
+    groups = list(_marks.series(table.get("group", everyone), words))
     for place, (style, rows) in enumerate(groups):
         from_the_middle = (place + 0.5) / len(groups) - 0.5
         y = scenarios.codes[rows] + _HEIGHT_OF_A_ROW * from_the_middle
@@ -97,26 +104,28 @@ def _row_for_each_scenario(ax: Axes, table: Table, estimates: _Estimates) -> Non
         ax.plot(estimates.values[rows], y, "o", **style)
 
     count = len(scenarios.names)
-    ax.set_yticks(range(count), _scenario_labels(table))
+    ax.set_yticks(range(count), _scenario_labels(table, words))
     ax.set_ylim(count - 0.5, -0.5)  # the first is at the top
     between_rows = np.arange(count - 1) + 0.5
     full_width = ax.get_yaxis_transform()
     ax.hlines(between_rows, xmin=0, xmax=1, colors="0.85", linewidth=0.6, transform=full_width)
 
 
-def _scenario_labels(table: Table) -> list[str]:
+def _scenario_labels(table: Table, words: Words) -> list[str]:
     scenarios = table["scenario"]
     desk_hours = dict(zip(scenarios.codes.tolist(), table["desk_hours"].tolist(), strict=True))
     labels = []
     for code, name in enumerate(scenarios.names):
         label = _canvas.as_label(name)
         if hours := desk_hours.get(code):
-            label += f"\n{hours:,.4g} desk-hours"
+            label += "\n" + words.say("{:,.4g} desk-hours", hours)
         labels.append(label)
     return labels
 
 
-def _line_for_each_scenario(ax: Axes, table: Table, by: list[str], estimates: _Estimates) -> None:
+def _line_for_each_scenario(
+    ax: Axes, table: Table, by: list[str], estimates: _Estimates, words: Words
+) -> None:
     """Each line runs along the values of `by`, in a band that is its interval."""
     scenarios = table["scenario"]
     points = len(scenarios.codes) // len(scenarios.names)
@@ -131,24 +140,25 @@ def _line_for_each_scenario(ax: Axes, table: Table, by: list[str], estimates: _E
         _canvas.hour_ticks(ax)
     else:
         _draw_lines(ax, np.arange(points), scenarios, estimates)
-        _name_the_points(ax, {name: table[name] for name in by}, points)
+        _name_the_points(ax, {name: table[name] for name in by}, points, words)
 
 
 def _draw_lines(ax: Axes, x: Any, scenarios: Labels, estimates: _Estimates) -> None:
     marker = "o" if len(x) <= _MOST_MARKERS else ""
     width = 1.5 if len(x) <= _MOST_POINTS_ON_A_THICK_LINE else 0.8
-    for style, rows in _marks.series(scenarios):
+    for style, rows in _marks.series(scenarios, words=None):
         low, high = estimates.low[rows], estimates.high[rows]
         ax.fill_between(x, low, high, color=style["color"], alpha=0.2, linewidth=0)
         ax.plot(x, estimates.values[rows], marker=marker, markersize=4, linewidth=width, **style)
 
 
-def _name_the_points(ax: Axes, keys: Table, points: int) -> None:
+def _name_the_points(ax: Axes, keys: Table, points: int, words: Words) -> None:
     """Label the ticks with the values of `by`, as in "Monday, 08:00"."""
     columns = to_dict(keys)
-    shown = np.arange(0, points, step=points // _MOST_TICKS + 1)
+    # The more names a label has, the more room it takes.
+    shown = np.arange(0, points, step=points * len(keys) // _MOST_TICKS + 1)
     labels = []
     for row in shown:
-        values = [readable(name, column[row]) for name, column in columns.items()]
-        labels.append(_canvas.as_label(", ".join(values)))
+        values = [readable_key(name, column[row]) or "-" for name, column in columns.items()]
+        labels.append(_canvas.as_label(", ".join(map(words.name, values))))
     ax.set_xticks(shown, labels, rotation=30, ha="right", rotation_mode="anchor")

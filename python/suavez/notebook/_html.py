@@ -23,12 +23,24 @@ def shortened(text: str, longest: int = _LONGEST_TEXT) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
-def readable(column: str, value: Any) -> Any:
-    """Return a value of `Visits.stats` as people read it, given the name of its column."""
-    if column == "day":
-        return f"{value:%d/%m/%Y}"
-    if column == "hour":
-        return f"{value:02}:00"
+def readable_key(column: str, value: Any) -> str | None:
+    """Return a value of a column that `by` names, as people read it."""
+    match value:
+        case None:
+            return None
+        case bool():
+            return "yes" if value else "no"
+        case int() if column == "hour":
+            return f"{value:02}:00"
+        case datetime():
+            return f"{value:%d/%m/%Y %H:%M:%S}"
+        case date():
+            return f"{value:%d/%m/%Y}"
+    return str(value)
+
+
+def readable_figure(value: Any) -> Any:
+    """Return a figure of `Visits.stats` as people read it."""
     if isinstance(value, float):
         return Number(f"{value:,.1f}")
     if isinstance(value, int):
@@ -107,7 +119,7 @@ def table_html(
                 _swatch(palette[group]) + text for group, text in zip(values, contents, strict=True)
             ]
         side = _alignment(values)
-        headings.append(_cell("th", side, name))
+        headings.append(_cell("th", side, _text(name, longest)))
         cells_by_column.append([_cell("td", side, content) for content in contents])
     rows = [_row(cells) for cells in zip(*cells_by_column, strict=True)]
 

@@ -11,6 +11,7 @@ from suavez._tables.frames import Labels
 from suavez._tables.times import Floats
 from suavez.notebook._canvas import as_label, log_scale, without_decimals
 from suavez.notebook._colours import colours
+from suavez.notebook._plot_words import Words
 
 with needs("notebook"):
     from matplotlib.axes import Axes
@@ -27,12 +28,16 @@ Style = dict[str, Any]
 """The `label` and the `color` of a series, as matplotlib takes them."""
 
 
-def series(labels: Labels) -> Iterator[tuple[Style, NDArray[np.bool_]]]:
-    """For each label that occurs, yield its style and which rows have it."""
+def series(labels: Labels, words: Words | None) -> Iterator[tuple[Style, NDArray[np.bool_]]]:
+    """For each label that occurs, yield its style and which rows have it.
+
+    Without `words`, the labels are the user's own and are not translated.
+    """
     for code, (name, colour) in enumerate(colours(labels.names).items()):
         rows = labels.codes == code
         if rows.any():
-            yield {"label": as_label(name), "color": colour}, rows
+            label = name if words is None else words.name(name)
+            yield {"label": as_label(label), "color": colour}, rows
 
 
 def even_sample(count: int, most: int) -> NDArray[np.int64]:
@@ -40,16 +45,16 @@ def even_sample(count: int, most: int) -> NDArray[np.int64]:
     return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
 
 
-def sample_note(shown: int, count: int) -> str:
+def sample_note(shown: int, count: int, words: Words) -> str:
     """Return what a title must add when only some of the rows are drawn."""
-    return f" (sampled from {count:,})" if shown < count else ""
+    return words.say(" (sampled from {:,})", count) if shown < count else ""
 
 
-def dots(ax: Axes, x: Any, y: Any, labels: Labels) -> int:
+def dots(ax: Axes, x: Any, y: Any, labels: Labels, words: Words) -> int:
     """Draw a dot for each person, or for a sample of a crowd. Return how many were drawn."""
     share_shown = min(1, MOST_DOTS / max(len(x), 1))
     drawn = 0
-    for style, rows in series(labels):
+    for style, rows in series(labels, words):
         people = np.flatnonzero(rows)
         # Each label is sampled by itself, so that a rare one is not lost in a crowd.
         most = max(_FEWEST_DOTS_OF_A_LABEL, round(len(people) * share_shown))
@@ -71,7 +76,7 @@ def dot_style(count: int) -> dict[str, Any]:
     return {"s": size, "linewidths": 0, "rasterized": is_a_crowd, "clip_on": False}
 
 
-def wait_curves(ax: Axes, waits: Floats, groups: Labels) -> str:
+def wait_curves(ax: Axes, waits: Floats, groups: Labels, words: Words) -> str:
     """Draw the share of each group that was called within each wait. Return the x axis's label.
 
     A wait of NaN is someone who was never called.
@@ -79,7 +84,7 @@ def wait_curves(ax: Axes, waits: Floats, groups: Labels) -> str:
     was_called = ~np.isnan(waits)
     known_waits = waits[was_called]
     longest = max(known_waits.max(initial=0), 1)
-    for style, rows in series(groups):
+    for style, rows in series(groups, words):
         in_order = np.sort(waits[rows & was_called])
         shown = even_sample(len(in_order), _MOST_STEPS)
         percents = np.r_[0, 100 * (shown + 1) / rows.sum()]
@@ -95,7 +100,7 @@ def wait_curves(ax: Axes, waits: Floats, groups: Labels) -> str:
         log_scale(ax)
         without_decimals(ax.xaxis)
     ax.set_xlim(0, longest * 1.05)
-    return "Wait (minutes, log scale)" if is_long_tailed else "Wait (minutes)"
+    return words.say("Wait (minutes, log scale)" if is_long_tailed else "Wait (minutes)")
 
 
 class QueueLengths(NamedTuple):
@@ -106,7 +111,7 @@ class QueueLengths(NamedTuple):
 
 
 def queue_lengths(
-    came: Floats, went: Floats, groups: Labels, edges: Floats | None = None
+    came: Floats, went: Floats, groups: Labels, words: Words, edges: Floats | None = None
 ) -> QueueLengths:
     """Make a step for each change of the queue, or one from each of `edges` to the next.
 
@@ -121,7 +126,8 @@ def queue_lengths(
         starts = edges
         counted_at = _peak_of_each_stretch(came, went, changes, edges)
     layers = [
-        (style, _waiting_at(counted_at, came[rows], went[rows])) for style, rows in series(groups)
+        (style, _waiting_at(counted_at, came[rows], went[rows]))
+        for style, rows in series(groups, words)
     ]
     return QueueLengths(starts, layers)
 

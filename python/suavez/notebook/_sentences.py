@@ -62,6 +62,11 @@ _PORTUGUESE = _Language(
 LANGUAGES = {"en": _ENGLISH, "pt": _PORTUGUESE}
 
 
+def check_language(lang: str) -> None:
+    if lang not in LANGUAGES:
+        raise ValueError(f'lang must be "en" or "pt", not {lang!r}')
+
+
 def who_is_ahead(ticket: Ticket, groups: Mapping[str, int], lang: str) -> str:
     """`groups` says how many of each are ahead."""
     language = LANGUAGES[lang]

@@ -1,25 +1,26 @@
-"""What `Visits.stats` and `Visits.compare` return."""
+"""What `Visits.stats` and `Visits.compare` return, and the `fit` of a calibrated log."""
 
 from __future__ import annotations
 
+from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from suavez._stored import Stored
-from suavez._tables.frames import Labels, Table, to_dict, with_gaps
-from suavez._tables.packing import Packed, pack, unpack
+from suavez._tables.frames import Table, take, to_dict
+from suavez._tables.packing import pack_table, unpack_table
 from suavez._tables.tabular import Tabular
 from suavez.notebook import _html
+from suavez.notebook._plot_words import Words
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-__all__ = ["Comparison", "Figures"]
+__all__ = ["Comparison", "Figures", "Fit"]
 
 _ROWS_SHOWN = 60
-_PackedColumn = tuple[str, Packed, Any]
-"""A column in a pickle: its kind, its array, and the names of its labels or None."""
+_LINE_WIDTH = 96
 
 
 class Figures(Stored, Tabular):
@@ -44,13 +45,7 @@ class Figures(Stored, Tabular):
 
     def _table(self, count: int | None = None) -> Table:
         """Return the first `count` rows, or all. Editing these copies changes nothing here."""
-        table: Table = {}
-        for name, column in self._columns.items():
-            if isinstance(column, Labels):
-                table[name] = Labels(column.codes[:count].copy(), column.names)
-            else:
-                table[name] = column[:count].copy()
-        return table
+        return {name: take(column, slice(count)) for name, column in self._columns.items()}
 
     def _in_time(self) -> str:
         """Return how soon a person must be called to count in the column "within"."""
@@ -69,10 +64,15 @@ class Figures(Stored, Tabular):
         _write_as_percentages(columns, "within", is_signed=False)
         if "gain" in columns:
             _write_as_percentages(columns, "gain", is_signed=True)
-        return {
-            name: [_html.readable(name, value) for value in column]
-            for name, column in columns.items()
-        }
+        names = list(columns)
+        by = names[: names.index("count")]
+        shown = {}
+        for name, column in columns.items():
+            if name in by:
+                shown[name] = [_html.readable_key(name, value) for value in column]
+            else:
+                shown[name] = [_html.readable_figure(value) for value in column]
+        return shown
 
     def __repr__(self) -> str:
         columns = [_aligned(name, values) for name, values in self._shown().items()]
@@ -87,12 +87,11 @@ class Figures(Stored, Tabular):
         return _html.table_html(self._caption(), self._shown(), total=len(self), groups=groups)
 
     def _store(self) -> dict[str, Any]:
-        columns = {name: _packed(column) for name, column in self._columns.items()}
+        columns = pack_table(self._columns)
         return {"columns": columns, "setting": self._setting, "within": self._within}
 
     def _load(self, state: dict[str, Any]) -> None:
-        columns = {name: _unpacked(packed) for name, packed in state["columns"].items()}
-        Figures.__init__(self, columns, state["setting"], state["within"])
+        Figures.__init__(self, unpack_table(state["columns"]), state["setting"], state["within"])
 
 
 class Comparison(Figures):
@@ -103,14 +102,50 @@ class Comparison(Figures):
     than seven days has no intervals.
     """
 
-    def plot(self, ax: Axes | None = None, *, share: float | None = 0.9) -> Axes:
+    def plot(self, ax: Axes | None = None, *, share: float | None = 0.9, lang: str = "en") -> Axes:
         """Plot the share called in time, with intervals and a line at `share`.
 
         Where there is no target, it plots the wait that nine in ten stay under.
         """
         from suavez.notebook._comparison_plot import plot_comparison
 
-        return plot_comparison(self._columns, self._in_time(), share, ax)
+        return plot_comparison(self._columns, self._within, share, ax, Words(lang))
+
+
+class Fit(Figures):
+    """`Figures` of a log as `recorded`, and as `replayed` on days that the fitting did not use.
+
+    `verdict` says how far to trust the what-ifs.
+    """
+
+    def __init__(self, table: Table, within: float | None, by_day: Table, verdict: str) -> None:
+        super().__init__(table, "recorded and replayed", within)
+        self._by_day = by_day
+        self._verdict = verdict
+
+    @property
+    def verdict(self) -> str:
+        return self._verdict
+
+    def plot(self, ax: Axes | None = None, *, lang: str = "en") -> Axes:
+        """Plot each day's share called in time, as recorded and as replayed."""
+        from suavez.notebook._visit_plots import plot_fit
+
+        return plot_fit(self._by_day, self._within, ax, Words(lang))
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__()}\n{fill(self._verdict, _LINE_WIDTH)}"
+
+    def _repr_html_(self) -> str:
+        return super()._repr_html_() + _html.paragraph(self._verdict)
+
+    def _store(self) -> dict[str, Any]:
+        return super()._store() | {"by_day": pack_table(self._by_day), "verdict": self._verdict}
+
+    def _load(self, state: dict[str, Any]) -> None:
+        super()._load(state)
+        self._by_day = unpack_table(state["by_day"])
+        self._verdict = state["verdict"]
 
 
 def _write_as_percentages(columns: dict[str, list[Any]], name: str, *, is_signed: bool) -> None:
@@ -146,21 +181,3 @@ def _aligned(heading: str, values: list[Any]) -> list[str]:
     texts += ["-" if value is None else _html.shortened(str(value)) for value in values]
     width = max(len(text) for text in texts)
     return [text.rjust(width) for text in texts]
-
-
-def _packed(column: Any) -> _PackedColumn:
-    if isinstance(column, Labels):
-        return "labels", pack(column.codes), list(column.names)
-    if isinstance(column, np.ma.MaskedArray):
-        return "gaps", pack(column.data), None
-    return "plain", pack(column), None
-
-
-def _unpacked(packed: _PackedColumn) -> Any:
-    kind, data, names = packed
-    array = unpack(data)
-    if kind == "labels":
-        return Labels(array, names)
-    if kind == "gaps":
-        return with_gaps(array)
-    return array

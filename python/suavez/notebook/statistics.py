@@ -31,8 +31,7 @@ class Explanation(Stored):
     lang: str = "en"
 
     def __post_init__(self) -> None:
-        if self.lang not in _sentences.LANGUAGES:
-            raise ValueError(f'lang must be "en" or "pt", not {self.lang!r}')
+        _sentences.check_language(self.lang)
         # A pickle from before there were policies has no `groups`. The class is frozen.
         if not vars(self).get("groups"):
             vars(self)["groups"] = {name: getattr(self, name) for name in _core.GROUPS}

@@ -13,6 +13,7 @@ from suavez._tables.frames import Table, to_dict
 from suavez._tables.packing import pack, unpack
 from suavez._tables.tabular import Tabular
 from suavez.notebook import _html
+from suavez.notebook._plot_words import Words
 from suavez.notebook._tabulate import waits_table
 from suavez.notebook.statistics import GroupWaits, WaitStats
 
@@ -58,12 +59,14 @@ class Waits(Stored, Tabular):
             return 0.0
         return min(float(services.sum() / (self._desks * span)), 1.0)
 
-    def plot(self, kind: Literal["wait", "length"] = "wait", ax: Axes | None = None) -> Axes:
+    def plot(
+        self, kind: Literal["wait", "length"] = "wait", ax: Axes | None = None, *, lang: str = "en"
+    ) -> Axes:
         """Plot each group's distribution of waits, or the queue's length over the day."""
         from suavez.notebook._plots import plot_waits
 
         since = "the first arrival" if self._from_first_arrival else "opening"
-        return plot_waits(self._table(), kind, self._setting(), since, ax)
+        return plot_waits(self._table(), kind, self._setting(), since, ax, Words(lang))
 
     def __len__(self) -> int:
         return len(self.wait)

@@ -11,7 +11,7 @@ use super::PyQueue;
 use crate::clinic_queue::flags::bits;
 use crate::clinic_queue::{Ages, Batch, Flags, Policy, Queue, Rule, ranks};
 use crate::clock::{Arrivals, Time};
-use crate::error::{Place, Result};
+use crate::error::Result;
 use crate::memory::{collected, copied};
 use crate::pace::Pace;
 use crate::python::cell::argument;
@@ -135,7 +135,7 @@ impl PyQueue {
         let Arrivals { minutes: arrivals, from_first, days: arrival_days } =
             long_call(py, |pace| arrivals.arrivals(pace))?;
         let services = service.minutes(py, arrivals.len())?;
-        let desks = argument(desks, |cell| cell.desks(1))?;
+        let desks = argument(desks, |cell| cell.desks(1))? as usize;
         let days = births.days_old(&ages)?;
         check_lengths(&[
             ("births", days.len()),
@@ -198,11 +198,8 @@ impl FlagColumn<'_> {
             }
             Ok(flags)
         };
-        let flags = long_call(array.py(), |pace| {
-            pace.map(rows.iter().enumerate(), |(row, &flags)| {
-                translate(flags).map_err(|error| error.at(Place::Row(row)))
-            })
-        })?;
+        let flags =
+            long_call(array.py(), |pace| pace.map_rows(rows.iter(), |&flags| translate(flags)))?;
         // An unknown name is refused even if no row has it.
         for name in names {
             policy.flag(name)?;

@@ -19,15 +19,16 @@ use super::flags::flags_of;
 use super::long_call::long_call;
 use super::moment::optional_moment;
 use super::policy::PyPolicy;
+use super::roster::PyRoster;
 use super::shared::{Shared, Versioned};
 use super::ticket::Issued;
-use super::visits::{Demand, roster};
+use super::visits::Demand;
 use crate::calendar::Day;
 use crate::clinic_queue::{Change, Flags, Queue, Row, State, Ticket};
 use crate::clock::{Moment, Time};
 use crate::error::{Result, refusal};
 use crate::ranked::InOrder;
-use crate::simulation::{Quote, estimate};
+use crate::simulation::{Quote, Stretch, estimate};
 
 /// The compiled part of `suavez.clinic_queue`.
 #[pyclass(frozen, subclass, sequence, weakref, module = "suavez._core", name = "clinic_queue")]
@@ -281,24 +282,25 @@ impl PyQueue {
     /// it is never called.
     fn _estimate(
         &self,
-        py: Python<'_>,
         ticket: &Bound<'_, PyAny>,
         history: Demand,
-        desks: &Bound<'_, PyAny>,
+        roster: &PyRoster,
+        stretch: (f64, f64),
         at: Option<&Bound<'_, PyAny>>,
         seed: u64,
     ) -> PyResult<(Ticket, u32, f64, f64, f64)> {
+        let py = ticket.py();
         let claim = Claim::new(ticket)?;
         let at = optional_moment(at)?;
         let history = history.slices()?;
-        let roster = roster(desks)?;
+        let stretch = Stretch { median: stretch.0, p90: stretch.1 };
         let queue = self.0.snapshot_in_order(py)?;
         let row = claim.waiting(&queue)?;
         let now = checked_time(&queue, at)?.or(queue.clock());
         let now =
             now.ok_or_else(|| refusal!("the queue has no times; give the time now as `at`"))?;
         let Quote { median, p90, unserved } = long_call(py, |pace| {
-            estimate((&queue, row), &history.scenario(pace)?, &roster, now, seed, pace)
+            estimate((&queue, row), &history.scenario(pace)?, &roster.0, stretch, now, seed, pace)
         })?;
         Ok((queue.ticket(row), queue.position(row), median, p90, unserved))
     }

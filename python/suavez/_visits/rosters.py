@@ -1,0 +1,64 @@
+"""The argument `desks`: where it comes from, and how it is kept and described."""
+
+from collections.abc import Mapping
+from datetime import date
+from typing import Any
+
+import numpy as np
+
+from suavez._core import Roster
+from suavez._tables.times import day_number
+from suavez._visits.record import Record
+
+
+def roster_for(log: Record, desks: Any, extra: Any = None) -> Roster:
+    """Read the arguments of `replay`. Without `desks`, they are those that `calibrate` found."""
+    if desks is None:
+        desks = _fitted_desks(log)
+    return Roster(desks, extra)
+
+
+def _fitted_desks(log: Record) -> Any:
+    if log.model is None:
+        raise TypeError("give `desks`, or call calibrate() to learn them from the log")
+    return log.model.desks
+
+
+def desks_on(log: Record, day: date) -> Any:
+    """Return the fitted desks for a day that the log may lack.
+
+    Such a day gets the plan that is of middle size among its weekday's, or else among them all.
+    """
+    desks = _fitted_desks(log)
+    if not isinstance(desks, Mapping) or not all(isinstance(key, date) for key in desks):
+        return desks
+    if day in desks:
+        return desks[day]
+    alike = [other for other in desks if other.weekday() == day.weekday()] or list(desks)
+    hours = Roster(desks).desk_hours([day_number(other) for other in alike])
+    middle = np.argsort(hours, kind="stable")[len(alike) // 2]
+    return desks[alike[middle]]
+
+
+def mean_desk_hours(roster: Roster, log: Record) -> float:
+    """Return the desk-hours of the mean day, among the days on which someone came."""
+    hours = roster.desk_hours(np.unique(log.days_of_arrival()).tolist())
+    if not hours:
+        return np.nan
+    # Adding up equal days must not leave a rounding error in the figure.
+    return hours[0] if min(hours) == max(hours) else float(np.mean(hours))
+
+
+def in_words(roster: Roster) -> str:
+    """Return "1 desk", "4 desks" or "2 to 5 desks". The hours with none do not count."""
+    fewest, most = roster.fewest_and_most()
+    if fewest < most:
+        return f"{fewest:,} to {most:,} desks"
+    return "1 desk" if most == 1 else f"{most:,} desks"
+
+
+def plain(desks: Any) -> Any:
+    """Copy desks that a `Roster` has accepted, with nothing but dicts, ints, texts and dates."""
+    if not isinstance(desks, Mapping):
+        return int(str(desks))
+    return {key if type(key) is date else str(key): plain(value) for key, value in desks.items()}

@@ -1,0 +1,118 @@
+//! The arguments `desks` and `extra`, as a [`Roster`].
+
+use pyo3::prelude::*;
+use pyo3::types::{PyMapping, PyString};
+
+use super::cell::argument;
+use super::moment::{from_object, time_of_day};
+use crate::calendar::{Day, Weekday};
+use crate::clock::{Moment, Span};
+use crate::error::{refusal, shown};
+use crate::simulation::{Plan, Roster, Shift};
+use crate::text::weekdays;
+
+/// The desks that are open on each day, with any extra ones.
+#[pyclass(frozen, name = "Roster", module = "suavez._core")]
+pub struct PyRoster(pub Roster);
+
+#[pymethods]
+impl PyRoster {
+    #[new]
+    #[pyo3(signature = (desks, extra = None))]
+    fn new(desks: &Bound<'_, PyAny>, extra: Option<&Bound<'_, PyAny>>) -> PyResult<Self> {
+        let fewest = if desks.cast::<PyMapping>().is_ok() { 0 } else { 1 };
+        let mut roster = read_roster(desks, fewest)?;
+        roster.fewest_and_most()?;
+        if let Some(extra) = extra {
+            roster = roster.plus(&read_roster(extra, i64::MIN)?);
+            roster.fewest_and_most().map_err(|_| refusal!("`extra` takes away every desk"))?;
+        }
+        Ok(Self(roster))
+    }
+
+    /// Return the fewest and the most desks that are ever open together, leaving out none.
+    fn fewest_and_most(&self) -> PyResult<(i64, i64)> {
+        Ok(self.0.fewest_and_most()?)
+    }
+
+    /// Return the hours that the desks are open, summed, on each of these days since 1970.
+    fn desk_hours(&self, days: Vec<i64>) -> PyResult<Vec<f64>> {
+        days.into_iter().map(|day| Ok(self.0.desk_hours(Day(day))?)).collect()
+    }
+}
+
+/// What a key of a roster by day stands for.
+enum Days {
+    Weekdays(Vec<Weekday>),
+    Date(Day),
+}
+
+/// Reads a number, a day's plan, or a dict from weekdays or dates to either of those.
+fn read_roster(desks: &Bound<'_, PyAny>, fewest: i64) -> PyResult<Roster> {
+    let mut roster = Roster::default();
+    let mut has_days = false;
+    let mut other_key = None;
+    for (key, value) in entries(desks)?.unwrap_or_default() {
+        match read_days(&key)? {
+            Some(Days::Date(day)) => roster.set_date(day, read_plan(&value, fewest)?)?,
+            Some(Days::Weekdays(weekdays)) => {
+                for weekday in weekdays {
+                    roster.set_weekday(weekday, read_plan(&value, fewest)?)?;
+                }
+            }
+            None => {
+                other_key = Some(key);
+                continue;
+            }
+        }
+        has_days = true;
+    }
+    if !has_days {
+        return Ok(Roster::every_day(&read_plan(desks, fewest)?));
+    }
+    if let Some(key) = other_key {
+        let key = shown(&key.str()?.to_string_lossy());
+        let fault = refusal!(
+            "{key} is not a day, as the other keys are; expected one like mon, seg-sex or \
+             21/10/2024, with that day's number of desks or plan"
+        );
+        return Err(fault.into());
+    }
+    Ok(roster)
+}
+
+fn read_days(key: &Bound<'_, PyAny>) -> PyResult<Option<Days>> {
+    if let Ok(text) = key.cast::<PyString>()
+        && let Some(weekdays) = weekdays::parse(&text.to_string_lossy())
+    {
+        return Ok(Some(Days::Weekdays(weekdays)));
+    }
+    Ok(match from_object(key, "day")? {
+        Ok(Moment::Date(day)) => Some(Days::Date(day)),
+        // That is how pandas and numpy hand over a date.
+        Ok(Moment::Stamp(time, _)) if time.since_midnight() == Span::ZERO => {
+            Some(Days::Date(time.day()))
+        }
+        _ => None,
+    })
+}
+
+/// Reads a number, or a dict of the number from each time of day on.
+fn read_plan(desks: &Bound<'_, PyAny>, fewest: i64) -> PyResult<Plan> {
+    let count = |value: &Bound<'_, PyAny>| argument(value, |cell| cell.desks(fewest));
+    let Some(entries) = entries(desks)? else { return Ok(Plan::constant(count(desks)?)) };
+    let mut shifts = Vec::new();
+    for (start, desks) in entries {
+        let start = time_of_day(&start, "start of a shift")?;
+        shifts.push(Shift { start, desks: count(&desks)? });
+    }
+    Ok(Plan::new(shifts)?)
+}
+
+type Entry<'py> = (Bound<'py, PyAny>, Bound<'py, PyAny>);
+
+/// The keys and values, if it is a dict.
+fn entries<'py>(value: &Bound<'py, PyAny>) -> PyResult<Option<Vec<Entry<'py>>>> {
+    let Ok(mapping) = value.cast::<PyMapping>() else { return Ok(None) };
+    mapping.items()?.extract().map(Some)
+}

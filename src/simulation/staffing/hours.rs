@@ -1,0 +1,164 @@
+//! The hours that a plan gives desks to, and the rule that desks work whole shifts.
+
+use std::iter::successors;
+use std::ops::Range;
+
+use crate::calendar::{Day, Weekday};
+use crate::clock::{Span, Time};
+use crate::error::{Result, refusal};
+use crate::simulation::{Plan, Roster, Shift};
+
+/// When the clinic is open on one weekday, or on every day.
+#[derive(Clone, Copy)]
+pub struct Opening {
+    pub weekday: Option<Weekday>,
+    pub opens: Span,
+    /// Without a closing time the desks stay until midnight, and the queue carries over.
+    pub closes: Option<Span>,
+}
+
+impl Opening {
+    pub(super) fn is_on(&self, day: Day) -> bool {
+        self.weekday.is_none_or(|weekday| weekday == day.weekday())
+    }
+
+    /// The time of day at which the last opening hour ends.
+    pub(super) fn end(&self) -> Span {
+        self.closes.unwrap_or(Span::DAY)
+    }
+
+    /// Whether the desks that are open at its end go straight on into `next`.
+    fn runs_into(&self, next: &Self) -> bool {
+        let is_next_day = self.weekday.map(Weekday::next) == next.weekday;
+        is_next_day && self.closes.is_none() && next.opens == Span::ZERO
+    }
+}
+
+/// The opening hours, numbered from 0 through all the openings.
+pub struct Hours<'a> {
+    pub openings: &'a [Opening],
+    /// The hours of each opening.
+    ranges: Vec<Range<usize>>,
+    /// The time of day at which each hour starts.
+    starts: Vec<Span>,
+    /// The hour that comes straight before each, unless the clinic opens with it.
+    previous: Vec<Option<usize>>,
+    shift_hours: usize,
+}
+
+impl<'a> Hours<'a> {
+    pub fn new(openings: &'a [Opening], shift_hours: usize) -> Result<Self> {
+        let mut ranges = Vec::new();
+        let mut starts = Vec::new();
+        for opening in openings {
+            let (opens, end) = (opening.opens, opening.end());
+            if opens >= end {
+                return Err(refusal!("opening, at {opens}, must be before closing, at {end}"));
+            }
+            let first = starts.len();
+            let start_of = |hour: u8| opens + Span::HOUR.times(hour.into());
+            starts.extend((0..24).map(start_of).take_while(|&start| start < end));
+            ranges.push(first..starts.len());
+        }
+        let mut previous: Vec<_> = (0..starts.len()).map(|hour| hour.checked_sub(1)).collect();
+        for (opening, range) in openings.iter().zip(&ranges) {
+            let day_before = openings.iter().position(|other| other.runs_into(opening));
+            previous[range.start] = day_before.map(|day| ranges[day].end - 1);
+        }
+        Ok(Self { openings, ranges, starts, previous, shift_hours })
+    }
+
+    pub fn count(&self) -> usize {
+        self.starts.len()
+    }
+
+    /// The place among the openings of the one that is on that day.
+    pub fn opening_on(&self, day: Day) -> Result<usize> {
+        let place = self.openings.iter().position(|opening| opening.is_on(day));
+        place.ok_or_else(|| refusal!("there are no opening hours for {}", day.weekday()))
+    }
+
+    /// The hour in which someone arrives. Whoever comes before opening counts in the first.
+    pub fn hour_of(&self, arrival: Time) -> Result<usize> {
+        let Range { start: first, end } = self.ranges[self.opening_on(arrival.day())?];
+        let time_of_day = arrival.since_midnight();
+        Ok(first + self.starts[first + 1..end].partition_point(|&start| start <= time_of_day))
+    }
+
+    /// The shifts of each opening under a plan.
+    pub fn shifts(&self, plan: &[usize]) -> Vec<Vec<Shift>> {
+        let shift = |hour: usize| Shift { start: self.starts[hour], desks: plan[hour] as i64 };
+        let mut days = Vec::new();
+        for (opening, range) in self.openings.iter().zip(&self.ranges) {
+            let closing = opening.closes.map(|start| Shift { start, desks: 0 });
+            days.push(range.clone().map(shift).chain(closing).collect());
+        }
+        days
+    }
+
+    pub fn roster(&self, plan: &[usize]) -> Result<Roster> {
+        let mut roster = Roster::default();
+        for (opening, shifts) in self.openings.iter().zip(self.shifts(plan)) {
+            let day_plan = Plan::new(shifts)?;
+            match opening.weekday {
+                Some(weekday) => roster.set_weekday(weekday, day_plan)?,
+                None => roster = Roster::every_day(&day_plan),
+            }
+        }
+        Ok(roster)
+    }
+
+    /// That hour and those before it, latest first, as far back as the clinic was open.
+    fn back_from(&self, hour: usize) -> impl Iterator<Item = usize> {
+        successors(Some(hour), |&hour| self.previous[hour])
+    }
+
+    /// How many desks opened so shortly before that hour that they must still be open in it.
+    fn still_on_shift(&self, plan: &[usize], hour: usize) -> usize {
+        let opened_at = |hour: usize| {
+            let open_before = self.previous[hour].map_or(0, |previous| plan[previous]);
+            plan[hour].saturating_sub(open_before)
+        };
+        self.back_from(hour).take(self.shift_hours).skip(1).map(opened_at).sum()
+    }
+
+    fn hour_that_cuts_a_shift_short(&self, plan: &[usize]) -> Option<usize> {
+        (0..self.count()).find(|&hour| plan[hour] < self.still_on_shift(plan, hour))
+    }
+
+    /// Keeps desks open for longer, until all work whole shifts.
+    pub fn lengthen_shifts(&self, plan: &mut [usize]) {
+        while let Some(hour) = self.hour_that_cuts_a_shift_short(plan) {
+            plan[hour] = self.still_on_shift(plan, hour);
+        }
+    }
+
+    /// Every run of hours, from one hour to a whole shift. A longer stay is cut an hour at a time.
+    pub fn stints(&self) -> Vec<Stint> {
+        let mut stints = Vec::new();
+        for last in 0..self.count() {
+            let longest = self.back_from(last).take(self.shift_hours).count();
+            stints.extend((1..=longest).map(|length| Stint { last, length }));
+        }
+        stints
+    }
+
+    /// The plan with one desk fewer in a stint, unless that empties an hour or cuts a shift short.
+    pub fn without(&self, plan: &[usize], stint: Stint) -> Option<Vec<usize>> {
+        let mut fewer = plan.to_vec();
+        for hour in self.back_from(stint.last).take(stint.length) {
+            if fewer[hour] <= 1 {
+                return None;
+            }
+            fewer[hour] -= 1;
+        }
+        self.hour_that_cuts_a_shift_short(&fewer).is_none().then_some(fewer)
+    }
+}
+
+/// Some hours in a row, for which one desk is open.
+#[derive(Clone, Copy)]
+pub struct Stint {
+    last: usize,
+    pub length: usize,
+}

@@ -1,0 +1,72 @@
+//! The desks needed at each hour: a plan that meets a goal and can spare no desk.
+//!
+//! `hours` lays out the opening hours and keeps the rule of whole shifts, `parts` counts who may
+//! miss their target, and `search` finds the plan. Here a *plan* is the number of desks in each
+//! opening hour, one day after another.
+
+mod hours;
+mod parts;
+mod search;
+
+use super::engine::Crowd;
+use super::{Scenario, Shift};
+use crate::error::{Result, refusal};
+use crate::pace::Pace;
+pub use hours::Opening;
+use search::Search;
+
+#[derive(Clone, Copy)]
+pub struct Goal {
+    /// The longest acceptable wait, in minutes. Without it, each group's own target applies.
+    pub within: Option<f64>,
+    /// The share of those who came that must be called in time, above 0 and at most 1.
+    pub share: f64,
+    /// Whether every group must have that share too.
+    pub in_each_group: bool,
+    /// Whether every hour of arrival must.
+    pub in_each_hour: bool,
+    /// A desk that opens stays for at least so many hours, or until closing.
+    pub shift_hours: usize,
+}
+
+/// Returns the shifts of each opening: one for each hour, and then one for closing, if any.
+///
+/// There is either one opening for every day, or one for each weekday on which someone comes.
+/// The goal is met in each of them.
+pub fn staffing(
+    scenario: &Scenario,
+    openings: &[Opening],
+    goal: Goal,
+    pace: &Pace,
+) -> Result<Vec<Vec<Shift>>> {
+    let is_share = goal.share > 0.0 && goal.share <= 1.0;
+    if !is_share {
+        return Err(refusal!("the share must be above 0 and at most 1, as in 0.9 for 90%"));
+    }
+    if scenario.size() == 0 {
+        return Err(refusal!("there are no visits to staff for"));
+    }
+    let search = Search::new(scenario, openings, goal, pace)?;
+    let start = match openings {
+        [_] => search.rough_plan(pace)?,
+        _ => each_weekday_alone(scenario, openings, goal, pace)?,
+    };
+    Ok(search.hours.shifts(&search.settle(start, pace)?))
+}
+
+/// Plans each weekday for its own visits, which is seven times as quick as planning them together.
+/// The result needs settling only where one day's queue or shifts run into the next.
+fn each_weekday_alone(
+    scenario: &Scenario,
+    openings: &[Opening],
+    goal: Goal,
+    pace: &Pace,
+) -> Result<Vec<usize>> {
+    let plans = pace.share(openings, scenario.size(), |opening, pace| {
+        let visits = scenario.only(|arrival| opening.is_on(arrival.day()), pace)?;
+        let every_day = [Opening { weekday: None, ..*opening }];
+        let search = Search::new(&visits, &every_day, goal, pace)?;
+        search.settle(search.rough_plan(pace)?, pace)
+    })?;
+    Ok(plans.concat())
+}

@@ -1,0 +1,266 @@
+"""`calibrate`, on logs whose truth is known: replays, and clinics that SimPy plays."""
+
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
+from functools import cache
+
+import numpy as np
+import pytest
+from simpy_clinic import Clinic
+from support import through_a_pickle
+
+from suavez import InputError, Policy, Visits, clinic_queue
+
+PLAN = {"07:00": 4, "11:00": 2, "16:00": 0}
+USUAL = Clinic(days=25)
+SLOW = replace(
+    USUAL, service=45, per_hour=4.5, pause=4, break_length=30, visits_between_breaks=5, patience=300
+)
+"""Its waits are many times as long."""
+
+
+@cache
+def table_of(clinic):
+    return clinic.table()
+
+
+def log_of(clinic, **options):
+    policy = Policy.brazil() if clinic.elders_first else Policy.fifo()
+    return Visits.from_frame(table_of(clinic), **{"policy": policy} | options)
+
+
+@cache
+def fitted():
+    return log_of(USUAL).calibrate(15)
+
+
+def share(log, within):
+    return log.stats(within=within).to_dict()["within"][0]
+
+
+def visits(*rows, **columns):
+    """Each row is a day of January, and the times of the arrival, the call and the end."""
+    days, arrived, called, ended = zip(*rows, strict=True)
+    table = {"arrived": arrived, "called": called, "ended": ended, **columns}
+    return Visits.from_frame(table | {"day": [date(2024, 1, day) for day in days]}, date="day")
+
+
+def calibrated_anyway(log, **options):
+    with pytest.warns(UserWarning, match="Do not trust"):
+        return log.calibrate(15, **options)
+
+
+@pytest.mark.parametrize("pause", [0, 1.5, 4])
+def test_the_pause_and_the_patience_of_a_replay_are_found(pause):
+    arrivals = Visits.generate(60, {"07:00": 20, "11:00": 9, "14:00": 0}, 10, seed=1)
+    patience = np.random.default_rng(1).exponential(50, len(arrivals))
+    table = arrivals.replay(PLAN, pause=pause, patience=patience).to_pandas()
+    # The table does not say when anyone left.
+    found = Visits.from_frame(table).calibrate(10, desks=PLAN)
+    assert found.desks == PLAN
+    assert found.pause == pytest.approx(pause, abs=0.3)
+    assert found.mean_patience == pytest.approx(50, rel=0.1)
+
+
+def test_the_pause_is_found_where_everyone_is_in_time():
+    run = Visits.generate(30, {"07:00": 14, "11:00": 0}, 10, seed=1).replay(PLAN, pause=3)
+    assert share(run, 600) == 1
+    assert run.calibrate(600, desks=PLAN).pause == pytest.approx(3, abs=0.1)
+
+
+def test_patience_counts_the_time_of_those_who_were_served():
+    served = (1, "08:00", "08:30", "08:40")
+    assert calibrated_anyway(visits(served, (1, "08:01", None, "08:11"))).mean_patience == 40
+    assert calibrated_anyway(visits(served)).mean_patience is None
+
+
+def test_the_roster_that_a_log_shows():
+    rows = [
+        (1, "08:00", "08:05", "08:10"),
+        (1, "08:00", "08:20", "08:35"),  # ends before the middle of its last half hour
+        (1, "10:00", "10:10", "11:50"),
+        (2, "23:00", "23:10", "23:20"),
+        (2, "23:40", "07:00", "07:05"),  # waits through the night
+        (4, "09:00", None, None),
+    ]
+    rest = {
+        date(2024, 1, 2): {"23:00": 1},
+        date(2024, 1, 3): {"07:00": 1, "07:30": 0},
+        date(2024, 1, 4): {"00:00": 0},
+    }
+    for desk, at_eight in (
+        (["A", "B", "A", "A", "A", None], 2),
+        (["A", " A", "A", "", "A", "-"], 1),
+        (None, 1),
+    ):
+        log = visits(*rows, desk=desk) if desk else visits(*rows)
+        first_day = {"08:00": at_eight, "08:30": 0, "10:00": 1, "12:00": 0}
+        assert calibrated_anyway(log).desks == {date(2024, 1, 1): first_day} | rest
+
+
+def test_a_calibrated_log_has_the_same_rows_and_its_fit_as_defaults():
+    log = log_of(USUAL)
+    assert (log.desks, log.pause, log.mean_patience, log.fit) == (None, 0, None, None)
+    found = through_a_pickle(fitted())
+    assert found.to_dict() == log.to_dict()
+    never = float("inf")
+    by_hand = log.replay(found.desks, pause=found.pause, patience=never)
+    assert found.replay(patience=never).to_dict() == by_hand.to_dict()
+    assert found.replay(4, pause=0, patience=never).to_dict() == log.replay(4).to_dict()
+    assert found.replay().stats() == found.replay().stats() != found.replay(seed=1).stats()
+    found.desks.clear()
+    assert len(found.desks) == USUAL.days
+
+
+def test_given_desks_are_kept_in_plain_values():
+    desks = {"mon-sun": {time(8): np.int64(4)}, np.datetime64("2024-04-02"): 4}
+    found = through_a_pickle(log_of(USUAL).calibrate(15, desks=desks))
+    assert found.desks == {"mon-sun": {"08:00:00": 4}, "2024-04-02": 4}
+
+
+def test_scenarios_are_changes_to_the_fitted_replay():
+    scenarios = {"today": {}, "same": {"extra": 0}, "more": {"extra": {"08:00": 1, "11:00": 0}}}
+    table = fitted().compare(scenarios, within=15).to_dict()
+    assert table["within"][0] == share(fitted().replay(), 15)
+    assert table["gain"][0] == table["gain"][1] == 0 < table["gain_low"][2]
+    assert table["desk_hours"][2] - table["desk_hours"][0] == pytest.approx(3, abs=0.1)
+    with pytest.warns(UserWarning, match="own error.*calibrate"):
+        fitted().compare({"seen": None, "today": {}}, within=15)
+    # A replay has no error of the model's to hide.
+    fitted().replay().compare({"this": None, "other": {"desks": 5}}, within=15)
+
+
+def test_the_fit_is_a_table_with_a_verdict():
+    fit = fitted().fit
+    table = fit.to_dict()
+    recorded = log_of(USUAL).stats(within=15).to_dict()
+    assert table.pop("scenario") == ["recorded", "replayed"]
+    assert {name: column[:1] for name, column in table.items()} == recorded
+    assert table["within"][1] == pytest.approx(table["within"][0], abs=0.03)
+    assert "Trust the what-ifs to about" in fit.verdict
+    assert fit.verdict in " ".join(repr(fit).split())
+    assert fit.verdict in fit._repr_html_()
+
+
+def test_no_day_is_replayed_with_a_fit_that_used_it():
+    arrivals = Visits.generate(4, {"07:00": 20, "11:00": 0}, 10, seed=2)
+    quick, slow = (arrivals.replay(4, pause=pause).to_pandas() for pause in (0, 8))
+    is_last_day = quick["arrived"].dt.day == 4
+    found = calibrated_anyway(Visits.from_frame(quick.mask(is_last_day, slow)), desks=4)
+    replayed = found.fit._by_day["replayed"]
+    assert found.pause > 0.5
+    assert replayed[-1] == pytest.approx((quick["wait"][is_last_day] <= 15).mean(), abs=0.01)
+
+
+@pytest.mark.parametrize(("clinic", "within"), [(USUAL, 15), (SLOW, 60)], ids=["usual", "slow"])
+@pytest.mark.parametrize("desk", ["desk", None])
+def test_predicted_gains_are_within_five_points_of_the_truth(clinic, within, desk):
+    def shares_by_group(changed):
+        log = log_of(changed, policy=Policy.brazil())
+        return np.array(log.stats("group", within).to_dict()["within"])
+
+    found = log_of(clinic, desk=desk, keep="work").calibrate(within)
+    scenarios = {"today": {}, "more": {"extra": 1}}
+    gain = found.compare(scenarios, within=within).to_dict()["gain"][1]
+    true_gain = share(log_of(replace(clinic, desks=5)), within) - share(log_of(clinic), within)
+    assert true_gain > 0.1
+    assert gain == pytest.approx(true_gain, abs=0.05)
+
+    law = replace(clinic, elders_first=True)
+    scenarios = {"today": {}, "arrival order": {"policy": Policy.fifo()}}
+    found = log_of(law, desk=desk).calibrate(within)
+    gains = found.compare(scenarios, by="group", within=within).to_dict()["gain"][2:]
+    true_gains = shares_by_group(clinic) - shares_by_group(law)
+    assert true_gains[0] < -0.1
+    assert gains == pytest.approx(true_gains, abs=0.05)
+
+
+def two_kinds_of_day():
+    quick = table_of(replace(USUAL, days=8, pause=0, break_length=0))
+    slow = table_of(replace(USUAL, days=8, pause=8))
+    table = {name: np.where(quick["day"] % 2, quick[name], slow[name]) for name in quick}
+    return Visits.from_frame(table)
+
+
+WEEK = replace(USUAL, days=7)
+
+
+@pytest.mark.parametrize(
+    ("log", "options", "words"),
+    [
+        (lambda: log_of(WEEK), {"desks": 2}, "too far from the log. Check `desks`"),
+        (
+            lambda: log_of(replace(WEEK, newest_first=True, per_hour=28, patience=None)),
+            {},
+            "too far from the log. Check the policy",
+        ),
+        (lambda: log_of(replace(WEEK, registration=20, per_hour=10)), {}, "step before the queue"),
+        (
+            lambda: log_of(replace(WEEK, per_hour=23), policy=Policy.brazil()),
+            {},
+            "of the group 'priority' .* really follows",
+        ),
+        (two_kinds_of_day, {}, "no one pause suits all the days"),
+        (lambda: log_of(replace(USUAL, days=1)), {}, "one day.* at least 3"),
+        (lambda: log_of(replace(WEEK, per_hour=3)), {}, "had to wait"),
+    ],
+)
+def test_a_clinic_that_the_model_cannot_fit_gets_a_warning(log, options, words):
+    with pytest.warns(UserWarning, match=words) as caught:
+        found = log().calibrate(15, **options)
+    assert (str(caught[0].message), caught[0].filename) == (found.fit.verdict, __file__)
+
+
+def test_the_verdict_notes_what_limits_some_questions():
+    log = log_of(replace(USUAL, elders_first=True), desk=None, policy=Policy.fifo())
+    verdict = log.calibrate(15).fit.verdict
+    assert "idle desks go unseen" in verdict
+    assert "comparing policies" in verdict
+    assert fitted().fit.verdict.endswith("what the log has seen.")
+
+
+@pytest.mark.parametrize(
+    ("log", "options", "words"),
+    [
+        (Visits.generate(0, 5, 10), {}, "no visits"),
+        (Visits.generate(1, 5, 10), {}, "nobody in this log was called"),
+        (visits((1, "08:00", "08:10", None)), {}, "no service times"),
+        (visits((1, "08:00", "08:10", "08:20")), {"within": None}, "give `within`"),
+        (visits((1, "08:00", "08:10", "08:20")), {"desks": {"tue": 1}}, "no entry for Monday"),
+    ],
+)
+def test_a_log_that_cannot_be_calibrated_says_why(log, options, words):
+    with pytest.raises(InputError, match=words):
+        log.calibrate(**{"within": 15} | options)
+
+
+def test_quotes_hold_nine_times_in_ten_on_other_days():
+    clinic = replace(USUAL, pause=3, per_hour=15, break_length=20, visits_between_breaks=10)
+    history = log_of(clinic).calibrate(15)
+    table = table_of(replace(clinic, seed=1))
+    waits = (table["called"] - table["arrived"]) / np.timedelta64(1, "m")
+    wait_ends = np.where(np.isnan(waits), table["ended"], table["called"])
+    holds = []
+    for row in np.flatnonzero(waits > 0)[::8]:
+        now = table["arrived"][row]
+        queue = clinic_queue(now, policy=Policy.fifo())
+        queue.join_many(["01/01/1990"] * (1 + np.count_nonzero(wait_ends[:row] > now)))
+        holds.append(waits[row] <= queue.estimate(len(queue), history, 4, at=now).p90)
+    assert len(holds) > 150
+    assert 0.85 <= np.mean(holds) <= 0.95
+
+
+def test_a_quote_takes_the_fitted_desks_and_does_not_stretch_the_time_until_opening():
+    def quote(day, at, desks=None):
+        queue = clinic_queue(day, policy=Policy.fifo())
+        queue.join_many(["01/01/1990"] * 6)
+        return queue.estimate(6, fitted(), desks, at=at)
+
+    in_the_log = date(2024, 4, 2)
+    assert quote(in_the_log, "10:00") == quote(in_the_log, "10:00", fitted().desks[in_the_log])
+    tuesdays = [plan for day, plan in fitted().desks.items() if day.weekday() == 1]
+    later = in_the_log + timedelta(weeks=50)
+    assert quote(later, "14:00") in [quote(later, "14:00", plan) for plan in tuesdays]
+    assert quote(later, "05:50", {"08:00": 6}).p90 == 130
+    with pytest.raises(InputError, match="no entry for Tuesday"):
+        quote(datetime(2024, 4, 2), "10:00", {"mon": 1})

@@ -1,0 +1,190 @@
+"""Every kind of plan meets its target, and has nothing to spare."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+from simpy_clinic import Clinic
+
+from suavez import InputError, Policy, Visits
+
+RATES = {"06:30": 12, "07:00": 22, "10:00": 8, "13:00": 0}
+TRIAGE = {1: 0.05, 2: 0.15, 3: 0.8}
+WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+
+
+@pytest.mark.filterwarnings("ignore:this plan calls")
+@pytest.mark.parametrize(
+    ("goal", "options"),
+    [
+        ({"within": 30, "share": 0.9, "opens": "07:00", "closes": "14:00"}, {}),
+        ({"within": 10, "share": 0.7, "opens": "06:30", "closes": "13:00"}, {"patience": 15}),
+        ({"within": 0, "share": 1}, {"policy": Policy.exercise().alternating(1, 1)}),
+        ({"within": 60, "share": 0.05, "opens": "07:00"}, {"service": 4}),
+        ({"share": 0.95, "opens": "06:00", "closes": "24:00"}, {"policy": Policy.manchester()}),
+    ],
+)
+def test_a_plan_meets_its_target_and_can_spare_no_desk(goal, options):
+    log = Visits.generate(30, RATES, 10, triage={1: 0.02, 2: 0.18, 3: 0.8}, seed=3)
+
+    def share(desks):
+        return log.replay(desks, **options).stats(within=goal.get("within")).to_dict()["within"][0]
+
+    plan = log.staffing(**goal, **options)
+    open_times = [time for time, desks in plan.items() if desks > 0]
+    assert open_times[0] == goal.get("opens", "00:00")
+    hours = [int(time[:2]) for time in open_times]
+    assert hours == list(range(hours[0], hours[-1] + 1))
+    closed_times = [time for time in plan if time not in open_times]
+    assert closed_times == ([goal["closes"]] if "closes" in goal else [])
+    assert share(plan) >= goal["share"]
+    for time, desks in plan.items():
+        if desks > 1:
+            assert share(plan | {time: desks - 1}) < goal["share"]
+
+
+@pytest.mark.parametrize(
+    ("goal", "words"),
+    [
+        (
+            {"within": 5, "opens": "08:00"},
+            r"no number of desks calls 90.0% .* before opening, at 08:00$",
+        ),
+        (
+            {"within": 5, "closes": "11:00"},
+            r"the most is 8\d.\d%, since \d+ of \d+ come after closing",
+        ),
+        ({}, 'the group "80\\+" has no target'),
+        ({"within": 5, "share": 90}, "0.9 for 90%"),
+        ({"within": 5, "opens": "17:00", "closes": "07:00"}, "must be before closing"),
+        (
+            {"within": 5, "share": 0.5, "opens": "07:00", "each": "hour", "by": "weekday"},
+            "calls 50.0% in time in the hour from 06:00 on Monday; the most is",
+        ),
+        ({"within": 5, "shift": 25}, "at most 24 hours"),
+    ],
+)
+def test_a_target_out_of_reach_says_why(goal, words):
+    with pytest.raises(InputError, match=words):
+        Visits.generate(20, RATES, 10, policy=Policy.brazil(), seed=1).staffing(**goal)
+
+
+def works_whole_shifts(counts, hours, *, is_a_cycle):
+    """Follow each desk from the hour in which it opens. The one that opened first closes first."""
+    opened_at = []
+    for hour, count in enumerate(counts * 3 if is_a_cycle else counts):
+        opened_at += [hour] * (count - len(opened_at))
+        while len(opened_at) > count:
+            opened = opened_at.pop(0)
+            was_open_before_the_cycle = is_a_cycle and opened == 0
+            if hour - opened < hours and not was_open_before_the_cycle:
+                return False
+    return True
+
+
+def check_plan(log, goal, **options):
+    """Check a plan against replays, and against those with any stint of one desk taken out."""
+    desks = log.staffing(**goal, **options)
+    by = [goal["by"]] if "by" in goal else []
+    each = goal.get("each", [])
+    parts = [by] + [[*by, name] for name in ([each] if isinstance(each, str) else each)]
+    shift = goal.get("shift", 1)
+    plans = desks if by else {"mon-sun": desks}
+    hours = [(day, time) for day, plan in plans.items() for time, count in plan.items() if count]
+    is_a_cycle = "closes" not in goal
+
+    def is_acceptable(counts):
+        roster = {day: dict(plan) for day, plan in plans.items()}
+        for (day, time), count in zip(hours, counts, strict=True):
+            roster[day][time] = count
+        days = [counts] if is_a_cycle else np.reshape(counts, (len(plans), -1)).tolist()
+        if not all(works_whole_shifts(day, shift, is_a_cycle=is_a_cycle) for day in days):
+            return False
+        run = log.replay(roster, **options)
+        shares = (run.stats(part, goal.get("within")).to_dict()["within"] for part in parts)
+        return all(min(share) >= goal["share"] for share in shares)
+
+    counts = [plans[day][time] for day, time in hours]
+    assert is_acceptable(counts)
+    tried = 0
+    for first, length in product(range(len(hours)), range(1, shift + 2)):
+        stint = [(first + step) % len(hours) for step in range(length)]
+        is_in_one_day = stint[-1] >= first and hours[first][0] == hours[stint[-1]][0]
+        if (is_a_cycle or is_in_one_day) and all(counts[hour] > 1 for hour in stint):
+            assert not is_acceptable([count - (hour in stint) for hour, count in enumerate(counts)])
+            tried += 1
+    assert tried > 0
+    return desks
+
+
+@pytest.mark.filterwarnings("ignore:this plan calls")
+@pytest.mark.parametrize("by", [{}, {"by": "weekday"}], ids=repr)
+@pytest.mark.parametrize(
+    "kind",
+    [
+        {},
+        {"each": "group"},
+        {"each": "hour"},
+        {"shift": 4},
+        {"each": ["group", "hour"], "shift": 3},
+    ],
+    ids=repr,
+)
+def test_every_kind_of_plan_for_a_clinic_that_closes(by, kind):
+    log = Visits.generate(9, RATES, 10, triage=TRIAGE, policy=Policy.manchester(), seed=4)
+    goal = {"share": 0.8, "opens": "06:00", "closes": "13:30"} | by | kind
+    desks = check_plan(log, goal, pause=2, patience=90)
+    assert (list(desks) == WEEKDAYS) == bool(by)
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [{"shift": 6}, {"by": "weekday"}, {"by": "weekday", "each": "hour", "shift": 5}],
+    ids=repr,
+)
+def test_queues_and_shifts_that_run_past_midnight(kind):
+    log = Visits.generate(8, {"00:00": 1, "21:00": 9}, 25, seed=2)
+    check_plan(log, {"within": 20, "share": 0.8} | kind)
+
+
+def test_only_the_weekdays_that_have_visits_are_planned():
+    log = Visits.generate(2, RATES, 10, start="06/01/2024")
+    assert list(log.staffing(15, by="weekday")) == ["sat", "sun"]
+
+
+def test_a_neglected_group_gets_a_warning():
+    log = Visits.generate(20, RATES, 10, triage=TRIAGE, policy=Policy.manchester())
+    with pytest.warns(UserWarning, match=r"only \d+% of the group 'red'.*each=") as caught:
+        log.staffing(share=0.9)
+    assert caught[0].filename == __file__
+    log.staffing(share=0.9, each="group")
+
+
+def test_a_plan_that_the_log_contradicts_gets_a_warning():
+    log = Clinic(days=10).log()
+    with pytest.warns(UserWarning, match="too hopeful.* calibrate"):
+        hopeful = log.staffing(15, opens="08:00", closes="17:00")
+    fitted = log.calibrate(15)
+    assert sum(fitted.staffing(15, opens="08:00", closes="17:00").values()) > sum(hopeful.values())
+    # Neither a pause that explains the log nor a clinic that loses no time is a contradiction.
+    log.staffing(15, pause=fitted.pause)
+    Clinic(days=10, pause=0, break_length=0, per_hour=23).log().staffing(15)
+
+
+def test_a_calibrated_log_is_planned_for_its_own_hours():
+    table = Visits.generate(14, RATES, 10, seed=1).replay({"06:30": 5}, pause=2).to_pandas()
+    is_saturday_noon = (table["arrived"].dt.day_of_week == 5) & (table["arrived"].dt.hour > 8)
+    fitted = Visits.from_frame(table[~is_saturday_noon]).calibrate(15)
+    week = fitted.staffing(15, by="weekday")
+    assert {min(plan) for plan in week.values()} == {"06:00"}
+    assert max(week["sat"]) <= "10:00" < "13:00" <= max(week["mon"])
+    assert len(fitted.staffing(15, opens="00:00")) == 24
+
+
+@pytest.mark.parametrize(
+    ("change", "error"),
+    [({"by": "hour"}, ValueError), ({"each": "day"}, ValueError), ({"shift": "4"}, TypeError)],
+)
+def test_a_bad_kind_of_plan(change, error):
+    with pytest.raises(error, match=next(iter(change))):
+        Visits.generate(1, RATES, 10).staffing(15, **change)
