@@ -1,4 +1,4 @@
-"""Replaying, calibrating and staffing a year, against Ciw and a plain loop. Reading the log is not timed."""
+"""Replaying, calibrating and staffing a year, against Ciw and a loop. Reading is not timed."""
 
 from collections.abc import Callable
 from functools import cached_property, partial

@@ -143,6 +143,23 @@ impl<'a> Hours<'a> {
         stints
     }
 
+    /// The first time that a stint is worked and that ends after `time`.
+    pub fn next_time_of(&self, stint: Stint, time: Time) -> Range<Time> {
+        let first =
+            self.back_from(stint.last).nth(stint.length - 1).expect("it has that many hours");
+        let opening = &self.openings[self.ranges.partition_point(|range| range.end <= first)];
+        // Yesterday's may not have ended.
+        let mut day = Day(time.day().0 - 1);
+        loop {
+            let start = Time::midnight(day) + self.starts[first];
+            let end = start + Span::HOUR.times(stint.length as f64);
+            if opening.is_on(day) && time < end {
+                return start..end;
+            }
+            day = Day(day.0 + 1);
+        }
+    }
+
     /// The plan with one desk fewer in a stint, unless that empties an hour or cuts a shift short.
     pub fn without(&self, plan: &[usize], stint: Stint) -> Option<Vec<usize>> {
         let mut fewer = plan.to_vec();

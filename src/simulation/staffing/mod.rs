@@ -1,11 +1,12 @@
 //! The desks needed at each hour: a plan that meets a goal and can spare no desk.
 //!
-//! `hours` lays out the opening hours and keeps the rule of whole shifts, `parts` counts who may
-//! miss their target, and `search` finds the plan. Here a *plan* is the number of desks in each
-//! opening hour, one day after another.
+//! `hours` lays out the opening hours and keeps the rule of whole shifts, and `parts` counts who
+//! may miss their target. `search` finds the plan, and tries each change on what it has `played`.
+//! Here a *plan* is the number of desks in each opening hour, one day after another.
 
 mod hours;
 mod parts;
+mod played;
 mod search;
 
 use super::engine::Crowd;

@@ -75,12 +75,17 @@ impl Parts {
         self.of_person[row].map(usize::from)
     }
 
-    /// The places of the parts in which too many of these rows are.
-    pub fn failing(&self, missed_rows: &[usize]) -> Vec<usize> {
-        let mut misses = vec![0; self.all.len()];
-        for part in missed_rows.iter().flat_map(|&row| self.of(row)) {
-            misses[part] += 1;
+    /// How many of these rows are in each part.
+    pub fn count(&self, rows: &[usize]) -> Vec<usize> {
+        let mut counts = vec![0; self.all.len()];
+        for part in rows.iter().flat_map(|&row| self.of(row)) {
+            counts[part] += 1;
         }
+        counts
+    }
+
+    /// The places of the parts that have too many misses.
+    pub fn failing(&self, misses: &[usize]) -> Vec<usize> {
         (0..misses.len()).filter(|&part| misses[part] > self.all[part].allowed_misses).collect()
     }
 }

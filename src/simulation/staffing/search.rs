@@ -2,11 +2,11 @@
 //! then removes them one by one, always where that harms least, until any removal would miss it.
 
 use std::collections::BTreeSet;
-use std::ops::ControlFlow;
 
 use super::Goal;
 use super::hours::{Hours, Opening, Stint};
 use super::parts::Parts;
+use super::played::{Differences, Played, WaitEnd};
 use crate::clinic_queue::Policy;
 use crate::clock::Span;
 use crate::error::{Error, Result, refusal, shown};
@@ -30,11 +30,21 @@ pub struct Search<'a> {
     beyond_help: Vec<usize>,
 }
 
-/// A stint that the goal can do without.
+/// A plan that meets the goal.
+struct Candidate<'a> {
+    plan: Vec<usize>,
+    played: Played<'a>,
+    /// How many miss their target, in each part.
+    misses: Vec<usize>,
+}
+
+/// A stint that the goal can do without, and how things would then be.
 struct Spare {
     stint: Stint,
-    plan_without_it: Vec<usize>,
-    misses_without_it: usize,
+    plan: Vec<usize>,
+    differences: Differences,
+    misses: Vec<usize>,
+    more_misses_per_hour: f64,
 }
 
 impl<'a> Search<'a> {
@@ -55,66 +65,43 @@ impl<'a> Search<'a> {
             beyond_help: Vec::new(),
         };
         let desk_for_everyone = vec![scenario.size(); search.hours.count()];
-        search.beyond_help = search.missed_rows(&desk_for_everyone, pace)?;
-        search.beyond_help.sort_unstable();
-        match search.parts.failing(&search.beyond_help).first() {
+        search.beyond_help = search.missed_rows(&search.play(&desk_for_everyone, pace)?)?;
+        match search.parts.failing(&search.parts.count(&search.beyond_help)).first() {
             Some(&part) => Err(search.why_out_of_reach(part)),
             None => Ok(search),
         }
     }
 
     /// Turns a plan into one near it that meets the goal and has nothing to spare.
-    pub fn settle(&self, mut plan: Vec<usize>, pace: &Pace) -> Result<Vec<usize>> {
-        let mut misses = self.add_missing_desks(&mut plan, pace)?;
+    pub fn settle(&self, plan: Vec<usize>, pace: &Pace) -> Result<Vec<usize>> {
+        let mut candidate = self.with_missing_desks(plan, pace)?;
         // A stint that could not be spared is tried again, but only once no other can.
-        while self.remove_spare_desks(&mut plan, &mut misses, pace)? {}
-        Ok(plan)
+        while self.remove_spare_desks(&mut candidate, pace)? {}
+        Ok(candidate.plan)
     }
 
-    /// Plays a plan. Gives `on_miss` the row of each who misses their target, until it breaks off.
-    fn play(
-        &self,
-        plan: &[usize],
-        pace: &Pace,
-        mut on_miss: impl FnMut(usize) -> ControlFlow<()>,
-    ) -> Result<()> {
-        let Scenario { arrivals, groups, .. } = self.scenario;
-        self.scenario.run(&self.hours.roster(plan)?, pace, |row, time, event| {
-            let wait = (time - arrivals[row]).minutes();
-            let target = self.targets[usize::from(groups[row])];
-            if wait <= target && event.is_call() { ControlFlow::Continue(()) } else { on_miss(row) }
-        })
+    fn play(&self, plan: &[usize], pace: &Pace) -> Result<Played<'a>> {
+        Played::new(self.scenario, &self.hours.roster(plan)?, pace)
     }
 
-    fn missed_rows(&self, plan: &[usize], pace: &Pace) -> Result<Vec<usize>> {
-        let mut rows = with_capacity(self.scenario.size())?;
-        self.play(plan, pace, |row| {
-            rows.push(row);
-            ControlFlow::Continue(())
-        })?;
+    #[inline]
+    fn is_miss(&self, row: usize, wait_end: WaitEnd) -> bool {
+        let wait = (wait_end.time - self.scenario.arrival(row)).minutes();
+        let target = self.targets[usize::from(self.scenario.groups[row])];
+        wait > target || !wait_end.is_call
+    }
+
+    /// The rows, in order, of those who miss their target.
+    fn missed_rows(&self, played: &Played) -> Result<Vec<usize>> {
+        let people = self.scenario.size();
+        let mut rows = with_capacity(people)?;
+        rows.extend((0..people).filter(|&row| self.is_miss(row, played.wait_ends[row])));
         Ok(rows)
     }
 
-    /// How many miss their target under a plan, or `None` as soon as some part has too many.
-    fn misses(&self, plan: &[usize], pace: &Pace) -> Result<Option<usize>> {
-        let mut allowed: Vec<_> = self.parts.all.iter().map(|part| part.allowed_misses).collect();
-        let mut misses = Some(0);
-        self.play(plan, pace, |row| {
-            for part in self.parts.of(row) {
-                if allowed[part] == 0 {
-                    misses = None;
-                    return ControlFlow::Break(());
-                }
-                allowed[part] -= 1;
-            }
-            misses = misses.map(|count| count + 1);
-            ControlFlow::Continue(())
-        })?;
-        Ok(misses)
-    }
-
     fn meets_goal(&self, plan: &[usize], pace: &Pace) -> Result<bool> {
-        Ok(self.misses(plan, pace)?.is_some())
+        let missed = self.missed_rows(&self.play(plan, pace)?)?;
+        Ok(self.parts.failing(&self.parts.count(&missed)).is_empty())
     }
 
     fn why_out_of_reach(&self, place: usize) -> Error {
@@ -202,73 +189,90 @@ impl<'a> Search<'a> {
     }
 
     /// Until the goal is met, adds desks to the hour in which each failing part misses most.
-    /// Returns how many then miss their target.
     ///
     /// This ends, since enough desks in their own hour call anyone who is not beyond help.
-    fn add_missing_desks(&self, plan: &mut [usize], pace: &Pace) -> Result<usize> {
+    fn with_missing_desks(&self, mut plan: Vec<usize>, pace: &Pace) -> Result<Candidate<'a>> {
         loop {
-            self.hours.lengthen_shifts(plan);
-            let missed = self.missed_rows(plan, pace)?;
-            let failing = self.parts.failing(&missed);
+            self.hours.lengthen_shifts(&mut plan);
+            let played = self.play(&plan, pace)?;
+            let missed = self.missed_rows(&played)?;
+            let misses = self.parts.count(&missed);
+            let failing = self.parts.failing(&misses);
             if failing.is_empty() {
-                return Ok(missed.len());
+                return Ok(Candidate { plan, played, misses });
             }
-            let mut misses_by_part_and_hour = vec![vec![0; plan.len()]; self.parts.all.len()];
-            for &row in missed.iter().filter(|row| self.beyond_help.binary_search(row).is_err()) {
-                let hour = self.hours.hour_of(self.scenario.arrival(row))?;
-                for part in self.parts.of(row) {
-                    misses_by_part_and_hour[part][hour] += 1_usize;
-                }
-            }
-            let worst_hour =
-                |&part: &usize| (0..plan.len()).max_by_key(|&h| misses_by_part_and_hour[part][h]);
-            let worst_hours: BTreeSet<usize> = failing.iter().filter_map(worst_hour).collect();
-            for hour in worst_hours {
+            for hour in self.worst_hours(&failing, &missed)? {
                 // Where there are very many desks, one at a time would take too long.
                 plan[hour] += 1 + plan[hour] / 32;
             }
         }
     }
 
+    /// For each of the parts, the hour in which most come who miss their target and could be helped.
+    fn worst_hours(&self, parts: &[usize], missed: &[usize]) -> Result<BTreeSet<usize>> {
+        let hours = self.hours.count();
+        let mut misses_by_part_and_hour = vec![vec![0_usize; hours]; self.parts.all.len()];
+        for &row in missed.iter().filter(|row| self.beyond_help.binary_search(row).is_err()) {
+            let hour = self.hours.hour_of(self.scenario.arrival(row))?;
+            for part in self.parts.of(row) {
+                misses_by_part_and_hour[part][hour] += 1;
+            }
+        }
+        let worst_hour =
+            |&part: &usize| (0..hours).max_by_key(|&hour| misses_by_part_and_hour[part][hour]);
+        Ok(parts.iter().filter_map(worst_hour).collect())
+    }
+
     /// Removes stints one by one, and gives up on each the first time that it cannot be spared.
-    /// Keeps `misses` up to date, and returns whether it removed any.
-    fn remove_spare_desks(
-        &self,
-        plan: &mut Vec<usize>,
-        misses: &mut usize,
-        pace: &Pace,
-    ) -> Result<bool> {
+    /// Returns whether it removed any.
+    fn remove_spare_desks(&self, candidate: &mut Candidate, pace: &Pace) -> Result<bool> {
         let mut stints = self.hours.stints();
         let mut has_removed = false;
         loop {
-            let spares = self.spares(plan, &stints, pace)?;
+            // A trial plays its own hours, and a few on either side.
+            let steps = 4 * self.scenario.size() / self.hours.count();
+            let trials = pace
+                .share(&stints, steps, |&stint, pace| self.try_without(candidate, stint, pace))?;
+            let spares: Vec<Spare> = trials.into_iter().flatten().collect();
             stints = spares.iter().map(|spare| spare.stint).collect();
-            let harm_per_hour = |spare: &Spare| {
-                (spare.misses_without_it as f64 - *misses as f64) / spare.stint.length as f64
-            };
-            let least_needed = spares
-                .into_iter()
-                .min_by(|one, other| harm_per_hour(one).total_cmp(&harm_per_hour(other)));
-            let Some(least_needed) = least_needed else { return Ok(has_removed) };
-            *plan = least_needed.plan_without_it;
-            *misses = least_needed.misses_without_it;
+            let least_needed = spares.into_iter().min_by(|one, other| {
+                one.more_misses_per_hour.total_cmp(&other.more_misses_per_hour)
+            });
+            let Some(spare) = least_needed else { return Ok(has_removed) };
+            candidate.plan = spare.plan;
+            candidate.played.apply(&spare.differences);
+            candidate.misses = spare.misses;
             has_removed = true;
         }
     }
 
-    /// Tries the plan without each of `stints`, and keeps those that it meets the goal without.
-    fn spares(&self, plan: &[usize], stints: &[Stint], pace: &Pace) -> Result<Vec<Spare>> {
-        let without = |&stint: &Stint| Some((stint, self.hours.without(plan, stint)?));
-        let trials: Vec<_> = stints.iter().filter_map(without).collect();
-        let misses =
-            pace.share(&trials, self.scenario.size(), |(_, plan), pace| self.misses(plan, pace))?;
-        let mut spares = Vec::new();
-        for ((stint, plan_without_it), misses) in trials.into_iter().zip(misses) {
-            if let Some(misses_without_it) = misses {
-                spares.push(Spare { stint, plan_without_it, misses_without_it });
+    fn try_without(
+        &self,
+        candidate: &Candidate,
+        stint: Stint,
+        pace: &Pace,
+    ) -> Result<Option<Spare>> {
+        let Some(plan) = self.hours.without(&candidate.plan, stint) else { return Ok(None) };
+        let next_change = |time| self.hours.next_time_of(stint, time);
+        let played = &candidate.played;
+        let differences = played.differences(&self.hours.roster(&plan)?, next_change, pace)?;
+
+        let mut misses = candidate.misses.clone();
+        let mut more_misses = 0;
+        for &(row, wait_end) in &differences {
+            let misses_now = self.is_miss(row, wait_end);
+            let missed_before = self.is_miss(row, played.wait_ends[row]);
+            let change = isize::from(misses_now) - isize::from(missed_before);
+            more_misses += change;
+            for part in self.parts.of(row) {
+                misses[part] = misses[part].saturating_add_signed(change);
             }
         }
-        Ok(spares)
+        if !self.parts.failing(&misses).is_empty() {
+            return Ok(None);
+        }
+        let more_misses_per_hour = more_misses as f64 / stint.length as f64;
+        Ok(Some(Spare { stint, plan, differences, misses, more_misses_per_hour }))
     }
 }
 
