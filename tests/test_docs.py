@@ -29,7 +29,8 @@ def check_examples(name, text, imported):
 
 
 @pytest.mark.parametrize("name", [name for name, text in PAGES.items() if PYCON_BLOCK.search(text)])
-def test_the_examples_of_a_page(name):
+def test_the_examples_of_a_page(name, monkeypatch):
+    monkeypatch.chdir(ROOT)
     check_examples(name, "\n".join(PYCON_BLOCK.findall(PAGES[name])), imported={})
 
 
@@ -69,6 +70,7 @@ def test_the_notebook_runs_and_shows_what_it_has_stored(monkeypatch):
     import nbformat
     from nbclient import NotebookClient
 
+    monkeypatch.chdir(ROOT / "docs")
     monkeypatch.delenv("MPLBACKEND")
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     notebook = nbformat.read(ROOT / "docs/clinic-month.ipynb", as_version=4)

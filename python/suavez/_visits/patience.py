@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from suavez._tables.times import DAY, MINUTE, Floats
 from suavez._visits.record import LEFT, SERVED, Record
 
-_ROUNDS = 30
-"""Enough for the estimate to settle, where it depends on itself."""
+_PRECISION = 1e-4
 
 
 def mean_patience(log: Record, counts: NDArray[np.bool_]) -> float | None:
@@ -28,7 +27,10 @@ def mean_patience(log: Record, counts: NDArray[np.bool_]) -> float | None:
         is_untimed &= np.isnan(log.ended)
     if mean > 0 and is_untimed.any():
         longest = _minutes_until_their_turn(log)[is_untimed]
-        for _ in range(_ROUNDS):
+        # Their stays depend on the mean, which grows with each round until it settles.
+        previous = 0.0
+        while mean - previous > _PRECISION * mean:
+            previous = mean
             mean = (known_minutes + _likely_stays(longest, mean).sum()) / leavers
     return float(mean)
 
