@@ -121,7 +121,7 @@ def test_a_pinned_calibration_opens_as_it_was_fitted():
     log = pinned("3/Visits")
     assert log.to_dict() == examples()["3/Visits"].to_dict()
     assert log.desks == {date(2018, 10, day): {"08:00": 1, "09:00": 0} for day in (1, 2, 3)}
-    assert (log.pause, log.mean_patience) == pytest.approx((1.002, 1120.921), abs=1e-3)
+    assert (log.pause, log.mean_patience) == pytest.approx((1.002, 1120.916), abs=1e-3)
     assert log.replay(patience=60).to_dict()["wait"][1] == pytest.approx(log.pause)
     for fit in log.fit, pinned("3/Fit"):
         assert fit.to_dict()["within"] == [33 / 60, 32 / 60]

@@ -76,26 +76,44 @@ def test_patience_counts_the_time_of_those_who_were_served():
 
 def test_the_roster_that_a_log_shows():
     rows = [
-        (1, "08:00", "08:05", "08:10"),
-        (1, "08:00", "08:20", "08:35"),  # ends before the middle of its last half hour
-        (1, "10:00", "10:10", "11:50"),
-        (2, "23:00", "23:10", "23:20"),
+        (1, "08:00", "08:00", "08:05"),
+        (1, "08:00", "08:10", "08:18"),  # ends before the middle of its last quarter of an hour
+        (1, "10:00", "10:10", "10:55"),  # waits for the doors to open
+        (2, "23:00", "23:00", "23:20"),
         (2, "23:40", "07:00", "07:05"),  # waits through the night
         (4, "09:00", None, None),
     ]
     rest = {
-        date(2024, 1, 2): {"23:00": 1},
-        date(2024, 1, 3): {"07:00": 1, "07:30": 0},
+        date(2024, 1, 2): {"23:00": 1, "23:15": 0, "23:45": 1},
+        date(2024, 1, 3): {"07:00": 1, "07:15": 0},
         date(2024, 1, 4): {"00:00": 0},
     }
-    for desk, at_eight in (
-        (["A", "B", "A", "A", "A", None], 2),
-        (["A", " A", "A", "", "A", "-"], 1),
-        (None, 1),
-    ):
-        log = visits(*rows, desk=desk) if desk else visits(*rows)
-        first_day = {"08:00": at_eight, "08:30": 0, "10:00": 1, "12:00": 0}
-        assert calibrated_anyway(log).desks == {date(2024, 1, 1): first_day} | rest
+    for desks, at_eight in (["A", "B", "A", "C", "A", None], 2), (["A", " A", "", "-", "A", ""], 1):
+        first_day = {"08:00": at_eight, "08:15": 0, "10:10": 1, "11:00": 0}
+        assert (
+            calibrated_anyway(visits(*rows, desk=desks)).desks
+            == {date(2024, 1, 1): first_day} | rest
+        )
+
+
+@pytest.mark.parametrize(
+    "desks",
+    [{"07:10": 4}, {"07:00": 4, "09:00": 0, "09:30": 4}, {"07:00": 4, "09:20": 0, "10:20": 4}],
+    ids=repr,
+)
+def test_opening_and_lunch_are_not_taken_for_a_pause(desks):
+    arrivals = Visits.generate(30, {"06:45": 15, "12:00": 0}, [6, 8, 10, 16], seed=3)
+    found = arrivals.replay(desks, pause=1.5).calibrate(15)
+    true_gain = share(arrivals.replay(desks, pause=1.5, extra=1), 15) - share(found, 15)
+    assert found.pause == pytest.approx(1.5, abs=0.4)
+    assert share(found.replay(extra=1), 15) - share(found.replay(), 15) == pytest.approx(
+        true_gain, abs=0.02
+    )
+
+    queue = clinic_queue("01/01/2025", policy=Policy.fifo())
+    reopens = datetime.strptime(max(desks), "%H:%M")
+    at = (reopens - timedelta(minutes=12)).time()
+    assert queue.estimate(queue.join("01/01/1990"), found, at=at).median >= 11
 
 
 def test_a_calibrated_log_has_the_same_rows_and_its_fit_as_defaults():
@@ -188,6 +206,7 @@ WEEK = replace(USUAL, days=7)
 @pytest.mark.parametrize(
     ("log", "options", "words"),
     [
+        (lambda: log_of(WEEK), {"desks": 8}, "up to 8 open, but the log never shows more than 4"),
         (lambda: log_of(WEEK), {"desks": 2}, "too far from the log. Check `desks`"),
         (
             lambda: log_of(replace(WEEK, newest_first=True, per_hour=28, patience=None)),
@@ -216,6 +235,7 @@ def test_the_verdict_notes_what_limits_some_questions():
     verdict = log.calibrate(15).fit.verdict
     assert "idle desks go unseen" in verdict
     assert "comparing policies" in verdict
+    assert "needs cover" in log_of(replace(WEEK, break_length=60)).calibrate(15).fit.verdict
     assert fitted().fit.verdict.endswith("what the log has seen.")
 
 
@@ -251,16 +271,18 @@ def test_quotes_hold_nine_times_in_ten_on_other_days():
 
 
 def test_a_quote_takes_the_fitted_desks_and_does_not_stretch_the_time_until_opening():
-    def quote(day, at, desks=None):
+    def quote(day, at, desks=None, number=6):
         queue = clinic_queue(day, policy=Policy.fifo())
         queue.join_many(["01/01/1990"] * 6)
-        return queue.estimate(6, fitted(), desks, at=at)
+        return queue.estimate(number, fitted(), desks, at=at)
 
     in_the_log = date(2024, 4, 2)
     assert quote(in_the_log, "10:00") == quote(in_the_log, "10:00", fitted().desks[in_the_log])
-    tuesdays = [plan for day, plan in fitted().desks.items() if day.weekday() == 1]
     later = in_the_log + timedelta(weeks=50)
-    assert quote(later, "14:00") in [quote(later, "14:00", plan) for plan in tuesdays]
+    assert quote(later, "10:00") == quote(later, "10:00", 4)
+    # On some days the desks had gone by then, but only because nobody waited.
+    assert quote(later, "15:01", number=1).median < 10
+    assert quote(later, "18:00", number=1).unserved == 1
     assert quote(later, "05:50", {"08:00": 6}).p90 == 130
     with pytest.raises(InputError, match="no entry for Tuesday"):
         quote(datetime(2024, 4, 2), "10:00", {"mon": 1})

@@ -74,6 +74,13 @@ def test_a_kept_column_is_shown_as_it_is():
         assert "&lt;i&gt;" in html
 
 
+def test_categories_keep_their_order():
+    values, order = ["idoso", "bebê", "adulto", "bebê"], ["bebê", "adulto", "idoso"]
+    for column in pd.Categorical(values, order), pl.Series(values, dtype=pl.Enum(order)):
+        log = Visits.from_frame(TIMES | {"faixa": column}, keep="faixa")
+        assert log.stats("faixa").to_dict()["faixa"] == order
+
+
 def test_by_desk():
     log = Visits.from_frame(TIMES | {"desk": np.array([1, 2, np.nan, 1])})
     table = log.stats("desk").to_dict()

@@ -172,12 +172,14 @@ def test_a_plan_that_the_log_contradicts_gets_a_warning():
 
 
 def test_a_calibrated_log_is_planned_for_its_own_hours():
-    table = Visits.generate(14, RATES, 10, seed=1).replay({"06:30": 5}, pause=2).to_pandas()
+    table = Visits.generate(14, RATES, 10, seed=1).replay({"07:00": 6}, pause=2).to_pandas()
     is_saturday_noon = (table["arrived"].dt.day_of_week == 5) & (table["arrived"].dt.hour > 8)
     fitted = Visits.from_frame(table[~is_saturday_noon]).calibrate(15)
-    week = fitted.staffing(15, by="weekday")
-    assert {min(plan) for plan in week.values()} == {"06:00"}
+    week = fitted.staffing(30, by="weekday")
+    assert {min(plan) for plan in week.values()} == {"07:00"}
     assert max(week["sat"]) <= "10:00" < "13:00" <= max(week["mon"])
+    with pytest.warns(UserWarning, match="opens earlier than the clinic.* too long before opening"):
+        assert min(fitted.staffing(15, each="hour")) == "06:00"
     assert len(fitted.staffing(15, opens="00:00")) == 24
 
 

@@ -16,6 +16,9 @@ from suavez._tables.libraries import Texts, unwrap
 
 def any_column(values: Any, what: str) -> Any:
     """Return a copy, with text as `Labels`. Whatever is of no other known type becomes text."""
+    # The categories of pandas, and the enums of polars, have an order of their own.
+    categories = getattr(getattr(values, "dtype", None), "categories", None)
+    order = [str(name) for name in categories] if hasattr(categories, "to_list") else []
     values, missing = unwrap(values, what)
     if dtype_kind(values) in "biufMm":
         return _from_array(values, missing)
@@ -24,7 +27,7 @@ def any_column(values: Any, what: str) -> Any:
         values = [values.joined[start:end] for start, end in pairwise(edges)]
     if missing is not None:
         values = [None if is_gap else value for value, is_gap in zip(values, missing, strict=True)]
-    return _from_objects(values)
+    return _from_objects(values, order)
 
 
 def _from_array(array: NDArray[Any], missing: NDArray[np.bool_] | None) -> Any:
@@ -42,14 +45,14 @@ def _from_array(array: NDArray[Any], missing: NDArray[np.bool_] | None) -> Any:
     return np.ma.array(array, mask=missing) if missing.any() else array
 
 
-def _from_objects(values: Iterable[Any]) -> Any:
+def _from_objects(values: Iterable[Any], order: list[str]) -> Any:
     # The work is done on the distinct values, which are usually few.
     places: dict[Any, int] = {}
     codes = np.array([_place(value, places) for value in values], np.intp)
     distinct = list(places)
     dtype = _common_dtype(distinct)
     if dtype is None:
-        return sorted_labels(codes, [str(value) for value in distinct])
+        return sorted_labels(codes, [str(value) for value in distinct], order)
     return _from_array(np.array(distinct, dtype)[codes], codes == NO_LABEL)
 
 
@@ -79,9 +82,10 @@ def _common_dtype(values: list[Any]) -> str | None:
     return "datetime64[D]" if all_are(date) else None
 
 
-def sorted_labels(codes: NDArray[Any], names: Sequence[str | None]) -> Labels:
-    """Put the names in order, and merge those that are the same. None is no label."""
-    in_order = sorted({name for name in names if name is not None})
+def sorted_labels(codes: NDArray[Any], names: Sequence[str | None], order: Sequence[str]) -> Labels:
+    """Sort the names, first as in `order`, and merge those that are the same. None is no label."""
+    known = {name for name in names if name is not None}
+    in_order = list(dict.fromkeys(name for name in [*order, *sorted(known)] if name in known))
     places = {name: place for place, name in enumerate(in_order)}
     new_codes = [NO_LABEL if name is None else places[name] for name in [*names, None]]
     return Labels(np.array(new_codes, np.int32)[codes.astype(np.intp)], in_order)

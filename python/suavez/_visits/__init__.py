@@ -6,7 +6,8 @@
 - `demand`, `rosters`: the people and the desks of a replay, as the core takes them.
 - `scenarios`: `replay` and `compare`. `staffing`: the desks that a goal needs.
 - `statistics`, `intervals`: the columns of `stats` and `compare`.
-- `calibrating`: a `model` of the log, from its `seen_desks` and `patience`, with a `verdict`.
+- `calibrating`: a `model` of the log, from its `seen_desks`, `closures` and `patience`, and a
+  `verdict` on it.
 """
 
 from __future__ import annotations
@@ -302,7 +303,8 @@ class Visits(Stored, Tabular):
         demand = demand_of(
             log, seed, policy=policy, patience=patience, service=service, pause=pause
         )
-        desks = staffing.find_desks(demand, staffing.read_openings(log, by, opens, closes), goal)
+        desks, doubt = staffing.plan(log, demand, goal, by=by, opens=opens, closes=closes)
+        _warn(doubt)
         _warn(staffing.contradiction(log, demand, goal))
         _warn(staffing.neglected_groups(log, demand, desks, goal))
         return desks

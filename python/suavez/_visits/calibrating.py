@@ -33,13 +33,14 @@ def calibrate(
     targets = statistics.targets(log, within)
     _check_can_be_fitted(log, targets)
     demand = demand_of(log, seed)
+    seen = seen_desks(log, demand.services)
     roster_is_given = desks is not None
     if roster_is_given:
         roster = foreseen = Roster(desks)
-        desks = rosters.plain(desks)
+        desks = usual_desks = rosters.plain(desks)
     else:
-        seen = seen_desks(log, demand.services)
         desks = seen.plans()
+        usual_desks = seen.usual_plans()
         roster = Roster(desks)
         # Whoever quotes a wait knows the shifts, but not the breaks that are to come.
         foreseen = Roster(seen.without_breaks().plans())
@@ -54,13 +55,14 @@ def calibrate(
         replay(log, [Job(each, roster) for each in by_fold]), fold_of
     )
 
-    verdict = judge(log, replayed, targets, roster_is_given=roster_is_given)
+    verdict = judge(log, replayed, targets, seen, given=roster if roster_is_given else None)
     runs = {"recorded": log, "replayed": replayed}
     fit = Fit(
         _figures(log, runs, targets), within, _daily_shares(log, runs, targets), verdict.sentence
     )
     model = Model(
         desks=desks,
+        usual_desks=usual_desks,
         pause=whole.pause,
         mean_patience=mean_patience(log, everyone),
         stretch=_core.fit_stretch(whole, foreseen, log.until, log.outcomes, int(seed) % 2**64),

@@ -10,6 +10,8 @@ NO_STRETCH = (1.0, 1.0)
 class Model(NamedTuple):
     desks: Any
     """As `replay` takes them, in plain values: see `rosters.plain`."""
+    usual_desks: Any
+    """The same for a date that the log lacks."""
     pause: float
     mean_patience: float | None
     stretch: tuple[float, float]

@@ -40,7 +40,7 @@ def _desks(values: Any) -> Any:
     desks = any_column(values, "the desks")
     if isinstance(desks, Labels):
         names = [None if _core.is_blank(name) else name.strip() for name in desks.names]
-        return sorted_labels(desks.codes, names)
+        return sorted_labels(desks.codes, names, order=desks.names)
     if desks.dtype.kind == "f":
         # pandas makes floats of whole numbers that have a gap among them.
         numbers = desks.filled(0)

@@ -39,7 +39,10 @@ def store(record: Record) -> dict[str, Any]:
     if record.own:
         state["own"] = pack_table(record.own)
     if record.model is not None:
-        state["model"] = record.model._asdict() | {"desks": _packed_desks(record.model.desks)}
+        model = record.model
+        state["model"] = model._replace(
+            desks=_packed_desks(model.desks), usual_desks=_packed_desks(model.usual_desks)
+        )._asdict()
     return state
 
 
@@ -80,7 +83,10 @@ def _unpacked(state: dict[str, Any]) -> Record:
     check_lengths(arrays | {name: gaps(column) for name, column in own.items()})
     model = None
     if "model" in state:
-        model = Model(**state["model"])._replace(desks=_unpacked_desks(state["model"]["desks"]))
+        model = Model(**state["model"])
+        model = model._replace(
+            desks=_unpacked_desks(model.desks), usual_desks=_unpacked_desks(model.usual_desks)
+        )
     people = People(
         rows=arrays["rows"],
         arrived=arrays["arrived"],
@@ -122,6 +128,7 @@ def _check_possible(record: Record) -> None:
 
 def _check_model(model: Model) -> None:
     _core.Roster(model.desks)
+    _core.Roster(model.usual_desks)
     median, p90 = model.stretch
     numbers = [model.pause, model.mean_patience or 0, median, p90]
     if not all(0 <= number < np.inf for number in numbers) or not isinstance(model.fit, Fit):

@@ -7,37 +7,32 @@ from typing import Any
 import numpy as np
 
 from suavez._core import Roster
-from suavez._tables.times import day_number
+from suavez._visits.model import Model
 from suavez._visits.record import Record
 
 
 def roster_for(log: Record, desks: Any, extra: Any = None) -> Roster:
     """Read the arguments of `replay`. Without `desks`, they are those that `calibrate` found."""
     if desks is None:
-        desks = _fitted_desks(log)
+        desks = _model(log).desks
     return Roster(desks, extra)
 
 
-def _fitted_desks(log: Record) -> Any:
-    if log.model is None:
-        raise TypeError("give `desks`, or call calibrate() to learn them from the log")
-    return log.model.desks
-
-
 def desks_on(log: Record, day: date) -> Any:
-    """Return the fitted desks for a day that the log may lack.
+    """Return the fitted desks for a day that the log may lack."""
+    model = _model(log)
+    if isinstance(model.desks, Mapping) and day in model.desks:
+        return model.desks[day]
+    return model.usual_desks
 
-    Such a day gets the plan that is of middle size among its weekday's, or else among them all.
-    """
-    desks = _fitted_desks(log)
-    if not isinstance(desks, Mapping) or not all(isinstance(key, date) for key in desks):
-        return desks
-    if day in desks:
-        return desks[day]
-    alike = [other for other in desks if other.weekday() == day.weekday()] or list(desks)
-    hours = Roster(desks).desk_hours([day_number(other) for other in alike])
-    middle = np.argsort(hours, kind="stable")[len(alike) // 2]
-    return desks[alike[middle]]
+
+def _model(log: Record) -> Model:
+    if log.model is None:
+        raise TypeError(
+            "give `desks`, or call calibrate() to learn them from the log; neither a replay nor a "
+            "slice that splits a day stays calibrated"
+        )
+    return log.model
 
 
 def mean_desk_hours(roster: Roster, log: Record) -> float:

@@ -1,7 +1,7 @@
-"""The roster that a log shows: how many desks were at work in each half hour of each date.
+"""The roster that a log shows: how many desks were at work in each slot of each date.
 
-A desk is at work in a half hour if it calls someone then, or is still serving at the middle of it.
-A *slot* is a half hour, counted from the start of 1970.
+A *slot* is a quarter of an hour, counted from the start of 1970. A desk is at work in one if it
+calls someone then, or is still serving at the middle of it.
 """
 
 from datetime import date
@@ -11,35 +11,57 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from suavez._core import WEEKDAYS
 from suavez._tables.any_column import gaps, ranks
-from suavez._tables.times import DAY, HOUR, Floats, as_micros
+from suavez._tables.times import DAY, HOUR, MINUTE, Floats, as_micros
+from suavez._visits.closures import MINUTES_IN_A_DAY, SHARE_OF_DAYS, closed_minutes
 from suavez._visits.record import SERVED, Record
 from suavez._visits.statistics import Ints
 
-_SLOT = HOUR / 2
-_SLOTS_IN_A_DAY = round(DAY / _SLOT)
-_TIMES_OF_DAY = [f"{slot // 2:02}:{slot % 2 * 30:02}" for slot in range(_SLOTS_IN_A_DAY)]
+_MINUTES_IN_A_SLOT = 15
+_SLOT = _MINUTES_IN_A_SLOT * MINUTE
+_SLOTS_IN_A_DAY = MINUTES_IN_A_DAY // _MINUTES_IN_A_SLOT
+_TIMES_OF_DAY = [f"{minute // 60:02}:{minute % 60:02}" for minute in range(MINUTES_IN_A_DAY)]
+_SHORT_BREAK = HOUR / 2
+"""A desk that is back so soon was at work all along. The time that it lost is in the pause."""
+_LONG_BREAK = 2 * HOUR
 
 
 class SeenDesks(NamedTuple):
     dates: list[date]
     """Those with an arrival or a call."""
     counts: NDArray[np.intp]
-    """By date, and then by half hour."""
+    """By date, and then by slot."""
+    is_closed: NDArray[np.bool_]
+    """By date, and then by minute."""
 
     def plans(self) -> dict[date, dict[str, int]]:
         """Return them as `replay` takes them."""
-        return dict(zip(self.dates, map(_plan, self.counts.tolist()), strict=True))
+        return dict(zip(self.dates, map(_plan, self._by_minute()), strict=True))
 
     def without_breaks(self) -> "SeenDesks":
-        """Fill each dip of up to two hours in the number of desks, unless none is left."""
+        return self._replace(counts=_without_long_breaks(self.counts))
 
-        def around_each_slot(counts: NDArray[np.intp]) -> NDArray[np.intp]:
-            return sliding_window_view(np.pad(counts, [(0, 0), (2, 2)], "edge"), 5, axis=1)
+    def usual_plans(self) -> dict[str, dict[str, int]]:
+        """Return a plan for each weekday, from its own dates if the log has any."""
+        by_minute = self.without_breaks()._by_minute()
+        weekdays = np.array([day.weekday() for day in self.dates])
+        # A desk may be idle in a lull, or stay on while people wait, at any time that one ever did.
+        may_be_open = by_minute.any(axis=0) & (self.is_closed.mean(axis=0) < SHARE_OF_DAYS)
+        plans = {}
+        for weekday, name in enumerate(WEEKDAYS):
+            alike = by_minute[weekdays == weekday]
+            if not alike.any():
+                alike = by_minute[by_minute.any(axis=1)]
+            # A desk that is idle goes unseen, so the middle day has too few.
+            usual = np.sort(alike, axis=0)[len(alike) * 2 // 3]
+            has_opened = np.cumsum(alike.any(axis=0)) > 0
+            usual[may_be_open & has_opened & (usual == 0)] = 1
+            plans[name] = _plan(usual)
+        return plans
 
-        widened = around_each_slot(self.counts).max(axis=2)
-        filled = around_each_slot(widened).min(axis=2)
-        return SeenDesks(self.dates, np.where(self.counts > 0, filled, 0))
+    def _by_minute(self) -> NDArray[np.intp]:
+        return np.where(self.is_closed, 0, self.counts.repeat(_MINUTES_IN_A_SLOT, axis=1))
 
 
 def seen_desks(log: Record, services: Floats) -> SeenDesks:
@@ -54,20 +76,42 @@ def seen_desks(log: Record, services: Floats) -> SeenDesks:
     slots = np.add.outer(days * _SLOTS_IN_A_DAY, np.arange(_SLOTS_IN_A_DAY)).ravel()
 
     # This is a floor even where desks have names, since a name may be missing or shared.
-    counts = _most_at_once(calls, ends, slots)
+    by_day = _most_at_once(calls, ends, slots).reshape(len(days), _SLOTS_IN_A_DAY)
     if "desk" in log.own:
         is_named = ~gaps(log.own["desk"])[served]
         desks = ranks(log.own["desk"])[served][is_named]
-        counts = np.maximum(counts, _named_at_work(desks, calls[is_named], ends[is_named], slots))
+        named = _named_at_work(desks, calls[is_named], ends[is_named], slots)
+        by_day = np.maximum(by_day, named.reshape(by_day.shape))
     else:
-        # An idle desk overlaps nothing, so a dip of one half hour is taken to be a lull.
-        counts[1:-1] = np.maximum(counts[1:-1], np.minimum(counts[:-2], counts[2:]))
+        # An idle desk overlaps nothing, so a dip is taken to be a lull.
+        by_day = _without_long_breaks(_with_dips_filled(by_day, _SHORT_BREAK))
 
-    by_day = counts.reshape(len(days), _SLOTS_IN_A_DAY)
+    is_closed = closed_minutes(log.people.arrived[served], calls, ends, days)
+
     # A plan that ends with no desk would turn away those who were in fact called after midnight.
     carries_over = np.isin(days, days_of_arrival[served][days_of_calls > days_of_arrival[served]])
     by_day[carries_over, -1] = np.maximum(by_day[carries_over, -1], 1)
-    return SeenDesks(days.astype("datetime64[D]").tolist(), by_day)
+    is_closed[carries_over, -1] = False
+    return SeenDesks(days.astype("datetime64[D]").tolist(), by_day, is_closed)
+
+
+def _without_long_breaks(counts: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Fill the dips in the number of desks, unless none is left."""
+    return np.where(counts > 0, _with_dips_filled(counts, _LONG_BREAK), 0)
+
+
+def _with_dips_filled(counts: NDArray[np.intp], longest: float) -> NDArray[np.intp]:
+    """Raise each dip that lasts no longer than that to the lower of its two sides."""
+    reach = round(longest / _SLOT / 2)
+
+    def around_each_slot(by_day: NDArray[np.intp]) -> NDArray[np.intp]:
+        return sliding_window_view(by_day, 2 * reach + 1, axis=1)
+
+    # Each peak is widened and then narrowed again, which leaves only the dips changed.
+    padded = np.pad(counts, [(0, 0), (2 * reach, 2 * reach)])
+    widened = around_each_slot(padded).max(axis=2)
+    narrowed: NDArray[np.intp] = around_each_slot(widened).min(axis=2)
+    return narrowed
 
 
 def _under_way(starts: Floats, ends: Floats, instants: Floats | Ints) -> NDArray[np.intp]:
@@ -94,19 +138,16 @@ def _named_at_work(desks: Ints, calls: Floats, ends: Floats, slots: Ints) -> NDA
     first = calls // _SLOT
     after_last = np.maximum(first + 1, np.ceil(ends / _SLOT - 0.5))
     has_next = desks[:-1] == desks[1:]
-    # A desk that is back within half an hour was at work all along.
-    is_back_soon = calls[1:] - ends[:-1] <= _SLOT
+    # Where visits are long, so are the gaps between them.
+    mean_service = (ends - calls).sum() / max(len(calls), 1)
+    is_back_soon = calls[1:] - ends[:-1] <= max(_SHORT_BREAK, 2 * mean_service)
     reaches_next = has_next & (is_back_soon | (after_last[:-1] > first[1:]))
     after_last[:-1][reaches_next] = first[1:][reaches_next]
     return _under_way(first, after_last, slots)
 
 
-def _plan(counts: list[int]) -> dict[str, int]:
+def _plan(by_minute: NDArray[np.intp]) -> dict[str, int]:
     """Return the desks from each time at which their number changes."""
-    plan = {}
-    before = 0
-    for time_of_day, count in zip(_TIMES_OF_DAY, counts, strict=True):
-        if count != before:
-            plan[time_of_day] = count
-        before = count
+    changes = np.flatnonzero(np.diff(by_minute, prepend=0)).tolist()
+    plan = {_TIMES_OF_DAY[minute]: int(by_minute[minute]) for minute in changes}
     return plan or {"00:00": 0}

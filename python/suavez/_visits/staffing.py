@@ -12,7 +12,7 @@ import numpy as np
 from suavez import _core
 from suavez._core import WEEKDAYS, InputError, Roster
 from suavez._tables.frames import to_dict
-from suavez._tables.times import DAY, HOUR
+from suavez._tables.times import DAY, HOUR, MINUTE
 from suavez._visits import statistics
 from suavez._visits.demand import Demand
 from suavez._visits.record import SERVED, Record
@@ -75,41 +75,66 @@ def _shift_hours(shift: Any) -> int:
     return ceil(float(shift))
 
 
-def read_openings(log: Record, by: str | None, opens: Any, closes: Any) -> list[Opening]:
-    """Return one opening for every day, or one for each weekday on which someone came."""
-    if by not in (None, "weekday"):
+def plan(
+    log: Record, demand: Demand, goal: Goal, *, by: str | None, opens: Any, closes: Any
+) -> tuple[dict[str, Any], str | None]:
+    """Return the desks, and a warning if they open earlier than the clinic does."""
+    weekdays = _weekdays_to_plan(log, by)
+    has_own_hours = log.model is not None and (log.outcomes == SERVED).any()
+    if not has_own_hours or opens is not None or closes is not None:
+        opens = "00:00" if opens is None else opens
+        return _find_desks(demand, [Opening(day, opens, closes) for day in weekdays], goal), None
+
+    own_hours = [_own_opening(log, day, from_first_arrival=False) for day in weekdays]
+    try:
+        return _find_desks(demand, own_hours, goal), None
+    except InputError as error:
+        longer_hours = [_own_opening(log, day, from_first_arrival=True) for day in weekdays]
+        doubt = f"this plan opens earlier than the clinic does, or else {error}"
+    return _find_desks(demand, longer_hours, goal), doubt
+
+
+def _weekdays_to_plan(log: Record, by: str | None) -> list[int | None]:
+    if by is None:
+        return [None]
+    if by != "weekday":
         raise ValueError(f'by must be "weekday" or None, not {by!r}; see also `each`')
-    weekdays: list[int | None] = [None]
-    if by == "weekday":
-        weekdays = np.unique(statistics.weekdays_of_arrival(log)).tolist()
-    has_own_hours = log.model is not None and len(log) > 0
-    if has_own_hours and opens is None and closes is None:
-        return [_own_opening(log, weekday) for weekday in weekdays]
-    return [Opening(weekday, "00:00" if opens is None else opens, closes) for weekday in weekdays]
+    weekdays: list[int | None] = np.unique(statistics.weekdays_of_arrival(log)).tolist()
+    return weekdays
 
 
-def _own_opening(log: Record, weekday: int | None) -> Opening:
-    """The whole hours from the earliest arrival to the latest arrival or call."""
+def _own_opening(log: Record, weekday: int | None, *, from_first_arrival: bool) -> Opening:
+    """From the earliest call, or arrival, to the end of the hour of the latest of either."""
     arrived = log.people.arrived
-    last_seen = np.where(log.outcomes == SERVED, log.until, arrived)
+    was_called = log.outcomes == SERVED
+    until = log.until
     if weekday is not None:
         is_on_it = statistics.weekdays_of_arrival(log) == weekday
-        arrived = arrived[is_on_it]
-        last_seen = last_seen[is_on_it]
-    midnights = arrived - arrived % DAY
-    opens = int((arrived - midnights).min() // HOUR)
-    closes = int((last_seen - midnights).max() // HOUR) + 1
-    return Opening(weekday, f"{opens:02}:00", f"{closes:02}:00" if closes < 24 else None)
+        arrived, was_called, until = arrived[is_on_it], was_called[is_on_it], until[is_on_it]
+    arrivals = arrived % DAY
+    # A call after midnight is past 24:00 here.
+    calls = (until - arrived + arrivals)[was_called]
+
+    earliest = calls.min(initial=DAY)
+    if from_first_arrival or earliest >= DAY:
+        earliest = arrivals.min()
+    hour, quarter = divmod(int(earliest // (HOUR / 4)), 4)
+    if earliest <= arrivals.min() + MINUTE:
+        # Nobody waited for the doors, so they may have been open since the start of the hour.
+        quarter = 0
+    closes = int(calls.max(initial=arrivals.max()) // HOUR) + 1
+    opens = f"{hour:02}:{15 * quarter:02}"
+    return Opening(weekday, opens, f"{closes:02}:00" if closes < 24 else None)
 
 
-def find_desks(demand: Demand, openings: list[Opening], goal: Goal) -> dict[str, Any]:
+def _find_desks(demand: Demand, openings: list[Opening], goal: Goal) -> dict[str, Any]:
     """Return a day's plan, or one for each weekday."""
     plans = _core.staffing(demand, openings, goal)
     by_weekday = {}
-    for opening, plan in zip(openings, plans, strict=True):
+    for opening, entries in zip(openings, plans, strict=True):
         if opening.weekday is None:
-            return dict(plan)
-        by_weekday[WEEKDAYS[opening.weekday][:3].lower()] = dict(plan)
+            return dict(entries)
+        by_weekday[WEEKDAYS[opening.weekday][:3].lower()] = dict(entries)
     return by_weekday
 
 

@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from suavez._core import Roster
 from suavez._tables.frames import to_dict
 from suavez._tables.times import Floats
 from suavez._visits import statistics
 from suavez._visits.record import Record
+from suavez._visits.seen_desks import SeenDesks
 
 _FEWEST_DAYS = 3
 _FEWEST_WHO_WAITED = 30
@@ -21,7 +23,10 @@ _WIDEST_OTHER_GAP = 0.15
 """The same for a share that was not fitted, beyond what chance may add among few people."""
 _LEAST_ERROR = 0.03
 """No what-if is promised to be closer than this."""
+_MOST_UNSEEN_DESKS = 0.2
+"""As a share of those that were seen."""
 _OVERTAKEN_WORTH_A_NOTE = 0.25
+_BREAKS_WORTH_A_NOTE = 0.05
 _OTHER_WAITS = {0.5: "within half the target", 2: "within twice the target", np.inf: "at all"}
 
 
@@ -45,7 +50,11 @@ class _Pair(NamedTuple):
         return by.mean(self.log.waits() <= limits), by.mean(self.replayed.waits() <= limits)
 
 
-def judge(log: Record, replayed: Record, targets: Floats, *, roster_is_given: bool) -> Verdict:
+def judge(
+    log: Record, replayed: Record, targets: Floats, seen: SeenDesks, *, given: Roster | None
+) -> Verdict:
+    """`given` is the roster, if the user gave one."""
+    roster_is_given = given is not None
     pair = _Pair(log, replayed, targets)
     everyone = statistics.break_down(log, None)
     days = statistics.break_down(log, "day")
@@ -61,6 +70,8 @@ def judge(log: Record, replayed: Record, targets: Floats, *, roster_is_given: bo
     doubt = _too_little(log, days.row_count)
     if doubt is None and gap > _WIDEST_GAP:
         doubt = "the replay is too far from the log. " + _remedy(log, roster_is_given)
+    if doubt is None and given is not None:
+        doubt = _desks_never_seen(given, seen)
     if doubt is None:
         doubt = _group_differs(pair) or _other_waits_differ(pair, everyone)
     if doubt is None and daily_gap > _widest_gap_among(len(log) / days.row_count):
@@ -75,7 +86,7 @@ def judge(log: Record, replayed: Record, targets: Floats, *, roster_is_given: bo
         f"Trust the what-ifs to about {_points(max(gap, daily_gap, _LEAST_ERROR))}, and less the "
         "further they go from what the log has seen."
     )
-    return Verdict(" ".join([finding, trust, *_notes(pair, roster_is_given)]), is_good=True)
+    return Verdict(" ".join([finding, trust, *_notes(pair, seen, roster_is_given)]), is_good=True)
 
 
 def _points(share: float) -> str:
@@ -90,7 +101,7 @@ def _widest_gap_among(people: float) -> float:
 
 def _too_little(log: Record, days: int) -> str | None:
     if days < _FEWEST_DAYS:
-        return f"a fit is checked on other days, so it needs a log of at least {_FEWEST_DAYS}."
+        return f"a fit is checked on other days, so it needs a log of at least {_FEWEST_DAYS} days."
     waited = np.count_nonzero(log.waits() > 0)
     if waited < _FEWEST_WHO_WAITED:
         return (
@@ -106,6 +117,18 @@ def _remedy(log: Record, roster_is_given: bool) -> str:
     if "desk" not in log.own:
         return "Name the `desk` column in from_frame, or give `desks`, and check the policy."
     return "Check the policy, and calibrate each separate queue by itself, as log[mask]."
+
+
+def _desks_never_seen(given: Roster, seen: SeenDesks) -> str | None:
+    """A long enough pause makes any number of desks as slow as the real ones."""
+    _, most_given = given.fewest_and_most()
+    most_seen = seen.counts.max()
+    if most_given <= most_seen * (1 + _MOST_UNSEEN_DESKS):
+        return None
+    return (
+        f"`desks` has up to {most_given:,} open, but the log never shows more than {most_seen:,} "
+        "at work. Check `desks`, or leave it out for the roster that the log shows."
+    )
 
 
 def _other_waits_differ(pair: _Pair, everyone: statistics.Breakdown) -> str | None:
@@ -134,16 +157,22 @@ def _group_differs(pair: _Pair) -> str | None:
     return None
 
 
-def _notes(pair: _Pair, roster_is_given: bool) -> list[str]:
+def _notes(pair: _Pair, seen: SeenDesks, roster_is_given: bool) -> list[str]:
     """Return what limits only some of the questions."""
     notes = []
     if not roster_is_given and "desk" not in pair.log.own:
         notes.append("With no `desk` column idle desks go unseen, so fewer desks look too bad.")
+    on_a_break = 1 - seen.counts.sum() / seen.without_breaks().counts.sum()
+    if not roster_is_given and on_a_break > _BREAKS_WORTH_A_NOTE:
+        notes.append(
+            f"Desks are away for {on_a_break:.0%} of their time, in long gaps that the roster has "
+            "and the pause has not; a plan or an extra desk needs cover for those."
+        )
     recorded = pair.log.calls_while_waiting().overtaken.mean()
     replayed = pair.replayed.calls_while_waiting().overtaken.mean()
     if recorded > 2 * replayed + _OVERTAKEN_WORTH_A_NOTE:
         notes.append(
-            "More people are overtaken than the log's policy explains, so be wary of comparing "
-            "policies."
+            "More people are overtaken than the log's policy explains: be wary of comparing "
+            "policies, and if there are separate queues, calibrate each by itself, as log[mask]."
         )
     return notes
