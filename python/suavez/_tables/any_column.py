@@ -17,7 +17,7 @@ from suavez._tables.libraries import Texts, unwrap
 def any_column(values: Any, what: str) -> Any:
     """Return a copy, with text as `Labels`. Whatever is of no other known type becomes text."""
     # The categories of pandas, and the enums of polars, have an order of their own.
-    categories = getattr(getattr(values, "dtype", None), "categories", None)
+    categories: Any = getattr(getattr(values, "dtype", None), "categories", None)
     order = [str(name) for name in categories] if hasattr(categories, "to_list") else []
     values, missing = unwrap(values, what)
     if dtype_kind(values) in "biufMm":

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from suavez._tables.times import DAY, HOUR, MINUTE, Floats
 
-MINUTES_IN_A_DAY = round(DAY / MINUTE)
+MINUTES_IN_A_DAY: int = round(DAY / MINUTE)
 _STILL_BEFORE_OPENING = HOUR
 _SHORTEST_STOP = 10 * MINUTE
 _TIMES_THE_USUAL_DELAY = 3

@@ -174,7 +174,7 @@ impl<'a> Hours<'a> {
 }
 
 /// Some hours in a row, for which one desk is open.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Stint {
     last: usize,
     pub length: usize,

@@ -38,6 +38,14 @@ struct Candidate<'a> {
     misses: Vec<usize>,
 }
 
+impl Candidate<'_> {
+    fn remove(&mut self, spare: &Spare) {
+        self.plan.clone_from(&spare.plan);
+        self.played.apply(&spare.differences);
+        self.misses.clone_from(&spare.misses);
+    }
+}
+
 /// A stint that the goal can do without, and how things would then be.
 struct Spare {
     stint: Stint,
@@ -233,16 +241,23 @@ impl<'a> Search<'a> {
             let steps = 4 * self.scenario.size() / self.hours.count();
             let trials = pace
                 .share(&stints, steps, |&stint, pace| self.try_without(candidate, stint, pace))?;
-            let spares: Vec<Spare> = trials.into_iter().flatten().collect();
+            let mut spares: Vec<Spare> = trials.into_iter().flatten().collect();
             stints = spares.iter().map(|spare| spare.stint).collect();
-            let least_needed = spares.into_iter().min_by(|one, other| {
+            spares.sort_by(|one, other| {
                 one.more_misses_per_hour.total_cmp(&other.more_misses_per_hour)
             });
-            let Some(spare) = least_needed else { return Ok(has_removed) };
-            candidate.plan = spare.plan;
-            candidate.played.apply(&spare.differences);
-            candidate.misses = spare.misses;
+            let Some((least_needed, others)) = spares.split_first() else { return Ok(has_removed) };
+            candidate.remove(least_needed);
             has_removed = true;
+            if self.goal.in_each_hour {
+                // Each hour has its own allowance, so the rest need not be ranked again.
+                for &Spare { stint, .. } in others {
+                    match self.try_without(candidate, stint, pace)? {
+                        Some(spare) => candidate.remove(&spare),
+                        None => stints.retain(|&other| other != stint),
+                    }
+                }
+            }
         }
     }
 
