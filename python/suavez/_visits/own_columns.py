@@ -25,9 +25,11 @@ def read_own_columns(frame: Any, desks: Any, keep: str | Sequence[str] | None) -
     own: Table = {}
     if desks is not None:
         own["desk"] = _desks(desks)
+    if keep is None:
+        return own
     if isinstance(keep, str):
         keep = [keep]
-    for name in [] if keep is None else keep:
+    for name in keep:
         values = pick(frame, name)
         if name in _NAMES_IN_USE:
             raise InputError(f"a log has its own {name!r}; rename that column to keep it")
