@@ -1,5 +1,6 @@
 """`calibrate`, on logs whose truth is known: replays, and clinics that SimPy plays."""
 
+import re
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from functools import cache
@@ -191,6 +192,17 @@ def test_predicted_gains_are_within_five_points_of_the_truth(clinic, within, des
     true_gains = shares_by_group(clinic) - shares_by_group(law)
     assert true_gains[0] < -0.1
     assert gains == pytest.approx(true_gains, abs=0.05)
+
+
+def test_the_promised_error_covers_the_true_one_where_a_third_leave():
+    overloaded = replace(USUAL, per_hour=30, days=15, seed=904)
+    found = log_of(overloaded).calibrate(15)
+    gain = share(found.replay(extra=1), 15) - share(found.replay(), 15)
+    true_gain = share(log_of(replace(overloaded, desks=5)), 15) - share(found, 15)
+    promised = int(re.search(r"to about (\d+) points", found.fit.verdict)[1])
+    assert 5 < 100 * abs(gain - true_gain) <= promised < 15
+    assert "another `patience`" in found.fit.verdict
+    assert "another `patience`" not in fitted().fit.verdict
 
 
 def two_kinds_of_day():

@@ -12,7 +12,7 @@ from suavez._core import Roster
 from suavez._tables.frames import to_dict
 from suavez._tables.times import Floats
 from suavez._visits import statistics
-from suavez._visits.record import Record
+from suavez._visits.record import LEFT, Record
 from suavez._visits.seen_desks import SeenDesks
 
 _FEWEST_DAYS = 3
@@ -23,10 +23,14 @@ _WIDEST_OTHER_GAP = 0.15
 """The same for a share that was not fitted, beyond what chance may add among few people."""
 _LEAST_ERROR = 0.03
 """No what-if is promised to be closer than this."""
+_ERROR_OF_LEAVERS = 1 / 3
+"""Nor closer than this part of the share who left. A replay may match the log under a wrong shape
+of patience, and go wrong only once the waits change."""
 _MOST_UNSEEN_DESKS = 0.2
 """As a share of those that were seen."""
 _OVERTAKEN_WORTH_A_NOTE = 0.25
 _BREAKS_WORTH_A_NOTE = 0.05
+_LEAVERS_WORTH_A_NOTE = 0.2
 _OTHER_WAITS = {0.5: "within half the target", 2: "within twice the target", np.inf: "at all"}
 
 
@@ -82,9 +86,10 @@ def judge(
     if doubt is not None:
         return Verdict(f"{finding} Do not trust the what-ifs: {doubt}", is_good=False)
 
+    error = max(gap, daily_gap, _LEAST_ERROR, _ERROR_OF_LEAVERS * _share_who_left(log))
     trust = (
-        f"Trust the what-ifs to about {_points(max(gap, daily_gap, _LEAST_ERROR))}, and less the "
-        "further they go from what the log has seen."
+        f"Trust the what-ifs to about {_points(error)}, and less the further they go from what the "
+        "log has seen."
     )
     return Verdict(" ".join([finding, trust, *_notes(pair, seen, roster_is_given)]), is_good=True)
 
@@ -92,6 +97,10 @@ def judge(
 def _points(share: float) -> str:
     points = round(100 * share)
     return "1 point" if points == 1 else f"{points} points"
+
+
+def _share_who_left(log: Record) -> float:
+    return float(np.mean(log.outcomes == LEFT))
 
 
 def _widest_gap_among(people: float) -> float:
@@ -167,6 +176,12 @@ def _notes(pair: _Pair, seen: SeenDesks, roster_is_given: bool) -> list[str]:
         notes.append(
             f"Desks are away for {on_a_break:.0%} of their time, in long gaps that the roster has "
             "and the pause has not; a plan or an extra desk needs cover for those."
+        )
+    share_who_left = _share_who_left(pair.log)
+    if share_who_left > _LEAVERS_WORTH_A_NOTE:
+        notes.append(
+            f"As {share_who_left:.0%} left, the what-ifs lean on how long they would have stayed; "
+            "ask each again with another `patience`, and see if the answer holds."
         )
     recorded = pair.log.calls_while_waiting().overtaken.mean()
     replayed = pair.replayed.calls_while_waiting().overtaken.mean()
