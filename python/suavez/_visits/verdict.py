@@ -50,8 +50,14 @@ class _Pair(NamedTuple):
         self, by: statistics.Breakdown, times_the_target: float = 1
     ) -> tuple[Floats, Floats]:
         """Return each row's share called within so many times the target, in both."""
-        limits = self.targets * times_the_target if times_the_target < np.inf else np.inf
-        return by.mean(self.log.waits() <= limits), by.mean(self.replayed.waits() <= limits)
+        if times_the_target == np.inf:
+            # A target of 0 times infinity would be NaN.
+            limits = np.full(len(self.log), np.inf)
+        else:
+            limits = self.targets * times_the_target
+        recorded = by.mean(statistics.in_time(self.log, limits))
+        replayed = by.mean(statistics.in_time(self.replayed, limits))
+        return recorded, replayed
 
 
 def judge(
