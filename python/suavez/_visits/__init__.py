@@ -2,6 +2,7 @@
 
 - `record`: the arrays that a log keeps. `pickling` stores them, and `slicing` takes some rows.
 - `table`: the columns that a user sees, and how to add one. `own_columns` adds the user's.
+- `headline`: the line that sums a log up when it is shown.
 - `reading`, `generating`, `live`: a record from a frame, from chance, and from a live queue.
 - `demand`, `rosters`: the people and the desks of a replay, as the core takes them.
 - `scenarios`: `replay` and `compare`. `staffing`: the desks that a goal needs.
@@ -20,9 +21,6 @@ from datetime import timedelta
 from types import EllipsisType
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-import numpy as np
-
-from suavez import _core
 from suavez._policy import Policy
 from suavez._stored import Stored
 from suavez._tables import times
@@ -32,6 +30,7 @@ from suavez._tables.tabular import Tabular
 from suavez._visits import generating, pickling, reading, slicing, staffing, statistics
 from suavez._visits.calibrating import calibrate
 from suavez._visits.demand import demand_of
+from suavez._visits.headline import headline
 from suavez._visits.own_columns import read_own_columns
 from suavez._visits.record import Record
 from suavez._visits.scenarios import compare, job_for, record_beside_replay, replay
@@ -356,16 +355,7 @@ class Visits(Stored, Tabular):
         return len(self._record)
 
     def __repr__(self) -> str:
-        return f"<Visits: {self._headline()}>"
-
-    def _headline(self) -> str:
-        """Return a line such as "3 visits on 01/10/2024 (as recorded): 2 served, 1 left"."""
-        record = self._record
-        if len(record) == 0:
-            return f"0 visits ({record.setting})"
-        setting = record.setting if record.model is None else f"{record.setting}, calibrated"
-        noun = "visit" if len(record) == 1 else "visits"
-        return f"{len(record):,} {noun} {_dates(record)} ({setting}): {_outcomes(record)}"
+        return f"<Visits: {headline(self._record)}>"
 
     def _table(self) -> Table:
         return visits_table(self._record)
@@ -373,7 +363,7 @@ class Visits(Stored, Tabular):
     def _repr_html_(self) -> str:
         first_rows = to_dict(visits_table(self._record, _html.ROWS))
         groups = self._record.labels().names
-        return _html.table_html(self._headline(), first_rows, total=len(self), groups=groups)
+        return _html.table_html(headline(self._record), first_rows, total=len(self), groups=groups)
 
     def _store(self) -> dict[str, Any]:
         return pickling.store(self._record)
@@ -397,19 +387,3 @@ def _warn(doubt: str | None) -> None:
 
 def _minutes(within: _Minutes | None) -> float | None:
     return None if within is None else times.length(within, "within")
-
-
-def _dates(record: Record) -> str:
-    first, last = times.as_datetimes(record.people.arrived[[0, -1]]).tolist()
-    if first.date() == last.date():
-        return f"on {first:%d/%m/%Y}"
-    return f"from {first:%d/%m/%Y} to {last:%d/%m/%Y}"
-
-
-def _outcomes(record: Record) -> str:
-    counts = np.bincount(record.outcomes, minlength=len(_core.OUTCOMES))
-    return ", ".join(
-        f"{count:,} {outcome}"
-        for outcome, count in zip(_core.OUTCOMES, counts, strict=True)
-        if count > 0
-    )
