@@ -1,5 +1,5 @@
 //! The search for a plan. It starts from each hour's load, and adds desks until the goal is met. It
-//! then removes them one by one, always where that harms least, until any removal would miss it.
+//! then removes them, first where that harms least, until any removal would miss it.
 
 use std::collections::BTreeSet;
 
