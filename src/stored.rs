@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use crate::error::{Error, Result, refusal};
 use crate::pace::Pace;
 
-/// What a body holds, and in which format. Tickets and queues have had two formats.
+/// What a body holds, and in which format. Tickets have had two formats, and queues three.
 #[derive(Clone, Copy)]
 pub enum Kind {
     Event,
@@ -20,9 +20,10 @@ pub enum Kind {
     Format1Ticket,
     Format1Queue,
     Ticket,
-    Queue,
+    Format2Queue,
     Group,
     Policy,
+    Queue,
 }
 
 impl Kind {
@@ -36,15 +37,17 @@ impl Kind {
             Self::Format1Ticket => [1, 5],
             Self::Format1Queue => [1, 6],
             Self::Ticket => [2, 5],
-            Self::Queue => [2, 6],
+            Self::Format2Queue => [2, 6],
             Self::Group => [2, 7],
             Self::Policy => [2, 8],
+            Self::Queue => [3, 6],
         }
     }
 }
 
-pub fn is_format_1(bytes: &[u8]) -> bool {
-    bytes.first() == Some(&1)
+/// The version that the bytes claim to have.
+pub fn format_of(bytes: &[u8]) -> Option<u8> {
+    bytes.first().copied()
 }
 
 pub trait Storable: Sized {

@@ -62,6 +62,7 @@ fn simulations_stop() {
     let precedences = vec![0; MANY];
     let outcomes = vec![0; MANY];
     let log = Log {
+        clock_shifts: &[],
         rows: &vec![0; MANY],
         arrivals: &ones,
         years: &vec![0; MANY],

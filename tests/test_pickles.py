@@ -2,10 +2,11 @@
 
 import pickle
 import pickletools
+import struct
 import zlib
 from datetime import date
 from functools import cache
-from itertools import permutations
+from itertools import pairwise, permutations
 from pathlib import Path
 
 import pytest
@@ -80,13 +81,37 @@ def third_examples():
     return {"Visits": fitted, "Fit": fitted.fit, "Figures": fitted.stats(["desk", "floor"])}
 
 
+def fourth_examples():
+    """The queue's format 3, and results with a checksum."""
+    people = {"born": ["01/01/1990"] * 3, "flags": ["blue", "red", "blue"], "position": [1, 0, 2]}
+    policy = Policy.manchester().alternating(2, 1)
+    queue = clinic_queue.from_frame(
+        people | {"state": ["waiting"] * 3}, "10/10/2018", policy=policy
+    )
+    queue.join("01/01/1950", "João", flags="green", at="23:50")
+    queue.update(3, flags="orange", at="23:55")
+    queue.finish(queue.serve(at="00:05", desk=2), at="00:15")
+    queue.no_show(queue.serve(desk="Sala três"))
+    frame = {
+        "arrived": ["2018-10-28 01:50+01:00", "2018-10-28 01:05+00:00"],
+        "called": ["2018-10-28 01:00+00:00", "2018-10-28 01:10+00:00"],
+        "ended": ["2018-10-28 01:20+00:00", "2018-10-28 01:10+00:00"],
+        "outcome": ["served", "left"],
+        "age": [30, 70],
+    }
+    log = Visits.from_frame(frame)
+    values = [queue, queue.stats(), log, log.stats("hour")]
+    return {type(value).__name__: value for value in values}
+
+
 @cache
 def examples():
     """Return the values, by the folder and name of each one's pinned pickle."""
     first = {f"1/{name}": value for name, value in first_examples().items()}
     second = {f"2/{name}": value for name, value in second_examples().items()}
     third = {f"3/{name}": value for name, value in third_examples().items()}
-    return first | second | third
+    fourth = {f"4/{name}": value for name, value in fourth_examples().items()}
+    return first | second | third | fourth
 
 
 def content(value):
@@ -105,7 +130,7 @@ CORE = [
     "1/lifeboat",
     "1/Event",
     "1/Person",
-    "2/clinic_queue",
+    "4/clinic_queue",
     "2/Ticket",
     "2/Group",
     "2/Policy",
@@ -177,21 +202,22 @@ def test_any_damage_gets_a_clear_error(name):
 @pytest.mark.parametrize("name", CORE)
 def test_a_newer_format_asks_for_an_upgrade(name):
     cls, data = payload(name)
-    with pytest.raises(InputError, match=r"version 3 .* upgrade"):
-        restore(cls, sealed(b"\3" + data[1:-4]))
+    with pytest.raises(InputError, match=r"version 4 .* upgrade"):
+        restore(cls, sealed(b"\4" + data[1:-4]))
 
 
 @pytest.mark.parametrize("name", ["1/QueueStats", "2/Visits", "2/Figures"])
 def test_a_newer_result_asks_for_an_upgrade(name):
     with pytest.raises(InputError, match="upgrade"):
-        examples()[name].__setstate__((2, {}))
+        examples()[name].__setstate__((3, {"checksum": 0}))
 
 
-@pytest.mark.parametrize("name", ["1/clinic_queue", "2/clinic_queue"])
+@pytest.mark.parametrize("name", ["1/clinic_queue", "2/clinic_queue", "4/clinic_queue"])
 def test_a_pinned_queue_goes_on_working(name):
     def go_on(queue):
         back = queue.recall(queue.no_show(queue.serve(at="09:00")))
-        return back, queue.join("01/01/1940"), [queue.serve() for _ in range(len(queue))], queue
+        newcomer = queue.join("01/01/1940", flags=queue.policy.flags[-1:])
+        return back, newcomer, [queue.serve() for _ in range(len(queue))], queue
 
     assert go_on(pinned(name)) == go_on(examples()[name].copy())
 
@@ -204,25 +230,87 @@ def test_one_class_is_not_taken_for_another():
             restore(cls, data)
 
 
+def test_format_1_does_not_say_in_which_order_people_went():
+    both_served = b"\0\6\x41" + b"\2\0\0" + b"\0" + b"\2" + b"\0\1\2" + b"\1\1\2"
+    stored = restore(clinic_queue, sealed(b"\1\6" + both_served))
+    for order in permutations([1, 2]):
+        queue = clinic_queue(stored.day)
+        queue.join_many([stored.day] * 2)
+        for number in order:
+            queue.serve(number)
+        assert stored == queue == through_a_pickle(stored)
+
+
+@pytest.mark.parametrize("name", ["4/Visits", "3/Fit", "2/Comparison", "1/Waits", "2/Quote"])
+def test_a_result_with_a_flipped_bit_is_refused(name):
+    """Only the values are damaged. A damaged instruction may call anything, or take any memory."""
+    value = examples()[name]
+    data = pickle.dumps(value, 3)
+    opcodes = list(pickletools.genops(data))
+    refused = 0
+    for (opcode, argument, _), (_, _, end) in pairwise(opcodes):
+        is_value = opcode.name.startswith(("BININT", "BINFLOAT", "BINUNICODE", "SHORT_BINBYTES"))
+        if is_value and argument not in ("", b""):
+            damaged = data[: end - 1] + bytes([data[end - 1] ^ 1]) + data[end:]
+            with pytest.raises(InputError, match="damaged"):
+                pickle.loads(damaged)
+            refused += 1
+    assert refused > 5
+
+
+def load_with_no_checksum(value, state):
+    """Version 1 has none, so there only the values themselves can show damage."""
+    state = {name: content for name, content in state.items() if name != "checksum"}
+    type(value).__new__(type(value)).__setstate__((1, state))
+
+
 @pytest.mark.parametrize("column", ["rows", "arrived", "outcomes", "until", "years"])
-def test_a_log_with_a_damaged_column(column):
-    version, state = examples()["2/Visits"].__getstate__()
+def test_an_old_log_with_a_damaged_column(column):
+    log = examples()["2/Visits"]
+    _, state = log.__getstate__()
+    load_with_no_checksum(log, state)
     dtype, data = state["columns"][column]
-    for damaged in data[: len(data) // 3], b"\xff" * len(data):
-        state["columns"][column] = dtype, damaged
+    for damaged in (dtype, data[: len(data) // 3]), (dtype, b"\xfe" * len(data)), ("<f2", data):
+        state["columns"][column] = damaged
         with pytest.raises(InputError, match="damaged"):
-            Visits.__new__(Visits).__setstate__((version, state))
+            load_with_no_checksum(log, state)
+
+
+@pytest.mark.parametrize(
+    ("name", "column"),
+    [
+        ("2/Visits", "services"),
+        ("2/Visits", "ended"),
+        ("4/Visits", "clock_shifts"),
+        ("1/Waits", "wait"),
+        ("2/Figures", "mean"),
+        ("2/Comparison", "within"),
+        ("2/Quote", "median"),
+    ],
+)
+def test_an_old_result_with_a_negative_length(name, column):
+    value = examples()[name]
+    _, state = value.__getstate__()
+    negative = "<f8", struct.pack("<d", -5e12) * (1 if "Quote" in name else len(value))
+    if "Quote" in name:
+        state[column] = -5.0
+    elif isinstance(value, Visits | Waits):
+        state["columns"][column] = negative
+    else:
+        state["columns"][column] = "gaps", negative, None
+    with pytest.raises(InputError, match="damaged"):
+        load_with_no_checksum(value, state)
 
 
 @pytest.mark.parametrize(
     "damage",
     [{"pause": -1.0}, {"desks": {0: 1}}, {"desks": "many"}, {"stretch": ()}, {"fit": None}],
 )
-def test_a_log_with_a_damaged_calibration(damage):
-    version, state = examples()["3/Visits"].__getstate__()
+def test_an_old_log_with_a_damaged_calibration(damage):
+    _, state = examples()["3/Visits"].__getstate__()
     state["model"] |= damage
     with pytest.raises(InputError, match="damaged"):
-        Visits.__new__(Visits).__setstate__((version, state))
+        load_with_no_checksum(examples()["3/Visits"], state)
 
 
 @pytest.mark.parametrize(

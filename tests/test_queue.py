@@ -81,6 +81,10 @@ def test_equality_covers_the_history():
     assert served_early != queue_after(join, lambda queue: queue.leave(1), join)
     assert served_early != queue_after(join, join, clinic_queue.serve)
     assert clinic_queue(DAY) != clinic_queue(DAY, elder_min_age=60)
+    second_first = queue_after(join, join, lambda queue: queue.serve(2), clinic_queue.serve)
+    assert second_first != queue_after(join, join, clinic_queue.serve, clinic_queue.serve)
+    at_a_desk = queue_after(join, lambda queue: queue.serve(desk=1), join)
+    assert served_early != at_a_desk != queue_after(join, lambda queue: queue.serve(desk=2), join)
 
 
 @pytest.mark.parametrize(
@@ -228,6 +232,12 @@ def test_every_kind_of_time(at):
         (lambda q: q.join_many([ADULT] * 2, flags=[None, "vip"]), InputError, "row 1: .*vip"),
         (lambda q: q.join_many([ADULT], flags={"vip": [False]}), InputError, "vip"),
         (lambda q: q.join_many([ADULT], flags={"autism": ["maybe"]}), InputError, "row 0"),
+        (lambda q: q.update(1, flags="autism", at="08:04"), InputError, "backwards"),
+        (lambda q: q.update(1, flags="gestante e vip"), InputError, 'no flag "vip"'),
+        (lambda q: q.update(2, flags="autism"), KeyError, "ticket 2 is not waiting"),
+        (lambda q: q.update(1), TypeError, "flags"),
+        (lambda q: q.finish(1), KeyError, "ticket 1 is not being served"),
+        (lambda q: q.serve(desk=1.5), TypeError, "a whole number or a name"),
         (lambda q: q.explain(1, lang="fr"), ValueError, '"en" or "pt"'),
     ],
 )
@@ -336,7 +346,18 @@ def test_a_subclass_that_leaves_the_day_to_new():
             super().__init__()
 
     assert (Mixed(DAY).opened, Mixed(DAY).day, Silent(DAY).day) == (DAY, DAY, DAY)
-    with pytest.raises(InputError, match="must pass the day"):
-        Silent("no day").join(ADULT)
+    forgetful = Silent("no day")
+    assert repr(forgetful) == "<Silent with no service day>"
+    for use in (
+        lambda: forgetful.day,
+        lambda: forgetful.join(date.min),
+        lambda: forgetful.join(ADULT, flags="pregnant"),
+        lambda: forgetful.join_many([]),
+        lambda: pickle.dumps(forgetful),
+        forgetful.to_dict,
+        forgetful.stats,
+    ):
+        with pytest.raises(InputError, match="must pass the day"):
+            use()
     with pytest.raises(TypeError, match=r"clinic_queue\(\) missing 1 required"):
         clinic_queue()

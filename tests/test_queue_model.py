@@ -17,6 +17,7 @@ CHANGES = {
     "leave": (["waiting"], "left"),
     "no_show": (["waiting", "served"], "no_show"),
     "recall": (["no_show"], "waiting"),
+    "finish": (["served"], "finished"),
 }
 """For each method that takes a ticket: the states that it may be in, and the one it is left in."""
 
@@ -26,7 +27,11 @@ class Patient:
     ticket: Ticket
     entry: oracle.Entry
     arrived: datetime | None
+    flags: list[str]
+    first_ticket: Ticket
     called: datetime | None = None
+    ended: datetime | None = None
+    desk: int | None = None
     state: str = "waiting"
     overtaken: int = 0
 
@@ -59,7 +64,8 @@ class Model:
 
     def random_flags(self, count):
         """Draw so many, and keep those that the policy knows."""
-        return [flag for flag in self.rng.sample(support.FLAGS, count) if flag in self.policy.flags]
+        names = list(dict.fromkeys([*support.FLAGS, *self.policy.flags]))
+        return [flag for flag in self.rng.sample(names, count) if flag in self.policy.flags]
 
     def admit(self, born, name, flags, at):
         """Add a person to the list alone, and return the ticket that the queue must give."""
@@ -72,7 +78,7 @@ class Model:
             self.patients[behind].overtaken += 1
         age = oracle.age(born, self.day)
         ticket = Ticket(row + 1, name, born, age, self.policy.groups[group].name, ahead)
-        self.patients.append(Patient(ticket, entry, arrived=at))
+        self.patients.append(Patient(ticket, entry, arrived=at, flags=flags, first_ticket=ticket))
         return ticket
 
     def join(self, born, flags, name=None):
@@ -107,7 +113,31 @@ class Model:
         patient = self.patients[entry.row]
         patient.state = "served"
         patient.called = self.time_or_none()
-        assert self.queue.peek() == self.queue.serve(at=patient.called) == patient.ticket
+        patient.desk = self.rng.choice([None, 1, 2])
+        assert self.queue.peek() == patient.ticket
+        assert self.queue.serve(at=patient.called, desk=patient.desk) == patient.ticket
+
+    def claim(self, patient):
+        return self.rng.choice([patient.ticket, patient.first_ticket, patient.ticket.number])
+
+    def update_someone(self):
+        if not self.waiting():
+            return
+        patient = self.patients[self.rng.choice(self.waiting()).row]
+        old = patient.ticket
+        flags = self.random_flags(self.rng.randint(0, 2))
+        arguments = {"ticket": self.claim(patient), "flags": flags, "at": self.time_or_none()}
+        placing = self.placing(old.born, flags)
+        if placing is None:
+            with pytest.raises(InputError, match="matches no group"):
+                self.queue.update(**arguments)
+            return
+        group, within_group = placing
+        patient.flags = flags
+        patient.entry = patient.entry._replace(group=group, within_group=within_group)
+        name = self.policy.groups[group].name
+        patient.ticket = Ticket(old.number, old.name, old.born, old.age, name, old.ahead)
+        assert self.queue.update(**arguments) == patient.ticket
 
     def change_someone(self, method):
         states_before, state_after = CHANGES[method]
@@ -117,11 +147,14 @@ class Model:
         patient = self.rng.choice(candidates)
         ticket = patient.ticket
         at = self.time_or_none()
-        assert (
-            getattr(self.queue, method)(self.rng.choice([ticket, ticket.number]), at=at) == ticket
-        )
+        assert getattr(self.queue, method)(self.claim(patient), at=at) == ticket
         patient.state = state_after
-        patient.called = at if state_after == "served" else None
+        if method in ("serve", "no_show"):
+            patient.called = patient.called or at
+        elif method == "recall":
+            patient.called = patient.desk = None
+        else:
+            patient.ended = at
         assert (ticket in self.queue) == (ticket.number in self.queue) == (state_after == "waiting")
 
     def go_on_from_a_duplicate(self):
@@ -136,8 +169,14 @@ class Model:
         queue = self.queue.copy()
         table = queue.to_dict()
         no_times = [None] * len(self.patients)
-        for name in "state", "overtaken", "arrived", "called":
+        for name in "overtaken", "arrived", "called", "ended", "desk":
             assert table.get(name, no_times) == [getattr(each, name) for each in self.patients]
+        assert table["state"] == [
+            each.state.replace("finished", "served") for each in self.patients
+        ]
+        assert table["group"] == [each.ticket.group for each in self.patients]
+        for written, patient in zip(table.get("flags", no_times), self.patients, strict=True):
+            assert set(written.split(", ") if written else []) == set(patient.flags)
 
         tickets = [self.patients[row].ticket for row in self.rows_in_order(self.waiting())]
         assert (len(queue), list(queue)) == (len(tickets), tickets)
@@ -147,6 +186,9 @@ class Model:
             assert table["position"][ticket.number - 1] == position
             assert queue.explain(ticket.number).groups == ahead
             ahead[ticket.group] += 1
+
+        resumed = clinic_queue.from_frame(table, self.day, policy=self.policy)
+        assert [(t.number, t.name) for t in resumed] == [(t.number, t.name) for t in tickets]
 
         for name, figures in queue.stats().groups.items():
             overtaken = [each.overtaken for each in self.patients if each.ticket.group == name]
@@ -162,7 +204,7 @@ def take_a_random_step(model, rng):
     def person():
         return support.random_birth(rng, model.day), model.random_flags(rng.randint(0, 2))
 
-    match rng.choice(["join", "join_many", "next", "change", "change", "duplicate"]):
+    match rng.choice(["join", "join_many", "next", "change", "change", "update", "duplicate"]):
         case "join":
             born, flags = person()
             model.join(born, flags, name=rng.choice(NAMES))
@@ -173,14 +215,21 @@ def take_a_random_step(model, rng):
             model.serve_next()
         case "change":
             model.change_someone(rng.choice(list(CHANGES)))
+        case "update":
+            model.update_someone()
         case "duplicate":
             model.go_on_from_a_duplicate()
+
+
+PRESETS = [Policy.exercise(), Policy.fifo(), Policy.brazil(), Policy.manchester()]
+PRESETS += [policy.alternating(2, 1) for policy in PRESETS if len(policy.groups) > 1]
 
 
 @pytest.mark.parametrize("seed", range(60))
 def test_a_short_queue_after_every_step(seed):
     rng = random.Random(seed)
-    model = Model(rng.choice(DAYS), support.random_policy(rng), rng)
+    policy = PRESETS[seed % len(PRESETS)] if seed < 3 * len(PRESETS) else support.random_policy(rng)
+    model = Model(rng.choice(DAYS), policy, rng)
     model.check()
     for _ in range(25):
         take_a_random_step(model, rng)
@@ -194,15 +243,10 @@ WIDE = Policy(
         Group("rest", order="youngest"),
     ]
 )
-CHOSEN_POLICIES = [
-    Policy.exercise(),
-    WIDE,
-    WIDE.alternating(3, 2),
-    Policy.brazil().alternating(2, 1),
-]
+CHOSEN_POLICIES = [*PRESETS, WIDE, WIDE.alternating(3, 2)]
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(14))
 def test_a_crowd_under_the_trees(seed):
     rng = random.Random(seed)
     policy = CHOSEN_POLICIES[seed] if seed < len(CHOSEN_POLICIES) else support.random_policy(rng)
@@ -226,6 +270,8 @@ def test_a_crowd_under_the_trees(seed):
         for _ in range(50):
             if rng.random() < 0.2:
                 model.join(*person())
+            elif rng.random() < 0.4:
+                model.update_someone()
             elif rng.random() < 0.3:
                 model.serve_next()
             else:

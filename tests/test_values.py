@@ -251,8 +251,29 @@ def test_a_queues_table_gives_back_its_order(way_out):
 ANA = {"name": ["Ana"], "sex": ["F"], "age": [30]}
 
 
-@pytest.mark.parametrize("other", [["Dr. Luz"], np.array([1]), [None], "Luz", itertools.count()])
-def test_a_doctor_column_that_is_not_boolean_is_left_alone(other):
+TWO = {"name": ["Bia", "Ana"], "sex": ["F", "F"], "age": [20, 30]}
+
+
+@pytest.mark.parametrize("name", ["doctor", "programmer"])
+@pytest.mark.parametrize(
+    "answers", [np.array([0, 1]), [0.0, 1.0], ["N", "S"], pd.Series(["não", "Sim"]), [None, "x"]]
+)
+def test_a_column_of_yes_and_no_is_used_unnamed(name, answers):
+    assert [person.name for person in lifeboat.from_frame(TWO | {name: answers})] == ["Ana", "Bia"]
+
+
+@pytest.mark.parametrize(
+    ("answers", "words"),
+    [(["S", "Dr. Luz"], "nobody counts"), ([1, 7], "nobody counts"), (["N", None], "counts as no")],
+)
+def test_a_column_that_is_not_yes_and_no_gets_a_warning(answers, words):
+    with pytest.warns(UserWarning, match=f"row 1: the column 'doctor' .*{words}"):
+        boat = lifeboat.from_frame(TWO | {"doctor": answers})
+    assert not any(person.doctor for person in boat)
+
+
+@pytest.mark.parametrize("other", [[None], "Luz", itertools.count()])
+def test_a_doctor_column_that_is_empty_or_none_at_all_is_left_alone(other):
     assert list(lifeboat.from_frame(ANA | {"doctor": other})) == [Person("Ana", "F", 30)]
 
 

@@ -105,31 +105,42 @@ class clinic_queue(_core.clinic_queue, Tabular):
         df: Any,
         day: _Date,
         born: str = "born",
-        name: str | None = None,
+        name: str | EllipsisType | None = ...,
         *,
         child_max_age: int = CHILD_MAX_AGE,
         elder_min_age: int = ELDER_MIN_AGE,
         policy: Policy | None = None,
         flags: str | Mapping[str, str] | EllipsisType | None = ...,
         at: str | None = None,
+        state: str | EllipsisType | None = ...,
     ) -> Self:
         """Make one from a pandas, polars or pyarrow table, or a dict; its rows join in order.
 
         `born`, `name`, `flags` and `at` name the columns that `join_many` takes. Under a policy
         with flags, a column called "flags" is used unless another is named here, or None.
+
+        A queue's own table has a column "state". Then only those who were waiting wait, and all
+        keep their numbers and names. With at="arrived" they keep their times too.
         """
         from suavez._tables.columns import frame_column
-        from suavez._tables.reading import pick, pick_flags
+        from suavez._tables.reading import has_column, pick, pick_flags
+        from suavez._visits.resuming import read_states, resume
 
         # A subclass's constructor need not know of policies.
         rule = {} if policy is None else {"policy": policy}
         queue = cls(day, child_max_age=child_max_age, elder_min_age=elder_min_age, **rule)
         births = frame_column(df, born)
+        states = read_states(df, state)
+        if name is ...:
+            name = "name" if states is not None and has_column(df, "name") else None
         names = None if name is None else frame_column(df, name)
         if flags is ... and not queue._policy().flags:
             flags = None
         times = None if at is None else pick(df, at)
-        queue._join_columns(births, names=names, flags=pick_flags(df, flags), at=times)
+        everyone = queue if states is None else clinic_queue(queue.day, policy=queue.policy)
+        everyone._join_columns(births, names=names, flags=pick_flags(df, flags), at=times)
+        if states is not None:
+            resume(queue, df, states, everyone._table())
         return queue
 
     @staticmethod
@@ -197,7 +208,10 @@ class clinic_queue(_core.clinic_queue, Tabular):
         )
 
     def to_visits(self) -> Visits:
-        """Return the day so far as a log. Every arrival and every call needs its time."""
+        """Return the day so far as a log. Every arrival and every call needs its time.
+
+        With the times of `finish`, it is a log that `calibrate` takes.
+        """
         from suavez._visits.live import to_visits
 
         return to_visits(self, self.policy)
@@ -236,16 +250,15 @@ class clinic_queue(_core.clinic_queue, Tabular):
 
 def _warn_if_far(day: date, arrival_days: list[int]) -> None:
     """Warn once if an arrival is far from `day`. `arrival_days` are days since 1970."""
-    import warnings
-
     import numpy as np
+
+    from suavez._warning import warn
 
     for days_since_1970 in arrival_days:
         arrival = np.datetime64(days_since_1970, "D")
         if abs(arrival - np.datetime64(day)) > np.timedelta64(_FAR_DAYS, "D"):
-            warnings.warn(
+            warn(
                 f"someone arrives on {arrival}, but every age is counted on {day}; "
-                "suavez.Visits counts each age on the day of the visit",
-                stacklevel=3,
+                "suavez.Visits counts each age on the day of the visit"
             )
             return

@@ -32,6 +32,7 @@ __all__ = [
     "GROUPS",
     "MAX_TEXT_BYTES",
     "OUTCOMES",
+    "SOME_FLAG_OF",
     "STATES",
     "UNKNOWN_AGE",
     "VERSION",
@@ -39,6 +40,7 @@ __all__ = [
     "Event",
     "Group",
     "InputError",
+    "Notation",
     "Person",
     "Policy",
     "Roster",
@@ -51,8 +53,8 @@ __all__ = [
     "decode_lossy",
     "fit_pauses",
     "fit_stretch",
+    "flag_spellings",
     "folded",
-    "is_blank",
     "lifeboat",
     "overtaking",
     "read_ages",
@@ -82,6 +84,7 @@ MAX_TEXT_BYTES: Final[int]
 CHILD_MAX_AGE: Final[int]
 ELDER_MIN_AGE: Final[int]
 GROUPS: Final[list[str]]
+SOME_FLAG_OF: Final[str]
 STATES: Final[list[str]]
 OUTCOMES: Final[list[str]]
 WEEKDAYS: Final[list[str]]
@@ -152,7 +155,7 @@ class Person:
 
 @final
 class Ticket:
-    """A patient's place in a queue, as it was on joining. Immutable, and equal by value."""
+    """A patient's place in a queue, as it was when given out. Immutable, and equal by value."""
 
     __match_args__ = ("number", "name", "born", "age", "group", "ahead")
     def __new__(
@@ -244,7 +247,7 @@ class Policy:
     def alternation(self) -> tuple[int, int] | None:
         """The arguments of `alternating`, or None."""
     def _thresholds(self) -> tuple[int, int] | None: ...
-    def _knows(self, flag: str) -> bool: ...
+    def _unknown_parts(self, name: str) -> list[str]: ...
 
 @type_check_only
 class _Container(Generic[_T]):
@@ -367,11 +370,29 @@ class clinic_queue(_Container[Ticket]):
     def peek(self) -> Ticket:
         """Return the ticket that is next, leaving it there. Raises IndexError if nobody waits."""
     def serve(
-        self, ticket: Ticket | SupportsIndex | None = None, *, at: _Time | None = None
+        self,
+        ticket: Ticket | SupportsIndex | None = None,
+        *,
+        at: _Time | None = None,
+        desk: int | str | None = None,
     ) -> Ticket:
         """Remove and return the ticket that is next. Raises IndexError if nobody waits.
 
         Given a ticket, serve that one instead; the cycle of alternating calls then stays put.
+        `desk` is the number or name of the desk that calls.
+        """
+    def finish(self, ticket: Ticket | SupportsIndex, *, at: _Time | None = None) -> Ticket:
+        """Record that the service of a ticket has ended, and return the Ticket.
+
+        Raises KeyError unless that ticket was served here and has not yet finished.
+        """
+    def update(
+        self, ticket: Ticket | SupportsIndex, *, flags: _Flags | None, at: _Time | None = None
+    ) -> Ticket:
+        """Replace all the flags of someone who waits, and return their Ticket with its new group.
+
+        They keep their number and their arrival, so they go ahead of later arrivals in that group.
+        Raises KeyError if that ticket is not waiting here.
         """
     def leave(self, ticket: Ticket | SupportsIndex, *, at: _Time | None = None) -> Ticket:
         """Give up the place of a ticket, given as a Ticket or its number, and return the Ticket.
@@ -389,6 +410,7 @@ class clinic_queue(_Container[Ticket]):
         Raises KeyError if that ticket is not a no-show here.
         """
     def _policy(self) -> Policy: ...
+    def _start_at_turn(self, turn: int) -> None: ...
     def _join_many(
         self,
         births: Column,
@@ -436,22 +458,38 @@ def read_answers(column: Column, what: str) -> NDArray[np.bool_]:
 def read_flags(column: Column, names: list[str]) -> FlagColumn:
     """Return `names` and the column's other flags, and each row's flags as bits of that list."""
 
+def flag_spellings(flag: str) -> list[str]:
+    """Return every spelling of a flag, folded."""
+
+@final
+class Notation:
+    """How one log writes its dates, and the values that stand for a blank in it."""
+
+    def __new__(cls, *, month_first: bool, missing: Sequence[object]) -> Self: ...
+    def is_blank(self, value: object) -> bool:
+        """Return whether a value is blank, or is one of those that stand for a blank."""
+
 def read_visit_times(
     arrived: TimeColumn,
     *,
     date: Column | date | None,
     called: TimeColumn | None,
     ended: TimeColumn | None,
-) -> tuple[_Floats, _Floats, _Floats]:
-    """Return a log's arrivals, calls and ends, in microseconds since 1970. NaN is missing."""
+    notation: Notation,
+) -> dict[str, Any]:
+    """Return the fields of a `suavez._visits.log_times.LogTimes`, by name."""
 
-def read_minutes(column: TimeColumn, what: str) -> _Floats:
+def read_minutes(column: TimeColumn, what: str, notation: Notation | None = None) -> _Floats:
     """Return lengths of time in minutes. NaN is missing. `what` names one value in a message."""
 
-def read_ages(column: Column) -> tuple[_Bytes, NDArray[np.uint16]]:
+def read_ages(
+    column: Column, notation: Notation | None = None
+) -> tuple[_Bytes, NDArray[np.uint16]]:
     """Return ages, which may have a fraction of a year, in completed years and in days."""
 
-def read_births(column: Column, arrived: _Floats) -> tuple[_Bytes, NDArray[np.uint16]]:
+def read_births(
+    column: Column, arrived: _Floats, notation: Notation
+) -> tuple[_Bytes, NDArray[np.uint16]]:
     """Return each person's age on the day of their arrival, in completed years and in days."""
 
 def time_of_day(value: object, what: str) -> float:
@@ -499,6 +537,3 @@ def decode_lossy(data: bytes) -> str:
 
 def folded(word: str) -> str:
     """Return the word in lower case and without accents, to compare the words that people type."""
-
-def is_blank(text: str) -> bool:
-    """Return whether the text is one of the ways in which spreadsheets write a blank."""

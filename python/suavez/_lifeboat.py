@@ -42,16 +42,16 @@ class lifeboat(_core.lifeboat, Tabular):
     ) -> Self:
         """Make one from a pandas, polars or pyarrow table, or a dict, given its columns' names.
 
-        Boolean columns called "doctor" and "programmer" are used unless others are named here.
+        Yes-or-no columns called "doctor" and "programmer" are used unless others are named here.
         With None, or with no such column, nobody is a doctor, or a programmer.
         """
-        from suavez._tables.columns import boolean_column, frame_column
+        from suavez._tables.columns import frame_column
 
         def yes_or_no(given: str | EllipsisType | None, usual_name: str) -> Column | None:
             if given is None:
                 return None
             if given is ...:
-                return boolean_column(df, usual_name)
+                return _unnamed_answers(df, usual_name)
             return frame_column(df, given)
 
         return cls._from_columns(
@@ -79,3 +79,33 @@ class lifeboat(_core.lifeboat, Tabular):
         from suavez.notebook._html import records_html
 
         return records_html(f"Boarding order: {len(self):,} on board", self, _core.Person)
+
+
+def _unnamed_answers(frame: Any, name: str) -> Column | None:
+    """The column may hold something else, such as each person's doctor. That is no error."""
+    from suavez._tables.any_column import any_column, blanks
+    from suavez._tables.columns import column, column_if_any, holds_booleans
+    from suavez._warning import warn
+
+    values = column_if_any(frame, name)
+    if values is None:
+        return None
+    found = column(values, name)
+    if holds_booleans(found):
+        return found
+    try:
+        answers = _core.read_answers(found, name)
+    except (_core.InputError, TypeError) as error:
+        warn(
+            f"the column {name!r} is not yes or no, so nobody counts as a {name}; correct it, or "
+            f"pass {name}=None to leave it out",
+            getattr(error, "rows", None) or (),
+        )
+        return None
+    is_blank = blanks(any_column(values, name))
+    # Where only the yeses are marked, a blank is plainly a no.
+    has_a_written_no = (~answers & ~is_blank).any()
+    if has_a_written_no and is_blank.any():
+        message = f"the column {name!r} is blank, which counts as no; fill it in"
+        warn(message, is_blank.nonzero()[0].tolist())
+    return column(answers, name)

@@ -101,11 +101,6 @@ impl Ages {
         let day = self.day;
         if born == Day::MISSING {
             refusal!("the birth date is missing")
-        } else if born > day && day == Day::FIRST {
-            refusal!(
-                "the birth date {born} is after the service day, {day}; a subclass's __init__ must \
-                 pass the day to super().__init__"
-            )
         } else if born > day {
             refusal!("the birth date {born} is after the service day, {day}")
         } else if born < Day::FIRST {

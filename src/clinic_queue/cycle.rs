@@ -41,6 +41,18 @@ impl Cycle {
         (self.upper, self.lower)
     }
 
+    /// How many calls have been made since the cycle last began.
+    pub fn turn(self) -> u32 {
+        self.turn
+    }
+
+    pub fn at_turn(self, turn: u32) -> Result<Self> {
+        if turn >= self.upper + self.lower {
+            return Err(refusal!("the cycle of calls has no turn {turn}"));
+        }
+        Ok(Self { turn, ..self })
+    }
+
     /// Whose turn it is.
     #[inline]
     pub fn side(self) -> Side {

@@ -1,5 +1,6 @@
 //! Everyone who ever joined a queue, and what became of them.
 
+use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
@@ -31,10 +32,26 @@ pub enum State {
     Served,
     Left,
     NoShow,
+    /// Served, and the service has ended.
+    Finished,
 }
 
 impl State {
+    /// The states that users see, to whom someone who has finished is still served.
     pub const NAMES: [&str; 4] = ["waiting", "served", "left", "no_show"];
+
+    /// The index in [`Self::NAMES`].
+    #[inline]
+    pub fn shown(self) -> usize {
+        if self == Self::Finished { Self::Served as usize } else { self as usize }
+    }
+}
+
+/// Where someone was called to.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Desk {
+    Number(i64),
+    Name(Arc<str>),
 }
 
 /// What can happen to someone after they join. The values are part of the pickle format.
@@ -49,16 +66,21 @@ pub enum Change {
     /// Taken for served, and then found absent.
     Vanished = 4,
     Recalled = 5,
+    /// Given other flags while waiting.
+    Updated = 6,
+    Finished = 7,
 }
 
 impl Change {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 8] = [
         Self::Left,
         Self::Served,
         Self::ServedInTurn,
         Self::Skipped,
         Self::Vanished,
         Self::Recalled,
+        Self::Updated,
+        Self::Finished,
     ];
 
     /// The person's state before the change, and their state after it.
@@ -70,6 +92,8 @@ impl Change {
             Self::Skipped => (State::Waiting, State::NoShow),
             Self::Vanished => (State::Served, State::NoShow),
             Self::Recalled => (State::NoShow, State::Waiting),
+            Self::Updated => (State::Waiting, State::Waiting),
+            Self::Finished => (State::Served, State::Finished),
         }
     }
 
@@ -138,12 +162,22 @@ pub struct History {
     pub ahead: Vec<u32>,
     /// Only those who have a name are here, in order of row, so that the others cost nothing.
     pub names: Vec<(Row, Arc<str>)>,
+    /// As they were on joining.
     pub flags: Sparse<Flags>,
+    /// The present flags of those who were updated.
+    pub latest_flags: HashMap<Row, Flags>,
     pub arrivals: Sparse<Option<Time>>,
     pub states: Sparse<State>,
     pub diary: Vec<Entry>,
     /// The time of each entry of the diary, if one was given.
     pub diary_times: Sparse<Option<Time>>,
+    /// The new flags of each [`Change::Updated`] in the diary, in order.
+    pub updates: Vec<Flags>,
+    /// The calls that named a desk, each with its index in the diary.
+    pub desks: Vec<(usize, Desk)>,
+    /// So many entries open the diary whose order between two arrivals is not known. A pickle of
+    /// format 1 does not hold it.
+    pub unordered: usize,
 }
 
 /// One thing that happened.
@@ -170,6 +204,22 @@ impl History {
         self.states.get(row as usize)
     }
 
+    #[inline(always)]
+    pub fn flags_now(&self, row: Row) -> Flags {
+        if !self.updates.is_empty()
+            && let Some(&flags) = self.latest_flags.get(&row)
+        {
+            return flags;
+        }
+        self.flags.get(row as usize)
+    }
+
+    /// Each update's row and new flags, in order.
+    pub fn each_update(&self) -> impl Iterator<Item = (Row, Flags)> {
+        let entries = self.diary.iter().filter(|entry| entry.change == Change::Updated);
+        self.updates.iter().zip(entries).map(|(&flags, entry)| (entry.row, flags))
+    }
+
     /// Tells `listen` everything, in the order in which it happened.
     #[inline]
     pub fn retell(&self, mut listen: impl FnMut(Step) -> Result<()>) -> Result<()> {
@@ -187,27 +237,25 @@ impl History {
         Ok(())
     }
 
-    /// Whether the diaries are the same, but for the order in which different people went between
-    /// two arrivals. That order changes no result, and a pickle of format 1 does not hold it.
+    /// Whether the diaries are the same, as far as their order is known.
     fn has_same_diary(&self, other: &Self) -> bool {
-        if self.diary.len() != other.diary.len() {
-            return false;
-        }
-        let is_identical = self.diary == other.diary && self.diary_times == other.diary_times;
-        is_identical || self.diary_digest() == other.diary_digest()
+        let unordered = self.unordered.max(other.unordered);
+        self.diary.len() == other.diary.len()
+            && self.diary_times == other.diary_times
+            && self.diary[unordered..] == other.diary[unordered..]
+            && digest(&self.diary[..unordered]) == digest(&other.diary[..unordered])
     }
+}
 
-    /// The sum of a 128-bit hash of each entry, which does not depend on their order.
-    fn diary_digest(&self) -> u128 {
-        let hasher = BuildHasherDefault::<DefaultHasher>::new();
-        let mut digest = 0_u128;
-        for (index, &Entry { row, joined, change }) in self.diary.iter().enumerate() {
-            let time = self.diary_times.get(index).map(|time| time.micros().to_bits());
-            let half = |salt: u8| hasher.hash_one((salt, row, joined, change as u8, time));
-            digest = digest.wrapping_add(u128::from(half(0)) << 64 | u128::from(half(1)));
-        }
-        digest
+/// The sum of a 128-bit hash of each entry, which does not depend on their order.
+fn digest(entries: &[Entry]) -> u128 {
+    let hasher = BuildHasherDefault::<DefaultHasher>::new();
+    let mut digest = 0_u128;
+    for &Entry { row, joined, change } in entries {
+        let half = |salt: u8| hasher.hash_one((salt, row, joined, change as u8));
+        digest = digest.wrapping_add(u128::from(half(0)) << 64 | u128::from(half(1)));
     }
+    digest
 }
 
 impl PartialEq for History {
@@ -218,21 +266,30 @@ impl PartialEq for History {
             && self.flags == other.flags
             && self.arrivals == other.arrivals
             && self.states == other.states
+            && self.updates == other.updates
+            && self.desks == other.desks
             && self.has_same_diary(other)
     }
 }
 
 impl TryClone for History {
     fn try_clone(&self) -> Result<Self> {
+        let mut latest_flags = HashMap::new();
+        latest_flags.try_reserve(self.latest_flags.len())?;
+        latest_flags.extend(&self.latest_flags);
         Ok(Self {
             days: copied(&self.days)?,
             ahead: copied(&self.ahead)?,
             names: copied(&self.names)?,
             flags: self.flags.try_clone()?,
+            latest_flags,
             arrivals: self.arrivals.try_clone()?,
             states: self.states.try_clone()?,
             diary: copied(&self.diary)?,
             diary_times: self.diary_times.try_clone()?,
+            updates: copied(&self.updates)?,
+            desks: copied(&self.desks)?,
+            unordered: self.unordered,
         })
     }
 }

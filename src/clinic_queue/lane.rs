@@ -33,12 +33,17 @@ struct Chunk {
 impl Chunk {
     const EMPTY: Self = Self { rows: [Row::MAX; ROWS], used: 0, waiting: 0, total: 0 };
 
+    /// How many of the rows are before `row`.
+    #[inline]
+    fn index(&self, row: Row) -> u32 {
+        // Counting the earlier rows is one vector comparison, where a search would branch.
+        self.rows.iter().map(|&other| u32::from(other < row)).sum()
+    }
+
     /// The bit of `waiting` that stands for `row`, which must be in this chunk.
     #[inline]
     fn bit(&self, row: Row) -> u8 {
-        // Counting the earlier rows is one vector comparison, where a search would branch.
-        let index: u32 = self.rows.iter().map(|&other| u32::from(other < row)).sum();
-        1 << index
+        1 << self.index(row)
     }
 
     /// Who has `rank` waiting ahead of them in this chunk.
@@ -108,14 +113,21 @@ impl Lane {
         self.latest.total = self.latest.total.wrapping_add_signed(change);
     }
 
-    /// How many wait ahead of `row`.
+    /// Whether `row` has a place here, waiting or not.
+    #[inline]
+    pub fn has(&self, row: Row) -> bool {
+        let chunk = self.earlier_chunk_of(row).map_or(&self.latest, |index| &self.earlier[index]);
+        chunk.rows.contains(&row)
+    }
+
+    /// How many wait who came before `row`, which need not be in this lane.
     pub fn rank(&self, row: Row) -> u32 {
         let (in_chunks_before, chunk) = match self.earlier_chunk_of(row) {
             Some(index) => (binary::sum_before(&self.earlier, index), &self.earlier[index]),
             None => (self.latest.total, &self.latest),
         };
-        let bits_before = chunk.bit(row) - 1;
-        in_chunks_before + (chunk.waiting & bits_before).count_ones()
+        let bits_before = (1 << chunk.index(row)) - 1;
+        in_chunks_before + (u32::from(chunk.waiting) & bits_before).count_ones()
     }
 
     /// Who has `rank` waiting ahead of them; more than `rank` must be waiting.
@@ -128,13 +140,14 @@ impl Lane {
         self.earlier[index].find(within)
     }
 
-    /// The index of the chunk that holds `row`, unless that is the latest.
+    /// The index of the chunk that holds `row`, or would, unless that is the latest.
     #[inline]
     fn earlier_chunk_of(&self, row: Row) -> Option<usize> {
         if row >= self.latest.rows[0] {
             return None;
         }
-        Some(self.earlier[1..].partition_point(|chunk| chunk.rows[0] <= row))
+        let (_, after_first) = self.earlier.split_first()?;
+        Some(after_first.partition_point(|chunk| chunk.rows[0] <= row))
     }
 }
 
@@ -168,7 +181,9 @@ mod tests {
                 }
                 let waiting_rows = (0..waits.len()).filter(|&index| waits[index]).map(row_of);
                 for (rank, row) in (0..).zip(waiting_rows) {
-                    assert_eq!(lane.rank(row), rank);
+                    assert_eq!((lane.rank(row - 1), lane.rank(row)), (rank, rank));
+                    assert_eq!(lane.rank(row + 1), rank + 1);
+                    assert!(lane.has(row) && !lane.has(row - 1) && !lane.has(row + 1));
                     assert_eq!(lane.find(rank), row);
                 }
             }

@@ -1,19 +1,13 @@
 //! Who waits, by precedence and then by arrival. A person's *rank* is their index in that order.
 
-use super::lane::Lane;
+use super::lanes::Lanes;
 use super::{Precedence, Row};
-use crate::cpu::prefetch;
 use crate::error::Result;
 use crate::fenwick::{Fenwick, Forest};
-use crate::memory::{TryClone, copied, filled};
-use crate::pace::Pace;
+use crate::memory::{TryClone, copied};
 
 /// Up to so many wait in a plain list, which spares a small queue the trees' 500 KB.
 const SHORT: usize = 256;
-/// The most rows that one call puts in their lanes, so that a caller stays responsive.
-const ROWS_PER_FILL: usize = 8 * Pace::STRIDE;
-/// The most lanes for which room is made in advance.
-const LANES_RESERVED: Precedence = 1 << 16;
 
 /// Where someone stands in the line. Lower goes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,7 +39,7 @@ impl Line {
         for spot in spots {
             counts.add(spot.precedence);
         }
-        *self = Self::Long { counts, lanes: Lanes::default() };
+        *self = Self::Long { counts, lanes: Lanes::EMPTY };
         Ok(())
     }
 
@@ -54,7 +48,7 @@ impl Line {
     pub fn is_caught_up(&self, joined: usize) -> bool {
         match self {
             Self::Short(_) => true,
-            Self::Long { lanes, .. } => lanes.filled as usize >= joined && lanes.pending.is_none(),
+            Self::Long { lanes, .. } => lanes.is_caught_up(joined),
         }
     }
 
@@ -68,18 +62,7 @@ impl Line {
         describe: impl Fn(Row) -> (Precedence, bool),
     ) -> Result<()> {
         let Self::Long { lanes, .. } = self else { return Ok(()) };
-        if lanes.lane_numbers.is_empty() {
-            // Room that is never used is never resident, and growing would copy every lane.
-            lanes.lanes.try_reserve_exact(precedences.min(LANES_RESERVED) as usize)?;
-            lanes.lane_numbers = filled(0, precedences as usize)?;
-        }
-        lanes.toggle_pending();
-        let end = joined.min(lanes.filled as usize + ROWS_PER_FILL) as Row;
-        for row in lanes.filled..end {
-            let (precedence, is_waiting) = describe(row);
-            lanes.push_next_row(precedence, is_waiting)?;
-        }
-        Ok(())
+        lanes.catch_up(joined, precedences, describe)
     }
 
     /// The tree that counts everyone, if one does. Newcomers may be added straight to it.
@@ -87,7 +70,7 @@ impl Line {
         if let Self::Long { counts, .. } = self { counts.only_tree() } else { None }
     }
 
-    /// Adds a newcomer, or someone recalled. For a newcomer, it returns their rank.
+    /// Adds a newcomer, and returns their rank.
     #[inline(always)]
     pub fn add(&mut self, spot: Spot) -> u32 {
         match self {
@@ -97,10 +80,21 @@ impl Line {
                 rank as u32
             }
             Self::Long { counts, lanes } => {
-                lanes.note_change(spot);
+                lanes.prefetch(spot.precedence);
                 counts.add(spot.precedence)
             }
         }
+    }
+
+    /// Adds someone who joined earlier, and is back or has a new precedence. An error changes
+    /// nothing.
+    pub fn put_back(&mut self, spot: Spot, precedences: Precedence) -> Result<()> {
+        self.reserve(1, precedences)?;
+        if let Self::Long { lanes, .. } = self {
+            lanes.put_back(spot)?;
+        }
+        self.add(spot);
+        Ok(())
     }
 
     #[inline]
@@ -110,7 +104,7 @@ impl Line {
                 spots.remove(spots.partition_point(|&other| other < spot));
             }
             Self::Long { counts, lanes } => {
-                lanes.note_change(spot);
+                lanes.remove(spot);
                 counts.remove(spot.precedence);
             }
         }
@@ -128,9 +122,7 @@ impl Line {
     pub fn rank(&self, spot: Spot) -> u32 {
         match self {
             Self::Short(spots) => spots.partition_point(|&other| other < spot) as u32,
-            Self::Long { counts, lanes } => {
-                counts.count_before(spot.precedence) + lanes.lane(spot.precedence).rank(spot.row)
-            }
+            Self::Long { counts, lanes } => counts.count_before(spot.precedence) + lanes.rank(spot),
         }
     }
 
@@ -141,7 +133,7 @@ impl Line {
             Self::Short(spots) => spots[rank as usize].row,
             Self::Long { counts, lanes } => {
                 let (precedence, rank_in_lane) = counts.find(rank);
-                lanes.lane(precedence).find(rank_in_lane)
+                lanes.find(precedence, rank_in_lane)
             }
         }
     }
@@ -154,79 +146,6 @@ impl TryClone for Line {
             Self::Long { counts, lanes } => {
                 Self::Long { counts: counts.try_clone()?, lanes: lanes.try_clone()? }
             }
-        })
-    }
-}
-
-/// A lane for each precedence that someone has. They are filled only when the order is needed,
-/// since keeping them up would add cache misses to every join.
-#[derive(Default)]
-pub struct Lanes {
-    /// For each precedence, its index in `lanes` plus one, or 0 if it has no lane.
-    lane_numbers: Vec<u32>,
-    lanes: Vec<Lane>,
-    /// The rows before this one are in their lanes.
-    filled: Row,
-    /// The last of those who went or came back. Their lane is changed later, once it is in cache.
-    pending: Option<Spot>,
-}
-
-impl Lanes {
-    /// The precedence must have a lane.
-    #[inline]
-    fn index(&self, precedence: Precedence) -> usize {
-        self.lane_numbers[precedence as usize] as usize - 1
-    }
-
-    #[inline]
-    fn lane(&self, precedence: Precedence) -> &Lane {
-        &self.lanes[self.index(precedence)]
-    }
-
-    /// Notes that someone came, went or is back.
-    #[inline(always)]
-    fn note_change(&mut self, spot: Spot) {
-        // Their lane will soon be needed, and waiting for it would cost more than all the rest.
-        // The number 0 wraps round to an index that no lane has.
-        if let Some(number) = self.lane_numbers.get(spot.precedence as usize)
-            && let Some(lane) = self.lanes.get(number.wrapping_sub(1) as usize)
-        {
-            prefetch(lane);
-        }
-        if spot.row < self.filled {
-            self.toggle_pending();
-            self.pending = Some(spot);
-        }
-    }
-
-    #[inline]
-    fn toggle_pending(&mut self) {
-        if let Some(spot) = self.pending.take() {
-            let index = self.index(spot.precedence);
-            self.lanes[index].toggle(spot.row);
-        }
-    }
-
-    #[inline]
-    fn push_next_row(&mut self, precedence: Precedence, is_waiting: bool) -> Result<()> {
-        if self.lane_numbers[precedence as usize] == 0 {
-            self.lanes.try_reserve(1)?;
-            self.lanes.push(Lane::EMPTY);
-            self.lane_numbers[precedence as usize] = self.lanes.len() as u32;
-        }
-        let index = self.index(precedence);
-        self.lanes[index].push(self.filled, is_waiting)?;
-        self.filled += 1;
-        Ok(())
-    }
-}
-
-impl TryClone for Lanes {
-    fn try_clone(&self) -> Result<Self> {
-        Ok(Self {
-            lane_numbers: copied(&self.lane_numbers)?,
-            lanes: Pace::uninterrupted().map(&self.lanes, Lane::try_clone)?,
-            ..*self
         })
     }
 }

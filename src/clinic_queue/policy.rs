@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::flags::{COLOURS, MAX_FLAGS, bits, meaning};
+use super::flags::{COLOURS, MAX_FLAGS, SOME_FLAG_OF, bits, meaning, parts_of};
 use super::{Ages, BLOCK, Cycle, Flags, Group, Order, Side, statement};
 use crate::calendar::MAX_AGE;
 use crate::cpu::Cpu;
@@ -204,8 +204,38 @@ impl Policy {
         self.flags.iter().map(|flag| &*flag.name)
     }
 
+    /// The flags that a name stands for, and those of its parts that the policy does not know. A
+    /// name is cut into parts only if it is not known whole.
+    pub fn flags_in(&self, name: &str) -> (Flags, Vec<String>) {
+        if let Some(flag) = self.find_flag(name) {
+            return (flag, Vec::new());
+        }
+        if let Some(group) = name.strip_prefix(SOME_FLAG_OF) {
+            return (self.first_flag_of(group), Vec::new());
+        }
+        let mut flags = 0;
+        let mut unknown = Vec::new();
+        for part in parts_of(name) {
+            // Spaces separate flags only if every word is one: `nao gestante` is not two.
+            let each_word = || {
+                part.split_whitespace().try_fold(0, |all, word| Some(all | self.find_flag(word)?))
+            };
+            match self.find_flag(&part).or_else(each_word) {
+                Some(known) => flags |= known,
+                None => unknown.push(part),
+            }
+        }
+        (flags, unknown)
+    }
+
+    /// A flag that leads to the group of that name, or none.
+    fn first_flag_of(&self, group: &str) -> Flags {
+        let leads_there = |flag: &KnownFlag| &*self.groups[usize::from(flag.group)].name == group;
+        self.flags.iter().position(leads_there).map_or(0, |bit| 1 << bit)
+    }
+
     /// The set that holds only that flag, if the policy knows it.
-    pub fn find_flag(&self, name: &str) -> Option<Flags> {
+    fn find_flag(&self, name: &str) -> Option<Flags> {
         // Most names are already their own meaning, which takes an allocation to work out.
         let bit = self
             .bit_of(name)
@@ -227,12 +257,15 @@ impl Policy {
         if has_every_colour { self.bit_of(colour) } else { None }
     }
 
-    /// Like [`Self::find_flag`], but refuses a flag that the policy does not know.
+    /// The flags that a name stands for. Refuses it unless the policy knows all of it.
     pub fn flag(&self, name: &str) -> Result<Flags> {
-        self.find_flag(name).ok_or_else(|| {
-            let known = if self.flags.is_empty() { "none" } else { &self.listed_flags() };
-            refusal!("the policy has no flag {}; it knows {known}", shown(name))
-        })
+        let (flags, unknown) = self.flags_in(name);
+        if flags != 0 && unknown.is_empty() {
+            return Ok(flags);
+        }
+        let name = if flags == 0 { name } else { &unknown[0] };
+        let known = if self.flags.is_empty() { "none" } else { &self.listed_flags() };
+        Err(refusal!("the policy has no flag {}; it knows {known}", shown(name)))
     }
 
     fn listed_flags(&self) -> String {

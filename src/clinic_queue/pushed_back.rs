@@ -7,29 +7,39 @@
 //! The history is retold to a counter of how many newcomers have ever been placed ahead of each
 //! person's place. A person's figure is that count when they stop waiting, less the count when they
 //! start. The arithmetic wraps, since the subtraction comes first.
+//!
+//! A *stand* is one person at one precedence. Each row has one from joining, with the row's own
+//! number. Each update gives its person another, and those are numbered on from the last row.
+
+use std::collections::HashMap;
 
 use super::history::Step;
 use super::{Change, Cycle, Precedence, Queue, Row, State};
 use crate::error::Result;
 use crate::fenwick::{Forest, binary};
-use crate::memory::filled;
+use crate::memory::{filled, with_capacity};
 use crate::pace::Pace;
+
+type Stand = usize;
 
 trait Counter {
     /// Notes a newcomer, and returns their [`Self::count`].
-    fn joined(&mut self, row: Row) -> u32;
+    fn joined(&mut self, stand: Stand) -> u32;
 
-    fn changed(&mut self, _: Row, _: Change) {}
+    /// Notes that someone who joined earlier starts to wait there, with 1, or stops, with -1.
+    fn add_waiting(&mut self, _: Stand, _change: i32) {}
 
-    /// How many newcomers have been placed ahead of that person's place so far.
-    fn count(&self, row: Row) -> u32;
+    fn advance_cycle(&mut self) {}
+
+    /// How many newcomers have been placed ahead of that stand so far.
+    fn count(&self, stand: Stand) -> u32;
 }
 
 impl Queue {
     /// How many times each person who ever joined was pushed back.
     pub(super) fn pushed_back(&self, pace: &Pace) -> Result<Vec<u32>> {
-        let precedences = self.precedences_by_row(pace)?;
-        match self.policy().cycle() {
+        let precedences = self.precedences_by_stand(pace)?;
+        match self.first_cycle {
             None => {
                 let arrived = Forest::new(self.policy().precedences())?;
                 self.count_with(Strict { precedences, arrived }, pace)
@@ -38,32 +48,47 @@ impl Queue {
         }
     }
 
-    fn precedences_by_row(&self, pace: &Pace) -> Result<Vec<Precedence>> {
+    fn precedences_by_stand(&self, pace: &Pace) -> Result<Vec<Precedence>> {
         let mut all = self.policy().precedences_by_age(self.ages(), &self.history.days, pace)?;
         for (row, &flags) in self.history.flags.cells.iter().enumerate() {
             if flags != 0 {
-                all[row] = self.patient_at(row as Row).precedence;
+                all[row] = self.with_flags(row as Row, flags)?.precedence;
                 pace.advance(1)?;
             }
+        }
+        all.try_reserve_exact(self.history.updates.len())?;
+        for (row, flags) in self.history.each_update() {
+            all.push(self.with_flags(row, flags)?.precedence);
+            pace.advance(1)?;
         }
         Ok(all)
     }
 
     fn count_with(&self, mut counter: impl Counter, pace: &Pace) -> Result<Vec<u32>> {
         let mut figures = filled(0_u32, self.joined())?;
+        let mut stands = Stands { moved: HashMap::new(), next: self.joined() };
+        stands.moved.try_reserve(self.history.latest_flags.len())?;
         self.history.retell(
             #[inline(always)]
             |step| {
                 match step {
-                    Step::Joined(row) => figures[row as usize] = counter.joined(row).wrapping_neg(),
+                    Step::Joined(row) => {
+                        figures[row as usize] = counter.joined(row as Stand).wrapping_neg();
+                    }
                     Step::Changed(row, change) => {
-                        counter.changed(row, change);
-                        let count = counter.count(row);
                         let figure = &mut figures[row as usize];
                         if change.before() == State::Waiting {
-                            *figure = figure.wrapping_add(count);
-                        } else if change.after() == State::Waiting {
-                            *figure = figure.wrapping_sub(count);
+                            counter.add_waiting(stands.of(row), -1);
+                            *figure = figure.wrapping_add(counter.count(stands.of(row)));
+                        }
+                        match change {
+                            Change::Updated => stands.give_next_to(row),
+                            Change::ServedInTurn => counter.advance_cycle(),
+                            _ => {}
+                        }
+                        if change.after() == State::Waiting {
+                            counter.add_waiting(stands.of(row), 1);
+                            *figure = figure.wrapping_sub(counter.count(stands.of(row)));
                         }
                     }
                 }
@@ -72,11 +97,29 @@ impl Queue {
         )?;
         for (row, figure) in (0..).zip(&mut figures) {
             if self.history.state(row) == State::Waiting {
-                *figure = figure.wrapping_add(counter.count(row));
+                *figure = figure.wrapping_add(counter.count(stands.of(row)));
             }
             pace.advance(1)?;
         }
         Ok(figures)
+    }
+}
+
+/// Each person's stand, as the history is retold.
+struct Stands {
+    moved: HashMap<Row, Stand>,
+    next: Stand,
+}
+
+impl Stands {
+    #[inline]
+    fn of(&self, row: Row) -> Stand {
+        self.moved.get(&row).copied().unwrap_or(row as Stand)
+    }
+
+    fn give_next_to(&mut self, row: Row) {
+        self.moved.insert(row, self.next);
+        self.next += 1;
     }
 }
 
@@ -89,22 +132,22 @@ struct Strict {
 
 impl Counter for Strict {
     #[inline(always)]
-    fn joined(&mut self, row: Row) -> u32 {
-        let count = self.count(row);
-        self.arrived.add(self.precedences[row as usize]);
+    fn joined(&mut self, stand: Stand) -> u32 {
+        let count = self.count(stand);
+        self.arrived.add(self.precedences[stand]);
         count
     }
 
     #[inline(always)]
-    fn count(&self, row: Row) -> u32 {
-        self.arrived.count_before(self.precedences[row as usize])
+    fn count(&self, stand: Stand) -> u32 {
+        self.arrived.count_before(self.precedences[stand])
     }
 }
 
 /// With alternation, a newcomer goes ahead of the tail of each side. Where those two tails start
 /// depends on who waits just then.
 struct Alternating {
-    /// Each row's place among everyone who ever joined, by precedence and then by arrival.
+    /// Each stand's place among them all, by precedence and then by arrival.
     places: Vec<u32>,
     /// The first place of the lower side.
     first_lower: usize,
@@ -131,16 +174,27 @@ impl Alternating {
         }
         let first_lower = next_place[queue.policy().first_lower() as usize] as usize;
 
+        let mut later_stands = with_capacity(queue.history.updates.len())?;
+        later_stands.extend(queue.history.each_update().map(|(row, _)| row).zip(queue.joined()..));
+        pace.sort(&mut later_stands)?;
+        let mut later_stands = later_stands.into_iter().peekable();
+
         // Each precedence is overwritten by its place, which saves a column.
         let mut places = precedences;
-        for cell in &mut places {
-            let precedence = *cell as usize;
-            *cell = next_place[precedence];
+        let mut give_place = |stand: Stand| {
+            let precedence = places[stand] as usize;
+            places[stand] = next_place[precedence];
             next_place[precedence] += 1;
-            pace.advance(1)?;
+            pace.advance(1)
+        };
+        for row in 0..queue.joined() as Row {
+            give_place(row as Stand)?;
+            while let Some((_, stand)) = later_stands.next_if(|&(owner, _)| owner == row) {
+                give_place(stand)?;
+            }
         }
-        let waiting = filled(0, queue.joined())?;
-        let tails = filled(0, queue.joined())?;
+        let waiting = filled(0, places.len())?;
+        let tails = filled(0, places.len())?;
         Ok(Self { places, first_lower, cycle, waiting, tails })
     }
 
@@ -152,8 +206,8 @@ impl Alternating {
 }
 
 impl Counter for Alternating {
-    fn joined(&mut self, row: Row) -> u32 {
-        let place = self.places[row as usize] as usize;
+    fn joined(&mut self, stand: Stand) -> u32 {
+        let place = self.places[stand] as usize;
         binary::add(&mut self.waiting, place, 1);
         let rank = binary::sum_before(&self.waiting, place);
         let uppers = binary::sum_before(&self.waiting, self.first_lower);
@@ -171,22 +225,18 @@ impl Counter for Alternating {
         if uppers + lowers_called < everyone {
             self.start_tail_at(uppers + lowers_called);
         }
-        self.count(row)
+        self.count(stand)
     }
 
-    fn changed(&mut self, row: Row, change: Change) {
-        let place = self.places[row as usize] as usize;
-        if change.before() == State::Waiting {
-            binary::add(&mut self.waiting, place, -1);
-        } else if change.after() == State::Waiting {
-            binary::add(&mut self.waiting, place, 1);
-        }
-        if change == Change::ServedInTurn {
-            self.cycle.advance();
-        }
+    fn add_waiting(&mut self, stand: Stand, change: i32) {
+        binary::add(&mut self.waiting, self.places[stand] as usize, change);
     }
 
-    fn count(&self, row: Row) -> u32 {
-        binary::sum_before(&self.tails, self.places[row as usize] as usize + 1)
+    fn advance_cycle(&mut self) {
+        self.cycle.advance();
+    }
+
+    fn count(&self, stand: Stand) -> u32 {
+        binary::sum_before(&self.tails, self.places[stand] as usize + 1)
     }
 }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::cycle::Calls;
 use super::history::{Entry, History};
 use super::line::{Line, Spot};
-use super::{Ages, Change, Cycle, Flags, Policy, Precedence, Row, State, Ticket};
+use super::{Ages, Change, Cycle, Desk, Flags, Policy, Precedence, Row, State, Ticket};
 use crate::calendar::Day;
 use crate::clock::{Moment, Time};
 use crate::error::{Result, refusal};
@@ -40,7 +40,7 @@ impl Patient {
     #[inline(always)]
     fn at(row: Row, history: &History, ages: &Ages, policy: &Policy) -> Self {
         let days = history.days[row as usize];
-        let flags = history.flags.get(row as usize);
+        let flags = history.flags_now(row);
         Self::new(days, flags, ages, policy).expect("whoever joined has a group")
     }
 }
@@ -60,9 +60,13 @@ pub struct Queue {
     pub(super) history: History,
     pub(super) line: Line,
     cycle: Option<Cycle>,
+    /// The cycle before any call.
+    pub(super) first_cycle: Option<Cycle>,
+    /// False for the stand-in that a subclass holds until it gives its day.
+    has_day: bool,
     /// The latest time given.
     pub(super) clock: Option<Time>,
-    /// How many are in each [`State`].
+    /// How many are in each of [`State::NAMES`].
     pub(super) tally: [usize; 4],
 }
 
@@ -71,12 +75,42 @@ impl Queue {
         Ok(Self {
             ages: Ages::on(day)?,
             cycle: policy.cycle(),
+            first_cycle: policy.cycle(),
+            has_day: true,
             policy,
             history: History::default(),
             line: Line::Short(Vec::new()),
             clock: None,
             tally: [0; 4],
         })
+    }
+
+    pub fn without_a_day() -> Result<Self> {
+        Ok(Self { has_day: false, ..Self::new(Day::FIRST, Arc::new(Policy::fifo()?))? })
+    }
+
+    /// Returns the queue, unless it is from [`Self::without_a_day`].
+    #[inline(always)]
+    pub fn opened(&self) -> Result<&Self> {
+        if self.has_day {
+            return Ok(self);
+        }
+        Err(refusal!(
+            "this queue has no service day; a subclass's __init__ must pass the day to \
+             super().__init__"
+        ))
+    }
+
+    /// Makes the cycle of alternating calls start part of the way through.
+    pub fn start_at_turn(&mut self, turn: u32) -> Result<()> {
+        match self.first_cycle {
+            Some(cycle) if self.joined() == 0 => {
+                self.first_cycle = Some(cycle.at_turn(turn)?);
+                self.cycle = self.first_cycle;
+                Ok(())
+            }
+            _ => Err(refusal!("only a new queue whose calls alternate can start at a turn")),
+        }
     }
 
     #[inline]
@@ -110,7 +144,7 @@ impl Queue {
 
     #[inline(always)]
     pub fn newcomer(&self, born: Day, flags: Flags) -> Result<Patient> {
-        self.patient(self.ages.days(born)?, flags)
+        self.opened()?.patient(self.ages.days(born)?, flags)
     }
 
     #[inline(always)]
@@ -126,7 +160,7 @@ impl Queue {
     /// A moment as a time of this queue, no earlier than `latest`. A night may run past midnight.
     pub fn time(&self, moment: Moment, latest: Option<Time>) -> Result<Time> {
         let day = self.ages.day();
-        let time = moment.on(day)?;
+        let time = moment.on(day, latest)?;
         if !(day.0..=day.0 + 1).contains(&time.day().0) {
             return Err(refusal!("the time {time} is not on the service day, {day}, or the next"));
         }
@@ -280,35 +314,92 @@ impl Queue {
     }
 
     /// The person must be in the state that the change starts from, and `at` must come from
-    /// [`Self::time`].
+    /// [`Self::time`]. An update has a method of its own.
     #[inline]
     pub fn apply(&mut self, row: Row, change: Change, at: Option<Time>) -> Result<()> {
         let spot = self.spot(row);
         let (before, after) = change.states();
-        let history = &mut self.history;
-        let entry = history.diary.len();
         // Whatever can fail comes before the first change.
-        history.diary.try_reserve(1)?;
-        if at.is_some() {
-            history.diary_times.reserve(entry + 1)?;
-        }
-        history.states.reserve(row as usize + 1)?;
+        self.reserve_entry(at)?;
+        self.history.states.reserve(row as usize + 1)?;
         if after == State::Waiting {
-            self.line.reserve(1, self.policy.precedences())?;
-            self.line.add(spot);
-        } else if before == State::Waiting {
+            self.line.put_back(spot, self.policy.precedences())?;
+        }
+        if before == State::Waiting {
             self.line.remove(spot);
         }
-        history.diary.push(Entry { row, joined: history.joined() as u32, change });
-        history.diary_times.set(entry, at);
-        history.states.set(row as usize, after);
-        self.tally[before as usize] -= 1;
-        self.tally[after as usize] += 1;
-        self.clock = at.or(self.clock);
+        self.write_entry(row, change, at);
+        self.history.states.set(row as usize, after);
+        self.tally[before.shown()] -= 1;
+        self.tally[after.shown()] += 1;
         if let (Change::ServedInTurn, Some(cycle)) = (change, &mut self.cycle) {
             cycle.advance();
         }
         Ok(())
+    }
+
+    /// [`Self::apply`] for a change that serves someone at a desk.
+    pub fn call_to(
+        &mut self,
+        desk: Desk,
+        row: Row,
+        change: Change,
+        at: Option<Time>,
+    ) -> Result<()> {
+        let entry = self.history.diary.len();
+        self.history.desks.try_reserve(1)?;
+        self.apply(row, change, at)?;
+        self.history.desks.push((entry, desk));
+        Ok(())
+    }
+
+    /// The same person with other flags. Refuses flags that leave them with no group.
+    pub fn with_flags(&self, row: Row, flags: Flags) -> Result<Patient> {
+        self.patient(self.history.days[row as usize], flags)
+    }
+
+    /// Replaces someone who waits by what [`Self::with_flags`] made of them.
+    pub fn update(&mut self, row: Row, patient: Patient, at: Option<Time>) -> Result<()> {
+        let old_spot = self.spot(row);
+        let new_spot = Spot { precedence: patient.precedence, row };
+        self.reserve_entry(at)?;
+        self.history.updates.try_reserve(1)?;
+        self.history.latest_flags.try_reserve(1)?;
+        if new_spot != old_spot {
+            self.line.put_back(new_spot, self.policy.precedences())?;
+            self.line.remove(old_spot);
+        }
+        self.write_entry(row, Change::Updated, at);
+        self.history.updates.push(patient.flags);
+        self.history.latest_flags.insert(row, patient.flags);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn reserve_entry(&mut self, at: Option<Time>) -> Result<()> {
+        let history = &mut self.history;
+        history.diary.try_reserve(1)?;
+        if at.is_some() {
+            history.diary_times.reserve(history.diary.len() + 1)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn write_entry(&mut self, row: Row, change: Change, at: Option<Time>) {
+        let history = &mut self.history;
+        history.diary_times.set(history.diary.len(), at);
+        history.diary.push(Entry { row, joined: history.joined() as u32, change });
+        self.clock = at.or(self.clock);
+    }
+
+    /// Whether this queue gave out that ticket. One from before an update has the old group.
+    #[inline]
+    pub fn has_issued(&self, row: Row, held: &Ticket) -> bool {
+        let own = self.ticket(row);
+        *held == own
+            || self.history.latest_flags.contains_key(&row)
+                && *held == Ticket { group: held.group.clone(), ..own }
     }
 
     #[inline]
@@ -360,6 +451,7 @@ impl PartialEq for Queue {
     fn eq(&self, other: &Self) -> bool {
         self.ages.day() == other.ages.day()
             && self.policy == other.policy
+            && self.first_cycle == other.first_cycle
             && self.history == other.history
     }
 }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Change, Flags, Queue, Row, State};
+use super::{Change, Desk, Flags, Queue, Row, State};
 use crate::clock::Time;
 use crate::error::Result;
-use crate::memory::filled;
+use crate::memory::{copied, filled};
 use crate::pace::Pace;
 
 const NO_POSITION: i64 = -1;
@@ -21,11 +21,21 @@ pub struct Table<'a> {
     pub states: Vec<State>,
     /// Someone who no longer waits has [`NO_POSITION`].
     pub positions: Vec<i64>,
-    /// This column ends at the last person who has a flag.
-    pub flags: &'a [Flags],
-    /// When each came, and when those who no longer wait went, if any time was ever given.
-    pub times: Option<[Vec<Option<Time>>; 2]>,
+    /// As they are now. This column may end early.
+    pub flags: Vec<Flags>,
+    /// Only if any time was ever given.
+    pub times: Option<TimeColumns>,
+    /// The desk of each person's call, if any call named one.
+    pub desks: Option<Vec<Option<&'a Desk>>>,
     pub has_had_no_shows: bool,
+}
+
+pub struct TimeColumns {
+    pub arrived: Vec<Option<Time>>,
+    /// Of those who were served, and of the no-shows.
+    pub called: Vec<Option<Time>>,
+    /// When someone left, or their service finished.
+    pub ended: Vec<Option<Time>>,
 }
 
 impl Table<'_> {
@@ -61,8 +71,9 @@ impl Queue {
             pushed_back: self.pushed_back(pace)?,
             states,
             positions,
-            flags: &history.flags.cells,
+            flags: self.flags_now(pace)?,
             times: if self.clock.is_some() { Some(self.times(pace)?) } else { None },
+            desks: if history.desks.is_empty() { None } else { Some(self.desks(pace)?) },
             has_had_no_shows: history
                 .diary
                 .iter()
@@ -86,22 +97,47 @@ impl Queue {
         })
     }
 
-    fn times(&self, pace: &Pace) -> Result<[Vec<Option<Time>>; 2]> {
+    fn flags_now(&self, pace: &Pace) -> Result<Vec<Flags>> {
         let history = &self.history;
-        let came = pace.map(0..self.joined(), |row| Ok(history.arrivals.get(row)))?;
-        let mut went = filled(None, self.joined())?;
+        if history.updates.is_empty() {
+            return copied(&history.flags.cells);
+        }
+        pace.map(0..self.joined() as Row, |row| Ok(history.flags_now(row)))
+    }
+
+    fn times(&self, pace: &Pace) -> Result<TimeColumns> {
+        let history = &self.history;
+        let arrived = pace.map(0..self.joined(), |row| Ok(history.arrivals.get(row)))?;
+        let mut called = filled(None, self.joined())?;
+        let mut ended = filled(None, self.joined())?;
         for (index, entry) in history.diary.iter().enumerate() {
             let row = entry.row as usize;
             let time = history.diary_times.get(index);
-            went[row] = match entry.change {
-                Change::Recalled => None,
-                // They went when they were called, and not when they were found absent.
-                Change::Vanished => went[row].or(time),
-                _ => time,
-            };
+            match entry.change {
+                Change::Served | Change::ServedInTurn | Change::Skipped => called[row] = time,
+                // The call is when they were served, and not when they were found absent.
+                Change::Vanished => called[row] = called[row].or(time),
+                Change::Recalled => called[row] = None,
+                Change::Left | Change::Finished => ended[row] = time,
+                Change::Updated => {}
+            }
             pace.advance(1)?;
         }
-        Ok([came, went])
+        Ok(TimeColumns { arrived, called, ended })
+    }
+
+    fn desks(&self, pace: &Pace) -> Result<Vec<Option<&Desk>>> {
+        let mut by_row = filled(None, self.joined())?;
+        let mut calls = self.history.desks.iter().peekable();
+        for (index, entry) in self.history.diary.iter().enumerate() {
+            if let Some((_, desk)) = calls.next_if(|(call, _)| *call == index) {
+                by_row[entry.row as usize] = Some(desk);
+            } else if entry.change == Change::Recalled {
+                by_row[entry.row as usize] = None;
+            }
+            pace.advance(1)?;
+        }
+        Ok(by_row)
     }
 
     /// Each group's totals, over everyone who ever joined.

@@ -1,6 +1,6 @@
 //! A column of times, all of one kind, and what a queue or a simulation makes of it.
 
-use super::{Kind, Moment, Span, Time, checked_minutes};
+use super::{Kind, Moment, Notation, Span, Time, checked_minutes};
 use crate::calendar::Day;
 use crate::error::{Error, Place, Result, refusal};
 use crate::pace::Pace;
@@ -10,7 +10,7 @@ pub struct Times<'a> {
     /// What a message calls one value, such as "arrival time".
     pub(super) what: &'a str,
     pub(super) kind: Kind,
-    /// Minutes for plain numbers, and local microseconds for the other kinds. NaN is missing.
+    /// Each is a [`Moment::value`].
     pub(super) values: Vec<f64>,
     /// Each row's offset from UTC in microseconds, if the column has a zone.
     pub(super) offsets: Option<Vec<f64>>,
@@ -63,13 +63,25 @@ impl<'a> Times<'a> {
         pace: &Pace,
     ) -> Result<Self> {
         let kind = common_kind(moments, name, pace)?;
-        let values = pace.map(moments, |&moment| Ok(value_of(moment)))?;
+        let values = pace.map(moments, |&moment| Ok(moment.value()))?;
         let mut times = Self::new(kind, values, what);
         if moments.iter().any(|moment| moment.offset().is_some()) {
             let offset = |moment: &Moment| Ok(moment.offset().map_or(f64::NAN, Span::micros));
             times.offsets = Some(pace.map(moments, offset)?);
         }
         Ok(times)
+    }
+
+    /// Makes a missing value of each that is one of the notation's markers.
+    pub fn blank_markers(&mut self, notation: &Notation) {
+        if !notation.has_markers() {
+            return;
+        }
+        for value in &mut self.values {
+            if notation.is_marker(moment_of(self.kind, *value)) {
+                *value = f64::NAN;
+            }
+        }
     }
 
     pub fn rows(&self) -> usize {
@@ -82,10 +94,13 @@ impl<'a> Times<'a> {
     }
 
     /// Reads each row as [`Moment::on`] reads one time, so that both refuse in the same words.
-    pub fn on(&self, day: Day, pace: &Pace) -> Result<Vec<Option<Time>>> {
+    pub fn on(&self, day: Day, mut latest: Option<Time>, pace: &Pace) -> Result<Vec<Option<Time>>> {
         pace.map_rows(&self.values, |&value| match moment_of(self.kind, value) {
             Moment::Missing => Ok(None),
-            moment => moment.on(day).map(Some),
+            moment => {
+                latest = Some(moment.on(day, latest)?);
+                Ok(latest)
+            }
         })
     }
 
@@ -198,15 +213,16 @@ fn common_kind(moments: &[Moment], name: &str, pace: &Pace) -> Result<Kind> {
 }
 
 /// The kind of a column that holds both. Some programs leave out seconds that are zero, or a time
-/// that is midnight.
+/// that is midnight, or days that are zero.
 fn merged(one: Kind, other: Kind) -> Option<Kind> {
-    use Kind::{Date, TimeOfDay, TimeWithoutSeconds, Timestamp};
+    use Kind::{Date, Duration, TimeOfDay, TimeWithoutSeconds, Timestamp};
     match (one, other) {
         _ if one == other => Some(one),
         (TimeOfDay, TimeWithoutSeconds) | (TimeWithoutSeconds, TimeOfDay) => {
             Some(TimeWithoutSeconds)
         }
         (Date, Timestamp) | (Timestamp, Date) => Some(Timestamp),
+        (Duration, TimeOfDay) | (TimeOfDay, Duration) => Some(Duration),
         _ => None,
     }
 }
@@ -214,17 +230,6 @@ fn merged(one: Kind, other: Kind) -> Option<Kind> {
 fn described(moment: Moment) -> String {
     let zone = if moment.offset().is_some() { " with a zone" } else { "" };
     format!("a {}{zone}", moment.kind())
-}
-
-/// A moment as [`Times::values`] holds it.
-fn value_of(moment: Moment) -> f64 {
-    match moment {
-        Moment::Missing => f64::NAN,
-        Moment::Minutes(minutes) => minutes,
-        Moment::Duration(span) | Moment::Clock { since_midnight: span, .. } => span.micros(),
-        Moment::Date(day) => Time::midnight(day).micros(),
-        Moment::Stamp(time, _) => time.micros(),
-    }
 }
 
 /// The moment that a value of that kind stands for, without its zone.
@@ -266,10 +271,11 @@ pub(super) mod tests {
 
     #[test]
     fn a_column_may_leave_out_zero_seconds_and_midnight() {
-        let kind = |texts| column(texts, "time").unwrap().kind;
+        let kind = |texts: &[&str]| column(texts, "time").unwrap().kind;
         assert_eq!(kind(&["08:00:30", "", "08:01"]), Kind::TimeWithoutSeconds);
         assert_eq!(kind(&["01/10/2024", "01/10/2024 08:00"]), Kind::Timestamp);
-        assert_eq!(kind(&["NA", "-"]), Kind::Missing);
+        assert_eq!(kind(&["0:12:30", "1 day, 2:00:00"]), Kind::Duration);
+        assert_eq!(kind(&["NA", "-", "--:--", "0000-00-00 00:00:00"]), Kind::Missing);
     }
 
     #[test]
@@ -289,10 +295,10 @@ pub(super) mod tests {
     fn a_column_on_a_day_agrees_with_one_moment_on_it() {
         let day = Day(20_000);
         for text in ["08:05", "24:00", "08:05:30", "01/10/2024 08:05-03:00", "01/10/2024", "9"] {
-            let one = Moment::parse(text, "time").unwrap().on(day);
+            let one = Moment::parse(text, "time").unwrap().on(day, None);
             let expected = one.map(|time| vec![None, Some(time)]).map_err(|e| e.at(Place::Row(1)));
             let times = column(&["", text], "time").unwrap();
-            assert_eq!(times.on(day, &Pace::uninterrupted()), expected, "{text}");
+            assert_eq!(times.on(day, None, &Pace::uninterrupted()), expected, "{text}");
         }
     }
 
@@ -300,6 +306,10 @@ pub(super) mod tests {
     fn a_length_needs_its_seconds() {
         let minutes = |texts| column(texts, "service").unwrap().minutes();
         assert_eq!(minutes(&["00:12:30"]), Ok(vec![12.5]));
+        assert_eq!(minutes(&["0 days 00:12:30"]), Ok(vec![12.5]));
+        assert_eq!(minutes(&["-1 days +23:59:00"]), Ok(vec![-1.0]));
+        assert_eq!(minutes(&["2 days"]), Ok(vec![2880.0]));
+        assert_eq!(minutes(&["25:00:01.5"]), Ok(vec![1500.025]));
         assert_eq!(minutes(&["12,5"]), Ok(vec![12.5]));
         assert!(message(minutes(&["12:30"]).unwrap_err()).contains("hours or minutes"));
         assert!(message(minutes(&["01/10/2024"]).unwrap_err()).ends_with("not a date"));

@@ -7,7 +7,9 @@
 
 mod column;
 mod moment;
+mod notation;
 mod visits;
+mod wall;
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -15,7 +17,9 @@ use std::ops::{Add, Sub};
 
 pub use column::{Arrivals, Ticks, Times};
 pub use moment::{Kind, Moment, is_blank};
-pub use visits::{Dates, VisitTimes};
+pub use notation::Notation;
+pub use visits::{Dates, Form, VisitTimes};
+pub use wall::{STEADY, WallClock};
 
 use crate::calendar::Day;
 use crate::error::{Error, Result, refusal};
@@ -143,6 +147,13 @@ impl Time {
 
     pub fn since_midnight(self) -> Span {
         self - Self::midnight(self.day())
+    }
+
+    /// For a time that was given without its date, and follows `start`. If it is over twelve hours
+    /// before that, it is on the next day. One that is only just before is a mistake, and stays.
+    #[inline]
+    fn past_midnight_if_long_before(self, start: Self) -> Self {
+        if start - self > Span::DAY.times(0.5) { self + Span::DAY } else { self }
     }
 }
 

@@ -5,6 +5,7 @@ use std::fmt;
 use super::{Span, Time};
 use crate::calendar::Day;
 use crate::error::{Error, Result, refusal, shown};
+use crate::text::dates::DateOrder;
 use crate::text::{check_length, dates, numbers, times, trim};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,13 +38,21 @@ pub enum Kind {
 
 /// Whether the text is one of the ways in which spreadsheets, R and databases write a blank.
 pub fn is_blank(text: &str) -> bool {
-    let blanks = ["", "-", "na", "n/a", "#n/a", "nan", "nat", "none", "null"];
-    blanks.iter().any(|blank| trim(text).eq_ignore_ascii_case(blank))
+    const WORDS: [&str; 9] = ["na", "n/a", "#n/a", "<na>", "nan", "nat", "none", "null", "\\N"];
+    let text = trim(text);
+    // A form's empty mask, such as `--:--` or `  /  /`, is blank too.
+    text.bytes().all(|byte| matches!(byte, b'-' | b':' | b'/' | b' '))
+        || WORDS.iter().any(|word| text.eq_ignore_ascii_case(word))
+        || dates::is_all_zeros(text)
 }
 
 impl Moment {
-    /// Reads a date and a time (day first or ISO), either of them alone, or a number.
+    /// Reads a date and a time (day first or ISO), either of them alone, a duration or a number.
     pub fn parse(text: &str, what: &str) -> Result<Self> {
+        Self::parse_in(DateOrder::DayFirst, text, what)
+    }
+
+    pub(super) fn parse_in(order: DateOrder, text: &str, what: &str) -> Result<Self> {
         let text = trim(text);
         check_length(text)?;
         if is_blank(text) {
@@ -57,17 +66,20 @@ impl Moment {
             if !has_date {
                 return Ok(Self::Clock { since_midnight, has_seconds: time.has_seconds });
             }
-            let midnight = Time::midnight(dates::parse(date, what)?);
+            let midnight = Time::midnight(dates::parse_in(order, date, what)?);
             let offset = time.offset.map(|seconds| Span::of(seconds, 0));
             return Ok(Self::Stamp(midnight + since_midnight, offset));
         }
         if let Ok(minutes) = numbers::decimal(text, what) {
             return Ok(Self::Minutes(minutes));
         }
+        if let Some(micros) = times::duration(text) {
+            return Ok(Self::Duration(Span(micros)));
+        }
         let looks_like_a_date =
             date.matches(['/', '-', '.']).count() == 2 || date.contains(char::is_alphabetic);
         if looks_like_a_date && date == text {
-            return dates::parse(text, what).map(Self::Date);
+            return dates::parse_in(order, text, what).map(Self::Date);
         }
         let forms = "08:05, 21/10/2024 08:05 or 2024-10-21 08:05";
         Err(refusal!("the {what} {} is not a time; expected one like {forms}", shown(text)))
@@ -85,19 +97,34 @@ impl Moment {
         }
     }
 
+    /// Minutes for a plain number, and local microseconds for the other kinds. NaN is missing.
+    pub(super) fn value(self) -> f64 {
+        match self {
+            Self::Missing => f64::NAN,
+            Self::Minutes(minutes) => minutes,
+            Self::Duration(span) | Self::Clock { since_midnight: span, .. } => span.micros(),
+            Self::Date(day) => Time::midnight(day).micros(),
+            Self::Stamp(time, _) => time.micros(),
+        }
+    }
+
     /// The offset from UTC, if this is a timestamp with a zone.
     pub(super) fn offset(self) -> Option<Span> {
         if let Self::Stamp(_, offset) = self { offset } else { None }
     }
 
-    /// The instant that a timestamp is, or that a time of day is on `day`.
+    /// The instant that a timestamp is, or that a time of day is on `day`. After a late `latest`,
+    /// an early time of day is on the next day.
     #[inline]
-    pub fn on(self, day: Day) -> Result<Time> {
+    pub fn on(self, day: Day, latest: Option<Time>) -> Result<Time> {
         match self {
             Self::Stamp(time, _) => Ok(time),
             Self::Minutes(_) | Self::Date(_) => Err(not_an_instant(self.kind(), "time", "")),
             Self::Duration(span) if !span.is_within_a_day() => Err(not_within_a_day("time")),
-            _ => Ok(Time::midnight(day) + self.time_of_day("time")?),
+            _ => {
+                let time = Time::midnight(day) + self.time_of_day("time")?;
+                Ok(latest.map_or(time, |latest| time.past_midnight_if_long_before(latest)))
+            }
         }
     }
 

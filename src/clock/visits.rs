@@ -3,11 +3,15 @@
 use std::iter::repeat_n;
 
 use super::moment::{not_an_instant, not_within_a_day};
-use super::{Kind, Span, Time, Times, is_in_calendar, outside_calendar};
+use super::{Kind, Notation, Span, Time, Times, is_in_calendar, outside_calendar};
 use crate::calendar::Day;
 use crate::error::{Error, Place, Result, refusal};
-use crate::memory::collected;
+use crate::memory::{collected, with_capacity};
 use crate::pace::Pace;
+
+/// The dates that programs put on a time that has none: Excel's three, pandas', Unix's and .NET's.
+const STAND_IN_DATES: [(i32, u32, u32); 6] =
+    [(1899, 12, 30), (1899, 12, 31), (1904, 1, 1), (1900, 1, 1), (1970, 1, 1), (1, 1, 1)];
 
 /// The dates of arrivals that are only times of day.
 pub enum Dates {
@@ -17,36 +21,112 @@ pub enum Dates {
     Each(Vec<Day>),
 }
 
+impl Dates {
+    fn of(&self, row: usize) -> Option<Day> {
+        match self {
+            Self::Unknown => None,
+            Self::One(day) => Some(*day),
+            Self::Each(days) => Some(days[row]),
+        }
+    }
+}
+
+/// How a column was written.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
+    Empty,
+    TimesOfDay,
+    Timestamps,
+    ZonedTimestamps,
+}
+
+impl Form {
+    fn of(times: &Times) -> Self {
+        if times.is_all_missing() {
+            Self::Empty
+        } else if times.kind != Kind::Timestamp {
+            Self::TimesOfDay
+        } else if times.offsets.is_none() {
+            Self::Timestamps
+        } else {
+            Self::ZonedTimestamps
+        }
+    }
+
+    fn disagrees_on_zones_with(self, other: Self) -> bool {
+        let both = [self, other];
+        both.contains(&Self::Timestamps) && both.contains(&Self::ZonedTimestamps)
+    }
+}
+
 /// Columns of microseconds since 1970. A call or an end is NaN where there was none.
-#[derive(Debug)]
-pub struct VisitTimes {
+pub struct VisitTimes<'a> {
     pub arrived: Vec<f64>,
     pub called: Vec<f64>,
     pub ended: Vec<f64>,
     /// Each arrival's offset from UTC, if the arrivals have a zone.
-    offsets: Option<Vec<f64>>,
+    pub offsets: Option<Vec<f64>>,
+    /// Those of the arrivals, the calls and the ends.
+    pub forms: [Form; 3],
+    /// Whether the arrivals are on a stand-in date, and no real one was given.
+    pub lacks_dates: bool,
+    /// The arrivals whose timestamp is not on the date that was given for them.
+    pub rows_off_their_date: Vec<usize>,
+    /// The date that the arrivals had before they were given their own.
+    stand_in: Option<Day>,
+    notation: &'a Notation,
 }
 
-impl VisitTimes {
+impl<'a> VisitTimes<'a> {
     /// Starts with the arrivals, none of which may be missing.
-    pub fn new(mut arrivals: Times, dates: &Dates, pace: &Pace) -> Result<Self> {
-        put_on_days(&mut arrivals, pace, |row| match dates {
-            Dates::Unknown => None,
-            Dates::One(day) => Some(*day),
-            Dates::Each(days) => Some(days[row]),
-        })?;
+    pub fn new(
+        mut arrivals: Times,
+        dates: &Dates,
+        notation: &'a Notation,
+        pace: &Pace,
+    ) -> Result<Self> {
+        let rows = arrivals.rows();
+        let only_day = only_day(&arrivals);
+        let is_usual_stand_in = only_day.is_some_and(is_usual_stand_in);
+        // A date that is a day off may be the shift's. One further off shows a stand-in, such as
+        // the today that pandas puts on a time whose format it was not told.
+        let stand_in = only_day.filter(|day| {
+            let is_replaced_by = |date: Day| is_usual_stand_in || date.0.abs_diff(day.0) > 1;
+            (0..rows).filter_map(|row| dates.of(row)).any(is_replaced_by)
+        });
+        if let Some(day) = stand_in {
+            take_off_date(&mut arrivals, day, notation);
+        }
+        let form = Form::of(&arrivals);
+        put_on_days(&mut arrivals, stand_in.is_some(), pace, |row| dates.of(row))?;
         let Times { what, values: arrived, offsets, .. } = arrivals;
         refuse_any(&arrived, |_, time| time.is_nan(), |_| refusal!("the {what} is missing"))?;
-        let called = collected(repeat_n(f64::NAN, arrived.len()))?;
-        let ended = collected(repeat_n(f64::NAN, arrived.len()))?;
-        Ok(Self { arrived, called, ended, offsets })
+
+        let mut rows_off_their_date = Vec::new();
+        if form != Form::TimesOfDay && !matches!(dates, Dates::Unknown) {
+            rows_off_their_date = with_capacity(rows)?;
+            let is_off = |&row: &usize| dates.of(row) != Some(Time(arrived[row]).day());
+            rows_off_their_date.extend((0..rows).filter(is_off));
+        }
+        Ok(Self {
+            arrived,
+            called: collected(repeat_n(f64::NAN, rows))?,
+            ended: collected(repeat_n(f64::NAN, rows))?,
+            offsets,
+            forms: [form, Form::Empty, Form::Empty],
+            lacks_dates: is_usual_stand_in && stand_in.is_none(),
+            rows_off_their_date,
+            stand_in,
+            notation,
+        })
     }
 
     /// Takes a row for each arrival. No call may come before its arrival.
     pub fn set_calls(&mut self, calls: Times, pace: &Pace) -> Result<()> {
-        let called = self.instants_after(&self.arrived, calls, pace)?;
-        check_order("call", &called, "arrival", &self.arrived)?;
+        let (called, form) = self.instants_after(&self.arrived, calls, pace)?;
+        self.check_order("call", &called, form, "arrival", &self.arrived)?;
         self.called = called;
+        self.forms[1] = form;
         Ok(())
     }
 
@@ -55,17 +135,40 @@ impl VisitTimes {
         let starts = pace.map(self.called.iter().zip(&self.arrived), |(&called, &arrived)| {
             Ok(if called.is_nan() { arrived } else { called })
         })?;
-        let ended = self.instants_after(&starts, ends, pace)?;
-        check_order("end", &ended, "call or arrival", &starts)?;
+        let (ended, form) = self.instants_after(&starts, ends, pace)?;
+        self.check_order("end", &ended, form, "call or arrival", &starts)?;
         self.ended = ended;
+        self.forms[2] = form;
         Ok(())
     }
 
     /// Reads the times of what follows `starts`. A time of day takes its date from its start.
-    fn instants_after(&self, starts: &[f64], mut times: Times, pace: &Pace) -> Result<Vec<f64>> {
-        put_on_days(&mut times, pace, |row| Some(Time(starts[row]).day()))?;
-        let Times { kind, values: mut instants, offsets, .. } = times;
-        if kind == Kind::Timestamp {
+    fn instants_after(
+        &self,
+        starts: &[f64],
+        mut times: Times,
+        pace: &Pace,
+    ) -> Result<(Vec<f64>, Form)> {
+        let stand_in = match (only_day(&times), self.stand_in) {
+            _ if self.lacks_dates => None,
+            (Some(day), Some(of_arrivals)) if day.0.abs_diff(of_arrivals.0) <= 1 => {
+                Some(of_arrivals)
+            }
+            (day, _) => day.filter(|&day| is_usual_stand_in(day)),
+        };
+        if let Some(day) = stand_in {
+            take_off_date(&mut times, day, self.notation);
+        }
+        let form = Form::of(&times);
+        // A time on the day after a stand-in is on the day after the arrival.
+        let first_days = if stand_in.is_some() { &self.arrived } else { starts };
+        put_on_days(&mut times, stand_in.is_some(), pace, |row| Some(Time(first_days[row]).day()))?;
+        let Times { values: mut instants, offsets, .. } = times;
+        if form == Form::TimesOfDay {
+            for (instant, &start) in instants.iter_mut().zip(starts) {
+                *instant = Time(*instant).past_midnight_if_long_before(Time(start)).micros();
+            }
+        } else {
             // A wait across a change of the clocks keeps its true length. No zone means UTC.
             for (instant, own_offset) in instants.iter_mut().zip(offsets.unwrap_or_default()) {
                 *instant -= own_offset;
@@ -74,22 +177,67 @@ impl VisitTimes {
             {
                 *instant += arrival_offset;
             }
-        } else {
-            // A visit may run past midnight. A time just before its start is a mistake, though.
-            let day = Span::DAY.micros();
-            for (instant, start) in instants.iter_mut().zip(starts) {
-                if *instant < start - day / 2.0 {
-                    *instant += day;
-                }
-            }
         }
-        Ok(instants)
+        Ok((instants, form))
     }
+
+    /// Refuses an instant that is before its start.
+    fn check_order(
+        &self,
+        what: &str,
+        instants: &[f64],
+        form: Form,
+        start_name: &str,
+        starts: &[f64],
+    ) -> Result<()> {
+        let fault = |row: usize| {
+            let time = Time(instants[row]);
+            let instant = to_the_second(time);
+            let start = to_the_second(Time(starts[row]));
+            let error =
+                refusal!("the {what}, at {instant}, is before the {start_name}, at {start}");
+            let is_zero = form == Form::TimesOfDay && time.since_midnight() == Span::ZERO;
+            if is_zero || is_usual_stand_in(time.day()) && !self.lacks_dates {
+                error.hint(format_args!("if that stands for never, name it in `missing`"))
+            } else if self.forms.iter().any(|&other| form.disagrees_on_zones_with(other)) {
+                error.hint(format_args!("a column with no zone, beside one that has it, is in UTC"))
+            } else {
+                error
+            }
+        };
+        refuse_any(instants, |row, instant| instant < starts[row], fault)
+    }
+}
+
+fn is_usual_stand_in(day: Day) -> bool {
+    STAND_IN_DATES.iter().any(|&(year, month, date)| Day::from_ymd(year, month, date) == Some(day))
+}
+
+/// The day of the earliest timestamp, if all the others are on it or on the next.
+fn only_day(times: &Times) -> Option<Day> {
+    let earliest = times.values.iter().copied().fold(f64::INFINITY, f64::min);
+    let latest = times.values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    if times.kind != Kind::Timestamp || !is_in_calendar(earliest) {
+        return None;
+    }
+    let day = Time(earliest).day();
+    (latest < Time::midnight(Day(day.0 + 2)).micros()).then_some(day)
+}
+
+/// Turns timestamps into the time since the start of that day.
+fn take_off_date(times: &mut Times, day: Day, notation: &Notation) {
+    for value in &mut times.values {
+        *value -= Time::midnight(day).micros();
+    }
+    times.kind = Kind::Duration;
+    times.offsets = None;
+    times.blank_markers(notation);
 }
 
 /// Makes every value an instant: a timestamp stays as it is, and a time of day goes on its day.
 fn put_on_days(
     times: &mut Times,
+    may_pass_midnight: bool,
     pace: &Pace,
     day_of_row: impl Fn(usize) -> Option<Day>,
 ) -> Result<()> {
@@ -107,22 +255,14 @@ fn put_on_days(
             Ok(Time::midnight(day).micros() + since_midnight)
         })?;
         let overruns = |_, micros: f64| !micros.is_nan() && !Span(micros).is_within_a_day();
-        refuse_any(&times.values, overruns, |_| not_within_a_day(what))?;
+        if !may_pass_midnight {
+            refuse_any(&times.values, overruns, |_| not_within_a_day(what))?;
+        }
         times.values = instants;
     }
     pace.advance(times.rows())?;
     let is_outside = |_, micros: f64| !micros.is_nan() && !is_in_calendar(micros);
     refuse_any(&times.values, is_outside, |_| outside_calendar(what))
-}
-
-/// Refuses an instant that is before its start.
-fn check_order(what: &str, instants: &[f64], start_name: &str, starts: &[f64]) -> Result<()> {
-    let fault = |row: usize| {
-        let instant = to_the_second(Time(instants[row]));
-        let start = to_the_second(Time(starts[row]));
-        refusal!("the {what}, at {instant}, is before the {start_name}, at {start}")
-    };
-    refuse_any(instants, |row, instant| instant < starts[row], fault)
 }
 
 /// Writes a time as in `21/10/2024 08:05:00`.
@@ -161,15 +301,24 @@ fn with_commas(count: usize) -> String {
 mod tests {
     use super::super::column::tests::{column, message};
     use super::*;
+    use crate::text::dates::DateOrder;
 
     const DAY: Day = Day(19_997); // 01/10/2024
 
-    fn log(dates: &Dates, arrived: &[&str], called: &[&str], ended: &[&str]) -> Result<VisitTimes> {
+    #[derive(Debug)]
+    struct Log {
+        arrived: Vec<f64>,
+        called: Vec<f64>,
+        ended: Vec<f64>,
+    }
+
+    fn log(dates: &Dates, arrived: &[&str], called: &[&str], ended: &[&str]) -> Result<Log> {
         let pace = Pace::uninterrupted();
-        let mut times = VisitTimes::new(column(arrived, "arrival time")?, dates, &pace)?;
+        let notation = Notation::new(DateOrder::DayFirst);
+        let mut times = VisitTimes::new(column(arrived, "arrival time")?, dates, &notation, &pace)?;
         times.set_calls(column(called, "call time")?, &pace)?;
         times.set_ends(column(ended, "end time")?, &pace)?;
-        Ok(times)
+        Ok(Log { arrived: times.arrived, called: times.called, ended: times.ended })
     }
 
     fn written(instants: &[f64]) -> Vec<String> {

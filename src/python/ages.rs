@@ -6,6 +6,7 @@ use pyo3::prelude::*;
 use super::cell::Cell;
 use super::column::{Column, check_lengths};
 use super::long_call::long_call;
+use super::notation::PyNotation;
 use crate::calendar::{Day, completed_years};
 use crate::clinic_queue::Ages;
 use crate::clock::Time;
@@ -23,8 +24,17 @@ const UNKNOWN: Age = (UNKNOWN_AGE, 0);
 
 /// Return ages, which may have a fraction of a year, in completed years and in days.
 #[pyfunction]
-fn read_ages<'py>(py: Python<'py>, column: Column) -> PyResult<AgeColumns<'py>> {
-    Ok(into_columns(py, &column.read(age)?)?)
+#[pyo3(signature = (column, notation = None))]
+fn read_ages<'py>(
+    py: Python<'py>,
+    column: Column,
+    notation: Option<&PyNotation>,
+) -> PyResult<AgeColumns<'py>> {
+    let ages = column.read(|cell| match notation {
+        Some(notation) if notation.is_blank_cell(cell) => Ok(UNKNOWN),
+        _ => age(cell),
+    })?;
+    Ok(into_columns(py, &ages)?)
 }
 
 /// Return each person's age on the day of their arrival, in completed years and in days.
@@ -33,8 +43,9 @@ fn read_births<'py>(
     py: Python<'py>,
     column: Column,
     arrived: PyReadonlyArray1<f64>,
+    notation: &PyNotation,
 ) -> PyResult<AgeColumns<'py>> {
-    let births = column.read(optional_birth)?;
+    let births = column.read(|cell| optional_birth(cell, notation))?;
     let arrived = arrived.as_slice()?;
     check_lengths(&[("arrived", arrived.len()), ("born", births.len())])?;
     let ages = long_call(py, |pace| {
@@ -51,8 +62,12 @@ fn age(cell: Cell) -> Result<Age> {
     Ok((completed_years(years)?, (years * DAYS_IN_A_YEAR) as u16))
 }
 
-fn optional_birth(cell: Cell) -> Result<Option<Day>> {
-    if cell.is_blank() { Ok(None) } else { cell.birth().map(Some) }
+fn optional_birth(cell: Cell, notation: &PyNotation) -> Result<Option<Day>> {
+    if notation.is_blank_cell(cell) {
+        Ok(None)
+    } else {
+        notation.date(cell, "birth date").map(Some)
+    }
 }
 
 fn age_on_arrival(born: Option<Day>, arrived: f64) -> Result<Age> {

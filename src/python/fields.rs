@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::cell::Cell;
 use crate::calendar::{Day, completed_years};
+use crate::clinic_queue::Desk;
 use crate::clock::checked_minutes;
 use crate::error::{Error, Result, refusal};
 use crate::lifeboat::fields;
@@ -53,6 +54,20 @@ impl Cell<'_> {
         match self {
             Self::Text(text) if trim(text).is_empty() => Ok(None),
             _ => self.optional_name(),
+        }
+    }
+
+    /// The desk that someone is called to. A blank is none.
+    pub fn desk(self) -> Result<Option<Desk>> {
+        match self {
+            _ if self.is_blank() => Ok(None),
+            Self::Integer(number) => Ok(Some(Desk::Number(number))),
+            // pandas makes floats of whole numbers that have a gap among them.
+            Self::Float(number) if number == number as i64 as f64 => {
+                Ok(Some(Desk::Number(number as i64)))
+            }
+            Self::Text(_) => Ok(Some(Desk::Name(self.label("desk")?))),
+            _ => Err(self.wrong_type("desk", "a whole number or a name")),
         }
     }
 

@@ -10,7 +10,7 @@ use super::cell::{Cell, with_cell};
 use super::column::Column;
 use super::long_call::let_python_run_at;
 use crate::clinic_queue::Flags;
-use crate::clinic_queue::flags::{MAX_FLAGS, SEPARATORS};
+use crate::clinic_queue::flags::{MAX_FLAGS, SOME_FLAG_OF, names_in, spellings};
 use crate::clock::is_blank;
 use crate::error::{Error, Result, refusal};
 use crate::text::{label, trim};
@@ -51,7 +51,7 @@ fn in_cell(cell: Cell, look_up: &impl Fn(&str) -> Result<Flags>) -> Result<Flags
         Cell::Missing => Ok(0),
         Cell::Text(text) => {
             let mut flags = 0;
-            for name in without_zero_fraction(text).split(SEPARATORS) {
+            for name in names_in(without_zero_fraction(text)) {
                 if !is_blank(name) {
                     flags |= look_up(label(name, "flag")?)?;
                 }
@@ -122,7 +122,15 @@ fn read_flags<'py>(
     Ok((names, flags.into_pyarray(py)))
 }
 
+/// Return every spelling of a flag, folded.
+#[pyfunction]
+fn flag_spellings(flag: &str) -> Vec<String> {
+    spellings(flag)
+}
+
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("SOME_FLAG_OF", SOME_FLAG_OF)?;
+    module.add_function(wrap_pyfunction!(flag_spellings, module)?)?;
     module.add_function(wrap_pyfunction!(read_answers, module)?)?;
     module.add_function(wrap_pyfunction!(read_flags, module)?)
 }

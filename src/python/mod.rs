@@ -12,6 +12,7 @@ mod flags;
 mod lifeboat;
 mod long_call;
 mod moment;
+mod notation;
 mod pickle;
 mod policy;
 mod record;
@@ -42,6 +43,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<policy::PyGroup>()?;
     module.add_class::<policy::PyPolicy>()?;
     module.add_class::<roster::PyRoster>()?;
+    module.add_class::<notation::PyNotation>()?;
     ages::register(module)?;
     column::register(module)?;
     flags::register(module)?;

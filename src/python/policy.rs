@@ -214,8 +214,10 @@ impl PyPolicy {
         self.0.thresholds()
     }
 
-    fn _knows(&self, flag: &str) -> bool {
-        self.0.find_flag(flag).is_some()
+    /// Return the parts of a flag's name that it does not know, folded.
+    fn _unknown_parts(&self, name: &str) -> Vec<String> {
+        let (_, unknown) = self.0.flags_in(name);
+        unknown
     }
 
     fn __eq__(&self, other: &Self) -> bool {

@@ -26,15 +26,8 @@ fn folded(word: &str) -> String {
     crate::text::folded(word)
 }
 
-/// Return whether the text is one of the ways in which spreadsheets write a blank.
-#[pyfunction]
-fn is_blank(text: &Bound<'_, PyString>) -> bool {
-    crate::clock::is_blank(&text.to_string_lossy())
-}
-
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(decode, module)?)?;
     module.add_function(wrap_pyfunction!(decode_lossy, module)?)?;
-    module.add_function(wrap_pyfunction!(is_blank, module)?)?;
     module.add_function(wrap_pyfunction!(folded, module)?)
 }

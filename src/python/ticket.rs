@@ -13,7 +13,7 @@ use super::record::record_methods;
 use crate::clinic_queue::{GroupName, MAX_TICKETS, Ticket};
 use crate::error::refusal;
 
-/// A patient's place in a queue, as it was on joining. Immutable, and equal by value.
+/// A patient's place in a queue, as it was when given out. Immutable, and equal by value.
 #[pyclass(frozen, immutable_type, module = "suavez", name = "Ticket")]
 pub struct PyTicket(
     pub Ticket,
@@ -25,10 +25,10 @@ pub struct PyTicket(
 
 /// Makes an int. `PyInt::new` would panic when memory runs out, and this gives an error.
 #[inline]
-fn integer(py: Python<'_>, value: u32) -> PyResult<Py<PyInt>> {
+pub fn integer(py: Python<'_>, value: i64) -> PyResult<Py<PyInt>> {
     // SAFETY: the call returns a new reference to an int, or null with an exception set.
     unsafe {
-        let made = Bound::from_owned_ptr_or_err(py, ffi::PyLong_FromUnsignedLong(value.into()))?;
+        let made = Bound::from_owned_ptr_or_err(py, ffi::PyLong_FromLongLong(value))?;
         Ok(made.cast_into_unchecked().unbind())
     }
 }
@@ -36,7 +36,7 @@ fn integer(py: Python<'_>, value: u32) -> PyResult<Py<PyInt>> {
 impl PyTicket {
     #[inline]
     fn wrap(py: Python<'_>, ticket: Ticket) -> PyResult<Self> {
-        let ahead = integer(py, ticket.ahead)?;
+        let ahead = integer(py, ticket.ahead.into())?;
         Ok(Self(ticket, ahead))
     }
 }

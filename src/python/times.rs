@@ -5,13 +5,16 @@ use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
+use pyo3::types::PyDict;
 
 use super::array::Elements;
 use super::cell::Cell;
 use super::column::{Column, check_lengths};
 use super::long_call::long_call;
 use super::moment::{self, NOT_A_TIME};
-use crate::clock::{Dates, Kind, Ticks, Times, VisitTimes};
+use super::notation::PyNotation;
+use crate::clock::{Dates, Form, Kind, Moment, Ticks, Times, VisitTimes};
+use crate::error::Result;
 use crate::memory::collected;
 
 type Floats<'py> = Bound<'py, PyArray1<f64>>;
@@ -39,14 +42,37 @@ struct TickArray<'py> {
     per_minute: f64,
 }
 
-impl TimeColumn<'_> {
+impl<'py> TimeColumn<'py> {
     /// `what` names one value in a message, as "arrival time" does.
     pub fn read<'a>(&self, what: &'a str) -> PyResult<Times<'a>> {
-        self.read_as(&format!("the column of {what}s"), what)
+        self.read_as(&column_of(what), what)
     }
 
     /// The same, where a message calls the whole column `name`.
     pub fn read_as<'a>(&self, name: &str, what: &'a str) -> PyResult<Times<'a>> {
+        let from_cell = |cell: Cell| moment::from_cell(cell, what);
+        self.read_with(name, what, from_cell, |value| moment::from_object(value, what))
+    }
+
+    /// The same, for a column of a log.
+    fn read_in<'a>(&self, notation: &PyNotation, what: &'a str) -> PyResult<Times<'a>> {
+        let mut times = self.read_with(
+            &column_of(what),
+            what,
+            |cell| notation.moment(cell, what),
+            |value| notation.moment_of_object(value, what),
+        )?;
+        times.blank_markers(&notation.0);
+        Ok(times)
+    }
+
+    fn read_with<'a>(
+        &self,
+        name: &str,
+        what: &'a str,
+        from_cell: impl Fn(Cell) -> Result<Moment> + Sync,
+        from_object: impl Fn(&Bound<'py, PyAny>) -> PyResult<Result<Moment>>,
+    ) -> PyResult<Times<'a>> {
         match self {
             Self::Array(array) => array.read(what),
             Self::Cells(column) if column.is_array_of_numbers() => {
@@ -57,14 +83,15 @@ impl TimeColumn<'_> {
                 Ok(Times::new(Kind::Number, numbers, what))
             }
             Self::Cells(column) => {
-                let moments = column.read_either(
-                    |cell| moment::from_cell(cell, what),
-                    |value| moment::from_object(value, what),
-                )?;
+                let moments = column.read_either(from_cell, from_object)?;
                 long_call(column.py(), |pace| Times::from_moments(&moments, what, name, pace))
             }
         }
     }
+}
+
+fn column_of(what: &str) -> String {
+    format!("the column of {what}s")
 }
 
 impl TimeArray<'_> {
@@ -101,47 +128,71 @@ enum DateColumn<'py> {
     One(NaiveDate),
 }
 
-/// Return a log's arrivals, calls and ends, in microseconds since 1970. NaN is missing.
+/// Return the fields of a `suavez._visits.log_times.LogTimes`, by name.
 #[pyfunction]
-#[pyo3(signature = (arrived, *, date, called, ended))]
+#[pyo3(signature = (arrived, *, date, called, ended, notation))]
 fn read_visit_times<'py>(
     py: Python<'py>,
     arrived: TimeColumn,
     date: Option<DateColumn>,
     called: Option<TimeColumn>,
     ended: Option<TimeColumn>,
-) -> PyResult<(Floats<'py>, Floats<'py>, Floats<'py>)> {
-    let arrivals = arrived.read("arrival time")?;
+    notation: &PyNotation,
+) -> PyResult<Bound<'py, PyDict>> {
+    let arrivals = arrived.read_in(notation, "arrival time")?;
     let rows = arrivals.rows();
     let check_length = |name: &str, length| check_lengths(&[("arrived", rows), (name, length)]);
     let dates = match date {
         None => Dates::Unknown,
         Some(DateColumn::One(date)) => Dates::One(date.into()),
         Some(DateColumn::Each(column)) => {
-            let days = column.read(|cell| cell.date("date"))?;
+            let days = column.read(|cell| notation.date(cell, "date"))?;
             check_length("date", days.len())?;
             Dates::Each(days)
         }
     };
-    let mut times = long_call(py, |pace| VisitTimes::new(arrivals, &dates, pace))?;
+    let mut times = long_call(py, |pace| VisitTimes::new(arrivals, &dates, &notation.0, pace))?;
     if let Some(called) = called {
-        let calls = called.read("call time")?;
+        let calls = called.read_in(notation, "call time")?;
         check_length("the calls", calls.rows())?;
         long_call(py, |pace| times.set_calls(calls, pace))?;
     }
     if let Some(ended) = ended {
-        let ends = ended.read("end time")?;
+        let ends = ended.read_in(notation, "end time")?;
         check_length("the ends", ends.rows())?;
         long_call(py, |pace| times.set_ends(ends, pace))?;
     }
-    let VisitTimes { arrived, called, ended, .. } = times;
-    Ok((arrived.into_pyarray(py), called.into_pyarray(py), ended.into_pyarray(py)))
+    let forms = times.forms.map(|form| match form {
+        Form::Empty => "empty",
+        Form::TimesOfDay => "times of day",
+        Form::Timestamps => "timestamps",
+        Form::ZonedTimestamps => "zoned timestamps",
+    });
+    let fields = PyDict::new(py);
+    fields.set_item("arrived", times.arrived.into_pyarray(py))?;
+    fields.set_item("called", times.called.into_pyarray(py))?;
+    fields.set_item("ended", times.ended.into_pyarray(py))?;
+    fields.set_item("offsets", times.offsets.map(|offsets| offsets.into_pyarray(py)))?;
+    fields.set_item("forms", forms)?;
+    fields.set_item("lacks_dates", times.lacks_dates)?;
+    fields.set_item("rows_off_their_date", times.rows_off_their_date.into_pyarray(py))?;
+    Ok(fields)
 }
 
 /// Return lengths of time in minutes. NaN is missing. `what` names one value in a message.
 #[pyfunction]
-fn read_minutes<'py>(py: Python<'py>, column: TimeColumn, what: &str) -> PyResult<Floats<'py>> {
-    Ok(column.read(what)?.minutes()?.into_pyarray(py))
+#[pyo3(signature = (column, what, notation = None))]
+fn read_minutes<'py>(
+    py: Python<'py>,
+    column: TimeColumn,
+    what: &str,
+    notation: Option<&PyNotation>,
+) -> PyResult<Floats<'py>> {
+    let times = match notation {
+        Some(notation) => column.read_in(notation, what)?,
+        None => column.read(what)?,
+    };
+    Ok(times.minutes()?.into_pyarray(py))
 }
 
 /// Return a time of day in minutes since midnight.

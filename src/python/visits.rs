@@ -27,6 +27,7 @@ struct People<'py> {
     days: In<'py, u16>,
     flags: In<'py, Flags>,
     flag_names: Vec<String>,
+    clock_shifts: Option<In<'py, f64>>,
 }
 
 impl People<'_> {
@@ -34,6 +35,10 @@ impl People<'_> {
         Ok(Log {
             rows: self.rows.as_slice()?,
             arrivals: self.arrived.as_slice()?,
+            clock_shifts: match &self.clock_shifts {
+                Some(shifts) => shifts.as_slice()?,
+                None => &[],
+            },
             years: self.years.as_slice()?,
             days: self.days.as_slice()?,
             flags: self.flags.as_slice()?,

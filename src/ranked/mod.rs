@@ -4,7 +4,7 @@ mod tree;
 
 use crate::error::Result;
 use crate::memory::{TryClone, check_available, copied, with_capacity};
-use tree::Tree;
+pub use tree::Tree;
 
 /// Records put in order by one call of `catch_up`.
 const BATCH: usize = 1 << 19;

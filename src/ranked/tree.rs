@@ -1,4 +1,4 @@
-//! A B-tree that counts, so that adding an entry and finding one by rank are both O(log n).
+//! A B-tree that counts, so that adding an entry, removing one and finding one by rank are O(log n).
 
 use std::{iter, mem};
 
@@ -59,6 +59,26 @@ impl Tree {
             }
         }
         Ok(())
+    }
+
+    /// Returns whether the entry was there. Nodes are never merged, so a leaf may be left empty.
+    pub fn remove(&mut self, entry: Entry) -> bool {
+        match self {
+            Self::Leaf(entries) => {
+                let Ok(index) = entries.binary_search(&entry) else { return false };
+                entries.remove(index);
+            }
+            Self::Branch(children) => {
+                let index = child_for(children, entry);
+                if !children[index].tree.remove(entry) {
+                    return false;
+                }
+                for later in &mut children[index + 1..] {
+                    later.before -= 1;
+                }
+            }
+        }
+        true
     }
 
     fn is_full(&self) -> bool {
@@ -178,6 +198,11 @@ mod tests {
                 tree.insert(entry).unwrap();
                 list.push(entry);
                 list.sort_unstable();
+                while !list.is_empty() && random.u8(..3) == 0 {
+                    let removed = list.remove(random.usize(..list.len()));
+                    assert!(tree.remove(removed));
+                    assert!(!tree.remove(removed));
+                }
                 let from = random.usize(..=list.len());
                 assert!(tree.onward_from(from).eq(&list[from..]));
                 if row % 100 == 0 {

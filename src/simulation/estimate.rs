@@ -144,7 +144,7 @@ fn trials(log: &Scenario, recorded: Recorded, pace: &Pace) -> Result<Vec<Trial>>
         pace.advance(waiting.len())?;
         waiting.retain(|&other| until[other] > now);
         let line = Line {
-            now,
+            now: log.shown_arrival(row),
             precedences: collected(waiting.iter().map(|&other| log.precedence(other)))?,
             position: waiting.len() - 1,
             cycle: log.policy.cycle(),

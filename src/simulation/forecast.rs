@@ -8,7 +8,7 @@ use super::desks::Desks;
 use super::engine::{Clinic, Crowd, Event};
 use super::{Roster, Scenario};
 use crate::clinic_queue::{Cycle, Precedence};
-use crate::clock::{Span, Time};
+use crate::clock::{STEADY, Span, Time};
 use crate::error::{Result, refusal};
 use crate::pace::Pace;
 
@@ -36,7 +36,8 @@ impl<'a> Forecaster<'a> {
         if history.size() == 0 {
             return Err(refusal!("the history has no visits to draw from"));
         }
-        let mut midnights = pace.map(&history.arrivals, |time| Ok(Time::midnight(time.day())))?;
+        let mut midnights = pace
+            .map(0..history.size(), |row| Ok(Time::midnight(history.shown_arrival(row).day())))?;
         midnights.dedup();
         let mut total = 0.0;
         let service_ends = pace.map(0..history.size(), |row| {
@@ -70,7 +71,7 @@ impl<'a> Forecaster<'a> {
     fn draw_people(&'a self, line: &'a Line, random: &mut Rng, pace: &Pace) -> Result<People<'a>> {
         let history = self.history;
         let day = self.midnights[random.usize(..self.midnights.len())];
-        let start = day + line.now.since_midnight();
+        let start = history.clock.reaches(day + line.now.since_midnight());
         let arrived_by = |time: Time| history.arrivals.partition_point(|&arrival| arrival <= time);
         let newcomers = arrived_by(start)..arrived_by(start + Span::DAY);
         let stand_ins = pace.map(&line.precedences, |_| Ok(random.usize(..history.size())))?;
@@ -96,7 +97,7 @@ impl<'a> Forecaster<'a> {
             policy: self.history.policy,
             cycle,
             desks: Desks::busy_until(service_ends)?,
-            shift_changes: roster.changes_from(now),
+            shift_changes: roster.changes_from(now, &STEADY),
         };
         let mut wait = f64::INFINITY;
         clinic.run(people, pace, |row, time, event| {

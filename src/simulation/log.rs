@@ -25,8 +25,10 @@ impl Outcome {
 pub struct Log<'a> {
     /// Each person's row in the user's table, which is the one that an error names.
     pub rows: &'a [u32],
-    /// Microseconds since 1970.
+    /// Microseconds since 1970, in steady time.
     pub arrivals: &'a [f64],
+    /// What the wall clock adds to each arrival. It is empty if the clocks never changed.
+    pub clock_shifts: &'a [f64],
     /// The age in completed years, or [`UNKNOWN_AGE`].
     pub years: &'a [u8],
     /// The same age in days.
@@ -47,7 +49,7 @@ impl Log<'_> {
         // The log and the policy each number the flags in their own way.
         let mut policy_flag_of_bit = [0; MAX_FLAGS];
         for (flag, name) in policy_flag_of_bit.iter_mut().zip(self.flag_names) {
-            *flag = policy.find_flag(name).unwrap_or(0);
+            (*flag, _) = policy.flags_in(name);
         }
         let groups = pace.map_rows(0..people, |person| {
             let mut flags = 0;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::plan::{Plan, Shift};
 use crate::calendar::{Day, Weekday};
-use crate::clock::{Span, Time};
+use crate::clock::{STEADY, Span, Time, WallClock};
 use crate::error::{Result, refusal};
 
 /// A plan for each day. A date's own beats its weekday's, and a day that has neither is closed.
@@ -108,7 +108,7 @@ impl Roster {
 
     /// How long it is from `time` until a desk is open, or a day if it is longer than that.
     pub(super) fn until_open(&self, time: Time) -> Span {
-        let mut changes = self.changes_from(time);
+        let mut changes = self.changes_from(time, &STEADY);
         while let Some(change) = changes.next_by(time + Span::DAY) {
             if change.desks > 0 {
                 return change.at.max(time) - time;
@@ -117,17 +117,20 @@ impl Roster {
         Span::DAY
     }
 
-    /// The changes of shift, from the start of the shift that is under way at `time`.
-    pub(super) fn changes_from(&self, time: Time) -> ShiftChanges<'_> {
-        let day = time.day();
+    /// The changes of shift, from the start of the shift that is under way at `time`. That and
+    /// their own times are steady ones.
+    pub(super) fn changes_from<'a>(&'a self, time: Time, clock: &'a WallClock) -> ShiftChanges<'a> {
+        let shown = clock.shows(time);
+        let day = shown.day();
         let shifts = self.shifts(day);
-        let next_shift = self.plan(day).map_or(0, |plan| plan.shift_at(time.since_midnight()));
+        let next_shift = self.plan(day).map_or(0, |plan| plan.shift_at(shown.since_midnight()));
         ShiftChanges {
             later_days: if self.is_constant() { None } else { Some(self) },
+            clock,
             day,
             shifts,
             next_shift,
-            next_at: Time::midnight(day) + shifts[next_shift].start,
+            next_at: clock.reaches(Time::midnight(day) + shifts[next_shift].start),
         }
     }
 }
@@ -144,6 +147,7 @@ pub(super) struct ShiftChange {
 pub(super) struct ShiftChanges<'a> {
     /// None if nothing changes after `day`.
     later_days: Option<&'a Roster>,
+    clock: &'a WallClock,
     /// The day that the next change is in.
     day: Day,
     /// That day's shifts.
@@ -153,8 +157,14 @@ pub(super) struct ShiftChanges<'a> {
 }
 
 impl ShiftChanges<'_> {
-    pub const NONE: Self =
-        Self { later_days: None, day: Day(0), shifts: &[], next_shift: 0, next_at: Time::NEVER };
+    pub const NONE: Self = Self {
+        later_days: None,
+        clock: &STEADY,
+        day: Day(0),
+        shifts: &[],
+        next_shift: 0,
+        next_at: Time::NEVER,
+    };
 
     /// Takes the next change if it comes by `time`.
     #[inline]
@@ -167,7 +177,7 @@ impl ShiftChanges<'_> {
         if let Some(roster) = self.later_days
             && self.next_at + Span::DAY < next_arrival
         {
-            *self = roster.changes_from(next_arrival);
+            *self = roster.changes_from(next_arrival, self.clock);
         }
     }
 
@@ -179,7 +189,7 @@ impl ShiftChanges<'_> {
         if self.next_shift == self.shifts.len() {
             self.day = Day(self.day.0 + 1);
             if desks == 0 {
-                closed_until = Some(Time::midnight(self.day));
+                closed_until = Some(self.clock.reaches(Time::midnight(self.day)));
             }
             let Some(roster) = self.later_days else {
                 self.next_at = Time::NEVER;
@@ -188,7 +198,8 @@ impl ShiftChanges<'_> {
             self.shifts = roster.shifts(self.day);
             self.next_shift = 0;
         }
-        self.next_at = Time::midnight(self.day) + self.shifts[self.next_shift].start;
+        let start = Time::midnight(self.day) + self.shifts[self.next_shift].start;
+        self.next_at = self.clock.reaches(start);
         ShiftChange { at, desks, closed_until }
     }
 }

@@ -9,7 +9,7 @@ use super::log::{Log, damaged};
 use super::roster::Roster;
 use crate::calendar::Day;
 use crate::clinic_queue::{Policy, Precedence};
-use crate::clock::{Span, Time};
+use crate::clock::{Span, Time, WallClock};
 use crate::error::Result;
 use crate::memory::with_capacity;
 use crate::pace::Pace;
@@ -20,6 +20,7 @@ pub struct Scenario<'a> {
     pub(super) groups: Vec<u8>,
     precedences: Vec<Precedence>,
     pub(super) arrivals: Vec<Time>,
+    pub(super) clock: WallClock,
     pub(super) services: Vec<Span>,
     /// How long people wait before they leave. It has a value for each person, or one value for
     /// all, or no value if nobody ever leaves.
@@ -55,29 +56,37 @@ impl<'a> Scenario<'a> {
         if !is_sound {
             return Err(damaged());
         }
-        Ok(Self { policy, groups, precedences, arrivals, services, patience, pause })
+        let clock = WallClock::seen_at(&arrivals, log.clock_shifts)?;
+        Ok(Self { policy, groups, precedences, arrivals, clock, services, patience, pause })
     }
 
-    /// The same scenario with only the people whose arrival is wanted.
+    /// The same scenario with only the people whose [`Self::shown_arrival`] is wanted.
     pub(super) fn only(&self, is_wanted: impl Fn(Time) -> bool, pace: &Pace) -> Result<Self> {
         let mut rows = with_capacity(self.size())?;
-        rows.extend((0..self.size()).filter(|&row| is_wanted(self.arrivals[row])));
+        rows.extend((0..self.size()).filter(|&row| is_wanted(self.shown_arrival(row))));
         Ok(Self {
             policy: self.policy,
             groups: pace.map(&rows, |&row| Ok(self.groups[row]))?,
             precedences: pace.map(&rows, |&row| Ok(self.precedences[row]))?,
             arrivals: pace.map(&rows, |&row| Ok(self.arrivals[row]))?,
+            clock: self.clock.clone(),
             services: pace.map(&rows, |&row| Ok(self.services[row]))?,
             patience: pace.map(&rows, |&row| Ok(self.patience(row)))?,
             pause: self.pause,
         })
     }
 
+    /// An arrival as the wall clock shows it, which decides its day and hour.
+    #[inline]
+    pub(super) fn shown_arrival(&self, row: usize) -> Time {
+        self.clock.shows(self.arrivals[row])
+    }
+
     /// The days on which someone came, in order.
     pub(super) fn days(&self) -> impl Iterator<Item = Day> {
         let first_day_from = |start: Time| {
-            let row = self.arrivals.partition_point(|&arrival| arrival < start);
-            self.arrivals.get(row).map(|arrival| arrival.day())
+            let row = self.arrivals.partition_point(|&arrival| self.clock.shows(arrival) < start);
+            self.arrivals.get(row).map(|&arrival| self.clock.shows(arrival).day())
         };
         let first = first_day_from(Time::ALWAYS);
         successors(first, move |&day| first_day_from(Time::midnight(day) + Span::DAY))
@@ -109,7 +118,7 @@ impl<'a> Scenario<'a> {
             policy: self.policy,
             cycle: self.policy.cycle(),
             desks: Desks::default(),
-            shift_changes: roster.changes_from(first_arrival),
+            shift_changes: roster.changes_from(first_arrival, &self.clock),
         };
         clinic.run(self, pace, listen)
     }

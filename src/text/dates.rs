@@ -1,4 +1,4 @@
-//! Dates as people type them: day first, ISO, or with the month's name.
+//! Dates as people type them: in figures, ISO, or with the month's name.
 
 use super::numbers::plain_digits;
 use super::{folded, is_padding, times, trim};
@@ -18,11 +18,26 @@ struct Parts<'a> {
     last: &'a str,
 }
 
+/// What comes first in a date of figures that ends with its year.
+#[derive(Clone, Copy, PartialEq)]
+pub enum DateOrder {
+    DayFirst,
+    MonthFirst,
+}
+
 /// Reads a date, with or without a time after it. `what` names it in a message.
 pub fn parse(text: &str, what: &str) -> Result<Day> {
+    parse_in(DateOrder::DayFirst, text, what)
+}
+
+pub fn parse_in(order: DateOrder, text: &str, what: &str) -> Result<Day> {
     let text = trim(text);
     let fault = |fault: &str| refusal!("the {what} {} {fault}", shown(text));
-    let malformed = || fault("is not a date; expected dd/mm/yyyy or yyyy-mm-dd");
+    let (form, first_part) = match order {
+        DateOrder::DayFirst => ("dd/mm/yyyy", "day first"),
+        DateOrder::MonthFirst => ("mm/dd/yyyy", "month first"),
+    };
+    let malformed = || fault(&format!("is not a date; expected {form} or yyyy-mm-dd"));
 
     let (date, time) = split(text);
     if date.len() < text.len() && times::parse(time).is_none() {
@@ -31,9 +46,9 @@ pub fn parse(text: &str, what: &str) -> Result<Day> {
     if date.len() == "yyyymmdd".len()
         && let Some(digits) = plain_digits(date.as_bytes())
     {
-        return without_separators(digits).map_err(fault);
+        return without_separators(digits, order).map_err(fault);
     }
-    let parts = in_figures(date).or_else(|| with_month_name(date).map(|(parts, _)| parts));
+    let parts = in_figures(date, order).or_else(|| with_month_name(date).map(|(parts, _)| parts));
     let Parts { first, month, last } = parts.ok_or_else(malformed)?;
     let is_year_first = first.len() == 4;
     let (year_text, day_text) = if is_year_first { (first, last) } else { (last, first) };
@@ -43,7 +58,7 @@ pub fn parse(text: &str, what: &str) -> Result<Day> {
         return Err(fault("needs a year of four digits, as in 21/10/2011"));
     }
     if !(1..=12).contains(&month) {
-        let order = if is_year_first { "year, month, day" } else { "day first" };
+        let order = if is_year_first { "year, month, day" } else { first_part };
         return Err(fault(&format!(
             "does not exist: there is no month {month}, and dates are {order}"
         )));
@@ -73,15 +88,18 @@ fn existing(year: u64, month: u64, day: u64) -> Option<Day> {
     Day::from_ymd(year as i32, month as u32, day as u32).filter(|&day| day >= Day::FIRST)
 }
 
-/// Reads eight digits as `yyyymmdd` or as `ddmmyyyy`. The error says what is wrong with them.
-fn without_separators(digits: u64) -> std::result::Result<Day, &'static str> {
-    /// Digits that are a date both ways end in `mmdd`, so their day-first year is at most this.
+/// Reads eight digits with the year first or last. The error says what is wrong with them.
+fn without_separators(digits: u64, order: DateOrder) -> std::result::Result<Day, &'static str> {
+    /// Digits that are a date both ways end in `mmdd`, so their year, if it is last, is at most this.
     const LAST_DOUBLE_YEAR: u64 = 1231;
     let front = digits / 10_000;
     let back = digits % 10_000;
     let year_first = existing(front, back / 100, back % 100);
-    let day_first = existing(back, front % 100, front / 100);
-    match (year_first, day_first) {
+    let year_last = match order {
+        DateOrder::DayFirst => existing(back, front % 100, front / 100),
+        DateOrder::MonthFirst => existing(back, front / 100, front % 100),
+    };
+    match (year_first, year_last) {
         (Some(day), None) | (None, Some(day)) => Ok(day),
         (Some(day), Some(other)) if day == other => Ok(day),
         // Nobody of the other year could still be alive then.
@@ -92,13 +110,23 @@ fn without_separators(digits: u64) -> std::result::Result<Day, &'static str> {
 }
 
 /// The parts of a date such as `21/10/2011` or `2011-10-21`.
-fn in_figures(date: &str) -> Option<Parts<'_>> {
+fn in_figures(date: &str, order: DateOrder) -> Option<Parts<'_>> {
     let separator = date.chars().find(|c| matches!(c, '-' | '.' | '/'))?;
     let mut parts = date.splitn(3, separator);
-    let first = parts.next()?;
-    let month = one_or_two_digits(parts.next()?)?;
+    let mut first = parts.next()?;
+    let mut month = parts.next()?;
     let last = parts.next()?;
-    Some(Parts { first, month, last })
+    if order == DateOrder::MonthFirst && first.len() != "yyyy".len() {
+        (first, month) = (month, first);
+    }
+    Some(Parts { first, month: one_or_two_digits(month)?, last })
+}
+
+/// Whether the text is the date of zeros that MySQL and others write for none, with any time.
+pub fn is_all_zeros(text: &str) -> bool {
+    ["0000-00-00", "00/00/0000", "0000/00/00", "00-00-0000", "00.00.0000"]
+        .iter()
+        .any(|zeros| text.starts_with(zeros))
 }
 
 /// The date that `text` starts with, such as `13-FEB-1980` or `1º de maio de 1980`, and its length.

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from suavez._core import Notation, folded
 from suavez._tables.columns import dtype_kind
 from suavez._tables.frames import NO_LABEL, Labels, with_gaps
 from suavez._tables.libraries import Texts, unwrap
@@ -89,6 +90,43 @@ def sorted_labels(codes: NDArray[Any], names: Sequence[str | None], order: Seque
     places = {name: place for place, name in enumerate(in_order)}
     new_codes = [NO_LABEL if name is None else places[name] for name in [*names, None]]
     return Labels(np.array(new_codes, np.int32)[codes.astype(np.intp)], in_order)
+
+
+def says(column: Any, word: str) -> NDArray[np.bool_]:
+    """Return which rows hold that word, whatever its case and padding."""
+    if not isinstance(column, Labels):
+        return np.zeros(len(column), bool)
+    codes = [code for code, name in enumerate(column.names) if folded(name) == word]
+    return np.isin(column.codes, codes)
+
+
+def blanks(column: Any, notation: Notation | None = None) -> NDArray[np.bool_]:
+    """Return the gaps, and the rows whose value stands for one."""
+    if notation is None:
+        notation = Notation(month_first=False, missing=[])
+    if isinstance(column, Labels):
+        codes = [code for code, name in enumerate(column.names) if notation.is_blank(name)]
+        return gaps(column) | np.isin(column.codes, codes)
+    values = np.ma.getdata(column)
+    markers = [value for value in np.unique(values) if notation.is_blank(value)]
+    return gaps(column) | np.isin(values, np.array(markers, values.dtype))
+
+
+def desk_column(values: Any, notation: Notation | None = None) -> Any:
+    """As `any_column`, but one desk must not count as two, and a blank is none."""
+    desks = any_column(values, "the desks")
+    is_blank = blanks(desks, notation)
+    if isinstance(desks, Labels):
+        codes = np.where(is_blank, NO_LABEL, desks.codes)
+        in_use = set(np.unique(codes).tolist())
+        names = [name.strip() if code in in_use else None for code, name in enumerate(desks.names)]
+        return sorted_labels(codes, names, order=desks.names)
+    if desks.dtype.kind == "f":
+        # pandas makes floats of whole numbers that have a gap among them.
+        numbers = desks.filled(0)
+        if (np.abs(numbers) < 2**53).all() and (numbers % 1 == 0).all():
+            return np.ma.array(numbers.astype(np.int64), mask=is_blank)
+    return _from_array(np.ma.getdata(desks), is_blank)
 
 
 def ranks(column: Any) -> NDArray[np.int64]:

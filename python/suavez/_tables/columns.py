@@ -57,17 +57,21 @@ def frame_column(frame: Any, name: str) -> Column:
     return column(frame[name], f"column {name!r}")
 
 
-def boolean_column(frame: Any, name: str) -> Column | None:
-    """Prepare the column of that name, if there is one and it holds booleans."""
+def column_if_any(frame: Any, name: str) -> Any:
+    """Return a column that the user did not name, as its library has it, or None.
+
+    Whatever else has that name is left alone, and so is an iterator, which reading would use up.
+    """
     if column_names(frame).count(name) != 1:
         return None
-    if not isinstance(frame[name], Sized) or not is_column(frame[name]):
-        return None
-    found = frame_column(frame, name)
-    if found.kind == "objects":
-        types = set(map(type, found.values))
-        return found if bool in types or np.bool_ in types else None
-    return found if found.kind == "flags" else None
+    values = frame[name]
+    return values if isinstance(values, Sized) and is_column(values) else None
+
+
+def holds_booleans(column: Column) -> bool:
+    if column.kind == "objects":
+        return any(isinstance(value, bool | np.bool_) for value in column.values)
+    return column.kind == "flags"
 
 
 def check_column_name(frame: Any, name: str) -> None:

@@ -59,6 +59,22 @@ def is_column(values: Any) -> bool:
     return isinstance(values, Iterable) or hasattr(values, "__getitem__")
 
 
+def has_zone(values: Any) -> bool:
+    """Whether it is a library's column of timestamps with a time zone."""
+    dtype = getattr(values, "dtype", None)
+    categories = getattr(dtype, "categories", None)
+    if hasattr(categories, "dtype"):
+        return has_zone(categories)
+    arrow_type = getattr(dtype, "pyarrow_dtype", getattr(values, "type", None))
+    arrow_type = getattr(arrow_type, "value_type", arrow_type)
+    zones = (
+        getattr(dtype, "tz", None),
+        getattr(dtype, "time_zone", None),
+        getattr(arrow_type, "tz", None),
+    )
+    return any(zone is not None for zone in zones)
+
+
 def native(array: Any, dtype: Any) -> NDArray[Any]:
     """Return a plain, contiguous and aligned array of that dtype. It is copied only if need be."""
     return np.require(array, dtype, ["C_CONTIGUOUS", "ALIGNED", "ENSUREARRAY"])

@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from suavez._tables.frames import Labels, Table, with_gaps
+from suavez._tables.any_column import gaps
+from suavez._tables.frames import NO_LABEL, Labels, Table, with_gaps
+from suavez._tables.reading import check_lengths
 
 Packed = tuple[str, bytes]
 """An array's dtype and its content."""
@@ -28,7 +30,17 @@ def pack_table(table: Table) -> dict[str, _PackedColumn]:
 
 
 def unpack_table(packed: dict[str, _PackedColumn]) -> Table:
-    return {name: _unpacked_column(column) for name, column in packed.items()}
+    """Raises ValueError for columns that cannot be those of one table."""
+    table = {name: _unpacked_column(column) for name, column in packed.items()}
+    check_lengths({name: gaps(column) for name, column in table.items()})
+    return table
+
+
+def check_not_negative(columns: Table, *names: str) -> None:
+    """Check those of the columns that are there. A gap is no fault."""
+    for name in names:
+        if name in columns and (np.ma.filled(columns[name], 0) < 0).any():
+            raise ValueError(f"its column {name!r} has a negative value")
 
 
 def _packed_column(column: Any) -> _PackedColumn:
@@ -45,6 +57,8 @@ def _unpacked_column(packed: _PackedColumn) -> Any:
     kind, data, detail = packed
     array = unpack(data)
     if kind == "labels":
+        if array.dtype.kind not in "iu" or ((array < NO_LABEL) | (array >= len(detail))).any():
+            raise ValueError("a column has a label with no name")
         return Labels(array, detail)
     if kind == "gaps":
         return with_gaps(array)

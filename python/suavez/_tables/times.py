@@ -10,9 +10,9 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from suavez._core import InputError, read_minutes
+from suavez._core import InputError, Notation, read_minutes
 from suavez._tables.columns import Column, dtype_kind, for_core
-from suavez._tables.libraries import native, unwrap
+from suavez._tables.libraries import has_zone, native, unwrap
 from suavez._tables.reading import refuse_any
 
 Floats = NDArray[np.float64]
@@ -36,7 +36,7 @@ class TimeArray(NamedTuple):
     kind: Literal["timestamps", "dates", "durations"]
     micros: NDArray[np.int64]
     utc: NDArray[np.int64] | None = None
-    """The same timestamps in UTC, if they come from a library that has zones."""
+    """The same timestamps in UTC, if they have a zone."""
     ticks: Ticks | None = None
     """The same timestamps without any rounding, for a simulation."""
 
@@ -48,8 +48,7 @@ def time_column(values: Any, what: str) -> TimeColumn:
     """Prepare a column to be read on its own wall clock. `what` names one value in a message."""
     local, missing = unwrap(values, f"the {what}s")
     column = _for_reader(local, missing)
-    may_have_zone = dtype_kind(local) == "M" and not isinstance(values, np.ndarray)
-    if isinstance(column, TimeArray) and may_have_zone:
+    if isinstance(column, TimeArray) and has_zone(values):
         utc, _ = unwrap(values, what, utc=True)
         return column._replace(utc=_micros(utc, missing))
     return column
@@ -106,9 +105,9 @@ def _micros(array: NDArray[Any], missing: NDArray[np.bool_] | None) -> NDArray[n
     return micros
 
 
-def lengths(column: Any, what: str) -> Floats:
+def lengths(column: Any, what: str, notation: Notation | None = None) -> Floats:
     """Read lengths of time as minutes, and refuse a negative one."""
-    minutes = read_minutes(time_column(column, what), what)
+    minutes = read_minutes(time_column(column, what), what, notation)
     refuse_any(minutes < 0, lambda row: f"the {what} {minutes[row]:g} is negative")
     return minutes
 

@@ -4,6 +4,8 @@
 - `table`: the columns that a user sees, and how to add one. `own_columns` adds the user's.
 - `headline`: the line that sums a log up when it is shown.
 - `reading`, `generating`, `live`: a record from a frame, from chance, and from a live queue.
+  A frame's times come from `log_times`, and `own_table` reads back what `table` wrote.
+- `doubts`, `unknown_flags`, `night_shifts`: warnings about times, flags and plans.
 - `demand`, `rosters`: the people and the desks of a replay, as the core takes them.
 - `scenarios`: `replay` and `compare`. `staffing`: the desks that a goal needs.
 - `statistics`, `intervals`: the columns of `stats` and `compare`.
@@ -13,7 +15,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from datetime import date as Date
@@ -31,10 +32,10 @@ from suavez._visits import generating, pickling, reading, slicing, staffing, sta
 from suavez._visits.calibrating import calibrate
 from suavez._visits.demand import demand_of
 from suavez._visits.headline import headline
-from suavez._visits.own_columns import read_own_columns
 from suavez._visits.record import Record
 from suavez._visits.scenarios import compare, job_for, record_beside_replay, replay
 from suavez._visits.table import visits_table
+from suavez._warning import warn
 from suavez.notebook import _html
 from suavez.notebook._plot_words import Words
 from suavez.notebook.figures import Comparison, Figures, Fit
@@ -91,6 +92,8 @@ class Visits(Stored, Tabular):
         policy: Policy | None = None,
         desk: _ColumnName = ...,
         keep: str | Sequence[str] | None = None,
+        missing: Any = None,
+        month_first: bool | None = None,
     ) -> Self:
         """Read a pandas, polars or pyarrow table, or a dict, given its columns' names.
 
@@ -99,8 +102,11 @@ class Visits(Stored, Tabular):
         `date`, a column or one date. A row with no call is someone who left. `flags` is a column
         of each person's flags, or a dict with a yes-or-no column for each flag. `policy`, by
         default `Policy.fifo()`, names the groups. `desk` tells `calibrate` who served each visit.
-        The columns in `keep` are carried along, for `by` and the frames. A bad row raises
-        InputError.
+        The columns in `keep` are carried along, for `by` and the frames.
+
+        `missing` lists values that stand for a blank, such as "0:00:00". With `month_first`,
+        11/2/2019 is in November. A bad row raises InputError, and a doubtful one gets a warning;
+        both have `.rows`.
         """
         if born is not None and age not in (..., None):
             raise TypeError("give either age or born, not both")
@@ -120,11 +126,20 @@ class Visits(Stored, Tabular):
             "triage": _optional_column(df, triage, "triage"),
             "date": date if isinstance(date, Date) else _optional_column(df, date, "date"),
             "flags": pick_flags(df, flags),
+            "desk": _optional_column(df, desk, "desk"),
         }
         if policy is None:
             policy = Policy.fifo()
-        own = read_own_columns(df, _optional_column(df, desk, "desk"), keep)
-        return cls._of(reading.read(columns, own, policy))
+        record = reading.read(
+            df,
+            columns,
+            may_find_flags=flags is ...,
+            keep=keep,
+            policy=policy,
+            missing=missing,
+            month_first=month_first,
+        )
+        return cls._of(record)
 
     @classmethod
     def generate(
@@ -335,7 +350,8 @@ class Visits(Stored, Tabular):
             return plots.plot_wait(record.waits(), groups, targets, **options)
         if kind == "hour":
             return plots.plot_hour(self.stats(["group", "hour"])._table(), targets, **options)
-        return plots.plot_length(record.people.arrived, record.until, groups, **options)
+        went = record.people.shown(record.until)
+        return plots.plot_length(record.shown_arrivals(), went, groups, **options)
 
     def _checked_fit(self, within: float | None) -> Fit:
         if self.fit is None:
@@ -382,7 +398,7 @@ def _optional_column(frame: Any, name: _ColumnName, usual_name: str) -> Any:
 
 def _warn(doubt: str | None) -> None:
     if doubt is not None:
-        warnings.warn(doubt, stacklevel=3)
+        warn(doubt)
 
 
 def _minutes(within: _Minutes | None) -> float | None:

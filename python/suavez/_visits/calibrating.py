@@ -36,7 +36,7 @@ def calibrate(
     seen = seen_desks(log, demand.services)
     roster_is_given = desks is not None
     if roster_is_given:
-        roster = foreseen = Roster(desks)
+        roster = foreseen = rosters.roster_for(log, desks)
         desks = usual_desks = rosters.plain(desks)
     else:
         desks = seen.plans()

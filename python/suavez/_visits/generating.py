@@ -17,8 +17,9 @@ from suavez._tables import times
 from suavez._tables.columns import column
 from suavez._tables.reading import flag_column
 from suavez._tables.times import DAY, MINUTE, Floats
-from suavez._visits.reading import warn_of_misspelt_flags
+from suavez._visits.night_shifts import warn_if_cut_at_midnight
 from suavez._visits.record import UNSERVED, Ages, Record, checked_services, generator
+from suavez._visits.unknown_flags import warn_of_unknown_flags
 
 _DEFAULT_AGES_BELOW = 90
 _MOST_PER_HOUR = 10**9
@@ -56,7 +57,8 @@ def generate(
         services=_services(for_services, service, size),
         setting="generated",
     )
-    warn_of_misspelt_flags(record.people.flag_names, policy)
+    warn_of_unknown_flags(record.people, policy)
+    warn_if_cut_at_midnight("per_hour", per_hour)
     return record
 
 

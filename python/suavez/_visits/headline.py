@@ -17,7 +17,7 @@ def headline(record: Record) -> str:
 
 
 def _dates(record: Record) -> str:
-    first, last = times.as_datetimes(record.people.arrived[[0, -1]]).tolist()
+    first, last = times.as_datetimes(record.shown_arrivals()[[0, -1]]).tolist()
     if first.date() == last.date():
         return f"on {first:%d/%m/%Y}"
     return f"from {first:%d/%m/%Y} to {last:%d/%m/%Y}"

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from suavez import _core
 from suavez._core import STATES, InputError
 from suavez._policy import Policy
-from suavez._tables.times import day_number
+from suavez._tables.any_column import desk_column
+from suavez._tables.times import MINUTE, day_number
 from suavez._visits import Visits, rosters
 from suavez._visits.demand import demand_of
 from suavez._visits.model import NO_STRETCH
@@ -32,11 +33,13 @@ def estimate(
         raise TypeError(f"history must be a Visits, not {type(history).__name__}")
     log = history._record
     if desks is None:
-        desks = rosters.desks_on(log, queue.day)
+        roster = _core.Roster(rosters.desks_on(log, queue.day))
+    else:
+        roster = rosters.roster_for(log, desks)
     waiting, ahead, median, p90, unserved = queue._estimate(
         ticket,
         history=demand_of(log, seed, policy=policy),
-        roster=_core.Roster(desks),
+        roster=roster,
         stretch=NO_STRETCH if log.model is None else log.model.stretch,
         at=at,
         seed=int(seed) % 2**64,
@@ -49,14 +52,16 @@ def to_visits(queue: _core.clinic_queue, policy: Policy) -> Visits:
     size = len(columns["state"])
     unknown = np.full(size, np.nan)
     arrived = columns.get("arrived", unknown)
-    went = columns.get("went", unknown)
+    called = columns.get("called", unknown)
+    ended = columns.get("ended", unknown)
     outcomes = np.array([_OUTCOME_OF_STATE[state] for state in STATES])[columns["state"]]
     _refuse_untimed(np.isnan(arrived), "joined")
-    _refuse_untimed(np.isnan(went) & (outcomes == SERVED), "was served")
+    _refuse_untimed(np.isnan(called) & (outcomes == SERVED), "was served")
 
+    no_shows = (columns["state"] == STATES.index("no_show")) & ~np.isnan(called)
+    until = np.where(np.isnan(called), np.fmax(arrived, ended), called)
     # Whoever is still waiting has waited until the last time that the queue knows.
-    last_seen = np.fmax(arrived, went)
-    until = np.where(outcomes == UNSERVED, last_seen.max(initial=-np.inf), last_seen)
+    until[outcomes == UNSERVED] = columns.get("latest_time", np.nan)
     today = day_number(queue.day)
     days_old = (today - columns["born"]).astype(np.uint16)
     flags = np.pad(columns["flags"], (0, size - len(columns["flags"])))
@@ -67,7 +72,10 @@ def to_visits(queue: _core.clinic_queue, policy: Policy) -> Visits:
         policy=policy,
         outcomes=outcomes,
         until=until,
-        services=unknown,
+        services=(ended - called) / MINUTE,
+        ended=np.where(no_shows, called, ended),
+        no_shows=no_shows if no_shows.any() else None,
+        own={"desk": desk_column(columns["desk"])} if "desk" in columns else None,
         setting=AS_RECORDED,
     )
     return Visits._of(record)

@@ -3,12 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from suavez import _core
-from suavez._core import InputError
-from suavez._tables.any_column import any_column, sorted_labels
-from suavez._tables.frames import Labels, Table
+from suavez._core import InputError, Notation
+from suavez._tables.any_column import any_column, desk_column
+from suavez._tables.frames import Table
 from suavez._tables.reading import pick
 
 _NAMES_IN_USE = {
@@ -20,11 +17,13 @@ _NAMES_IN_USE = {
 """The columns of a log, of `stats` and of `compare`. A kept one may stand beside any of them."""
 
 
-def read_own_columns(frame: Any, desks: Any, keep: str | Sequence[str] | None) -> Table:
+def read_own_columns(
+    frame: Any, desks: Any, keep: str | Sequence[str] | None, notation: Notation
+) -> Table:
     """`desks` is a column or None, and `keep` has names of the frame's columns."""
     own: Table = {}
     if desks is not None:
-        own["desk"] = _desks(desks)
+        own["desk"] = desk_column(desks, notation)
     if keep is None:
         return own
     if isinstance(keep, str):
@@ -35,17 +34,3 @@ def read_own_columns(frame: Any, desks: Any, keep: str | Sequence[str] | None) -
             raise InputError(f"a log has its own {name!r}; rename that column to keep it")
         own[str(name)] = any_column(values, f"column {name!r}")
     return own
-
-
-def _desks(values: Any) -> Any:
-    """One desk must not count as two, and a blank is none."""
-    desks = any_column(values, "the desks")
-    if isinstance(desks, Labels):
-        names = [None if _core.is_blank(name) else name.strip() for name in desks.names]
-        return sorted_labels(desks.codes, names, order=desks.names)
-    if desks.dtype.kind == "f":
-        # pandas makes floats of whole numbers that have a gap among them.
-        numbers = desks.filled(0)
-        if (np.abs(numbers) < 2**53).all() and (numbers % 1 == 0).all():
-            return np.ma.array(numbers.astype(np.int64), mask=desks.mask)
-    return desks

@@ -22,9 +22,10 @@ def mean_patience(log: Record, counts: NDArray[np.bool_]) -> float | None:
     known_minutes = (log.until - log.people.arrived)[counts].sum() / MINUTE
     mean = known_minutes / leavers
 
-    is_untimed = has_left & (log.until == log.people.arrived)
-    if log.ended is not None:
-        is_untimed &= np.isnan(log.ended)
+    if log.ended is None:
+        is_untimed = has_left & (log.until == log.people.arrived)
+    else:
+        is_untimed = has_left & np.isnan(log.ended)
     if mean > 0 and is_untimed.any():
         longest = _minutes_until_their_turn(log)[is_untimed]
         # Their stays depend on the mean, which grows with each round until it settles.
@@ -36,13 +37,16 @@ def mean_patience(log: Record, counts: NDArray[np.bool_]) -> float | None:
 
 
 def _minutes_until_their_turn(log: Record) -> Floats:
-    """Someone's turn has passed once a later arrival of their group is called, or after a day."""
+    """From when they were last known to wait.
+
+    Someone's turn has passed once a later arrival of their group is called, or after a day.
+    """
     calls = np.where(log.outcomes == SERVED, log.until, np.inf)
     turns = np.empty(len(log))
     for group in np.unique(log.groups):
         latest_first = np.flatnonzero(log.groups == group)[::-1]
         turns[latest_first] = np.minimum.accumulate(calls[latest_first])
-    return np.minimum(turns - log.people.arrived, DAY) / MINUTE
+    return np.minimum(turns - log.until, DAY) / MINUTE
 
 
 def _likely_stays(longest: Floats, mean: float) -> Floats:

@@ -6,14 +6,25 @@ from typing import Any
 import numpy as np
 
 from suavez import _core
-from suavez._core import OUTCOMES, InputError
+from suavez._core import OUTCOMES, UNKNOWN_AGE
 from suavez._tables.any_column import gaps
-from suavez._tables.frames import NO_LABEL, Labels
 from suavez._tables.packing import pack, pack_table, unpack, unpack_table
 from suavez._tables.reading import check_lengths
+from suavez._tables.times import DAY, midnight
 from suavez._visits.model import Model
-from suavez._visits.record import People, Record, checked_policy
+from suavez._visits.record import MINUTES_IN_A_LEAP_YEAR, People, Record, checked_policy
 from suavez.notebook.figures import Fit
+
+_OLDEST = 150
+_DTYPES = {
+    "rows": np.uint32,
+    "years": np.uint8,
+    "days": np.uint16,
+    "flags": np.uint64,
+    "outcomes": np.uint8,
+    "no_shows": np.bool_,
+}
+"""Every other array is of floats."""
 
 
 def store(record: Record) -> dict[str, Any]:
@@ -29,6 +40,8 @@ def store(record: Record) -> dict[str, Any]:
         "until": record.until,
         "services": record.services,
         "ended": record.ended,
+        "no_shows": record.no_shows,
+        "clock_shifts": people.clock_shifts,
     }
     state = {
         "columns": {name: pack(array) for name, array in arrays.items() if array is not None},
@@ -62,23 +75,16 @@ def _unpacked_desks(desks: Any) -> Any:
 
 
 def load(state: dict[str, Any]) -> Record:
-    try:
-        record = _unpacked(state)
-        _check_possible(record)
-    except (
-        AttributeError,
-        KeyError,
-        OverflowError,
-        TypeError,
-        ValueError,
-        np.ma.MaskError,
-    ) as error:
-        raise InputError(f"this pickle is damaged: {error}") from error
+    record = _unpacked(state)
+    _check_possible(record)
     return record
 
 
 def _unpacked(state: dict[str, Any]) -> Record:
     arrays = {name: unpack(packed) for name, packed in state["columns"].items()}
+    for name, array in arrays.items():
+        if array.dtype != _DTYPES.get(name, np.float64):
+            raise ValueError(f"its column {name!r} is of the wrong type")
     own = unpack_table(state.get("own", {}))
     check_lengths(arrays | {name: gaps(column) for name, column in own.items()})
     model = None
@@ -94,6 +100,7 @@ def _unpacked(state: dict[str, Any]) -> Record:
         days=arrays["days"],
         flags=arrays["flags"],
         flag_names=state["flags"],
+        clock_shifts=arrays.get("clock_shifts"),
     )
     policy = checked_policy(state["policy"])
     return Record(
@@ -104,6 +111,7 @@ def _unpacked(state: dict[str, Any]) -> Record:
         until=arrays["until"],
         services=arrays["services"],
         ended=arrays.get("ended"),
+        no_shows=arrays.get("no_shows"),
         own=own,
         setting=state["setting"],
         model=model,
@@ -111,17 +119,25 @@ def _unpacked(state: dict[str, Any]) -> Record:
 
 
 def _check_possible(record: Record) -> None:
-    every_row = np.arange(len(record), dtype=np.uint32)
-    has_each_row_once = np.array_equal(np.sort(record.people.rows), every_row)
-    has_unknown_outcome = (record.outcomes >= len(OUTCOMES)).any()
-    waits_end_after_arrival = (record.until >= record.people.arrived).all()
-    if not has_each_row_once or has_unknown_outcome or not waits_end_after_arrival:
-        raise ValueError("its visits are impossible")
-    for column in record.own.values():
-        if isinstance(column, Labels):
-            is_named = (column.codes >= NO_LABEL) & (column.codes < len(column.names))
-            if not is_named.all():
-                raise ValueError("a column has a label with no name")
+    people = record.people
+    arrived, until, services = people.arrived, record.until, record.services
+    ended = until if record.ended is None else record.ended
+    first_instant, end_of_time = midnight(date.min), midnight(date.max) + DAY
+    holds = {
+        "rows": np.sort(people.rows) == np.arange(len(record), dtype=np.uint32),
+        "arrivals": np.diff(arrived, prepend=first_instant) >= 0,
+        "ages": (people.years <= _OLDEST) | (people.years == UNKNOWN_AGE),
+        "outcomes": record.outcomes < len(OUTCOMES),
+        "waits": (arrived <= until) & (until < np.inf) & (arrived < end_of_time),
+        "services": np.isnan(services) | ((services >= 0) & (services <= MINUTES_IN_A_LEAP_YEAR)),
+        "ends": np.isnan(ended) | ((ended >= until) & (ended < np.inf)),
+        "clocks": np.abs(record.shown_arrivals() - arrived) < 2 * DAY,
+    }
+    for what, is_possible in holds.items():
+        if not is_possible.all():
+            raise ValueError(f"its {what} are impossible")
+    if not isinstance(record.setting, str):
+        raise TypeError("its title is not text")
     if record.model is not None:
         _check_model(record.model)
 

@@ -1,19 +1,21 @@
 """A log of visits, from the columns of a table."""
 
-import warnings
-from datetime import date as Date
-from difflib import get_close_matches
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from suavez import _core
+from suavez._core import InputError, Notation
 from suavez._policy import Policy
 from suavez._tables.any_column import gaps
-from suavez._tables.columns import Column, column
-from suavez._tables.frames import Table
+from suavez._tables.columns import column
 from suavez._tables.reading import check_lengths, flag_column
-from suavez._tables.times import MINUTE, Floats, TimeColumn, as_micros, lengths, time_column
+from suavez._tables.times import MINUTE, Floats, as_micros, is_one_value, lengths
+from suavez._visits import own_table
+from suavez._visits.doubts import warn_of_doubts
+from suavez._visits.log_times import LogTimes, read_times
+from suavez._visits.own_columns import read_own_columns
 from suavez._visits.record import (
     AS_RECORDED,
     LEFT,
@@ -23,75 +25,102 @@ from suavez._visits.record import (
     Record,
     checked_services,
 )
+from suavez._visits.unknown_flags import warn_of_unknown_flags
 
 
-def read(columns: dict[str, Any], own: Table, policy: Policy) -> Record:
+def read(
+    frame: Any,
+    columns: dict[str, Any],
+    *,
+    may_find_flags: bool,
+    keep: str | Sequence[str] | None,
+    policy: Policy,
+    missing: Any,
+    month_first: bool | None,
+) -> Record:
     """Read the columns, which are keyed by `from_frame`'s arguments. An absent one is None."""
-    arrived, called, ended = _core.read_visit_times(
-        time_column(columns["arrived"], "arrival time"),
-        date=_dates(columns["date"]),
-        called=_optional_times(columns["called"], "call time"),
-        ended=_optional_times(columns["ended"], "end time"),
+    markers = _markers(missing)
+    notation = Notation(month_first=bool(month_first), missing=markers)
+    own = read_own_columns(frame, columns["desk"], keep, notation)
+    times = read_times(
+        columns["arrived"],
+        date=columns["date"],
+        called=columns["called"],
+        ended=columns["ended"],
+        notation=notation,
     )
-    services = (ended - called) / MINUTE
-    if columns["service"] is not None:
-        given = lengths(columns["service"], "service time")
-        check_lengths({"arrived": arrived, "service": given})
-        services = np.where(np.isnan(given), services, given)
-        ended = np.where(np.isnan(ended), called + as_micros(given), ended)
+    size = len(times.arrived)
+    check_lengths({"arrived": times.arrived} | {name: gaps(each) for name, each in own.items()})
 
+    # Steady times, so that people are in their true order when the clocks go back.
+    clock_shifts = times.clock_shifts()
+    shift = 0.0 if clock_shifts is None else clock_shifts
+    arrived = times.arrived - shift
+    called = times.called - shift
+    ended = times.ended - shift
+
+    was_called = ~np.isnan(called)
+    no_shows = own_table.outcome_is(frame, "left", size) & (ended == called)
+    is_served = was_called & ~no_shows
+    is_unserved = own_table.outcome_is(frame, "unserved", size) | (columns["called"] is None)
+    until = np.where(was_called, called, ended)
     if columns["called"] is None:
-        outcomes = np.full(len(arrived), UNSERVED)
         until = arrived
-    else:
-        was_called = ~np.isnan(called)
-        outcomes = np.where(was_called, SERVED, LEFT)
-        # The end of a visit with no call is when the person left.
-        left_at = np.where(np.isnan(ended), arrived, ended)
-        until = np.where(was_called, called, left_at)
+    elif np.isnan(until).any():
+        last_seen = own_table.last_seen_waiting(frame, arrived, called[is_served])
+        until = np.where(np.isnan(until), last_seen, until)
 
-    check_lengths({"arrived": arrived} | {name: gaps(values) for name, values in own.items()})
+    services = _services(times, columns["service"], notation)
+    services[no_shows] = np.nan
+    ages = _ages(columns["age"], columns["born"], times.arrived, notation)
     flags = flag_column(columns["flags"], columns["triage"])
+    if flags is None and may_find_flags:
+        flags = own_table.flags_behind_groups(frame, ages, policy, size)
     record = Record.of(
         arrived,
-        ages=_ages(columns["age"], columns["born"], arrived),
+        ages=ages,
         flags=flags,
         policy=policy,
-        outcomes=outcomes,
+        outcomes=np.select([is_served, is_unserved], [SERVED, UNSERVED], LEFT),
         until=until,
         services=checked_services(services),
-        ended=ended,
+        ended=np.where(np.isnan(ended), called + as_micros(services), ended),
+        no_shows=no_shows if no_shows.any() else None,
+        clock_shifts=clock_shifts,
         own=own,
         setting=AS_RECORDED,
     )
-    warn_of_misspelt_flags(record.people.flag_names, policy)
+
+    def month_first_arrivals() -> Floats | None:
+        if month_first is not None:
+            return None
+        other_way = Notation(month_first=True, missing=markers)
+        try:
+            return read_times(columns["arrived"], date=columns["date"], notation=other_way).arrived
+        except InputError:
+            return None
+
+    warn_of_doubts(times, services, month_first_arrivals)
+    warn_of_unknown_flags(record.people, policy)
     return record
 
 
-def warn_of_misspelt_flags(names: list[str], policy: Policy) -> None:
-    """Warn of a flag that is nearly one of the policy's. Any other may be for another policy."""
-    for name in names:
-        if policy._knows(name):
-            continue
-        near = get_close_matches(name, policy.flags, n=1, cutoff=0.8)
-        if near:
-            advice = f"the policy has no flag {name!r} and passes over it; is it {near[0]!r}?"
-            warnings.warn(advice, stacklevel=4)
+def _markers(missing: Iterable[Any] | None) -> list[Any]:
+    if missing is None:
+        return []
+    return [missing] if is_one_value(missing) else list(missing)
 
 
-def _optional_times(values: Any, what: str) -> TimeColumn | None:
-    return None if values is None else time_column(values, what)
+def _services(times: LogTimes, given: Any, notation: Notation) -> Floats:
+    from_call_to_end = (times.ended - times.called) / MINUTE
+    if given is None:
+        return from_call_to_end
+    minutes = lengths(given, "service time", notation)
+    check_lengths({"arrived": times.arrived, "service": minutes})
+    return np.where(np.isnan(minutes), from_call_to_end, minutes)
 
 
-def _dates(dates: Any) -> Column | Date | None:
-    if dates is None:
-        return None
-    if isinstance(dates, Date):
-        return Date(dates.year, dates.month, dates.day)  # it may be a `datetime`
-    return column(dates, "the dates")
-
-
-def _ages(age: Any, born: Any, arrived: Floats) -> Ages | None:
+def _ages(age: Any, born: Any, arrived: Floats, notation: Notation) -> Ages | None:
     if born is not None:
-        return _core.read_births(column(born, "the birth dates"), arrived)
-    return None if age is None else _core.read_ages(column(age, "the ages"))
+        return _core.read_births(column(born, "the birth dates"), arrived, notation)
+    return None if age is None else _core.read_ages(column(age, "the ages"), notation)

@@ -1,6 +1,7 @@
 """What a `Visits` keeps: arrays with an entry for each person, in order of arrival.
 
-An instant is microseconds since 1970, and a length of time is minutes. NaN is not known.
+An instant is microseconds since 1970, and a length of time is minutes. NaN is not known. Instants
+are *steady*: they run on evenly when the clocks change. `People.shown` puts them on the wall clock.
 """
 
 from collections.abc import Sequence
@@ -41,6 +42,12 @@ class People(NamedTuple):
     flags: NDArray[np.uint64]
     """A bit for each of `flag_names`."""
     flag_names: list[str]
+    clock_shifts: Floats | None = None
+    """What the wall clock adds to each arrival, if that is not always nothing."""
+
+    def shown(self, instants: Floats) -> Floats:
+        """Given an instant for each person, return it on the clock by which they arrived."""
+        return instants if self.clock_shifts is None else instants + self.clock_shifts
 
     def row_index(self) -> NDArray[np.intp]:
         """Return `rows` to index with. Short of memory, numpy crashes converting an index."""
@@ -71,7 +78,9 @@ class Record:
     services: Floats
     """The minutes of each service."""
     ended: Floats | None = None
-    """When each service ended, as recorded. If None, it ends when it has lasted its minutes."""
+    """When each visit ended, as recorded. If None, it ends when it has lasted its minutes."""
+    no_shows: NDArray[np.bool_] | None = None
+    """Those of the `LEFT` whose wait ended with a call that they did not answer."""
     own: Table = field(default_factory=dict)
     """The desk, if it is known, and then the columns that the user keeps."""
     setting: str
@@ -92,11 +101,13 @@ class Record:
         until: Floats,
         services: Floats,
         ended: Floats | None = None,
+        no_shows: NDArray[np.bool_] | None = None,
+        clock_shifts: Floats | None = None,
         own: Table | None = None,
         setting: str,
     ) -> Self:
         """Make one from columns that are in the order of the input."""
-        people = _in_order_of_arrival(arrived, ages, flags)
+        people = _in_order_of_arrival(arrived, ages, flags, clock_shifts)
         rows = people.row_index()
         return cls(
             people=people,
@@ -105,7 +116,8 @@ class Record:
             outcomes=outcomes.astype(np.uint8)[rows],
             until=until[rows],
             services=services[rows],
-            ended=None if ended is None else ended[rows],
+            ended=rows_if_any(ended, rows),
+            no_shows=rows_if_any(no_shows, rows),
             own={name: take(column, rows) for name, column in (own or {}).items()},
             setting=setting,
         )
@@ -117,9 +129,12 @@ class Record:
         """Whether the outcomes were observed, and not simulated."""
         return self.setting == AS_RECORDED
 
+    def shown_arrivals(self) -> Floats:
+        return self.people.shown(self.people.arrived)
+
     def days_of_arrival(self) -> NDArray[np.int64]:
         """Return the day on which each person came, in days since 1970."""
-        return self.people.arrived.astype(np.int64) // int(DAY)
+        return self.shown_arrivals().astype(np.int64) // int(DAY)
 
     def labels(self) -> Labels:
         """Return each person's group, with the groups' names."""
@@ -150,7 +165,13 @@ class Record:
             record._calls = CallsWhileWaiting(ahead, overtaken)
 
 
-def _in_order_of_arrival(arrived: Floats, ages: Ages | None, flags: FlagColumn | None) -> People:
+def rows_if_any(array: NDArray[Any] | None, rows: NDArray[np.intp]) -> NDArray[Any] | None:
+    return None if array is None else array[rows]
+
+
+def _in_order_of_arrival(
+    arrived: Floats, ages: Ages | None, flags: FlagColumn | None, clock_shifts: Floats | None
+) -> People:
     size = len(arrived)
     if ages is None:
         ages = np.full(size, UNKNOWN_AGE, np.uint8), np.zeros(size, np.uint16)
@@ -167,6 +188,7 @@ def _in_order_of_arrival(arrived: Floats, ages: Ages | None, flags: FlagColumn |
         days=days[rows],
         flags=bits[rows],
         flag_names=flag_names,
+        clock_shifts=rows_if_any(clock_shifts, rows),
     )
 
 

@@ -8,14 +8,16 @@ import numpy as np
 
 from suavez._core import Roster
 from suavez._visits.model import Model
+from suavez._visits.night_shifts import warn_if_cut_at_midnight
 from suavez._visits.record import Record
 
 
 def roster_for(log: Record, desks: Any, extra: Any = None) -> Roster:
     """Read the arguments of `replay`. Without `desks`, they are those that `calibrate` found."""
-    if desks is None:
-        desks = _model(log).desks
-    return Roster(desks, extra)
+    roster = Roster(_model(log).desks if desks is None else desks, extra)
+    warn_if_cut_at_midnight("desks", desks, log.shown_arrivals())
+    warn_if_cut_at_midnight("extra", extra)
+    return roster
 
 
 def desks_on(log: Record, day: date) -> Any:

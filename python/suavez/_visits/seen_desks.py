@@ -67,7 +67,7 @@ class SeenDesks(NamedTuple):
 def seen_desks(log: Record, services: Floats) -> SeenDesks:
     """`services` are the log's, with no gaps."""
     served = np.flatnonzero(log.outcomes == SERVED)
-    calls = log.until[served]
+    calls = log.people.shown(log.until)[served]
     # A service of no length needs a desk too.
     ends = calls + np.maximum(as_micros(services[served]), 1)
     days_of_arrival = log.days_of_arrival()
@@ -86,7 +86,7 @@ def seen_desks(log: Record, services: Floats) -> SeenDesks:
         # An idle desk overlaps nothing, so a dip is taken to be a lull.
         by_day = _without_long_breaks(_with_dips_filled(by_day, _SHORT_BREAK))
 
-    is_closed = closed_minutes(log.people.arrived[served], calls, ends, days)
+    is_closed = closed_minutes(log.shown_arrivals()[served], calls, ends, days)
 
     # A plan that ends with no desk would turn away those who were in fact called after midnight.
     carries_over = np.isin(days, days_of_arrival[served][days_of_calls > days_of_arrival[served]])

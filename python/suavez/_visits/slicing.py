@@ -9,7 +9,7 @@ from suavez._tables.any_column import any_column, gaps
 from suavez._tables.frames import Labels, take
 from suavez._tables.libraries import is_column
 from suavez._tables.reading import check_lengths, refuse_any
-from suavez._visits.record import People, Record
+from suavez._visits.record import People, Record, rows_if_any
 
 
 def select(log: Record, mask: Any) -> Record:
@@ -26,6 +26,7 @@ def select(log: Record, mask: Any) -> Record:
         days=people.days[places],
         flags=people.flags[places],
         flag_names=people.flag_names,
+        clock_shifts=rows_if_any(people.clock_shifts, places),
     )
     # Part of a day's people is another queue, for which the fitted desks and pause do not hold.
     days = log.days_of_arrival()
@@ -37,7 +38,8 @@ def select(log: Record, mask: Any) -> Record:
         outcomes=log.outcomes[places],
         until=log.until[places],
         services=log.services[places],
-        ended=None if log.ended is None else log.ended[places],
+        ended=rows_if_any(log.ended, places),
+        no_shows=rows_if_any(log.no_shows, places),
         own={name: take(column, places) for name, column in log.own.items()},
         setting=log.setting,
         model=log.model if has_whole_days else None,

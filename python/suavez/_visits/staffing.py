@@ -105,9 +105,9 @@ def _weekdays_to_plan(log: Record, by: str | None) -> list[int | None]:
 
 def _own_opening(log: Record, weekday: int | None, *, from_first_arrival: bool) -> Opening:
     """From the earliest call, or arrival, to the end of the hour of the latest of either."""
-    arrived = log.people.arrived
+    arrived = log.shown_arrivals()
     was_called = log.outcomes == SERVED
-    until = log.until
+    until = log.people.shown(log.until)
     if weekday is not None:
         is_on_it = statistics.weekdays_of_arrival(log) == weekday
         arrived, was_called, until = arrived[is_on_it], was_called[is_on_it], until[is_on_it]

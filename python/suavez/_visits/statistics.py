@@ -60,7 +60,7 @@ def _key(record: Record, name: str) -> Any:
         case "weekday":
             return Labels(weekdays_of_arrival(record), WEEKDAYS)
         case "hour":
-            return (record.people.arrived % DAY // HOUR).astype(np.int64)
+            return (record.shown_arrivals() % DAY // HOUR).astype(np.int64)
         case "age":
             years = record.people.years
             bands = np.minimum(years // 10, _AGE_BANDS.index("90+"))

@@ -23,18 +23,26 @@ def visits_table(record: Record, count: int | None = None) -> Table:
     Every column is a copy, so that editing a frame changes nothing in the record.
     """
     places = _places_of_input_rows(record)[:count]
-    arrived = record.people.arrived[places]
-    years = record.people.years[places]
+    people = record.people
+    shift = 0.0 if people.clock_shifts is None else people.clock_shifts[places]
+    arrived = people.arrived[places] + shift
+    until = record.until[places] + shift
+    years = people.years[places]
     outcomes = record.outcomes[places]
     services = record.services[places]
-    called = np.where(outcomes == SERVED, record.until[places], np.nan)
-    ended = called + as_micros(services) if record.ended is None else record.ended[places]
+    served_at = np.where(outcomes == SERVED, until, np.nan)
+    called = served_at
+    if record.no_shows is not None:
+        called = np.where(record.no_shows[places], until, served_at)
+    ended = (
+        served_at + as_micros(services) if record.ended is None else record.ended[places] + shift
+    )
     calls = record.calls_while_waiting()
     return {
         "arrived": as_datetimes(arrived),
         "called": as_datetimes(called),
         "ended": as_datetimes(ended),
-        "wait": with_gaps((called - arrived) / MINUTE),
+        "wait": with_gaps((served_at - arrived) / MINUTE),
         "service": with_gaps(services),
         "age": np.ma.array(years.astype(np.int64), mask=years == UNKNOWN_AGE),
         "group": Labels(record.groups[places], record.labels().names),

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suavez import _core
+from suavez._tables.any_column import desk_column
 from suavez._tables.frames import Labels, Table
 from suavez._tables.times import as_datetimes
 
@@ -32,7 +33,7 @@ def boarding_table(boat: _core.lifeboat, *, with_category: bool = False) -> Tabl
 
 
 def queue_table(queue: _core.clinic_queue) -> Table:
-    """Flags and times have columns only in a queue that can have them."""
+    """Flags, times and desks have columns only in a queue that can have them, or has had them."""
     columns = queue._to_columns()
     policy = queue._policy()
     size = len(columns["name"])
@@ -54,9 +55,12 @@ def queue_table(queue: _core.clinic_queue) -> Table:
         bits = np.pad(columns["flags"], (0, size - len(columns["flags"])))
         table["flags"] = _flags_as_text(bits, policy.flags)
     if "arrived" in columns:
-        was_served = columns["state"] == _core.STATES.index("served")
         table["arrived"] = as_datetimes(columns["arrived"])
-        table["called"] = as_datetimes(np.where(was_served, columns["went"], np.nan))
+        table["called"] = as_datetimes(columns["called"])
+        if not np.isnan(columns["ended"]).all():
+            table["ended"] = as_datetimes(columns["ended"])
+    if "desk" in columns:
+        table["desk"] = desk_column(columns["desk"])
     return table
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from suavez._stored import Stored
 from suavez._tables.frames import Table, take, to_dict
-from suavez._tables.packing import pack_table, unpack_table
+from suavez._tables.packing import check_not_negative, pack_table, unpack_table
 from suavez._tables.tabular import Tabular
 from suavez.notebook import _html
 from suavez.notebook._plot_words import Words
@@ -21,6 +21,7 @@ __all__ = ["Comparison", "Figures", "Fit"]
 
 _ROWS_SHOWN = 60
 _LINE_WIDTH = 96
+_FIGURES = ("count", "served", "left", "mean", "median", "p90", "max", "within", "overtaken")
 
 
 class Figures(Stored, Tabular):
@@ -92,6 +93,13 @@ class Figures(Stored, Tabular):
 
     def _load(self, state: dict[str, Any]) -> None:
         Figures.__init__(self, unpack_table(state["columns"]), state["setting"], state["within"])
+        columns = self._columns
+        if not set(_FIGURES) <= set(columns):
+            raise ValueError("it lacks a column")
+        check_not_negative(columns, *_FIGURES, "desk_hours")
+        shares = np.ma.filled(columns["within"], 0)
+        if (shares > 1).any() or (columns["served"] + columns["left"] > columns["count"]).any():
+            raise ValueError("its figures are impossible")
 
 
 class Comparison(Figures):

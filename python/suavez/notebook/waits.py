@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from suavez._core import GROUPS
 from suavez._stored import Stored
 from suavez._tables.frames import Table, to_dict
-from suavez._tables.packing import pack, unpack
+from suavez._tables.packing import check_not_negative, pack, unpack
+from suavez._tables.reading import check_lengths
 from suavez._tables.tabular import Tabular
 from suavez.notebook import _html
 from suavez.notebook._plot_words import Words
@@ -96,6 +97,10 @@ class Waits(Stored, Tabular):
     def _load(self, state: dict[str, Any]) -> None:
         columns = {name: unpack(packed) for name, packed in state["columns"].items()}
         desks, order, from_first = state["setting"]
+        check_lengths(columns)
+        check_not_negative(columns, "arrival", "wait", "service")
+        if desks < 1 or (columns["group"] >= len(GROUPS)).any():
+            raise ValueError("its day is impossible")
         Waits.__init__(self, columns, desks=desks, order=order, from_first=from_first)
 
 

@@ -5,19 +5,20 @@ use std::sync::Arc;
 
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyList, PyString};
 
 use super::PyQueue;
 use crate::clinic_queue::flags::bits;
-use crate::clinic_queue::{Ages, Batch, Flags, Policy, Queue, Rule, ranks};
+use crate::clinic_queue::{Ages, Batch, Desk, Flags, Policy, Queue, Rule, TimeColumns, ranks};
 use crate::clock::{Arrivals, Time};
 use crate::error::Result;
 use crate::memory::{collected, copied};
 use crate::pace::Pace;
 use crate::python::cell::argument;
 use crate::python::column::{Column, check_lengths, text_list};
-use crate::python::long_call::long_call;
+use crate::python::long_call::{let_python_run_at, long_call};
 use crate::python::policy::threshold;
+use crate::python::ticket::integer;
 use crate::python::times::TimeColumn;
 use crate::simulation::simulate;
 
@@ -49,8 +50,8 @@ impl PyQueue {
         flags: Option<FlagColumn>,
         at: Option<TimeColumn>,
     ) -> PyResult<Counts<'py>> {
-        let (ages, policy) = self.ages_and_policy(py);
-        let times = at.map(|at| times_on(py, &at, &ages)).transpose()?;
+        let (ages, policy) = self.ages_and_policy(py)?;
+        let times = at.map(|at| self.times_to_come(py, &at)).transpose()?;
         let days = births.days_old(&ages)?;
         let names = names.map(|names| names.read(|cell| cell.name_in_column())).transpose()?;
         let flags = flags.map(|flags| flags.under(&policy)).transpose()?;
@@ -83,23 +84,28 @@ impl PyQueue {
         counts(py, keys.len(), |ahead| long_call(py, |pace| ranks(&keys, ahead, pace)))
     }
 
-    /// Return the table's columns by name. `flags` may end early, and `arrived` and `went` are
-    /// there only if the queue has times.
+    /// Return the table's columns by name. `flags` may end early, and the times and the desks
+    /// are there only if the queue has any.
     fn _to_columns<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let queue = self.0.snapshot(py);
         let table = long_call(py, |pace| queue.table(pace))?;
-        let columns = patient_columns(py, queue.ages(), queue.policy(), table.days, table.flags)?;
+        let columns = patient_columns(py, queue.ages(), queue.policy(), table.days, &table.flags)?;
         columns.set_item("name", text_list(py, table.names())?)?;
         columns.set_item("ahead", copied(table.ahead)?.into_pyarray(py))?;
-        columns.set_item("flags", copied(table.flags)?.into_pyarray(py))?;
+        columns.set_item("flags", table.flags.into_pyarray(py))?;
         columns.set_item("overtaken", table.pushed_back.into_pyarray(py))?;
-        let states = collected(table.states.iter().map(|&state| state as u8))?;
+        let states = collected(table.states.iter().map(|&state| state.shown() as u8))?;
         columns.set_item("state", states.into_pyarray(py))?;
         columns.set_item("position", table.positions.into_pyarray(py))?;
         columns.set_item("has_had_no_shows", table.has_had_no_shows)?;
-        if let Some([arrived, went]) = table.times {
+        if let Some(TimeColumns { arrived, called, ended }) = table.times {
+            columns.set_item("latest_time", queue.clock().map(Time::micros))?;
             columns.set_item("arrived", micros(&arrived)?.into_pyarray(py))?;
-            columns.set_item("went", micros(&went)?.into_pyarray(py))?;
+            columns.set_item("called", micros(&called)?.into_pyarray(py))?;
+            columns.set_item("ended", micros(&ended)?.into_pyarray(py))?;
+        }
+        if let Some(desks) = table.desks {
+            columns.set_item("desk", desk_list(py, &desks)?)?;
         }
         Ok(columns)
     }
@@ -130,7 +136,7 @@ impl PyQueue {
         desks: &Bound<'py, PyAny>,
         by_priority: bool,
     ) -> PyResult<(Bound<'py, PyDict>, bool, Vec<i64>)> {
-        let (ages, policy) = self.ages_and_policy(py);
+        let (ages, policy) = self.ages_and_policy(py)?;
         let arrivals = arrivals.read_as("arrivals", "arrival time")?;
         let Arrivals { minutes: arrivals, from_first, days: arrival_days } =
             long_call(py, |pace| arrivals.arrivals(pace))?;
@@ -159,9 +165,19 @@ impl PyQueue {
 
 impl PyQueue {
     /// Copies the two, since holding a snapshot would make the next change copy the whole queue.
-    fn ages_and_policy(&self, py: Python<'_>) -> (Ages, Arc<Policy>) {
+    fn ages_and_policy(&self, py: Python<'_>) -> Result<(Ages, Arc<Policy>)> {
         let queue = &self.0.lock(py).value;
-        (queue.ages().clone(), queue.policy().clone())
+        Ok((queue.opened()?.ages().clone(), queue.policy().clone()))
+    }
+
+    /// Reads a column of times that follow the queue's latest.
+    fn times_to_come(&self, py: Python<'_>, column: &TimeColumn) -> PyResult<Vec<Option<Time>>> {
+        let times = column.read("time")?;
+        let state = self.0.lock(py);
+        let day = state.value.ages().day();
+        let latest = state.value.clock();
+        drop(state);
+        long_call(py, |pace| times.on(day, latest, pace))
     }
 
     /// A long batch joins a copy of the queue, so that Ctrl-C can stop it. For a short one, making
@@ -187,7 +203,7 @@ impl FlagColumn<'_> {
     fn under(&self, policy: &Policy) -> PyResult<Vec<Flags>> {
         let Self(names, array) = self;
         let rows = array.as_slice()?;
-        let known = Vec::from_iter(names.iter().map(|name| policy.find_flag(name)));
+        let known = Vec::from_iter(names.iter().map(|name| policy.flag(name).ok()));
         let translate = |row_flags: Flags| -> Result<Flags> {
             let mut flags = 0;
             for bit in bits(row_flags) {
@@ -224,10 +240,18 @@ impl Service<'_> {
     }
 }
 
-/// Reads the `at` of `join_many`, as times on the service day.
-fn times_on(py: Python<'_>, at: &TimeColumn, ages: &Ages) -> PyResult<Vec<Option<Time>>> {
-    let times = at.read("time")?;
-    long_call(py, |pace| times.on(ages.day(), pace))
+/// Makes a Python list of numbers, strings and `None`.
+fn desk_list<'py>(py: Python<'py>, desks: &[Option<&Desk>]) -> PyResult<Bound<'py, PyList>> {
+    let list = PyList::empty(py);
+    for (row, desk) in desks.iter().enumerate() {
+        match desk {
+            Some(Desk::Number(number)) => list.append(integer(py, *number)?)?,
+            Some(Desk::Name(name)) => list.append(PyString::from_bytes(py, name.as_bytes())?)?,
+            None => list.append(py.None())?,
+        }
+        let_python_run_at(py, row)?;
+    }
+    Ok(list)
 }
 
 /// Fills an array that numpy allocates, which is quicker than handing it one of ours.

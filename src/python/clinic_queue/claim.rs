@@ -37,7 +37,7 @@ impl<'a> Claim<'a> {
         if state != wanted {
             return None;
         }
-        let is_from_this_queue = self.ticket.is_none_or(|held| *held == queue.ticket(row));
+        let is_from_this_queue = self.ticket.is_none_or(|held| queue.has_issued(row, held));
         is_from_this_queue.then_some(row)
     }
 
@@ -47,7 +47,11 @@ impl<'a> Claim<'a> {
 
     #[cold]
     pub fn not_found(&self, wanted: State) -> PyErr {
-        let state = if wanted == State::NoShow { "a no-show" } else { "waiting" };
+        let state = match wanted {
+            State::NoShow => "a no-show",
+            State::Served => "being served",
+            _ => "waiting",
+        };
         PyKeyError::new_err(match u32::try_from(self.number) {
             Ok(number) => format!("ticket {number} is not {state} here"),
             Err(_) => {

@@ -24,7 +24,7 @@ use super::shared::{Shared, Versioned};
 use super::ticket::Issued;
 use super::visits::Demand;
 use crate::calendar::Day;
-use crate::clinic_queue::{Change, Flags, Queue, Row, State, Ticket};
+use crate::clinic_queue::{Change, Desk, Flags, Queue, Row, State, Ticket};
 use crate::clock::{Moment, Time};
 use crate::error::{Result, refusal};
 use crate::ranked::InOrder;
@@ -61,9 +61,13 @@ fn apply(
     row: Row,
     change: Change,
     at: Option<Moment>,
+    desk: Option<Desk>,
 ) -> PyResult<Issued> {
     let at = checked_time(&state.value, at)?;
-    state.change()?.apply(row, change, at)?;
+    match desk {
+        Some(desk) => state.change()?.call_to(desk, row, change, at)?,
+        None => state.change()?.apply(row, change, at)?,
+    }
     Ok(Issued(state.value.ticket(row)))
 }
 
@@ -71,7 +75,7 @@ impl PyQueue {
     #[inline]
     fn flags(&self, flags: Option<&Bound<'_, PyAny>>) -> PyResult<Flags> {
         let Some(flags) = flags else { return Ok(0) };
-        let policy = self.0.lock(flags.py()).value.policy().clone();
+        let policy = self.0.lock(flags.py()).value.opened()?.policy().clone();
         Ok(flags_of(flags, &|name| policy.flag(name))??)
     }
 
@@ -96,6 +100,7 @@ impl PyQueue {
         ticket: &Bound<'_, PyAny>,
         changes: &[Change],
         at: Option<&Bound<'_, PyAny>>,
+        desk: Option<Desk>,
     ) -> PyResult<Issued> {
         let claim = Claim::new(ticket)?;
         let at = optional_moment(at)?;
@@ -103,7 +108,7 @@ impl PyQueue {
         for &change in changes {
             let (before, _) = change.states();
             if let Some(row) = claim.find(&state.value, before) {
-                return apply(&mut state, row, change, at);
+                return apply(&mut state, row, change, at, desk);
             }
         }
         let (expected, _) = changes[0].states();
@@ -124,7 +129,7 @@ impl PyQueue {
     /// The service day, on which ages are counted.
     #[getter]
     fn day(&self, py: Python<'_>) -> PyResult<NaiveDate> {
-        Ok(self.0.lock(py).value.ages().day().date()?)
+        Ok(self.0.lock(py).value.opened()?.ages().day().date()?)
     }
 
     /// The oldest age, in years, that counts as a child; None under another policy.
@@ -200,20 +205,56 @@ impl PyQueue {
     /// Remove and return the ticket that is next. Raises IndexError if nobody waits.
     ///
     /// Given a ticket, serve that one instead; the cycle of alternating calls then stays put.
-    #[pyo3(signature = (ticket = None, *, at = None))]
+    /// `desk` is the number or name of the desk that calls.
+    #[pyo3(signature = (ticket = None, *, at = None, desk = None))]
     fn serve(
         &self,
         py: Python<'_>,
         ticket: Option<&Bound<'_, PyAny>>,
         at: Option<&Bound<'_, PyAny>>,
+        desk: Option<&Bound<'_, PyAny>>,
     ) -> PyResult<Issued> {
+        let desk = match desk {
+            Some(desk) => argument(desk, |cell| cell.desk())?,
+            None => None,
+        };
         if let Some(ticket) = ticket {
-            return self.change(ticket, &[Change::Served], at);
+            return self.change(ticket, &[Change::Served], at, desk);
         }
         let at = optional_moment(at)?;
         let mut state = self.0.lock_in_order(py)?;
         let (row, change) = state.value.next_call().ok_or_else(nobody_waits)?;
-        apply(&mut state, row, change, at)
+        apply(&mut state, row, change, at, desk)
+    }
+
+    /// Record that the service of a ticket has ended, and return the Ticket.
+    ///
+    /// Raises KeyError unless that ticket was served here and has not yet finished.
+    #[pyo3(signature = (ticket, *, at = None))]
+    fn finish(&self, ticket: &Bound<'_, PyAny>, at: Option<&Bound<'_, PyAny>>) -> PyResult<Issued> {
+        self.change(ticket, &[Change::Finished], at, None)
+    }
+
+    /// Replace all the flags of someone who waits, and return their Ticket with its new group.
+    ///
+    /// They keep their number and their arrival, so they go ahead of later arrivals in that group.
+    /// Raises KeyError if that ticket is not waiting here.
+    #[pyo3(signature = (ticket, *, flags, at = None))]
+    fn update(
+        &self,
+        ticket: &Bound<'_, PyAny>,
+        flags: Option<&Bound<'_, PyAny>>,
+        at: Option<&Bound<'_, PyAny>>,
+    ) -> PyResult<Issued> {
+        let claim = Claim::new(ticket)?;
+        let flags = self.flags(flags)?;
+        let at = optional_moment(at)?;
+        let mut state = self.0.lock(ticket.py());
+        let row = claim.waiting(&state.value)?;
+        let patient = state.value.with_flags(row, flags)?;
+        let at = checked_time(&state.value, at)?;
+        state.change()?.update(row, patient, at)?;
+        Ok(Issued(state.value.ticket(row)))
     }
 
     /// Give up the place of a ticket, given as a Ticket or its number, and return the Ticket.
@@ -221,7 +262,7 @@ impl PyQueue {
     /// Raises KeyError if that ticket is not waiting here.
     #[pyo3(signature = (ticket, *, at = None))]
     fn leave(&self, ticket: &Bound<'_, PyAny>, at: Option<&Bound<'_, PyAny>>) -> PyResult<Issued> {
-        self.change(ticket, &[Change::Left], at)
+        self.change(ticket, &[Change::Left], at, None)
     }
 
     /// Record that a ticket was called and its holder was absent, and return the Ticket.
@@ -233,7 +274,7 @@ impl PyQueue {
         ticket: &Bound<'_, PyAny>,
         at: Option<&Bound<'_, PyAny>>,
     ) -> PyResult<Issued> {
-        self.change(ticket, &[Change::Skipped, Change::Vanished], at)
+        self.change(ticket, &[Change::Skipped, Change::Vanished], at, None)
     }
 
     /// Put a no-show back in their old place, with the same number, and return the Ticket.
@@ -241,7 +282,7 @@ impl PyQueue {
     /// Raises KeyError if that ticket is not a no-show here.
     #[pyo3(signature = (ticket, *, at = None))]
     fn recall(&self, ticket: &Bound<'_, PyAny>, at: Option<&Bound<'_, PyAny>>) -> PyResult<Issued> {
-        self.change(ticket, &[Change::Recalled], at)
+        self.change(ticket, &[Change::Recalled], at, None)
     }
 
     fn __contains__(&self, ticket: &Bound<'_, PyAny>) -> PyResult<bool> {
@@ -255,14 +296,22 @@ impl PyQueue {
     fn __repr__(slf: &Bound<'_, Self>) -> PyResult<String> {
         let name = slf.get_type().name()?;
         let queue = slf.get().0.snapshot(slf.py());
+        if queue.opened().is_err() {
+            return Ok(format!("<{name} with no service day>"));
+        }
         let day = queue.ages().day();
         let [waiting, served, left, absent] = queue.tally();
         let absent = if absent > 0 { format!(", {absent} no-show") } else { String::new() };
         Ok(format!("<{name} on {day}: {waiting} waiting, {served} served, {left} left{absent}>"))
     }
 
-    fn _policy(&self, py: Python<'_>) -> PyPolicy {
-        PyPolicy(self.0.lock(py).value.policy().clone())
+    fn _policy(&self, py: Python<'_>) -> PyResult<PyPolicy> {
+        Ok(PyPolicy(self.0.lock(py).value.opened()?.policy().clone()))
+    }
+
+    /// Make a new queue's cycle of alternating calls start after so many of them.
+    fn _start_at_turn(&self, py: Python<'_>, turn: u32) -> PyResult<()> {
+        Ok(self.0.lock(py).change()?.start_at_turn(turn)?)
     }
 
     /// Return how many are waiting, were served, left and are no-shows.

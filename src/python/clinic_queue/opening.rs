@@ -7,7 +7,6 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PySuper, PyTuple, PyType};
 
 use super::PyQueue;
-use crate::calendar::Day;
 use crate::clinic_queue::{Policy, Queue, Rule};
 use crate::python::cell::argument;
 use crate::python::container::{has_arguments, overrides_init};
@@ -65,9 +64,8 @@ impl PyQueue {
                 if !is_ordinary || !overrides_init::<Self>(cls)? {
                     return Err(error);
                 }
-                // The arguments are meant for the subclass. Until its `__init__` gives a day, the
-                // queue is on the first day of the calendar, and so refuses everyone.
-                Queue::new(Day::FIRST, Arc::new(Policy::fifo()?))?
+                // The arguments are meant for the subclass, whose `__init__` will give a day.
+                Queue::without_a_day()?
             }
         };
         Ok(Self(Shared::new(queue)))

@@ -4,7 +4,7 @@ use std::iter::successors;
 use std::ops::Range;
 
 use crate::calendar::{Day, Weekday};
-use crate::clock::{Span, Time};
+use crate::clock::{Span, Time, WallClock};
 use crate::error::{Result, refusal};
 use crate::simulation::{Plan, Roster, Shift};
 
@@ -143,8 +143,9 @@ impl<'a> Hours<'a> {
         stints
     }
 
-    /// The first time that a stint is worked and that ends after `time`.
-    pub fn next_time_of(&self, stint: Stint, time: Time) -> Range<Time> {
+    /// The first time that a stint is worked and that ends after `time`. All are steady times.
+    pub fn next_time_of(&self, stint: Stint, time: Time, clock: &WallClock) -> Range<Time> {
+        let time = clock.shows(time);
         let first =
             self.back_from(stint.last).nth(stint.length - 1).expect("it has that many hours");
         let opening = &self.openings[self.ranges.partition_point(|range| range.end <= first)];
@@ -154,7 +155,7 @@ impl<'a> Hours<'a> {
             let start = Time::midnight(day) + self.starts[first];
             let end = start + Span::HOUR.times(stint.length as f64);
             if opening.is_on(day) && time < end {
-                return start..end;
+                return clock.reaches(start)..clock.reaches(end);
             }
             day = Day(day.0 + 1);
         }

@@ -46,8 +46,8 @@ impl Parts {
             }));
         }
 
-        let people = scenario.arrivals.iter().zip(&scenario.groups);
-        let of_person = pace.map(people, |(arrival, &group)| {
+        let of_person = pace.map(scenario.groups.iter().enumerate(), |(row, &group)| {
+            let arrival = scenario.shown_arrival(row);
             let everyone = hours.opening_on(arrival.day())? * kinds.len();
             let hour = (arrival.since_midnight().micros() / Span::HOUR.micros()) as usize;
             let places =

@@ -106,7 +106,7 @@ impl<'a> Played<'a> {
             policy: scenario.policy,
             cycle: scenario.policy.cycle(),
             desks: Desks::busy_until(self.services_under_way(first)?.into_iter())?,
-            shift_changes: roster.changes_from(scenario.arrival(first)),
+            shift_changes: roster.changes_from(scenario.arrival(first), &scenario.clock),
         };
         // While `waits_ended` equals `next_row`, every row before that is done, and no other.
         let mut waits_ended = first;
@@ -209,9 +209,12 @@ mod tests {
             let mut arrivals = quarters(random, people, 4 * 24 * 9);
             arrivals.iter_mut().for_each(|minutes| *minutes *= Span::MINUTE.micros());
             arrivals.sort_by(f64::total_cmp);
+            let change = if seed % 3 == 0 { [-1.0, 1.0][random.usize(..2)] } else { 0.0 };
+            let shift = |row| if row < people / 2 { 0.0 } else { change * Span::HOUR.micros() };
             let log = Log {
                 rows: &vec![0; people],
                 arrivals: &arrivals,
+                clock_shifts: &Vec::from_iter((0..people).map(shift)),
                 years: &Vec::from_iter((0..people).map(|_| random.u8(30..90))),
                 days: &vec![0; people],
                 flags: &vec![0; people],
@@ -241,8 +244,11 @@ mod tests {
                 let stint = random.choice(hours.stints()).unwrap();
                 let Some(fewer) = hours.without(&plan, stint) else { continue };
                 let roster = hours.roster(&fewer).unwrap();
-                let differences =
-                    played.differences(&roster, |time| hours.next_time_of(stint, time), &pace);
+                let differences = played.differences(
+                    &roster,
+                    |time| hours.next_time_of(stint, time, &scenario.clock),
+                    &pace,
+                );
                 let differences = differences.unwrap();
                 differences_seen += differences.len();
                 played.apply(&differences);

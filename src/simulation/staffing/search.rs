@@ -117,7 +117,7 @@ impl<'a> Search<'a> {
         let opening = self.hours.openings[part.opening];
         let (opens, people) = (opening.opens, part.people);
         let missed = self.beyond_help.iter().filter(|&&row| self.parts.of(row).contains(&place));
-        let is_early = |row: &&usize| self.scenario.arrival(**row).since_midnight() < opens;
+        let is_early = |row: &&usize| self.scenario.shown_arrival(**row).since_midnight() < opens;
         let early = missed.clone().filter(is_early).count();
         let late = missed.count() - early;
 
@@ -153,7 +153,8 @@ impl<'a> Search<'a> {
     fn loads(&self) -> Result<Vec<f64>> {
         let days = self.scenario.days().count() as f64;
         let mut loads = vec![0.0; self.hours.count()];
-        for (row, &arrival) in self.scenario.arrivals.iter().enumerate() {
+        for row in 0..self.scenario.size() {
+            let arrival = self.scenario.shown_arrival(row);
             let minutes = self.scenario.service(row).minutes();
             loads[self.hours.hour_of(arrival)?] += minutes / Span::HOUR.minutes() / days;
         }
@@ -221,7 +222,7 @@ impl<'a> Search<'a> {
         let hours = self.hours.count();
         let mut misses_by_part_and_hour = vec![vec![0_usize; hours]; self.parts.all.len()];
         for &row in missed.iter().filter(|row| self.beyond_help.binary_search(row).is_err()) {
-            let hour = self.hours.hour_of(self.scenario.arrival(row))?;
+            let hour = self.hours.hour_of(self.scenario.shown_arrival(row))?;
             for part in self.parts.of(row) {
                 misses_by_part_and_hour[part][hour] += 1;
             }
@@ -268,7 +269,7 @@ impl<'a> Search<'a> {
         pace: &Pace,
     ) -> Result<Option<Spare>> {
         let Some(plan) = self.hours.without(&candidate.plan, stint) else { return Ok(None) };
-        let next_change = |time| self.hours.next_time_of(stint, time);
+        let next_change = |time| self.hours.next_time_of(stint, time, &self.scenario.clock);
         let played = &candidate.played;
         let differences = played.differences(&self.hours.roster(&plan)?, next_change, pace)?;
 

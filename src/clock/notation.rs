@@ -1,0 +1,74 @@
+//! How one log writes its dates, and what it writes where nothing happened.
+
+use super::{Kind, Moment};
+use crate::calendar::Day;
+use crate::error::{Error, Result};
+use crate::text::dates::{self, DateOrder};
+use crate::text::{folded, trim};
+
+/// A *marker* is a value that stands for a blank, such as `0:00:00` for "never".
+pub struct Notation {
+    order: DateOrder,
+    /// These are folded.
+    marker_texts: Vec<String>,
+    marker_values: Vec<Moment>,
+}
+
+impl Notation {
+    pub fn new(order: DateOrder) -> Self {
+        Self { order, marker_texts: Vec::new(), marker_values: Vec::new() }
+    }
+
+    /// If the text is a time, a date or a number, every other way to write it is a marker too.
+    pub fn add_marker_text(&mut self, text: &str) {
+        match Moment::parse_in(self.order, text, "marker") {
+            Ok(moment) => self.add_marker(moment),
+            Err(_) => self.marker_texts.push(folded(text)),
+        }
+    }
+
+    pub fn add_marker(&mut self, moment: Moment) {
+        self.marker_values.push(moment);
+    }
+
+    pub fn has_markers(&self) -> bool {
+        !self.marker_texts.is_empty() || !self.marker_values.is_empty()
+    }
+
+    pub fn is_marker(&self, moment: Moment) -> bool {
+        self.marker_values.iter().any(|marker| {
+            marker.value() == moment.value() && measure(marker.kind()) == measure(moment.kind())
+        })
+    }
+
+    /// Reads as [`Moment::parse`] does. A marker comes out as missing.
+    pub fn moment(&self, text: &str, what: &str) -> Result<Moment> {
+        match Moment::parse_in(self.order, text, what) {
+            Ok(moment) if self.is_marker(moment) => Ok(Moment::Missing),
+            Ok(moment) => Ok(moment),
+            Err(_) if self.marker_texts.contains(&folded(text)) => Ok(Moment::Missing),
+            Err(error) => Err(self.with_advice(error, text)),
+        }
+    }
+
+    pub fn date(&self, text: &str, what: &str) -> Result<Day> {
+        dates::parse_in(self.order, text, what).map_err(|error| self.with_advice(error, text))
+    }
+
+    fn with_advice(&self, error: Error, text: &str) -> Error {
+        let fits_month_first = dates::parse_in(DateOrder::MonthFirst, trim(text), "date").is_ok();
+        if self.order == DateOrder::DayFirst && fits_month_first {
+            return error.hint(format_args!("pass month_first=True if the month comes first"));
+        }
+        error
+    }
+}
+
+/// Values can be compared if their kinds have the same measure.
+fn measure(kind: Kind) -> Kind {
+    match kind {
+        Kind::TimeOfDay | Kind::TimeWithoutSeconds => Kind::Duration,
+        Kind::Date => Kind::Timestamp,
+        other => other,
+    }
+}

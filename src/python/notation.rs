@@ -1,0 +1,73 @@
+//! The arguments `month_first` and `missing` of a log, and the cells that are read by them.
+
+use pyo3::prelude::*;
+use pyo3::types::PyString;
+
+use super::cell::{Cell, argument, with_cell};
+use super::moment::{from_cell, from_object};
+use crate::calendar::Day;
+use crate::clock::{Moment, Notation};
+use crate::error::Result;
+use crate::text::dates::DateOrder;
+
+/// How one log writes its dates, and the values that stand for a blank in it.
+#[pyclass(frozen, name = "Notation", module = "suavez._core")]
+pub struct PyNotation(pub Notation);
+
+#[pymethods]
+impl PyNotation {
+    #[new]
+    #[pyo3(signature = (*, month_first, missing))]
+    fn new(month_first: bool, missing: Vec<Bound<'_, PyAny>>) -> PyResult<Self> {
+        let order = if month_first { DateOrder::MonthFirst } else { DateOrder::DayFirst };
+        let mut notation = Notation::new(order);
+        for marker in missing {
+            match marker.cast::<PyString>() {
+                Ok(text) => notation.add_marker_text(&text.to_string_lossy()),
+                Err(_) => notation.add_marker(from_object(&marker, "value in `missing`")??),
+            }
+        }
+        Ok(Self(notation))
+    }
+
+    /// Return whether a value is blank, or is one of those that stand for a blank.
+    fn is_blank(&self, value: &Bound<'_, PyAny>) -> PyResult<bool> {
+        argument(value, |cell| Ok(self.is_blank_cell(cell)))
+    }
+}
+
+impl PyNotation {
+    pub fn is_blank_cell(&self, cell: Cell) -> bool {
+        cell.is_blank() || self.0.has_markers() && self.moment(cell, "value") == Ok(Moment::Missing)
+    }
+
+    pub fn date(&self, cell: Cell, what: &str) -> Result<Day> {
+        match cell {
+            Cell::Text(text) => self.0.date(text, what),
+            _ => cell.date(what),
+        }
+    }
+
+    pub fn moment(&self, cell: Cell, what: &str) -> Result<Moment> {
+        match cell {
+            Cell::Text(text) => self.0.moment(text, what),
+            _ => from_cell(cell, what).map(|moment| self.unless_marker(moment)),
+        }
+    }
+
+    /// As [`from_object`].
+    pub fn moment_of_object(
+        &self,
+        value: &Bound<'_, PyAny>,
+        what: &str,
+    ) -> PyResult<Result<Moment>> {
+        if value.is_instance_of::<PyString>() {
+            return with_cell(value, |cell| self.moment(cell, what));
+        }
+        Ok(from_object(value, what)?.map(|moment| self.unless_marker(moment)))
+    }
+
+    fn unless_marker(&self, moment: Moment) -> Moment {
+        if self.0.is_marker(moment) { Moment::Missing } else { moment }
+    }
+}
