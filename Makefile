@@ -69,7 +69,7 @@ run-bench: $(VENV)/installed $(VENV)/extra-bench
 	$(BIN)/python benches/run.py $(PARTS)
 
 FUZZ_SECONDS ?= 180
-FUZZ_TARGETS ?= sbc lifeboat clinic_queue pickle
+FUZZ_TARGETS ?= sbc lifeboat clinic_queue pickle times
 fuzz:
 	cargo fuzz --version || cargo install --locked cargo-fuzz
 	for target in $(FUZZ_TARGETS); do \

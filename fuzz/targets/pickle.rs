@@ -40,6 +40,7 @@ fn serve_everyone(mut queue: Queue) {
             queue.catch_up().unwrap();
         }
         let (row, change) = queue.next_call().unwrap();
+        assert_eq!(queue.position(row), 0);
         assert_eq!(positions[row as usize], position as i64);
         queue.apply(row, change, None).unwrap();
     }

@@ -6,7 +6,6 @@ use std::collections::BinaryHeap;
 use crate::clock::Time;
 use crate::error::Result;
 use crate::memory::collected;
-use crate::pace::Pace;
 
 /// The number of every desk where desks are not told apart.
 const UNNUMBERED: u32 = 0;
@@ -35,59 +34,53 @@ impl Desk {
     }
 }
 
-/// By default no desk is open. The number open is always `used.len() + idle`.
+/// By default no desk is open.
 #[derive(Default)]
 pub struct Desks {
-    /// The open desks that have served someone, or have a number. One may be free again by now.
+    /// The desks that have served someone, or have a number. One may be free again by now. After a
+    /// change to a smaller shift there may be more of them than are open.
     used: BinaryHeap<Desk>,
-    /// How many other desks are open.
-    idle: usize,
-    /// The desks that have closed but still have a service to finish. A smaller shift closes the
-    /// desks that finish first, so each of these finishes no later than any in `used`.
-    overtime: Vec<Desk>,
+    open: usize,
 }
 
 impl Desks {
     /// Opens desks numbered from 1. The one that has been free longest calls next.
     pub fn numbered(count: usize) -> Result<Self> {
         let desks = collected((0..count as u32).map(|index| Desk::new(Time::ZERO, index + 1)))?;
-        Ok(Self { used: desks.into(), ..Self::default() })
+        Ok(Self { used: desks.into(), open: count })
     }
 
     /// Starts with no desk open yet, and with services under way that end at those times.
     pub fn busy_until(ends: impl ExactSizeIterator<Item = Time>) -> Result<Self> {
-        let overtime = collected(ends.map(|end| Desk::new(end, UNNUMBERED)))?;
-        Ok(Self { overtime, ..Self::default() })
+        let desks = collected(ends.map(|end| Desk::new(end, UNNUMBERED)))?;
+        Ok(Self { used: desks.into(), open: 0 })
     }
 
     /// Changes the number of open desks. The services under way go on.
-    pub fn set_open(&mut self, count: usize, now: Time, pace: &Pace) -> Result<()> {
-        self.used.try_reserve(self.overtime.len())?;
-        self.used.extend(self.overtime.drain(..));
-        while let Some(&desk) = self.used.peek() {
-            let is_busy = now < desk.free_at();
-            if is_busy {
-                if self.used.len() <= count {
-                    break;
-                }
-                self.overtime.try_reserve(1)?;
-                self.overtime.push(desk);
-            }
-            self.used.pop();
-            pace.advance(1)?;
-        }
-        self.idle = count - self.used.len();
-        Ok(())
+    pub fn set_open(&mut self, count: usize) {
+        self.open = count;
     }
 
-    /// When someone can next be called, unless the shift changes first.
+    /// When a desk is next free, unless the shift changes first.
     #[inline]
     pub fn next_free(&self) -> Time {
-        if self.idle > 0 {
+        if self.used.len() < self.open {
             Time::ALWAYS
         } else {
             self.used.peek().map_or(Time::NEVER, |desk| desk.free_at())
         }
+    }
+
+    /// If there are more desks than are open, the one that is free first closes and calls nobody.
+    /// Returns whether one did.
+    #[inline]
+    pub fn close_one_too_many(&mut self) -> bool {
+        self.used.len() > self.open && self.used.pop().is_some()
+    }
+
+    /// How many are busy until [`Self::next_free`] at least.
+    pub fn busy(&self) -> usize {
+        self.used.len()
     }
 
     /// Takes a desk until `end`, and returns its number. One must be free by `now`.
@@ -101,22 +94,6 @@ impl Desks {
         }
         self.used.try_reserve(1)?;
         self.used.push(Desk::new(end, UNNUMBERED));
-        self.idle -= 1;
         Ok(UNNUMBERED)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::clock::Span;
-    use crate::error::Error;
-
-    #[test]
-    fn a_change_of_shift_among_many_services_can_be_interrupted() {
-        let ends = std::iter::repeat_n(Time::ZERO + Span::DAY, Pace::STRIDE);
-        let mut desks = Desks::busy_until(ends).unwrap();
-        let stop = Pace::new(&|| true);
-        assert_eq!(desks.set_open(0, Time::ZERO, &stop), Err(Error::Interrupted));
     }
 }

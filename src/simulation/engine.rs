@@ -76,7 +76,7 @@ impl Clinic<'_> {
         }
     }
 
-    /// Each pass of the loop changes the shift, or else ends one person's wait.
+    /// Each pass of the loop changes the shift, closes a desk, or else ends one person's wait.
     fn run_in<R: Room>(
         self,
         crowd: &impl Crowd,
@@ -100,7 +100,7 @@ impl Clinic<'_> {
 
             if let Some(change) = shift_changes.next_by(next_call) {
                 now = now.max(change.at);
-                desks.set_open(change.desks, change.at, pace)?;
+                desks.set_open(change.desks);
                 if let Some(midnight) = change.closed_until {
                     let closed = change.at..midnight;
                     if turn_away(&mut waiting, &mut door, closed, pace, &mut listen)?.is_break() {
@@ -111,10 +111,14 @@ impl Clinic<'_> {
                 if waits_ended == door.entered && waits_ended < crowd.size() {
                     shift_changes.skip_to(door.next_arrival);
                 }
+                shift_changes.skip_while_busy(desks.busy(), desks.next_free());
                 continue;
             }
 
             now = next_call;
+            if desks.close_one_too_many() {
+                continue;
+            }
             let Next { row, is_in_turn } = if is_first_come_first_served {
                 // The next to be called is the next to have come, so no room is needed.
                 Next { row: door.let_in(), is_in_turn: false }

@@ -84,8 +84,7 @@ pub fn fit_pause(
         let wait = Time::from_micros(recorded.until[row])? - scenario.arrivals[row];
         as_recorded.add(recorded.was_called(row), wait, target);
     }
-    let total_service: f64 = scenario.services.iter().map(|service| service.minutes()).sum();
-    let mean_service = total_service / scenario.services.len() as f64;
+    let mean_service = scenario.mean_service();
 
     let mut is_too_short = |pause: f64| -> Result<bool> {
         scenario.pause = Span::about(pause, "pause")?;

@@ -74,6 +74,22 @@ impl Roster {
         range.ok_or_else(|| refusal!("the number of desks must be at least 1 at some time"))
     }
 
+    /// The most desks that are ever open together, if the weeks are all alike and never close.
+    fn most_if_never_closed(&self) -> Option<usize> {
+        if !self.dates.is_empty() {
+            return None;
+        }
+        let mut most = 0;
+        for plan in &self.weekdays {
+            let shifts = plan.as_ref()?.shifts();
+            if shifts.last()?.desks == 0 {
+                return None;
+            }
+            most = shifts.iter().fold(most, |most, shift| most.max(shift.desks));
+        }
+        Some(most as usize)
+    }
+
     /// The hours that each desk is open on that day, summed over the desks.
     pub fn desk_hours(&self, day: Day) -> Result<f64> {
         Ok(self.required_plan(day)?.desk_hours())
@@ -178,6 +194,18 @@ impl ShiftChanges<'_> {
             && self.next_at + Span::DAY < next_arrival
         {
             *self = roster.changes_from(next_arrival, self.clock);
+        }
+    }
+
+    /// Leaps over whole weeks in which nobody can be called, since so many desks are busy `until`.
+    #[inline]
+    pub fn skip_while_busy(&mut self, busy: usize, until: Time) {
+        let is_weeks_away = self.next_at + Span::DAY.times(7.0) < until && until < Time::NEVER;
+        if is_weeks_away
+            && let Some(roster) = self.later_days
+            && roster.most_if_never_closed().is_some_and(|most| most <= busy)
+        {
+            *self = roster.changes_from(until, self.clock);
         }
     }
 

@@ -92,6 +92,12 @@ impl<'a> Scenario<'a> {
         successors(first, move |&day| first_day_from(Time::midnight(day) + Span::DAY))
     }
 
+    /// In minutes, without the pause.
+    pub(super) fn mean_service(&self) -> f64 {
+        let total: f64 = self.services.iter().map(|service| service.minutes()).sum();
+        total / self.size() as f64
+    }
+
     /// Refuses a roster that has no plan for a day on which someone came.
     pub(super) fn check_covered_by(&self, roster: &Roster) -> Result<()> {
         for day in self.days() {

@@ -1,7 +1,6 @@
 """Logs that could be read wrongly. Each is read rightly, or gets one warning about its rows."""
 
 import random
-import warnings
 from datetime import UTC, date, datetime, time, timedelta, timezone
 
 import numpy as np
@@ -96,15 +95,17 @@ def test_markers_in_the_other_columns():
 
 
 def test_durations_as_pandas_and_python_write_them():
-    lengths = pd.Series([timedelta(minutes=12.5), timedelta(hours=26), None], dtype="m8[ns]")
+    lengths = pd.Series([timedelta(minutes=120.5), timedelta(hours=26), None], dtype="m8[ns]")
     for texts in (
         lengths.astype(str),
-        ["0:12:30", "1 day, 2:00:00", ""],
-        ["0:12:30", "26:00:00", ""],
+        ["2:00:30", "1 day, 2:00:00", ""],
+        ["2:00:30", "26:00:00", ""],
     ):
         frame = {"arrived": ["8:00"] * 3, "service": texts}
-        with warnings.catch_warnings(action="ignore"):
-            assert column("service", frame, date=DAY) == [12.5, 1560, None]
+        assert column("service", frame, date=DAY) == [120.5, 1560, None]
+    assert column("service", {"arrived": ["8:00"], "service": ["0 days 00:12:30"]}, date=DAY) == [
+        12.5
+    ]
     as_times_of_day = {"arrived": ["0 days 08:00:00"], "called": ["0 days 08:12:30"]}
     assert column("wait", as_times_of_day, date=DAY) == [12.5]
 
@@ -345,3 +346,27 @@ def test_a_tables_group_invents_no_flag():
     stricter = Policy([Group("first", "pregnant"), Group("priority", "pcd", 65), Group("general")])
     run = Visits.from_frame(table, policy=Policy.brazil()).replay(1, policy=stricter, service=5)
     assert run.to_dict()["group"] == ["general", "priority"]
+
+
+@pytest.mark.parametrize("policy", [Policy.fifo(), Policy.brazil()])
+def test_centuries_of_service_are_leapt_over(policy):
+    """Changing the shift in each minute that this takes would not end."""
+    people = 7000
+    frame = {"arrived": ["01/01/0224 08:00"] * people, "age": [30] * people}
+    desks = {f"{hour}:{minute:02}": 1 for hour in range(24) for minute in range(60)}
+    run = Visits.from_frame(frame, policy=policy).replay(desks, service=500_000)
+    assert run.stats().to_dict()["max"] == pytest.approx([500_000 * (people - 1)])
+
+
+def test_a_plan_for_services_of_many_days_has_no_desk_to_spare():
+    frame = Visits.generate(20, {"07:00": 20, "10:00": 0}, service=5).to_pandas()
+    frame.loc[0, "arrived"] = np.datetime64("0224-01-01T08:00")
+    log, _ = doubted("0224, far from the rest", frame)
+    plan = log.staffing(within=15, opens="07:00", closes="10:00", service=60_000)
+
+    def share(desks):
+        return log.replay(desks, service=60_000).stats(within=15).to_dict()["within"][0]
+
+    assert share(plan) >= 0.9
+    for hour in "07:00", "08:00", "09:00":
+        assert plan[hour] == 1 or share(plan | {hour: plan[hour] - 1}) < 0.9

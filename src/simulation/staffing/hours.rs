@@ -161,14 +161,14 @@ impl<'a> Hours<'a> {
         }
     }
 
-    /// The plan with one desk fewer in a stint, unless that empties an hour or cuts a shift short.
-    pub fn without(&self, plan: &[usize], stint: Stint) -> Option<Vec<usize>> {
+    /// The plan with `desks` fewer in a stint, unless that empties an hour or cuts a shift short.
+    pub fn without(&self, plan: &[usize], stint: Stint, desks: usize) -> Option<Vec<usize>> {
         let mut fewer = plan.to_vec();
         for hour in self.back_from(stint.last).take(stint.length) {
-            if fewer[hour] <= 1 {
+            if fewer[hour] <= desks {
                 return None;
             }
-            fewer[hour] -= 1;
+            fewer[hour] -= desks;
         }
         self.hour_that_cuts_a_shift_short(&fewer).is_none().then_some(fewer)
     }

@@ -242,7 +242,7 @@ mod tests {
             let mut played = Played::new(&scenario, &hours.roster(&plan).unwrap(), &pace).unwrap();
             for _ in 0..20 {
                 let stint = random.choice(hours.stints()).unwrap();
-                let Some(fewer) = hours.without(&plan, stint) else { continue };
+                let Some(fewer) = hours.without(&plan, stint, 1) else { continue };
                 let roster = hours.roster(&fewer).unwrap();
                 let differences = played.differences(
                     &roster,

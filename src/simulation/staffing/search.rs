@@ -17,6 +17,9 @@ use crate::simulation::engine::Crowd;
 
 /// The search for a safety margin stops once it is known this closely.
 const MARGIN_PRECISION: f64 = 1e-3;
+/// Where services outlast their hour, a first plan is far off. If it has more desks than this at
+/// some time, removing them one by one would take too long.
+const MOST_DESKS_ONE_BY_ONE: usize = 128;
 
 pub struct Search<'a> {
     scenario: &'a Scenario<'a>,
@@ -83,8 +86,14 @@ impl<'a> Search<'a> {
     /// Turns a plan into one near it that meets the goal and has nothing to spare.
     pub fn settle(&self, plan: Vec<usize>, pace: &Pace) -> Result<Vec<usize>> {
         let mut candidate = self.with_missing_desks(plan, pace)?;
+        let most = candidate.plan.iter().copied().max().unwrap_or(0);
+        if most > MOST_DESKS_ONE_BY_ONE && self.scenario.mean_service() > Span::HOUR.minutes() {
+            for halvings in 1..most.ilog2() {
+                self.remove_spare_desks(&mut candidate, most >> halvings, pace)?;
+            }
+        }
         // A stint that could not be spared is tried again, but only once no other can.
-        while self.remove_spare_desks(&mut candidate, pace)? {}
+        while self.remove_spare_desks(&mut candidate, 1, pace)? {}
         Ok(candidate.plan)
     }
 
@@ -232,16 +241,22 @@ impl<'a> Search<'a> {
         Ok(parts.iter().filter_map(worst_hour).collect())
     }
 
-    /// Removes stints one by one, and gives up on each the first time that it cannot be spared.
-    /// Returns whether it removed any.
-    fn remove_spare_desks(&self, candidate: &mut Candidate, pace: &Pace) -> Result<bool> {
+    /// Removes so many desks from one stint after another, and gives up on each the first time that
+    /// it cannot spare them. Returns whether it removed any.
+    fn remove_spare_desks(
+        &self,
+        candidate: &mut Candidate,
+        desks: usize,
+        pace: &Pace,
+    ) -> Result<bool> {
         let mut stints = self.hours.stints();
         let mut has_removed = false;
         loop {
             // A trial plays its own hours, and a few on either side.
             let steps = 4 * self.scenario.size() / self.hours.count();
-            let trials = pace
-                .share(&stints, steps, |&stint, pace| self.try_without(candidate, stint, pace))?;
+            let trials = pace.share(&stints, steps, |&stint, pace| {
+                self.try_without(candidate, stint, desks, pace)
+            })?;
             let mut spares: Vec<Spare> = trials.into_iter().flatten().collect();
             stints = spares.iter().map(|spare| spare.stint).collect();
             spares.sort_by(|one, other| {
@@ -253,7 +268,7 @@ impl<'a> Search<'a> {
             if self.goal.in_each_hour {
                 // Each hour has its own allowance, so the rest need not be ranked again.
                 for &Spare { stint, .. } in others {
-                    match self.try_without(candidate, stint, pace)? {
+                    match self.try_without(candidate, stint, desks, pace)? {
                         Some(spare) => candidate.remove(&spare),
                         None => stints.retain(|&other| other != stint),
                     }
@@ -266,9 +281,10 @@ impl<'a> Search<'a> {
         &self,
         candidate: &Candidate,
         stint: Stint,
+        desks: usize,
         pace: &Pace,
     ) -> Result<Option<Spare>> {
-        let Some(plan) = self.hours.without(&candidate.plan, stint) else { return Ok(None) };
+        let Some(plan) = self.hours.without(&candidate.plan, stint, desks) else { return Ok(None) };
         let next_change = |time| self.hours.next_time_of(stint, time, &self.scenario.clock);
         let played = &candidate.played;
         let differences = played.differences(&self.hours.roster(&plan)?, next_change, pace)?;
