@@ -74,12 +74,11 @@ def test_a_service_finishes_once():
 def test_the_table_and_the_log_lose_no_time():
     table = morning().to_dict()
     assert list(table)[-5:] == ["flags", "arrived", "called", "ended", "desk"]
-    assert table["called"] == [at(8, 5), None, at(8, 15), None, None]
-    assert table["ended"] == [at(8, 20), at(8, 10), None, None, None]
+    assert table["called"] == [at(8, 5), None, None, None, None]
     log = morning().to_visits().to_dict()
     assert log["outcome"] == ["served", "left", "left", "unserved", "unserved"]
-    assert log["called"] == table["called"]
-    assert log["ended"] == [at(8, 20), at(8, 10), at(8, 15), None, None]
+    assert log["called"] == [at(8, 5), None, at(8, 15), None, None]
+    assert log["ended"] == table["ended"] == [at(8, 20), at(8, 10), at(8, 15), None, None]
     assert (log["wait"][:3], log["service"][:3]) == ([5, None, None], [15, None, None])
     assert log["desk"] == table["desk"] == [2, None, 1, None, None]
     assert log["group"][3] == "orange"

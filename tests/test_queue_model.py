@@ -149,10 +149,13 @@ class Model:
         at = self.time_or_none()
         assert getattr(self.queue, method)(self.claim(patient), at=at) == ticket
         patient.state = state_after
-        if method in ("serve", "no_show"):
-            patient.called = patient.called or at
+        if method == "serve":
+            patient.called = at
+        elif method == "no_show":
+            patient.ended = patient.called or at
+            patient.called = None
         elif method == "recall":
-            patient.called = patient.desk = None
+            patient.ended = patient.desk = None
         else:
             patient.ended = at
         assert (ticket in self.queue) == (ticket.number in self.queue) == (state_after == "waiting")

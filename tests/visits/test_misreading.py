@@ -315,6 +315,7 @@ def test_a_night_shift_that_stops_at_midnight():
     night = {"22:00": 2, "06:00": 0}
     remedy = r'write \{"00:00": 2, "06:00": 0, "22:00": 2\}'
     warned(remedy, log.replay, night)
+    warned(remedy, log.replay, dict(sorted(night.items())))
     warned(remedy, log.replay, {"mon-sun": night})
     warned(remedy, log.replay, 1, extra=night)
     warned(remedy, log.compare, {"night": {"desks": night}})

@@ -12,9 +12,6 @@ import support
 
 from suavez import InputError, Policy, Visits
 
-# A random plan may look like a night shift that stops at midnight.
-pytestmark = pytest.mark.filterwarnings("ignore:in `(desks|extra)`, the entry for")
-
 START = datetime(2024, 2, 28)
 SHORT_DAY = {"08:00": 2, "10:00": 1, "12:00": 0}
 STEP = 10

@@ -80,7 +80,7 @@ def _length(micros: float) -> str:
 
 
 def _lost_dates(times: LogTimes) -> Iterator[Doubt]:
-    if times.lacks_dates:
+    if times.lacks_dates and len(times.arrived) > 1:
         yield Doubt(
             np.ones(len(times.arrived), bool),
             lambda row: (

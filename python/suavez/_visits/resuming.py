@@ -93,12 +93,12 @@ def _steps(queue: _Queue, number: int, person: dict[str, Any]) -> Iterator[_Step
     yield _Step(when, partial(join, at=person.get("arrived")))
     if state == "left":
         yield _Step(ended or when, partial(_Queue.leave, queue, number, at=ended))
-    elif state != "waiting":
-        when = called or when
-        yield _Step(when, partial(_Queue.serve, queue, number, at=called, desk=desk))
-        if state == "no_show":
-            yield _Step(when, partial(_Queue.no_show, queue, number))
-        elif ended is not None:
+    elif state == "no_show":
+        yield _Step(ended or when, partial(_Queue.serve, queue, number, at=ended, desk=desk))
+        yield _Step(ended or when, partial(_Queue.no_show, queue, number))
+    elif state == "served":
+        yield _Step(called or when, partial(_Queue.serve, queue, number, at=called, desk=desk))
+        if ended is not None:
             yield _Step(ended, partial(_Queue.finish, queue, number, at=ended))
 
 

@@ -56,9 +56,12 @@ def queue_table(queue: _core.clinic_queue) -> Table:
         table["flags"] = _flags_as_text(bits, policy.flags)
     if "arrived" in columns:
         table["arrived"] = as_datetimes(columns["arrived"])
-        table["called"] = as_datetimes(columns["called"])
-        if not np.isnan(columns["ended"]).all():
-            table["ended"] = as_datetimes(columns["ended"])
+        # A no-show's call ended their wait, and began no service.
+        is_absent = columns["state"] == _core.STATES.index("no_show")
+        table["called"] = as_datetimes(np.where(is_absent, np.nan, columns["called"]))
+        ended = np.where(is_absent, columns["called"], columns["ended"])
+        if not np.isnan(ended).all():
+            table["ended"] = as_datetimes(ended)
     if "desk" in columns:
         table["desk"] = desk_column(columns["desk"])
     return table
