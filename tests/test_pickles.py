@@ -303,6 +303,15 @@ def test_an_old_result_with_a_negative_length(name, column):
 
 
 @pytest.mark.parametrize(
+    ("name", "key"), [("2/Quote", "p90"), ("2/QueueStats", "groups"), ("2/Figures", "within")]
+)
+def test_an_old_result_with_a_value_of_the_wrong_type(name, key):
+    _, state = examples()[name].__getstate__()
+    with pytest.raises(InputError, match="damaged"):
+        load_with_no_checksum(examples()[name], state | {key: {"what": b"this"}})
+
+
+@pytest.mark.parametrize(
     "damage",
     [{"pause": -1.0}, {"desks": {0: 1}}, {"desks": "many"}, {"stretch": ()}, {"fit": None}],
 )

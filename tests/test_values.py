@@ -254,7 +254,7 @@ ANA = {"name": ["Ana"], "sex": ["F"], "age": [30]}
 TWO = {"name": ["Bia", "Ana"], "sex": ["F", "F"], "age": [20, 30]}
 
 
-@pytest.mark.parametrize("name", ["doctor", "programmer"])
+@pytest.mark.parametrize("name", ["doctor", " Programmer"])
 @pytest.mark.parametrize(
     "answers", [np.array([0, 1]), [0.0, 1.0], ["N", "S"], pd.Series(["não", "Sim"]), [None, "x"]]
 )

@@ -122,8 +122,8 @@ class clinic_queue(_core.clinic_queue, Tabular):
         A queue's own table has a column "state". Then only those who were waiting wait, and all
         keep their numbers and names. With at="arrived" they keep their times too.
         """
-        from suavez._tables.columns import frame_column
-        from suavez._tables.reading import has_column, pick, pick_flags
+        from suavez._tables.columns import frame_column, has_column, pick
+        from suavez._tables.reading import pick_flags
         from suavez._visits.resuming import read_states, resume
 
         # A subclass's constructor need not know of policies.

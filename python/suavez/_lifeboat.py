@@ -87,7 +87,7 @@ def _unnamed_answers(frame: Any, name: str) -> Column | None:
     from suavez._tables.columns import column, column_if_any, holds_booleans
     from suavez._warning import warn
 
-    values = column_if_any(frame, name)
+    values = column_if_any(frame, name, any_case=True)
     if values is None:
         return None
     found = column(values, name)

@@ -44,6 +44,9 @@ class Stored:
             raise InputError("this pickle is damaged: its checksum does not match")
         try:
             self._load(state)
+            if "checksum" not in content and hasattr(self, "_repr_html_"):
+                # Showing a result uses its values, so one of the wrong type fails here.
+                self._repr_html_()
         except MemoryError:
             raise
         except Exception as error:

@@ -40,13 +40,15 @@ fn holds_line_break(text: &str) -> bool {
 
 /// Lower case without Portuguese accents, to compare the words that people type.
 pub fn folded(word: &str) -> String {
-    let plain = |letter| match letter {
+    let plain = |letter: char| match letter {
         'á' | 'à' | 'â' | 'ã' => Some('a'),
         'é' | 'ê' => Some('e'),
         'í' => Some('i'),
         'ó' | 'ô' | 'õ' => Some('o'),
         'ú' => Some('u'),
         'ç' => Some('c'),
+        // These are the full-width forms of ASCII.
+        '\u{ff01}'..='\u{ff5e}' => char::from_u32(u32::from(letter) - 0xfee0),
         // These are accents written as characters of their own.
         '\u{300}'..='\u{36f}' => None,
         other => Some(other),

@@ -94,6 +94,15 @@ def test_markers_in_the_other_columns():
     assert (table["age"], table["desk"]) == ([None, None], [None, 3])
 
 
+def test_padded_headings_and_one_desk_in_several_spellings():
+    desks = ["Guichê 1", "guiche\u0302\xa01", "GUICHE  1 "]
+    frame = {"arrived ": ["8:00"] * 3, " called": ["8:05"] * 3, " desk": desks, "age": [30] * 3}
+    frame["Flags"] = ["pcd"] * 3
+    table = Visits.from_frame(frame, date=DAY, policy=Policy.brazil()).to_dict()
+    assert (table["wait"], table["group"]) == ([5] * 3, ["priority"] * 3)
+    assert (len(set(table["desk"])), table["desk"][0].lower()[:5]) == (1, "guich")
+
+
 def test_durations_as_pandas_and_python_write_them():
     lengths = pd.Series([timedelta(minutes=120.5), timedelta(hours=26), None], dtype="m8[ns]")
     for texts in (
@@ -271,6 +280,7 @@ def test_a_change_of_the_clocks_changes_no_wait_and_no_shift(eve):
         "gestante + pcd",
         "pregnant and disability",
         "gestante pcd",
+        "\uff30\uff43\uff24, gestante",
         "['gestante', 'pcd']",
         "['gestante' 'pcd']",
         '["grávida/pcd"]',

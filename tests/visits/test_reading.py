@@ -193,6 +193,7 @@ def test_a_bad_row_is_named(change, options, words):
     [
         ({}, {"called": "chamada"}, InputError, "no column 'chamada'; the columns are 'arrived'"),
         (written("%H:%M"), {}, InputError, "name the column of dates"),
+        (written("%H:%M"), {"date": date.max, "ended": None}, InputError, "row 1: .* the years"),
         (written("%d/%m/%Y"), {}, TypeError, "a time of day is missing"),
         ({"arrived": np.array(PLAIN["arrived"], "M8[D]")}, {}, TypeError, "time of day is missing"),
         ({"arrived": [45566.3] * 4}, {}, TypeError, "not a number"),

@@ -119,7 +119,11 @@ def desk_column(values: Any, notation: Notation | None = None) -> Any:
     if isinstance(desks, Labels):
         codes = np.where(is_blank, NO_LABEL, desks.codes)
         in_use = set(np.unique(codes).tolist())
-        names = [name.strip() if code in in_use else None for code, name in enumerate(desks.names)]
+        spellings: dict[str, str] = {}
+        names = [
+            _first_spelling(name, spellings) if code in in_use else None
+            for code, name in enumerate(desks.names)
+        ]
         return sorted_labels(codes, names, order=desks.names)
     if desks.dtype.kind == "f":
         # pandas makes floats of whole numbers that have a gap among them.
@@ -127,6 +131,12 @@ def desk_column(values: Any, notation: Notation | None = None) -> Any:
         if (np.abs(numbers) < 2**53).all() and (numbers % 1 == 0).all():
             return np.ma.array(numbers.astype(np.int64), mask=is_blank)
     return _from_array(np.ma.getdata(desks), is_blank)
+
+
+def _first_spelling(name: str, spellings: dict[str, str]) -> str:
+    """Names are the same whatever their case, accents and spaces."""
+    tidy = " ".join(name.split())
+    return spellings.setdefault(folded(tidy), tidy)
 
 
 def ranks(column: Any) -> NDArray[np.int64]:

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from suavez._core import InputError
+from suavez._core import InputError, folded
 from suavez._tables.libraries import Texts, is_column, native, unwrap
 
 
@@ -53,18 +53,18 @@ def dtype_kind(values: Any) -> str:
 
 def frame_column(frame: Any, name: str) -> Column:
     """Prepare the column of that name in a pandas, polars or pyarrow table, or in a dict."""
-    check_column_name(frame, name)
-    return column(frame[name], f"column {name!r}")
+    return column(pick(frame, name), f"column {name!r}")
 
 
-def column_if_any(frame: Any, name: str) -> Any:
+def column_if_any(frame: Any, name: str, *, any_case: bool = False) -> Any:
     """Return a column that the user did not name, as its library has it, or None.
 
     Whatever else has that name is left alone, and so is an iterator, which reading would use up.
     """
-    if column_names(frame).count(name) != 1:
+    names = names_like(frame, name, any_case=any_case)
+    if len(names) != 1:
         return None
-    values = frame[name]
+    values = frame[names[0]]
     return values if isinstance(values, Sized) and is_column(values) else None
 
 
@@ -74,14 +74,30 @@ def holds_booleans(column: Column) -> bool:
     return column.kind == "flags"
 
 
-def check_column_name(frame: Any, name: str) -> None:
-    """Refuse a name unless exactly one column has it."""
-    names = column_names(frame)
+def pick(frame: Any, name: str) -> Any:
+    """Return the column of that name, as its library has it. Exactly one must have the name."""
+    all_names = column_names(frame)
     if not isinstance(name, str | int):
         raise TypeError(f"a column is given by its name, not as {type(name).__name__}")
-    if names.count(name) != 1:
-        fault = "is more than one column" if name in names else "is no column"
-        raise InputError(f"there {fault} {name!r}; the columns are {', '.join(map(repr, names))}")
+    names = names_like(frame, name)
+    if len(names) != 1:
+        fault = "is more than one column" if names else "is no column"
+        listed = ", ".join(map(repr, all_names))
+        raise InputError(f"there {fault} {name!r}; the columns are {listed}")
+    return frame[names[0]]
+
+
+def has_column(frame: Any, name: str) -> bool:
+    return bool(names_like(frame, name))
+
+
+def names_like(frame: Any, name: str | int, *, any_case: bool = False) -> list[Any]:
+    """Return the columns that have that very name, or else those that have it with padding."""
+    names = column_names(frame)
+    if name in names or not isinstance(name, str):
+        return [each for each in names if each == name]
+    plain = folded if any_case else str.strip
+    return [each for each in names if isinstance(each, str) and plain(each) == plain(name)]
 
 
 def column_names(frame: Any) -> list[Any]:

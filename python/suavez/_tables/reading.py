@@ -8,26 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suavez import _core
-from suavez._tables.columns import check_column_name, column, column_names
+from suavez._tables.columns import column, names_like, pick
 
 FlagColumn = tuple[list[str], NDArray[np.uint64]]
 """Names of flags, and each row's flags as bits of that list."""
 
 
-def has_column(frame: Any, name: str) -> bool:
-    return name in column_names(frame)
-
-
-def pick(frame: Any, name: str) -> Any:
-    """Return the column of that name, as its library has it."""
-    check_column_name(frame, name)
-    return frame[name]
-
-
 def pick_flags(frame: Any, flags: str | Mapping[str, str] | EllipsisType | None) -> Any:
     """Return a source for `flag_column`, given names. `...` means "flags", if that is a column."""
     if flags is ...:
-        flags = "flags" if has_column(frame, "flags") else None
+        names = names_like(frame, "flags", any_case=True)
+        flags = names[0] if names else None
     if isinstance(flags, Mapping):
         return {flag: pick(frame, name) for flag, name in flags.items()}
     return None if flags is None else pick(frame, flags)

@@ -136,6 +136,11 @@ def midnight(day: date) -> float:
     return day_number(day) * DAY
 
 
+def is_in_calendar(instants: Floats) -> NDArray[np.bool_]:
+    """Whether each is in the years 1 to 9999."""
+    return (instants >= midnight(date.min)) & (instants < midnight(date.max) + DAY)
+
+
 def day_number(day: date) -> int:
     """Return the days since 1970."""
     return (day - date(1970, 1, 1)).days

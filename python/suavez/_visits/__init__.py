@@ -25,8 +25,9 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from suavez._policy import Policy
 from suavez._stored import Stored
 from suavez._tables import times
+from suavez._tables.columns import has_column, pick
 from suavez._tables.frames import Table, to_dict
-from suavez._tables.reading import has_column, pick, pick_flags
+from suavez._tables.reading import pick_flags
 from suavez._tables.tabular import Tabular
 from suavez._visits import generating, pickling, reading, slicing, staffing, statistics
 from suavez._visits.calibrating import calibrate

@@ -5,8 +5,8 @@ from typing import Any
 
 from suavez._core import InputError, Notation
 from suavez._tables.any_column import any_column, desk_column
+from suavez._tables.columns import pick
 from suavez._tables.frames import Table
-from suavez._tables.reading import pick
 
 _NAMES_IN_USE = {
     *("arrived", "called", "ended", "wait", "service", "age", "group", "outcome", "ahead"),

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from suavez._core import SOME_FLAG_OF, UNKNOWN_AGE, Group, folded
 from suavez._policy import Policy
 from suavez._tables.any_column import any_column, says
-from suavez._tables.columns import column_if_any
+from suavez._tables.columns import column_if_any, has_column
 from suavez._tables.frames import Labels
-from suavez._tables.reading import FlagColumn, check_lengths, has_column
+from suavez._tables.reading import FlagColumn, check_lengths
 from suavez._tables.times import Floats
 from suavez._visits.record import Ages
 

@@ -10,7 +10,7 @@ from suavez._core import OUTCOMES, UNKNOWN_AGE
 from suavez._tables.any_column import gaps
 from suavez._tables.packing import pack, pack_table, unpack, unpack_table
 from suavez._tables.reading import check_lengths
-from suavez._tables.times import DAY, midnight
+from suavez._tables.times import DAY, is_in_calendar
 from suavez._visits.model import Model
 from suavez._visits.record import MINUTES_IN_A_LEAP_YEAR, People, Record, checked_policy
 from suavez.notebook.figures import Fit
@@ -122,13 +122,12 @@ def _check_possible(record: Record) -> None:
     people = record.people
     arrived, until, services = people.arrived, record.until, record.services
     ended = until if record.ended is None else record.ended
-    first_instant, end_of_time = midnight(date.min), midnight(date.max) + DAY
     holds = {
         "rows": np.sort(people.rows) == np.arange(len(record), dtype=np.uint32),
-        "arrivals": np.diff(arrived, prepend=first_instant) >= 0,
+        "arrivals": is_in_calendar(arrived) & (np.diff(arrived, prepend=-np.inf) >= 0),
         "ages": (people.years <= _OLDEST) | (people.years == UNKNOWN_AGE),
         "outcomes": record.outcomes < len(OUTCOMES),
-        "waits": (arrived <= until) & (until < np.inf) & (arrived < end_of_time),
+        "waits": (arrived <= until) & (until < np.inf),
         "services": np.isnan(services) | ((services >= 0) & (services <= MINUTES_IN_A_LEAP_YEAR)),
         "ends": np.isnan(ended) | ((ended >= until) & (ended < np.inf)),
         "clocks": np.abs(record.shown_arrivals() - arrived) < 2 * DAY,

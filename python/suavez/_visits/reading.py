@@ -10,8 +10,8 @@ from suavez._core import InputError, Notation
 from suavez._policy import Policy
 from suavez._tables.any_column import gaps
 from suavez._tables.columns import column
-from suavez._tables.reading import check_lengths, flag_column
-from suavez._tables.times import MINUTE, Floats, as_micros, is_one_value, lengths
+from suavez._tables.reading import check_lengths, flag_column, refuse_any
+from suavez._tables.times import MINUTE, Floats, as_micros, is_in_calendar, is_one_value, lengths
 from suavez._visits import own_table
 from suavez._visits.doubts import warn_of_doubts
 from suavez._visits.log_times import LogTimes, read_times
@@ -69,6 +69,10 @@ def read(
     elif np.isnan(until).any():
         last_seen = own_table.last_seen_waiting(frame, arrived, called[is_served])
         until = np.where(np.isnan(until), last_seen, until)
+
+    # Steady time, or a call after midnight, may be just past an end of the calendar.
+    is_possible = is_in_calendar(arrived) & is_in_calendar(until)
+    refuse_any(~is_possible, "the visit is outside the years 1 to 9999")
 
     services = _services(times, columns["service"], notation)
     services[no_shows] = np.nan

@@ -11,9 +11,9 @@ import numpy as np
 from suavez import _core
 from suavez._core import STATES, Notation
 from suavez._tables.any_column import any_column, desk_column, gaps, says
-from suavez._tables.columns import column_if_any
+from suavez._tables.columns import column_if_any, pick
 from suavez._tables.frames import Table, to_dict
-from suavez._tables.reading import check_lengths, pick, refuse_any
+from suavez._tables.reading import check_lengths, refuse_any
 from suavez._tables.times import as_datetimes, midnight
 from suavez._visits.log_times import read_times
 
