@@ -31,9 +31,7 @@ class Stored:
 
     def __setstate__(self, stored: Any) -> None:
         match stored:
-            case (version, dict(content)) if version == 1 or (
-                version == 2 and "checksum" in content
-            ):
+            case (1, dict(content)) | (2, {"checksum": _} as content):
                 state = {name: value for name, value in content.items() if name != "checksum"}
             case _:
                 raise InputError(

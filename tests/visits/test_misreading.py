@@ -8,6 +8,8 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from matplotlib.dates import num2date
+from matplotlib.figure import Figure
 from support import through_a_pickle
 
 from suavez import Group, InputError, Policy, Visits, clinic_queue
@@ -235,6 +237,24 @@ def test_the_true_order_as_the_clocks_go_back():
         time(1, 5),
     ]
     assert log[[False, True, True]].replay(1).to_dict()["wait"] == [0, 15]
+
+
+@pytest.mark.parametrize("eve", ["2024-03-30", "2024-10-26"])
+def test_a_change_of_the_clocks_does_not_lengthen_the_plotted_queue(eve):
+    arrived = pd.Series(pd.date_range(f"{eve} 22:00", periods=60, freq="7min", tz="Europe/Lisbon"))
+    log = Visits.from_frame({"arrived": arrived, "called": arrived + 20 * MINUTE})
+    ax = log.plot("length", Figure().subplots())
+    assert ax.dataLim.ymax == 3
+    assert num2date(ax.get_xlim()[0]).time() == time(22)
+
+
+def test_an_hour_that_comes_twice_does_not_double_its_desks():
+    times = pd.date_range("2024-10-20", "2024-11-03", freq="10min", tz="Europe/Lisbon")
+    called = pd.Series(times)
+    log = Visits.from_frame({"arrived": called, "called": called, "ended": called + 9 * MINUTE})
+    with pytest.warns(UserWarning, match="had to wait"):
+        plans = log.calibrate(within=10).desks.values()
+    assert max(desks for plan in plans for desks in plan.values()) == 1
 
 
 def in_london(arrivals_in_utc, service):

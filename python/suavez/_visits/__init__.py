@@ -351,8 +351,9 @@ class Visits(Stored, Tabular):
             return plots.plot_wait(record.waits(), groups, targets, **options)
         if kind == "hour":
             return plots.plot_hour(self.stats(["group", "hour"])._table(), targets, **options)
-        went = record.people.shown(record.until)
-        return plots.plot_length(record.shown_arrivals(), went, groups, **options)
+        came = record.people.on_the_first_clock(record.people.arrived)
+        went = record.people.on_the_first_clock(record.until)
+        return plots.plot_length(came, went, groups, **options)
 
     def _checked_fit(self, within: float | None) -> Fit:
         if self.fit is None:

@@ -49,6 +49,12 @@ class People(NamedTuple):
         """Given an instant for each person, return it on the clock by which they arrived."""
         return instants if self.clock_shifts is None else instants + self.clock_shifts
 
+    def on_the_first_clock(self, instants: Floats) -> Floats:
+        """Like `shown`, but all on the first arrival's clock, so that no hour comes twice."""
+        if self.clock_shifts is None or len(self.clock_shifts) == 0:
+            return instants
+        return instants + float(self.clock_shifts[0])
+
     def row_index(self) -> NDArray[np.intp]:
         """Return `rows` to index with. Short of memory, numpy crashes converting an index."""
         return self.rows.astype(np.intp)

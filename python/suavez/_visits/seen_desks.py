@@ -76,7 +76,8 @@ def seen_desks(log: Record, services: Floats) -> SeenDesks:
     slots = np.add.outer(days * _SLOTS_IN_A_DAY, np.arange(_SLOTS_IN_A_DAY)).ravel()
 
     # This is a floor even where desks have names, since a name may be missing or shared.
-    by_day = _most_at_once(calls, ends, slots).reshape(len(days), _SLOTS_IN_A_DAY)
+    at_once = [_most_at_once(calls[on], ends[on], slots) for on in _by_clock(log, served)]
+    by_day = np.max(at_once, axis=0).reshape(len(days), _SLOTS_IN_A_DAY)
     if "desk" in log.own:
         is_named = ~gaps(log.own["desk"])[served]
         desks = ranks(log.own["desk"])[served][is_named]
@@ -93,6 +94,14 @@ def seen_desks(log: Record, services: Floats) -> SeenDesks:
     by_day[carries_over, -1] = np.maximum(by_day[carries_over, -1], 1)
     is_closed[carries_over, -1] = False
     return SeenDesks(days.astype("datetime64[D]").tolist(), by_day, is_closed)
+
+
+def _by_clock(log: Record, rows: NDArray[np.intp]) -> list[NDArray[np.bool_]]:
+    """Which of those rows are on each clock. The two runs of a repeated hour do not overlap."""
+    shifts = log.people.clock_shifts
+    if shifts is None:
+        return [np.ones(len(rows), bool)]
+    return [shifts[rows] == shift for shift in np.unique(shifts)]
 
 
 def _without_long_breaks(counts: NDArray[np.intp]) -> NDArray[np.intp]:

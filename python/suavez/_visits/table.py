@@ -34,9 +34,10 @@ def visits_table(record: Record, count: int | None = None) -> Table:
     called = served_at
     if record.no_shows is not None:
         called = np.where(record.no_shows[places], until, served_at)
-    ended = (
-        served_at + as_micros(services) if record.ended is None else record.ended[places] + shift
-    )
+    if record.ended is None:
+        ended = served_at + as_micros(services)
+    else:
+        ended = record.ended[places] + shift
     calls = record.calls_while_waiting()
     return {
         "arrived": as_datetimes(arrived),

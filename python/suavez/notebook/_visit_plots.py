@@ -92,13 +92,13 @@ def plot_wait(
 def plot_length(
     came: Floats, went: Floats, groups: Labels, *, setting: str, ax: Axes | None, words: Words
 ) -> Axes:
-    """A short log is drawn in full, and a longer one as bars of whole days."""
+    """`came` is in order. A short log is drawn in full, and a longer one as bars of whole days."""
     ax = _canvas.given_or_new(ax)
     setting = words.setting(setting)
     title = words.say("Queue length: {}", setting)
     x_label = words.say("Time")
     if came.size > 0:
-        first_day = came.min() // DAY
+        first_day = came[0] // DAY
         last_day = went.max() // DAY
         edges = None
         if first_day == last_day:
