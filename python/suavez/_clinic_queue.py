@@ -123,8 +123,7 @@ class clinic_queue(_core.clinic_queue, Tabular):
         keep their numbers and names. With at="arrived" they keep their times too.
         """
         from suavez._tables.columns import frame_column, has_column, pick
-        from suavez._tables.reading import pick_flags
-        from suavez._visits.resuming import read_states, resume
+        from suavez._tables.reading import pick_flags, read_states
 
         # A subclass's constructor need not know of policies.
         rule = {} if policy is None else {"policy": policy}
@@ -140,6 +139,8 @@ class clinic_queue(_core.clinic_queue, Tabular):
         everyone = queue if states is None else clinic_queue(queue.day, policy=queue.policy)
         everyone._join_columns(births, names=names, flags=pick_flags(df, flags), at=times)
         if states is not None:
+            from suavez._visits.resuming import resume
+
             resume(queue, df, states, everyone._table())
         return queue
 

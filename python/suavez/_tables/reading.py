@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suavez import _core
-from suavez._tables.columns import column, names_like, pick
+from suavez._tables.any_column import any_column, says
+from suavez._tables.columns import column, column_if_any, names_like, pick
 
 FlagColumn = tuple[list[str], NDArray[np.uint64]]
 """Names of flags, and each row's flags as bits of that list."""
@@ -22,6 +23,25 @@ def pick_flags(frame: Any, flags: str | Mapping[str, str] | EllipsisType | None)
     if isinstance(flags, Mapping):
         return {flag: pick(frame, name) for flag, name in flags.items()}
     return None if flags is None else pick(frame, flags)
+
+
+def read_states(frame: Any, name: Any) -> list[str] | None:
+    """Return each row's state. With `...`, a column "state" is used if it is a queue's."""
+    if name is None:
+        return None
+    values = column_if_any(frame, "state") if name is ... else pick(frame, name)
+    if values is None:
+        return None
+    states = any_column(values, "the states")
+    is_in_state = np.array([says(states, state) for state in _core.STATES])
+    if name is ... and not is_in_state.any():
+        return None
+    refuse_any(
+        is_in_state.sum(axis=0) == 0,
+        f"the state is none of {', '.join(_core.STATES)}; correct it, or pass state=None for "
+        "everyone to wait",
+    )
+    return [_core.STATES[place] for place in is_in_state.argmax(axis=0)]
 
 
 def flag_column(*sources: Iterable[Any] | Mapping[str, Any] | None) -> FlagColumn | None:

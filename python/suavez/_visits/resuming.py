@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from suavez import _core
-from suavez._core import STATES, Notation
-from suavez._tables.any_column import any_column, desk_column, gaps, says
-from suavez._tables.columns import column_if_any, pick
+from suavez._core import Notation
+from suavez._tables.any_column import any_column, desk_column, gaps
+from suavez._tables.columns import column_if_any
 from suavez._tables.frames import Table, to_dict
-from suavez._tables.reading import check_lengths, refuse_any
+from suavez._tables.reading import check_lengths
 from suavez._tables.times import as_datetimes, midnight
 from suavez._visits.log_times import read_times
 
@@ -25,25 +25,6 @@ class _Step(NamedTuple):
     when: Any
     """One with no time of its own comes straight after its person's step before."""
     take: Callable[[], object]
-
-
-def read_states(frame: Any, name: Any) -> list[str] | None:
-    """Return each row's state. With `...`, a column "state" is used if it is a queue's."""
-    if name is None:
-        return None
-    values = column_if_any(frame, "state") if name is ... else pick(frame, name)
-    if values is None:
-        return None
-    column = any_column(values, "the states")
-    is_in_state = np.array([says(column, state) for state in STATES])
-    if name is ... and not is_in_state.any():
-        return None
-    refuse_any(
-        is_in_state.sum(axis=0) == 0,
-        f"the state is none of {', '.join(STATES)}; correct it, or pass state=None for everyone "
-        "to wait",
-    )
-    return [STATES[place] for place in is_in_state.argmax(axis=0)]
 
 
 def resume(queue: _Queue, frame: Any, states: list[str], people: Table) -> None:
