@@ -215,9 +215,12 @@ fn is_usual_stand_in(day: Day) -> bool {
 
 /// The day of the earliest timestamp, if all the others are on it or on the next.
 fn only_day(times: &Times) -> Option<Day> {
+    if times.kind != Kind::Timestamp {
+        return None;
+    }
     let earliest = times.values.iter().copied().fold(f64::INFINITY, f64::min);
     let latest = times.values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    if times.kind != Kind::Timestamp || !is_in_calendar(earliest) {
+    if !is_in_calendar(earliest) {
         return None;
     }
     let day = Time(earliest).day();
