@@ -7,6 +7,7 @@ mod ages;
 mod answers;
 mod batch;
 mod canonical;
+mod changes;
 mod cycle;
 pub mod flags;
 mod group;

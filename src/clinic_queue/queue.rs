@@ -8,9 +8,9 @@
 use std::sync::Arc;
 
 use super::cycle::Calls;
-use super::history::{Entry, History};
+use super::history::History;
 use super::line::{Line, Spot};
-use super::{Ages, Change, Cycle, Desk, Flags, Policy, Precedence, Row, State, Ticket};
+use super::{Ages, Change, Cycle, Flags, Policy, Precedence, Row, State, Ticket};
 use crate::calendar::Day;
 use crate::clock::{Moment, Time};
 use crate::error::{Result, refusal};
@@ -59,7 +59,7 @@ pub struct Queue {
     policy: Arc<Policy>,
     pub(super) history: History,
     pub(super) line: Line,
-    cycle: Option<Cycle>,
+    pub(super) cycle: Option<Cycle>,
     /// The cycle before any call.
     pub(super) first_cycle: Option<Cycle>,
     /// False for the stand-in that a subclass holds until it gives its day.
@@ -265,7 +265,7 @@ impl Queue {
     }
 
     #[inline]
-    fn spot(&self, row: Row) -> Spot {
+    pub(super) fn spot(&self, row: Row) -> Spot {
         Spot { precedence: self.patient_at(row).precedence, row }
     }
 
@@ -311,86 +311,6 @@ impl Queue {
             return Some((row, Change::ServedInTurn));
         }
         Some((row, Change::Served))
-    }
-
-    /// The person must be in the state that the change starts from, and `at` must come from
-    /// [`Self::time`]. An update has a method of its own.
-    #[inline]
-    pub fn apply(&mut self, row: Row, change: Change, at: Option<Time>) -> Result<()> {
-        let spot = self.spot(row);
-        let (before, after) = change.states();
-        // Whatever can fail comes before the first change.
-        self.reserve_entry(at)?;
-        self.history.states.reserve(row as usize + 1)?;
-        if after == State::Waiting {
-            self.line.put_back(spot, self.policy.precedences())?;
-        }
-        if before == State::Waiting {
-            self.line.remove(spot);
-        }
-        self.write_entry(row, change, at);
-        self.history.states.set(row as usize, after);
-        self.tally[before.shown()] -= 1;
-        self.tally[after.shown()] += 1;
-        if let (Change::ServedInTurn, Some(cycle)) = (change, &mut self.cycle) {
-            cycle.advance();
-        }
-        Ok(())
-    }
-
-    /// [`Self::apply`] for a change that serves someone at a desk.
-    pub fn call_to(
-        &mut self,
-        desk: Desk,
-        row: Row,
-        change: Change,
-        at: Option<Time>,
-    ) -> Result<()> {
-        let entry = self.history.diary.len();
-        self.history.desks.try_reserve(1)?;
-        self.apply(row, change, at)?;
-        self.history.desks.push((entry, desk));
-        Ok(())
-    }
-
-    /// The same person with other flags. Refuses flags that leave them with no group.
-    pub fn with_flags(&self, row: Row, flags: Flags) -> Result<Patient> {
-        self.patient(self.history.days[row as usize], flags)
-    }
-
-    /// Replaces someone who waits by what [`Self::with_flags`] made of them.
-    pub fn update(&mut self, row: Row, patient: Patient, at: Option<Time>) -> Result<()> {
-        let old_spot = self.spot(row);
-        let new_spot = Spot { precedence: patient.precedence, row };
-        self.reserve_entry(at)?;
-        self.history.updates.try_reserve(1)?;
-        self.history.latest_flags.try_reserve(1)?;
-        if new_spot != old_spot {
-            self.line.put_back(new_spot, self.policy.precedences())?;
-            self.line.remove(old_spot);
-        }
-        self.write_entry(row, Change::Updated, at);
-        self.history.updates.push(patient.flags);
-        self.history.latest_flags.insert(row, patient.flags);
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn reserve_entry(&mut self, at: Option<Time>) -> Result<()> {
-        let history = &mut self.history;
-        history.diary.try_reserve(1)?;
-        if at.is_some() {
-            history.diary_times.reserve(history.diary.len() + 1)?;
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn write_entry(&mut self, row: Row, change: Change, at: Option<Time>) {
-        let history = &mut self.history;
-        history.diary_times.set(history.diary.len(), at);
-        history.diary.push(Entry { row, joined: history.joined() as u32, change });
-        self.clock = at.or(self.clock);
     }
 
     /// Whether this queue gave out that ticket. One from before an update has the old group.
