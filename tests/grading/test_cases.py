@@ -151,9 +151,12 @@ def test_small_cases_catch_every_model_and_tell_them_apart(problem, seed):
 
 
 def test_every_message_is_in_both_languages():
+    topics = {"en_topic", "pt_topic"}
+    assert all(topics <= set(forms) for forms in _messages()["cause"].values())
     for section in _messages().values():
         for forms in section.values():
-            assert {"en", "pt"} <= set(forms) <= {"en", "pt", "en_one", "pt_one"}
+            assert ("en_topic" in forms) == ("pt_topic" in forms)
+            assert {"en", "pt"} <= set(forms) <= {"en", "pt", "en_one", "pt_one", *topics}
             assert set(re.findall("{.*?}", forms["en"])) == set(re.findall("{.*?}", forms["pt"]))
 
 

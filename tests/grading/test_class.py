@@ -221,7 +221,7 @@ def test_a_large_failing_input_is_only_in_its_file(grade, tmp_path):
     assert (tmp_path / "out" / result["input_file"]).read_text() == large
     assert (tmp_path / "out/report.html").stat().st_size < 20_000
     with zipfile.ZipFile(tmp_path / "out/upload/feedback.zip") as letters:
-        assert letters.read(f"{key}/soma.in").decode() == large
+        assert letters.read(f"{key}_/soma.in").decode() == large
 
 
 def test_from_a_moodle_download_to_its_uploads(tmp_path, run_as_functions):
@@ -242,7 +242,9 @@ def test_from_a_moodle_download_to_its_uploads(tmp_path, run_as_functions):
     ]
     assert "notas.csv is not filled in again" in grade_class(*options).stderr
     with zipfile.ZipFile(tmp_path / "out/upload/feedback.zip") as letters:
-        assert "WA, 50/100" in letters.read("Ana Sá_12_assignsubmission_file/feedback.txt").decode()
+        assert b"WA, 50/100" in letters.read("Ana Sá_12_assignsubmission_file_/feedback.txt")
+    for step in "enable the feedback types", "the worksheet first", "Allow updating records":
+        assert step in result.stdout
 
 
 def test_without_bubblewrap(tmp_path, monkeypatch):

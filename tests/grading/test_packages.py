@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from test_exercises import ADDS, ANY_SPLIT, seconds_allowed, shell, verify
-from tools import SUM, linux, make_class, zipped
+from tools import SUM, in_c, linux, make_class, need, zipped
 
 from suavez.grading import judge
 from suavez.grading._exercises.catalog import Catalog
@@ -16,6 +16,7 @@ pytestmark = linux
 DATA = {"data/sample/1.in": "1 2\n", "data/sample/1.ans": "3\n"}
 DATA |= {"data/secret/g/2.in": "20 5\n", "data/secret/g/2.ans": "25\n"}
 NEW = "problem_format_version: 2025-09\n"
+DRAFT = "problem_format_version: 2023-07-draft\n"
 VALIDATOR = shell("read a b; [ $a -le {{most}} ] && exit 42\nexit 43")
 SPLIT_IN_SHELL = shell('read a b; [ $((a + b)) = $(cat "$1") ] && exit 42\nexit 43')
 
@@ -66,6 +67,14 @@ def test_the_default_comparison_and_its_flags(tmp_path, flags, output, is_right)
             "data/secret/test_group.yaml": "output_validator_args: [float_tolerance, 1]",
         },
         {
+            "problem.yaml": DRAFT,
+            "data/secret/testdata.yaml": "output_validator_flags: float_tolerance 1",
+        },
+        {
+            "problem.yaml": DRAFT,
+            "data/secret/testdata.yaml": "output_validator_args: [float_tolerance, 1]",
+        },
+        {
             "problem.yaml": NEW,
             "data/secret/g/2.yaml": "output_validator_args: [float_tolerance, '1']",
         },
@@ -92,6 +101,7 @@ def test_a_cases_hint(tmp_path, files):
     "files",
     [
         {"problem.yaml": "validation: custom", "output_validators/v/check.py": ANY_SPLIT},
+        {"problem.yaml": DRAFT, "output_validators/v/check.py": ANY_SPLIT},
         {
             "problem.yaml": NEW,
             "output_validator/__main__.py": "import a",
@@ -103,7 +113,7 @@ def test_a_cases_hint(tmp_path, files):
             "output_validator/draft": SPLIT_IN_SHELL,
         },
     ],
-    ids=["legacy", "a module", "scripts"],
+    ids=["legacy", "draft", "a module", "scripts"],
 )
 def test_an_output_validator(tmp_path, files):
     package = make_class(
@@ -160,6 +170,8 @@ def test_an_output_validator_that_exits_0_has_failed(tmp_path):
         ({"problem.yaml": "validation: custom"}, "no program here"),
         ({"problem.yaml": "a: [b"}, "problem.yaml: while parsing"),
         ({"problem.yaml": "", "data/secret/3.in": ""}, "no 3.ans"),
+        ({"problem.yaml": "", ".timelimit": "soon"}, "timelimit: the time limit must be"),
+        ({"problem.yaml": DRAFT, "data/testdata.yaml": "scoring: {score: 3}"}, "scored groups"),
         ({"problem.yaml": "- a"}, "expected lines such as"),
         ({"problem.yaml": "limits: 3"}, "limits must hold keys"),
         ({"problem.yaml": "limits: {memory: much}"}, "memory must be a number"),
@@ -218,6 +230,52 @@ def test_a_legacy_package_derives_its_limit_and_knows_python_2(tmp_path):
     assert "it is Python 2" in said
 
 
+@pytest.mark.parametrize(
+    ("files", "seconds"),
+    [
+        ({".timelimit": "2.5\n"}, 2.5),
+        ({"domjudge-problem.ini": "color = 'red'\ntimelimit = '7'\n"}, 7),
+        ({"problem.yaml": NEW + "limits: {time_limit: 4}", ".timelimit": "2"}, 4),
+    ],
+)
+def test_a_time_limit_beside_the_package(tmp_path, files, seconds):
+    assert seconds_allowed(make_class(tmp_path, DATA | files), ".py") == seconds
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("label", ["wrong_answer", "run_time_error"])
+@pytest.mark.parametrize(("version", "is_bound"), [(NEW, True), ("", False)])
+def test_a_slow_wrong_solution_bounds_the_limit_in_the_new_format(
+    tmp_path, label, version, is_bound
+):
+    burns = "import time\nwhile time.process_time() < 0.55: pass\n"
+    files = {
+        "problem.yaml": version,
+        "data/secret/1.in": "1 2\n",
+        "data/secret/1.ans": "3\n",
+        "submissions/accepted/a.sh": ADDS,
+        f"submissions/{label}/b.py": burns + ("1 / 0" if label == "run_time_error" else ""),
+    }
+    assert seconds_allowed(make_class(tmp_path, files), ".py") == (2 if is_bound else 1)
+
+
+@pytest.mark.slow
+def test_verify_knows_the_formats_extensions_and_names_what_it_skips(tmp_path):
+    need(".cpp")
+    with_a_reference = in_c('int &c = a; scanf("%d %d", &c, &b); printf("%d", a + b);')
+    files = {
+        "problem.yaml": "limits: {time_limit: 5}",
+        "submissions/accepted/a.py3": f"# not raw_input\n{SUM}",
+        "submissions/accepted/b.C": with_a_reference,
+        "submissions/time_limit_exceeded/prints.sh": shell("yes"),
+        "submissions/slow/c.py": SUM,
+    }
+    status, said = verify(make_class(tmp_path, DATA | files))
+    assert status == 0, said
+    assert "4 ok, 0 failed, 1 not run" in said
+    assert "submissions/slow is skipped" in said
+
+
 BOCA = {
     "description/problem.info": 'basename=add\nfullname="A Soma"\n',
     "input/a": "1 2\n",
@@ -255,3 +313,41 @@ def test_a_boca_script_that_exits_with_no_verdict_has_failed(tmp_path):
 def test_a_boca_script_must_print_four_limits(tmp_path, printed):
     package = make_class(tmp_path, BOCA | {"limits/c": shell(f"echo {printed}")})
     assert "must print seconds, repetitions" in answering(package, "Sum 3\n").feedback
+
+
+@pytest.mark.parametrize(
+    ("on_failure", "ending", "verdict"),
+    [("ret=0", "exit(6)", "AC"), ("ret=0", "os.abort()", "RTE"), ("ret=9", "exit(6)", "RTE")],
+)
+def test_bocas_run_script_may_forgive_an_exit_status(tmp_path, on_failure, ending, verdict):
+    script = f"if [ $ret -gt 10 ]; then\n\t{on_failure}\nfi"
+    package = make_class(tmp_path / "p", BOCA | {"run/py3": script, "limits/py3": BOCA["limits/c"]})
+    make_class(tmp_path, {"a.py": f"import os\nprint('Sum 3', flush=True)\n{ending}"})
+    assert judge(package, tmp_path / "a.py").verdict == verdict
+
+
+def rbx_compile(checker):
+    return f"""exit 1
+### START OF CHECKER COMPILATION
+cp /bin/cmp "{checker}"
+### END OF CHECKER COMPILATION"""
+
+
+def test_a_checker_that_rbx_builds_in_compile(tmp_path):
+    compare = shell('./checker.exe "$1" "$2" && exit 4\nexit 6')
+    files = {"compile/c": rbx_compile("checker.exe"), "compare/c": compare}
+    package = make_class(tmp_path, BOCA | files)
+    assert [answering(package, output).verdict for output in ("Sum 3\n", "3\n")] == ["AC", "WA"]
+
+
+@pytest.mark.parametrize(
+    ("script", "words"),
+    [
+        (rbx_compile("../checker.exe"), "this version of rbx"),
+        ("import rbx_boca", "this version of rbx"),
+        ("### START OF INTERACTOR COMPILATION", "interactive"),
+    ],
+)
+def test_other_packages_of_rbx_are_refused_by_name(tmp_path, script, words):
+    with pytest.raises(ValueError, match=words):
+        answering(make_class(tmp_path, BOCA | {"compile/c": script}), "3")

@@ -36,7 +36,7 @@ def test_sorting_filtering_and_text_that_stays_text(tmp_path):
         page.select_option("#verdict", label="Resposta errada")
         assert shown() == ["Érica", MARKUP]
         page.fill("#search", "eri")
-        assert shown() == page.locator("section:visible h3").all_inner_texts() == ["Érica"]
+        assert shown() == page.locator(".student:visible h3").all_inner_texts() == ["Érica"]
         page.locator("#class a:visible").click()
         assert page.locator(".source:visible").inner_text().endswith(source)
         assert (page.locator("img").count(), complaints) == (0, [])

@@ -53,6 +53,7 @@ def test_bare_code_keeps_its_lines():
     ("cells", "files"),
     [
         (["%%bash\nls", "!ls\nx = 1"], {"n.ipynb.py": b"pass  # !ls\nx = 1\n"}),
+        (["x = '''\n%d'''\n%cd '"], {"n.ipynb.py": b"x = '''\n%d'''\npass  # %cd '\n"}),
         (["%%writefile a.c\ncode", "!gcc a.c"], {"n.ipynb/a.c": b"code"}),
         (["%%writefile a.c\ncode", "x"], {"n.ipynb/a.c": b"code", "n.ipynb/cells.py": b"x\n"}),
     ],
@@ -68,3 +69,9 @@ def test_a_notebooks_sources(cells, files):
 def test_a_file_that_is_no_program(tmp_path, name, words):
     with pytest.raises(SetupError, match=rf"{name}: .*{words}"):
         source_of(make_class(tmp_path, {name: "text"}) / name, LANGUAGES)
+
+
+@pytest.mark.parametrize(("header", "language"), [("stdio.h", "c"), ("iostream", "cpp")])
+def test_a_students_capital_c_may_be_either(header, language):
+    (program,) = programs_in({"SOMA.C": f"#include <{header}>".encode()}, LANGUAGES)
+    assert program.source.language.name == language

@@ -1,5 +1,6 @@
 """What programs do to graders. Isolation is tried only on files and listeners made here."""
 
+import os
 import socket
 import subprocess
 import sys
@@ -66,7 +67,7 @@ def test_a_child_that_keeps_the_output_open_and_leaves_the_session(mark):
 @slow
 @pytest.mark.usefixtures("either_way")
 def test_too_many_processes(tmp_path):
-    source = "#include <unistd.h>\nint main() { for (int i = 0; i < 100 && fork(); i++); pause(); }"
+    source = in_c(f"for (a = 0; a < {100 + os.cpu_count()} && fork(); a++); pause();")
     assert "too many processes" in grade_one_case(tmp_path, "a.c", source).feedback
 
 

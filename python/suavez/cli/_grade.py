@@ -1,5 +1,6 @@
 """`suavez grade`: the pipeline, with a progress bar and a table."""
 
+import io
 import signal
 import sys
 from argparse import Namespace
@@ -12,32 +13,24 @@ from suavez._printable import printable
 from suavez.grading._classroom import pipeline
 from suavez.grading._classroom.plan import Plan
 from suavez.grading._classroom.reports import notices
-from suavez.grading._classroom.reports.results import Results
 from suavez.grading._classroom.store.records import Record
 from suavez.grading._errors import SetupError, described
-from suavez.grading._grade import Grade
 from suavez.grading._options import from_options
 from suavez.grading._settings import Settings
 
 with needs("grading"):
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
-    from rich.table import Table
-    from rich.text import Text
 
-_COLOURS = {
-    "AC": "green",
-    "PE": "yellow",
-    "MISSING": "dim",
-    "ERROR": "magenta",
-    "NOT_GRADED": "dim",
-}
+    from suavez.cli._table import print_table
 
 
 def grade_class(arguments: Namespace) -> int:
     """Returns 0 once everyone has a score, 130 after Ctrl-C, and otherwise 1."""
     settings = from_options(Settings, arguments)
     plan = from_options(Plan, arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a letter of some name
+        sys.stdout.reconfigure(errors="backslashreplace")
     output = Console(file=sys.stdout, markup=False, highlight=False, emoji=False)
     errors = Console(file=sys.stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
     # A request to end is taken as Ctrl-C, so that the grades so far are reported.
@@ -66,8 +59,10 @@ def grade_class(arguments: Namespace) -> int:
             is_interrupted = True
 
     results = pipeline.finish(run)
-    output.print(_table(results))
+    print_table(output, results)
     output.print(_where_the_reports_are(arguments.out), soft_wrap=True)
+    for advice in notices.how_to_upload(results):
+        output.print(advice, soft_wrap=True)
     _tell(errors, notices.kept_scores(graded, run.kept))
     _tell(errors, notices.about_results(results))
     _tell(errors, notices.errors(results))
@@ -98,24 +93,3 @@ def _where_the_reports_are(out: Path) -> str:
     if (out / "upload").exists():
         others.append("upload/")
     return f"Reports: {out / 'report.html'}, with {', '.join(others)} and feedback/"
-
-
-def _table(results: Results) -> Table:
-    table = Table(box=None)
-    for heading in "student", *results.titles:
-        table.add_column(Text(heading), overflow="fold")
-    for row in results.rows:
-        cell_of = {record.grade.problem: _cell(record.grade) for record in row.records}
-        cells = [cell_of.get(problem) for problem in results.titles]
-        table.add_row(Text(row.student.name), *cells)
-    return table
-
-
-def _cell(grade: Grade) -> Text:
-    cell = Text()
-    cell.append(f"{grade.verdict:3}", style=_COLOURS.get(grade.verdict, "red"))
-    if grade.score is not None:
-        cell.append(f" {grade.score:3}")
-    if grade.mistake:
-        cell.append(f"\n{printable(grade.mistake)}", style="dim")
-    return cell

@@ -1,8 +1,10 @@
-"""The files of a folder or a zip, listed alike and read only on demand."""
+"""The files of a folder, a zip or a tar, listed alike and read only on demand."""
 
 import io
 import os
+import re
 import stat
+import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable
@@ -20,6 +22,7 @@ _HAS_PASSWORD = 0x1
 _NAME_IS_UTF_8 = 0x800
 _MEMBER_HEADER = b"PK\x01\x02"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError)
+_ARCHIVE_ENDING = re.compile(r"(?i)\.(zip|tgz|tar(\.(gz|bz2|xz))?)$")
 
 
 class BadArchive(Exception):
@@ -114,7 +117,22 @@ def _leads_away(item: os.DirEntry[str], home: Path) -> bool:
     return item.is_dir() or home not in Path(item.path).resolve().parents
 
 
-def in_zip(archive: Path | bytes, bounds: Bounds) -> list[File]:
+def is_archive(name: str) -> bool:
+    return bool(_ARCHIVE_ENDING.search(name))
+
+
+def archive_stem(name: str) -> str:
+    return _ARCHIVE_ENDING.sub("", name)
+
+
+def in_archive(name: str, archive: Path | bytes, bounds: Bounds) -> list[File]:
+    """It is taken for a zip, unless its name is a tar's."""
+    is_tar = is_archive(name) and not name.lower().endswith(".zip")
+    files = _in_tar(archive, bounds) if is_tar else _in_zip(archive, bounds)
+    return [file for file in files if file.parts]
+
+
+def _in_zip(archive: Path | bytes, bounds: Bounds) -> list[File]:
     too_many = BadArchive("files", files=bounds.files)
     # Listing a zip takes memory for each member, so their headers are counted first.
     if isinstance(archive, bytes) and archive.count(_MEMBER_HEADER) > bounds.files:
@@ -128,23 +146,66 @@ def in_zip(archive: Path | bytes, bounds: Bounds) -> list[File]:
         raise too_many
     if sum(member.file_size for member in members) > bounds.megabytes << 20:
         raise BadArchive("unpacked", megabytes=bounds.megabytes)
-    files = [_as_file(opened, member) for member in members]
-    return [file for file in files if file.parts]
+    files = []
+    for member in members:
+        name = _zip_name(member).replace("\\", "/")
+        is_link = stat.S_ISLNK(member.external_attr >> 16)
+        read = None if is_link else partial(_read_member, opened, member)
+        files.append(_member(name, member.file_size, read, is_folder=name.endswith("/")))
+    return files
 
 
-def _as_file(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> File:
-    # zipfile takes an unmarked name for code page 437. Its bytes are decoded again, by their looks.
-    encoding = "utf-8" if member.flag_bits & _NAME_IS_UTF_8 else "cp437"
-    name = _as_text(member.filename.encode(encoding)).replace("\\", "/")
+def _zip_name(member: zipfile.ZipInfo) -> str:
+    # From Python 3.12 on, `filename` may come from a second name that the zip gives in Unicode.
+    if member.flag_bits & _NAME_IS_UTF_8 or member.filename != member.orig_filename:
+        return printable(member.filename)
+    # zipfile takes any other name for code page 437. macOS writes UTF-8 there, and Windows 850.
+    name = member.filename.encode("cp437")
+    try:
+        return printable(name.decode())
+    except UnicodeDecodeError:
+        return printable(name.decode("cp850"))
+
+
+def _in_tar(archive: Path | bytes, bounds: Bounds) -> list[File]:
+    data = archive if isinstance(archive, bytes) else archive.read_bytes()
+    files: list[File] = []
+    size = 0
+    try:
+        opened = tarfile.open(fileobj=io.BytesIO(data), encoding="utf-8")  # noqa: SIM115
+        # Getting to the next member unpacks this one, so the bounds are checked on the way.
+        for member in opened:
+            size += member.size
+            if len(files) == bounds.files:
+                raise BadArchive("files", files=bounds.files)
+            if size > bounds.megabytes << 20:
+                raise BadArchive("unpacked", megabytes=bounds.megabytes)
+            name = _as_text(member.name.encode(errors="surrogateescape"))
+            read = partial(_read_tar_member, opened, member) if member.isfile() else None
+            files.append(_member(name, member.size, read, is_folder=member.isdir()))
+    except BadArchive:
+        raise
+    except Exception as error:  # each kind of packing has errors of its own
+        raise BadArchive("damaged") from error
+    return files
+
+
+def _member(name: str, size: int, read: Callable[[], bytes] | None, *, is_folder: bool) -> File:
     parts = tuple(part for part in name.split("/") if part not in ("", "."))
     if ".." in parts or name.startswith("/"):
         return _unreadable(parts, BadArchive("outside"))
-    if name.endswith("/"):
-        return File(parts, is_folder=True)
-    unix_mode = member.external_attr >> 16
-    if stat.S_ISLNK(unix_mode):
-        return File(parts)
-    return File(parts, member.file_size, partial(_read_member, archive, member))
+    if is_folder or not read:
+        return File(parts, is_folder=is_folder)
+    return File(parts, size, read)
+
+
+def _read_tar_member(archive: tarfile.TarFile, member: tarfile.TarInfo) -> bytes:
+    try:
+        stream = archive.extractfile(member)
+        assert stream is not None
+        return stream.read()
+    except Exception as error:
+        raise BadArchive("damaged") from error
 
 
 def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
@@ -161,7 +222,7 @@ def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
 
 
 def _as_text(name: bytes) -> str:
-    """A name from a Windows zip may not be UTF-8."""
+    """A name from another system may not be UTF-8."""
     return printable(decode_lossy(name))
 
 

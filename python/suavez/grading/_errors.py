@@ -13,6 +13,10 @@ class MachineFault(Exception):
     """A compiler is absent or broken, or the machine is out of room or time."""
 
 
+class InheritedLimit(MachineFault):
+    """A program failed, perhaps only because of a limit of the shell that started the grader."""
+
+
 class Stopped(BaseException):
     """The run was ended from another thread. Not an Exception, so it never becomes a grade."""
 

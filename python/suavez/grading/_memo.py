@@ -7,8 +7,6 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from suavez._core import VERSION
-
 _Value = TypeVar("_Value")
 
 
@@ -56,7 +54,7 @@ def digest(*parts: object) -> str:
 
 @cache
 def own_code() -> str:
-    """A digest of the grader, which may grade differently once it has changed."""
-    files = sorted(Path(__file__).parent.rglob("*"))
-    sources = [file.read_bytes() for file in files if file.suffix in (".py", ".toml", ".h")]
-    return digest(VERSION, *sources)
+    """A digest of this package, its Rust too, which may grade differently once it has changed."""
+    files = sorted(Path(__file__).parents[1].rglob("*"))
+    sources = [file for file in files if file.is_file() and "__pycache__" not in file.parts[-2:]]
+    return digest(*(file.read_bytes() for file in sources))

@@ -47,6 +47,12 @@ class Writer:
             return self.say(words.key, **words.values)
         return words
 
+    def topic(self, key: str) -> str:
+        """The phrase under which the report counts a hint, or nothing if it is not counted."""
+        section, name = key.split(".")
+        forms: dict[str, str] = _messages()[section][name]
+        return forms.get(f"{self.lang}_topic", "")
+
     def number(self, value: float) -> str:
         return f"{value:g}".replace(".", self.decimal_sign)
 

@@ -101,6 +101,7 @@ class ClassSession:
         else:
             self._closing_notices += notices.about_results(results)
             self._closing_notices.append(f"reports: {self._reports_folder}")
+            self._closing_notices += notices.how_to_upload(results)
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         for notice in self._notices + self._closing_notices:

@@ -26,7 +26,7 @@ def check(file: Path, problems: list[str], settings: Settings) -> tuple[Grade, s
         exercise = _exercise_for(file, source, catalog, fitter)
         judgement = judge.judge_source(exercise, source, fitter.take_built(source))
     writer = judge.writer
-    grade = lone_grade(judgement, exercise.name, writer)
+    grade = lone_grade(judgement.with_own_name(source, writer), exercise.name, writer)
     return grade, result_text(grade, exercise.title(writer.lang), writer)
 
 

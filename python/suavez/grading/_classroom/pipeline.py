@@ -33,8 +33,10 @@ from suavez.grading._classroom.store.records import Kept, Record
 from suavez.grading._classroom.store.staleness import Basis, basis_of
 from suavez.grading._errors import SetupError
 from suavez.grading._exercises.catalog import Catalog
+from suavez.grading._exercises.extra_cases import extra_inputs
 from suavez.grading._files import replace_files
 from suavez.grading._judging.judge import Judge
+from suavez.grading._running.machine import check_names
 from suavez.grading._running.runner import Runner
 from suavez.grading._running.sources import Languages
 from suavez.grading._settings import Settings
@@ -87,10 +89,13 @@ def prepared(
         out = out.resolve()
     is_partial = is_partial or bool(plan.student)
     with Runner(settings, submissions, out, plan.gradebook) as runner:
+        runner.class_path = submissions
         why_no_sandbox = runner.check_sandbox()
-        basis = basis_of(settings, sandboxed=not why_no_sandbox)
+        basis = basis_of(settings, extra_inputs(runner), sandboxed=not why_no_sandbox)
         catalog = Catalog(runner, plan.problems)
         download, gradebook = _take_in(submissions, out, plan, runner.languages)
+        check_names(exercise.name for exercise in catalog.known)
+        check_names(student.key for student in download.students)
 
         store = GradesFolder(out, download.students) if out else NoFolder()
         kept = store.read()
@@ -203,11 +208,10 @@ def _take_in(
     not_students = {Path(problem).resolve() for problem in plan.problems}
     if out and out.is_relative_to(submissions):
         not_students.add(_folder_holding_reports(submissions, out, languages))
-    download = read_download(submissions, not_students)
+    gradebook = read_gradebook(plan.gradebook, plan.column) if plan.gradebook else None
+    download = read_download(submissions, not_students, gradebook.lines if gradebook else ())
     students = download.students
-    gradebook = None
-    if plan.gradebook:
-        gradebook = read_gradebook(plan.gradebook, plan.column)
+    if gradebook:
         check_same_class(gradebook, students)
         students = [with_full_name(student, gradebook) for student in students]
     return replace(download, students=with_namesakes_apart(students)), gradebook

@@ -61,7 +61,7 @@ def read_weights(text: str, catalog: Catalog, kept: Collection[str]) -> dict[str
         if not problem:
             raise SetupError(f"the weights name {name}, which is no exercise of this class")
         if problem in weights:
-            raise SetupError(f"the weights name {name}, twice")
+            raise SetupError(f"the weights name {name} twice")
         weights[problem] = Fraction(weight.replace(",", "."))
     return weights
 

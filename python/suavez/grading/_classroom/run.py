@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from suavez.grading._classroom.intake.pasted import is_pasted
 from suavez.grading._classroom.matching.works import Entry, Work
 from suavez.grading._classroom.store.records import Record
 from suavez.grading._classroom.store.staleness import Basis
@@ -53,9 +54,14 @@ class Grader:
     def _judgement(self, work: Work) -> Judgement:
         if source := work.source:
             built = self._take_built(source)
-            return self._judgements.get(
+            judgement = self._judgements.get(
                 _task(work), lambda: self._judge.judge_source(work.exercise, source, built)
             )
+            first_file = next(iter(source.files))
+            if judgement.verdict == "CE" and is_pasted(first_file):
+                page = first_file.rpartition(".")[0]
+                return self._error(self._writer.say("doubt.pasted", file=page))
+            return judgement.with_own_name(source, self._writer)
         if work.match:
             files = ", ".join(program.paths[0] for program in work.match.programs)
             return self._error(self._writer.say("doubt.several", files=files))

@@ -22,7 +22,11 @@ _SCRIPT_NAMES = {"cpp": ["cpp", "cc"], "python": ["py3", "py"], "python2": ["py2
 """The scripts of any other language are named after its extension."""
 _VERDICT_BY_EXIT: dict[int, Verdict] = {4: "AC", 5: "PE", 6: "WA"}
 _SCRIPT_LIMITS = Limits(cpu=10, memory=1 << 30, output=256 << 20)
-_GRADED_PARTS = "input", "output", "compare", "limits"
+_GRADED_PARTS = "input", "output", "compare", "limits", "run", "compile"
+# BOCA adds 10 to a program's failing exit status, and some scripts in run/ then clear it.
+_CLEARS_THE_STATUS = re.compile(rb"-gt 10 \]\s*;?\s*then\s+ret=0\b")
+# The part of a script in compile/ with which rbx builds the checker that compare/ calls.
+_RBX_CHECKER = re.compile(rb"### START OF CHECKER COMPILATION.*### END OF CHECKER \w+", re.DOTALL)
 
 
 def load(runner: Runner, folder: ExerciseFolder) -> Exercise:
@@ -31,10 +35,11 @@ def load(runner: Runner, folder: ExerciseFolder) -> Exercise:
     info = dict(_INFO_LINE.findall(folder.text(root / "description/problem.info").decode()))
     if visible(root / "interactor"):
         raise folder.fault(root / "interactor", "interactive problems cannot be graded")
-    cases = by_size(_case(folder, file) for file in visible(root / "input") if file.is_file())
+    cases = by_size(_case(folder, file) for file in _files_in(root / "input"))
     if not cases:
         raise folder.fault(root / "input", "there is no test here")
-    compare_scripts = _Scripts(runner, folder, "compare")
+    compare_scripts = _Scripts(runner, folder, "compare", build=_checker_build(folder))
+    run_scripts = {file.name: file.read_bytes() for file in _files_in(root / "run")}
     limit_scripts = _Scripts(runner, folder, "limits")
     limits_by_script: Memo[Limits] = Memo()
 
@@ -55,6 +60,10 @@ def load(runner: Runner, folder: ExerciseFolder) -> Exercise:
             stated = replace(raised, output=stated.output)
         return as_stated(settings, language, stated)
 
+    def forgives_status(language: Language | None) -> bool:
+        scripts = [run_scripts[name] for name in _script_names(language) if name in run_scripts]
+        return bool(scripts and _CLEARS_THE_STATUS.search(scripts[0]))
+
     return Exercise(
         name=folder.name,
         titles={"en": info.get("fullname") or folder.name},
@@ -63,6 +72,7 @@ def load(runner: Runner, folder: ExerciseFolder) -> Exercise:
         cases=lambda: cases,
         check=check,
         limits=limits,
+        forgives_status=forgives_status,
         shrinker=TextShrinker(settings.seed),
     )
 
@@ -77,25 +87,52 @@ def _case(folder: ExerciseFolder, input: Path) -> Case:
 class _Scripts:
     """Those of `compare/` or of `limits/`, each named after the language that it is for."""
 
-    def __init__(self, runner: Runner, folder: ExerciseFolder, kind: str) -> None:
-        files = [file for file in visible(folder.path / kind) if file.is_file()]
+    def __init__(
+        self, runner: Runner, folder: ExerciseFolder, kind: str, build: bytes = b""
+    ) -> None:
+        files = _files_in(folder.path / kind)
         if not files:
             raise folder.fault(folder.path / kind, "there is no script here")
-        self._by_name = {file.name: _script(runner, folder, file) for file in files}
+        self._by_name = {file.name: _script(runner, folder, file, build) for file in files}
         self.fallback = self._by_name.get("c") or self._by_name[files[0].name]
 
     def for_language(self, language: Language | None) -> OwnProgram | None:
-        if not language:
-            return None
-        extensions = [extension.lstrip(".") for extension in language.extensions]
-        for name in _SCRIPT_NAMES.get(language.name, extensions):
+        for name in _script_names(language):
             if name in self._by_name:
                 return self._by_name[name]
         return None
 
 
-def _script(runner: Runner, folder: ExerciseFolder, file: Path) -> OwnProgram:
-    source = Source(SCRIPTS, {"run": file.read_bytes()})
+def _files_in(folder: Path) -> list[Path]:
+    return [file for file in visible(folder) if file.is_file()]
+
+
+def _script_names(language: Language | None) -> list[str]:
+    if not language:
+        return []
+    extensions = [extension.lstrip(".") for extension in language.extensions]
+    return _SCRIPT_NAMES.get(language.name, extensions)
+
+
+def _checker_build(folder: ExerciseFolder) -> bytes:
+    """The script that builds the checker of a package from rbx. It is empty for any other."""
+    for file in _files_in(folder.path / "compile"):
+        script = file.read_bytes()
+        if b"### START OF INTERACTOR" in script:
+            raise folder.fault(file, "interactive problems cannot be graded")
+        part = _RBX_CHECKER.search(script)
+        if b"rbx_boca" in script or (part and b'"../checker' in part[0]):
+            raise folder.fault(file, "packages of this version of rbx cannot be graded")
+        if part:
+            return b"#!/bin/bash\n" + part[0]
+    return b""
+
+
+def _script(runner: Runner, folder: ExerciseFolder, file: Path, build: bytes) -> OwnProgram:
+    files = {"run": file.read_bytes()}
+    if build:
+        files["build"] = build
+    source = Source(SCRIPTS, files)
     return OwnProgram(runner, folder.shown(file), lambda: source, lambda language: _SCRIPT_LIMITS)
 
 

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from suavez._core import folded
-from suavez.grading._archives import BadArchive, Bounds, in_zip
+from suavez.grading._archives import BadArchive, Bounds, archive_stem, in_archive, is_archive
 from suavez.grading._errors import SetupError
 from suavez.grading._exercises import boca, builtin, kattis, teacher_folder
 from suavez.grading._exercises.exercise import Exercise
 from suavez.grading._exercises.extra_cases import with_extra_cases
 from suavez.grading._exercises.files import ExerciseFolder, visible
+from suavez.grading._running.machine import check_names
 from suavez.grading._running.runner import Runner
 from suavez.grading._settings import Problem
 
@@ -44,7 +45,7 @@ class Catalog:
         _refuse_namesakes(unhidden + own)
 
         extended = with_extra_cases(
-            runner.settings.extra_cases,
+            runner,
             own=own,
             built_in=unhidden,
             named=lambda name: named(name, own + unhidden),
@@ -109,10 +110,11 @@ def _unzipped(runner: Runner, archive: Path) -> ExerciseFolder:
     root = runner.new_folder()
     being_read = str(archive)
     try:
-        for file in in_zip(archive, _PACKAGE_BOUNDS):
+        for file in in_archive(archive.name, archive, _PACKAGE_BOUNDS):
             if file.read:
                 being_read = f"{archive}/{file.path}"
                 data = file.read()
+                check_names(file.parts)
                 target = root.joinpath(*file.parts)
                 target.parent.mkdir(parents=True, exist_ok=True)
                 target.write_bytes(data)
@@ -121,7 +123,8 @@ def _unzipped(runner: Runner, archive: Path) -> ExerciseFolder:
     except BadArchive as error:
         raise SetupError(f"{being_read}: {error}") from None
     # A zip may hold the exercise's folder, or only what is in that folder.
+    name = archive_stem(archive.name) if is_archive(archive.name) else archive.stem
     match visible(root):
         case [only] if only.is_dir() and only.name not in ("tests", "data"):
-            return ExerciseFolder(name=archive.stem, path=only, given_path=archive / only.name)
-    return ExerciseFolder(name=archive.stem, path=root, given_path=archive)
+            return ExerciseFolder(name=name, path=only, given_path=archive / only.name)
+    return ExerciseFolder(name=name, path=root, given_path=archive)

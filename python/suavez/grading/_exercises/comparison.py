@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
+from suavez._core import decode_lossy, folded
 from suavez.grading._exercises.exercise import Verdict
 
 # Such as 12 or -1.5. A sign right after a digit, a letter or a bracket is an operator.
@@ -45,6 +46,18 @@ def lines(output: bytes) -> list[bytes]:
 def squeezed(output: bytes) -> bytes:
     """The output without any white space."""
     return output.translate(None, b" \t\r\n\v\f")
+
+
+def differs_only_in_form(answer: bytes, output: bytes) -> bool:
+    """Whether its words and numbers are the answer's, but for case, accents and punctuation."""
+    expected = _letters_and_digits(answer)
+    has_words = any(letter.isalpha() for letter in expected)
+    has_the_numbers = _NUMBER.findall(output) == _NUMBER.findall(answer)
+    return has_words and has_the_numbers and _letters_and_digits(output) == expected
+
+
+def _letters_and_digits(text: bytes) -> str:
+    return re.sub(r"[\s.,:;!?'\"]+", "", folded(decode_lossy(text)))
 
 
 def _spacing(text: bytes) -> list[bytes]:

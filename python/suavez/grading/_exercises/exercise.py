@@ -116,6 +116,8 @@ class Exercise:
     """Gives them from small to large."""
     check: Callable[[Case, bytes, Language | None], CheckResult]
     limits: Callable[[Language | None], Limits]
+    forgives_status: Callable[[Language | None], bool] = lambda language: False
+    """Whether a program may exit with any status, as long as no signal ended it."""
 
     # What it takes to make new cases.
     solve: Callable[[bytes], bytes] | None = None

@@ -8,9 +8,11 @@ from typing import NamedTuple
 from suavez._core import InputError
 from suavez.grading._errors import SetupError
 from suavez.grading._exercises.exercise import Case, Exercise, by_size
-from suavez.grading._exercises.files import ExerciseFolder, answers_beside
+from suavez.grading._exercises.files import ExerciseFolder, answers_beside, is_input
 from suavez.grading._exercises.limits import MOST_ANSWER_BYTES
+from suavez.grading._exercises.searching import Search
 from suavez.grading._memo import digest, once
+from suavez.grading._running.runner import Runner
 
 
 class _Extra(NamedTuple):
@@ -20,21 +22,21 @@ class _Extra(NamedTuple):
 
 
 def with_extra_cases(
-    path: Path | None,
+    runner: Runner,
     *,
     own: Sequence[Exercise],
     built_in: Sequence[Exercise],
     named: Callable[[str], Exercise | None],
 ) -> dict[Exercise, Exercise]:
-    """Maps each exercise to itself with its share of the cases below `path`.
+    """Maps each exercise to itself with its share of the extra cases.
 
     A case belongs to the last exercise that its path names. If that names none, it belongs to the
     teacher's only exercise, or else to the first built-in one that can read it.
     """
     extras = []
-    if path is not None:
+    if path := runner.settings.extra_cases:
         folder = ExerciseFolder(name=path.name, path=path, given_path=path)
-        files = sorted(path.rglob("*.in"))
+        files = extra_inputs(runner)
         if not files:
             raise SetupError(f"{path}: there is no NAME.in file here")
         for file in files:
@@ -49,6 +51,13 @@ def with_extra_cases(
         exercise: _extended(exercise, [extra for extra in extras if extra.exercise is exercise])
         for exercise in [*own, *built_in]
     }
+
+
+def extra_inputs(runner: Runner) -> list[Path]:
+    folder = runner.settings.extra_cases
+    if folder is None:
+        return []
+    return [file for file in Search(runner, folder).files if is_input(file)]
 
 
 def _last_named(

@@ -9,6 +9,7 @@ from suavez.grading._archives import LITTER
 from suavez.grading._errors import SetupError
 from suavez.grading._memo import digest
 
+HEADERS = ".h", ".hh", ".hpp"
 _ANSWER_SUFFIXES = ".ans", ".out", ".sol"
 
 

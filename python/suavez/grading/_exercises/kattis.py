@@ -5,7 +5,9 @@ import platform
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import NoReturn
 
 from suavez.grading._errors import ExerciseFault, MachineFault
 from suavez.grading._exercises.comparison import TokenComparison
@@ -41,15 +43,15 @@ from suavez.grading._running.sources import Source
 _VERDICTS_BY_LABEL: dict[str, Sequence[Verdict]] = {
     "accepted": (),
     "wrong_answer": ("WA",),
-    "time_limit_exceeded": ("TLE",),
+    "time_limit_exceeded": ("TLE", "OLE"),  # an endless loop that prints meets either limit first
     "run_time_error": ("RTE", "MLE"),
-    "brute_force": ("TLE", "RTE", "MLE"),
+    "brute_force": ("TLE", "OLE", "RTE", "MLE"),
     "rejected": FAILURES,
 }
 _OWN_PROGRAMS_MEMORY = 2 << 30
 _SECONDS_WHILE_TIMING = 60
 _LEAST_TIMED_SECONDS = 0.001
-_QUICK_LANGUAGES = ".c", ".cc", ".cpp"
+_QUICK_LANGUAGES = ".c", ".C", ".cc", ".cpp"
 
 _PYTHON_SHEBANG = re.compile(rb"#!.*(?:python|pypy)(?P<version>[23])")
 _ONLY_PYTHON_2 = re.compile(
@@ -120,11 +122,16 @@ class _KattisProblem:
 
     def _source(self, path: Path) -> Source:
         source = source_at(self._runner, path, edit=self._package.with_constants)
+        if next(iter(source.files)).endswith(".C"):  # in a package, that is always C++
+            files = {re.sub(r"\.C$", ".cpp", name): data for name, data in source.files.items()}
+            return Source(self._runner.languages[".cpp"], files)
         language = source.language.name
         start = next(iter(source.files.values()))
         if language == "javascript" and _ONLY_SPIDERMONKEY.search(start):
             raise ValueError("it is written for SpiderMonkey's readline(), which Node.js lacks")
-        may_be_python_2 = language == "python" and self._package.is_legacy and path.suffix != ".ctd"
+        may_be_python_2 = (
+            language == "python" and self._package.is_legacy and path.suffix not in (".ctd", ".py3")
+        )
         if may_be_python_2 and _is_python_2(start):
             return Source(_installed_python_2(self._runner), source.files)
         return source
@@ -133,6 +140,10 @@ class _KattisProblem:
         for label, expects in _VERDICTS_BY_LABEL.items():
             for solution in self._solutions[label].values():
                 yield LabelledSolution(solution.name, label, expects, solution.program)
+        for path in visible(self._folder.path / "submissions"):
+            if path.is_dir() and path.name not in _VERDICTS_BY_LABEL:
+                name = self._folder.shown(path)
+                yield LabelledSolution(name, path.name, (), partial(_skip, name))
 
     def _check(self, case: Case, output: bytes, language: Language | None) -> CheckResult:
         flags = (case.options or self._package.flags).for_output
@@ -168,7 +179,7 @@ class _KattisProblem:
         # The first of these that is set, since deriving a limit takes many runs.
         seconds = (
             settings.time_limit
-            or self._package.limit("time_limit", default=0)
+            or self._package.time_limit
             or self._derived_seconds()
             or with_allowance(settings, language).cpu
         )
@@ -176,7 +187,7 @@ class _KattisProblem:
         return as_stated(settings, language, stated)
 
     def _recall_or_derive_seconds(self) -> float:
-        """The time limit that the accepted solutions imply, or 0 if none passes here.
+        """The time limit that the solutions imply, or 0 if no accepted one passes here.
 
         It is remembered, so that a late submission is held to the same limit as the rest.
         """
@@ -188,23 +199,33 @@ class _KattisProblem:
             with suppress(OSError, ValueError):
                 return float((kept / "seconds").read_text())
         step = self._package.limit("time_resolution", default=1)
-        accepted = self._solutions["accepted"].values()
-        times = [self._time(solution.program()) for solution in accepted if _builds(solution)]
-        seconds = math.ceil(max(times, default=0) * self._package.time_multiplier / step) * step
+        slowest = self._slowest("accepted")
+        if slowest and not self._package.is_legacy:
+            slowest = max(slowest, self._slowest("wrong_answer"), self._slowest("run_time_error"))
+        seconds = math.ceil(slowest * self._package.time_multiplier / step) * step
         if seconds:
             cache.put(key, lambda made: (made / "seconds").write_text(str(seconds)))
         return seconds
 
-    def _time(self, program: Program) -> float:
-        """The seconds of its slowest case, or 0 if it fails one. `verify` tells of those."""
+    def _slowest(self, label: str) -> float:
+        programs = [one.program() for one in self._solutions[label].values() if _builds(one)]
+        return max((self._time(program, label) for program in programs), default=0)
+
+    def _time(self, program: Program, label: str) -> float:
+        """The seconds of its slowest case, or 0 if it breaks its label, which `verify` tells."""
         limits = Limits(cpu=_SECONDS_WHILE_TIMING, memory=self._memory, output=self._output)
         slowest = _LEAST_TIMED_SECONDS
         for case in self._cases:
             outcome = program.run(case.input, limits)
-            if not judged(self.exercise, case, outcome, program.language).passed:
+            trial = judged(self.exercise, case, outcome, program.language)
+            if not trial.passed and trial.verdict not in _VERDICTS_BY_LABEL[label]:
                 return 0
             slowest = max(slowest, outcome.cpu)
         return slowest
+
+
+def _skip(folder: str) -> NoReturn:
+    raise CannotRun(f"{folder} is skipped; the labels are {', '.join(_VERDICTS_BY_LABEL)}")
 
 
 def _builds(solution: OwnProgram) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 from suavez._optional import needs
 from suavez.grading._exercises.comparison import TokenComparison
 from suavez.grading._exercises.exercise import Case
-from suavez.grading._exercises.files import ExerciseFolder, files_below, visible
+from suavez.grading._exercises.files import HEADERS, ExerciseFolder, files_below, visible
 
 _Keys = dict[str, Any]
 """What a YAML file holds."""
@@ -23,7 +23,15 @@ _REFUSED_TYPES = {
     "submit-answer": "submit-answer",
 }
 _INPUT_VALIDATOR_FOLDERS = "input_validators", "input_format_validators"
-_NOT_PROGRAMS = ".h", ".hpp", ".md", ".txt"
+_GRADED_PARTS = (
+    "problem.yaml", ".timelimit", "domjudge-problem.ini",
+    "data", "submissions", "output_validator", "output_validators",
+)  # fmt: skip
+_GROUP_FILES = "testdata.yaml", "test_group.yaml"
+_SCORING_KEYS = {"max_score", "score_aggregation", "scoring"}
+_NOT_PROGRAMS = *HEADERS, ".md", ".txt"
+# Such as timelimit = '2.5', in domjudge-problem.ini.
+_INI_TIME_LIMIT = re.compile(r"""(?m)^\s*timelimit\s*=\s*['"]?([^'"\s]*)""")
 _LIMITS_ARE_BELOW = 1e7
 # Such as {{most}} or {{most.tex}}.
 _CONSTANT = re.compile(rb"\{\{(?P<name>\w+)(?:\.(?P<form>\w+))?\}\}")
@@ -66,17 +74,17 @@ class Package:
             self.time_multiplier = self.limit("time_multiplier", default=5)
         else:
             self.time_multiplier = self.limit("ac_to_time_limit", default=2)
+        self.time_limit = self.limit("time_limit", default=0) or self._time_limit_beside()
+        """It is 0 if the package states none."""
 
         self.flags = Flags(for_output=_words(keys.get("validator_flags")))
         input_folders = [folder.path / name for name in _INPUT_VALIDATOR_FOLDERS]
         self.input_validators: list[Path] = []
         for place in input_folders:
             self.input_validators += _programs_in(place)
-        output_name = "output_validators" if self.is_legacy else "output_validator"
-        self.output_validators = self._output_validators(keys, folder.path / output_name)
+        self.output_validators = self._output_validators(keys)
 
-        graded = [folder.path / name for name in ("data", "submissions", output_name)]
-        self.graded_parts = [self._file, *graded, *input_folders]
+        self.graded_parts = [*input_folders, *(folder.path / name for name in _GRADED_PARTS)]
         """The files and folders that a grade may depend on."""
         self.titles = _titles(keys.get("name") or folder.name)
         self.warnings = []
@@ -131,14 +139,27 @@ class Package:
         if any(files_below(included)):
             raise self._folder.fault(included, "problems with included code cannot be graded")
 
-    def _output_validators(self, keys: _Keys, place: Path) -> list[Path]:
-        """In the legacy format `place` holds programs, and in the new one it is the program."""
-        if not self.is_legacy:
-            return [place] if visible(place) else []
-        if "custom" not in _words(keys.get("validation")):
+    def _time_limit_beside(self) -> float:
+        """The time limit in one of the files that DOMjudge reads, or else 0."""
+        for name, pattern in (".timelimit", r"\S+"), ("domjudge-problem.ini", _INI_TIME_LIMIT):
+            file = self._folder.path / name
+            if file.is_file() and (stated := re.findall(pattern, self._folder.text(file).decode())):
+                if not re.fullmatch(r"\d{1,6}(\.\d*)?|\.\d+", stated[0]) or float(stated[0]) == 0:
+                    raise self._folder.fault(file, "the time limit must be a number above 0")
+                return float(stated[0])
+        return 0
+
+    def _output_validators(self, keys: _Keys) -> list[Path]:
+        """Packages between the two formats mix their names, so either folder is read."""
+        is_custom = "custom" in _words(keys.get("validation"))
+        if self.is_legacy and not is_custom:
             return []
+        one_program = self._folder.path / "output_validator"
+        if visible(one_program):
+            return [one_program]
+        place = self._folder.path / "output_validators"
         programs = _programs_in(place)
-        if not programs:
+        if is_custom and not programs:
             raise self._folder.fault(place, "validation is custom, but there is no program here")
         return programs
 
@@ -162,7 +183,7 @@ class Package:
         folder = self._folder
         keys = group_keys
         if not self.is_legacy:
-            keys = group_keys | self._read_yaml(input.with_suffix(".yaml"))
+            keys = group_keys | self._test_keys(input.with_suffix(".yaml"))
         if keys.get("args"):
             raise folder.fault(input, "problems that pass arguments cannot be graded")
         answer = input.with_suffix(".ans")
@@ -180,21 +201,26 @@ class Package:
         )
 
     def _case_flags(self, keys: _Keys) -> Flags:
-        suffix = "flags" if self.is_legacy else "args"
-        for_output = keys.get(f"output_validator_{suffix}")
+        for_output = keys.get("output_validator_args")
         if isinstance(for_output, dict):
             for_output = for_output.get("flags")
         return Flags(
             for_output=self.flags.for_output + _words(for_output),
-            for_input=keys.get(f"input_validator_{suffix}"),
+            for_input=keys.get("input_validator_args"),
         )
 
     def _group_keys(self, group: Path) -> _Keys:
-        file = group / ("testdata.yaml" if self.is_legacy else "test_group.yaml")
-        keys = self._read_yaml(file)
-        if keys.get("grading") == "custom" or "max_score" in keys or "score_aggregation" in keys:
-            raise self._folder.fault(file, "problems with scored groups cannot be graded")
+        keys: _Keys = {}
+        for name in _GROUP_FILES:
+            keys |= self._test_keys(group / name)
         return keys
+
+    def _test_keys(self, file: Path) -> _Keys:
+        """What the file says of a group or a case, under the names of the newest format."""
+        keys = self._read_yaml(file)
+        if keys.get("grading") == "custom" or _SCORING_KEYS.intersection(keys):
+            raise self._folder.fault(file, "problems with scored groups cannot be graded")
+        return {str(key).replace("validator_flags", "validator_args"): keys[key] for key in keys}
 
     def _read_yaml(self, file: Path) -> _Keys:
         if not file.is_file():

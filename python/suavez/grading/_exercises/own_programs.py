@@ -48,7 +48,7 @@ class OwnProgram:
 
     def _build(self, source: Callable[[], Source]) -> Program:
         try:
-            return build(self._runner, source())
+            return build(self._runner, source(), steady=False)
         except CompileError as error:
             complaint = error.outcome.complaint
             raise ExerciseFault(f"{self.name} does not compile: {complaint}") from None
@@ -122,6 +122,14 @@ def source_at(
         if file.is_file():
             files[file.relative_to(path).as_posix()] = edit(file.read_bytes())
     return _source_of_folder(runner, files)
+
+
+def imports_digest(runner: Runner, path: Path) -> str | None:
+    """A digest of a source file with all that it takes from beside it. None for any other path."""
+    try:
+        return source_of(path, runner.languages, with_neighbours=True).digest
+    except (OSError, ValueError):
+        return None
 
 
 def _source_of_file(runner: Runner, file: Path, edit: Callable[[bytes], bytes]) -> Source:

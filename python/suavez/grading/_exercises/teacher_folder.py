@@ -20,6 +20,7 @@ from suavez.grading._exercises.exercise import (
     generator_seed,
 )
 from suavez.grading._exercises.files import (
+    HEADERS,
     ExerciseFolder,
     answers_beside,
     files_below,
@@ -28,7 +29,13 @@ from suavez.grading._exercises.files import (
     visible,
 )
 from suavez.grading._exercises.limits import MOST_ANSWER_BYTES, with_allowance
-from suavez.grading._exercises.own_programs import VALID_EXITS, OwnProgram, source_at
+from suavez.grading._exercises.own_programs import (
+    VALID_EXITS,
+    OwnProgram,
+    imports_digest,
+    source_at,
+)
+from suavez.grading._exercises.searching import Search
 from suavez.grading._exercises.shrinking.text import TextShrinker
 from suavez.grading._memo import digest, once
 from suavez.grading._running.languages import Language
@@ -38,7 +45,7 @@ from suavez.grading._running.sources import extension
 from suavez.grading._settings import DEFAULT_MEGABYTES, DEFAULT_SECONDS
 
 _ROLES = "solution", "validator", "generator", "checker"
-_NOT_PROGRAMS = "", ".md", ".txt", ".pdf", ".tex", ".exe", ".o", ".class", ".h", ".in", ".out"
+_NOT_PROGRAMS = "", ".md", ".txt", ".pdf", ".tex", ".exe", ".o", ".class", ".in", ".out"
 _GENERATED_CASES = 20
 _LEAST_FOR_OWN_PROGRAMS = Limits(cpu=2, memory=1 << 30)
 
@@ -106,7 +113,10 @@ class _TeacherFolder:
                 folder.path, "a generator needs a solution, to answer what it prints"
             )
 
-        self._tests = _find_tests(folder, has_solution=self._solution is not None)
+        # Without tests/, the pairs may lie anywhere in the folder.
+        tests = folder.path / "tests"
+        self._search = Search(runner, tests if tests.is_dir() else folder.path)
+        self._tests = _pairs(folder, self._search.files, has_solution=self._solution is not None)
         if not self._tests and not self._generator:
             raise folder.fault(
                 folder.path, "an exercise needs tests/NAME.in with NAME.ans, or a generator"
@@ -115,7 +125,7 @@ class _TeacherFolder:
         self._wrong = {
             path: self._program(path, self._limits)
             for path in visible(folder.path / "wrong")
-            if path.is_dir() or path.suffix not in _NOT_PROGRAMS
+            if _may_be_a_program(path)
         }
 
     def exercise(self) -> Exercise:
@@ -139,6 +149,7 @@ class _TeacherFolder:
                 for path, wrong in self._wrong.items()
             ],
             labelled=list(self._labelled()),
+            warnings=self._search.warnings,
         )
 
     def _program(self, path: Path, limits: Callable[[Language | None], Limits]) -> OwnProgram:
@@ -161,12 +172,14 @@ class _TeacherFolder:
         )
 
     def _fingerprint(self) -> str:
-        """Covers only its own files, since the class and the reports may lie in this folder too."""
+        """Covers what is read or run, and nothing else that may lie in the folder."""
         answers = [answer for answer in self._tests.values() if answer]
-        importable = {*self._runner.languages, ".h"}
-        modules = [f for f in visible(self._folder.path) if extension(f.name) in importable]
-        own = [*self._path_by_role.values(), *self._tests, *answers, *modules, *self._wrong]
-        return digest(self._folder.fingerprint(*own), self._keys)
+        programs = [*self._path_by_role.values(), *self._wrong]
+        return digest(
+            self._keys,
+            self._folder.fingerprint(*self._tests, *answers, *programs),
+            [imports_digest(self._runner, path) for path in programs],
+        )
 
     def _test_cases(self) -> Iterator[Case]:
         folder = self._folder
@@ -255,18 +268,17 @@ def _find_programs(folder: ExerciseFolder) -> dict[str, Path]:
 def _has_role(path: Path, role: str) -> bool:
     # An editor may have saved solution.py as solution.py.txt.
     stem = path.name.lower().removesuffix(".txt").rsplit(".", 1)[0]
-    return stem == role and (path.is_dir() or extension(path.name) not in _NOT_PROGRAMS)
+    return stem == role and _may_be_a_program(path)
 
 
-def _find_tests(folder: ExerciseFolder, *, has_solution: bool) -> dict[Path, Path | None]:
-    """Maps each input to its answer. Without `tests/`, the pairs may lie anywhere in the folder."""
-    root = folder.path / "tests"
-    if not root.is_dir():
-        root = folder.path
-    # A folder of grades holds failing inputs, which are no tests.
-    reports = {mark.parent for mark in [*root.rglob("grades.json"), *root.rglob(".unmerged")]}
-    files = [file for file in files_below(root) if reports.isdisjoint(file.parents)]
+def _may_be_a_program(path: Path) -> bool:
+    return path.is_dir() or extension(path.name) not in (*_NOT_PROGRAMS, *HEADERS)
 
+
+def _pairs(
+    folder: ExerciseFolder, files: list[Path], *, has_solution: bool
+) -> dict[Path, Path | None]:
+    """Maps each input among the files to its answer."""
     tests = {}
     for input in filter(is_input, files):
         answers = answers_beside(input)

@@ -51,6 +51,8 @@ class Trial:
 
 
 def judged(exercise: Exercise, case: Case, outcome: Outcome, language: Language | None) -> Trial:
+    if outcome.status and not outcome.signal and exercise.forgives_status(language):
+        outcome = replace(outcome, status=0)
     if outcome.succeeded:
         result = exercise.check(case, outcome.stdout, language)
     else:

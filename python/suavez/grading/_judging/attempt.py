@@ -1,13 +1,14 @@
 """One program and the cases tried on it."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from suavez.grading._errors import ExerciseFault
 from suavez.grading._exercises.exercise import Case, Exercise
 from suavez.grading._exercises.trials import Trial, judged
 from suavez.grading._judging.prompts import Prompts
+from suavez.grading._judging.steadiness import SteadyRuns
 from suavez.grading._running.process import Outcome
 from suavez.grading._running.programs import Program
 
@@ -31,6 +32,7 @@ class Attempt:
         self.forgiven_prompt: bytes | None = None
         self.forgiven_exit = False
         self._lenient = lenient
+        self._runs = SteadyRuns(program)
 
     def count(self, verdict: str) -> int:
         return sum(trial.verdict == verdict for trial in self.trials)
@@ -42,7 +44,9 @@ class Attempt:
             self.trials.append(self.run(case))
 
     def run(self, case: Case) -> Trial:
-        outcome = self.program.run(case.input, self.limits)
+        return self._runs.trial(case.input, self.limits, partial(self._trial, case))
+
+    def _trial(self, case: Case, outcome: Outcome) -> Trial:
         is_exactly_right = outcome.succeeded and outcome.stdout == case.answer
         if not self._lenient or is_exactly_right:
             return self.judged(case, outcome)

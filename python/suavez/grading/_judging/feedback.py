@@ -21,6 +21,11 @@ class Note(NamedTuple):
     text: str
     code: str = ""
     """The student's line that it is about, and what a tool said of it."""
+    topic: str = ""
+    """The mistake that it tells of, in a phrase that is the same for every student."""
+    file: str = ""
+    line: int = 0
+    """Where in the program the fault is, if that is known. Lines count from 1."""
 
 
 class Block(NamedTuple):
@@ -43,6 +48,11 @@ class Feedback:
         paragraphs = ["\n".join(notes)] if notes else []
         paragraphs += [f"{block.heading}:\n{indent(block.text, _INDENT)}" for block in self.blocks]
         return "\n\n".join(paragraphs)
+
+
+def unexplained(writer: Writer, mistake: str) -> str:
+    """The topic of a known mistake of which only the name is known."""
+    return writer.say("report.known_mistake", name=printable(mistake).replace("_", " "))
 
 
 def is_cut_short(text: bytes) -> bool:

@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from suavez._core import decode_lossy
-from suavez.grading._errors import ExerciseFault
-from suavez.grading._exercises.comparison import lines
+from suavez.grading._errors import ExerciseFault, InheritedLimit
+from suavez.grading._exercises.comparison import differs_only_in_form, lines, squeezed
 from suavez.grading._exercises.exercise import Evidence
 from suavez.grading._exercises.trials import Trial
-from suavez.grading._judging import diagnostics
+from suavez.grading._judging import compiler_says, diagnostics
 from suavez.grading._judging.attempt import Attempt
-from suavez.grading._judging.diagnostics import Finding, Place
 from suavez.grading._judging.feedback import Note
+from suavez.grading._judging.findings import Files, Finding, Place, as_note
+from suavez.grading._judging.unset import plainly_unset, unset_in
 from suavez.grading._messages import Message, Writer
-from suavez.grading._running.process import SIGNALLED, Outcome
+from suavez.grading._running.process import Outcome
+from suavez.grading._running.programs import Program
 from suavez.grading._running.sources import bare_code
 
 _MOST_FINDINGS = 3
@@ -30,53 +33,93 @@ def hints(writer: Writer, attempt: Attempt, failure: Trial, *, is_named: bool) -
     """Where a known mistake was named, gives only the hints that point at a line."""
     files = attempt.program.files
     source = "\n".join(decode_lossy(text) for text in files.values())
-    notes = []
+    from_output = []
     proven = None
     if not is_named:
-        notes += [Note(writer.text(hint)) for hint in _from_output(attempt, failure, source)]
+        from_output = list(_from_output(attempt, failure, source))
         proven = _by_experiment(attempt, failure)
-    findings = _first_for_each_place(_findings(attempt, failure, proven))
-    notes += [diagnostics.note(writer, finding, files) for finding in findings[:_MOST_FINDINGS]]
+    notes = [_note(writer, hint) for hint in from_output]
+
+    findings = [proven] if proven else []
+    findings += _from_the_error(attempt, failure)
+    if not proven and not _has_the_answer(attempt, failure):
+        findings += _from_tools(attempt, failure)
+    if is_named:  # a value that is never reset is often one that was never set
+        findings += plainly_unset(attempt.program)[:1]
+    findings = _first_for_each_place(findings)[:_MOST_FINDINGS]
+    notes += [as_note(writer, finding, files) for finding in findings]
+
     is_explained = is_named or proven is not None
     if not is_explained and (hint := _from_exercise(attempt, failure, source)):
-        notes.append(Note(writer.text(hint)))
+        notes.append(_note(writer, hint))
+    if not is_named and not notes and not _has_the_answer(attempt, failure):
+        notes = _bare_warnings(writer, attempt.program)
     return notes
 
 
 def luck_warning(writer: Writer, attempt: Attempt, *, sanitize: bool) -> list[Note]:
     """What shows that the cases which the program passed might fail on another machine."""
     program = attempt.program
-    inputs = [trial.case.input for trial in attempt.trials if trial.passed]
-    if not inputs:
+    passed = [trial for trial in attempt.trials if trial.passed]
+    if not passed:
         return []
-    findings = diagnostics.unset_variables(program)[:1]
+    findings = plainly_unset(program)[:1]
+    if sanitize and not findings:
+        findings = unset_in(attempt, passed)[:1]
+    inputs = [trial.case.input for trial in passed]
     if sanitize and (found := diagnostics.from_sanitizers(program, inputs, attempt.limits)):
         findings.append(found)
     if not findings:
         return []
-    notes = [diagnostics.note(writer, finding, program.files) for finding in findings]
+    notes = [as_note(writer, finding, program.files) for finding in findings]
     return [Note(writer.say("hint.luck")), *notes]
 
 
-def _findings(attempt: Attempt, failure: Trial, proven: Finding | None) -> list[Finding]:
-    """What an experiment and the tools have found, the likeliest cause first."""
+def _note(writer: Writer, hint: Message) -> Note:
+    return Note(writer.text(hint), topic=writer.topic(hint.key))
+
+
+def _has_the_answer(attempt: Attempt, failure: Trial) -> bool:
+    """Whether the program worked it out, and only wrote it in another way."""
+    if not failure.outcome.succeeded:
+        return False
+    if failure.verdict == "PE" or squeezed(failure.outcome.stdout) == squeezed(failure.answer):
+        return True
+    forgiven = attempt.forgiven(failure.case, failure.outcome)
+    if forgiven and forgiven.trial.passed:
+        return True
+    return differs_only_in_form(failure.answer, failure.outcome.stdout)
+
+
+def _from_the_error(attempt: Attempt, failure: Trial) -> list[Finding]:
+    if not failure.outcome.crashed:
+        return []
+    error = diagnostics.from_error(failure.outcome.stderr, attempt.program.files)
+    return [error] if error else []
+
+
+def _from_tools(attempt: Attempt, failure: Trial) -> list[Finding]:
+    """What goes wrong when the failing input is run again, under the sanitizers or with garbage."""
     program = attempt.program
-    findings = [proven] if proven else []
-    if failure.outcome.status:
-        error = diagnostics.from_error(failure.outcome.stderr, program.files)
-        if error:
-            findings.append(error)
-    if proven or failure.verdict == "PE":
-        return findings
-    findings += diagnostics.from_warnings(program)
+    findings = unset_in(attempt, [failure])
     input = failure.case.input
     if failure.verdict == "TLE" and len(input) >= _MOST_BYTES_TO_RETRY_A_TIMEOUT:
         return findings
-    sanitized = diagnostics.from_sanitizers(program, [input], attempt.limits)
-    # A warning on the same line is the cause of what the sanitizers found there.
-    if sanitized and all(finding.place != sanitized.place for finding in findings):
-        findings.insert(0, sanitized)
+    if sanitized := diagnostics.from_sanitizers(program, [input], attempt.limits):
+        # A warning on the same line is the cause of what the sanitizers found there.
+        warnings = compiler_says.from_warnings(program)
+        findings += [warning for warning in warnings if warning.place == sanitized.place]
+        findings.append(sanitized)
     return findings
+
+
+def _bare_warnings(writer: Writer, program: Program) -> list[Note]:
+    """The warnings that nothing ties to the failure, after a sentence that says so."""
+    findings = _first_for_each_place(compiler_says.from_warnings(program))[:_MOST_FINDINGS]
+    if not findings:
+        return []
+    notes = [as_note(writer, finding, program.files) for finding in findings]
+    return [Note(writer.say("hint.warnings")), *notes]
 
 
 def _first_for_each_place(findings: list[Finding]) -> list[Finding]:
@@ -101,6 +144,8 @@ def _from_output(attempt: Attempt, failure: Trial, source: str) -> Iterator[Mess
     answer, output = failure.answer, failure.outcome.stdout
     if failure.outcome.succeeded and answer != output and lines(answer) == lines(output):
         yield Message("hint.unseen")
+    elif failure.verdict == "WA" and differs_only_in_form(answer, output):
+        yield Message("hint.form")
     if failure.verdict in ("WA", "RTE") and not failure.is_cut:
         yield from _what_lenience_would_forgive(attempt, failure, source)
     rows = len(failure.case.rows)
@@ -120,7 +165,7 @@ def _what_lenience_would_forgive(
         yield Message("hint.prompt", {"prompt": forgiven.first_prompt})
         if status:
             yield Message("hint.also_exit")
-    elif status < SIGNALLED and re.search(r"^void main", source, re.MULTILINE):
+    elif not failure.outcome.signal and re.search(r"^void main", source, re.MULTILINE):
         yield Message("hint.void_main")
     else:
         yield Message("hint.right_then_exit")
@@ -130,18 +175,25 @@ def _by_experiment(attempt: Attempt, failure: Trial) -> Finding | None:
     """Each probe changes one thing in the program, so what it shows is the cause."""
     program = attempt.program
     limits = replace(attempt.limits, cpu=min(_MOST_PROBE_SECONDS, attempt.limits.cpu))
-    for probe, cause in _CAUSE_BY_PROBE.items():
+    for probe in _CAUSE_BY_PROBE:
         if probe == "endless" and failure.verdict not in ("TLE", "OLE", "MLE"):
             continue
         changed = program.with_probe(probe)
         if not changed:
             continue
-        with changed:
+        with changed, suppress(InheritedLimit):
             outcome = changed.run(failure.case.input, limits)
-        if _shows_the_cause(probe, outcome, attempt, failure):
-            assert program.language is not None
-            return Finding(cause, _only_line(program.language.probes[probe].when, program.files))
+            if _shows_the_cause(probe, outcome, attempt, failure):
+                return _proven(probe, program)
     return None
+
+
+def _proven(probe: str, program: Program) -> Finding:
+    language = program.language
+    assert language is not None
+    if probe == "endless" and language.name == "python":
+        return Finding("endless_python", place=None)
+    return Finding(_CAUSE_BY_PROBE[probe], _only_line(language.probes[probe].when, program.files))
 
 
 def _shows_the_cause(probe: str, outcome: Outcome, attempt: Attempt, failure: Trial) -> bool:
@@ -158,7 +210,7 @@ def _shows_the_cause(probe: str, outcome: Outcome, attempt: Attempt, failure: Tr
         return False
 
 
-def _only_line(pattern: str, files: diagnostics.Files) -> Place | None:
+def _only_line(pattern: str, files: Files) -> Place | None:
     """The line that matches, if there is no doubt which is meant."""
     if not pattern:
         return None

@@ -2,12 +2,10 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from suavez.grading._errors import ExerciseFault, MachineFault, SetupError, described
 from suavez.grading._exercises.exercise import Exercise
-from suavez.grading._judging import diagnostics
 from suavez.grading._judging.attempt import Attempt
 from suavez.grading._judging.audit import audited
 from suavez.grading._judging.judgement import Judgement
@@ -46,7 +44,8 @@ class Judge:
         """Judges a source file, a command or a function."""
         runner = self._runner
         if isinstance(solution, str | os.PathLike):
-            return self.judge_source(exercise, source_of(Path(solution), runner.languages))
+            source = source_of(Path(solution), runner.languages)
+            return self.judge_source(exercise, source).with_own_name(source, self.writer)
         if self._settings.require_sandbox:
             raise SetupError("a sandbox is required, but only a source file can be isolated")
         if callable(solution):
@@ -78,8 +77,8 @@ class Judge:
     ) -> Judgement:
         self.prepare(exercise)  # a broken exercise gives ERROR, even where CE would follow
         try:
-            with built or self.build(source) as program, _with_variables_set(program) as steady:
-                judgement = self._run(exercise, steady)
+            with built or self.build(source) as program:
+                judgement = self._run(exercise, program)
         except building.CompileError as error:
             judgement = self._scorer.uncompiled(error)
         if judgement.score == 0:
@@ -104,13 +103,3 @@ class Judge:
         search = self._searches.get(ready, lambda: FailureSearch(ready, self._runner.seconds))
         shown, mistake = search.explain(attempt, first)
         return self._scorer.failed(attempt, first=first, shown=shown, mistake=mistake)
-
-
-def _with_variables_set(program: Program) -> Program:
-    """Where a variable is read before it is set, chance and the compiler would pick the grade.
-
-    Its variables then start at zero. Other programs are spared the time that this costs.
-    """
-    if diagnostics.unset_variables(program) and (zeroed := program.with_probe("zeroed")):
-        return replace(zeroed, warnings=program.warnings)
-    return program

@@ -1,12 +1,14 @@
 """What became of one program, whoever wrote it."""
 
+import re
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from suavez._printable import printable
 from suavez.grading._grade import Grade
 from suavez.grading._judging.feedback import Feedback, Note, is_cut_short
 from suavez.grading._messages import Writer
+from suavez.grading._running.sources import Source
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,20 @@ class Judgement:
         note = Note(writer.say("feedback.whole_input", file=input_file))
         feedback = replace(self.feedback, notes=[*self.feedback.notes, note])
         return replace(self, feedback=feedback, input_file=input_file)
+
+    def with_own_name(self, source: Source, writer: Writer) -> "Judgement":
+        """A lone file is compiled under a fixed name. This gives its errors the student's."""
+        if len(source.files) > 1:
+            return self
+        own_name = printable(PurePosixPath(next(iter(source.files))).name)
+        fixed_names = "|".join(re.escape(name) for name in source.language.lone_names)
+        blocks = []
+        for block in self.feedback.blocks:
+            if block.heading == writer.say("feedback.errors"):
+                pieces = re.split(rf"(?<![\w.-])(?:{fixed_names})\b", block.text)
+                block = block._replace(text=own_name.join(pieces))
+            blocks.append(block)
+        return replace(self, feedback=replace(self.feedback, blocks=blocks))
 
     def grade(self, student: str, problem: str) -> Grade:
         grade = Grade(

@@ -8,17 +8,18 @@ from fractions import Fraction
 from suavez._printable import printable
 from suavez.grading._exercises.exercise import Mistake
 from suavez.grading._exercises.trials import Trial
-from suavez.grading._judging import diagnostics
+from suavez.grading._judging import compiler_says
 from suavez.grading._judging.attempt import Attempt
-from suavez.grading._judging.feedback import Feedback, Note, case_blocks, error_blocks
+from suavez.grading._judging.feedback import Feedback, Note, case_blocks, error_blocks, unexplained
+from suavez.grading._judging.findings import as_note
 from suavez.grading._judging.hints import hints, luck_warning
 from suavez.grading._judging.judgement import Judgement
 from suavez.grading._memo import digest
 from suavez.grading._messages import Writer
 from suavez.grading._running.building import CompileError
-from suavez.grading._running.process import SIGNALLED, Limits, Outcome
+from suavez.grading._running.process import Limits, Outcome
 
-_SIGNAL_BY_STATUS = {SIGNALLED + number: number.name for number in signal.Signals}
+_SIGNAL_NAMES = {int(number): number.name for number in signal.Signals}
 _BEHAVIOUR_DIGITS = 8
 # Such as /tmp/ccX1yZ9a.o, a name that changes from run to run.
 _TEMPORARY_OBJECT = re.compile(rb"\S*/cc\w{6}\.o: ")
@@ -40,10 +41,12 @@ class Scorer:
         if error.outcome.limit:
             verdict += " " + writer.say("feedback.compiler_limit")
         notes = [Note(verdict)]
-        said = error.outcome.stderr + error.outcome.stdout
-        if finding := diagnostics.from_compiler(said, error.files):
-            notes.append(diagnostics.note(writer, finding, error.files))
-        return Judgement("CE", 0, Feedback(notes, error_blocks(writer, _without_warnings(said))))
+        said = _without_warnings(error.outcome.stderr + error.outcome.stdout)
+        if finding := compiler_says.from_compiler(said, error.files):
+            notes.append(as_note(writer, finding, error.files))
+        else:
+            notes.append(compiler_says.first_compile_error(writer, said, error.files))
+        return Judgement("CE", 0, Feedback(notes, error_blocks(writer, said)))
 
     def accepted(self, attempt: Attempt) -> Judgement:
         notes = [Note(self._writer.say("verdict.AC", count=len(attempt.trials)))]
@@ -57,17 +60,18 @@ class Scorer:
         """`first` is the failure that gives the verdict, and `shown` is what it was shrunk to."""
         writer = self._writer
         headline = " ".join([self._verdict(shown, attempt.limits), *self._tally(attempt)])
-        notes = [Note(headline)]
-        explanations = mistake.explanations if mistake else []
-        for words in [*explanations, shown.checker_message, first.case.hint]:
-            notes += [Note(printable(line)) for line in writer.text(words).splitlines()]
+        notes = [Note(headline, topic=writer.topic(f"verdict.{shown.verdict}"))]
+        if mistake:
+            notes += self._explained(mistake)
+        for words in shown.checker_message, first.case.hint:
+            notes += [Note(printable(line)) for line in words.splitlines()]
         notes += hints(writer, attempt, shown, is_named=mistake is not None)
         notes += self._forgiven(attempt)
-        if not any(note.code for note in notes):
-            notes += luck_warning(writer, attempt, sanitize=self._sanitize)
+        if self._sanitize and not any(note.code for note in notes):
+            notes += luck_warning(writer, attempt, sanitize=True)
 
         blocks = case_blocks(writer, shown)
-        if shown.outcome.status:
+        if shown.outcome.crashed:
             blocks += error_blocks(writer, shown.outcome.stderr)
         printed = shown.outcome.stdout
         if shown.is_cut:
@@ -84,6 +88,13 @@ class Scorer:
             texts=(shown.case.input, shown.answer, printed),
         )
 
+    def _explained(self, mistake: Mistake) -> Iterator[Note]:
+        """A note for each of the mistakes that it is made of. Its first sentence is its topic."""
+        for explanation in mistake.explanations:
+            text = printable(self._writer.text(explanation))
+            first_sentence = text.partition(". ")[0].removesuffix(".")
+            yield Note(text, topic=first_sentence or unexplained(self._writer, mistake.name))
+
     def _verdict(self, failure: Trial, limits: Limits) -> str:
         return self._writer.say(
             f"verdict.{failure.verdict}",
@@ -96,8 +107,9 @@ class Scorer:
     def _ending(self, outcome: Outcome) -> str:
         if outcome.limit == "processes":
             return self._writer.say("feedback.processes")
-        if outcome.status in _SIGNAL_BY_STATUS:
-            return self._writer.say("feedback.signal", signal=_SIGNAL_BY_STATUS[outcome.status])
+        if outcome.signal:
+            name = _SIGNAL_NAMES.get(outcome.signal, outcome.signal)
+            return self._writer.say("feedback.signal", signal=name)
         return self._writer.say("feedback.status", status=outcome.status)
 
     def _tally(self, attempt: Attempt) -> Iterator[str]:

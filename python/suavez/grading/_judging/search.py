@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from suavez.grading._errors import InheritedLimit
 from suavez.grading._exercises.exercise import Case, Exercise, Mistake
 from suavez.grading._exercises.shrinking.budget import Budget
 from suavez.grading._exercises.trials import Trial
@@ -53,7 +54,10 @@ class FailureSearch:
                 failures[trial.case] = trial
 
         def fails(case: Case) -> bool:
-            trial = attempt.run(case)
+            try:
+                trial = attempt.run(case)
+            except InheritedLimit:  # no score depends on the search
+                return False
             if trial.verdict != first.verdict:
                 return False
             failures[case] = trial

@@ -3,18 +3,18 @@
 import os
 import re
 import shutil
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from suavez.grading._running.compiling import COMPILING, EXECUTABLE
 from suavez.grading._running.languages import Language
 from suavez.grading._running.runner import Runner
+from suavez.grading._running.sources import Source, bare_code
 
 # readelf's row for a part that is loaded: "LOAD Offset VirtAddr PhysAddr FileSiz MemSiz ...".
 _SEGMENT_SIZE = re.compile(rb"(?m)^ +LOAD +(?:0x[0-9a-f]+ +){4}(0x[0-9a-f]+)")
 
 _PUBLIC_CLASS = re.compile(r"\bpublic\s+(?:final\s+)?class\s+(\w+)")
-# How a Java class file spells the name `main`, and the parameters `(String[])`.
-_MAIN_NAME = b"\x01\x00\x04main"
+# How a Java class file spells the parameters `(String[])`.
 _MAIN_PARAMETERS = b"([Ljava/lang/String;)V"
 
 
@@ -41,17 +41,29 @@ def unloadable_bytes(runner: Runner, language: Language, folder: Path) -> int:
     return size if size > machine_memory else 0
 
 
-def main_class(folder: Path, source_text: str) -> str:
-    """The Java class to start, with its package. Of those with a `main`, it is the public one."""
+def main_class(folder: Path, entry: str, source: Source) -> str:
+    """The Java class to start, with its package. The program's first file is saved as `entry`."""
     files = [file for file in sorted(folder.rglob("*.class")) if not file.is_symlink()]
     if not files:
         return "Main"
-    public = _PUBLIC_CLASS.findall(source_text)
+    entry_name = PurePosixPath(entry).name
+    public = _PUBLIC_CLASS.findall(bare_code(source.text))
 
     def likelihood(file: Path) -> tuple[bool, ...]:
         code = file.read_bytes()
-        name = file.stem
-        return _MAIN_NAME in code, _MAIN_PARAMETERS in code, name in public, name == "Main"
+        return (
+            _spelt("main") in code,
+            _spelt(entry_name) in code,  # a class names the file that it came from
+            _MAIN_PARAMETERS in code,
+            file.stem in public,
+            f"{file.stem}.java" == entry_name,
+        )
 
     best = max(files, key=likelihood)
     return ".".join(best.relative_to(folder).with_suffix("").parts)
+
+
+def _spelt(name: str) -> bytes:
+    """A name as a class file holds it."""
+    letters = name.encode()
+    return b"\x01" + len(letters).to_bytes(2) + letters

@@ -3,12 +3,16 @@
 import re
 import shutil
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 from suavez.grading._errors import MachineFault
+from suavez.grading._memo import once
 from suavez.grading._running import binaries
 from suavez.grading._running.compiling import COMPILING, Compiler
 from suavez.grading._running.languages import SCRIPTS, SHIMS, Language, Probe, filled_command
+from suavez.grading._running.machine import check_names
 from suavez.grading._running.process import Limits, Outcome
 from suavez.grading._running.programs import Program
 from suavez.grading._running.recipes import (
@@ -33,7 +37,7 @@ class CompileError(Exception):
         self.files = files
 
 
-def build(runner: Runner, source: Source, *, lenient: bool = False) -> Program:
+def build(runner: Runner, source: Source, *, lenient: bool = False, steady: bool = True) -> Program:
     """If no recipe compiles, raises the CompileError of the one that was most likely meant."""
     if source.language is SCRIPTS:
         return _build_by(runner, source, Recipe(source.files, units=["run"]))
@@ -41,7 +45,7 @@ def build(runner: Runner, source: Source, *, lenient: bool = False) -> Program:
         raise CompileError(Outcome(b"", stderr=b"source file > 1 MiB", status=1), files={})
     fixes = [fix for fix in source.language.fixes if lenient or not fix.lenient]
     failures: list[Failure] = []
-    untried = first_recipes(source, runner.languages)
+    untried = [replace(way, is_steady=steady) for way in first_recipes(source, runner.languages)]
     while untried:
         recipe = untried.pop(0)
         try:
@@ -88,6 +92,7 @@ def _build_by(runner: Runner, source: Source, recipe: Recipe, probe: Probe = _NO
 
 
 def _save(files: Mapping[str, bytes], folder: Path) -> None:
+    check_names(files)
     for name, data in files.items():
         file = folder / name
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -101,8 +106,10 @@ def _program_in(
     """The program that has just been compiled in `folder`."""
     language = source.language
     entry = recipe.units[0]
-    main_class = binaries.main_class(folder, source.text)
+    main_class = binaries.main_class(folder, entry, source)
     unloadable_bytes = binaries.unloadable_bytes(runner, language, folder)
+    cleanup = ExitStack()
+    cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
 
     def run(
         input: bytes, limits: Limits, arguments: Sequence[str] = (), case: Path | None = None
@@ -138,13 +145,23 @@ def _program_in(
         except CompileError:
             return None
 
-    return Program(
+    def optimised() -> Program:
+        try:
+            return cleanup.enter_context(
+                _build_by(runner, source, replace(recipe, is_steady=False))
+            )
+        except CompileError:  # optimising may take the compiler past its limits
+            return replace(program, optimised=None)
+
+    program = Program(
         run=run,
         language=language,
         files=recipe.files,
         warnings=warnings,
         is_for_windows=recipe.is_lenient,
         with_probe=with_probe,
-        folder=folder,
+        optimised=once(optimised) if recipe.is_steady and language.steady else None,
+        remove=cleanup.close,
         unloadable_bytes=unloadable_bytes,
     )
+    return program

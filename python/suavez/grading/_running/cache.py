@@ -9,14 +9,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from suavez.grading._running import sandbox
+from suavez.grading._running.machine import home
 
 
 class Cache:
     """Holds a folder for each key, but only if programs are isolated and cannot write to it."""
 
     def __init__(self) -> None:
-        home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-        self.folder = Path(home, "suavez").absolute()
+        caches = os.environ.get("XDG_CACHE_HOME") or home() / ".cache"
+        self.folder = Path(caches, "suavez").absolute()
         self._misses: Counter[str] = Counter()
 
     def get(self, key: str) -> Path | None:

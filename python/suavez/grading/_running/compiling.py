@@ -29,16 +29,24 @@ class Compiler:
         self._language = source.language
         self._recipe = recipe
         self._options = [*recipe.options, *probe.compile]
+        self._steady = self._language.steady if recipe.is_steady else []
 
     def compile(self, folder: Path) -> Outcome:
         """Compiles the recipe's files, which are already saved in `folder`."""
-        if self._can_use_precompiled_header():
-            outcome = self._compile_with_cache(folder)
-        else:
-            outcome = self._run(self._recipe.units, {"program": folder})
+        outcome = self._compile_once(folder)
+        # An old compiler refuses a steady option by its name.
+        known = [option for option in self._steady if option.encode() not in outcome.stderr]
+        if not outcome.succeeded and known != self._steady:
+            self._steady = known
+            outcome = self._compile_once(folder)
         if not outcome.succeeded and b"No space left on device" in outcome.stderr:
             check_room(folder, COMPILING.file)
         return outcome
+
+    def _compile_once(self, folder: Path) -> Outcome:
+        if self._can_use_precompiled_header():
+            return self._compile_with_cache(folder)
+        return self._run(self._recipe.units, {"program": folder})
 
     def _can_use_precompiled_header(self) -> bool:
         language, recipe = self._language, self._recipe
@@ -68,8 +76,8 @@ class Compiler:
 
     def _header_key(self) -> str:
         language = self._language
-        tools = [(tool, tool.stat().st_mtime_ns) for tool in sorted(language.tools.values())]
-        return f"header-{digest(language.compile, self._options, self._recipe.standard, tools)}"
+        options = [*language.compile, *self._steady, *self._options, self._recipe.standard]
+        return f"header-{digest(options, language.toolchain)}"
 
     def _precompile_header(self, folder: Path) -> None:
         name = self._language.precompiled
@@ -83,9 +91,10 @@ class Compiler:
     def _run(
         self, units: Sequence[str], folders: Mapping[str, Path], more_options: Sequence[str] = ()
     ) -> Outcome:
+        options = [*self._steady, *self._options, *self._header_folder_options(), *more_options]
         command = filled_command(
             self._language.compile,
-            arguments=[*self._options, *self._header_folder_options(), *more_options, *units],
+            arguments=[*options, *units],
             values={"source": self._recipe.units[0], "standard": self._recipe.standard},
         )
         return self._runner.run_isolated(

@@ -16,16 +16,23 @@ from typing import Any
 
 from suavez._core import decode
 from suavez.grading._errors import MachineFault, SetupError
+from suavez.grading._memo import digest
 
 SHIMS = Path(__file__).with_name("shims")
 """The headers and scripts that fixes and probes add to a program, from the folder `{shims}`."""
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_LISTS_OF_WORDS = (
+    "extensions", "run", "sources", "standards", "compile", "locate", "headers", "steady",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
 class Fix:
-    """Options to add to the compiler's command when its errors match the pattern `when`."""
+    """Options to add to the compiler's command when its errors match the pattern `when`.
+
+    In the options, `{NAME}` stands for what the pattern's group of that name matched.
+    """
 
     when: str
     add: list[str]
@@ -64,19 +71,41 @@ class Language:
     precompiled: str = ""
     fixes: list[Fix] = field(default_factory=list)
     probes: dict[str, Probe] = field(default_factory=dict)
+    steady: list[str] = field(default_factory=list)
+    sign: str = ""
 
     def __post_init__(self) -> None:
-        for key in "extensions", "run", "sources", "standards", "compile", "locate", "headers":
+        for key in _LISTS_OF_WORDS:
             words = getattr(self, key)
             if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
                 raise TypeError(f"{self.name}.{key} must be a list of strings")
         if not (self.run and self.extensions and self.time_factor > 0 and self.extra_memory >= 0):
             raise ValueError("run and extensions cannot be empty, nor allowances negative")
         # A bad pattern is refused now, before anyone is graded.
-        for pattern in self.remove, self.entry, self.defines:
+        for pattern in self.remove, self.entry, self.defines, self.sign:
             re.compile(pattern)
         for fix in self.fixes:
             re.compile(fix.when)
+        for probe in self.probes.values():
+            re.compile(probe.when)
+
+    @property
+    def lone_names(self) -> list[str]:
+        """The names to try saving a program of one file under."""
+        return self.sources or [f"main.{self.extensions[0].lstrip('.')}"]
+
+    def has_its_sign(self, code: str) -> bool:
+        """Whether code whose name does not tell its language looks like this one."""
+        return bool(self.sign and re.search(self.sign, code))
+
+    @cached_property
+    def toolchain(self) -> str | None:
+        """A digest that changes when a tool is replaced. None if one is not installed."""
+        try:
+            stats = [tool.stat() for _, tool in sorted(self.tools.items())]
+        except (MachineFault, OSError):
+            return None
+        return digest([(stat.st_size, stat.st_mtime_ns) for stat in stats])
 
     @cached_property
     def tools(self) -> dict[str, Path]:
@@ -100,7 +129,10 @@ class Language:
         """The real tool, by the `locate` command. A manager's stand-in fails in the sandbox."""
         if not self.locate:
             return None
-        answer = subprocess.run(self.locate, capture_output=True, text=True, timeout=60)
+        try:
+            answer = subprocess.run(self.locate, capture_output=True, text=True, timeout=60)
+        except subprocess.TimeoutExpired:
+            raise MachineFault(f"{word} did not answer in a minute") from None
         if answer.returncode:
             raise MachineFault(f"{word} is not installed, or does not start")
         if not answer.stdout:

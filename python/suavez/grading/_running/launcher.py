@@ -7,6 +7,7 @@ that it can adopt every orphan. It runs as a script, and imports nothing of the 
 
 import ctypes
 import json
+import math
 import os
 import resource
 import select
@@ -21,8 +22,7 @@ _PR_SET_CHILD_SUBREAPER = 36
 _ADDR_NO_RANDOMIZE = 0x0040000
 _CANNOT_START = 127
 _POLL_SECONDS = 0.025
-_MOST_PROCESSES = 64
-_SMALLEST_STACK = 64 << 20
+_MOST_PROCESSES = 64 + (os.cpu_count() or 0)  # a pool of workers has one for each core
 
 
 class Job(NamedTuple):
@@ -33,12 +33,15 @@ class Job(NamedTuple):
     stdin: str
     stdout: str
     stderr: str
+    signals: str
+    """The file for descriptor 3, where the sandbox's shell tells of a signal."""
     # Its limits, as in `process.Limits`.
     cpu: float
     wall: float
     memory: int
     output: int
     file: int
+    stack: int
 
 
 class Reply(NamedTuple):
@@ -47,6 +50,7 @@ class Reply(NamedTuple):
     """The limit that it went over, or "starved" if it hardly ever got a core."""
     cpu: float
     asleep: float
+    memory: int
 
 
 class Ending(NamedTuple):
@@ -77,6 +81,8 @@ def exec_command(job: Job) -> NoReturn:
         os.dup2(os.open(job.stdin, os.O_RDONLY), 0)
         os.dup2(os.open(job.stdout, os.O_WRONLY | os.O_CREAT), 1)
         os.dup2(os.open(job.stderr, os.O_WRONLY | os.O_CREAT), 2)
+        os.dup2(os.open(job.signals, os.O_WRONLY), 3)
+        os.set_inheritable(3, True)
         set_system_limits(job)
         for ignored_by_python in signal.SIGPIPE, signal.SIGXFSZ:
             signal.signal(ignored_by_python, signal.SIG_DFL)
@@ -94,15 +100,25 @@ def set_system_limits(job: Job) -> None:
     # run out, this process is the first that the system kills.
     with suppress(OSError), open("/proc/self/oom_score_adj", "wb", buffering=0) as file:
         file.write(b"1000")
-    for limit, most in (
-        (resource.RLIMIT_CPU, int(job.cpu) + 2),
-        # The stack ends before the memory does, so endless recursion is explained as a crash.
-        (resource.RLIMIT_STACK, max(_SMALLEST_STACK, job.memory // 8 * 7)),
-        (resource.RLIMIT_FSIZE, job.file + 1),
-        (resource.RLIMIT_CORE, 0),
+    for limit, soft, hard in (
+        (resource.RLIMIT_CPU, int(job.cpu) + 2, int(job.cpu) + 2),
+        (resource.RLIMIT_FSIZE, job.file + 1, job.file + 1),
+        (resource.RLIMIT_CORE, 0, 0),
+        (resource.RLIMIT_STACK, job.stack, math.inf),  # a program may raise it
+        (resource.RLIMIT_AS, math.inf, math.inf),
+        (resource.RLIMIT_DATA, math.inf, math.inf),
     ):
-        with suppress(ValueError):  # the system's own limit is lower
-            resource.setrlimit(limit, (most, most))
+        _, inherited = resource.getrlimit(limit)
+        resource.setrlimit(limit, (within(soft, inherited), within(hard, inherited)))
+
+
+def within(wanted: float, inherited: int) -> int:
+    """The limit nearest to the wanted one that the inherited hard limit allows."""
+    if wanted == math.inf:
+        return inherited
+    if inherited == resource.RLIM_INFINITY:
+        return int(wanted)
+    return min(int(wanted), inherited)
 
 
 def all_processes() -> set[int]:
@@ -161,6 +177,18 @@ def has_busy_thread(process: int) -> bool:
     return False
 
 
+def shared_memory(stats: dict[int, Stat]) -> int:
+    """The processes' resident bytes, with a page that several share counted once. It is slow."""
+    total = 0
+    for process, stat in stats.items():
+        try:
+            with open(f"/proc/{process}/smaps_rollup", "rb") as file:
+                total += 1024 * int(file.read().partition(b"\nPss:")[2].split()[0])
+        except (OSError, IndexError):
+            total += stat.resident_pages * resource.getpagesize()
+    return total
+
+
 class Watch:
     """Charges a program for the time it computes or sleeps, never for waiting for a core."""
 
@@ -184,6 +212,8 @@ class Watch:
             return "starved"
         cpu = sum(stat.ticks for stat in stats.values()) / os.sysconf("SC_CLK_TCK")
         memory = sum(stat.resident_pages for stat in stats.values()) * resource.getpagesize()
+        if memory > self.job.memory:
+            memory = shared_memory(stats)
         return self.limit_exceeded(cpu, memory)
 
     def limit_exceeded(self, cpu: float, memory: int) -> str | None:
@@ -217,7 +247,9 @@ def run(job: Job) -> Reply:
     finally:
         ending = end_everything(child, watch.older_processes)
     limit = limit or watch.limit_exceeded(ending.cpu, ending.memory)
-    return Reply(status=ending.status, limit=limit, cpu=ending.cpu, asleep=watch.asleep)
+    return Reply(
+        status=ending.status, limit=limit, cpu=ending.cpu, asleep=watch.asleep, memory=ending.memory
+    )
 
 
 def wait_for(child: int, watch: Watch) -> str | None:

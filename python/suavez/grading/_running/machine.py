@@ -4,6 +4,7 @@ import math
 import os
 import shutil
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +17,26 @@ def check_system() -> None:
             "running students' programs needs Linux, with /proc (on Windows, use WSL 2); "
             "`suavez cases` works anywhere, and so does judging a Python function"
         )
+
+
+def check_names(names: Iterable[str]) -> None:
+    """Refuses a name that a file cannot have under this locale."""
+    encoding = sys.getfilesystemencoding()
+    if encoding == "utf-8":
+        return
+    for name in names:
+        try:
+            name.encode(encoding)
+        except UnicodeEncodeError:
+            raise SetupError(
+                f"this locale's files are named in {encoding}, which cannot spell {name}; "
+                "set PYTHONUTF8=1"
+            ) from None
+
+
+def home() -> Path:
+    """The user's home folder, which may be absent or unreadable."""
+    return Path(os.path.realpath(os.path.expanduser("~")))  # noqa: PTH111 (Path.home may raise)
 
 
 def check_room(folder: Path, needed: int) -> None:

@@ -11,8 +11,16 @@ from suavez.grading._archives import BadArchive
 _WRITES_A_FILE = re.compile(r"\s*%%writefile +(?P<name>\w[\w.-]*)\s*\n")
 # A cell that opens with `%%bash`, say, is not Python. One with `%%time` or `%%timeit` is.
 _NOT_PYTHON = re.compile(r"\s*%%(?!time)")
-# The indentation before a line that only Jupyter understands, such as `!pip install` or `%cd`.
-_JUPYTER_LINE = re.compile(r"(?m)^([ \t]*+)(?=! *[./a-z]|%[%a-z])")
+_JUPYTER_LINE = re.compile(
+    r"""
+    # A line that only Jupyter understands, such as `!pip install` or `%cd`.
+      ^(?P<indentation>[ \t]*+)(?P<command>(?:![ ]*[./a-z]|%[%a-z]).*)
+    # Strings and comments are passed over whole, since they may hold what looks like one.
+    | (?P<quotes>"{3}|'{3})(?:[^\\]|\\[\s\S])*?(?P=quotes)
+    | "(?:[^"\\\n]|\\.)*" | '(?:[^'\\\n]|\\.)*' | \#.*
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
 # A line that is not blank, a comment or `pass`.
 _LINE_OF_CODE = re.compile(r"(?m)^[ \t]*+(?!#|pass\b)\S")
 
@@ -25,12 +33,18 @@ def notebook_sources(path: str, data: bytes) -> dict[str, bytes]:
         if opening := _WRITES_A_FILE.match(cell):
             files[f"{path}/{opening['name']}"] = cell[opening.end() :]
         elif not _NOT_PYTHON.match(cell):
-            script += _JUPYTER_LINE.sub(r"\1pass  # ", cell) + "\n"
+            script += _JUPYTER_LINE.sub(_switched_off, cell) + "\n"
     if not files:
         files[f"{path}.py"] = script
     elif _LINE_OF_CODE.search(script):
         files[f"{path}/cells.py"] = script
     return {name: text.encode(errors="replace") for name, text in files.items()}
+
+
+def _switched_off(found: re.Match[str]) -> str:
+    if not found["command"]:
+        return found[0]
+    return f"{found['indentation']}pass  # {found['command']}"
 
 
 def _code_cells(data: bytes) -> list[str]:

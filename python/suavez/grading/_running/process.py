@@ -2,6 +2,7 @@
 
 import json
 import re
+import signal
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
@@ -12,12 +13,13 @@ from typing import Any
 
 from suavez.grading._errors import MachineFault
 from suavez.grading._running.machine import check_room, check_system
+from suavez.grading._running.ulimits import check_ulimits
 
 OUTPUT_BYTES = 16 << 20
 
-SIGNALLED = 128
-"""Death by signal n has the exit status `SIGNALLED + n`, as the sandbox reports it."""
-_KILLED = SIGNALLED + 9
+_SIGNALLED = 128
+"""Death by signal n has the exit status `_SIGNALLED + n`, as a shell reports it."""
+_SMALLEST_STACK = 64 << 20
 _FULL_DISK_BYTES = 256 << 10
 """With less room than this after a run, the program's output may have been cut short."""
 _COMPLAINT_LENGTH = 400
@@ -40,6 +42,11 @@ class Limits:
         """Seconds of computing and sleeping together."""
         return 1.5 * self.cpu + 1
 
+    @property
+    def stack(self) -> int:
+        """It ends before the memory does, so that endless recursion is explained as a crash."""
+        return max(_SMALLEST_STACK, self.memory // 8 * 7)
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -53,10 +60,19 @@ class Outcome:
     """Seconds that it computed."""
     asleep: float = 0
     """Seconds that it slept."""
+    memory: int = 0
+    """The most resident bytes that it had."""
+    signal: int | None = None
+    """The signal that it died of. A program may exit with the same status by itself."""
 
     @property
     def succeeded(self) -> bool:
         return not self.status and not self.limit
+
+    @property
+    def crashed(self) -> bool:
+        """Whether it failed by itself. What it says on meeting a limit is no fault of its own."""
+        return bool(self.status) and not self.limit
 
     @property
     def complaint(self) -> str:
@@ -78,6 +94,7 @@ class Launcher:
         self._folder = folder
         # With files rather than pipes, nothing blocks on a program that never reads or closes.
         self._stdin, self._stdout, self._stderr = folder / "in", folder / "out", folder / "err"
+        self._signals = folder / "signals"
         self._process = subprocess.Popen(
             [sys.executable, "-I", "-S", Path(__file__).with_name("launcher.py")],
             stdin=subprocess.PIPE,
@@ -106,6 +123,7 @@ class Launcher:
         env: Mapping[str, str],
     ) -> Outcome:
         self._renew_streams(input)
+        largest_file = max(limits.file, limits.output)
         reply = self._ask(
             command=command,
             cwd=cwd,
@@ -113,28 +131,41 @@ class Launcher:
             stdin=self._stdin,
             stdout=self._stdout,
             stderr=self._stderr,
+            signals=self._signals,
             cpu=limits.cpu,
             wall=limits.wall,
             memory=limits.memory,
             output=limits.output,
-            file=max(limits.file, limits.output),
+            file=largest_file,
+            stack=limits.stack,
         )
         status, limit = reply["status"], reply["limit"]
-        if status < 0:  # it is the signal's number, negated
-            status = SIGNALLED - status
+        died_of = self._signal(status)
+        errors = _read_stream(self._stderr)
         if limit == "starved":
             raise MachineFault("this machine is too busy to time a program")
-        if status == _KILLED and not limit:
+        if status and not limit:
+            check_ulimits(died_of, errors, cpu=limits.cpu, stack=limits.stack, file=largest_file)
+        if died_of == signal.SIGKILL and not limit:
             raise MachineFault("the program was killed from outside, perhaps for lack of memory")
         check_room(self._folder, _FULL_DISK_BYTES)
         return Outcome(
             stdout=_read_stream(self._stdout),
-            stderr=_read_stream(self._stderr),
-            status=status,
+            stderr=errors,
+            status=_SIGNALLED + died_of if died_of else status,
             limit=limit,
             cpu=reply["cpu"],
             asleep=reply["asleep"],
+            memory=reply["memory"],
+            signal=died_of,
         )
+
+    def _signal(self, status: int) -> int | None:
+        if status < 0:  # it is the signal's number, negated
+            return -status
+        if status > _SIGNALLED and self._signals.stat().st_size:
+            return status - _SIGNALLED
+        return None
 
     def _renew_streams(self, input: bytes) -> None:
         for stream in self._stdin, self._stdout, self._stderr:
@@ -143,6 +174,7 @@ class Launcher:
         self._stdin.write_bytes(input)
         self._stdout.write_bytes(b"")
         self._stderr.write_bytes(b"")
+        self._signals.write_bytes(b"")
 
     def _ask(self, **job: object) -> Any:
         """Sends the fields of a `launcher.Job`, and waits for those of a `launcher.Reply`."""

@@ -40,7 +40,9 @@ class Program:
     """Whether it compiled only with stand-ins for Windows' headers and calls."""
     with_probe: Callable[[str], "Program | None"] = lambda name: None
     """Builds it again with the named probe. Gives None if that does not apply or compile."""
-    folder: Path | None = None
+    optimised: Callable[[], "Program"] | None = None
+    """Gives it as built without its language's steady options, if it has any. This one owns it."""
+    remove: Callable[[], None] = lambda: None
     unloadable_bytes: int = 0
     """The size of its static arrays, if they are larger than this machine's memory."""
 
@@ -48,8 +50,7 @@ class Program:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self.folder:
-            shutil.rmtree(self.folder, ignore_errors=True)
+        self.remove()
 
 
 def command(runner: Runner, words: list[str]) -> Program:

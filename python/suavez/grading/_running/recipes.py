@@ -10,7 +10,7 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 
 from suavez._core import decode_lossy
-from suavez.grading._running.languages import Fix, Language
+from suavez.grading._running.languages import Fix, Language, filled
 from suavez.grading._running.process import Outcome
 from suavez.grading._running.sources import Languages, Source, extension, is_source
 
@@ -29,6 +29,8 @@ class Recipe:
     standard: str = ""
     fixes: Sequence[Fix] = ()
     """The fixes applied so far, in order."""
+    is_steady: bool = False
+    """Whether it takes the language's `steady` options."""
 
     @property
     def options(self) -> list[str]:
@@ -78,8 +80,7 @@ def _layouts_of_one_file(source: Source) -> list[Recipe]:
     language = source.language
     (data,) = source.files.values()
     code = _as_utf_8(data, remove=language.remove)
-    names = language.sources or [f"main.{language.extensions[0].lstrip('.')}"]
-    return [Recipe(files={name: code}, units=[name]) for name in names]
+    return [Recipe(files={name: code}, units=[name]) for name in language.lone_names]
 
 
 def _layouts_of_several_files(source: Source, languages: Languages) -> list[Recipe]:
@@ -109,8 +110,13 @@ def _layouts_of_several_files(source: Source, languages: Languages) -> list[Reci
 
 
 def _as_utf_8(data: bytes, remove: str) -> bytes:
-    """The text without what `remove` matches. Each line keeps the number that the student knows."""
-    return re.sub(remove, lambda found: "\n" * found[0].count("\n"), decode_lossy(data)).encode()
+    """The text without what `remove` matches, unless its group `keep` did."""
+
+    def left_of(found: re.Match[str]) -> str:
+        # Each line keeps the number that the student knows.
+        return found.groupdict().get("keep") or "\n" * found[0].count("\n")
+
+    return re.sub(remove, left_of, decode_lossy(data)).encode()
 
 
 def _is_included(name: str, source: Source) -> bool:
@@ -123,8 +129,10 @@ def with_next_fix(failure: Failure, fixes: Sequence[Fix]) -> Recipe | None:
     """The recipe with the first unused fix that its errors call for, if there is one."""
     recipe, errors = failure.recipe, failure.errors
     for fix in fixes:
-        if fix not in recipe.fixes and re.search(fix.when, errors):
-            return replace(recipe, fixes=[*recipe.fixes, fix])
+        for found in re.finditer(fix.when, errors):
+            called_for = replace(fix, add=[filled(word, found.groupdict("")) for word in fix.add])
+            if called_for not in recipe.fixes:
+                return replace(recipe, fixes=[*recipe.fixes, called_for])
     return None
 
 

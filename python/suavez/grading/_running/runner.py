@@ -1,6 +1,7 @@
 """What every program of one run shares: the languages, the isolation and a scratch folder."""
 
 import os
+import shutil
 import tempfile
 import threading
 import time
@@ -27,6 +28,8 @@ _ENVIRONMENT = {
     "PYTHONPATH": ".",
     # Its sets come in the same order on every run.
     "PYTHONHASHSEED": "0",
+    # It prints a number of any length, as it did before 3.11.
+    "PYTHONINTMAXSTRDIGITS": "0",
     "ASAN_OPTIONS": "detect_leaks=0:handle_abort=1:handle_sigfpe=1",
 }
 
@@ -47,6 +50,8 @@ class Runner:
         self.settings = settings
         self.languages = languages_by_extension(settings.languages)
         self.cache = Cache()
+        self.class_path: Path | None = None
+        """Where the students' work is, if a class is being graded."""
         self.remeasures_time_limits = False
         """Whether a time limit that the cache remembers is to be measured again."""
         self._hidden = [path for path in (*hidden, settings.extra_cases, self.cache.folder) if path]
@@ -140,26 +145,42 @@ class Runner:
         """Runs a command of that language under limits, and in the sandbox if there is one.
 
         It sees `folders`, and starts in the one named "program". In its words, `{NAME}` stands
-        for the path at which it sees the folder of that name.
+        for the path at which it sees the folder of that name. Unless "program" is `writable`,
+        the files that it makes there are gone after the run.
         """
-        tools = language.tools
         has_sandbox = not self.check_sandbox()
-        seen_at = {name: f"/{name}" if has_sandbox else str(path) for name, path in folders.items()}
-        command = [filled(word, seen_at) for word in words]
-        if words[0] in tools:
-            command[0] = str(tools[words[0]])
-        if has_sandbox:
-            command = self._sandbox(language).wrap(command, folders, writable)
-        tool_folders = [str(tool.parent) for tool in tools.values()]
-        env = _ENVIRONMENT | {"PATH": os.pathsep.join([*tool_folders, os.defpath])}
-        outcome = self.run_limited(
-            command, input=input, limits=limits, cwd=folders["program"], env=env
-        )
+        with ExitStack() as cleanup:
+            if not has_sandbox and "program" not in writable:
+                scratch = cleanup.enter_context(self._links_to(folders["program"]))
+                folders = {**folders, "program": scratch}
+            seen_at = {
+                name: f"/{name}" if has_sandbox else str(path) for name, path in folders.items()
+            }
+            command = [filled(word, seen_at) for word in words]
+            if words[0] in language.tools:
+                command[0] = str(language.tools[words[0]])
+            if has_sandbox:
+                waited_for = sandbox.under_a_shell(command)
+                command = self._sandbox(language).wrap(waited_for, folders, writable)
+            outcome = self.run_limited(
+                command, input=input, limits=limits, cwd=folders["program"], env=_env(language)
+            )
         if outcome.status and outcome.stderr.startswith(b"bwrap: "):
             raise MachineFault(f"the sandbox {outcome.complaint}")
         # Errors then name the student's files without the folder that they were saved in.
         own_folder = os.fsencode(seen_at["program"] + "/")
         return replace(outcome, stderr=outcome.stderr.replace(own_folder, b""))
+
+    @contextmanager
+    def _links_to(self, folder: Path) -> Iterator[Path]:
+        """A temporary folder with a link to each item of `folder`."""
+        links = self.new_folder()
+        try:
+            for item in folder.iterdir():
+                (links / item.name).symlink_to(item)
+            yield links
+        finally:
+            shutil.rmtree(links, ignore_errors=True)
 
     def _make_scratch(self) -> str:
         folder = tempfile.TemporaryDirectory(prefix="suavez-", ignore_cleanup_errors=True)
@@ -179,3 +200,8 @@ class Runner:
             (language, len(self._hidden)),
             lambda: sandbox.Sandbox(language.tools.values(), self._hidden),
         )
+
+
+def _env(language: Language) -> dict[str, str]:
+    tool_folders = [str(tool.parent) for tool in language.tools.values()]
+    return _ENVIRONMENT | {"PATH": os.pathsep.join([*tool_folders, os.defpath])}

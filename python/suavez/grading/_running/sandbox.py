@@ -8,14 +8,24 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
+from suavez.grading._errors import MachineFault
+from suavez.grading._running.machine import home
+
 _SYSTEM = [Path("/", name) for name in ("usr", "bin", "sbin", "lib", "lib32", "lib64")]
 _NEEDED_FROM_ETC = ["alternatives", "ld.so.cache", "java*", "crypto-policies"]
 _PYTHON_PACKAGES = ["lib*/python*/*-packages", "local/lib*/python*/*-packages"]
 _THIS_PACKAGE = Path(__file__).parents[2]
 _TMP_BYTES = 64 << 20
-# As process 1 the program would ignore its own abort(), and bubblewrap's process 1 would hide
-# its resource usage. So a shell waits for it. The shell never reads the command as a script.
-_WAITING_SHELL = ["/bin/sh", "-c", '"$@"; exit $?', "sh"]
+_WAITING_SCRIPT = 'exec 4>&2 2>&3 3>&-; (exec "$@" 2>&4 4>&-); exit $?'
+
+
+def under_a_shell(command: Sequence[str]) -> list[str]:
+    """The command under a shell that waits for it, and never reads it as a script.
+
+    As process 1 the program would ignore its own abort(), and bubblewrap's process 1 would hide
+    its resource usage. The shell's own words, such as "Segmentation fault", go to descriptor 3.
+    """
+    return ["/bin/sh", "-c", _WAITING_SCRIPT, "sh", *command]
 
 
 class Sandbox:
@@ -42,15 +52,35 @@ class Sandbox:
         words = [str(shutil.which("bwrap")), "--unshare-all", "--as-pid-1", "--die-with-parent"]
         words += ["--cap-drop", "ALL"]
         words += ["--proc", "/proc", "--remount-ro", "/proc"]
-        words += ["--dev", "/dev", "--remount-ro", "/dev"]
-        if _can_bound_tmp():
-            words += ["--size", str(_TMP_BYTES)]
-        words += ["--tmpfs", "/tmp"]
+        words += ["--dev", "/dev", *_scratch("/dev/shm"), "--remount-ro", "/dev"]
+        words += _scratch("/tmp")
         words += self._mounts
         for name, folder in folders.items():
-            words += ["--bind" if name in writable else "--ro-bind", str(folder), f"/{name}"]
+            if name in writable:
+                words += ["--bind", str(folder), f"/{name}"]
+            elif name == "program":
+                words += _in_scratch(folder, "/program")
+            else:
+                words += ["--ro-bind", str(folder), f"/{name}"]
         words += ["--chdir", "/program", "--remount-ro", "/"]
-        return [*words, "--", *_WAITING_SHELL, *command]
+        return [*words, "--", *command]
+
+
+def _scratch(place: str) -> list[str]:
+    """An empty folder that may be written to, and that lasts for one run."""
+    size = ["--size", str(_TMP_BYTES)] if _can_bound_tmp() else []
+    return [*size, "--tmpfs", place]
+
+
+def _in_scratch(folder: Path, place: str) -> list[str]:
+    """What the folder holds, read-only, in a place where new files may be made beside it."""
+    words = _scratch(place)
+    for item in folder.iterdir():
+        if item.is_symlink():  # binding it would show whatever it leads to
+            words += ["--symlink", str(item.readlink()), f"{place}/{item.name}"]
+        else:
+            words += ["--ro-bind", str(item), f"{place}/{item.name}"]
+    return words
 
 
 def _shown_paths(tools: Iterable[Path]) -> list[Path]:
@@ -67,19 +97,20 @@ def _shown_paths(tools: Iterable[Path]) -> list[Path]:
 def _installation(tool: Path) -> Path:
     """The folder above a tool's `bin`; or the tool alone, if that folder has the user's files."""
     root = tool.parent.parent
-    is_personal = Path.home().resolve().is_relative_to(root) or root.name == ".local"
+    is_personal = home().is_relative_to(root) or root.name == ".local"
     return root if tool.parent.name == "bin" and not is_personal else tool
 
 
 def _paths_to_cover(hidden: Iterable[Path], shown: Sequence[Path]) -> list[Path]:
     """The private paths that lie inside a shown one. The rest are never in the sandbox at all."""
-    private = [*hidden, _THIS_PACKAGE, Path.home(), Path(tempfile.gettempdir())]
+    private = [*hidden, _THIS_PACKAGE, home(), Path(tempfile.gettempdir())]
     for root in shown:
         for pattern in _PYTHON_PACKAGES:
             private += root.glob(pattern)
     covered: list[Path] = []
-    # Sorting puts a folder before what it holds.
-    for path in sorted({path.resolve() for path in private if path.exists()}):
+    # Unlike `Path.exists`, this takes a path that the user may not read as absent.
+    for path in sorted({path.resolve() for path in private if os.path.exists(path)}):  # noqa: PTH110
+        # Sorting has put a folder before what it holds.
         if _is_inside(path, shown) and not _is_inside(path, covered):
             covered.append(path)
     return covered
@@ -93,8 +124,7 @@ def _is_inside(path: Path, roots: Iterable[Path]) -> bool:
 def _can_bound_tmp() -> bool:
     """An old bubblewrap lacks `--size`, and a setuid one lists it but refuses it."""
     options = ["--ro-bind", "/", "/", "--size", str(_TMP_BYTES), "--tmpfs", "/tmp"]
-    trial = subprocess.run(["bwrap", *options, "/bin/true"], capture_output=True, timeout=60)
-    return trial.returncode == 0
+    return _tried(["bwrap", *options, "/bin/true"]).returncode == 0
 
 
 @cache
@@ -102,8 +132,17 @@ def why_no_sandbox() -> str | None:
     """Why programs cannot be isolated here, or None if they can."""
     if not shutil.which("bwrap"):
         return "bubblewrap is not installed"
-    command = Sandbox(tools=[], hidden=[]).wrap(["true"], {"program": Path("/usr")})
-    trial = subprocess.run(command, capture_output=True, env={"PATH": os.defpath}, timeout=60)
+    command = Sandbox(tools=[], hidden=[]).wrap(["true"], {"program": Path(__file__).parent})
+    trial = _tried(command, env={"PATH": os.defpath})
     if trial.returncode == 0:
         return None
     return f"bubblewrap does not work here ({trial.stderr.decode(errors='replace').strip()})"
+
+
+def _tried(
+    command: Sequence[str], env: Mapping[str, str] | None = None
+) -> subprocess.CompletedProcess[bytes]:
+    try:
+        return subprocess.run(command, capture_output=True, env=env, timeout=60)
+    except subprocess.TimeoutExpired:
+        raise MachineFault("bubblewrap did not answer in a minute") from None

@@ -132,7 +132,7 @@ def _read(file: Path) -> bytes:
 
 def programs_in(files: Mapping[str, bytes], languages: Languages) -> list[FoundProgram]:
     """A program for each file in a known language, with the other files that it needs."""
-    parsed = [_File(path, data, languages.get(extension(path))) for path, data in files.items()]
+    parsed = [_File(path, data, _language(path, data, languages)) for path, data in files.items()]
     needs = {file: _needed_by(file, parsed) for file in parsed if file.language}
     needed_by_another = set().union(*needs.values())
     languages_with_a_start = {file.language for file in needs if file.starts}
@@ -149,6 +149,14 @@ def programs_in(files: Mapping[str, bytes], languages: Languages) -> list[FoundP
         )
         programs.append(program)
     return programs
+
+
+def _language(path: str, data: bytes, languages: Languages) -> Language | None:
+    # `.C` means C++ on Unix, but on Windows it is C typed in capitals.
+    cpp = languages.get(".cpp")
+    if path.endswith(".C") and cpp and cpp.has_its_sign(decode_lossy(data)):
+        return cpp
+    return languages.get(extension(path))
 
 
 class _File:

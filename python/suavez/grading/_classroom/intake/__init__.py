@@ -1,11 +1,11 @@
 """From a download to the students and their files."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Container, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from suavez.grading._archives import BadArchive, Bounds, File, in_folder, in_zip
+from suavez.grading._archives import BadArchive, Bounds, File, in_archive, in_folder
 from suavez.grading._classroom.intake.layouts import Owners, unwrapped
 from suavez.grading._classroom.intake.litter import is_opened, without_litter
 from suavez.grading._classroom.intake.students import Identity, Student, alphabetical
@@ -22,10 +22,12 @@ class Download:
     """The paths of the files that belong to nobody."""
 
 
-def read_download(place: Path, skipped_folders: Collection[Path] = ()) -> Download:
-    """Lists a folder or a zip. No student's file is read yet."""
+def read_download(
+    place: Path, skipped_folders: Collection[Path] = (), listed: Container[Identity] = ()
+) -> Download:
+    """Lists a folder or a zip. No student's file is read yet. `listed` are in the gradebook."""
     files = unwrapped(_listed(place, skipped_folders), is_zip=place.is_file())
-    owners = Owners(files)
+    owners = Owners(files, listed)
     students: dict[Identity, Student] = {}
     files_of: dict[Identity, list[File]] = defaultdict(list)
     strays = []
@@ -63,7 +65,7 @@ def _listed(place: Path, skipped_folders: Collection[Path]) -> list[File]:
     if not place.is_file():
         raise SetupError(f"{place}: there is no such folder of submissions, or zip")
     try:
-        files = without_litter(in_zip(place, _DOWNLOAD_BOUNDS))
+        files = without_litter(in_archive(place.name, place, _DOWNLOAD_BOUNDS))
     except BadArchive as error:
         raise SetupError(f"{place}: {error}") from None
     # A zip lists its folders too. Only one at the top matters: a student who sent nothing.

@@ -22,7 +22,8 @@ from suavez.grading._errors import SetupError
 _MOODLE_ID = ("identifier", "identificador")
 _MOODLE_MARK = ("grade", "nota")
 _MOODLE_MAXIMUM = ("maximum grade", "nota maxima")
-_CAN_CHANGE = ("grade can be changed", "nota pode ser alterada")
+_CAN_CHANGE = ("grade can be changed", "nota pode ser alterada", "a nota pode ser alterada.")
+_MOODLE_SCALE = ("scale", "escala")
 _NAME = ("full name", "nome completo", "student")
 _MOST_ROWS_TO_THE_TITLES = 20
 
@@ -53,6 +54,13 @@ class Gradebook:
     lines: Mapping[Identity, Line]
     separator: str
     decimal_sign: str
+
+    def is_anothers_row(self, student: Student) -> bool:
+        """A group's folder in Moodle has the group's id, which may be some student's too."""
+        line = self.lines.get(student.identity)
+        if self.system != "moodle" or line is None:
+            return False
+        return not _is_one_person(in_download=student.name, in_gradebook=line.name)
 
 
 class _Columns(NamedTuple):
@@ -90,25 +98,22 @@ def read_gradebook(file: Path, assignment: str | None) -> Gradebook:
 def check_same_class(gradebook: Gradebook, students: Sequence[Student]) -> None:
     """Refuses a gradebook that lists none of the students."""
     refusal = f"{gradebook.file} matches nobody"
+    if any(student.identity.system == "anonymous" for student in students):
+        raise SetupError(f"{refusal}: the download is anonymous; download it with the names shown")
     if not any(student.identity.system == gradebook.system for student in students):
         system = gradebook.system.title()
         raise SetupError(
             f"{refusal}: it takes its ids from a {system} download, and this class is not one"
         )
-    names = [
-        (student.name, gradebook.lines[student.identity].name)
-        for student in students
-        if student.identity in gradebook.lines
-    ]
-    if not names:
+    listed = [student for student in students if student.identity in gradebook.lines]
+    if not listed:
         raise SetupError(
             f"{refusal}: none of its ids is in the download; are both of the same assignment?"
         )
-    # A group's folder has the group's id, which may be some student's too.
-    if gradebook.system == "moodle" and not any(_may_be_one_person(*pair) for pair in names):
-        in_download, in_gradebook = names[0]
+    if all(gradebook.is_anothers_row(student) for student in listed):
+        in_gradebook = gradebook.lines[listed[0].identity].name
         raise SetupError(
-            f"{refusal}: the id of {in_download} is that of {in_gradebook} there; "
+            f"{refusal}: the id of {listed[0].name} is that of {in_gradebook} there; "
             "the marks of groups cannot be filled in"
         )
 
@@ -139,7 +144,7 @@ def _system_of(titles: Sequence[str]) -> str | None:
     names = {folded(title) for title in titles}
     if names.intersection(_MOODLE_ID):
         return "moodle"
-    if "student" in names and "id" in names:
+    if "id" in names and ("student" in names or {"lastname", "firstname"} <= names):
         return "canvas"
     return None
 
@@ -147,6 +152,8 @@ def _system_of(titles: Sequence[str]) -> str | None:
 def _moodle_columns(sheet: Sheet, assignment: str | None) -> _Columns:
     if assignment:
         raise ValueError("a Moodle worksheet has one assignment, so it takes no column")
+    if sheet.find_column(*_MOODLE_MAXIMUM) is None and sheet.find_column(*_MOODLE_SCALE):
+        raise ValueError("its assignment is graded on a scale of words; scales cannot be filled in")
     return _Columns(
         id=sheet.column(*_MOODLE_ID),
         mark=sheet.column(*_MOODLE_MARK),
@@ -193,7 +200,6 @@ def _canvas_assignment(sheet: Sheet, wanted: str | None) -> int:
 def _lines(
     system: str, sheet: Sheet, columns: _Columns, student_rows: Sequence[Row]
 ) -> dict[Identity, Line]:
-    name_column = sheet.find_column(*_NAME)
     can_change_column = sheet.find_column(*_CAN_CHANGE)
     lines = {}
     for row in student_rows:
@@ -202,7 +208,7 @@ def _lines(
         if not found:
             raise ValueError(f"the id {id_text!r} was changed; export the gradebook again")
         identity = Identity(system, found["digits"])
-        name = printable(text_at(row, name_column) or id_text)
+        name = printable(_name(sheet, row) or id_text)
         if identity in lines:
             raise ValueError(f"the row of {name} stands twice")
         if not columns.mark < len(row) <= len(sheet.titles):
@@ -215,7 +221,15 @@ def _lines(
     return lines
 
 
+def _name(sheet: Sheet, row: Row) -> str:
+    parts = [text_at(row, sheet.find_column(title)) for title in ("lastname", "firstname")]
+    return text_at(row, sheet.find_column(*_NAME)) or ", ".join(part for part in parts if part)
+
+
 def _decimal_sign(sheet: Sheet, columns: _Columns, student_rows: Sequence[Row]) -> str:
+    # Moodle in English reads 7,50 as 7, whatever a spreadsheet has made of the file.
+    if sheet.find_column("identifier") is not None:
+        return "."
     for row in student_rows:
         for text in columns.maximum(row), row[columns.mark].text:
             number = _NUMBER.fullmatch(text)
@@ -243,14 +257,18 @@ def _has_one_reading(whole: str, decimal_sign: str | None) -> bool:
     return decimal_sign is not None and decimal_sign not in whole
 
 
-def _may_be_one_person(name: str, other_name: str) -> bool:
-    words = _words(name)
-    other_words = _words(other_name)
-    # Under blind marking, either side says only "Participant".
-    is_blind = (words | other_words) & {"participant", "participante"}
-    return bool(is_blind or words & other_words)
+def _is_one_person(*, in_download: str, in_gradebook: str) -> bool:
+    """Either may leave out a middle name, and the download may add a user's or a group's."""
+    download_words = _words(in_download)
+    gradebook_words = _words(in_gradebook)
+    if download_words in ({"participant"}, {"participante"}):  # the marking is blind
+        return True
+    if download_words == gradebook_words:
+        return True
+    shared = download_words & gradebook_words
+    return len(shared) > 1 and shared in (download_words, gradebook_words)
 
 
 def _words(name: str) -> set[str]:
-    """Its words of two letters or more."""
-    return set(re.findall(r"[^\W\d]{2,}", folded(name)))
+    """Moodle drops apostrophes and the like from a name, to make a folder's."""
+    return set(re.findall(r"[^\W\d_]+", re.sub(r"[^\w\s-]", "", folded(name))))

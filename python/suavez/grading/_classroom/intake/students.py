@@ -12,7 +12,8 @@ class Identity(NamedTuple):
     """What stays the same when a student's name changes."""
 
     system: str
-    """The course system: "moodle", "canvas", "vpl", or "folder" for a plain folder."""
+    """The course system: "moodle", "canvas", "vpl", "anonymous" for Canvas's anonymous grading,
+    or "folder" where there is no id."""
     id: str
 
 

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from suavez.grading._archives import BadArchive, File
+from suavez.grading._classroom.intake.pasted import is_page, pasted_code
 from suavez.grading._classroom.intake.zips import UnopenedZip, Unpacker
 from suavez.grading._errors import described
 from suavez.grading._messages import Message
@@ -25,11 +26,11 @@ _MOST_SOURCES = 500
 _MOST_SOURCE_MEGABYTES = 64
 _MOST_BYTES_TO_SEARCH_FOR_CODE = 1 << 16
 
-_OTHER_ARCHIVES = {".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".jar"}
+_OTHER_ARCHIVES = {".rar", ".7z", ".gz", ".bz2", ".xz", ".jar"}
 _OTHER_LANGUAGES = {
     ".cs", ".go", ".kt", ".pas", ".pp", ".rb", ".php", ".hs", ".scala", ".swift", ".ts", ".lua",
     ".r", ".jl", ".m", ".pl", ".dart", ".ml", ".lisp", ".rkt", ".f90", ".vb", ".alg", ".por",
-    ".c++", ".pyw", ".asm",
+    ".pyw", ".asm",
 }  # fmt: skip
 _DOCUMENTS = {
     ".pdf", ".doc", ".docx", ".odt", ".rtf", ".html", ".png", ".jpg", ".jpeg", ".exe", ".class",
@@ -83,6 +84,8 @@ class _Reader:
         self._doubts: list[Doubt] = []
         self._other_paths: list[str] = []
         self._unopened_zips: list[str] = []
+        self._pasted: dict[str, dict[str, bytes]] = {}
+        """The code in each page that has any."""
 
     def add(self, file: File | UnopenedZip) -> None:
         if isinstance(file, UnopenedZip):
@@ -99,6 +102,15 @@ class _Reader:
         found = programs_in(self._sources, self._languages)
         programs = [program for program in found if not _is_tooling(program)]
         doubts = list(self._doubts)
+        paths = self.paths + self._unopened_zips
+        # Beside a file, what is typed in the page is more often a remark than a solution.
+        for page, code in self._pasted.items():
+            if programs:
+                doubts.append(Doubt(page, "format"))
+            else:
+                programs = programs_in(code, self._languages)
+                paths.remove(page)
+                paths += code
         if not programs:
             # With no program, the work may be in a PDF, a photograph or a lone header.
             # Any Python file that is left is only a test or a set-up script.
@@ -108,7 +120,7 @@ class _Reader:
         return Submission(
             programs=programs,
             doubts=doubts,
-            paths=self.paths + self._unopened_zips,
+            paths=paths,
             other_paths=self._other_paths,
         )
 
@@ -137,7 +149,10 @@ class _Reader:
         self.paths.append(file.path)
         self._other_paths.append(file.path)
         try:
-            if _may_hold_code(file):
+            if is_page(file.path) and file.read and file.size <= SOURCE_BYTES:
+                if code := pasted_code(file.path, file.read(), self._languages):
+                    self._pasted[file.path] = code
+            elif _may_hold_code(file):
                 self._doubts.append(Doubt(file.path, "format"))
         except (OSError, BadArchive) as error:
             self._doubts.append(_unread(file.path, error))

@@ -1,11 +1,10 @@
-"""A student's zips, opened in memory and within bounds that hold for all of them together."""
+"""A student's zips and tars, opened in memory and within bounds that hold for them together."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from suavez.grading._archives import BadArchive, Bounds, File, in_zip
+from suavez.grading._archives import BadArchive, Bounds, File, in_archive, is_archive
 from suavez.grading._classroom.intake.litter import without_litter
-from suavez.grading._running.sources import extension
 
 _BOUNDS = Bounds(files=2000, megabytes=256)
 _MOST_PACKED_MEGABYTES = 64
@@ -27,7 +26,7 @@ class Unpacker:
     def flattened(self, files: Iterable[File], depth: int = 0) -> Iterator[File | UnopenedZip]:
         """The files, with each zip replaced by its members, as if it were a folder."""
         for file in files:
-            if not file.read or extension(file.path) != ".zip":
+            if not file.read or not is_archive(file.path):
                 yield file
                 continue
             try:
@@ -44,7 +43,7 @@ class Unpacker:
         if archive.size > _MOST_PACKED_MEGABYTES << 20:
             raise BadArchive("large", megabytes=_MOST_PACKED_MEGABYTES)
         self._check_totals()
-        members = in_zip(archive.read(), _BOUNDS)
+        members = in_archive(archive.path, archive.read(), _BOUNDS)
         self._files += len(members)
         self._bytes += sum(member.size for member in members)
         self._check_totals()

@@ -10,7 +10,7 @@ from suavez.grading._classroom.matching import Roster
 from suavez.grading._classroom.reports.letters import letters_to_others
 from suavez.grading._classroom.reports.marks import Weights, weight_of
 from suavez.grading._classroom.reports.results import Results
-from suavez.grading._classroom.reports.uploads import left_out_of_gradebook
+from suavez.grading._classroom.reports.uploads import is_for_moodle, left_out
 from suavez.grading._classroom.store.records import Kept, Record
 from suavez.grading._classroom.store.staleness import Basis
 from suavez.grading._messages import Writer
@@ -82,8 +82,13 @@ def about_results(results: Results) -> Iterator[str]:
     for record in results.stale:
         student, problem = record.entry
         yield f"{student}, {problem}: this score is from before a change; grade it again"
-    for reason, names in left_out_of_gradebook(results).items():
+    for reason, names in left_out(results).items():
         yield f"{Writer('en').say(reason, count=len(names))}: {'; '.join(names)}"
+
+
+def how_to_upload(results: Results) -> Iterator[str]:
+    if is_for_moodle(results):
+        yield Writer("en").say("upload.moodle")
 
 
 def errors(results: Results) -> Iterator[str]:

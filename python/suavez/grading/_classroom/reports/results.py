@@ -10,7 +10,7 @@ from suavez.grading._classroom.intake.layouts import identity_from_key
 from suavez.grading._classroom.intake.students import Student, alphabetical
 from suavez.grading._classroom.matching import Roster
 from suavez.grading._classroom.matching.works import Entry
-from suavez.grading._classroom.reports.marks import Weights, share_earned, written
+from suavez.grading._classroom.reports.marks import Weights, share_earned, weight_of, written
 from suavez.grading._classroom.store.records import Conditions, Record
 from suavez.grading._classroom.store.staleness import Basis
 from suavez.grading._exercises import builtin
@@ -24,6 +24,8 @@ class Row:
     records: Sequence[Record]
     share: Fraction | None
     """The share of the full mark that the student earned, or None while a score is lacking."""
+    is_stale: bool = False
+    """Whether a score that counts in the mark is stale."""
 
     @property
     def sent_nothing(self) -> bool:
@@ -52,6 +54,13 @@ class Results:
     def writer(self) -> Writer:
         return Writer(self.conditions["lang"])
 
+    def was_sent(self, record: Record) -> bool:
+        """Whether the student handed in something for that exercise."""
+        if record.grade.verdict == "NOT_GRADED":
+            work = self.roster.works.get(record.entry)
+            return bool(work and (work.match or work.doubts))
+        return record.grade.verdict != "MISSING"
+
     def mark(self, share: Fraction | None) -> str:
         """A share of the full mark, written on the class's scale. No share gives an empty text."""
         if share is None:
@@ -74,11 +83,15 @@ def results_of(
     stale = [
         record for record in records if record.fingerprint and basis.is_stale(record, roster.works)
     ]
+    outdated = {
+        record.grade.student for record in stale if weight_of(record.grade.problem, weights)
+    }
+    rows = _rows(records, roster.students, titles, weights, basis.conditions)
     return Results(
         roster=roster,
         conditions=basis.conditions,
         titles=titles,
-        rows=_rows(records, roster.students, titles, weights, basis.conditions),
+        rows=[replace(row, is_stale=row.student.key in outdated) for row in rows],
         stale=stale,
         weights=weights,
         scale=scale,

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections import defaultdict
 from collections.abc import Mapping
 from fractions import Fraction
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 from suavez.grading._classroom.intake.gradebooks import Gradebook
 from suavez.grading._classroom.intake.students import Identity
 from suavez.grading._classroom.reports.marks import written
-from suavez.grading._classroom.reports.results import Results
+from suavez.grading._classroom.reports.results import Results, Row
 
 
 def uploads_of(results: Results, letters: Mapping[str, bytes], out: Path) -> dict[str, bytes]:
@@ -17,8 +18,8 @@ def uploads_of(results: Results, letters: Mapping[str, bytes], out: Path) -> dic
     uploads = {}
     if gradebook := results.gradebook:
         uploads[gradebook.file.name] = filled(gradebook, _shares_to_upload(results))
-    if members := _moodle_feedback(results, letters, out):
-        uploads["feedback.zip"] = _zipped(members)
+    if is_for_moodle(results):
+        uploads["feedback.zip"] = _zipped(_moodle_feedback(results, letters, out))
     return uploads
 
 
@@ -39,34 +40,49 @@ def filled(gradebook: Gradebook, shares: Mapping[Identity, Fraction]) -> bytes:
     return b"".join(pieces)
 
 
-def left_out_of_gradebook(results: Results) -> dict[str, list[str]]:
-    """The names of those who get no mark in it, by the reason: a key of messages.toml."""
-    if not results.gradebook:
-        return {}
-    lines = results.gradebook.lines
-    shares = _shares_to_upload(results)
-    senders = {
-        row.student.identity: row.student.name for row in results.rows if not row.sent_nothing
-    }
-    names = {
-        "upload.sent_nothing": [line.name for who, line in lines.items() if who not in senders],
-        "upload.no_row": [name for who, name in senders.items() if who not in lines],
-        "upload.no_mark": [
-            name for who, name in senders.items() if who in lines and who not in shares
-        ],
-        "upload.locked": [
-            senders[who] for who, line in lines.items() if who in shares and line.is_locked
-        ],
-    }
-    return {reason: people for reason, people in names.items() if people}
+def left_out(results: Results) -> dict[str, list[str]]:
+    """The names of those whose mark is not uploaded, by the reason: a key of messages.toml."""
+    names = defaultdict(list)
+    if gradebook := results.gradebook:
+        senders = {row.student.identity for row in results.rows if not row.sent_nothing}
+        for identity, line in gradebook.lines.items():
+            if identity not in senders:
+                names["upload.sent_nothing"].append(line.name)
+    for row in results.rows:
+        if not row.sent_nothing and (reason := _why_left_out(row, results.gradebook)):
+            names[reason].append(row.student.name)
+    return dict(names)
+
+
+def _why_left_out(row: Row, gradebook: Gradebook | None) -> str | None:
+    identity = row.student.identity
+    if row.is_stale and (gradebook or identity.system == "moodle"):
+        return "upload.stale"
+    if not gradebook:
+        return None
+    if identity not in gradebook.lines:
+        return "upload.no_row"
+    if gradebook.is_anothers_row(row.student):
+        return "upload.other_name"
+    if row.share is None:
+        return "upload.no_mark"
+    if gradebook.lines[identity].is_locked:
+        return "upload.locked"
+    return None
 
 
 def _shares_to_upload(results: Results) -> dict[Identity, Fraction]:
-    return {
-        row.student.identity: row.share
-        for row in results.rows
-        if row.share is not None and not row.sent_nothing
-    }
+    shares = {}
+    for row in results.rows:
+        if row.sent_nothing or _why_left_out(row, results.gradebook):
+            continue
+        assert row.share is not None
+        shares[row.student.identity] = row.share
+    return shares
+
+
+def is_for_moodle(results: Results) -> bool:
+    return any(row.student.identity.system == "moodle" for row in results.rows)
 
 
 def _moodle_feedback(results: Results, letters: Mapping[str, bytes], out: Path) -> dict[str, bytes]:
@@ -75,13 +91,15 @@ def _moodle_feedback(results: Results, letters: Mapping[str, bytes], out: Path) 
     for row in results.rows:
         if row.student.identity.system != "moodle":
             continue
-        key = row.student.key
-        members[f"{key}/feedback.txt"] = letters[key]
+        if _why_left_out(row, results.gradebook) in ("upload.stale", "upload.other_name"):
+            continue
+        folder = f"{row.student.key}_"  # before 4.1, Moodle needs the closing underscore
+        members[f"{folder}/feedback.txt"] = letters[row.student.key]
         for record in row.records:
             if record.grade.input_file:
                 file = out / record.grade.input_file
                 if file.is_file():
-                    members[f"{key}/{file.name}"] = file.read_bytes()
+                    members[f"{folder}/{file.name}"] = file.read_bytes()
     return members
 
 

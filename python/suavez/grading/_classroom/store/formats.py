@@ -19,7 +19,8 @@ from suavez.grading._grade import Grade
 from suavez.grading._judging.feedback import Block, Feedback, Note
 
 _GRADES_FORMAT = 1
-_KEPT_FORMAT = 1
+_KEPT_FORMAT = 2
+"""In format 1, a note has only its first two fields."""
 # What a file from before "kept" lacks.
 _NOTHING_KEPT = {"format": _KEPT_FORMAT, "records": [], "fits": {}}
 _LATER_SETTINGS = {"lenient": False, "languages": None}
@@ -123,6 +124,6 @@ def _feedback(content: dict[str, Any]) -> Feedback:
     return Feedback(notes, blocks)
 
 
-def _check_format(content: Any, expected: int) -> None:
-    if content["format"] != expected:
-        raise ValueError(f"its format is {content['format']}, and this suavez reads {expected}")
+def _check_format(content: Any, newest: int) -> None:
+    if content["format"] not in range(1, newest + 1):
+        raise ValueError(f"its format is {content['format']}, and this suavez reads up to {newest}")

@@ -1,6 +1,6 @@
 """What a grade rests on, and so when a kept one no longer holds."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -21,15 +21,19 @@ class Basis:
     digest: str
 
     def fingerprint(self, work: Work) -> str:
-        """A digest of everything that the grade of `work` rests on."""
-        return digest(self.digest, work.exercise.fingerprint, work.digest, bool(work.doubts))
+        """A digest of everything that the grade of `work` rests on, and then its toolchain's."""
+        if not work.source:
+            return digest(self.digest, work.digest, bool(work.doubts))
+        own = digest(self.digest, work.exercise.fingerprint, work.digest)
+        return own + (work.source.language.toolchain or "")
 
     def is_stale(self, record: Record, works: Mapping[Entry, Work]) -> bool:
         """Whether something has changed under a score. Only one of today's `works` can be."""
         work = works.get(record.entry)
         if work is None or not record.has_score:
             return False
-        return record.fingerprint != self.fingerprint(work)
+        # Where the toolchain is gone, today's fingerprint ends before it, and the score holds.
+        return not (record.fingerprint or "").startswith(self.fingerprint(work))
 
     def changes_since(self, record: Record) -> Iterator[str]:
         """Names each option that was different when `record` was made."""
@@ -44,7 +48,7 @@ class Basis:
                 yield f"{option} was {old} and is now {value}"
 
 
-def basis_of(settings: Settings, *, sandboxed: bool) -> Basis:
+def basis_of(settings: Settings, extra_inputs: Sequence[Path], *, sandboxed: bool) -> Basis:
     conditions = {
         "seed": settings.seed,
         "sandboxed": sandboxed,
@@ -52,7 +56,7 @@ def basis_of(settings: Settings, *, sandboxed: bool) -> Basis:
         "memory_limit": settings.memory_limit or DEFAULT_MEGABYTES,
         "pe_credit": settings.pe_credit,
         "lang": settings.lang,
-        "extra_cases": _digest_of_cases(settings.extra_cases),
+        "extra_cases": _digest_of_cases(extra_inputs),
         "lenient": settings.lenient,
         "languages": digest(settings.languages.read_bytes()) if settings.languages else None,
     }
@@ -63,10 +67,8 @@ def basis_of(settings: Settings, *, sandboxed: bool) -> Basis:
     return Basis(conditions, digest(own_code(), shared_conditions, given_limits))
 
 
-def _digest_of_cases(folder: Path | None) -> str | None:
-    if folder is None:
+def _digest_of_cases(inputs: Sequence[Path]) -> str | None:
+    if not inputs:
         return None
-    digests = sorted(sha256(file.read_bytes()).digest() for file in folder.rglob("*.in"))
-    if not digests:
-        return None
+    digests = sorted(sha256(file.read_bytes()).digest() for file in inputs)
     return sha256(b"".join(digests)).hexdigest()

@@ -1,0 +1,87 @@
+"""What programs have in common: a mistake, the same outputs, or the very same text."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
+
+from suavez._core import decode_lossy
+from suavez.grading._classroom.reports.results import Results
+from suavez.grading._classroom.store.records import Record
+from suavez.grading._judging.feedback import Block, unexplained
+from suavez.grading._memo import digest
+from suavez.grading._messages import Writer
+
+_Item = TypeVar("_Item")
+
+
+class Mistake(NamedTuple):
+    problem: str
+    phrase: str
+    records: Sequence[Record]
+
+
+class Group(NamedTuple):
+    """Wrong programs that print the same on every case. Its evidence holds for each of them."""
+
+    number: int
+    problem: str
+    records: Sequence[Record]
+    topics: Sequence[str]
+    blocks: Sequence[Block]
+
+
+def mistakes_in(records: Sequence[Record], writer: Writer) -> list[Mistake]:
+    """A program counts once for each mistake that it makes. The commonest comes first."""
+    makers = defaultdict(list)
+    for record in records:
+        phrases = _topics(record)
+        if not phrases and record.grade.mistake:  # an older folder kept only their names
+            phrases = [unexplained(writer, name) for name in record.grade.mistake.split("+")]
+        for phrase in phrases:
+            makers[record.grade.problem, phrase].append(record)
+    mistakes = [Mistake(problem, phrase, made) for (problem, phrase), made in makers.items()]
+    return sorted(mistakes, key=lambda mistake: len(mistake.records), reverse=True)
+
+
+def alike_groups(records: Sequence[Record]) -> list[Group]:
+    groups = []
+    for number, members in enumerate(_sharing(records, lambda one: one.grade.behaviour), 1):
+        blocks = [record.feedback.blocks if record.feedback else () for record in members]
+        shared_blocks = _common(blocks)
+        # The first block is the input. Without it, the outputs would explain nothing.
+        if shared_blocks and shared_blocks[0] != blocks[0][0]:
+            shared_blocks = []
+        topics = _common([_topics(record) for record in members])
+        groups.append(Group(number, members[0].grade.problem, members, topics, shared_blocks))
+    return groups
+
+
+def identical_programs(results: Results) -> list[list[Record]]:
+    """Those with the same text, whatever their files' names, encodings and line ends."""
+
+    def text_digest(record: Record) -> str | None:
+        work = results.roster.works.get(record.entry)
+        if not work or not work.source:
+            return record.submission
+        texts = [decode_lossy(data).rstrip().splitlines() for data in work.source.files.values()]
+        return digest(sorted(texts))
+
+    return _sharing(results.records, text_digest)
+
+
+def _topics(record: Record) -> list[str]:
+    notes = record.feedback.notes if record.feedback else ()
+    return list(dict.fromkeys(note.topic for note in notes if note.topic))  # each once
+
+
+def _common(lists: Sequence[Sequence[_Item]]) -> list[_Item]:
+    return [item for item in lists[0] if all(item in other for other in lists)]
+
+
+def _sharing(records: Iterable[Record], key: Callable[[Record], Hashable]) -> list[list[Record]]:
+    """The records that share a key within one exercise. The largest group comes first."""
+    groups = defaultdict(list)
+    for record in records:
+        if value := key(record):
+            groups[record.grade.problem, value].append(record)
+    return sorted((group for group in groups.values() if len(group) > 1), key=len, reverse=True)

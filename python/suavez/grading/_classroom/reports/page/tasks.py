@@ -1,0 +1,76 @@
+"""What needs the teacher, each with what to do about it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from suavez.grading._classroom.reports.page.patterns import identical_programs
+from suavez.grading._classroom.reports.results import Results
+from suavez.grading._classroom.reports.uploads import is_for_moodle, left_out
+from suavez.grading._classroom.store.records import Record
+
+
+class Programs(NamedTuple):
+    """Programs that are listed together."""
+
+    records: Sequence[Record]
+    remark: str = ""
+
+
+class Task(NamedTuple):
+    title: str
+    advice: str
+    programs: Sequence[Programs] = ()
+    names: Sequence[str] = ()
+    """People or files that have nothing to link to."""
+    is_urgent: bool = False
+    """Whether some mark is lacking or wrong until it is done."""
+
+
+def tasks_of(results: Results) -> list[Task]:
+    """The urgent ones come first."""
+    return sorted(_tasks(results), key=lambda task: not task.is_urgent)
+
+
+def _tasks(results: Results) -> Iterator[Task]:
+    say = results.writer.say
+
+    def task(name: str, count: int) -> Task:
+        return Task(say(f"task.{name}", count=count), say(f"advice.{name}"))
+
+    if failed := _with_verdict(results, "ERROR"):
+        reasons = _grouped(failed, lambda record: _reason(results, record))
+        yield task("unscored", len(failed))._replace(programs=reasons, is_urgent=True)
+    ungraded = _with_verdict(results, "NOT_GRADED")
+    for name, records in ("ungraded", ungraded), ("stale", results.stale):
+        if records:
+            exercises = _grouped(records, lambda record: "")
+            yield task(name, len(records))._replace(programs=exercises, is_urgent=True)
+    if not results.conditions["sandboxed"]:
+        yield task("no_sandbox", 0)
+    for reason, names in left_out(results).items():
+        advice = say(reason.replace("upload.", "advice."))
+        yield Task(say(reason, count=len(names)), advice, names=names)
+    if identical := [Programs(records) for records in identical_programs(results)]:
+        yield task("identical", len(identical))._replace(programs=identical)
+    if unmatched := results.roster.unmatched:
+        yield task("unmatched", len(unmatched))._replace(names=unmatched)
+    if is_for_moodle(results):
+        yield Task(say("task.moodle"), say("upload.moodle"))
+
+
+def _with_verdict(results: Results, verdict: str) -> list[Record]:
+    return [record for record in results.records if record.grade.verdict == verdict]
+
+
+def _reason(results: Results, record: Record) -> str:
+    opening = results.writer.say("verdict.ERROR", reason="")
+    return record.grade.feedback.removeprefix(opening)
+
+
+def _grouped(records: Sequence[Record], remark: Callable[[Record], str]) -> list[Programs]:
+    """The records of each exercise and remark."""
+    groups = defaultdict(list)
+    for record in records:
+        groups[record.grade.problem, remark(record)].append(record)
+    return [Programs(members, said) for (_, said), members in groups.items()]
