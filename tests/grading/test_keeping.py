@@ -245,8 +245,9 @@ def test_two_runs_on_one_folder_lose_nothing(tmp_path, run_as_functions):
     assert read_grades(tmp_path / "out") == read_grades(tmp_path / "calm")
 
 
-def test_kept_grades_of_format_1_open_whole(tmp_path, run_as_functions):
-    out = Path(shutil.copytree(HERE / "kept-1", tmp_path / "out"))
+@pytest.mark.parametrize("format", [1, 2])
+def test_kept_grades_of_each_format_open_whole(tmp_path, run_as_functions, format):
+    out = Path(shutil.copytree(HERE / f"kept-{format}", tmp_path / "out"))
     (out / "unmerged").rename(out / ".unmerged")
     (saved,) = (json.loads(file.read_text()) for file in (out / ".unmerged").iterdir())
     pinned = json.loads((out / "grades.json").read_text())["grades"]
@@ -255,7 +256,9 @@ def test_kept_grades_of_format_1_open_whole(tmp_path, run_as_functions):
         grade_class(folder, out, "--problem", make_class(tmp_path / "soma", PAIRS)).returncode == 0
     )
     assert list(read_grades(out).values())[:-1] == [*pinned, saved["grade"]]
-    assert "Line 1: This divides by zero" in (out / "report.html").read_text()
+    html = (out / "report.html").read_text(encoding="utf-8")
+    assert "Line 1: This divides by zero" in html
+    assert ("<span>Divides by zero</span>" in html) == (format == 2)
     assert "Bia Reis,2,0,0.00" in (out / "marks.csv").read_text(encoding="utf-8")
 
 

@@ -5,38 +5,201 @@ import shutil
 import pytest
 from tools import PAIRS, SUM, grade_class, linux, make_class
 
+from suavez.grading._running import sandbox
+
 pytestmark = [linux, pytest.mark.slow]
 MARKUP = "<img src=x onerror=alert(1)>"
+HOSTILE = f"print(3) # </pre><script>alert(1)</script>{MARKUP}"
+EXERCISES = [f"lista{number}" for number in range(10)]
+PROGRAMS = {
+    "Zeca Vaz": {"lista0.py": SUM, "lista1.py": SUM},
+    "Érica de Lima": {"lista0.py": HOSTILE},
+    MARKUP: {"lista0.py": "\nprint(1 // 0)"},
+    "Davi Reis": {"lista0.rar": ""},
+    **{f"Turma {letter}": {"lista0.py": "print(0)"} for letter in "ABCDEFGHIJKLMNOPQRSTUVWXYZ"},
+}
+WORDS = {
+    "en": ["have no score", "out of date", "not isolated", "identical files", "Weight", "Mark"],
+    "pt": ["sem nota", "defasada", "não foram isolados", "arquivos idênticos", "Peso", "Nota"],
+}
 
 
-def test_sorting_filtering_and_text_that_stays_text(tmp_path):
+@pytest.fixture(scope="module")
+def reports(tmp_path_factory):
+    """A class of 30 with unscored and stale grades, weights and no sandbox, in each language."""
+    root = tmp_path_factory.mktemp("page")
+    for id, (name, files) in enumerate(PROGRAMS.items(), 700):
+        make_class(root / "class" / f"{name}_{id}_assignsubmission_file", files)
+    options = [f"--problem={make_class(root / name, PAIRS)}" for name in EXERCISES]
+    options += ["--weights", "lista0=91"]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sandbox, "why_no_sandbox", lambda: "turned off")
+        for lang in WORDS:
+            grade_class(root / "class", root / lang, *options, "--lang", lang)
+        make_class(root / "class/Zeca Vaz_700_assignsubmission_file", {"lista1.py": "print(0)"})
+        for lang in WORDS:
+            grade_class(root / "class", root / lang, *options, "--lang", lang, "--student", "701")
+    return {lang: (root / lang / "report.html").as_uri() for lang in WORDS}
+
+
+@pytest.fixture(scope="module")
+def browser():
     from playwright.sync_api import sync_playwright  # here, so that `make quick` need not import it
 
     if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
         pytest.skip("Chromium is not installed")
-    source = f"print(3) # </pre><script>alert(1)</script>{MARKUP}"
-    files = {"Zeca/a.py": SUM, "Érica/a.py": source, f"{MARKUP}/a.py": "print(0)", "Davi/a.rar": ""}
-    options = "--problem", make_class(tmp_path / "soma", PAIRS), "--lang", "pt"
-    grade_class(make_class(tmp_path / "class", files), tmp_path / "out", *options)
     with sync_playwright() as playwright:
-        page, complaints = playwright.chromium.launch(executable_path=chromium).new_page(), []
-        for event in "dialog", "pageerror", "console":
-            page.on(event, lambda what: complaints.append(what))
-        page.goto((tmp_path / "out/report.html").as_uri())
+        yield playwright.chromium.launch(executable_path=chromium)
 
-        def shown():
-            return page.locator("#class tbody th:visible").all_inner_texts()
 
-        page.get_by_role("button", name="Estudante").click()
-        assert shown() == [MARKUP, "Davi", "Érica", "Zeca"]
-        page.get_by_role("button", name="Nota").click()
-        assert shown() == ["Davi", MARKUP, "Érica", "Zeca"]
-        page.get_by_role("button", name="Nota").click()
-        assert shown() == ["Zeca", "Érica", MARKUP, "Davi"]
-        page.select_option("#verdict", label="Resposta errada")
-        assert shown() == ["Érica", MARKUP]
-        page.fill("#search", "eri")
-        assert shown() == page.locator(".student:visible h3").all_inner_texts() == ["Érica"]
+@pytest.fixture
+def page(browser, reports):
+    page = browser.new_page(viewport={"width": 1280, "height": 600})
+    page.set_default_timeout(10_000)
+    complaints = []
+    for event in "dialog", "pageerror", "console":
+        page.on(event, lambda what: complaints.append(what))
+    page.goto(reports["en"])
+    yield page
+    page.close()
+    assert complaints == []
+
+
+def shown(page):
+    return page.locator("#class tbody th:visible").all_inner_texts()
+
+
+def cells(row):
+    return [" ".join(text.split()) for text in row.locator("th, td").all_inner_texts()]
+
+
+def wait_for_focus(page, selector):
+    page.locator(f"{selector}:focus").wait_for()
+
+
+IS_UNCOVERED = """element => {
+    const box = element.getClientRects()[0];
+    const top = document.elementFromPoint(box.left + 3, box.top + 3);
+    return element.contains(top);
+}"""
+CUT_OFF = """elements => elements.filter(element => {
+    const box = element.getBoundingClientRect();
+    return !box.width || box.left < 0 || box.right > innerWidth
+        || element.scrollWidth > element.clientWidth + 1;
+}).map(element => element.textContent)"""
+SCROLL_BOXES = """() => [...document.body.querySelectorAll("*")]
+    .filter(element => /auto|scroll/.test(getComputedStyle(element).overflow)).length"""
+
+
+@pytest.mark.parametrize("lang", WORDS)
+def test_it_opens_with_the_exercises_and_then_what_needs_the_teacher(page, reports, lang):
+    page.goto(reports[lang])
+    unscored, stale, unisolated, identical, weight, mark = WORDS[lang]
+    heading, first, *_ = page.locator("main > :first-child tr").all()
+    assert (cells(heading)[1], cells(first)) == (weight, ["lista0", "91", "30", "1", "5"])
+    tasks = page.locator("#tasks article")
+    assert [unscored in tasks.nth(0).inner_text(), stale in tasks.nth(1).inner_text()] == [True] * 2
+    tasks.nth(0).locator("summary").click()
+    assert "lista0.rar" in tasks.nth(0).inner_text()
+    assert tasks.filter(has_text=unisolated).locator("p").inner_text().count("bubblewrap") == 1
+    copies = tasks.filter(has_text=identical)
+    assert copies.locator("a:visible").count() == 0
+    copies.locator("summary").click()
+    assert copies.locator("a:visible").count() == 26
+
+    assert cells(page.locator("#class thead tr"))[1] == mark
+    nine_twenty = "9,20" if lang == "pt" else "9.20"
+    assert cells(page.locator("#class tr", has_text="Zeca"))[1] == f"{nine_twenty} {stale}"
+    assert cells(page.locator("#class tr", has_text="Davi"))[1] == "–"  # noqa: RUF001
+
+
+def test_sorting_searching_and_filtering(page):
+    page.get_by_role("button", name="Student").click()
+    assert shown(page)[:3] == [MARKUP, "Davi Reis", "Érica de Lima"]
+    for first_two in ["Davi Reis", MARKUP], ["Zeca Vaz", "Érica de Lima"]:
+        page.get_by_role("button", name="Mark").click()
+        assert shown(page)[:2] == first_two
+    for words in "lima eri", "701":
+        page.fill("#search", words)
+        assert shown(page) == page.locator(".student:visible h3").all_inner_texts()
+        assert shown(page) == ["Érica de Lima"]
+    page.fill("#search", "")
+    page.select_option("#verdict", label="Crashed")
+    assert shown(page) == [MARKUP]
+
+
+def test_a_program_has_its_name_its_line_and_a_way_back(page):
+    page.select_option("#verdict", label="Crashed")
+    for _ in range(2):
         page.locator("#class a:visible").click()
-        assert page.locator(".source:visible").inner_text().endswith(source)
-        assert (page.locator("img").count(), complaints) == (0, [])
+        wait_for_focus(page, ".program[open] > summary")
+        program = page.locator(".program[open]")
+        assert program.locator("summary").inner_text().startswith(MARKUP)
+        assert program.locator("summary").evaluate(IS_UNCOVERED)
+        assert program.locator("mark").all_inner_texts() == ["print(1 // 0)"]
+        assert 'File "lista0.py", line 2' in program.inner_text()
+        explanation, source = (program.locator(part) for part in (".explanation", ".source"))
+        assert explanation.bounding_box()["x"] + 200 < source.bounding_box()["x"]
+        program.locator("summary").click()
+    page.locator("#class a:visible").click()
+    page.locator("a:visible", has_text="Back to the table").click()
+    wait_for_focus(page, "#class a")
+    assert page.locator(":focus").evaluate(IS_UNCOVERED)
+
+
+def test_filters_survive_back(page):
+    page.fill("#search", "erica")
+    page.locator("#class a:visible").click()
+    assert page.locator(".source:visible").inner_text().strip() == HOSTILE
+    assert page.locator("img").count() == 0
+    page.go_back()
+    assert shown(page) == ["Érica de Lima"]
+    page.goto("about:blank")
+    page.go_back()
+    assert (page.input_value("#search"), shown(page)) == ("erica", ["Érica de Lima"])
+
+
+def test_a_link_opens_a_program_that_the_filter_hides(page):
+    page.fill("#search", "erica")
+    page.locator("#tasks a", has_text="Zeca Vaz").click()
+    wait_for_focus(page, ".program[open] > summary")
+    assert "has changed since it was graded" in page.locator(".program[open]").inner_text()
+
+
+@pytest.mark.parametrize("lang", WORDS)
+@pytest.mark.parametrize(
+    ("media", "width"), [("screen", 1280), ("screen", 800), ("screen", 390), ("print", 718)]
+)
+def test_every_student_and_score_is_visible(page, reports, lang, media, width):
+    page.set_viewport_size({"width": width, "height": 700})
+    page.emulate_media(media=media)
+    page.goto(reports[lang])
+    assert len(shown(page)) == 30
+    assert page.locator("#class .result:visible").count() == 300
+    assert page.locator("table :is(th, td), #class .result").evaluate_all(CUT_OFF) == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.evaluate(SCROLL_BOXES) == 0
+
+
+def test_print_unfolds_names_and_keeps_only_the_open_programs(page):
+    page.locator("#class a").first.click()
+    wait_for_focus(page, ".program[open] > summary")
+    page.emulate_media(media="print")
+    assert page.locator(".program:visible").count() == 1
+    assert page.locator("#tasks a", has_text="Turma Z").evaluate("link => link.checkVisibility()")
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_the_keyboard_reaches_every_score_and_its_focus_is_never_hidden(page, width):
+    page.set_viewport_size({"width": width, "height": 500})
+    links = page.locator("#class a")
+    links.last.focus()
+    # Going backwards is what would slide the focus under the table's heading.
+    for _ in range(links.count() - 1):
+        page.keyboard.press("Shift+Tab")
+        assert page.locator(":focus").evaluate(IS_UNCOVERED)
+    assert links.first.evaluate("link => link === document.activeElement")
+    for selector in ".program[open] > summary", "#class a":
+        page.keyboard.press("Enter")
+        wait_for_focus(page, selector)
+        page.keyboard.press("Tab")

@@ -67,7 +67,7 @@ def place_in(said: str, files: Files) -> Place | None:
     by_base_name = {file.rpartition("/")[2]: file for file in files}
     base_names = "|".join(re.escape(name) for name in by_base_name)
     # Such as `main.c:12`, or Python's `main.py", line 12`.
-    mention = rf'(?<![\w.-])(?P<name>{base_names})(?::|", line )(?P<line>\d{{1,7}})'
+    mention = rf'(?<![\w.-])(?P<name>{base_names})(?::|"?, line )(?P<line>\d{{1,7}})'
     for found in re.finditer(mention, said):
         place = Place(by_base_name[found["name"]], int(found["line"]))
         if 1 <= place.line <= len(files[place.file].splitlines()):
