@@ -46,7 +46,7 @@ def test_nor_is_anything_of_a_class_that_is_not_being_graded(tmp_path, files):
     make_class(exercise / "turma", files)
     _, said = verify(exercise)
     assert "1 test" in said
-    assert "turma looks like a class" in said
+    assert "looks like a student's work" in said
 
 
 def test_nor_an_extra_case(tmp_path, run_as_functions):
@@ -56,8 +56,9 @@ def test_nor_an_extra_case(tmp_path, run_as_functions):
     assert list(verdicts(tmp_path / "out").values()) == [AC, ("WA", 50)]
 
 
-def test_a_teachers_own_script_may_lie_among_the_tests(tmp_path):
-    files = BARE | {"casos/2.in": "2 2", "casos/2.ans": "4", "casos/gerador.py": ""}
+@pytest.mark.parametrize("script", ["casos/gerador.py", "casos/tools/gerador.py"])
+def test_a_teachers_own_script_may_lie_among_the_tests(tmp_path, script):
+    files = BARE | {"casos/2.in": "2 2", "casos/2.ans": "4", script: ""}
     assert judge(make_class(tmp_path, files), printing("3")).score == 50
 
 

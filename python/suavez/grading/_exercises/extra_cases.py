@@ -34,9 +34,12 @@ def with_extra_cases(
     teacher's only exercise, or else to the first built-in one that can read it.
     """
     extras = []
+    left_out = []
     if path := runner.settings.extra_cases:
         folder = ExerciseFolder(name=path.name, path=path, given_path=path)
-        files = extra_inputs(runner)
+        search = Search(runner, path)
+        left_out = search.warnings
+        files = [file for file in search.files if is_input(file)]
         if not files:
             raise SetupError(f"{path}: there is no NAME.in file here")
         for file in files:
@@ -47,10 +50,11 @@ def with_extra_cases(
             else:
                 candidates = own or built_in
             extras.append(_read_as_any(candidates, folder, file))
-    return {
-        exercise: _extended(exercise, [extra for extra in extras if extra.exercise is exercise])
-        for exercise in [*own, *built_in]
-    }
+    extended = {}
+    for exercise in [*own, *built_in]:
+        its_extras = [extra for extra in extras if extra.exercise is exercise]
+        extended[exercise] = _extended(exercise, its_extras, left_out)
+    return extended
 
 
 def extra_inputs(runner: Runner) -> list[Path]:
@@ -114,16 +118,17 @@ def _answered(exercise: Exercise, folder: ExerciseFolder, file: Path, input: byt
     return case
 
 
-def _extended(exercise: Exercise, extras: Sequence[_Extra]) -> Exercise:
+def _extended(exercise: Exercise, extras: Sequence[_Extra], left_out: Sequence[str]) -> Exercise:
     if not extras:
         return exercise
     cases = [extra.case for extra in extras]
     texts = []
     for case in cases:
         texts += [case.input, case.answer]
+    warnings = [extra.warning for extra in extras if extra.warning]
     return replace(
         exercise,
         fingerprint=digest(exercise.fingerprint, *texts),
         cases=once(lambda: by_size([*exercise.cases(), *cases])),
-        warnings=[*exercise.warnings, *(extra.warning for extra in extras if extra.warning)],
+        warnings=[*exercise.warnings, *warnings, *left_out],
     )

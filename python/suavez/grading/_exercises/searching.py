@@ -20,27 +20,27 @@ class Search:
         self._runner = runner
         self.files: list[Path] = []
         self.warnings: list[str] = []
-        """Each names a folder of inputs that was left out only for its looks."""
-        self._search(root)
+        """Each names something with inputs that was left out only for its looks."""
+        self._search(root, is_a_class=root.resolve() == runner.class_path)
 
-    def _search(self, folder: Path) -> None:
-        the_class = self._runner.class_path
+    def _search(self, folder: Path, *, is_a_class: bool) -> None:
         for item in visible(folder):
-            if item.resolve() == the_class:
+            if item.resolve() == self._runner.class_path or _holds_reports(item):
                 continue
-            if folder.resolve() == the_class and (item.is_dir() or _HANDED_IN.search(item.name)):
-                continue
-            if item.is_file():
+            if is_a_class and (item.is_dir() or _HANDED_IN.search(item.name)):
+                self._leave_out(item)
+            elif item.is_dir():
+                self._search(item, is_a_class=self._looks_like_a_class(item))
+            elif item.is_file():
                 self.files.append(item)
-            elif any((item / sign).exists() for sign in _SIGNS_OF_REPORTS):
-                continue
-            elif not self._looks_like_a_class(item):
-                self._search(item)
-            elif any(is_input(file) for file in files_below(item)):
-                self.warnings.append(
-                    f"{item} looks like a class, so its inputs are not tests; "
-                    "if they are, move its programs away"
-                )
+
+    def _leave_out(self, work: Path) -> None:
+        is_known = work.parent.resolve() == self._runner.class_path
+        if not is_known and any(is_input(file) for file in files_below(work)):
+            self.warnings.append(
+                f"{work} looks like a student's work, so it gives no test; "
+                f"if it is yours, move the programs out of {work.parent.name}"
+            )
 
     def _looks_like_a_class(self, folder: Path) -> bool:
         """Whether it has folders with programs, or programs that a course system has named."""
@@ -50,3 +50,7 @@ class Search:
                 if not is_in_the_class and (file.parent != folder or _HANDED_IN.search(file.name)):
                     return True
         return False
+
+
+def _holds_reports(path: Path) -> bool:
+    return any((path / sign).exists() for sign in _SIGNS_OF_REPORTS)

@@ -148,28 +148,26 @@ class Runner:
         for the path at which it sees the folder of that name. Unless "program" is `writable`,
         the files that it makes there are gone after the run.
         """
-        has_sandbox = not self.check_sandbox()
-        with ExitStack() as cleanup:
-            if not has_sandbox and "program" not in writable:
-                scratch = cleanup.enter_context(self._links_to(folders["program"]))
-                folders = {**folders, "program": scratch}
-            seen_at = {
-                name: f"/{name}" if has_sandbox else str(path) for name, path in folders.items()
-            }
-            command = [filled(word, seen_at) for word in words]
-            if words[0] in language.tools:
-                command[0] = str(language.tools[words[0]])
-            if has_sandbox:
-                waited_for = sandbox.under_a_shell(command)
-                command = self._sandbox(language).wrap(waited_for, folders, writable)
+        if not self.check_sandbox():
+            seen_at = {name: Path("/", name) for name in folders}
+            waited_for = sandbox.under_a_shell(_command(language, words, seen_at))
+            command = self._sandbox(language).wrap(waited_for, folders, writable)
             outcome = self.run_limited(
                 command, input=input, limits=limits, cwd=folders["program"], env=_env(language)
             )
-        if outcome.status and outcome.stderr.startswith(b"bwrap: "):
-            raise MachineFault(f"the sandbox {outcome.complaint}")
-        # Errors then name the student's files without the folder that they were saved in.
-        own_folder = os.fsencode(seen_at["program"] + "/")
-        return replace(outcome, stderr=outcome.stderr.replace(own_folder, b""))
+            if outcome.status and outcome.stderr.startswith(b"bwrap: "):
+                raise MachineFault(f"the sandbox {outcome.complaint}")
+            return _without_folders(outcome, seen_at["program"])
+
+        with ExitStack() as cleanup:
+            start = folders["program"]
+            if "program" not in writable:
+                start = cleanup.enter_context(self._links_to(start))
+            command = _command(language, words, {**folders, "program": start})
+            outcome = self.run_limited(
+                command, input=input, limits=limits, cwd=start, env=_env(language)
+            )
+        return _without_folders(outcome, start, folders["program"])
 
     @contextmanager
     def _links_to(self, folder: Path) -> Iterator[Path]:
@@ -205,3 +203,19 @@ class Runner:
 def _env(language: Language) -> dict[str, str]:
     tool_folders = [str(tool.parent) for tool in language.tools.values()]
     return _ENVIRONMENT | {"PATH": os.pathsep.join([*tool_folders, os.defpath])}
+
+
+def _command(language: Language, words: Sequence[str], seen_at: Mapping[str, Path]) -> list[str]:
+    paths = {name: str(path) for name, path in seen_at.items()}
+    command = [filled(word, paths) for word in words]
+    if words[0] in language.tools:
+        command[0] = str(language.tools[words[0]])
+    return command
+
+
+def _without_folders(outcome: Outcome, *folders: Path) -> Outcome:
+    """Errors then name the student's files without the folder that they were saved in."""
+    errors = outcome.stderr
+    for folder in folders:
+        errors = errors.replace(os.fsencode(f"{folder}/"), b"")
+    return replace(outcome, stderr=errors)
