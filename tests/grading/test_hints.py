@@ -74,3 +74,12 @@ def test_errors_call_a_file_by_its_own_name(tmp_path):
     feedback = grade_one_case(tmp_path, "minha soma.py", "print('main.py')\n1 / 0").feedback
     assert 'File "minha soma.py", line 2' in feedback
     assert "The program's output:\n    main.py" in feedback
+
+
+@slow
+@pytest.mark.parametrize(("step", "is_blamed"), [("t += a", False), ("t *= a", True)])
+def test_an_unset_variable_is_blamed_unless_zero_is_what_it_needs(tmp_path, step, is_blamed):
+    body = f'int t;\nwhile (scanf("%d", &a) == 1) {step};\nprintf("%d.0", t);'
+    feedback = grade_one_case(tmp_path, "a.c", in_c(body)).feedback
+    assert feedback.startswith("Wrong answer.")
+    assert ("Line 5: `t`" in feedback) == is_blamed

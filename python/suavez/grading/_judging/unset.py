@@ -30,21 +30,21 @@ def plainly_unset(program: Program) -> list[Finding]:
         if len(source) > _MOST_BYTES_TO_SEARCH:
             continue
         for name, line in _first_reads(bare_code(decode_lossy(source))).items():
-            first_reads[file, name] = Place(file, line)
+            first_reads[name] = Place(file, line)
     if not first_reads:  # most programs are spared a second build
         return []
-    findings = []
-    for doubt in doubted_variables(program):
-        assert doubt.place is not None
-        if place := first_reads.get((doubt.place.file, doubt.name)):
-            findings.append(doubt._replace(place=place))
-    return findings
+    doubts = {doubt.name: doubt for doubt in doubted_variables(program)}
+    return [
+        doubts[name]._replace(place=place) for name, place in first_reads.items() if name in doubts
+    ]
 
 
 def unset_in(attempt: Attempt, trials: Sequence[Trial]) -> list[Finding]:
     """Those that the compiler doubts, if a trial goes otherwise when they start with garbage."""
     program = attempt.program
     doubted = plainly_unset(program) or doubted_variables(program)
+    # Here variables start at zero, which is just what a sum or a counter needs.
+    doubted = [doubt for doubt in doubted if not _adds_up(doubt, program)]
     if not doubted or not (garbage := program.with_probe("garbage")):
         return []
     with garbage, suppress(InheritedLimit):
@@ -55,6 +55,17 @@ def unset_in(attempt: Attempt, trials: Sequence[Trial]) -> list[Finding]:
             if outcome.limit != "time" and outcome.stdout != trial.outcome.stdout:
                 return doubted
     return []
+
+
+def _adds_up(doubt: Finding, program: Program) -> bool:
+    """Whether its line is like `n++`, `n += 2` or `n = n * 10 + 2`."""
+    assert doubt.place is not None
+    file, number = doubt.place
+    line = decode_lossy(program.files[file].splitlines()[number - 1])
+    name = rf"\b{re.escape(doubt.name)}\b"
+    steps = rf"{name}\s*(\+\+|--|[-+]=)|(\+\+|--)\s*{name}"
+    sums = rf"{name}\s*=(?!=)(?=[^;]*[-+])[^;]*{name}"
+    return bool(re.search(f"{steps}|{sums}", line))
 
 
 def _first_reads(code: str) -> dict[str, int]:
