@@ -58,14 +58,13 @@ def unset_in(attempt: Attempt, trials: Sequence[Trial]) -> list[Finding]:
 
 
 def _adds_up(doubt: Finding, program: Program) -> bool:
-    """Whether its line is like `n++`, `n += 2` or `n = n * 10 + 2`."""
+    """Whether it has a line like `n++`, `n += 2` or `n = n * 10 + 2`."""
     assert doubt.place is not None
-    file, number = doubt.place
-    line = decode_lossy(program.files[file].splitlines()[number - 1])
+    code = bare_code(decode_lossy(program.files[doubt.place.file]))
     name = rf"\b{re.escape(doubt.name)}\b"
     steps = rf"{name}\s*(\+\+|--|[-+]=)|(\+\+|--)\s*{name}"
     sums = rf"{name}\s*=(?!=)(?=[^;]*[-+])[^;]*{name}"
-    return bool(re.search(f"{steps}|{sums}", line))
+    return bool(re.search(f"{steps}|{sums}", code))
 
 
 def _first_reads(code: str) -> dict[str, int]:
