@@ -49,8 +49,8 @@ class SteadyRuns:
             return judge(steady)
 
         quick = quick or judge(program.optimised().run(input, limits))
-        if quick.passed:
-            self._large_bytes = min(self._large_bytes, len(input))
-        elif steady.limit != "time":
+        if not quick.passed and steady.limit != "time":
             return judge(steady)
+        if not quick.outcome.limit:
+            self._large_bytes = min(self._large_bytes, len(input))
         return quick
