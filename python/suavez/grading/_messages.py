@@ -25,6 +25,12 @@ def _messages() -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_name("messages.toml").read_text(encoding="utf-8"))
 
 
+def _forms(key: str) -> dict[str, str]:
+    section, name = key.split(".")
+    forms: dict[str, str] = _messages()[section][name]
+    return forms
+
+
 class Writer:
     """Writes in one human language."""
 
@@ -34,8 +40,7 @@ class Writer:
 
     def say(self, key: str, **values: object) -> str:
         """The sentence for a key such as "verdict.AC", in its singular form if `count` is 1."""
-        section, name = key.split(".")
-        forms: dict[str, str] = _messages()[section][name]
+        forms = _forms(key)
         form = forms[self.lang]
         if values.get("count") == 1:
             form = forms.get(f"{self.lang}_one", form)
@@ -49,9 +54,7 @@ class Writer:
 
     def topic(self, key: str) -> str:
         """The phrase under which the report counts a hint, or nothing if it is not counted."""
-        section, name = key.split(".")
-        forms: dict[str, str] = _messages()[section][name]
-        return forms.get(f"{self.lang}_topic", "")
+        return _forms(key).get(f"{self.lang}_topic", "")
 
     def number(self, value: float) -> str:
         return f"{value:g}".replace(".", self.decimal_sign)

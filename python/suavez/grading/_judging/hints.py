@@ -33,16 +33,16 @@ def hints(writer: Writer, attempt: Attempt, failure: Trial, *, is_named: bool) -
     """Where a known mistake was named, gives only the hints that point at a line."""
     files = attempt.program.files
     source = "\n".join(decode_lossy(text) for text in files.values())
-    from_output = []
+    notes = []
     proven = None
     if not is_named:
-        from_output = list(_from_output(attempt, failure, source))
+        notes += [_note(writer, hint) for hint in _from_output(attempt, failure, source)]
         proven = _by_experiment(attempt, failure)
-    notes = [_note(writer, hint) for hint in from_output]
+    needs_a_cause = not proven and not _has_the_answer(attempt, failure)
 
     findings = [proven] if proven else []
     findings += _from_the_error(attempt, failure)
-    if not proven and not _has_the_answer(attempt, failure):
+    if needs_a_cause:
         findings += _from_tools(attempt, failure)
     if is_named:  # a value that is never reset is often one that was never set
         findings += plainly_unset(attempt.program)[:1]
@@ -52,7 +52,7 @@ def hints(writer: Writer, attempt: Attempt, failure: Trial, *, is_named: bool) -
     is_explained = is_named or proven is not None
     if not is_explained and (hint := _from_exercise(attempt, failure, source)):
         notes.append(_note(writer, hint))
-    if not is_named and not notes and not _has_the_answer(attempt, failure):
+    if needs_a_cause and not is_named and not notes:
         notes = _bare_warnings(writer, attempt.program)
     return notes
 

@@ -168,7 +168,7 @@ class Launcher:
         return None
 
     def _renew_streams(self, input: bytes) -> None:
-        for stream in self._stdin, self._stdout, self._stderr:
+        for stream in self._stdin, self._stdout, self._stderr, self._signals:
             stream.unlink(missing_ok=True)
         check_room(self._folder, len(input) + OUTPUT_BYTES)
         self._stdin.write_bytes(input)

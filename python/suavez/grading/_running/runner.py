@@ -148,7 +148,8 @@ class Runner:
         for the path at which it sees the folder of that name. Unless "program" is `writable`,
         the files that it makes there are gone after the run.
         """
-        if not self.check_sandbox():
+        has_sandbox = not self.check_sandbox()
+        if has_sandbox:
             seen_at = {name: Path("/", name) for name in folders}
             waited_for = sandbox.under_a_shell(_command(language, words, seen_at))
             command = self._sandbox(language).wrap(waited_for, folders, writable)

@@ -200,6 +200,8 @@ def _canvas_assignment(sheet: Sheet, wanted: str | None) -> int:
 def _lines(
     system: str, sheet: Sheet, columns: _Columns, student_rows: Sequence[Row]
 ) -> dict[Identity, Line]:
+    name_column = sheet.find_column(*_NAME)
+    name_part_columns = sheet.find_column("lastname"), sheet.find_column("firstname")
     can_change_column = sheet.find_column(*_CAN_CHANGE)
     lines = {}
     for row in student_rows:
@@ -208,7 +210,9 @@ def _lines(
         if not found:
             raise ValueError(f"the id {id_text!r} was changed; export the gradebook again")
         identity = Identity(system, found["digits"])
-        name = printable(_name(sheet, row) or id_text)
+        name_parts = [text_at(row, column) for column in name_part_columns]
+        from_parts = ", ".join(part for part in name_parts if part)
+        name = printable(text_at(row, name_column) or from_parts or id_text)
         if identity in lines:
             raise ValueError(f"the row of {name} stands twice")
         if not columns.mark < len(row) <= len(sheet.titles):
@@ -219,11 +223,6 @@ def _lines(
         maximum = _highest_mark(columns.maximum(row))
         lines[identity] = Line(name, cell, maximum, is_locked=is_excused or is_fixed)
     return lines
-
-
-def _name(sheet: Sheet, row: Row) -> str:
-    parts = [text_at(row, sheet.find_column(title)) for title in ("lastname", "firstname")]
-    return text_at(row, sheet.find_column(*_NAME)) or ", ".join(part for part in parts if part)
 
 
 def _decimal_sign(sheet: Sheet, columns: _Columns, student_rows: Sequence[Row]) -> str:

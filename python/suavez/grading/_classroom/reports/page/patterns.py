@@ -78,10 +78,18 @@ def _common(lists: Sequence[Sequence[_Item]]) -> list[_Item]:
     return [item for item in lists[0] if all(item in other for other in lists)]
 
 
-def _sharing(records: Iterable[Record], key: Callable[[Record], Hashable]) -> list[list[Record]]:
-    """The records that share a key within one exercise. The largest group comes first."""
+def grouped(
+    records: Iterable[Record], key: Callable[[Record], _Item]
+) -> dict[tuple[str, _Item], list[Record]]:
+    """The records by their exercise and their key."""
     groups = defaultdict(list)
     for record in records:
-        if value := key(record):
-            groups[record.grade.problem, value].append(record)
-    return sorted((group for group in groups.values() if len(group) > 1), key=len, reverse=True)
+        groups[record.grade.problem, key(record)].append(record)
+    return groups
+
+
+def _sharing(records: Iterable[Record], key: Callable[[Record], Hashable]) -> list[list[Record]]:
+    """The records that share a key within one exercise. The largest group comes first."""
+    groups = grouped(records, key)
+    shared = [group for (_, value), group in groups.items() if value and len(group) > 1]
+    return sorted(shared, key=len, reverse=True)

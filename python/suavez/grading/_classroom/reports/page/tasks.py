@@ -1,10 +1,9 @@
 """What needs the teacher, each with what to do about it."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from suavez.grading._classroom.reports.page.patterns import identical_programs
+from suavez.grading._classroom.reports.page.patterns import grouped, identical_programs
 from suavez.grading._classroom.reports.results import Results
 from suavez.grading._classroom.reports.uploads import is_for_moodle, left_out
 from suavez.grading._classroom.store.records import Record
@@ -27,12 +26,8 @@ class Task(NamedTuple):
     """Whether some mark is lacking or wrong until it is done."""
 
 
-def tasks_of(results: Results) -> list[Task]:
+def tasks_of(results: Results) -> Iterator[Task]:
     """The urgent ones come first."""
-    return sorted(_tasks(results), key=lambda task: not task.is_urgent)
-
-
-def _tasks(results: Results) -> Iterator[Task]:
     say = results.writer.say
 
     def task(name: str, count: int) -> Task:
@@ -70,7 +65,4 @@ def _reason(results: Results, record: Record) -> str:
 
 def _grouped(records: Sequence[Record], remark: Callable[[Record], str]) -> list[Programs]:
     """The records of each exercise and remark."""
-    groups = defaultdict(list)
-    for record in records:
-        groups[record.grade.problem, remark(record)].append(record)
-    return [Programs(members, said) for (_, said), members in groups.items()]
+    return [Programs(members, said) for (_, said), members in grouped(records, remark).items()]
