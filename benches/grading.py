@@ -43,10 +43,10 @@ def grading(board: Board, folder: Path) -> None:
     board.table("Grading", ["Work", "Against", "suavez, s", "Peer, s", "Ratio", "Must"])
     _few_right_programs(board, folder / "few")
     failing = _write_class(folder / "class")
-    first = _seconds_to_grade(folder, out="out", jobs=2, failing=failing)
-    again = _seconds_to_grade(folder, out="out", jobs=2, failing=failing)
+    first = seconds_to_grade(folder, "out", "--jobs=2", failing=failing)
+    again = seconds_to_grade(folder, "out", "--jobs=2", failing=failing)
     work = "180 programs again, nothing changed"
-    _row(board, work, peer="Their first run", ours=again, theirs=first, must=20)
+    report_row(board, work, peer="Their first run", ours=again, theirs=first, must=20)
     board.table_of_bounds("Grading time")
     board.at_most("Seconds for 180 programs, 60 of them wrong, on two cores", first, 300)
 
@@ -59,21 +59,21 @@ def _few_right_programs(board: Board, folder: Path) -> None:
             file.write_text(file.read_text() + "\n" * copy)
     for problem in _PROBLEMS:
         cases = folder / "cases" / problem
-        _seconds([sys.executable, "-m", "suavez", "cases", problem, "--out", cases])
+        seconds([sys.executable, "-m", "suavez", "cases", problem, "--out", cases])
     loop = ["bash", "-ec", _LOOP, "loop", "class", Path(sys.executable).resolve()]
-    cold = _seconds_to_grade(folder, out="cold", jobs=1, failing=set())
+    cold = seconds_to_grade(folder, "cold", "--jobs=1", failing=set())
     their_times, our_times = [], []
     for turn in range(3):
-        their_times.append(_seconds(loop, cwd=folder))
-        our_times.append(_seconds_to_grade(folder, out=f"out{turn}", jobs=1, failing=set()))
+        their_times.append(seconds(loop, cwd=folder))
+        our_times.append(seconds_to_grade(folder, f"out{turn}", "--jobs=1", failing=set()))
     theirs = median(their_times)
     work = "18 right C, C++ and Python programs, one job"
-    _row(board, work, peer="A shell loop", ours=median(our_times), theirs=theirs, must=1.3)
+    report_row(board, work, peer="A shell loop", ours=median(our_times), theirs=theirs, must=1.3)
     work = "The same, with an empty cache"
-    _row(board, work, peer="A shell loop", ours=cold, theirs=theirs, must=None)
+    report_row(board, work, peer="A shell loop", ours=cold, theirs=theirs, must=None)
 
 
-def _row(
+def report_row(
     board: Board, work: str, *, peer: str, ours: float, theirs: float, must: float | None
 ) -> None:
     ratio = theirs / ours
@@ -81,22 +81,22 @@ def _row(
     print_row(work, peer, f"{ours:.1f}", f"{theirs:.1f}", f"{ratio:.1f}x", target)
 
 
-def _seconds(command: list[str | Path], **options: Any) -> float:
+def seconds(command: list[str | Path], **options: Any) -> float:
     start = perf_counter()
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL, **options)
     return perf_counter() - start
 
 
-def _seconds_to_grade(folder: Path, *, out: str, jobs: int, failing: Entries) -> float:
+def seconds_to_grade(folder: Path, out: str, *options: str, failing: Entries) -> float:
     """Grades the class in `folder`, whose cache starts empty, and checks who failed."""
     command = [sys.executable, "-m", "suavez", "grade", folder / "class"]
-    command += ["--out", folder / out, f"--jobs={jobs}"]
-    seconds = _seconds(command, env=os.environ | {"XDG_CACHE_HOME": str(folder / "cache")})
+    command += ["--out", folder / out, *options]
+    taken = seconds(command, env=os.environ | {"XDG_CACHE_HOME": str(folder / "cache")})
     grades = json.loads((folder / out / "grades.json").read_text())["grades"]
     failed = {(grade["student"], grade["problem"]) for grade in grades if grade["score"] < 100}
     if failed != failing:
         raise SystemExit(f"these were graded wrongly: {sorted(failed ^ failing)}")
-    return seconds
+    return taken
 
 
 def _write_class(folder: Path) -> Entries:

@@ -198,5 +198,5 @@ def test_hidden_paths_inside_a_toolchain_stay_hidden(tmp_path):
     box = sandbox.Sandbox(tools=[tmp_path / "bin/tool"], hidden=hidden)
     # A hidden file is still listed, but as an empty device.
     find = ["find", str(tmp_path), "-exec", "test", "-f", "{}", ";", "-print"]
-    command = box.wrap(find, {"program": tmp_path / "bin"})
+    command = [*box.wrapper(read_only={}, writable={}), *find]
     assert subprocess.check_output(command, text=True) == f"{tmp_path}/bin/tool\n"

@@ -22,11 +22,13 @@ from suavez.grading._running.recipes import (
     most_telling,
     with_next_fix,
 )
-from suavez.grading._running.runner import Runner
+from suavez.grading._running.runner import Python, Runner
 from suavez.grading._running.sources import SOURCE_BYTES, Source
 
 _NO_PROBE = Probe()
 _SMALLEST_HEAP_MEGABYTES = 16
+# In a copy of the launcher addresses vary, and with them the order of a set of objects.
+_USES_ADDRESSES = re.compile(r"\b(class\b|(id|hash|object)\()")
 
 
 class CompileError(Exception):
@@ -108,6 +110,8 @@ def _program_in(
     entry = recipe.units[0]
     main_class = binaries.main_class(folder, entry, source)
     unloadable_bytes = binaries.unloadable_bytes(runner, language, folder)
+    # The modules that the launcher has imported would hide a program's own of the same names.
+    may_fork = len(recipe.files) == 1 and not _USES_ADDRESSES.search(source.text)
     cleanup = ExitStack()
     cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
 
@@ -134,6 +138,7 @@ def _program_in(
             limits=limits,
             folders=folders,
             writable=["case"],
+            python=Python() if may_fork else None,
         )
 
     def with_probe(name: str) -> Program | None:

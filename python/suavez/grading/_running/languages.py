@@ -115,8 +115,7 @@ class Language:
 
     def _find(self, word: str) -> Path:
         if word == "{python}":
-            # The virtual environment's own Python could import suavez, which has the answers.
-            return Path(getattr(sys, "_base_executable", sys.executable)).resolve()
+            return base_python()
         on_path = shutil.which(word)
         if not on_path:
             raise MachineFault(f"{word} is not installed")
@@ -151,6 +150,11 @@ SCRIPTS = Language(
     run=["./run"],
 )
 """The language of an exercise's own program that comes as `build` and `run` files."""
+
+
+def base_python() -> Path:
+    """A virtual environment's own Python could import suavez, which has the answers."""
+    return Path(getattr(sys, "_base_executable", sys.executable)).resolve()
 
 
 def languages_by_extension(teachers_file: Path | None) -> dict[str, Language]:

@@ -1,43 +1,47 @@
 """What every program of one run shares: the languages, the isolation and a scratch folder."""
 
 import os
-import shutil
 import tempfile
 import threading
 import time
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
-from suavez.grading._errors import MachineFault, SetupError, Stopped
-from suavez.grading._memo import Memo, once
+from suavez.grading._errors import SetupError, Stopped
+from suavez.grading._memo import once
 from suavez.grading._running import sandbox
 from suavez.grading._running.cache import Cache
 from suavez.grading._running.languages import Language, filled, languages_by_extension
+from suavez.grading._running.launching import ENVIRONMENT, Forking
 from suavez.grading._running.machine import check_system, cores
-from suavez.grading._running.process import Launcher, Limits, Outcome
+from suavez.grading._running.process import Limits, Outcome
+from suavez.grading._running.rooms import BareRoom, IsolatedRoom, Needs, Room
 from suavez.grading._settings import Settings
 
-_ENVIRONMENT = {
-    "LANG": "C.UTF-8",
-    "ONLINE_JUDGE": "true",
-    # Python imports from the project's top folder, as it does under an IDE.
-    "PYTHONPATH": ".",
-    # Its sets come in the same order on every run.
-    "PYTHONHASHSEED": "0",
-    # It prints a number of any length, as it did before 3.11.
-    "PYTHONINTMAXSTRDIGITS": "0",
-    "ASAN_OPTIONS": "detect_leaks=0:handle_abort=1:handle_sigfpe=1",
-}
+_FORKABLE = ["{python}", "-s"]
+"""How a command starts that a copy of the launcher can stand in for."""
+
+
+class Python(NamedTuple):
+    """What a Python program has beyond the standard library."""
+
+    packages: tuple[Path, ...] = ()
+    preload: tuple[str, ...] = ()
+    """The modules that are imported once, ahead of all the runs."""
+
+
+_PLAIN_PYTHON = Python()
 
 
 class _PerThread(threading.local):
-    launcher: Launcher | None = None
-    program_seconds = 0.0
-    """How long the programs that this thread ran have computed or slept."""
+    def __init__(self) -> None:
+        self.rooms: dict[Hashable, Room] = {}
+        self.program_seconds = 0.0
+        """How long the programs that this thread ran have computed or slept."""
 
 
 class Runner:
@@ -55,7 +59,6 @@ class Runner:
         self.remeasures_time_limits = False
         """Whether a time limit that the cache remembers is to be measured again."""
         self._hidden = [path for path in (*hidden, settings.extra_cases, self.cache.folder) if path]
-        self._sandboxes: Memo[sandbox.Sandbox] = Memo()
         self._thread = _PerThread()
         self._lock = threading.RLock()
         self._is_open = True
@@ -119,18 +122,11 @@ class Runner:
         env: Mapping[str, str],
     ) -> Outcome:
         """Runs a command under limits, but not isolated."""
-        launcher = self._launcher()
-        try:
-            outcome = launcher.run(command, input=input, limits=limits, cwd=cwd, env=env)
-        except BaseException:
-            # It may be dead, or owe a reply that the next run would take for its own.
-            self._thread.launcher = None
-            launcher.close()
-            raise
-        finally:
-            self.check_open()
-        self._thread.program_seconds += outcome.cpu + outcome.asleep
-        return outcome
+        check_system()
+        with self._room(Needs(), is_isolated=False) as room:
+            return self._timed(
+                room.launcher.run(command, input=input, limits=limits, cwd=cwd, env=env)
+            )
 
     def run_isolated(
         self,
@@ -141,69 +137,77 @@ class Runner:
         limits: Limits,
         folders: Mapping[str, Path],
         writable: Container[str] = (),
+        python: Python | None = _PLAIN_PYTHON,
     ) -> Outcome:
         """Runs a command of that language under limits, and in the sandbox if there is one.
 
         It sees `folders`, and starts in the one named "program". In its words, `{NAME}` stands
         for the path at which it sees the folder of that name. Unless "program" is `writable`,
         the files that it makes there are gone after the run.
-        """
-        has_sandbox = not self.check_sandbox()
-        if has_sandbox:
-            seen_at = {name: Path("/", name) for name in folders}
-            waited_for = sandbox.under_a_shell(_command(language, words, seen_at))
-            command = self._sandbox(language).wrap(waited_for, folders, writable)
-            outcome = self.run_limited(
-                command, input=input, limits=limits, cwd=folders["program"], env=_env(language)
-            )
-            if outcome.status and outcome.stderr.startswith(b"bwrap: "):
-                raise MachineFault(f"the sandbox {outcome.complaint}")
-            return _without_folders(outcome, seen_at["program"])
 
-        with ExitStack() as cleanup:
-            start = folders["program"]
-            if "program" not in writable:
-                start = cleanup.enter_context(self._links_to(start))
-            command = _command(language, words, {**folders, "program": start})
-            outcome = self.run_limited(
-                command, input=input, limits=limits, cwd=start, env=_env(language)
-            )
-        return _without_folders(outcome, start, folders["program"])
+        Unless `python` is None, a command for Python runs in a copy of the launcher.
+        """
+        needs = Needs(
+            language=language,
+            fixed=Needs.fixed_among(folders),
+            writable=tuple(name for name in folders if name in writable),
+        )
+        if python and words[:2] == _FORKABLE:
+            forking = Forking(limits.stack, python.preload)
+            needs = replace(needs, forking=forking, packages=python.packages)
+        env = _env(language)
+        room_is_isolated = not self.check_sandbox()
+        with (
+            self._room(needs, is_isolated=room_is_isolated) as room,
+            room.showing(folders) as seen_at,
+        ):
+            command = _command(language, words, seen_at)
+            start = seen_at["program"]
+            outcome = room.launcher.run(command, input=input, limits=limits, cwd=start, env=env)
+        return _without_folders(self._timed(outcome), start, folders["program"], Path("/given"))
+
+    def _timed(self, outcome: Outcome) -> Outcome:
+        self._thread.program_seconds += outcome.cpu + outcome.asleep
+        return outcome
 
     @contextmanager
-    def _links_to(self, folder: Path) -> Iterator[Path]:
-        """A temporary folder with a link to each item of `folder`."""
-        links = self.new_folder()
+    def _room(self, needs: Needs, *, is_isolated: bool) -> Iterator[Room]:
+        """This thread's room for those needs, made again once another path has been hidden."""
+        key = needs, is_isolated, len(self._hidden)
+        room = self._thread.rooms.pop(key, None) or self._new_room(needs, is_isolated)
         try:
-            for item in folder.iterdir():
-                (links / item.name).symlink_to(item)
-            yield links
+            yield room
+        except BaseException:
+            # Its launcher may be dead, or owe a reply that the next run would take for its own.
+            room.launcher.close()
+            raise
         finally:
-            shutil.rmtree(links, ignore_errors=True)
+            self.check_open()
+        if room.launcher.is_clean:
+            self._thread.rooms[key] = room
+        else:
+            room.launcher.close()
+
+    def _new_room(self, needs: Needs, is_isolated: bool) -> Room:
+        with self._lock:
+            room: Room
+            if is_isolated and needs.language:
+                box = sandbox.Sandbox(needs.language.tools.values(), self._hidden)
+                room = IsolatedRoom(self.new_folder(), needs, box)
+            else:
+                room = BareRoom(self.new_folder(), needs)
+            self._cleanup.callback(room.launcher.close)
+            return room
 
     def _make_scratch(self) -> str:
         folder = tempfile.TemporaryDirectory(prefix="suavez-", ignore_cleanup_errors=True)
         return self._cleanup.enter_context(folder)
 
-    def _launcher(self) -> Launcher:
-        """This thread's launcher, started on first use."""
-        with self._lock:
-            if not self._thread.launcher:
-                self._thread.launcher = Launcher(self.new_folder())
-                self._cleanup.callback(self._thread.launcher.close)
-            return self._thread.launcher
-
-    def _sandbox(self, language: Language) -> sandbox.Sandbox:
-        """The language's sandbox, made again once another path has been hidden."""
-        return self._sandboxes.get(
-            (language, len(self._hidden)),
-            lambda: sandbox.Sandbox(language.tools.values(), self._hidden),
-        )
-
 
 def _env(language: Language) -> dict[str, str]:
     tool_folders = [str(tool.parent) for tool in language.tools.values()]
-    return _ENVIRONMENT | {"PATH": os.pathsep.join([*tool_folders, os.defpath])}
+    # Python imports from the project's top folder, as it does under an IDE.
+    return ENVIRONMENT | {"PATH": os.pathsep.join([*tool_folders, os.defpath]), "PYTHONPATH": "."}
 
 
 def _command(language: Language, words: Sequence[str], seen_at: Mapping[str, Path]) -> list[str]:

@@ -4,11 +4,12 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
 from suavez.grading._errors import MachineFault
+from suavez.grading._running.languages import base_python
 from suavez.grading._running.machine import home
 
 _SYSTEM = [Path("/", name) for name in ("usr", "bin", "sbin", "lib", "lib32", "lib64")]
@@ -16,20 +17,13 @@ _NEEDED_FROM_ETC = ["alternatives", "ld.so.cache", "java*", "crypto-policies"]
 _PYTHON_PACKAGES = ["lib*/python*/*-packages", "local/lib*/python*/*-packages"]
 _THIS_PACKAGE = Path(__file__).parents[2]
 _TMP_BYTES = 64 << 20
-_WAITING_SCRIPT = 'exec 4>&2 2>&3 3>&-; (exec "$@" 2>&4 4>&-); exit $?'
 
-
-def under_a_shell(command: Sequence[str]) -> list[str]:
-    """The command under a shell that waits for it, and never reads it as a script.
-
-    As process 1 the program would ignore its own abort(), and bubblewrap's process 1 would hide
-    its resource usage. The shell's own words, such as "Segmentation fault", go to descriptor 3.
-    """
-    return ["/bin/sh", "-c", _WAITING_SCRIPT, "sh", *command]
+SCRATCH = "/tmp", "/dev/shm", "/dev/mqueue"
+"""Where a program can leave something, besides its own folder."""
 
 
 class Sandbox:
-    """Shows the system and one toolchain. The `hidden` paths stay unseen even inside those."""
+    """Shows the system, Python and one toolchain. The `hidden` paths stay unseen even there."""
 
     def __init__(self, tools: Iterable[Path], hidden: Iterable[Path]) -> None:
         shown = _shown_paths(tools)
@@ -45,49 +39,37 @@ class Sandbox:
             else:
                 self._mounts += ["--ro-bind", os.devnull, str(path)]
 
-    def wrap(
-        self, command: Sequence[str], folders: Mapping[str, Path], writable: Container[str] = ()
-    ) -> list[str]:
-        """The words that run `command` inside. Each folder is /NAME, and it starts in /program."""
+    def wrapper(self, read_only: Mapping[str, Path], writable: Mapping[str, Path]) -> list[str]:
+        """The words that run a command inside, as process 1. It sees each folder as /NAME.
+
+        Unless "program" is one of the `writable`, /program is an empty folder of its own.
+        """
         words = [str(shutil.which("bwrap")), "--unshare-all", "--as-pid-1", "--die-with-parent"]
         words += ["--cap-drop", "ALL"]
         words += ["--proc", "/proc", "--remount-ro", "/proc"]
-        words += ["--dev", "/dev", *_scratch("/dev/shm"), "--remount-ro", "/dev"]
-        words += _scratch("/tmp")
+        words += ["--dev", "/dev", *_scratch("/dev/shm"), "--mqueue", "/dev/mqueue"]
+        words += ["--remount-ro", "/dev", *_scratch("/tmp")]
         words += self._mounts
-        for name, folder in folders.items():
-            if name in writable:
-                words += ["--bind", str(folder), f"/{name}"]
-            elif name == "program":
-                words += _in_scratch(folder, "/program")
-            else:
-                words += ["--ro-bind", str(folder), f"/{name}"]
-        words += ["--chdir", "/program", "--remount-ro", "/"]
-        return [*words, "--", *command]
+        for name, folder in read_only.items():
+            words += ["--ro-bind", str(folder), f"/{name}"]
+        for name, folder in writable.items():
+            words += ["--bind", str(folder), f"/{name}"]
+        if "program" not in writable:
+            words += _scratch("/program")
+        return [*words, "--chdir", "/", "--remount-ro", "/", "--"]
 
 
 def _scratch(place: str) -> list[str]:
-    """An empty folder that may be written to, and that lasts for one run."""
+    """An empty folder that may be written to."""
     size = ["--size", str(_TMP_BYTES)] if _can_bound_tmp() else []
     return [*size, "--tmpfs", place]
-
-
-def _in_scratch(folder: Path, place: str) -> list[str]:
-    """What the folder holds, read-only, in a place where new files may be made beside it."""
-    words = _scratch(place)
-    for item in folder.iterdir():
-        if item.is_symlink():  # binding it would show whatever it leads to
-            words += ["--symlink", str(item.readlink()), f"{place}/{item.name}"]
-        else:
-            words += ["--ro-bind", str(item), f"{place}/{item.name}"]
-    return words
 
 
 def _shown_paths(tools: Iterable[Path]) -> list[Path]:
     shown = [path for path in _SYSTEM if path.exists() and not path.is_symlink()]
     for pattern in _NEEDED_FROM_ETC:
         shown += sorted(Path("/etc").glob(pattern))
-    for tool in tools:
+    for tool in base_python(), *tools:
         installation = _installation(tool.resolve())
         if not _is_inside(installation, shown):
             shown.append(installation)
@@ -132,17 +114,15 @@ def why_no_sandbox() -> str | None:
     """Why programs cannot be isolated here, or None if they can."""
     if not shutil.which("bwrap"):
         return "bubblewrap is not installed"
-    command = Sandbox(tools=[], hidden=[]).wrap(["true"], {"program": Path(__file__).parent})
-    trial = _tried(command, env={"PATH": os.defpath})
+    wrapper = Sandbox(tools=[], hidden=[]).wrapper(read_only={}, writable={})
+    trial = _tried([*wrapper, str(base_python()), "-I", "-S", "-c", ""])
     if trial.returncode == 0:
         return None
     return f"bubblewrap does not work here ({trial.stderr.decode(errors='replace').strip()})"
 
 
-def _tried(
-    command: Sequence[str], env: Mapping[str, str] | None = None
-) -> subprocess.CompletedProcess[bytes]:
+def _tried(command: Sequence[str]) -> subprocess.CompletedProcess[bytes]:
     try:
-        return subprocess.run(command, capture_output=True, env=env, timeout=60)
+        return subprocess.run(command, capture_output=True, timeout=60)
     except subprocess.TimeoutExpired:
         raise MachineFault("bubblewrap did not answer in a minute") from None

@@ -1,13 +1,5 @@
-"""A small process that runs one command at a time under limits.
+"""Holding a running program, and all that it starts, to its limits."""
 
-It reads a `Job` as a line of JSON, and answers with a `Reply`; process.py is the other side.
-It is a process of its own because a child's peak memory starts at its parent's size, and so
-that it can adopt every orphan. It runs as a script, and imports nothing of the package.
-"""
-
-import ctypes
-import json
-import math
 import os
 import resource
 import select
@@ -16,41 +8,12 @@ import sys
 import time
 from collections import defaultdict
 from contextlib import suppress
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
-_PR_SET_CHILD_SUBREAPER = 36
-_ADDR_NO_RANDOMIZE = 0x0040000
-_CANNOT_START = 127
+from .jobs import Job
+
 _POLL_SECONDS = 0.025
 _MOST_PROCESSES = 64 + (os.cpu_count() or 0)  # a pool of workers has one for each core
-
-
-class Job(NamedTuple):
-    command: list[str]
-    cwd: str
-    env: dict[str, str]
-    # The files for its streams.
-    stdin: str
-    stdout: str
-    stderr: str
-    signals: str
-    """The file for descriptor 3, where the sandbox's shell tells of a signal."""
-    # Its limits, as in `process.Limits`.
-    cpu: float
-    wall: float
-    memory: int
-    output: int
-    file: int
-    stack: int
-
-
-class Reply(NamedTuple):
-    status: int
-    limit: str | None
-    """The limit that it went over, or "starved" if it hardly ever got a core."""
-    cpu: float
-    asleep: float
-    memory: int
 
 
 class Ending(NamedTuple):
@@ -71,54 +34,6 @@ class Stat(NamedTuple):
     """Its CPU time, with that of the children that it has waited for."""
     threads: int
     resident_pages: int
-
-
-def exec_command(job: Job) -> NoReturn:
-    """In a forked child: becomes the job's command."""
-    try:
-        os.setsid()
-        os.chdir(job.cwd)
-        os.dup2(os.open(job.stdin, os.O_RDONLY), 0)
-        os.dup2(os.open(job.stdout, os.O_WRONLY | os.O_CREAT), 1)
-        os.dup2(os.open(job.stderr, os.O_WRONLY | os.O_CREAT), 2)
-        os.dup2(os.open(job.signals, os.O_WRONLY), 3)
-        os.set_inheritable(3, True)
-        set_system_limits(job)
-        for ignored_by_python in signal.SIGPIPE, signal.SIGXFSZ:
-            signal.signal(ignored_by_python, signal.SIG_DFL)
-        signal.pthread_sigmask(signal.SIG_SETMASK, [])
-        os.execvpe(job.command[0], job.command, job.env)
-    except OSError as error:
-        os.write(2, f"cannot start {job.command[0]}: {error}\n".encode(errors="replace"))
-    finally:
-        os._exit(_CANNOT_START)
-
-
-def set_system_limits(job: Job) -> None:
-    """They back `Watch` up, so those on time and files lie just beyond the job's own."""
-    # Memory is judged by what is used, so what is only reserved has no limit. Should the machine
-    # run out, this process is the first that the system kills.
-    with suppress(OSError), open("/proc/self/oom_score_adj", "wb", buffering=0) as file:
-        file.write(b"1000")
-    for limit, soft, hard in (
-        (resource.RLIMIT_CPU, int(job.cpu) + 2, int(job.cpu) + 2),
-        (resource.RLIMIT_FSIZE, job.file + 1, job.file + 1),
-        (resource.RLIMIT_CORE, 0, 0),
-        (resource.RLIMIT_STACK, job.stack, math.inf),  # a program may raise it
-        (resource.RLIMIT_AS, math.inf, math.inf),
-        (resource.RLIMIT_DATA, math.inf, math.inf),
-    ):
-        _, inherited = resource.getrlimit(limit)
-        resource.setrlimit(limit, (within(soft, inherited), within(hard, inherited)))
-
-
-def within(wanted: float, inherited: int) -> int:
-    """The limit nearest to the wanted one that the inherited hard limit allows."""
-    if wanted == math.inf:
-        return inherited
-    if inherited == resource.RLIM_INFINITY:
-        return int(wanted)
-    return min(int(wanted), inherited)
 
 
 def all_processes() -> set[int]:
@@ -192,8 +107,11 @@ def shared_memory(stats: dict[int, Stat]) -> int:
 class Watch:
     """Charges a program for the time it computes or sleeps, never for waiting for a core."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, streams: list[int]) -> None:
         self.job = job
+        _, self.stdout, self.stderr, self.lap_marks = streams
+        self.lap = 0
+        self.cpu_before_lap = self.asleep_before_lap = 0.0
         self.older_processes = all_processes()
         self.asleep = 0.0
         self.started = self.polled = time.monotonic()
@@ -208,7 +126,7 @@ class Watch:
             # After a long gap this process was starved itself, and knows little of the interval.
             self.asleep += min(now - self.polled, 4 * _POLL_SECONDS)
         self.polled = now
-        if now - self.started > 60 + 100 * self.job.wall:
+        if now - self.started > 60 + 100 * self.job.wall * self.job.laps:
             return "starved"
         cpu = sum(stat.ticks for stat in stats.values()) / os.sysconf("SC_CLK_TCK")
         memory = sum(stat.resident_pages for stat in stats.values()) * resource.getpagesize()
@@ -218,12 +136,18 @@ class Watch:
 
     def limit_exceeded(self, cpu: float, memory: int) -> str | None:
         job = self.job
-        with suppress(OSError):
-            if max(os.path.getsize(job.stdout), os.path.getsize(job.stderr)) > job.output:
-                return "output"
+        if max(os.fstat(self.stdout).st_size, os.fstat(self.stderr).st_size) > job.output:
+            return "output"
         if memory > job.memory:
             return "memory"
-        if cpu > job.cpu or cpu + self.asleep > job.wall:
+        lap = min(os.fstat(self.lap_marks).st_size, job.laps - 1)
+        if lap > self.lap:
+            self.lap = lap
+            self.cpu_before_lap = cpu
+            self.asleep_before_lap = self.asleep
+        computed = cpu - self.cpu_before_lap
+        slept = self.asleep - self.asleep_before_lap
+        if computed > job.cpu or computed + slept > job.wall:
             return "time"
         return None
 
@@ -237,26 +161,11 @@ def has_any_child_ended() -> bool:
     return os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
 
 
-def run(job: Job) -> Reply:
-    watch = Watch(job)
-    child = os.fork()
-    if child == 0:
-        exec_command(job)
-    try:
-        limit = wait_for(child, watch)
-    finally:
-        ending = end_everything(child, watch.older_processes)
-    limit = limit or watch.limit_exceeded(ending.cpu, ending.memory)
-    return Reply(
-        status=ending.status, limit=limit, cpu=ending.cpu, asleep=watch.asleep, memory=ending.memory
-    )
-
-
-def wait_for(child: int, watch: Watch) -> str | None:
+def wait_for(child: int, watch: Watch, channel: int) -> str | None:
     """Waits until the child ends, or until it goes over a limit, which is then returned."""
     while not has_ended(child):
-        # Standard input turns readable only when the grader has gone or wants no answer.
-        readable, _, _ = select.select([sys.stdin], [], [], 0)
+        # The channel turns readable only when the grader has gone or wants no answer.
+        readable, _, _ = select.select([channel], [], [], 0)
         if readable:
             sys.exit()
         was_signalled = signal.sigtimedwait([signal.SIGCHLD], _POLL_SECONDS)
@@ -285,16 +194,3 @@ def end_everything(child: int, older_processes: set[int]) -> Ending:
             if process == child:
                 status = os.waitstatus_to_exitcode(wait_status)
     return Ending(status, cpu, memory)
-
-
-if __name__ == "__main__":
-    system = ctypes.CDLL(None)
-    system.prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    # With fixed addresses, a program that reads stray memory does the same on every run.
-    system.personality(_ADDR_NO_RANDOMIZE)
-    # It is blocked so that it can be waited for. A pidfd is simpler, but conda's Python has none.
-    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
-    with suppress(BrokenPipeError):
-        for line in sys.stdin.buffer:
-            reply = run(Job(**json.loads(line)))
-            os.write(1, json.dumps(reply._asdict()).encode() + b"\n")

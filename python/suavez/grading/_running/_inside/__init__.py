@@ -1,0 +1,1 @@
+"""The grader's code that runs inside the sandbox, where the rest of suavez cannot be imported."""

@@ -1,0 +1,131 @@
+"""Where programs run, one after another: a launcher in a sandbox, or else a bare one."""
+
+import os
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from suavez.grading._running import sandbox
+from suavez.grading._running.languages import Language
+from suavez.grading._running.launching import Forking, Launcher, Place
+
+_INSIDE = Path(__file__).with_name("_inside")
+# Tools know by this name that what lies in it is not the user's own code.
+_PACKAGES = "site-packages"
+_CHANGING = "program", "case"
+"""The folders whose files differ from one run to the next."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Needs:
+    """Runs with equal needs take turns in one room."""
+
+    language: Language | None = None
+    fixed: tuple[tuple[str, Path], ...] = ()
+    """The folders that are the same for every run, each with its name."""
+    writable: tuple[str, ...] = ()
+    forking: Forking | None = None
+    packages: tuple[Path, ...] = ()
+    """Python's packages that can be imported there."""
+
+    @staticmethod
+    def fixed_among(folders: Mapping[str, Path]) -> tuple[tuple[str, Path], ...]:
+        return tuple((name, path) for name, path in folders.items() if name not in _CHANGING)
+
+
+class Room(ABC):
+    launcher: Launcher
+
+    @abstractmethod
+    @contextmanager
+    def showing(self, folders: Mapping[str, Path]) -> Iterator[dict[str, Path]]:
+        """Readies the folders for one run, and gives the path at which it sees each."""
+
+
+class BareRoom(Room):
+    """It isolates nothing. A program that may not write to its folder starts among links to it."""
+
+    def __init__(self, home: Path, needs: Needs) -> None:
+        self._home = home
+        self._needs = needs
+        _link([_INSIDE, *needs.packages], into=home / _PACKAGES)
+        self.launcher = Launcher(home, Place(packages=home / _PACKAGES), needs.forking)
+
+    @contextmanager
+    def showing(self, folders: Mapping[str, Path]) -> Iterator[dict[str, Path]]:
+        if "program" in self._needs.writable:
+            yield dict(folders)
+            return
+        links = self._home / "program"
+        try:
+            _link(list(folders["program"].iterdir()), into=links)
+            yield {**folders, "program": links}
+        finally:
+            shutil.rmtree(links, ignore_errors=True)
+            if os.path.lexists(links):
+                self.launcher.is_clean = False
+
+
+class IsolatedRoom(Room):
+    """A sandbox's mounts cannot change, so each run's files are put into folders that it shows."""
+
+    def __init__(self, home: Path, needs: Needs, box: sandbox.Sandbox) -> None:
+        self._home = home
+        self._writable = needs.writable
+        self._given: Path | None = None
+        """The program whose files are in the folder "given"."""
+        read_only = dict(needs.fixed)
+        for package in _INSIDE, *needs.packages:
+            read_only[f"{_PACKAGES}/{package.name}"] = package
+        writable = {name: home / name for name in needs.writable}
+        scratch = list(sandbox.SCRATCH)
+        given = None
+        if "program" not in writable:
+            read_only["given"] = home / "given"
+            scratch.append("/program")
+            given = "/given"
+        for name in "given", *writable:
+            (home / name).mkdir()
+        place = Place(
+            packages=Path("/", _PACKAGES),
+            wrapper=box.wrapper(read_only, writable),
+            scratch=scratch,
+            given=given,
+        )
+        self.launcher = Launcher(home, place, needs.forking)
+
+    @contextmanager
+    def showing(self, folders: Mapping[str, Path]) -> Iterator[dict[str, Path]]:
+        if "program" not in self._writable:
+            self._give(folders["program"])
+        for name in self._writable:
+            _move_items(folders[name], into=self._home / name)
+        yield {name: Path("/", name) for name in folders}
+        for name in self._writable:
+            _move_items(self._home / name, into=folders[name])
+
+    def _give(self, program: Path) -> None:
+        if program == self._given:
+            return
+        given = self._home / "given"
+        for item in given.iterdir():
+            if item.is_dir() and not item.is_symlink():
+                shutil.rmtree(item)
+            else:
+                item.unlink()
+        shutil.copytree(program, given, symlinks=True, dirs_exist_ok=True)
+        self._given = program
+
+
+def _link(items: Sequence[Path], into: Path) -> None:
+    into.mkdir()
+    for item in items:
+        (into / item.name).symlink_to(item)
+
+
+def _move_items(folder: Path, into: Path) -> None:
+    for item in folder.iterdir():
+        shutil.move(item, into / item.name)
