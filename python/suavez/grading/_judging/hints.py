@@ -139,7 +139,7 @@ def _from_exercise(attempt: Attempt, failure: Trial, source: str) -> Message | N
 
 
 def _from_output(attempt: Attempt, failure: Trial, source: str) -> Iterator[Message]:
-    if size := attempt.program.unloadable_bytes:
+    if failure.verdict == "MLE" and (size := attempt.program.unloadable_bytes()):
         yield Message("hint.static_arrays", {"gigabytes": size >> 30})
     answer, output = failure.answer, failure.outcome.stdout
     if failure.outcome.succeeded and answer != output and lines(answer) == lines(output):

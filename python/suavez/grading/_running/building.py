@@ -109,7 +109,7 @@ def _program_in(
     language = source.language
     entry = recipe.units[0]
     main_class = binaries.main_class(folder, entry, source)
-    unloadable_bytes = binaries.unloadable_bytes(runner, language, folder)
+    unloadable_bytes = once(lambda: binaries.unloadable_bytes(runner, language, folder))
     # The modules that the launcher has imported would hide a program's own of the same names.
     may_fork = len(recipe.files) == 1 and not _USES_ADDRESSES.search(source.text)
     cleanup = ExitStack()
@@ -118,8 +118,6 @@ def _program_in(
     def run(
         input: bytes, limits: Limits, arguments: Sequence[str] = (), case: Path | None = None
     ) -> Outcome:
-        if unloadable_bytes:
-            return Outcome(b"", limit="memory")
         heap = max(_SMALLEST_HEAP_MEGABYTES, (limits.memory >> 20) - language.extra_memory)
         command = filled_command(
             language.run,
@@ -131,7 +129,7 @@ def _program_in(
             folders["shims"] = SHIMS
         if case:
             folders["case"] = case
-        return runner.run_isolated(
+        outcome = runner.run_isolated(
             language,
             [*command, *arguments],
             input=input,
@@ -140,6 +138,9 @@ def _program_in(
             writable=["case"],
             python=Python() if may_fork else None,
         )
+        if outcome.signal and unloadable_bytes():
+            return Outcome(b"", limit="memory")
+        return outcome
 
     def with_probe(name: str) -> Program | None:
         chosen = language.probes.get(name)

@@ -43,8 +43,8 @@ class Program:
     optimised: Callable[[], "Program"] | None = None
     """Gives it as built without its language's steady options, if it has any. This one owns it."""
     remove: Callable[[], None] = lambda: None
-    unloadable_bytes: int = 0
-    """The size of its static arrays, if they are larger than this machine's memory."""
+    unloadable_bytes: Callable[[], int] = lambda: 0
+    """Gives the size of its static arrays, if they are larger than this machine's memory."""
 
     def __enter__(self) -> Self:
         return self

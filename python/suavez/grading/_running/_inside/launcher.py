@@ -15,7 +15,6 @@ import signal
 import socket
 import sys
 from contextlib import suppress
-from typing import NoReturn
 
 from . import forked
 from .jobs import Job, Reply, Setup
@@ -27,12 +26,14 @@ _PR_SET_CHILD_SUBREAPER = 36
 _ADDR_NO_RANDOMIZE = 0x0040000
 _CANNOT_START = 127
 _STREAMS = 4
+_SLACK_KILOBYTES = 1024  # the kernel counts pages only roughly
 _LIBC = ctypes.CDLL(None)
 
 
 def main() -> None:
     setup = Setup(**json.loads(sys.argv[-1]))
     _fix_addresses(setup.stack)
+    _set_lasting_limits()
     _LIBC.prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     # Its programs may neither trace it nor open its descriptors.
     _LIBC.prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)
@@ -45,6 +46,7 @@ def main() -> None:
     gc.freeze()
 
     channel = socket.socket(fileno=setup.channel)
+    channel.set_inheritable(False)
     scratch = Scratch(setup.scratch)
     while request := _receive(channel):
         job, streams = request
@@ -62,7 +64,7 @@ def _fix_addresses(stack: int | None) -> None:
     if stack is None or sys.argv[-2] == "again":
         return
     # Python programs will run in this very image, whose layout is settled as it starts.
-    _set_limit(resource.RLIMIT_STACK, stack, math.inf)
+    resource.setrlimit(resource.RLIMIT_STACK, _allowed(resource.RLIMIT_STACK, stack, math.inf))
     os.execv(sys.executable, [*sys.orig_argv[:-1], "again", sys.argv[-1]])
 
 
@@ -81,18 +83,18 @@ def _run(
     job: Job, streams: list[int], setup: Setup, channel: socket.socket, scratch: Scratch
 ) -> Reply:
     watch = Watch(job, streams)
-    child = os.fork()
-    if child == 0:
-        channel.close()
-        _enter(job, streams)
-        if setup.stack:
-            _LIBC.prctl(_PR_SET_DUMPABLE, 1, 0, 0, 0)
-            forked.become(job)
-        _execute(job)
+    os.chdir(job.cwd)
+    try:
+        child = _fork(job, streams, channel) if setup.stack else _spawn(job, streams)
+    except OSError as error:
+        os.write(watch.stderr, f"cannot start {job.command[0]}: {error}\n".encode(errors="replace"))
+        return Reply(_CANNOT_START, limit=None, cpu=0, asleep=0, memory=0, is_clean=False)
     try:
         limit = wait_for(child, watch, setup.channel)
     finally:
         ending = end_everything(child, watch.older_processes)
+    if not setup.stack and ending.memory <= _own_peak_memory():
+        ending = ending._replace(memory=0)  # a spawned child's peak starts at its parent's
     limit = limit or watch.limit_exceeded(ending.cpu, ending.memory)
     for stream in streams:
         os.close(stream)
@@ -106,43 +108,77 @@ def _run(
     )
 
 
-def _enter(job: Job, streams: list[int]) -> None:
-    """In a forked child: takes the job's folder, descriptors and limits."""
+def _own_peak_memory() -> int:
+    with open("/proc/self/status", "rb", buffering=0) as status:
+        kilobytes = int(status.read().partition(b"VmHWM:")[2].split()[0])
+    return (kilobytes + _SLACK_KILOBYTES) << 10
+
+
+def _fork(job: Job, streams: list[int], channel: socket.socket) -> int:
+    if child := os.fork():
+        return child
+    channel.close()
     os.setsid()
-    os.chdir(job.cwd)
-    wanted = streams if job.laps > 1 else streams[:3]
-    for number, stream in enumerate(wanted):
+    for number, stream in enumerate(streams):
         os.dup2(stream, number)
-    for stream in streams:
-        if stream >= len(wanted):
-            os.close(stream)
+    os.closerange(4 if job.laps > 1 else 3, max(streams) + 1)
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
-
-    # These back `Watch` up, so those on time and files lie just beyond the job's own.
-    seconds = int(job.cpu * job.laps) + 2
-    _set_limit(resource.RLIMIT_CPU, seconds, seconds)
-    _set_limit(resource.RLIMIT_FSIZE, job.file + 1, job.file + 1)
-    _set_limit(resource.RLIMIT_CORE, 0, 0)
-    _set_limit(resource.RLIMIT_STACK, job.stack, math.inf)  # a program may raise it
-    # Memory is judged by what is used, so what is only reserved has no limit.
-    _set_limit(resource.RLIMIT_AS, math.inf, math.inf)
-    _set_limit(resource.RLIMIT_DATA, math.inf, math.inf)
+    for limit, values in _system_limits(job).items():
+        resource.setrlimit(limit, values)
+    _LIBC.prctl(_PR_SET_DUMPABLE, 1, 0, 0, 0)
+    forked.become(job)
 
 
-def _execute(job: Job) -> NoReturn:
+def _spawn(job: Job, streams: list[int]) -> int:
+    """It is much quicker than a fork, but the child can only inherit its limits."""
+    limits = _system_limits(job)
+    seconds = limits.pop(resource.RLIMIT_CPU)  # this process may have used more already
+    own_limits = {limit: resource.getrlimit(limit) for limit in limits}
+    for stream in streams:
+        os.set_inheritable(stream, False)
+    os.environ["PATH"] = job.env.get("PATH", os.defpath)
     try:
-        for ignored_by_python in signal.SIGPIPE, signal.SIGXFSZ:
-            signal.signal(ignored_by_python, signal.SIG_DFL)
-        os.execvpe(job.command[0], job.command, job.env)
-    except OSError as error:
-        os.write(2, f"cannot start {job.command[0]}: {error}\n".encode(errors="replace"))
+        for limit, (soft, _) in limits.items():
+            resource.setrlimit(limit, (soft, own_limits[limit][1]))
+        child = os.posix_spawnp(
+            job.command[0],
+            job.command,
+            job.env,
+            file_actions=[(os.POSIX_SPAWN_DUP2, streams[number], number) for number in range(3)],
+            setsid=True,
+            setsigmask=[],
+            setsigdef=[signal.SIGPIPE, signal.SIGXFSZ],  # Python ignores these
+        )
     finally:
-        os._exit(_CANNOT_START)
+        for limit, values in own_limits.items():
+            resource.setrlimit(limit, values)
+    with suppress(OSError):
+        resource.prlimit(child, resource.RLIMIT_CPU, seconds)
+        resource.prlimit(child, resource.RLIMIT_FSIZE, limits[resource.RLIMIT_FSIZE])
+    return child
 
 
-def _set_limit(limit: int, soft: float, hard: float) -> None:
+def _system_limits(job: Job) -> dict[int, tuple[int, int]]:
+    """They back `Watch` up, so those on time and files lie just beyond the job's own."""
+    seconds = int(job.cpu * job.laps) + 2
+    return {
+        resource.RLIMIT_CPU: _allowed(resource.RLIMIT_CPU, seconds, seconds),
+        resource.RLIMIT_FSIZE: _allowed(resource.RLIMIT_FSIZE, job.file + 1, job.file + 1),
+        # A program may raise its stack.
+        resource.RLIMIT_STACK: _allowed(resource.RLIMIT_STACK, job.stack, math.inf),
+    }
+
+
+def _set_lasting_limits() -> None:
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    # Memory is judged by what is used, so what is only reserved has no limit.
+    for limit in resource.RLIMIT_AS, resource.RLIMIT_DATA:
+        resource.setrlimit(limit, _allowed(limit, math.inf, math.inf))
+
+
+def _allowed(limit: int, soft: float, hard: float) -> tuple[int, int]:
     _, inherited = resource.getrlimit(limit)
-    resource.setrlimit(limit, (_within(soft, inherited), _within(hard, inherited)))
+    return _within(soft, inherited), _within(hard, inherited)
 
 
 def _within(wanted: float, inherited: int) -> int:
