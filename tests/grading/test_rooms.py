@@ -80,11 +80,11 @@ _HABITS = {
     "an exit with words": "exit('bad')",
     "a large status": "raise SystemExit(258)",
     "an open file": "out = open(1, 'w')\nout.write('late')",
-    "a wrapped stream": "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer)\nprint(1)",
+    "a wrapped stream": "import io, sys\nprint(1, file=io.TextIOWrapper(sys.stdout.buffer))",
     "a closed stream": "import sys\nprint(1)\nsys.stdout.close()",
     "a last word": "import atexit\natexit.register(print, 'bye')",
     "a thread": "import threading\nthreading.Timer(0.02, print, ['late']).start()",
-    "depth": "def f(n):\n    try: return f(n + 1)\n    except RecursionError: return n\nprint(f(0))",
+    "depth": "def f(n):\n try: return f(n + 1)\n except RecursionError: return n\nprint(f(0))",
     "an error": "def f():\n    return 1 / 0\nf()",
     "chance": "import sys\nprint(input(), sys.stdin.buffer.seekable(), list({'a', 'b', 'c'}))",
 }

@@ -8,7 +8,7 @@ from suavez._core import VERSION
 from suavez._problems import SOLVERS
 from suavez.grading._options import CLASS, SETTINGS
 
-_EXERCISE_HELP = f"{', '.join(SOLVERS)}, or a folder or zip"
+_EXERCISE_HELP = f"{', '.join(SOLVERS)}, or a folder, zip or test_NAME.py"
 _SHARED_OPTIONS = CLASS | SETTINGS
 
 

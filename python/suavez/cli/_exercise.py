@@ -29,6 +29,8 @@ def refusal(arguments: Namespace, read: Callable[[], bytes]) -> str | None:
 def write_cases(arguments: Namespace) -> int:
     with Runner(from_options(Settings, arguments)) as runner:
         (exercise,) = Catalog(runner, [arguments.problem]).asked
+        if exercise.suite:
+            raise SetupError(f"{arguments.problem} has pytest files, and no inputs to write")
         cases = exercise.cases()
     arguments.out.mkdir(parents=True, exist_ok=True)
     digits = max(2, len(str(len(cases))))

@@ -15,9 +15,10 @@ __all__ = ["Grade", "judge"]
 def judge(problem: Problem, solution: Solution, **settings: Any) -> Grade:
     """Grade a source file (a path), a command (a list) or a function from text to text.
 
-    `problem` is a built-in exercise's name, or the path of an exercise's folder or zip.
+    `problem` is a built-in exercise's name, or the path of an exercise's folder, zip or test file.
     `settings` are options of `suavez grade`: time_limit, memory_limit, seed, extra_cases,
-    pe_credit, lenient, lang, languages and require_sandbox. Only a source file is isolated.
+    pe_credit, lenient, hide_tests, lang, languages and require_sandbox. Only a source file is
+    isolated.
     """
     # Every pytest run imports this package for its plugin, so the engine waits until here.
     from suavez.grading._judging.single import grade_one

@@ -35,13 +35,16 @@ SETTINGS = {
     "pe-credit": _option(
         "what a case with only wrong spacing earns, 0 to 1", "SHARE", float, Settings.pe_credit
     ),
-    "lenient": _switch("forgive prompts, a failing exit, and Windows-only headers and calls"),
+    "lenient": _switch("forgive prompts, a failing exit, Windows-only calls and a failing import"),
+    "hide-tests": _switch("keep the tests, apart from samples, out of the students' letters"),
     "lang": _option("language of the feedback and the report", "{en,pt}", str, Settings.lang),
     "languages": _option("a TOML file that adds or changes programming languages", "FILE", Path),
     "require-sandbox": _switch("refuse to run without bubblewrap"),
 }
 CLASS = {
-    "problem": _repeated("a built-in exercise's name, or a folder or zip", "EXERCISE"),
+    "problem": _repeated(
+        "a built-in exercise's name, or a folder, zip or test_NAME.py", "EXERCISE"
+    ),
     "student": _repeated("grade only this student, again", "NAME"),
     "fresh": _switch("grade everyone again, even if nothing changed"),
     "weights": _option("each exercise's weight in the mark, 1 if not given", "NAME=N,..."),

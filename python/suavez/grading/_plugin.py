@@ -1,4 +1,4 @@
-"""The pytest plugin. Until `--submissions` or the fixture asks for it, it only adds options."""
+"""The pytest plugin. Until `--submissions` or the fixture asks, it adds only options and marks."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -44,6 +44,9 @@ def pytest_load_initial_conftests(early_config: pytest.Config, args: list[str]) 
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    # A teacher also runs their own tests, with these marks, under plain pytest.
+    config.addinivalue_line("markers", "points(n): what the test is worth when suavez grades by it")
+    config.addinivalue_line("markers", "hidden: suavez keeps the test out of the students' letters")
     if not config.option.suavez_submissions:
         if config.option.suavez_grades:
             raise pytest.UsageError("--grades needs --submissions")

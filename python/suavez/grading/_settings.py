@@ -27,6 +27,7 @@ class Settings:
     languages: Path | None = None
     require_sandbox: bool = False
     lenient: bool = False
+    hide_tests: bool = False
 
     def __post_init__(self) -> None:
         if not isinstance(self.memory_limit, int | None) or not isinstance(self.seed, int):

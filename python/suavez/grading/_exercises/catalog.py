@@ -11,6 +11,8 @@ from suavez.grading._exercises import boca, builtin, kattis, teacher_folder
 from suavez.grading._exercises.exercise import Exercise
 from suavez.grading._exercises.extra_cases import with_extra_cases
 from suavez.grading._exercises.files import ExerciseFolder, visible
+from suavez.grading._exercises.suites import loading as suites
+from suavez.grading._exercises.suites.files import holds_a_suite
 from suavez.grading._running.machine import check_names
 from suavez.grading._running.runner import Runner
 from suavez.grading._settings import Problem
@@ -24,7 +26,10 @@ def names_of(exercise: Exercise) -> list[str]:
 
 def named(name: str, exercises: Iterable[Exercise]) -> Exercise | None:
     """The one that `name` means, in any letter case and with or without accents."""
-    return next((exercise for exercise in exercises if folded(name) in names_of(exercise)), None)
+    meant = [exercise for exercise in exercises if folded(name) in names_of(exercise)]
+    if len(meant) > 1:  # an alias that several share means none of them
+        meant = [exercise for exercise in meant if folded(exercise.name) == folded(name)]
+    return meant[0] if meant else None
 
 
 class Catalog:
@@ -78,7 +83,7 @@ def _find_all(
         path = Path(problem)
         if not problem or not path.exists():
             names = ", ".join(", ".join(names_of(exercise)) for exercise in built_in)
-            advice = f"give a folder or zip, or one of {names}"
+            advice = f"give a folder, a zip or a test file, or one of {names}"
             raise SetupError(f"there is no exercise {str(problem)!r}; {advice}")
         if path.resolve() not in found:
             found[path.resolve()] = _load(runner, path)
@@ -94,6 +99,8 @@ def _refuse_namesakes(exercises: Sequence[Exercise]) -> None:
 
 def _load(runner: Runner, path: Path) -> Exercise:
     runner.hide(path.resolve())
+    if path.suffix == ".py" and path.is_file():
+        return suites.load_file(runner, path)
     if path.is_dir():
         name = Path(os.path.abspath(path)).name  # noqa: PTH100 (a link keeps its own name)
         folder = ExerciseFolder(name=name, path=path.resolve(), given_path=path)
@@ -103,6 +110,8 @@ def _load(runner: Runner, path: Path) -> Exercise:
         return boca.load(runner, folder)
     if (folder.path / "problem.yaml").exists() or (folder.path / "data/secret").exists():
         return kattis.load(runner, folder)
+    if holds_a_suite(runner, folder):
+        return suites.load_folder(runner, folder)
     return teacher_folder.load(runner, folder)
 
 

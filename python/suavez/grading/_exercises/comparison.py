@@ -1,6 +1,8 @@
 """Whether an output is the answer."""
 
 import re
+import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,12 +13,65 @@ from suavez.grading._exercises.exercise import Verdict
 _NUMBER = re.compile(rb"(?:(?<![\w)\]])[-+])?\d+(?:\.\d+)?")
 # Such as 3, .5 or -1.5e-3, but not nan or 1_000, which Python would read too.
 _FLOAT = re.compile(rb"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_ACCENT = re.compile("[\u0300-\u036f]")
+# A number's minus sign, and a point or a comma within it, are no punctuation.
+_MARKS = (
+    r"""[:;!?'"()¡¿«»…\u2013\u2014\u2018-\u201d]""",
+    r"-(?!\.?\d)|(?<=\w)-",
+    r"[.,](?!\d)|(?<=[^\d\s-])[.,]",
+)
+_PUNCTUATION = re.compile(rf" ?(?:(?:{'|'.join(_MARKS)}) *)+")
+_SPARE_BYTES = 1 << 16
 _SWITCHES = "case_sensitive", "space_change_sensitive"
 _TOLERANCES_SET_BY = {
     "float_absolute_tolerance": ["absolute"],
     "float_relative_tolerance": ["relative"],
     "float_tolerance": ["absolute", "relative"],
 }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """Our own rule, with the keys of exercise.toml that loosen it."""
+
+    tolerance: float | None = None
+    ignored: Collection[str] = ()
+    pattern: str | None = None
+
+    def verdict(self, answer: bytes, output: bytes) -> Verdict:
+        if output == answer or not (self.ignored or self.pattern):
+            return compare(answer, output, self.tolerance)
+        # A teacher's pattern may take very long on runaway output.
+        if self.pattern and len(output) > 10 * len(answer) + _SPARE_BYTES:
+            return "WA"
+        return compare(self.kept(answer), self.kept(output), self.tolerance)
+
+    def kept(self, output: bytes) -> bytes:
+        """The part of it that counts."""
+        text = self._plain(decode_lossy(b"\n".join(lines(output))))
+        if self.pattern:
+            flags = re.MULTILINE
+            if "case" in self.ignored:
+                flags |= re.IGNORECASE
+            matches = re.finditer(self._plain(self.pattern), text, flags)
+            text = "\n".join(" ".join(found.groups("") or [found[0]]) for found in matches)
+        if "case" in self.ignored:
+            text = text.casefold()
+        if "punctuation" in self.ignored:
+            text = "\n".join(_without_punctuation(line) for line in text.split("\n"))
+        return text.encode()
+
+    def _plain(self, text: str) -> str:
+        if "accents" not in self.ignored:
+            return text
+        return _ACCENT.sub("", unicodedata.normalize("NFD", text))
+
+
+def _without_punctuation(line: str) -> str:
+    def space_unless_at_an_end(marks: re.Match[str]) -> str:
+        return "" if marks.start() == 0 else " "
+
+    return _PUNCTUATION.sub(space_unless_at_an_end, line)
 
 
 def compare(answer: bytes, output: bytes, tolerance: float | None = None) -> Verdict:

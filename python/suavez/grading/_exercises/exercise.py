@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 from suavez.grading._exercises.shrinking.budget import Budget
 from suavez.grading._messages import Message
 from suavez.grading._running.languages import Language
 from suavez.grading._running.process import Limits, Outcome
 from suavez.grading._running.programs import Program
+
+if TYPE_CHECKING:
+    from suavez.grading._exercises.suites.suite import Suite
 
 Verdict = Literal["AC", "PE", "WA", "TLE", "MLE", "OLE", "RTE"]
 FAILURES: tuple[Verdict, ...] = "PE", "WA", "TLE", "MLE", "OLE", "RTE"
@@ -32,6 +35,12 @@ class Case:
     """The author's word to whoever fails it."""
     options: Any = None
     """What the exercise's own `check` and `refusal` need; a case made from this one keeps it."""
+    is_example: bool = False
+    """Whether the teacher named it as a sample. Matching does not rest on those alone."""
+
+    @property
+    def is_public(self) -> bool:
+        return self.is_sample or self.is_example
 
 
 class CheckResult(NamedTuple):
@@ -118,6 +127,9 @@ class Exercise:
     limits: Callable[[Language | None], Limits]
     forgives_status: Callable[[Language | None], bool] = lambda language: False
     """Whether a program may exit with any status, as long as no signal ended it."""
+
+    suite: "Suite | None" = None
+    """The teacher's pytest files. They are run in place of the cases, which only name its tests."""
 
     # What it takes to make new cases.
     solve: Callable[[bytes], bytes] | None = None

@@ -86,6 +86,8 @@ def _read_as_any(candidates: Sequence[Exercise], folder: ExerciseFolder, file: P
 
 def _read(exercise: Exercise, folder: ExerciseFolder, file: Path) -> _Extra:
     """Raises InputError if a built-in exercise cannot solve the file."""
+    if exercise.suite:
+        raise SetupError(f"{file}: {exercise.name} has pytest files, and takes no inputs")
     input = folder.text(file)
     if exercise.parse:
         # Its exact format ends in one line feed, and a teacher's editor may not.

@@ -4,6 +4,8 @@ from suavez.grading._running.languages import Language
 from suavez.grading._running.process import OUTPUT_BYTES, Limits
 from suavez.grading._settings import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Settings
 
+MOST_TIMEOUTS = 2
+"""After this many, a program's other cases are not run."""
 MOST_ANSWER_BYTES = OUTPUT_BYTES // 2
 """This leaves room below the output limit for a right output with more white space."""
 

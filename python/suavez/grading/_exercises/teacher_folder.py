@@ -1,14 +1,11 @@
 """A teacher's folder as an exercise."""
 
 import re
-import tomllib
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
 
-from suavez._core import decode_lossy
 from suavez.grading._errors import ExerciseFault
-from suavez.grading._exercises.comparison import compare
+from suavez.grading._exercises.comparison import Comparison
 from suavez.grading._exercises.exercise import (
     FAILURES,
     FIRST_ANSWER,
@@ -20,14 +17,12 @@ from suavez.grading._exercises.exercise import (
     generator_seed,
 )
 from suavez.grading._exercises.files import (
-    HEADERS,
     ExerciseFolder,
     answers_beside,
-    files_below,
     is_answer,
     is_input,
-    visible,
 )
+from suavez.grading._exercises.keys import FOR_PAIRS, read_keys
 from suavez.grading._exercises.limits import MOST_ANSWER_BYTES, with_allowance
 from suavez.grading._exercises.own_programs import (
     VALID_EXITS,
@@ -35,57 +30,18 @@ from suavez.grading._exercises.own_programs import (
     imports_digest,
     source_at,
 )
+from suavez.grading._exercises.roles import explanation_of, find_programs, wrong_programs
 from suavez.grading._exercises.searching import Search
 from suavez.grading._exercises.shrinking.text import TextShrinker
 from suavez.grading._memo import digest, once
 from suavez.grading._running.languages import Language
 from suavez.grading._running.process import Limits
 from suavez.grading._running.runner import Runner
-from suavez.grading._running.sources import extension
 from suavez.grading._settings import DEFAULT_MEGABYTES, DEFAULT_SECONDS
 
-_ROLES = "solution", "validator", "generator", "checker"
-_NOT_PROGRAMS = "", ".md", ".txt", ".pdf", ".tex", ".exe", ".o", ".class", ".in", ".out"
+_SAMPLE = re.compile(r"(?i)(^|/)(sample|example|exemplo)")
 _GENERATED_CASES = 20
 _LEAST_FOR_OWN_PROGRAMS = Limits(cpu=2, memory=1 << 30)
-
-
-class _Key(NamedTuple):
-    """A key of exercise.toml."""
-
-    must_be: str
-    allows: Callable[[Any], bool]
-
-
-def _is_number(value: object) -> bool:
-    return type(value) in (int, float)  # not a bool
-
-
-def _is_list_of_texts(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(item, str) for item in value)
-
-
-_KEYS = {
-    "title": _Key("a text", lambda value: isinstance(value, str)),
-    "aliases": _Key("a list of texts", _is_list_of_texts),
-    "time_limit": _Key(
-        "seconds, up to 3600", lambda value: _is_number(value) and 0 < value <= 3600
-    ),
-    "memory_limit": _Key(
-        "whole MB, from 16", lambda value: type(value) is int and 16 <= value <= 1 << 20
-    ),
-    "tolerance": _Key("a number from 0", lambda value: _is_number(value) and value >= 0),
-    "max_size": _Key("a whole number from 1", lambda value: type(value) is int and value >= 1),
-}
-
-_SHEBANG_OR_CODING_LINE = re.compile(r"\A#!.*|^#.*coding[:=].*", re.MULTILINE)
-# What follows the # in C's `#include <stdio.h>` or `#define N 5`, or in Rust's `#[derive(Eq)]`.
-_DIRECTIVE = r"include\s*[<\"]|(?:define|pragma|ifn?def|endif|undef)\b|!?\["
-_DOCSTRING = r'^[ \t]*(?P<quotes>"{3}|\'{3})(?P<docstring>[\s\S]*?)(?P=quotes)'
-_BLOCK_COMMENT = r"/\*(?P<block>[\s\S]*?)\*/"
-_COMMENT_LINES = rf"(?P<lines>(?:^[ \t]*(?://|\#(?!{_DIRECTIVE})).*\n?)+)"
-_COMMENT = re.compile(f"{_DOCSTRING}|{_BLOCK_COMMENT}|{_COMMENT_LINES}", re.MULTILINE)
-_COMMENT_MARKS = re.compile(r"^[ \t]*[#/*]+", re.MULTILINE)
 
 
 def load(runner: Runner, folder: ExerciseFolder) -> Exercise:
@@ -96,10 +52,10 @@ class _TeacherFolder:
     def __init__(self, runner: Runner, folder: ExerciseFolder) -> None:
         self._runner = runner
         self._folder = folder
-        self._keys = _read_keys(folder)
+        self._keys = read_keys(folder, FOR_PAIRS)
         self._max_size = self._keys.get("max_size", Exercise.max_size)
 
-        self._path_by_role = _find_programs(folder)
+        self._path_by_role = find_programs(folder)
         programs = {
             role: self._program(path, self._generous_limits)
             for role, path in self._path_by_role.items()
@@ -113,20 +69,28 @@ class _TeacherFolder:
                 folder.path, "a generator needs a solution, to answer what it prints"
             )
 
+        self._comparison = Comparison(
+            tolerance=self._keys.get("tolerance"),
+            ignored=self._keys.get("ignore", ()),
+            pattern=self._keys.get("match"),
+        )
+        if self._checker and (self._comparison.ignored or self._comparison.pattern):
+            raise folder.fault(
+                folder.path,
+                "its checker compares the outputs, so `ignore` and `match` would do nothing",
+            )
+
         # Without tests/, the pairs may lie anywhere in the folder.
         tests = folder.path / "tests"
         self._search = Search(runner, tests if tests.is_dir() else folder.path)
         self._tests = _pairs(folder, self._search.files, has_solution=self._solution is not None)
         if not self._tests and not self._generator:
             raise folder.fault(
-                folder.path, "an exercise needs tests/NAME.in with NAME.ans, or a generator"
+                folder.path,
+                "an exercise needs tests/NAME.in with NAME.ans, a generator, or a test_NAME.py",
             )
 
-        self._wrong = {
-            path: self._program(path, self._limits)
-            for path in visible(folder.path / "wrong")
-            if _may_be_a_program(path)
-        }
+        self._wrong = {path: self._program(path, self._limits) for path in wrong_programs(folder)}
 
     def exercise(self) -> Exercise:
         solution = self._solution
@@ -135,7 +99,7 @@ class _TeacherFolder:
             titles={"en": self._keys.get("title", self._folder.name)},
             aliases=self._keys.get("aliases", ()),
             fingerprint=self._fingerprint(),
-            cases=once(lambda: by_size([*self._test_cases(), *self._generated_cases()])),
+            cases=once(self._cases),
             check=self._check,
             limits=self._limits,
             solve=solution.output if solution else None,
@@ -145,7 +109,7 @@ class _TeacherFolder:
             max_size=self._max_size,
             shrinker=TextShrinker(self._runner.settings.seed),
             mistakes=[
-                wrong.as_mistake(path.stem, _explanation(path))
+                wrong.as_mistake(path.stem, explanation_of(path))
                 for path, wrong in self._wrong.items()
             ],
             labelled=list(self._labelled()),
@@ -181,6 +145,17 @@ class _TeacherFolder:
             [imports_digest(self._runner, path) for path in programs],
         )
 
+    def _cases(self) -> list[Case]:
+        cases = by_size([*self._test_cases(), *self._generated_cases()])
+        if self._comparison.pattern and not any(
+            self._comparison.kept(case.answer) for case in cases
+        ):
+            file = self._folder.shown(self._folder.path / "exercise.toml")
+            raise ExerciseFault(
+                f"{file}: `match` finds nothing in any answer, so even no output would pass"
+            )
+        return cases
+
     def _test_cases(self) -> Iterator[Case]:
         folder = self._folder
         for input_file, answer_file in self._tests.items():
@@ -189,7 +164,8 @@ class _TeacherFolder:
             answer = folder.text(answer_file) if answer_file else self._answer(input, name)
             if len(answer) > MOST_ANSWER_BYTES:
                 raise folder.fault(input_file, "its answer is above 8 MiB")
-            yield Case(name, input, answer)
+            path = input_file.relative_to(folder.path).as_posix()
+            yield Case(name, input, answer, is_example=bool(_SAMPLE.search(path)))
 
     def _generated_cases(self) -> Iterator[Case]:
         """Their sizes grow by a constant factor, from 1 to `max_size`."""
@@ -227,52 +203,13 @@ class _TeacherFolder:
     def _check(self, case: Case, output: bytes, language: Language | None) -> CheckResult:
         if self._checker:
             return self._checker.check(case, output)
-        return CheckResult(compare(case.answer, output, self._keys.get("tolerance")), case.answer)
+        return CheckResult(self._comparison.verdict(case.answer, output), case.answer)
 
     def _labelled(self) -> Iterator[LabelledSolution]:
         if right := self._solution:
             yield LabelledSolution(right.name, "accepted", expects=(), program=right.program)
         for wrong in self._wrong.values():
             yield LabelledSolution(wrong.name, "wrong", expects=FAILURES, program=wrong.program)
-
-
-def _read_keys(folder: ExerciseFolder) -> dict[str, Any]:
-    file = folder.path / "exercise.toml"
-    if not file.exists():
-        return {}
-    try:
-        keys = tomllib.loads(folder.text(file).decode())
-    except tomllib.TOMLDecodeError as error:
-        raise folder.fault(file, error) from None
-    for key, value in keys.items():
-        if key not in _KEYS:
-            raise folder.fault(file, f"there is no key {key}; the keys are {', '.join(_KEYS)}")
-        if not _KEYS[key].allows(value):
-            raise folder.fault(file, f"{key} must be {_KEYS[key].must_be}, not {value!r}")
-    return keys
-
-
-def _find_programs(folder: ExerciseFolder) -> dict[str, Path]:
-    """The file or the folder that is named after each role, where there is one."""
-    path_by_role = {}
-    for role in _ROLES:
-        paths = [path for path in visible(folder.path) if _has_role(path, role)]
-        if len(paths) > 1:
-            names = " and ".join(path.name for path in paths)
-            raise folder.fault(folder.path, f"there is more than one {role}: {names}; keep one")
-        if paths:
-            path_by_role[role] = paths[0]
-    return path_by_role
-
-
-def _has_role(path: Path, role: str) -> bool:
-    # An editor may have saved solution.py as solution.py.txt.
-    stem = path.name.lower().removesuffix(".txt").rsplit(".", 1)[0]
-    return stem == role and _may_be_a_program(path)
-
-
-def _may_be_a_program(path: Path) -> bool:
-    return path.is_dir() or extension(path.name) not in (*_NOT_PROGRAMS, *HEADERS)
 
 
 def _pairs(
@@ -294,19 +231,3 @@ def _pairs(
         if answer.with_suffix("") not in names and answer.name != "a.out":
             raise folder.fault(answer, f"this answer has no {answer.stem}.in")
     return tests
-
-
-def _explanation(wrong: Path) -> str:
-    for file in files_below(wrong):
-        if comment := _first_comment(file.read_bytes()):
-            return comment
-    return ""
-
-
-def _first_comment(source: bytes) -> str:
-    """The first comment that is meant for people: a docstring, a block or a run of lines."""
-    found = _COMMENT.search(_SHEBANG_OR_CODING_LINE.sub("", decode_lossy(source)))
-    if not found:
-        return ""
-    comment = found["docstring"] or found["block"] or found["lines"] or ""
-    return " ".join(_COMMENT_MARKS.sub("", comment).split())

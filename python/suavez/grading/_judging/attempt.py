@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from suavez.grading._errors import ExerciseFault
 from suavez.grading._exercises.exercise import Case, Exercise
+from suavez.grading._exercises.limits import MOST_TIMEOUTS
 from suavez.grading._exercises.trials import Trial, judged
-from suavez.grading._judging.prompts import Prompts
+from suavez.grading._judging.prompts import ExpectedPrompts, Prompts
 from suavez.grading._judging.steadiness import SteadyRuns
 from suavez.grading._running.process import Outcome
 from suavez.grading._running.programs import Program
 
-_MOST_TIMEOUTS = 2
+_BYTES_SEARCHED_FOR_PROMPTS = 1 << 12
 
 
 class Forgiven(NamedTuple):
@@ -31,6 +32,8 @@ class Attempt:
         """Those that count for the score."""
         self.forgiven_prompt: bytes | None = None
         self.forgiven_exit = False
+        self.forgiven_wording = False
+        """Whether its prompts differ from those that the answers have."""
         self._lenient = lenient
         self._runs = SteadyRuns(program)
 
@@ -39,7 +42,7 @@ class Attempt:
 
     def run_all(self) -> None:
         for case in self.exercise.cases():
-            if self.count("TLE") == _MOST_TIMEOUTS:
+            if self.count("TLE") == MOST_TIMEOUTS:
                 break
             self.trials.append(self.run(case))
 
@@ -59,6 +62,9 @@ class Attempt:
                 self.forgiven_exit = True
             return forgiven.trial
         trial = self.judged(case, outcome)
+        if not trial.passed and (reworded := self._without_any_prompts(case, outcome)):
+            self.forgiven_wording = True
+            return reworded
         if forgiven and trial.verdict == "WA":
             # It stays wrong, but its mistake can be seen behind its prompts.
             return replace(trial, symptom=forgiven.trial.symptom)
@@ -80,6 +86,26 @@ class Attempt:
             return Forgiven(self.judged(case, Outcome(output)), prompt)
         except ExerciseFault:  # the program did not print this, so it costs the program nothing
             return None
+
+    def _without_any_prompts(self, case: Case, outcome: Outcome) -> Trial | None:
+        """The trial, if it passes once the prompts are gone from the answer too."""
+        expected = self._expected_prompts
+        if not expected or outcome.limit:
+            return None
+        answer = expected.removed(case.answer)
+        if not answer.strip():
+            return None
+        output, _ = self.prompts.removed(expected.without_misspelt(outcome.stdout), answer)
+        try:
+            trial = self.judged(replace(case, answer=answer), Outcome(output))
+        except ExerciseFault:
+            return None
+        return replace(trial, case=case) if trial.passed else None
+
+    @cached_property
+    def _expected_prompts(self) -> ExpectedPrompts:
+        cases = self.exercise.cases()
+        return ExpectedPrompts([case.answer[:_BYTES_SEARCHED_FOR_PROMPTS] for case in cases])
 
     @cached_property
     def prompts(self) -> Prompts:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from suavez._printable import printable
 from suavez.grading._exercises.comparison import lines
 from suavez.grading._exercises.trials import Trial
-from suavez.grading._messages import Writer
+from suavez.grading._messages import Message, Writer
 
 _MOST_LINES = 12
 _MOST_COLUMNS = 160
@@ -53,6 +53,13 @@ class Feedback:
 def unexplained(writer: Writer, mistake: str) -> str:
     """The topic of a known mistake of which only the name is known."""
     return writer.say("report.known_mistake", name=printable(mistake).replace("_", " "))
+
+
+def mistake_note(writer: Writer, name: str, explanation: Message | str) -> Note:
+    """The explanation's first sentence is its topic."""
+    text = printable(writer.text(explanation))
+    first_sentence = text.partition(". ")[0].removesuffix(".")
+    return Note(text, topic=first_sentence or unexplained(writer, name))
 
 
 def is_cut_short(text: bytes) -> bool:

@@ -12,6 +12,7 @@ from suavez.grading._exercises.exercise import Evidence
 from suavez.grading._exercises.trials import Trial
 from suavez.grading._judging import compiler_says, diagnostics
 from suavez.grading._judging.attempt import Attempt
+from suavez.grading._judging.differences import first_difference
 from suavez.grading._judging.feedback import Note
 from suavez.grading._judging.findings import Files, Finding, Place, as_note
 from suavez.grading._judging.unset import plainly_unset, unset_in
@@ -25,6 +26,10 @@ _MANY_ROWS = 1000
 _MOST_BYTES_TO_RETRY_A_TIMEOUT = 4096
 _MOST_PROBE_SECONDS = 1
 _CAUSE_BY_PROBE = {"opens": "file", "fflush": "fflush", "fgets": "fgets", "endless": "endless"}
+_LONG_STRING = re.compile(r"""(?s)("{3}|'{3}).*?\1""")
+_FUNCTION = re.compile(r"(?m)^\s*def ")
+# A line at the top level, other than a definition, an import, a comment or a constant.
+_DOES_SOMETHING = re.compile(r"(?m)^(?!(def|class|import|from) |\w+ *=[^(\n]*$)\w")
 _SEEN = b"suavez: seen"
 """What a probe prints when it sees what it looks for."""
 
@@ -37,6 +42,7 @@ def hints(writer: Writer, attempt: Attempt, failure: Trial, *, is_named: bool) -
     proven = None
     if not is_named:
         notes += [_note(writer, hint) for hint in _from_output(attempt, failure, source)]
+        notes += first_difference(writer, attempt, failure)
         proven = _by_experiment(attempt, failure)
     needs_a_cause = not proven and not _has_the_answer(attempt, failure)
 
@@ -146,12 +152,21 @@ def _from_output(attempt: Attempt, failure: Trial, source: str) -> Iterator[Mess
         yield Message("hint.unseen")
     elif failure.verdict == "WA" and differs_only_in_form(answer, output):
         yield Message("hint.form")
+    if failure.outcome.succeeded and not output and _only_defines(attempt.program, source):
+        yield Message("hint.only_defines")
     if failure.verdict in ("WA", "RTE") and not failure.is_cut:
         yield from _what_lenience_would_forgive(attempt, failure, source)
     rows = len(failure.case.rows)
     passes_some = any(trial.passed for trial in attempt.trials)
     if failure.verdict == "TLE" and rows > _MANY_ROWS and passes_some:
         yield Message("hint.too_slow", {"size": rows})
+
+
+def _only_defines(program: Program, source: str) -> bool:
+    if not program.language or program.language.name != "python":
+        return False
+    code = _LONG_STRING.sub("''", source)
+    return bool(_FUNCTION.search(code)) and not _DOES_SOMETHING.search(code)
 
 
 def _what_lenience_would_forgive(

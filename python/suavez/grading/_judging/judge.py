@@ -8,9 +8,11 @@ from suavez.grading._errors import ExerciseFault, MachineFault, SetupError, desc
 from suavez.grading._exercises.exercise import Exercise
 from suavez.grading._judging.attempt import Attempt
 from suavez.grading._judging.audit import audited
+from suavez.grading._judging.fitting import fit_on_samples
 from suavez.grading._judging.judgement import Judgement
 from suavez.grading._judging.scoring import Scorer
 from suavez.grading._judging.search import FailureSearch
+from suavez.grading._judging.suites import SuiteJudge
 from suavez.grading._memo import Memo
 from suavez.grading._messages import Writer
 from suavez.grading._running import building, programs
@@ -28,7 +30,13 @@ class Judge:
         self.writer = Writer(runner.settings.lang)
         self._runner = runner
         self._settings = runner.settings
-        self._scorer = Scorer(self.writer, pe_credit=runner.settings.pe_credit, sanitize=sanitize)
+        self._scorer = Scorer(
+            self.writer,
+            pe_credit=self._settings.pe_credit,
+            sanitize=sanitize,
+            hide_tests=self._settings.hide_tests,
+        )
+        self._suites = SuiteJudge(self.writer, self._settings)
         self._audited: Memo[Exercise] = Memo()
         self._searches: Memo[FailureSearch] = Memo()
         self._checked_toolchains: Memo[None] = Memo()
@@ -46,6 +54,8 @@ class Judge:
         if isinstance(solution, str | os.PathLike):
             source = source_of(Path(solution), runner.languages)
             return self.judge_source(exercise, source).with_own_name(source, self.writer)
+        if exercise.suite:
+            raise SetupError(f"{exercise.name} has pytest files, so give the path of a Python file")
         if self._settings.require_sandbox:
             raise SetupError("a sandbox is required, but only a source file can be isolated")
         if callable(solution):
@@ -65,6 +75,16 @@ class Judge:
             built = None  # it compiled only with a lenience that this run does not grant
         return self._or_error(lambda: self._build_and_run(exercise, source, built))
 
+    def fit(self, exercise: Exercise, source: Source, built: Callable[[], Program | None]) -> float:
+        """How likely it is, from 0 to 1, that the program is meant for the exercise."""
+        ready = self.prepare(exercise)
+        if not ready.suite:
+            program = built()
+            return fit_on_samples(ready, program) if program else 0
+        if not self._is_python(source):
+            return 0
+        return self._suites.fit(ready.suite, ready.suite.place.module_first(source))
+
     def _or_error(self, judge: Callable[[], Judgement]) -> Judgement:
         """A fault that is not the student's gives ERROR, and no score."""
         try:
@@ -76,7 +96,13 @@ class Judge:
         self, exercise: Exercise, source: Source, built: Program | None
     ) -> Judgement:
         self.prepare(exercise)  # a broken exercise gives ERROR, even where CE would follow
+        if exercise.suite and not self._is_python(source):
+            return Judgement.unrun(self.writer, "ERROR", self.writer.say("suite.not_python"))
         try:
+            if exercise.suite:
+                module = exercise.suite.place.module_first(source)
+                with self.build(module):  # for its syntax errors
+                    return self._suites.judge(exercise.name, exercise.suite, module)
             with built or self.build(source) as program:
                 judgement = self._run(exercise, program)
         except building.CompileError as error:
@@ -85,6 +111,9 @@ class Judge:
             # Before anyone gets a zero, make sure that it is not the machine's doing.
             self._check_toolchain(source.language)
         return judgement
+
+    def _is_python(self, source: Source) -> bool:
+        return source.language is self._runner.languages[".py"]
 
     def _check_toolchain(self, language: Language) -> None:
         self._checked_toolchains.get(
@@ -95,11 +124,14 @@ class Judge:
         ready = self.prepare(exercise)
         attempt = Attempt(ready, program, lenient=self._settings.lenient)
         attempt.run_all()
-        failures = [trial for trial in attempt.trials if trial.verdict != "AC"]
-        if not failures:
+        if attempt.count("AC") == len(attempt.trials):
             return self._scorer.accepted(attempt)
-        # Any other failure comes before a presentation error.
-        first = next((trial for trial in failures if trial.verdict != "PE"), failures[0])
         search = self._searches.get(ready, lambda: FailureSearch(ready, self._runner.seconds))
-        shown, mistake = search.explain(attempt, first)
-        return self._scorer.failed(attempt, first=first, shown=shown, mistake=mistake)
+        explained = search.explain(attempt)
+        judgement = self._scorer.failed(attempt, explained)
+        if not self._settings.hide_tests:
+            return judgement
+        public = search.without_hidden_tests(attempt, explained)
+        if public == explained:
+            return judgement
+        return self._scorer.hiding(judgement, attempt, public)

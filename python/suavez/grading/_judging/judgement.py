@@ -10,6 +10,8 @@ from suavez.grading._judging.feedback import Feedback, Note, is_cut_short
 from suavez.grading._messages import Writer
 from suavez.grading._running.sources import Source
 
+BEHAVIOUR_DIGITS = 8
+
 
 @dataclass(frozen=True)
 class Judgement:
@@ -20,8 +22,10 @@ class Judgement:
     behaviour: str | None = None
     """It is equal for wrong programs that do the same on every case."""
     texts: tuple[bytes, bytes, bytes] | None = None
-    """The failing input, its answer, and what the program printed."""
+    """The failing input that the student sees, its answer, and what the program printed."""
     input_file: str | None = None
+    letter: Feedback | None = None
+    """What the student is told in place of `feedback`, where that shows a hidden test."""
 
     @classmethod
     def unrun(cls, writer: Writer, verdict: str, reason: str = "") -> "Judgement":
@@ -40,8 +44,13 @@ class Judgement:
     def pointing_to(self, input_file: str, writer: Writer) -> "Judgement":
         """Adds a note that the long input is in that file."""
         note = Note(writer.say("feedback.whole_input", file=input_file))
-        feedback = replace(self.feedback, notes=[*self.feedback.notes, note])
-        return replace(self, feedback=feedback, input_file=input_file)
+
+        def pointing(feedback: Feedback) -> Feedback:
+            return replace(feedback, notes=[*feedback.notes, note])
+
+        if self.letter:  # the input is the one that the letter shows
+            return replace(self, letter=pointing(self.letter), input_file=input_file)
+        return replace(self, feedback=pointing(self.feedback), input_file=input_file)
 
     def with_own_name(self, source: Source, writer: Writer) -> "Judgement":
         """A lone file is compiled under a fixed name. This gives its errors the student's."""
@@ -49,13 +58,18 @@ class Judgement:
             return self
         own_name = printable(PurePosixPath(next(iter(source.files))).name)
         fixed_names = "|".join(re.escape(name) for name in source.language.lone_names)
-        blocks = []
-        for block in self.feedback.blocks:
-            if block.heading == writer.say("feedback.errors"):
-                pieces = re.split(rf"(?<![\w.-])(?:{fixed_names})\b", block.text)
-                block = block._replace(text=own_name.join(pieces))
-            blocks.append(block)
-        return replace(self, feedback=replace(self.feedback, blocks=blocks))
+
+        def renamed(feedback: Feedback) -> Feedback:
+            blocks = []
+            for block in feedback.blocks:
+                if block.heading == writer.say("feedback.errors"):
+                    pieces = re.split(rf"(?<![\w.-])(?:{fixed_names})\b", block.text)
+                    block = block._replace(text=own_name.join(pieces))
+                blocks.append(block)
+            return replace(feedback, blocks=blocks)
+
+        letter = renamed(self.letter) if self.letter else None
+        return replace(self, feedback=renamed(self.feedback), letter=letter)
 
     def grade(self, student: str, problem: str) -> Grade:
         grade = Grade(
@@ -64,7 +78,7 @@ class Judgement:
             verdict=self.verdict,
             score=self.score,
             mistake=self.mistake,
-            feedback=self.feedback.as_text(),
+            feedback=(self.letter or self.feedback).as_text(),
             input_file=self.input_file,
         )
         if self.texts is None:

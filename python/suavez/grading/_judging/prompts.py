@@ -1,6 +1,8 @@
 """What a program prints to a person at the keyboard, told apart from its answers."""
 
 import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 
 # A prompt's first letter, perhaps after some decoration and an ordinal: "N", "> N" or "1º v".
 _OPENING = rb"[ \t(\[>*=-]*(?:\d+(?:\xc2[\xaa\xb0\xba]|[oa]) )?[A-Za-z\x80-\xff]"
@@ -19,7 +21,9 @@ _REQUEST = re.compile(
 )
 # A string literal, in double quotes or in single ones.
 _STRING = re.compile(rb""""((?:[^"\\\n]|\\.)*+)"|'((?:[^'\\\n]|\\.)*+)'""")
+_DIGITS = re.compile(rb"\d+")
 _MOST_PADDING = 2
+_LEAST_LIKENESS = 0.8
 
 
 class Prompts:
@@ -85,6 +89,69 @@ class Prompts:
             return max(ends)
         # A request with no clear end takes the rest of the line.
         return len(line) if _REQUEST.match(line, start) else None
+
+
+class ExpectedPrompts:
+    """The prompts in an exercise's own answers.
+
+    One is in every answer, and either reads as a request or has no value after it. So a label
+    such as "Soma: " is none, and nor is a message that only some inputs get.
+    """
+
+    def __init__(self, answers: Sequence[bytes]) -> None:
+        found = [
+            {_bare(prompt): prompt for prompt in _surely_prompts(answer)} for answer in answers
+        ]
+        self._prompts = {
+            bare: prompt
+            for bare, prompt in found[0].items()
+            if all(bare in other for other in found)
+        }
+
+    def removed(self, answer: bytes) -> bytes:
+        kept = []
+        for line in answer.splitlines():
+            rest = line
+            while (end := _prompt_length(rest)) and _bare(rest[:end]) in self._prompts:
+                rest = rest[end:].lstrip()
+            if rest or not line:
+                kept.append(rest + b"\n")
+        return b"".join(kept).lstrip(b"\n")
+
+    def without_misspelt(self, output: bytes) -> bytes:
+        """The output without the lines that are nearly one of the prompts."""
+        kept = [line for line in output.splitlines() if not self._is_near_one(line)]
+        return b"\n".join(kept).lstrip(b"\n")
+
+    def _is_near_one(self, line: bytes) -> bool:
+        for bare, prompt in self._prompts.items():
+            if len(line) > 2 * len(prompt) or _DIGITS.findall(line) != _DIGITS.findall(prompt):
+                continue
+            if SequenceMatcher(None, bare, _bare(line)).ratio() >= _LEAST_LIKENESS:
+                return not _has_a_value(line)
+        return False
+
+    def __bool__(self) -> bool:
+        return bool(self._prompts)
+
+
+def _prompt_length(line: bytes) -> int:
+    if label := _LABEL.match(line):
+        return label.end()
+    return len(line) if _REQUEST.match(line) else 0
+
+
+def _has_a_value(line: bytes) -> bool:
+    label = _LABEL.match(line)
+    return bool(label and line[label.end() :].strip())
+
+
+def _surely_prompts(answer: bytes) -> Iterator[bytes]:
+    for line in answer.splitlines():
+        while end := _prompt_length(line):
+            prompt, line = line[:end], line[end:].lstrip()
+            if _REQUEST.match(prompt) or prompt.endswith(b"?") or not line or _LABEL.match(line):
+                yield prompt
 
 
 def _spelt_out(source: bytes) -> set[bytes]:

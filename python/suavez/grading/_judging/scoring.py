@@ -3,24 +3,24 @@
 import re
 import signal
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 
 from suavez._printable import printable
-from suavez.grading._exercises.exercise import Mistake
 from suavez.grading._exercises.trials import Trial
 from suavez.grading._judging import compiler_says
 from suavez.grading._judging.attempt import Attempt
-from suavez.grading._judging.feedback import Feedback, Note, case_blocks, error_blocks, unexplained
+from suavez.grading._judging.feedback import Feedback, Note, case_blocks, error_blocks, mistake_note
 from suavez.grading._judging.findings import as_note
 from suavez.grading._judging.hints import hints, luck_warning
-from suavez.grading._judging.judgement import Judgement
+from suavez.grading._judging.judgement import BEHAVIOUR_DIGITS, Judgement
+from suavez.grading._judging.search import Explained
 from suavez.grading._memo import digest
 from suavez.grading._messages import Writer
 from suavez.grading._running.building import CompileError
 from suavez.grading._running.process import Limits, Outcome
 
 _SIGNAL_NAMES = {int(number): number.name for number in signal.Signals}
-_BEHAVIOUR_DIGITS = 8
 # Such as /tmp/ccX1yZ9a.o, a name that changes from run to run.
 _TEMPORARY_OBJECT = re.compile(rb"\S*/cc\w{6}\.o: ")
 # A warning or a note, with the indented lines below it.
@@ -30,10 +30,13 @@ _WARNING = re.compile(rb"^\S+ (warning|note): .*\n(?: .*\n)*", re.MULTILINE)
 class Scorer:
     """With `sanitize`, the cases that a program passes are run under the sanitizers too."""
 
-    def __init__(self, writer: Writer, *, pe_credit: float, sanitize: bool) -> None:
+    def __init__(
+        self, writer: Writer, *, pe_credit: float, sanitize: bool, hide_tests: bool
+    ) -> None:
         self._writer = writer
         self._pe_credit = Fraction(str(pe_credit))  # 0.1 as written, not as a float holds it
         self._sanitize = sanitize
+        self._hide_tests = hide_tests
 
     def uncompiled(self, error: CompileError) -> Judgement:
         writer = self._writer
@@ -54,46 +57,59 @@ class Scorer:
         notes += luck_warning(self._writer, attempt, sanitize=self._sanitize)
         return Judgement("AC", 100, Feedback(notes))
 
-    def failed(
-        self, attempt: Attempt, *, first: Trial, shown: Trial, mistake: Mistake | None
-    ) -> Judgement:
-        """`first` is the failure that gives the verdict, and `shown` is what it was shrunk to."""
+    def failed(self, attempt: Attempt, explained: Explained) -> Judgement:
+        earned = attempt.count("AC") + self._pe_credit * attempt.count("PE")
+        behaviour = digest(attempt.exercise.name, *(trial.behaviour for trial in attempt.trials))
+        return Judgement(
+            verdict=explained.shown.verdict,
+            score=100 * earned // len(attempt.exercise.cases()),
+            feedback=self._feedback(attempt, explained),
+            mistake=explained.mistake.name if explained.mistake else None,
+            behaviour=behaviour[:BEHAVIOUR_DIGITS],
+            texts=self._texts(explained.shown),
+        )
+
+    def hiding(self, judgement: Judgement, attempt: Attempt, public: Explained | None) -> Judgement:
+        """Gives it a letter with that failure, or else with only how many hidden tests fail."""
+        if public:
+            letter = self._feedback(attempt, public)
+            return replace(judgement, letter=letter, texts=self._texts(public.shown))
+        failures = sum(trial.verdict != "AC" for trial in attempt.trials)
+        notes = [
+            Note(
+                " ".join(
+                    [f"{self._writer.say(f'outcome.{judgement.verdict}')}.", *self._tally(attempt)]
+                )
+            ),
+            Note(self._writer.say("suite.hidden", count=failures)),
+            *self._forgiven(attempt),
+        ]
+        return replace(judgement, letter=Feedback(notes), texts=None)
+
+    def _feedback(self, attempt: Attempt, explained: Explained) -> Feedback:
         writer = self._writer
+        shown, mistake = explained.shown, explained.mistake
         headline = " ".join([self._verdict(shown, attempt.limits), *self._tally(attempt)])
         notes = [Note(headline, topic=writer.topic(f"verdict.{shown.verdict}"))]
-        if mistake:
-            notes += self._explained(mistake)
-        for words in shown.checker_message, first.case.hint:
+        if mistake:  # it may be made of two
+            notes += [mistake_note(writer, mistake.name, words) for words in mistake.explanations]
+        for words in shown.checker_message, explained.authors_hint:
             notes += [Note(printable(line)) for line in words.splitlines()]
         notes += hints(writer, attempt, shown, is_named=mistake is not None)
         notes += self._forgiven(attempt)
-        if self._sanitize and not any(note.code for note in notes):
+        if self._sanitize and not any(note.line for note in notes):
             notes += luck_warning(writer, attempt, sanitize=True)
 
         blocks = case_blocks(writer, shown)
         if shown.outcome.crashed:
             blocks += error_blocks(writer, shown.outcome.stderr)
+        return Feedback(notes, blocks)
+
+    def _texts(self, shown: Trial) -> tuple[bytes, bytes, bytes]:
         printed = shown.outcome.stdout
         if shown.is_cut:
-            printed += b"\n" + writer.say("feedback.goes_on").encode()
-
-        earned = attempt.count("AC") + self._pe_credit * attempt.count("PE")
-        behaviour = digest(attempt.exercise.name, *(trial.behaviour for trial in attempt.trials))
-        return Judgement(
-            verdict=shown.verdict,
-            score=100 * earned // len(attempt.exercise.cases()),
-            feedback=Feedback(notes, blocks),
-            mistake=mistake.name if mistake else None,
-            behaviour=behaviour[:_BEHAVIOUR_DIGITS],
-            texts=(shown.case.input, shown.answer, printed),
-        )
-
-    def _explained(self, mistake: Mistake) -> Iterator[Note]:
-        """A note for each of the mistakes that it is made of. Its first sentence is its topic."""
-        for explanation in mistake.explanations:
-            text = printable(self._writer.text(explanation))
-            first_sentence = text.partition(". ")[0].removesuffix(".")
-            yield Note(text, topic=first_sentence or unexplained(self._writer, mistake.name))
+            printed += b"\n" + self._writer.say("feedback.goes_on").encode()
+        return shown.case.input, shown.answer, printed
 
     def _verdict(self, failure: Trial, limits: Limits) -> str:
         return self._writer.say(
@@ -131,8 +147,12 @@ class Scorer:
     def _forgiven(self, attempt: Attempt) -> Iterator[Note]:
         if attempt.program.is_for_windows:
             yield Note(self._writer.say("forgiven.windows"))
-        if attempt.forgiven_prompt:
+        if attempt.forgiven_prompt and self._hide_tests:  # it may repeat a hidden input
+            yield Note(self._writer.say("forgiven.some_prompt"))
+        elif attempt.forgiven_prompt:
             yield Note(self._writer.say("forgiven.prompt", prompt=attempt.forgiven_prompt))
+        if attempt.forgiven_wording:
+            yield Note(self._writer.say("forgiven.wording"))
         if attempt.forgiven_exit:
             yield Note(self._writer.say("forgiven.exit"))
 

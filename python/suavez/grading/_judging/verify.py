@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from suavez.grading._errors import ExerciseFault, MachineFault
 from suavez.grading._exercises.exercise import Exercise, LabelledSolution
 from suavez.grading._exercises.own_programs import CannotRun
+from suavez.grading._exercises.suites.suite import OwnModule, Suite
 from suavez.grading._judging.attempt import Attempt
 from suavez.grading._judging.audit import flaws
 
@@ -24,6 +25,9 @@ class Remark(NamedTuple):
 def verify(exercise: Exercise, pool: Executor) -> Iterator[Remark]:
     yield from (Remark("note", warning) for warning in exercise.warnings)
     try:
+        if exercise.suite:
+            yield from _of_a_suite(exercise.suite, pool)
+            return
         cases = exercise.cases()
         found = list(flaws(exercise, cases))
         for flaw in found:
@@ -32,7 +36,7 @@ def verify(exercise: Exercise, pool: Executor) -> Iterator[Remark]:
         flawed = {flaw.part for flaw in found}
         if "checker" in flawed:
             return
-        checked = ["1 test" if len(cases) == 1 else f"{len(cases)} tests"]
+        checked = [_tests(len(cases))]
         if exercise.refusal and "test" not in flawed and "validator" not in flawed:
             checked.append("valid")
         if exercise.solve and "reference" not in flawed:
@@ -45,6 +49,41 @@ def verify(exercise: Exercise, pool: Executor) -> Iterator[Remark]:
     yield Remark("note", f"a case may take {limits.cpu:g} s and {limits.memory >> 20} MB")
     yield from pool.map(partial(_against_label, exercise), exercise.labelled)
     yield from (Remark("note", advice) for advice in exercise.shrinker.advice(exercise))
+
+
+def _of_a_suite(suite: Suite, pool: Executor) -> Iterator[Remark]:
+    tests = suite.tests()
+    hidden = sum(test.is_hidden for test in tests)
+    points = float(sum(test.points for test in tests))
+    checked = [f"{_tests(len(tests))} of the module {suite.place.module}, worth {points:g}"]
+    if hidden:
+        checked.append(f"{hidden} hidden")
+    if suite.reference:
+        checked.append("the reference passes")
+    yield Remark("ok", "; ".join(checked))
+    yield Remark(
+        "note", f"a test may take {suite.limits.cpu:g} s and {suite.limits.memory >> 20} MB"
+    )
+    for test in suite.skipped():
+        yield Remark("note", f"{test.name} counts for nothing: {test.skipped}")
+    if free := suite.run_own(suite.empty_module()).passed:
+        yield Remark("note", f"an empty module passes {', '.join(test.name for test in free)}")
+    else:
+        yield Remark("ok", "an empty module passes no test")
+    yield from pool.map(partial(_against_a_suite, suite), suite.wrong)
+    if not suite.reference:
+        yield Remark("note", "with a solution.py, the tests could be shown to pass")
+
+
+def _against_a_suite(suite: Suite, wrong: OwnModule) -> Remark:
+    failures = suite.run_own(wrong.source).failures
+    if not failures:
+        return Remark("FAILED", f"{wrong.path}: it passes every test, but is labelled wrong")
+    return Remark("ok", f"{wrong.path}: it fails {_tests(len(failures))}")
+
+
+def _tests(count: int) -> str:
+    return "1 test" if count == 1 else f"{count} tests"
 
 
 def _against_label(exercise: Exercise, solution: LabelledSolution) -> Remark:

@@ -79,7 +79,7 @@ def layouts(source: Source, languages: Languages) -> list[Recipe]:
 def _layouts_of_one_file(source: Source) -> list[Recipe]:
     language = source.language
     (data,) = source.files.values()
-    code = _as_utf_8(data, remove=language.remove)
+    code = as_utf_8(data, remove=language.remove)
     return [Recipe(files={name: code}, units=[name]) for name in language.lone_names]
 
 
@@ -88,7 +88,7 @@ def _layouts_of_several_files(source: Source, languages: Languages) -> list[Reci
 
     def saved(remove: str) -> dict[str, bytes]:
         return {
-            name: _as_utf_8(data, remove) if is_source(name, languages) else data
+            name: as_utf_8(data, remove) if is_source(name, languages) else data
             for name, data in source.files.items()
         }
 
@@ -109,7 +109,7 @@ def _layouts_of_several_files(source: Source, languages: Languages) -> list[Reci
     return found
 
 
-def _as_utf_8(data: bytes, remove: str) -> bytes:
+def as_utf_8(data: bytes, remove: str) -> bytes:
     """The text without what `remove` matches, unless its group `keep` did."""
 
     def left_of(found: re.Match[str]) -> str:

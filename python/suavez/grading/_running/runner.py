@@ -94,6 +94,9 @@ class Runner:
     def hide(self, path: Path) -> None:
         self._hidden.append(path)
 
+    def hides(self, path: Path) -> bool:
+        return path.resolve() in [hidden.resolve() for hidden in self._hidden]
+
     def check_sandbox(self) -> str | None:
         """Why programs will not be isolated, or None. Raises SetupError if they have to be."""
         check_system()

@@ -90,6 +90,11 @@ def is_source(path: str, languages: Languages) -> bool:
     return suffix in languages or is_header or suffix == ".ipynb"
 
 
+def is_named_as_a_test(name: str) -> bool:
+    """Whether pytest would collect a file of that name."""
+    return name.endswith("_test.py") or (name.startswith("test_") and name.endswith(".py"))
+
+
 def bare_code(text: str) -> str:
     """C-like code without its comments, strings and characters. Each line keeps its number."""
     return _NOT_CODE.sub(lambda found: " " + "\n" * found[0].count("\n"), text)

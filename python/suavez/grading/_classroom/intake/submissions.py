@@ -16,6 +16,7 @@ from suavez.grading._running.sources import (
     FoundProgram,
     Languages,
     extension,
+    is_named_as_a_test,
     is_source,
     most_bytes,
     programs_in,
@@ -36,7 +37,10 @@ _DOCUMENTS = {
     ".pdf", ".doc", ".docx", ".odt", ".rtf", ".html", ".png", ".jpg", ".jpeg", ".exe", ".class",
 }  # fmt: skip
 _SIGN_OF_CODE = re.compile(rb"#\s*include\s*<|\b(main|print|input|console\.log) ?\(")
-_TEST_IMPORT = re.compile(r"^(import|from) (pytest|unittest)\b", re.MULTILINE)
+_TEST_IMPORT = re.compile(rb"^(import|from) (pytest|unittest)\b", re.MULTILINE)
+_TEST = re.compile(rb"^\s*def test", re.MULTILINE)
+_READS = re.compile(rb"\binput\(|\bstdin\b")
+_OTHER_THAN_A_TEST = re.compile(rb"^(def|class) (?!\w*[tT]est|pytest_)", re.MULTILINE)
 
 
 class Doubt(NamedTuple):
@@ -99,8 +103,10 @@ class _Reader:
             self._add_other(file)
 
     def submission(self) -> Submission:
-        found = programs_in(self._sources, self._languages)
-        programs = [program for program in found if not _is_tooling(program)]
+        tests = {path: code for path, code in self._sources.items() if _is_a_test(path, code)}
+        sources = {path: code for path, code in self._sources.items() if path not in tests}
+        found = programs_in(sources, self._languages)
+        programs = [program for program in found if not _is_set_up(program)]
         doubts = list(self._doubts)
         paths = self.paths + self._unopened_zips
         # Beside a file, what is typed in the page is more often a remark than a solution.
@@ -113,10 +119,11 @@ class _Reader:
                 paths += code
         if not programs:
             # With no program, the work may be in a PDF, a photograph or a lone header.
-            # Any Python file that is left is only a test or a set-up script.
             suspects = [path for path in self._other_paths if extension(path) in _DOCUMENTS]
             suspects += [path for path in self._sources if not path.endswith(".py")]
             doubts += [Doubt(path, "format") for path in suspects]
+            mixed = [path for path, code in tests.items() if _OTHER_THAN_A_TEST.search(code)]
+            doubts += [Doubt(path, "tests") for path in mixed if "conftest" not in path]
         return Submission(
             programs=programs,
             doubts=doubts,
@@ -180,12 +187,17 @@ def _may_hold_code(file: File) -> bool:
     return is_text and bool(_SIGN_OF_CODE.search(data))
 
 
-def _is_tooling(program: FoundProgram) -> bool:
-    """Whether it is a repository's test or set-up, which solves nothing."""
-    name = PurePosixPath(program.paths[0]).name
-    if name in ("conftest.py", "setup.py", "__init__.py"):
+def _is_a_test(path: str, source: bytes) -> bool:
+    name = PurePosixPath(path).name
+    if name == "conftest.py":
         return True
-    return "test" in name and bool(_TEST_IMPORT.search(program.source.text))
+    if "test" in name and _TEST_IMPORT.search(source):
+        return True
+    return is_named_as_a_test(name) and bool(_TEST.search(source)) and not _READS.search(source)
+
+
+def _is_set_up(program: FoundProgram) -> bool:
+    return PurePosixPath(program.paths[0]).name in ("setup.py", "__init__.py")
 
 
 def _unread(path: str, error: OSError | BadArchive) -> Doubt:

@@ -14,7 +14,7 @@ from typing import Any
 from suavez.grading._classroom.intake.layouts import identity_from_key
 from suavez.grading._classroom.intake.students import Identity
 from suavez.grading._classroom.matching.works import Entry
-from suavez.grading._classroom.store.records import Conditions, Record
+from suavez.grading._classroom.store.records import LATER_SETTINGS, Conditions, Record
 from suavez.grading._grade import Grade
 from suavez.grading._judging.feedback import Block, Feedback, Note
 
@@ -23,7 +23,6 @@ _KEPT_FORMAT = 2
 """In format 1, a note has only its first two fields."""
 # What a file from before "kept" lacks.
 _NOTHING_KEPT = {"format": _KEPT_FORMAT, "records": [], "fits": {}}
-_LATER_SETTINGS = {"lenient": False, "languages": None}
 
 
 def write_unmerged(record: Record) -> bytes:
@@ -71,7 +70,7 @@ def read_grades(data: bytes) -> tuple[list[Record], dict[str, float]]:
     for details in kept["records"]:
         entry = Entry(*details.pop("entry"))
         details_of[entry] = details
-    conditions = _LATER_SETTINGS | content["settings"]
+    conditions = LATER_SETTINGS | content["settings"]
     conditions |= {"seed": content["seed"], "sandboxed": content["sandboxed"]}
     # In the oldest files, a student's online text has a row of its own, which says MISSING.
     missing_first = sorted(content["grades"], key=lambda grade: grade["verdict"] != "MISSING")

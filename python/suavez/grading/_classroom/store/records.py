@@ -11,6 +11,8 @@ from suavez.grading._judging.feedback import Feedback
 
 Conditions = Mapping[str, Any]
 """The settings that a grade was made with, its seed, and whether it was `sandboxed`."""
+LATER_SETTINGS = {"lenient": False, "languages": None, "hide_tests": False}
+"""What a grade from before each of them was made with."""
 
 
 @dataclass(frozen=True, kw_only=True)

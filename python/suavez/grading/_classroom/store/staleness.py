@@ -6,7 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from suavez.grading._classroom.matching.works import Entry, Work
-from suavez.grading._classroom.store.records import Conditions, Record
+from suavez.grading._classroom.store.records import LATER_SETTINGS, Conditions, Record
 from suavez.grading._memo import digest, own_code
 from suavez.grading._settings import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Settings
 
@@ -38,7 +38,7 @@ class Basis:
     def changes_since(self, record: Record) -> Iterator[str]:
         """Names each option that was different when `record` was made."""
         for name, value in self.conditions.items():
-            old = record.conditions.get(name)
+            old = (LATER_SETTINGS | dict(record.conditions)).get(name)
             if old == value:
                 continue
             option = name if name == "sandboxed" else f"--{name.replace('_', '-')}"
@@ -59,6 +59,7 @@ def basis_of(settings: Settings, extra_inputs: Sequence[Path], *, sandboxed: boo
         "extra_cases": _digest_of_cases(extra_inputs),
         "lenient": settings.lenient,
         "languages": digest(settings.languages.read_bytes()) if settings.languages else None,
+        "hide_tests": settings.hide_tests,
     }
     # Extra cases are in the fingerprint of their own exercise, and leave the others alone.
     shared_conditions = conditions | {"extra_cases": None}

@@ -1,0 +1,174 @@
+"""From a folder of tests, or one test file, to an exercise."""
+
+import ast
+import sys
+from collections.abc import Collection, Mapping
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from suavez._core import folded
+from suavez.grading._errors import ExerciseFault, SetupError
+from suavez.grading._exercises.exercise import Case, CheckResult, Exercise
+from suavez.grading._exercises.files import ExerciseFolder
+from suavez.grading._exercises.keys import FOR_SUITES, read_keys
+from suavez.grading._exercises.limits import with_allowance
+from suavez.grading._exercises.own_programs import imports_digest, source_at
+from suavez.grading._exercises.roles import explanation_of, find_programs, wrong_programs
+from suavez.grading._exercises.shrinking.text import TextShrinker
+from suavez.grading._exercises.suites.files import (
+    files_beside,
+    files_in,
+    loaded_by,
+    tests_among,
+    top_modules,
+)
+from suavez.grading._exercises.suites.imports import imported_by, taken_from
+from suavez.grading._exercises.suites.packages import NotInstalled, Packages, packages_called
+from suavez.grading._exercises.suites.placing import ModulePlace
+from suavez.grading._exercises.suites.suite import OwnModule, Suite
+from suavez.grading._memo import digest
+from suavez.grading._running.runner import Runner
+from suavez.grading._settings import DEFAULT_MEGABYTES, DEFAULT_SECONDS
+
+
+def load_file(runner: Runner, test: Path) -> Exercise:
+    place = test.absolute().parent
+    folder = ExerciseFolder(name=_tested_name(test.name), path=place, given_path=test.parent)
+    files = files_beside(runner, place / test.name)
+    return _exercise(runner, folder, files, [test.name], keys={}, solution=None, wrong=[])
+
+
+def load_folder(runner: Runner, folder: ExerciseFolder) -> Exercise:
+    files = files_in(runner, folder)
+    return _exercise(
+        runner,
+        folder,
+        files,
+        tests_among(files),
+        keys=read_keys(folder, FOR_SUITES),
+        solution=find_programs(folder).get("solution"),
+        wrong=wrong_programs(folder),
+    )
+
+
+def _exercise(
+    runner: Runner,
+    folder: ExerciseFolder,
+    files: Mapping[str, Path],
+    tests: list[str],
+    *,
+    keys: Mapping[str, Any],
+    solution: Path | None,
+    wrong: list[Path],
+) -> Exercise:
+    module = keys.get("module") or _default_module(folder, tests, loaded_by(tests, files).values())
+    module_file = f"{module.replace('.', '/')}.py"
+    files = {name: file for name, file in files.items() if name != module_file}
+    code = loaded_by(tests, files)
+    # The students' code could import the solution, so it is there only if the tests need it.
+    private = [path for path in (solution, *wrong, folder.path / "exercise.toml") if path]
+    files = {
+        name: file
+        for name, file in files.items()
+        if name in code or not any(file.is_relative_to(path) for path in private)
+    }
+    imported = top_modules(code.values())
+    names = list(keys.get("packages", []))
+    if "hypothesis" in imported:
+        names.append("hypothesis")
+    packages = _packages(folder, names)
+    limits = with_allowance(
+        runner.settings,
+        runner.languages[".py"],
+        seconds=keys.get("time_limit", DEFAULT_SECONDS),
+        megabytes=keys.get("memory_limit", DEFAULT_MEGABYTES),
+    )
+    installed = {path.stem for path in packages.paths} | sys.stdlib_module_names
+    place = ModulePlace(
+        module=module,
+        file=module_file,
+        wanted=sorted({name for tree in code.values() for name in taken_from(module, tree)}),
+        teachers_files=list(code),
+        reserved=(imported & installed) | {path.stem for path in packages.paths},
+    )
+    suite = Suite(
+        runner,
+        name=str(folder.given_path / tests[0] if len(tests) == 1 else folder.given_path),
+        files=files,
+        test_files=tests,
+        place=place,
+        packages=packages,
+        limits=limits,
+        forbidden=keys.get("forbid", []),
+        reference=_own_module(runner, folder, solution) if solution else None,
+        wrong=[_own_module(runner, folder, path) for path in wrong],
+    )
+    programs = [path for path in (solution, *wrong) if path]
+    return Exercise(
+        name=folder.name,
+        titles={"en": keys.get("title", folder.name)},
+        aliases=[*keys.get("aliases", ()), module.rpartition(".")[2]],
+        fingerprint=digest(
+            keys,
+            module,
+            packages.versions,
+            folder.fingerprint(*files.values(), *programs),
+            [imports_digest(runner, path) for path in programs],
+        ),
+        cases=lambda: [Case(test.name, b"", b"") for test in suite.tests()],
+        check=lambda case, output, language: CheckResult("WA", case.answer),
+        limits=lambda language: limits,
+        shrinker=TextShrinker(runner.settings.seed),
+        needs_audit=False,
+        suite=suite,
+    )
+
+
+def _tested_name(test: str) -> str:
+    stem = PurePosixPath(test).stem
+    return stem.removeprefix("test_") if stem.startswith("test_") else stem.removesuffix("_test")
+
+
+def _default_module(folder: ExerciseFolder, tests: list[str], code: Collection[ast.Module]) -> str:
+    """The module that the tests import, and that they or their folder are named after."""
+    tested = sorted({_tested_name(test) for test in tests})
+    imported = sorted(imported_by(code), key=len)
+    for names in tested, [folder.name], ["solution"]:
+        by_name = {}
+        for name in names:
+            # The shortest is `media`, rather than the `media.media` of `from media import media`.
+            for module in reversed(imported):
+                if folded(module.rpartition(".")[2]) == folded(name).replace("-", "_"):
+                    by_name[name] = module
+        if len(by_name) == 1:
+            return by_name.popitem()[1]
+        if folder.name in by_name:
+            return by_name[folder.name]
+        if by_name:
+            break
+    if len(tested) == 1:
+        return tested[0]
+    raise SetupError(
+        f"{folder.given_path}: the tests may be for any of {', '.join(tested)}; "
+        'name the student\'s module in exercise.toml, as module = "NAME"'
+    )
+
+
+def _packages(folder: ExerciseFolder, names: list[str]) -> Packages:
+    try:
+        return packages_called(names)
+    except NotInstalled as error:
+        raise SetupError(
+            f"{folder.given_path}: the tests need the package {error}, which is not installed; "
+            f"run: pip install {error}"
+        ) from None
+
+
+def _own_module(runner: Runner, folder: ExerciseFolder, path: Path) -> OwnModule:
+    try:
+        source = source_at(runner, path)
+    except ValueError as error:
+        raise ExerciseFault(f"{folder.shown(path)}: {error}") from None
+    if source.language is not runner.languages[".py"]:
+        raise ExerciseFault(f"{folder.shown(path)}: pytest files can test only Python")
+    return OwnModule(folder.shown(path), path.stem, explanation_of(path), source)

@@ -1,0 +1,211 @@
+"""A teacher's tests, ready to be run on any module."""
+
+import json
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+from suavez._core import decode_lossy
+from suavez.grading._errors import ExerciseFault
+from suavez.grading._exercises.limits import MOST_TIMEOUTS
+from suavez.grading._exercises.suites.packages import Packages
+from suavez.grading._exercises.suites.placing import ModulePlace
+from suavez.grading._exercises.suites.sessions import Session, Test, session_of
+from suavez.grading._memo import once
+from suavez.grading._running._inside.suite.events import Failure, Request
+from suavez.grading._running.machine import check_names
+from suavez.grading._running.process import Limits
+from suavez.grading._running.recipes import as_utf_8
+from suavez.grading._running.runner import Python, Runner
+from suavez.grading._running.sources import Source
+
+_SESSION = "_inside.suite.session"
+_PYTESTS_OWN_MEMORY = 64 << 20
+_MOST_LAPS = 100_000
+_CONFIGURATIONS = {"pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"}
+
+
+class OwnModule(NamedTuple):
+    """The reference, or a known mistake."""
+
+    path: str
+    name: str
+    explanation: str
+    source: Source
+
+
+@dataclass(frozen=True)
+class SuiteRun:
+    """How one module did. A test passed unless it is among the failures or was not run."""
+
+    tests: Sequence[Test]
+    failures: Mapping[str, Failure]
+    """By each test's key. Their files have the names that the student gave them."""
+    unrun: Sequence[Test] = ()
+    """Those that the cap on time-outs left out."""
+    passed_over: Sequence[tuple[str, int]] = field(default_factory=list)
+
+    @property
+    def passed(self) -> list[Test]:
+        lost = {*self.failures, *(test.key for test in self.unrun)}
+        return [test for test in self.tests if test.key not in lost]
+
+    @property
+    def earned(self) -> Fraction:
+        return _points(self.passed)
+
+    @property
+    def points(self) -> Fraction:
+        return _points(self.tests)
+
+    @property
+    def share(self) -> Fraction:
+        return self.earned / self.points
+
+
+class Suite:
+    """Safe for many threads."""
+
+    def __init__(
+        self,
+        runner: Runner,
+        *,
+        name: str,
+        files: Mapping[str, Path],
+        test_files: list[str],
+        place: ModulePlace,
+        packages: Packages,
+        limits: Limits,
+        forbidden: list[str],
+        reference: OwnModule | None,
+        wrong: Sequence[OwnModule],
+    ) -> None:
+        self.place = place
+        self.limits = limits
+        self.reference = reference
+        self.wrong = wrong
+        self._runner = runner
+        self._name = name
+        self._test_files = test_files
+        self._packages = packages
+        self._forbidden = forbidden
+        self._folder = once(lambda: self._copy(files))
+        self._listing = once(self._list)
+
+    def tests(self) -> list[Test]:
+        """Those that count. Raises ExerciseFault if they cannot be trusted with a score."""
+        return [test for test in self._listing() if test.skipped is None]
+
+    def skipped(self) -> list[Test]:
+        return [test for test in self._listing() if test.skipped is not None]
+
+    def run(
+        self, source: Source, *, is_students: bool, passed_over: Sequence[tuple[str, int]] = ()
+    ) -> SuiteRun:
+        """Whatever ends a session costs only the test that was running. Another runs the rest."""
+        own_names = self.place.saved_names(source.files)
+        saved_names = {own: saved for saved, own in own_names.items()}
+        request = self._request(source)._replace(
+            passed_over=[(saved_names[file], line) for file, line in passed_over],
+            forbidden=self._forbidden if is_students else [],
+        )
+        failures: dict[str, Failure] = {}
+        waiting = self.tests()
+        postponed: list[Test] = []
+        timeouts = 0
+        while (waiting or postponed) and timeouts < MOST_TIMEOUTS:
+            if not waiting:
+                waiting, postponed = postponed, []
+            session = self._session(request._replace(keys=[test.key for test in waiting]))
+            done = session.results(waiting)
+            failures |= {key: failure for key, failure in done.items() if failure}
+            slow = session.timed_out(waiting)
+            waiting = [test for test in waiting if test.key not in done]
+            if slow:
+                timeouts += 1
+                # Tests of the same function would use up the cap before the others had run.
+                culprits = {slow.words[0], failures[slow.key].function}
+                postponed += [test for test in waiting if culprits & set(test.words)]
+                waiting = [test for test in waiting if not culprits & set(test.words)]
+        renamed = {key: _renamed(failure, own_names) for key, failure in failures.items()}
+        return SuiteRun(self.tests(), renamed, waiting + postponed, passed_over)
+
+    def run_own(self, source: Source) -> SuiteRun:
+        """Nothing is forbidden to the teacher."""
+        return self.run(self.place.module_first(source), is_students=False)
+
+    def empty_module(self) -> Source:
+        return Source(self._runner.languages[".py"], {self.place.file: b""})
+
+    def _list(self) -> list[Test]:
+        """Runs the tests on the reference, or else on a stand-in, to learn which of them count."""
+        if self.reference:
+            request = self._request(self.place.module_first(self.reference.source))
+        else:
+            request = self._request(self.empty_module())._replace(is_stand_in=True)
+        session = self._session(request)
+        if fault := session.fault(self.reference.path if self.reference else None):
+            raise ExerciseFault(f"{self._name}: {fault}")
+        tests = session.listed()
+        if not _points([test for test in tests if test.skipped is None]):
+            raise ExerciseFault(f"{self._name}: there is no test that is run and has points")
+        return tests
+
+    def _request(self, source: Source) -> Request:
+        files = {}
+        for saved, own in self.place.saved_names(source.files).items():
+            files[saved] = decode_lossy(as_utf_8(source.files[own], source.language.remove))
+        check_names(files)
+        return Request(
+            module=self.place.module,
+            files=files,
+            is_stand_in=False,
+            passed_over=[],
+            wanted=list(self.place.wanted),
+            forbidden=[],
+            test_files=self._test_files,
+            plugins=self._packages.plugins,
+            keys=None,
+            seed=self._runner.settings.seed,
+            seconds=self.limits.cpu,
+            memory=self.limits.memory + _PYTESTS_OWN_MEMORY,
+        )
+
+    def _session(self, request: Request) -> Session:
+        laps = _MOST_LAPS if request.keys is None else len(request.keys) + 1
+        preload = [_SESSION]
+        if "hypothesis" in dict(self._packages.versions):
+            preload.append("hypothesis")
+        outcome = self._runner.run_isolated(
+            self._runner.languages[".py"],
+            ["{python}", "-s", "-m", _SESSION],
+            input=json.dumps(request._asdict()).encode(),
+            limits=replace(self.limits, memory=request.memory, laps=laps),
+            folders={"program": self._folder()},
+            python=Python(self._packages.paths, tuple(preload)),
+        )
+        return session_of(outcome)
+
+    def _copy(self, files: Mapping[str, Path]) -> Path:
+        folder = self._runner.new_folder()
+        for name, file in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, folder / name)
+        if not _CONFIGURATIONS & set(files):
+            (folder / "pytest.ini").touch()  # or pytest would look for one in the folders above
+        return folder
+
+
+def _points(tests: Sequence[Test]) -> Fraction:
+    return sum((test.points for test in tests), Fraction(0))
+
+
+def _renamed(failure: Failure, own_names: Mapping[str, str]) -> Failure:
+    failure = failure._replace(file=own_names.get(failure.file, ""))
+    if not failure.importing:
+        return failure
+    file, line = failure.importing
+    return failure._replace(importing=(own_names[file], line))

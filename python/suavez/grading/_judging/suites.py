@@ -1,0 +1,96 @@
+"""Judges a module by a teacher's pytest files."""
+
+import math
+from collections.abc import Sequence
+
+from suavez.grading._exercises.limits import MOST_TIMEOUTS
+from suavez.grading._exercises.suites.suite import OwnModule, Suite, SuiteRun
+from suavez.grading._judging.judgement import BEHAVIOUR_DIGITS, Judgement
+from suavez.grading._judging.suite_feedback import SuiteFeedback
+from suavez.grading._memo import Memo, digest
+from suavez.grading._messages import Writer
+from suavez.grading._running._inside.suite.events import Failure
+from suavez.grading._running.sources import Source
+from suavez.grading._settings import Settings
+
+_MOST_STATEMENTS_PASSED_OVER = 30
+_FIT_OF_THE_RIGHT_NAMES = 0.5
+
+
+class SuiteJudge:
+    """Safe for many threads."""
+
+    def __init__(self, writer: Writer, settings: Settings) -> None:
+        self._writer = writer
+        self._settings = settings
+        self._runs: Memo[SuiteRun] = Memo()
+
+    def judge(self, name: str, suite: Suite, source: Source) -> Judgement:
+        """`source` compiles, and its first file is the module."""
+        run = self._students_run(suite, source, lenient=self._settings.lenient)
+        mistake = self._mistake(suite, run)
+        words = SuiteFeedback(self._writer, run, source.files, suite.limits, mistake)
+        if not run.failures:
+            return Judgement("AC", 100, words.accepted())
+        hidden = {test.key for test in run.tests if test.is_hidden or self._settings.hide_tests}
+        first = next(run.failures[test.key] for test in run.tests if test.key in run.failures)
+        return Judgement(
+            verdict=first.verdict,
+            score=math.floor(100 * run.share),
+            feedback=words.failed(hidden=()),
+            letter=words.failed(hidden),
+            mistake=mistake.name if mistake else None,
+            behaviour=digest(name, _symptoms(run))[:BEHAVIOUR_DIGITS],
+        )
+
+    def fit(self, suite: Suite, source: Source) -> float:
+        """From 0 to 1. A module with the names that the tests ask for is meant for them."""
+        if not suite.place.wanted:
+            return float(self._students_run(suite, source, lenient=True).share)
+        if not any(suite.place.wanted_in(data) for data in source.files.values()):
+            return 0
+        share = float(self._students_run(suite, source, lenient=True).share)
+        return round(_FIT_OF_THE_RIGHT_NAMES + (1 - _FIT_OF_THE_RIGHT_NAMES) * share, 3)
+
+    def _students_run(self, suite: Suite, source: Source, *, lenient: bool) -> SuiteRun:
+        run = suite.run(source, is_students=True)
+        best = run
+        timeouts = 0
+        while lenient and len(run.passed_over) < _MOST_STATEMENTS_PASSED_OVER:
+            failure = next((one for one in run.failures.values() if one.importing), None)
+            if failure and failure.kind == "time":
+                timeouts += 1
+            if not failure or not failure.importing or timeouts > MOST_TIMEOUTS:
+                break
+            run = suite.run(
+                source, is_students=True, passed_over=[*run.passed_over, failure.importing]
+            )
+            if run.share >= best.share:
+                best = run
+        return best
+
+    def _mistake(self, suite: Suite, run: SuiteRun) -> OwnModule | None:
+        """The known mistake that does the same on every test, if there is just one."""
+        if not run.failures:
+            return None
+        alike = [
+            wrong
+            for wrong in suite.wrong
+            if _symptoms(self._own_run(suite, wrong)) == _symptoms(run)
+        ]
+        return alike[0] if len(alike) == 1 else None
+
+    def _own_run(self, suite: Suite, module: OwnModule) -> SuiteRun:
+        return self._runs.get((suite, module), lambda: suite.run_own(module.source))
+
+
+def _symptoms(run: SuiteRun) -> Sequence[object]:
+    return [_symptom(run.failures.get(test.key)) for test in run.tests]
+
+
+def _symptom(failure: Failure | None) -> tuple[str, ...] | None:
+    if not failure:
+        return None
+    if failure.example:  # Hypothesis may find another for a program that is worded otherwise
+        return (failure.kind,)
+    return failure.kind, failure.name, failure.got, failure.error.partition(":")[0]

@@ -1,0 +1,213 @@
+"""A line of a test as a call that a student could type, with values in place of its variables."""
+
+import ast
+import copy
+import tokenize
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from types import FrameType
+
+from .values import as_expression, is_data, never_changes, shortened
+
+_MOST_STEPS = 12
+_FUNCTIONS = ast.FunctionDef, ast.AsyncFunctionDef
+_LOOPS = ast.For, ast.While
+
+
+class TestLine:
+    """The statement that one frame of the teacher's code has reached."""
+
+    def __init__(
+        self,
+        frame: FrameType,
+        line: int,
+        *,
+        is_students: Callable[[object], bool],
+        snapshots: Mapping[int, str],
+    ) -> None:
+        self._locals = frame.f_locals
+        self._globals = frame.f_globals
+        self._is_students = is_students
+        self._snapshots = snapshots
+        self.enclosing: list[ast.stmt] = []
+        """The statements of its function that it lies within, and then itself."""
+        self._earlier: list[ast.stmt] = []
+        self.later: list[ast.stmt] = []
+        self._descend(_parsed(frame.f_code.co_filename), line)
+        self.statement = self.enclosing[-1]
+
+    def _descend(self, node: ast.AST, line: int) -> None:
+        for block in _blocks_of(node):
+            for number, statement in enumerate(block):
+                if not statement.lineno <= line <= (statement.end_lineno or 0):
+                    continue
+                self.enclosing.append(statement)
+                self._earlier += [one for one in block[:number] if not _only_words(one)]
+                self.later[:0] = block[number + 1 :]
+                if isinstance(statement, _FUNCTIONS) and line > statement.lineno:
+                    self.enclosing, self._earlier, self.later = [], [], []
+                self._descend(statement, line)
+                return
+
+    def uses_students_code(self, expression: ast.AST) -> bool:
+        names = names_in(expression)
+        # A variable may hold what the student's code returned.
+        for statement in reversed([*self._earlier, self.statement]):
+            if isinstance(statement, ast.Assign) and names & names_in(*statement.targets):
+                names |= names_in(statement.value)
+        values = [self._locals.get(name, self._globals.get(name)) for name in names]
+        return any(self._is_students(value) for value in values)
+
+    def written(self, node: ast.AST) -> str:
+        return shortened(ast.unparse(self._filled(node)))
+
+    def steps_to(self, node: ast.AST) -> list[str]:
+        """The statements that prepared what it uses, and then itself."""
+        last = self._filled(node)
+        needed = self._variables_in(last)
+        steps: list[str] = []
+        for statement in reversed(self._earlier):
+            if needed & names_in(statement) and not self._was_filled_in(statement, last):
+                needed |= self._variables_in(statement)
+                steps[:0] = ast.unparse(
+                    _Replacer(self._unchanged_argument).visit(copy.deepcopy(statement))
+                ).splitlines()
+        for name in sorted(needed - self._assigned(), reverse=True):
+            value = self._locals[name]
+            if id(value) in self._snapshots and not never_changes(value):
+                steps.insert(0, f"{name} = {self._snapshots[id(value)]}")
+        if len(steps) > _MOST_STEPS:
+            steps = [steps[0], "...", *steps[1 - _MOST_STEPS :]]
+        if steps and self._has_earlier_turns(needed):
+            steps.append("...")
+        return [shortened(step) for step in [*steps, *ast.unparse(last).splitlines()]]
+
+    def changeable_in(self, node: ast.AST) -> list[str]:
+        """Its variables whose values before the call are not known, as they are now."""
+        unknown = self._variables_in(self._filled(node)) - self._assigned()
+        values = {name: self._locals[name] for name in sorted(unknown)}
+        return [
+            shortened(f"{name} = {value!r}")
+            for name, value in values.items()
+            if is_data(value) and id(value) not in self._snapshots
+        ]
+
+    def _filled(self, node: ast.AST) -> ast.AST:
+        filled: ast.AST = _Replacer(self._meaning).visit(copy.deepcopy(node))
+        return filled
+
+    def _meaning(self, name: str) -> ast.AST | None:
+        """What to write for a variable, if anything is both plainer and true."""
+        mentions = [statement for statement in self._earlier if name in names_in(statement)]
+        source = _value_given(name, mentions[-1]) if mentions else None
+        if name not in self._locals:
+            upcoming = [_value_given(name, statement) for statement in self.later]
+            return next((value for value in upcoming if value), None)
+        value = self._locals[name]
+        if never_changes(value) and not (source and self.uses_students_code(source)):
+            return as_expression(repr(value))
+        if source and name not in names_in(source) and not self._has_earlier_turns({name}):
+            if self._is_the_last_use(mentions[-1]):
+                return self._filled(source)
+        elif not mentions and id(value) in self._snapshots and not self._has_earlier_turns({name}):
+            return as_expression(self._snapshots[id(value)])
+        return None
+
+    def _is_the_last_use(self, assignment: ast.stmt) -> bool:
+        """Whether its value may be written at the failing line, as if it were worked out there."""
+        assert isinstance(assignment, ast.Assign)
+        target = names_in(*assignment.targets).pop()
+        if self._is_students(self._locals[target]):
+            return False  # an object reads better by its name
+        between = self._earlier[self._earlier.index(assignment) + 1 :]
+        changeable = {
+            name
+            for name in self._variables_in(assignment.value)
+            if not never_changes(self._locals[name])
+        }
+        return not any(changeable & names_in(statement) for statement in between)
+
+    def _was_filled_in(self, statement: ast.stmt, filled: ast.AST) -> bool:
+        if not isinstance(statement, ast.Assign):
+            return False
+        is_in_the_call = ast.unparse(self._filled(statement.value)) in ast.unparse(filled)
+        is_unused = not names_in(*statement.targets) & names_in(filled)
+        return is_unused and is_in_the_call
+
+    def _unchanged_argument(self, name: str) -> ast.AST | None:
+        is_argument = name in self._locals and name not in _stored(self._earlier + self.enclosing)
+        if is_argument and never_changes(self._locals[name]):
+            return as_expression(repr(self._locals[name]))
+        return None
+
+    def _has_earlier_turns(self, names: set[str]) -> bool:
+        """Whether a loop around the statement may have used one of those variables before."""
+        loops = [statement for statement in self.enclosing if isinstance(statement, _LOOPS)]
+        return any(names - _stored([loop]) for loop in loops)
+
+    def _variables_in(self, node: ast.AST) -> set[str]:
+        return {name for name in names_in(node) if name in self._locals and name != "self"}
+
+    def _assigned(self) -> set[str]:
+        return _stored(self._earlier)
+
+
+class _Replacer(ast.NodeTransformer):
+    def __init__(self, meaning: Callable[[str], ast.AST | None]) -> None:
+        self._meaning = meaning
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        if isinstance(node.ctx, ast.Load):
+            return self._meaning(node.id) or node
+        return node
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        """`f(*(1, 2))` is written as `f(1, 2)`."""
+        self.generic_visit(node)
+        arguments = []
+        for argument in node.args:
+            match argument:
+                case ast.Starred(ast.Tuple(items) | ast.List(items)):
+                    arguments += items
+                case _:
+                    arguments.append(argument)
+        node.args = arguments
+        return node
+
+
+def names_in(*nodes: ast.AST) -> set[str]:
+    return {name.id for node in nodes for name in ast.walk(node) if isinstance(name, ast.Name)}
+
+
+def _stored(statements: Sequence[ast.stmt]) -> set[str]:
+    names = set()
+    for statement in statements:
+        for node in ast.walk(statement):
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                names.add(node.id)
+    return names
+
+
+def _value_given(name: str, statement: ast.stmt) -> ast.expr | None:
+    match statement:
+        case ast.Assign([ast.Name(target)], value) if target == name:
+            return value
+    return None
+
+
+def _only_words(statement: ast.stmt) -> bool:
+    """Whether it only prepares the message of a check."""
+    return isinstance(statement, ast.Assign) and isinstance(statement.value, ast.JoinedStr)
+
+
+def _blocks_of(node: ast.AST) -> Iterator[list[ast.stmt]]:
+    for field in "body", "orelse", "finalbody":
+        yield getattr(node, field, [])
+    for part in *getattr(node, "handlers", []), *getattr(node, "cases", []):
+        yield part.body
+
+
+@cache
+def _parsed(file: str) -> ast.Module:
+    with tokenize.open(file) as source:
+        return ast.parse(source.read())

@@ -1,0 +1,67 @@
+"""What a statement of a test checks, read from its source."""
+
+import ast
+import re
+from typing import NamedTuple
+
+_EQUALITY = re.compile(r"assert(Is|(Almost|Count|Dict|List|MultiLine|Sequence|Set|Tuple)?Equal)")
+_RAISING = re.compile(r"raises|assertRaises\w*")
+_CONSTANTS = {"assertTrue": True, "assertFalse": False, "assertIsNone": None}
+
+
+class Check(NamedTuple):
+    expectation: str
+    """As in `Failure`."""
+    sides: list[ast.expr]
+    """What is checked. If there are two, either may be the student's."""
+    wanted: ast.expr | None = None
+    """What is expected, unless that is the other side."""
+
+
+def check_in(statement: ast.stmt) -> Check | None:
+    match statement:
+        case ast.Assert(ast.Compare(left, [ast.Eq() | ast.Is()], [right])):
+            return Check("value", [left, right])
+        case ast.Assert(ast.Compare(left, [_], [right]) as test):
+            return Check("holds", [left, right], test)
+        case ast.Assert(ast.UnaryOp(ast.Not(), ast.Call() | ast.Name() as subject)):
+            return Check("value", [subject], ast.Constant(False))
+        case ast.Assert(
+            ast.Call(ast.Name("isinstance" | "len" | "all" | "any"), [subject, *_]) as test
+        ):
+            return Check("holds", [subject], test)
+        case ast.Assert(ast.Call() | ast.Name() as subject):
+            return Check("value", [subject], ast.Constant(True))
+        case ast.Assert(test):
+            return Check("holds", [], test)
+        case ast.Expr(ast.Call(ast.Attribute(attr=method), [_, *_] as arguments)):
+            return _check_by_method(method, arguments)
+        case ast.With(
+            [ast.withitem(ast.Call(ast.Attribute(attr=method) | ast.Name(method), [error, *_])), *_]
+        ):
+            if _RAISING.fullmatch(method):
+                return Check("raises", [], error)
+    return None
+
+
+def _check_by_method(method: str, arguments: list[ast.expr]) -> Check | None:
+    """One of unittest's, or of a library's such as `numpy.testing.assert_allclose`."""
+    if method in _CONSTANTS:
+        return Check("value", arguments[:1], ast.Constant(_CONSTANTS[method]))
+    if _EQUALITY.fullmatch(method) and len(arguments) > 1:
+        return Check("value", arguments[:2])
+    if method in ("raises", "assertRaises") and len(arguments) > 1:
+        return Check("raises", [ast.Call(arguments[1], arguments[2:], [])], arguments[0])
+    if method.startswith("assert"):
+        return Check("holds", arguments[:2], ast.Call(ast.Name(method), arguments[:2], []))
+    return None
+
+
+def teachers_words(statement: ast.stmt) -> ast.expr | None:
+    """The message that a check gives when it fails."""
+    match statement:
+        case ast.Assert(msg=message):
+            return message
+        case ast.Expr(ast.Call(ast.Attribute(attr="fail"), [message])):
+            return message
+    return None

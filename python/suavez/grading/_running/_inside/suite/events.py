@@ -1,0 +1,133 @@
+"""What the grader asks of a session, and what the session tells it, each as a line of JSON."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+
+class Request(NamedTuple):
+    module: str
+    """The name by which the tests import the student's file."""
+    files: dict[str, str]
+    """The student's sources, by path. The first is the module."""
+    is_stand_in: bool
+    """Whether there is no student, and the module is to have every name that is asked of it."""
+    passed_over: list[tuple[str, int]]
+    """The top-level statements to leave out, each as a file and a line."""
+    wanted: list[str]
+    """The names that the tests take from the module."""
+    forbidden: list[str]
+    test_files: list[str]
+    plugins: list[str]
+    keys: list[str] | None
+    """The tests to run, in order. None asks for all of them."""
+    seed: int
+    seconds: float
+    memory: int
+
+
+class Listed(NamedTuple):
+    """A test that was collected."""
+
+    key: str
+    """It does not depend on the student, as the name of a parametrised case may."""
+    name: str
+    points: float
+    is_hidden: bool
+    may_fail: bool
+    """Whether it is marked as expected to fail."""
+    words: list[str]
+    """Its function's name, and the names that its code mentions."""
+
+
+class Failure(NamedTuple):
+    """Why a test failed, or why none could run."""
+
+    kind: str
+    """One of the keys of `_VERDICTS`."""
+    name: str = ""
+    """The name that is unwritten or forbidden."""
+    example: str = ""
+    """The smallest that Hypothesis found."""
+    steps: Sequence[str] = ()
+    """What the test did to prepare the call, and then the call."""
+    afterwards: Sequence[str] = ()
+    """The call's variables that it may have changed, as they were after it."""
+    expectation: str = ""
+    """How to read `expected`: as a "value", as what it "raises" or as a check that "holds"."""
+    expected: str = ""
+    got: str = ""
+    message: str = ""
+    """The teacher's own words."""
+    error: str = ""
+    file: str = ""
+    line: int = 0
+    """The student's innermost line, if the failure came from their code."""
+    function: str = ""
+    """The student's function that the test called, if the failure came from inside it."""
+    importing: tuple[str, int] | None = None
+    """The top-level statement that was running, as a file and a line."""
+    has_printed: bool = False
+    is_before_tests: bool = False
+    """Whether it kept the tests from being collected."""
+
+    @property
+    def verdict(self) -> str:
+        return _VERDICTS[self.kind]
+
+
+_VERDICTS = {
+    "wrong": "WA",
+    "forbidden": "WA",
+    "error": "RTE",
+    "input": "RTE",
+    "exit": "RTE",
+    "unwritten": "RTE",
+    "skipped": "RTE",
+    "crash": "RTE",
+    "time": "TLE",
+    "memory": "MLE",
+    "output": "OLE",
+}
+
+
+class Started(NamedTuple):
+    key: str
+
+
+class Busy(Failure):
+    """What to tell if the running test, or the import, never ends."""
+
+
+class Finished(NamedTuple):
+    key: str
+    skipped: str | None
+    """The reason, if the whole test was skipped."""
+    skipped_parts: int
+    """How many of its subtests were skipped."""
+
+
+class Broken(NamedTuple):
+    """A fault of the tests, unless the student caused it."""
+
+    text: str
+
+
+Event = Listed | Started | Busy | Failure | Finished | Broken
+_KINDS: dict[str, Any] = {
+    kind.__name__: kind for kind in (Listed, Started, Busy, Failure, Finished, Broken)
+}
+
+
+def written(event: Event) -> bytes:
+    return json.dumps([type(event).__name__, *event]).encode() + b"\n"
+
+
+def read_events(output: bytes) -> Iterator[Event]:
+    """It stops at a line that a kill cut short."""
+    for line in output.splitlines():
+        try:
+            kind, *fields = json.loads(line)
+            yield _KINDS[kind](*fields)
+        except (KeyError, TypeError, ValueError):
+            return

@@ -1,0 +1,251 @@
+"""From an exception, or a test that is still running, to what the student is to be told."""
+
+import ast
+import errno
+import re
+import traceback
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from types import FrameType
+from typing import NamedTuple
+
+import pytest
+
+from .calls import TestLine, names_in
+from .checks import Check, check_in, teachers_words
+from .events import Failure
+from .student import Student, Unwritten
+from .values import shortened, shortened_alike, text_of, without_addresses
+
+_READS_INPUT = "reading from stdin while output is captured"
+_MOST_EXAMPLE_LINES = 30
+# As in "Falsifying example: test_mean(".
+_EXAMPLES_HEADING = re.compile(r"\A[A-Z][\w ]+:\s")
+# The line on which pytest gives the value that `assert f(x)` or `assert not f(x)` saw.
+_ASSERTED = re.compile(r"^assert (?:not )?(.*)", re.MULTILINE)
+
+
+class _Frame(NamedTuple):
+    frame: FrameType
+    line: int
+
+
+class Explainer:
+    def __init__(self, student: Student) -> None:
+        self._student = student
+        self.snapshots: Mapping[int, str] = {}
+        """The running test's arguments, as they were before it."""
+        self.compared: Sequence[object] = ()
+        """The two sides of the last comparison that failed in an `assert`."""
+
+    def start_test(self) -> None:
+        self.snapshots = {}
+        self.compared = ()
+
+    def of_import(self, error: BaseException) -> Failure:
+        """It quotes nothing of the tests, since any of them may be hidden."""
+        return self._with_students_place(_by_kind(error), _frames_of(error))
+
+    def of_test(self, error: BaseException) -> Failure:
+        example = _example_in(error)
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        frames = _frames_of(error)
+        failure = self._with_students_place(_by_kind(error), frames)
+        failure = failure._replace(example=example or _example_in(error))
+        is_a_check = failure.kind == "wrong" and not failure.file
+        with suppress(Exception):  # a test that cannot be put in words has failed all the same
+            failure = self._with_call(failure, frames, error if is_a_check else None)
+        self.compared = ()
+        return failure
+
+    def of_running(self, innermost: FrameType) -> Failure | None:
+        with suppress(Exception):  # it would be raised in the student's code
+            frames = [_Frame(*place) for place in traceback.walk_stack(innermost)][::-1]
+            failure = self._with_students_place(Failure("time"), frames)
+            if not failure.file:
+                return None
+            return self._with_call(failure, frames, None) if self._student.is_testing else failure
+        return None
+
+    def for_the_teacher(self, error: BaseException, file: str) -> str:
+        lines = [
+            line for frame, line in _frames_of(error) if frame.f_code.co_filename.endswith(file)
+        ]
+        place = f"{file}, line {lines[-1]}" if lines else file
+        return f"{place}: {_error_text(error)}"
+
+    def _with_students_place(self, failure: Failure, frames: Sequence[_Frame]) -> Failure:
+        for frame, line in frames:
+            file = self._student.file_name(frame.f_code.co_filename)
+            if not file:
+                continue
+            failure = failure._replace(file=file, line=line)
+            if frame.f_code.co_name == "<module>":
+                failure = failure._replace(importing=(file, line))
+            elif not failure.function:
+                failure = failure._replace(function=frame.f_code.co_name)
+        return failure
+
+    def _with_call(
+        self, failure: Failure, frames: Sequence[_Frame], failed_check: BaseException | None
+    ) -> Failure:
+        places = self._teachers_places(frames)
+        if not places:
+            return failure
+        here = self._test_line(frames[places[-1]])
+        check = _check_at(here)
+        side = _students_side(here, check)
+        subject = _subject(here, check, side)
+        caller = here
+        # A helper may check what the test that calls it has worked out.
+        for place in reversed(places[:-1]):
+            outer = self._test_line(frames[place])
+            if not caller.uses_students_code(subject) and outer.uses_students_code(outer.statement):
+                caller = outer
+                subject = _subject(outer, None, 0)
+        failure = failure._replace(
+            steps=caller.steps_to(subject), afterwards=caller.changeable_in(subject)
+        )
+        if check:
+            wanted = check.wanted or check.sides[1 - side]
+            failure = failure._replace(expectation=check.expectation, expected=here.written(wanted))
+        if not failed_check:
+            return failure
+        method = next((frame for frame, _ in frames[places[-1] + 1 :]), None)
+        if method and not method.f_globals.get("__unittest"):
+            method = None
+        failure = failure._replace(message=_message(here.statement, failed_check, method))
+        values = _first_arguments(method) if method else self.compared
+        return _with_values(failure, check, side, values, failed_check)
+
+    def _teachers_places(self, frames: Sequence[_Frame]) -> list[int]:
+        """Where the teacher's frames are among them, up to the first of the student's."""
+        places = []
+        for place, (frame, _) in enumerate(frames):
+            file = frame.f_code.co_filename
+            if self._student.file_name(file):
+                break
+            if Path(file).is_relative_to(self._student.root):
+                places.append(place)
+        return places
+
+    def _test_line(self, at: _Frame) -> TestLine:
+        return TestLine(at.frame, at.line, is_students=self._student.owns, snapshots=self.snapshots)
+
+
+def _frames_of(error: BaseException) -> list[_Frame]:
+    return [_Frame(*place) for place in traceback.walk_tb(error.__traceback__)]
+
+
+def _by_kind(error: BaseException) -> Failure:
+    if isinstance(error, Unwritten):
+        return Failure("unwritten", name=str(error))
+    if isinstance(error, MemoryError):
+        return Failure("memory")
+    if isinstance(error, OSError) and error.errno == errno.EFBIG:
+        return Failure("output")
+    if isinstance(error, OSError) and _READS_INPUT in str(error):
+        return Failure("input")
+    if isinstance(error, SystemExit | KeyboardInterrupt | pytest.exit.Exception):
+        return Failure("exit")
+    is_wrong = isinstance(error, AssertionError | pytest.fail.Exception)
+    return Failure("wrong" if is_wrong else "error", error=_error_text(error))
+
+
+def _error_text(error: BaseException) -> str:
+    words = ""
+    with suppress(Exception):  # it may be the student's `__str__`
+        words = without_addresses(str(error)).strip().partition("\n")[0]
+    words = words.replace(f"{Path.cwd()}/", "")
+    return shortened(f"{type(error).__name__}: {words}".removesuffix(": "))
+
+
+def _example_in(error: BaseException) -> str:
+    notes = "\n".join(getattr(error, "__notes__", []))
+    if not _EXAMPLES_HEADING.match(notes):
+        return ""
+    lines = _EXAMPLES_HEADING.sub("", without_addresses(notes)).splitlines()
+    shown = [shortened(line) for line in lines if not line.lstrip().startswith("self=")]
+    return "\n".join(shown[:_MOST_EXAMPLE_LINES])
+
+
+def _check_at(here: TestLine) -> Check | None:
+    """The check that the statement is or lies in, or else the first on what it assigns."""
+    for statement in reversed(here.enclosing):
+        if check := check_in(statement):
+            return check
+    if isinstance(here.statement, ast.Assign):
+        assigned = names_in(*here.statement.targets)
+        for check in filter(None, map(check_in, here.later)):
+            if any(isinstance(side, ast.Name) and side.id in assigned for side in check.sides):
+                return check
+    return None
+
+
+def _students_side(here: TestLine, check: Check | None) -> int:
+    if not check or len(check.sides) < 2:
+        return 0
+    left, right = check.sides
+    if here.uses_students_code(left) != here.uses_students_code(right):
+        return 1 if here.uses_students_code(right) else 0
+    return 1 if names_in(right) and not names_in(left) else 0
+
+
+def _subject(here: TestLine, check: Check | None, side: int) -> ast.AST:
+    """The part of the statement to show as the call."""
+    statement = here.statement
+    if check and check.sides and not isinstance(statement, ast.Assign):
+        return check.sides[side]
+    if check and isinstance(statement, ast.With):  # nothing in it has raised
+        statement = statement.body[-1]
+    for part in "value", "test", "iter":
+        if expression := getattr(statement, part, None):
+            assert isinstance(expression, ast.expr)
+            return expression
+    return statement
+
+
+def _first_arguments(method: FrameType) -> list[object]:
+    """Those of one of unittest's methods, after `self`."""
+    names = method.f_code.co_varnames[1 : method.f_code.co_argcount]
+    return [method.f_locals[name] for name in names[:2] if name != "msg"]
+
+
+def _message(statement: ast.stmt, error: BaseException, method: FrameType | None) -> str:
+    words = ""
+    if method:
+        words = str(method.f_locals.get("msg") or "")
+        if method.f_code.co_name != "fail":
+            # Some of unittest's methods have already put their own words before the teacher's.
+            words = words.rpartition(" : ")[2] if " : " in str(error) else ""
+    elif teachers_words(statement):
+        words = _ASSERTED.split(str(error))[0]
+    return shortened(without_addresses(" ".join(words.split())))
+
+
+def _with_values(
+    failure: Failure, check: Check | None, side: int, values: Sequence[object], error: BaseException
+) -> Failure:
+    """Puts what the failed check saw in place of its error."""
+    if not check:
+        return failure._replace(error="") if failure.message else failure
+    if check.expectation == "raises":
+        has_raised = "DID NOT RAISE" not in str(error) and " not raised" not in str(error)
+        if has_raised:  # but with the wrong words
+            return failure._replace(
+                message=shortened(" ".join(str(error).split())),
+                error=_error_text(error.__context__ or error),
+            )
+        return failure._replace(error="")
+    got = ""
+    if len(values) >= len(check.sides) > 0:
+        got = text_of(values[side])
+    elif check.expectation == "value" and (asserted := _ASSERTED.search(str(error))):
+        got = without_addresses(asserted[1])
+    expected = failure.expected
+    if not check.wanted and len(values) == 2:
+        expected = text_of(values[1 - side])
+    expected, got = shortened_alike(expected, got)
+    return failure._replace(expected=expected, got=got, error="")

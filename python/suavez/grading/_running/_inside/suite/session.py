@@ -1,0 +1,241 @@
+"""One pytest session on one student's module. It tells the grader of each test as it ends."""
+
+import json
+import math
+import os
+import random
+import resource
+import signal
+import sys
+from collections import Counter
+from collections.abc import Generator
+from types import FrameType
+from typing import Any
+
+import pytest
+
+from .events import Broken, Busy, Event, Failure, Finished, Listed, Request, Started, written
+from .explaining import Explainer
+from .forbidden import first_use
+from .student import Student, mentioned_words
+from .values import snapshots_of
+
+_LAPS = 3
+"""The descriptor on which a new lap of the time limit is marked."""
+_MOST_SECONDS_BETWEEN_LOOKS = 0.2
+_UNUSED_PLUGINS = [
+    "cacheprovider", "doctest", "faulthandler", "junitxml", "pastebin", "setuponly", "setupplan",
+    "stepwise",
+]  # fmt: skip
+# After one of these, the tests that are left need a new process.
+_SPOILING = "memory", "output"
+
+
+def main() -> None:
+    request = Request(**json.load(sys.stdin))
+    session = _Session(request)
+    if use := first_use(request.forbidden, request.files):
+        session.tell(use)
+        return
+    session.student.install()
+    random.seed(request.seed)
+    if "hypothesis" in sys.modules:
+        _steady_hypothesis(request.seed)
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    sys.dont_write_bytecode = True
+    arguments = [
+        "--rootdir=.",
+        "--confcutdir=.",
+        "-o",
+        "addopts=",
+        "--continue-on-collection-errors",
+    ]
+    arguments += ["--tb=native", "--no-header", "--no-summary", "-qq", "--basetemp=.pytest-tmp"]
+    for plugin in *request.plugins, *(f"no:{name}" for name in _UNUSED_PLUGINS):
+        arguments += ["-p", plugin]
+    pytest.main([*arguments, "--", *request.test_files], plugins=[session])
+    sys.stderr.flush()
+    os._exit(0)  # without waiting for a thread of the student's
+
+
+def _steady_hypothesis(seed: int) -> None:
+    """Its examples depend only on the seed, and its verdict never on how busy the machine is."""
+    import hypothesis
+
+    hypothesis.core.global_force_seed = seed  # type: ignore[assignment]
+    hypothesis.settings.register_profile(
+        "suavez",
+        database=None,
+        deadline=None,
+        phases=[phase for phase in hypothesis.Phase if phase is not hypothesis.Phase.explain],
+        print_blob=False,
+        report_multiple_bugs=False,
+        suppress_health_check=list(hypothesis.HealthCheck),
+    )
+    hypothesis.settings.load_profile("suavez")
+
+
+class _Session:
+    """A pytest plugin."""
+
+    def __init__(self, request: Request) -> None:
+        self.student = Student(request, on_failed_import=self._tell_of_import)
+        self._request = request
+        self._explainer = Explainer(self.student)
+        self._process = os.getpid()
+        self._keys: dict[pytest.Item, str] = {}
+        self._failure: Failure | None = None
+        self._skipped: str | None = None
+        self._skipped_parts = 0
+        # Standard output is for events alone.
+        self._events = os.dup(1)
+        self._laps = os.dup(_LAPS)
+        os.close(_LAPS)
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+
+    def tell(self, event: Event) -> None:
+        if os.getpid() == self._process:  # the student's code may fork
+            os.write(self._events, written(event))
+
+    def _tell_of_import(self, error: BaseException) -> None:
+        self.tell(self._explainer.of_import(error))
+
+    def _look(self, _signal: int, frame: FrameType | None) -> None:
+        """A test that runs out of time is killed, so what it is doing is told beforehand."""
+        if frame and (busy := self._explainer.of_running(frame)):
+            self.tell(Busy(*busy))
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        config.addinivalue_line("markers", "points(n)")
+        config.addinivalue_line("markers", "hidden")
+        interval = min(_MOST_SECONDS_BETWEEN_LOOKS, self._request.seconds / 4)
+        signal.signal(signal.SIGPROF, self._look)
+        signal.setitimer(signal.ITIMER_PROF, interval, interval)
+
+    def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        self.tell(Broken(excinfo.exconly()))
+
+    def pytest_exception_interact(self, node: Any, call: pytest.CallInfo[Any]) -> None:
+        if isinstance(node, pytest.Collector) and call.excinfo:
+            error = call.excinfo.value
+            if isinstance(error, pytest.Collector.CollectError):
+                error = error.__cause__ or error
+            self.tell(Broken(self._explainer.for_the_teacher(error, node.nodeid)))
+            self._tell_of_import(error)
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None]:
+        yield
+        by_key = {}
+        cases: Counter[str] = Counter()
+        for item in items:
+            if not self.student.wrote(item):
+                function = str(item.nodeid).partition("[")[0]
+                cases[function] += 1
+                by_key[f"{function}#{cases[function]}"] = item
+        keys = self._request.keys
+        if keys is None:
+            # What the student's code keeps of a hidden test must not show in one that is not.
+            keys = sorted(by_key, key=lambda key: _is_hidden(by_key[key]))
+            for key in keys:
+                self.tell(_listed(key, by_key[key]))
+        self._keys = {by_key[key]: key for key in keys if key in by_key}
+        items[:] = self._keys
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
+        self._failure = self._skipped = None
+        self._skipped_parts = 0
+        self._explainer.start_test()
+        self.student.start_test(item)
+        os.write(self._laps, b".")
+        self.tell(Started(self._keys[item]))
+        try:
+            result = yield
+        except BaseException as error:  # such as that of `pytest.exit`
+            self._failure = self._failure or self._explainer.of_test(error)
+            self._finish(item)
+            os._exit(0)
+        self._finish(item)
+        return result
+
+    def _finish(self, item: pytest.Item) -> None:
+        failure = self._failure
+        is_spoilt = failure is not None and failure.kind in _SPOILING
+        if unwritten := self.student.unwritten_in_use:
+            failure = Failure("unwritten", name=unwritten)
+        # The launcher looks only now and then, and would blame a later test for this one's peak.
+        if resource.getrusage(resource.RUSAGE_SELF).ru_maxrss << 10 > self._request.memory:
+            failure = Failure("memory")
+            is_spoilt = True
+        if failure:
+            printed = [text for _, stream, text in item._report_sections if stream == "stdout"]
+            self.tell(failure._replace(has_printed=any(printed)))
+        item._report_sections.clear()
+        self.tell(Finished(self._keys[item], self._skipped, self._skipped_parts))
+        if is_spoilt:
+            os._exit(0)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> None:
+        self._explainer.snapshots = snapshots_of(getattr(item, "funcargs", {}).values())
+
+    def pytest_assertrepr_compare(self, left: object, right: object) -> None:
+        self._explainer.compared = left, right
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(
+        self, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        """It is called for a test's set-up, its call, each subtest and its teardown."""
+        report = yield
+        error = call.excinfo.value if call.excinfo else None
+        if isinstance(error, pytest.FixtureLookupError):
+            self.tell(Broken(f"{report.nodeid} asks for `{error.argname}`, which is no fixture"))
+        if report.failed and not self._failure:
+            self._failure = self._explainer.of_test(error) if error else Failure("wrong")
+        return report
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_report_teststatus(self) -> tuple[str, str, str]:
+        """pytest's dot for each subtest would pass for something that the student printed."""
+        return "", "", ""
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if not report.skipped:
+            return
+        if hasattr(report, "context"):  # only a subtest's report has one
+            self._skipped_parts += 1
+        else:
+            reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else "it may fail"
+            self._skipped = reason.removeprefix("Skipped: ")
+
+
+def _is_hidden(item: pytest.Item) -> bool:
+    return item.get_closest_marker("hidden") is not None
+
+
+def _listed(key: str, item: pytest.Item) -> Listed:
+    function = getattr(item, "function", None)
+    marks = list(item.iter_markers("xfail"))
+    is_marked = any(not mark.args or any(mark.args) for mark in marks)
+    return Listed(
+        key=key,
+        name=item.name,
+        points=_points(item),
+        is_hidden=_is_hidden(item),
+        may_fail=is_marked or getattr(function, "__unittest_expecting_failure__", False),
+        words=[item.name.partition("[")[0], *sorted(mentioned_words(item))],
+    )
+
+
+def _points(item: pytest.Item) -> float:
+    mark = item.get_closest_marker("points")
+    if not mark:
+        return 1
+    match [*mark.args, *mark.kwargs.values()]:
+        case [int() | float() as points] if 0 <= points < math.inf:
+            return float(points)
+    raise pytest.UsageError(
+        f"{item.nodeid}: write its points as one number from 0, as in points(2)"
+    )
