@@ -12,11 +12,13 @@ from grading import grading
 from live import live
 from notebook import notebook
 from race import Board
+from small_programs import small_programs
 from turns import turns
 from visits import visits
 
 PARTS = {
-    part.__name__: part for part in (targets, shapes, scale, live, turns, notebook, visits, grading)
+    part.__name__: part
+    for part in (targets, shapes, scale, live, turns, notebook, visits, grading, small_programs)
 }
 
 if __name__ == "__main__":

@@ -52,7 +52,9 @@ class Judge:
         """Judges a source file, a command or a function."""
         runner = self._runner
         if isinstance(solution, str | os.PathLike):
-            source = source_of(Path(solution), runner.languages)
+            source = source_of(
+                Path(solution), runner.languages, with_neighbours=bool(exercise.suite)
+            )
             return self.judge_source(exercise, source).with_own_name(source, self.writer)
         if exercise.suite:
             raise SetupError(f"{exercise.name} has pytest files, so give the path of a Python file")
@@ -83,7 +85,7 @@ class Judge:
             return fit_on_samples(ready, program) if program else 0
         if not self._is_python(source):
             return 0
-        return self._suites.fit(ready.suite, ready.suite.place.module_first(source))
+        return self._suites.fit(ready.suite, source)
 
     def _or_error(self, judge: Callable[[], Judgement]) -> Judgement:
         """A fault that is not the student's gives ERROR, and no score."""

@@ -103,7 +103,7 @@ class SuiteFeedback:
         for _, failure in failed:
             if cause := self._cause(failure):
                 yield self._note(cause)
-            elif failure.kind == "wrong" and failure.got == "None":
+            elif failure.got == "None" or "NoneType" in failure.error:
                 hint = "hint.prints" if failure.has_printed else "hint.none"
                 yield Note(self._say(hint), topic=self._writer.topic(hint))
 
@@ -115,7 +115,7 @@ class SuiteFeedback:
             return Finding(_CAUSE_BY_KIND[failure.kind], place)
         found = diagnostics.from_error(failure.error.encode(errors="replace"), files={})
         if not found or found.cause not in _CAUSES_OF_ANY_CODE:
-            return Finding("stopped", place)
+            return Finding("stopped", place, said=failure.error.partition(":")[0])
         return Finding(found.cause, place, name=found.name)
 
     def _place(self, failure: Failure) -> Place | None:
@@ -131,7 +131,7 @@ class SuiteFeedback:
             "call": failure.steps,
             "expected": [self._what_was_expected(failure)],
             "got": [self._what_came_back(failure)],
-            "afterwards": failure.afterwards,
+            "afterwards": () if failure.example else failure.afterwards,
             "message": [failure.message],
         }
         labelled = {
@@ -153,8 +153,8 @@ class SuiteFeedback:
         if failure.got:
             return failure.got
         if failure.error:
-            line = self._say("suite.on_line", line=failure.line) if self._place(failure) else ""
-            return f"{printable(failure.error)}{line}"
+            where = "suite.on_line" if self._place(failure) else "suite.in_the_test"
+            return self._say(where, error=printable(failure.error), line=failure.line)
         if failure.kind == "wrong":
             return self._say("ending.no_error") if failure.expectation == "raises" else ""
         return self._say(

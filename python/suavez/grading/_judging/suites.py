@@ -15,6 +15,7 @@ from suavez.grading._settings import Settings
 
 _MOST_STATEMENTS_PASSED_OVER = 30
 _FIT_OF_THE_RIGHT_NAMES = 0.5
+_HAIR = 0.001
 
 
 class SuiteJudge:
@@ -45,12 +46,16 @@ class SuiteJudge:
 
     def fit(self, suite: Suite, source: Source) -> float:
         """From 0 to 1. A module with the names that the tests ask for is meant for them."""
-        if not suite.place.wanted:
-            return float(self._students_run(suite, source, lenient=True).share)
-        if not any(suite.place.wanted_in(data) for data in source.files.values()):
+        place = suite.place
+        if place.wanted and not any(map(place.wanted_in, source.files.values())):
             return 0
-        share = float(self._students_run(suite, source, lenient=True).share)
-        return round(_FIT_OF_THE_RIGHT_NAMES + (1 - _FIT_OF_THE_RIGHT_NAMES) * share, 3)
+        module = place.module_first(source)
+        fit = float(self._students_run(suite, module, lenient=True).share)
+        if place.wanted:
+            fit = _FIT_OF_THE_RIGHT_NAMES + (1 - _FIT_OF_THE_RIGHT_NAMES) * fit
+        if list(module.files) != list(source.files):
+            fit -= _HAIR  # the module is a program too, and is the one to choose
+        return round(fit, 3)
 
     def _students_run(self, suite: Suite, source: Source, *, lenient: bool) -> SuiteRun:
         run = suite.run(source, is_students=True)

@@ -3,12 +3,13 @@
 import os
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from suavez.grading._running import sandbox
+from suavez.grading._running._inside.leftovers import copy_given
 from suavez.grading._running.languages import Language
 from suavez.grading._running.launching import Forking, Launcher, Place
 
@@ -46,12 +47,14 @@ class Room(ABC):
 
 
 class BareRoom(Room):
-    """It isolates nothing. A program that may not write to its folder starts among links to it."""
+    """It isolates nothing. A program that may not write to its folder starts in a copy of it."""
 
     def __init__(self, home: Path, needs: Needs) -> None:
         self._home = home
         self._needs = needs
-        _link([_INSIDE, *needs.packages], into=home / _PACKAGES)
+        (home / _PACKAGES).mkdir()
+        for package in _INSIDE, *needs.packages:
+            (home / _PACKAGES / package.name).symlink_to(package)
         self.launcher = Launcher(home, Place(packages=home / _PACKAGES), needs.forking)
 
     @contextmanager
@@ -59,13 +62,14 @@ class BareRoom(Room):
         if "program" in self._needs.writable:
             yield dict(folders)
             return
-        links = self._home / "program"
+        copy = self._home / "program"
         try:
-            _link(list(folders["program"].iterdir()), into=links)
-            yield {**folders, "program": links}
+            copy.mkdir()
+            copy_given(str(folders["program"]), str(copy), mode=0o755)
+            yield {**folders, "program": copy}
         finally:
-            shutil.rmtree(links, ignore_errors=True)
-            if os.path.lexists(links):
+            shutil.rmtree(copy, ignore_errors=True)
+            if os.path.lexists(copy):
                 self.launcher.is_clean = False
 
 
@@ -118,12 +122,6 @@ class IsolatedRoom(Room):
                 item.unlink()
         shutil.copytree(program, given, symlinks=True, dirs_exist_ok=True)
         self._given = program
-
-
-def _link(items: Sequence[Path], into: Path) -> None:
-    into.mkdir()
-    for item in items:
-        (into / item.name).symlink_to(item)
 
 
 def _move_items(folder: Path, into: Path) -> None:

@@ -51,10 +51,20 @@ def tests_among(names: Collection[str]) -> list[str]:
     return tests
 
 
-def files_beside(runner: Runner, test: Path) -> dict[str, Path]:
+def is_stray(name: str, names: Collection[str]) -> bool:
+    """Whether it is code in a folder that is no package. That may be another class's work."""
+    top, *below = PurePosixPath(name).parts
+    is_code = name.endswith((".py", ".ipynb"))
+    return (
+        is_code and bool(below) and top not in _TEST_FOLDERS and f"{top}/__init__.py" not in names
+    )
+
+
+def files_beside(runner: Runner, test: Path, starter: str) -> dict[str, Path]:
     """A lone test file, with what it imports and the files that it names."""
     neighbours = {file.name: file for file in visible(test.parent) if file.is_file()}
     neighbours[test.name] = test
+    neighbours.pop(starter, None)
     code = loaded_by([test.name], neighbours)
     text = "\n".join(decode_lossy(neighbours[name].read_bytes()) for name in code)
     files = {name: neighbours[name] for name in code}
@@ -77,7 +87,7 @@ def loaded_by(tests: Sequence[str], files: Mapping[str, Path]) -> dict[str, ast.
         name = unread.pop(0)
         if name in trees or name not in files:
             continue
-        trees[name] = parsed(files[name].read_bytes())
+        trees[name] = parsed(files[name])
         for module in sorted(imported_by([trees[name]])):
             for folder in PurePosixPath(name).parents:
                 path = folder / module.replace(".", "/")

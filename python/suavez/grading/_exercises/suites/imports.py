@@ -4,15 +4,17 @@ import ast
 import builtins
 import warnings
 from collections.abc import Iterable
+from pathlib import Path
+
+from suavez.grading._errors import ExerciseFault
 
 
-def parsed(source: bytes) -> ast.Module:
-    """A file with a syntax error counts as empty here. pytest will name the error."""
+def parsed(file: Path) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source)
-    except (SyntaxError, ValueError):
-        return ast.Module([], [])
+            return ast.parse(file.read_bytes(), file.name)
+    except (SyntaxError, ValueError) as error:
+        raise ExerciseFault(f"the tests cannot be run: {type(error).__name__}: {error}") from None
 
 
 def imported_by(trees: Iterable[ast.Module]) -> set[str]:

@@ -1,12 +1,10 @@
 """From a folder of tests, or one test file, to an exercise."""
 
-import ast
 import sys
-from collections.abc import Collection, Mapping
-from pathlib import Path, PurePosixPath
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
-from suavez._core import folded
 from suavez.grading._errors import ExerciseFault, SetupError
 from suavez.grading._exercises.exercise import Case, CheckResult, Exercise
 from suavez.grading._exercises.files import ExerciseFolder
@@ -18,11 +16,13 @@ from suavez.grading._exercises.shrinking.text import TextShrinker
 from suavez.grading._exercises.suites.files import (
     files_beside,
     files_in,
+    is_stray,
     loaded_by,
     tests_among,
     top_modules,
 )
-from suavez.grading._exercises.suites.imports import imported_by, taken_from
+from suavez.grading._exercises.suites.imports import taken_from
+from suavez.grading._exercises.suites.naming import students_module, tested_name
 from suavez.grading._exercises.suites.packages import NotInstalled, Packages, packages_called
 from suavez.grading._exercises.suites.placing import ModulePlace
 from suavez.grading._exercises.suites.suite import OwnModule, Suite
@@ -33,8 +33,8 @@ from suavez.grading._settings import DEFAULT_MEGABYTES, DEFAULT_SECONDS
 
 def load_file(runner: Runner, test: Path) -> Exercise:
     place = test.absolute().parent
-    folder = ExerciseFolder(name=_tested_name(test.name), path=place, given_path=test.parent)
-    files = files_beside(runner, place / test.name)
+    folder = ExerciseFolder(name=tested_name(test.name), path=place, given_path=test.parent)
+    files = files_beside(runner, place / test.name, starter=f"{folder.name}.py")
     return _exercise(runner, folder, files, [test.name], keys={}, solution=None, wrong=[])
 
 
@@ -61,7 +61,7 @@ def _exercise(
     solution: Path | None,
     wrong: list[Path],
 ) -> Exercise:
-    module = keys.get("module") or _default_module(folder, tests, loaded_by(tests, files).values())
+    module = students_module(folder, keys.get("module"), tests, files)
     module_file = f"{module.replace('.', '/')}.py"
     files = {name: file for name, file in files.items() if name != module_file}
     code = loaded_by(tests, files)
@@ -70,7 +70,7 @@ def _exercise(
     files = {
         name: file
         for name, file in files.items()
-        if name in code or not any(file.is_relative_to(path) for path in private)
+        if name in code or not (any(map(file.is_relative_to, private)) or is_stray(name, files))
     }
     imported = top_modules(code.values())
     names = list(keys.get("packages", []))
@@ -121,36 +121,6 @@ def _exercise(
         shrinker=TextShrinker(runner.settings.seed),
         needs_audit=False,
         suite=suite,
-    )
-
-
-def _tested_name(test: str) -> str:
-    stem = PurePosixPath(test).stem
-    return stem.removeprefix("test_") if stem.startswith("test_") else stem.removesuffix("_test")
-
-
-def _default_module(folder: ExerciseFolder, tests: list[str], code: Collection[ast.Module]) -> str:
-    """The module that the tests import, and that they or their folder are named after."""
-    tested = sorted({_tested_name(test) for test in tests})
-    imported = sorted(imported_by(code), key=len)
-    for names in tested, [folder.name], ["solution"]:
-        by_name = {}
-        for name in names:
-            # The shortest is `media`, rather than the `media.media` of `from media import media`.
-            for module in reversed(imported):
-                if folded(module.rpartition(".")[2]) == folded(name).replace("-", "_"):
-                    by_name[name] = module
-        if len(by_name) == 1:
-            return by_name.popitem()[1]
-        if folder.name in by_name:
-            return by_name[folder.name]
-        if by_name:
-            break
-    if len(tested) == 1:
-        return tested[0]
-    raise SetupError(
-        f"{folder.given_path}: the tests may be for any of {', '.join(tested)}; "
-        'name the student\'s module in exercise.toml, as module = "NAME"'
     )
 
 

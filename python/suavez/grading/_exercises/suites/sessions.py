@@ -9,6 +9,7 @@ from typing import NamedTuple
 from suavez.grading._running._inside.suite.events import (
     Broken,
     Busy,
+    Collected,
     Failure,
     Finished,
     Listed,
@@ -37,6 +38,7 @@ class Test(NamedTuple):
 class Session:
     outcome: Outcome
     collected: list[Listed] = field(default_factory=list)
+    has_collected: bool = False
     broken: list[str] = field(default_factory=list)
     finished: dict[str, Finished] = field(default_factory=dict)
     failures: dict[str, Failure] = field(default_factory=dict)
@@ -56,8 +58,9 @@ class Session:
         if results:
             return results
         # None could be collected, so none could be in another session either.
-        is_cut_short = not self.outcome.succeeded or not self.broken
-        cause = self.failures.get("") or (self._ending() if is_cut_short else Failure("skipped"))
+        cause = self.failures.get("") or self._ending()
+        if self.has_collected and "" not in self.failures:
+            cause = Failure("skipped")
         return {test.key: cause._replace(is_before_tests=True) for test in tests}
 
     def timed_out(self, tests: Sequence[Test]) -> Test | None:
@@ -116,7 +119,7 @@ class Session:
             return f"{reference} fails on line {early.line} as it is imported: {_cause(early)}"
         if self.broken:
             return f"the tests cannot be run: {self.broken[0]}"
-        if not self.collected and (self.outcome.stderr or not self.outcome.succeeded):
+        if not self.has_collected:
             return f"the tests cannot be collected: pytest {self.outcome.complaint}"
         counted = [test for test in self.listed() if test.skipped is None]
         results = self.results(counted)
@@ -135,6 +138,8 @@ def session_of(outcome: Outcome) -> Session:
         match event:
             case Listed():
                 session.collected.append(event)
+            case Collected():
+                session.has_collected = True
             case Broken(text):
                 session.broken.append(text)
             case Started(key):

@@ -1,4 +1,4 @@
-"""Giving each job in a sandbox its own files, and nothing of the job before."""
+"""Giving each job its own files, and nothing of the job before."""
 
 import os
 import shutil
@@ -15,7 +15,7 @@ _TELLTALES = [
 ]
 
 
-def copy_given(given: str, folder: str) -> None:
+def copy_given(given: str, folder: str, mode: int = 0o555) -> None:
     """A large file is only linked, to save time and the folder's room."""
     for item in os.scandir(given):
         copy = f"{folder}/{item.name}"
@@ -23,12 +23,12 @@ def copy_given(given: str, folder: str) -> None:
             os.symlink(os.readlink(item), copy)
         elif item.is_dir():
             os.mkdir(copy)
-            copy_given(item.path, copy)
+            copy_given(item.path, copy, mode)
         elif item.stat().st_size > _LARGEST_COPY:
             os.symlink(item.path, copy)
         else:
             shutil.copyfile(item, copy)
-            os.chmod(copy, 0o555)
+            os.chmod(copy, mode)
 
 
 class Scratch:

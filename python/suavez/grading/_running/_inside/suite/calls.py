@@ -58,8 +58,16 @@ class TestLine:
         values = [self._locals.get(name, self._globals.get(name)) for name in names]
         return any(self._is_students(value) for value in values)
 
+    def calls_students_code(self, expression: ast.AST) -> bool:
+        calls = [node for node in ast.walk(self._filled(expression)) if isinstance(node, ast.Call)]
+        return any(self.uses_students_code(call.func) for call in calls)
+
     def written(self, node: ast.AST) -> str:
-        return shortened(ast.unparse(self._filled(node)))
+        filled = self._filled(node)
+        if isinstance(filled, ast.Name):  # the line that made it tells more than its name
+            values = [_value_given(filled.id, statement) for statement in self._earlier]
+            filled = next(filter(None, reversed(values)), filled)
+        return shortened(ast.unparse(filled))
 
     def steps_to(self, node: ast.AST) -> list[str]:
         """The statements that prepared what it uses, and then itself."""

@@ -7,6 +7,16 @@ from typing import NamedTuple
 _EQUALITY = re.compile(r"assert(Is|(Almost|Count|Dict|List|MultiLine|Sequence|Set|Tuple)?Equal)")
 _RAISING = re.compile(r"raises|assertRaises\w*")
 _CONSTANTS = {"assertTrue": True, "assertFalse": False, "assertIsNone": None}
+_OPERATORS = {
+    "assertNotEqual": ast.NotEq(),
+    "assertIsNot": ast.IsNot(),
+    "assertIn": ast.In(),
+    "assertNotIn": ast.NotIn(),
+    "assertLess": ast.Lt(),
+    "assertLessEqual": ast.LtE(),
+    "assertGreater": ast.Gt(),
+    "assertGreaterEqual": ast.GtE(),
+}
 
 
 class Check(NamedTuple):
@@ -52,8 +62,15 @@ def _check_by_method(method: str, arguments: list[ast.expr]) -> Check | None:
         return Check("value", arguments[:2])
     if method in ("raises", "assertRaises") and len(arguments) > 1:
         return Check("raises", [ast.Call(arguments[1], arguments[2:], [])], arguments[0])
+    if method == "assertIsNotNone":
+        method, arguments = "assertIsNot", [arguments[0], ast.Constant(None)]
+    if method in _OPERATORS and len(arguments) > 1:
+        comparison = ast.Compare(arguments[0], [_OPERATORS[method]], [arguments[1]])
+        return Check("holds", arguments[:2], comparison)
     if method.startswith("assert"):
-        return Check("holds", arguments[:2], ast.Call(ast.Name(method), arguments[:2], []))
+        return Check(
+            "holds", arguments[:2], ast.Call(ast.Name(method, ast.Load()), arguments[:2], [])
+        )
     return None
 
 

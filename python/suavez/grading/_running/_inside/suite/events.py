@@ -91,6 +91,10 @@ _VERDICTS = {
 }
 
 
+class Collected(NamedTuple):
+    tests: int
+
+
 class Started(NamedTuple):
     key: str
 
@@ -113,9 +117,9 @@ class Broken(NamedTuple):
     text: str
 
 
-Event = Listed | Started | Busy | Failure | Finished | Broken
+Event = Listed | Collected | Started | Busy | Failure | Finished | Broken
 _KINDS: dict[str, Any] = {
-    kind.__name__: kind for kind in (Listed, Started, Busy, Failure, Finished, Broken)
+    kind.__name__: kind for kind in (Listed, Collected, Started, Busy, Failure, Finished, Broken)
 }
 
 

@@ -6,6 +6,7 @@ import re
 import traceback
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from types import FrameType
 from typing import NamedTuple
@@ -20,10 +21,12 @@ from .values import shortened, shortened_alike, text_of, without_addresses
 
 _READS_INPUT = "reading from stdin while output is captured"
 _MOST_EXAMPLE_LINES = 30
+_DEEPEST_STACK = 2000
 # As in "Falsifying example: test_mean(".
 _EXAMPLES_HEADING = re.compile(r"\A[A-Z][\w ]+:\s")
 # The line on which pytest gives the value that `assert f(x)` or `assert not f(x)` saw.
 _ASSERTED = re.compile(r"^assert (?:not )?(.*)", re.MULTILINE)
+_NAMED_AS_EXPECTED = re.compile(r"(?i)^\w*(expect|esperad)")
 
 
 class _Frame(NamedTuple):
@@ -62,7 +65,8 @@ class Explainer:
 
     def of_running(self, innermost: FrameType) -> Failure | None:
         with suppress(Exception):  # it would be raised in the student's code
-            frames = [_Frame(*place) for place in traceback.walk_stack(innermost)][::-1]
+            stack = islice(traceback.walk_stack(innermost), _DEEPEST_STACK)
+            frames = [_Frame(*place) for place in stack][::-1]
             failure = self._with_students_place(Failure("time"), frames)
             if not failure.file:
                 return None
@@ -102,9 +106,11 @@ class Explainer:
         # A helper may check what the test that calls it has worked out.
         for place in reversed(places[:-1]):
             outer = self._test_line(frames[place])
-            if not caller.uses_students_code(subject) and outer.uses_students_code(outer.statement):
+            if not caller.calls_students_code(subject) and outer.uses_students_code(
+                outer.statement
+            ):
                 caller = outer
-                subject = _subject(outer, None, 0)
+                subject = _students_argument(outer)
         failure = failure._replace(
             steps=caller.steps_to(subject), afterwards=caller.changeable_in(subject)
         )
@@ -127,7 +133,9 @@ class Explainer:
             file = frame.f_code.co_filename
             if self._student.file_name(file):
                 break
-            if Path(file).is_relative_to(self._student.root):
+            # Hypothesis gives functions of its own the name of the test's file.
+            is_genuine = frame.f_globals.get("__file__") == file
+            if is_genuine and Path(file).is_relative_to(self._student.root):
                 places.append(place)
         return places
 
@@ -176,11 +184,11 @@ def _check_at(here: TestLine) -> Check | None:
     for statement in reversed(here.enclosing):
         if check := check_in(statement):
             return check
-    if isinstance(here.statement, ast.Assign):
-        assigned = names_in(*here.statement.targets)
-        for check in filter(None, map(check_in, here.later)):
-            if any(isinstance(side, ast.Name) and side.id in assigned for side in check.sides):
-                return check
+    match here.statement:
+        case ast.Assign([ast.Name(assigned)]):
+            for check in filter(None, map(check_in, here.later)):
+                if assigned in map(ast.unparse, check.sides):
+                    return check
     return None
 
 
@@ -190,7 +198,8 @@ def _students_side(here: TestLine, check: Check | None) -> int:
     left, right = check.sides
     if here.uses_students_code(left) != here.uses_students_code(right):
         return 1 if here.uses_students_code(right) else 0
-    return 1 if names_in(right) and not names_in(left) else 0
+    is_left_expected = _NAMED_AS_EXPECTED.search(ast.unparse(left)) or not names_in(left)
+    return 1 if is_left_expected and names_in(right) else 0
 
 
 def _subject(here: TestLine, check: Check | None, side: int) -> ast.AST:
@@ -205,6 +214,13 @@ def _subject(here: TestLine, check: Check | None, side: int) -> ast.AST:
             assert isinstance(expression, ast.expr)
             return expression
     return statement
+
+
+def _students_argument(here: TestLine) -> ast.AST:
+    """What a call to a helper hands it of the student's, or else the whole call."""
+    call = _subject(here, None, 0)
+    arguments = call.args if isinstance(call, ast.Call) else []
+    return next((one for one in arguments if here.calls_students_code(one)), call)
 
 
 def _first_arguments(method: FrameType) -> list[object]:
@@ -240,12 +256,14 @@ def _with_values(
             )
         return failure._replace(error="")
     got = ""
-    if len(values) >= len(check.sides) > 0:
+    if side < len(values) and check.sides:
         got = text_of(values[side])
     elif check.expectation == "value" and (asserted := _ASSERTED.search(str(error))):
         got = without_addresses(asserted[1])
     expected = failure.expected
     if not check.wanted and len(values) == 2:
-        expected = text_of(values[1 - side])
+        value = text_of(values[1 - side])
+        if not value.endswith(" object>"):  # that would tell less than the test's own words
+            expected = value
     expected, got = shortened_alike(expected, got)
     return failure._replace(expected=expected, got=got, error="")

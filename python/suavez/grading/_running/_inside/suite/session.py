@@ -14,7 +14,18 @@ from typing import Any
 
 import pytest
 
-from .events import Broken, Busy, Event, Failure, Finished, Listed, Request, Started, written
+from .events import (
+    Broken,
+    Busy,
+    Collected,
+    Event,
+    Failure,
+    Finished,
+    Listed,
+    Request,
+    Started,
+    written,
+)
 from .explaining import Explainer
 from .forbidden import first_use
 from .student import Student, mentioned_words
@@ -22,7 +33,8 @@ from .values import snapshots_of
 
 _LAPS = 3
 """The descriptor on which a new lap of the time limit is marked."""
-_MOST_SECONDS_BETWEEN_LOOKS = 0.2
+_FIRST_LOOK = 0.01
+"""The share of the time limit after which to see what a test is doing."""
 _UNUSED_PLUGINS = [
     "cacheprovider", "doctest", "faulthandler", "junitxml", "pastebin", "setuponly", "setupplan",
     "stepwise",
@@ -87,6 +99,7 @@ class _Session:
         self._failure: Failure | None = None
         self._skipped: str | None = None
         self._skipped_parts = 0
+        self._seconds_to_look = 0.0
         # Standard output is for events alone.
         self._events = os.dup(1)
         self._laps = os.dup(_LAPS)
@@ -104,13 +117,17 @@ class _Session:
         """A test that runs out of time is killed, so what it is doing is told beforehand."""
         if frame and (busy := self._explainer.of_running(frame)):
             self.tell(Busy(*busy))
+        self._look_after(2 * self._seconds_to_look)
+
+    def _look_after(self, seconds: float) -> None:
+        self._seconds_to_look = seconds
+        signal.setitimer(signal.ITIMER_PROF, seconds)
 
     def pytest_configure(self, config: pytest.Config) -> None:
         config.addinivalue_line("markers", "points(n)")
         config.addinivalue_line("markers", "hidden")
-        interval = min(_MOST_SECONDS_BETWEEN_LOOKS, self._request.seconds / 4)
         signal.signal(signal.SIGPROF, self._look)
-        signal.setitimer(signal.ITIMER_PROF, interval, interval)
+        self._look_after(self._request.seconds * _FIRST_LOOK)
 
     def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         self.tell(Broken(excinfo.exconly()))
@@ -141,6 +158,7 @@ class _Session:
                 self.tell(_listed(key, by_key[key]))
         self._keys = {by_key[key]: key for key in keys if key in by_key}
         items[:] = self._keys
+        self.tell(Collected(len(items)))
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
@@ -149,6 +167,7 @@ class _Session:
         self._explainer.start_test()
         self.student.start_test(item)
         os.write(self._laps, b".")
+        self._look_after(self._request.seconds * _FIRST_LOOK)
         self.tell(Started(self._keys[item]))
         try:
             result = yield

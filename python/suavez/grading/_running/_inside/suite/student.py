@@ -97,6 +97,9 @@ class Student:
 
     def install(self) -> None:
         """Saves the files among the teacher's, and makes the module importable."""
+        for file in self.root.rglob("*"):
+            if not file.is_symlink():
+                file.chmod(0o755)  # they are copies, and a test may write to its data
         for name, text in self._request.files.items():
             lines = [line for file, line in self._request.passed_over if file == name]
             file = self.root / name
