@@ -21,8 +21,14 @@ def test_a_stray_full_stop_is_not_blamed_on_a_warning(tmp_path):
     need(".c")
     body = f'{READ} if (b = 2) a = 1;\nif (a < 0)\n  a++;\n  printf("Soma %d.", a + b);'
     make_class(tmp_path, {"a.c": in_c(body), "e/1.in": "1 2", "e/1.ans": "Soma 3"})
-    (hint,) = summary(judge(tmp_path / "e", tmp_path / "a.c"))
+    hint, *mark = summary(judge(tmp_path / "e", tmp_path / "a.c"))
     assert "differs only in capitals, accents, punctuation or spacing" in hint
+    assert mark == [
+        "The first difference is on line 1 of the output:",
+        "    Expected: Soma 3",
+        "    Got:      Soma 3.",
+        "                    ^",
+    ]
 
 
 @pytest.mark.parametrize(

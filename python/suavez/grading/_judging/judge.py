@@ -6,12 +6,14 @@ from pathlib import Path
 
 from suavez.grading._errors import ExerciseFault, MachineFault, SetupError, described
 from suavez.grading._exercises.exercise import Exercise
+from suavez.grading._exercises.suites.suite import Suite
 from suavez.grading._judging.attempt import Attempt
 from suavez.grading._judging.audit import audited
 from suavez.grading._judging.fitting import fit_on_samples
 from suavez.grading._judging.judgement import Judgement
 from suavez.grading._judging.scoring import Scorer
 from suavez.grading._judging.search import FailureSearch
+from suavez.grading._judging.showing import Explained, first_failure, without_hidden_tests
 from suavez.grading._judging.suites import SuiteJudge
 from suavez.grading._memo import Memo
 from suavez.grading._messages import Writer
@@ -98,13 +100,9 @@ class Judge:
         self, exercise: Exercise, source: Source, built: Program | None
     ) -> Judgement:
         self.prepare(exercise)  # a broken exercise gives ERROR, even where CE would follow
-        if exercise.suite and not self._is_python(source):
-            return Judgement.unrun(self.writer, "ERROR", self.writer.say("suite.not_python"))
         try:
             if exercise.suite:
-                module = exercise.suite.place.module_first(source)
-                with self.build(module):  # for its syntax errors
-                    return self._suites.judge(exercise.name, exercise.suite, module)
+                return self._run_suite(exercise.name, exercise.suite, source)
             with built or self.build(source) as program:
                 judgement = self._run(exercise, program)
         except building.CompileError as error:
@@ -113,6 +111,13 @@ class Judge:
             # Before anyone gets a zero, make sure that it is not the machine's doing.
             self._check_toolchain(source.language)
         return judgement
+
+    def _run_suite(self, name: str, suite: Suite, source: Source) -> Judgement:
+        if not self._is_python(source):
+            return Judgement.unrun(self.writer, "ERROR", self.writer.say("suite.not_python"))
+        module = suite.place.module_first(source)
+        with self.build(module):  # for its syntax errors
+            return self._suites.judge(name, suite, module)
 
     def _is_python(self, source: Source) -> bool:
         return source.language is self._runner.languages[".py"]
@@ -126,14 +131,16 @@ class Judge:
         ready = self.prepare(exercise)
         attempt = Attempt(ready, program, lenient=self._settings.lenient)
         attempt.run_all()
-        if attempt.count("AC") == len(attempt.trials):
+        first = first_failure(attempt.trials)
+        if not first:
             return self._scorer.accepted(attempt)
         search = self._searches.get(ready, lambda: FailureSearch(ready, self._runner.seconds))
-        explained = search.explain(attempt)
+        shown, mistake = search.explain(attempt, first)
+        explained = Explained(shown, mistake, first.case.hint)
         judgement = self._scorer.failed(attempt, explained)
         if not self._settings.hide_tests:
             return judgement
-        public = search.without_hidden_tests(attempt, explained)
+        public = without_hidden_tests(attempt, explained)
         if public == explained:
             return judgement
         return self._scorer.hiding(judgement, attempt, public)

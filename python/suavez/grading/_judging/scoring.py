@@ -14,7 +14,7 @@ from suavez.grading._judging.feedback import Feedback, Note, case_blocks, error_
 from suavez.grading._judging.findings import as_note
 from suavez.grading._judging.hints import hints, luck_warning
 from suavez.grading._judging.judgement import BEHAVIOUR_DIGITS, Judgement
-from suavez.grading._judging.search import Explained
+from suavez.grading._judging.showing import Explained
 from suavez.grading._memo import digest
 from suavez.grading._messages import Writer
 from suavez.grading._running.building import CompileError

@@ -1,10 +1,8 @@
 """From a program's failures to the smallest that can be found, and the mistake behind it."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable
 
 from suavez.grading._errors import InheritedLimit
-from suavez.grading._exercises.comparison import squeezed
 from suavez.grading._exercises.exercise import Case, Exercise, Mistake
 from suavez.grading._exercises.shrinking.budget import Budget
 from suavez.grading._exercises.trials import Trial
@@ -12,14 +10,6 @@ from suavez.grading._judging.attempt import Attempt
 from suavez.grading._judging.mistakes import Match, MistakeMatcher
 
 _MODEL_RUNS = 2000
-
-
-class Explained(NamedTuple):
-    shown: Trial
-    """The smallest failure found."""
-    mistake: Mistake | None
-    """The one that explains it and every case."""
-    authors_hint: str
 
 
 class FailureSearch:
@@ -30,29 +20,8 @@ class FailureSearch:
         self._clock = clock
         self._matcher = MistakeMatcher(exercise)
 
-    def explain(self, attempt: Attempt) -> Explained:
-        first = _first_failure(attempt.trials)
-        assert first is not None
-        shown, mistake = self._smallest(attempt, first)
-        return Explained(shown, mistake, first.case.hint)
-
-    def without_hidden_tests(self, attempt: Attempt, explained: Explained) -> Explained | None:
-        """A failure that gives no test away, if there is one."""
-        cases = self._exercise.cases()
-        hidden = {
-            squeezed(case.input) for case in cases if not (case.is_public or case.is_generated)
-        }
-        hidden -= {squeezed(case.input) for case in cases if case.is_public}
-        if squeezed(explained.shown.case.input) not in hidden:
-            return explained._replace(
-                authors_hint=explained.shown.case.hint if explained.shown.case.is_public else ""
-            )
-        first = _first_failure(
-            [trial for trial in attempt.trials if squeezed(trial.case.input) not in hidden]
-        )
-        return Explained(first, explained.mistake, first.case.hint) if first else None
-
-    def _smallest(self, attempt: Attempt, first: Trial) -> tuple[Trial, Mistake | None]:
+    def explain(self, attempt: Attempt, first: Trial) -> tuple[Trial, Mistake | None]:
+        """The smallest failure found, and the mistake that explains it and every case."""
         match = self._matcher.match(attempt.trials)
         if match and match.mistake.is_model:
             # Shrinking with the model costs no runs. The program then confirms what it found.
@@ -97,9 +66,3 @@ class FailureSearch:
         shrinker = self._exercise.shrinker
         budget = Budget(shrinker.runs, self._clock)
         return failures[shrinker.shrink(self._exercise, list(failures), fails, budget)]
-
-
-def _first_failure(trials: Sequence[Trial]) -> Trial | None:
-    """Any other failure comes before a presentation error."""
-    failures = [trial for trial in trials if trial.verdict != "AC"]
-    return min(failures, key=lambda trial: trial.verdict == "PE", default=None)

@@ -74,7 +74,7 @@ class SuiteFeedback:
 
     def _forgiven(self) -> Iterator[Note]:
         for file, line in self._run.passed_over:
-            yield self._note(Finding("passed_over", Place(file, line)))._replace(topic="", line=0)
+            yield self._note(Finding("passed_over", Place(file, line)))
 
     def _of_import(self, failure: Failure) -> Iterator[Note]:
         yield Note(self._say("suite.on_import"), topic=self._writer.topic("suite.on_import"))

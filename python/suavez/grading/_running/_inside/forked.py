@@ -14,6 +14,8 @@ from typing import NoReturn
 
 from .jobs import Job
 
+compile("", "", "exec")  # the first call is slow, so it is made before any copy
+
 
 def become(job: Job) -> NoReturn:
     """Does what `python -s FILE` does, to its exit. `python -s -m NAME` calls that `main`."""

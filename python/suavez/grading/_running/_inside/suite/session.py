@@ -1,5 +1,6 @@
 """One pytest session on one student's module. It tells the grader of each test as it ends."""
 
+import importlib
 import json
 import math
 import os
@@ -9,10 +10,12 @@ import signal
 import sys
 from collections import Counter
 from collections.abc import Generator
+from contextlib import suppress
 from types import FrameType
 from typing import Any
 
 import pytest
+from _pytest.config import default_plugins
 
 from .events import (
     Broken,
@@ -43,6 +46,12 @@ _UNUSED_PLUGINS = [
 _SPOILING = "memory", "output"
 
 
+# pytest imports these as it starts. Here that is done once, ahead of every student.
+for _module in "pdb", "unittest", *(f"_pytest.{name}" for name in default_plugins):
+    with suppress(ImportError):
+        importlib.import_module(_module)
+
+
 def main() -> None:
     request = Request(**json.load(sys.stdin))
     session = _Session(request)
@@ -66,8 +75,6 @@ def main() -> None:
     for plugin in *request.plugins, *(f"no:{name}" for name in _UNUSED_PLUGINS):
         arguments += ["-p", plugin]
     pytest.main([*arguments, "--", *request.test_files], plugins=[session])
-    sys.stderr.flush()
-    os._exit(0)  # without waiting for a thread of the student's
 
 
 def _steady_hypothesis(seed: int) -> None:
@@ -159,6 +166,12 @@ class _Session:
         self._keys = {by_key[key]: key for key in keys if key in by_key}
         items[:] = self._keys
         self.tell(Collected(len(items)))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self, exitstatus: int) -> None:
+        """All is told, so it waits neither for pytest's tidying nor for a student's thread."""
+        if exitstatus != pytest.ExitCode.USAGE_ERROR:  # pytest has yet to print that
+            os._exit(0)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
