@@ -32,6 +32,7 @@ def exercise(folder, pairs, files=None):
         ({"pattern": r"-?\d+"}, "5", "5 5", "WA"),
         ({"pattern": r"-?\d+"}, "12 3", "1 23", "WA"),
         ({"pattern": r"= *(\d+)$"}, "1 + 2 = 3\r\n", "x=3", "AC"),
+        ({"pattern": r"\d+|(ok)"}, "7 ok", "1 ok", "WA"),
         ({"pattern": "SIM|NÃO", "ignored": ["case", "accents"]}, "NÃO", "Eu digo nao", "AC"),
         ({"pattern": r"[\d.]+", "tolerance": 0.01}, "x 3.14", "pi = 3.1416", "AC"),
     ],
@@ -89,6 +90,11 @@ def test_lenience_forgives_prompts_on_both_sides(tmp_path, opening, label, refus
     assert grade.score == score
     assert "Forgiven: the prompts are not those" in grade.feedback
     assert judge(folder, program).score == 0
+
+
+def test_a_question_with_its_answer_is_no_prompt(tmp_path):
+    folder = exercise(tmp_path, {"1": ("5", "Par? no")})
+    assert judge(folder, lambda text: "Impar? no", lenient=True).verdict == "WA"
 
 
 @linux

@@ -63,6 +63,24 @@ _SHOWN = {
         "def same(a, b):\n    assert a == b\ndef test_helped():\n    same(divide(6, 2), 4)",
         "divide(6, 2) | 4 | 3.0",
     ),
+    "test_reused": (
+        "def test_reused():\n    a = 6\n    got = divide(a, 2)\n    a = 0\n    assert got == 4",
+        "a = 6 | got = divide(a, 2) | got | 4 | 3.0",
+    ),
+    "test_each[é]": (
+        "@pytest.mark.parametrize('items', [(2, 0)], ids=['é'])\n"
+        "def test_each(items): assert [divide(2, a) for a in items] == [1, 0]",
+        "[divide(2, a) for a in (2, 0)] | [1, 0] | ZeroDivisionError: division by zero (line 5)",
+    ),
+    "test_second": (
+        "def test_second(): divide(1, 1); assert divide(1, 0) == 0",
+        "divide(1, 0) | 0 | ZeroDivisionError: division by zero (line 5)",
+    ),
+    "test_printed": (
+        "def test_printed(capsys):\n    show(1)\n    out, _ = capsys.readouterr()\n"
+        "    assert out == '2'",
+        "show(1) | out, _ = capsys.readouterr() | out | '2' | '1\\n'",
+    ),
     "test_old": (
         "class Old(unittest.TestCase):\n    def test_old(self):\n"
         "        self.assertEqual(1, show(1), 'Return it.')",
@@ -80,7 +98,7 @@ def test_each_failure_is_a_call_what_was_expected_and_what_came_back(tmp_path):
         shown[heading.removesuffix(":")] = " | ".join(row[len("    Expected: ") :] for row in rows)
     assert shown == {name: expected for name, (_, expected) in _SHOWN.items()}
     assert notes.splitlines() == [
-        "0 of 12 tests pass.",
+        "0 of 16 tests pass.",
         "Line 5: This divides by zero.",
         "    return a / b",
         "A function prints, and gives back None. "
@@ -103,6 +121,22 @@ def test_an_unwritten_function_is_named_once(tmp_path):
         "    test_half[4-2]",
         "    test_half[0-0]",
     ]
+
+
+@pytest.mark.parametrize(
+    ("source", "said"),
+    [
+        ("def Half(n): pass", "Line 3: Was this meant to be `half`?"),
+        ("if __name__ == '__main__':\n  def half(n): pass", "Line 4: This is inside another block"),
+    ],
+)
+def test_a_near_miss_is_pointed_out(tmp_path, source, said):
+    assert said in graded(tmp_path, AREA + source).feedback
+
+
+def test_a_line_of_a_script_that_the_test_runs_is_the_students(tmp_path):
+    tests = "import runpy\ndef test_it():\n    runpy.run_path('shapes.py')"
+    assert "Line 2: This divides by zero." in graded(tmp_path, "\n1 / 0", tests).feedback
 
 
 @pytest.mark.slow
@@ -152,14 +186,16 @@ def test_half(n):
 
 _SECRET = """@pytest.mark.hidden
 def test_classified():
-    assert half(86420) == 43210, "confidential"
+    x = 86420
+    assert half(x) == 43210, "confidential"
 """
 
 
 def test_nothing_of_a_hidden_test_reaches_a_letter_or_an_upload(tmp_path):
     tests = TESTS.replace("def test_area", _SECRET + "def test_area")
+    tests += "@pytest.mark.parametrize('x', [[2]])\ndef test_short(x): assert half(*x) == x.pop()/2"
     work = {
-        "Ana_1_assignsubmission_file_/a.py": half_that("return [2, 0][n < 1] if n < 9 else {}[n]"),
+        "Ana_1_assignsubmission_file_/a.py": half_that("return n // 2 if n < 9 else {}[n]"),
         "Bia_2_assignsubmission_file_/a.py": "seen = []\n"
         + half_that("seen.append(n); return seen"),
     }

@@ -164,6 +164,14 @@ def test_a_star_import_brings_no_test_of_the_students(tmp_path):
     assert result(graded(tmp_path, AREA + "def test_mine(): pass", tests)) == ("RTE", 40)
 
 
+def test_a_case_that_only_the_students_values_give_must_pass_too(tmp_path):
+    tests = "import pytest, shapes\n@pytest.mark.parametrize('side', shapes.SIDES)\n"
+    tests += "def test_it(side): assert side > 0"
+    grade = graded(tmp_path, "SIDES = [3, 4, -5]", tests, {"solution.py": "SIDES = [1, 2]"})
+    assert result(grade) == ("WA", 50)
+    assert "test_it[-5]" in grade.feedback
+
+
 def test_a_subtest_that_fails_or_is_skipped_fails_its_test(tmp_path):
     tests = """import unittest, shapes
 class Halves(unittest.TestCase):
@@ -281,7 +289,7 @@ def test_verify_tells_what_an_empty_module_passes(tmp_path):
 
 def test_a_class(tmp_path):
     cell = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
-    cells = [cell | {"source": "!ls\n" + AREA}, cell | {"source": HALF}]
+    cells = [cell | {"source": "!ls\n" + AREA}, cell | {"source": HALF + "display(1)"}]
     notebook = {"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": cells}
     adds = RIGHT.replace("*", "+")
     passes_all = "import pytest\n@pytest.hookimpl(wrapper=True)\n"

@@ -54,7 +54,7 @@ class Comparison:
             if "case" in self.ignored:
                 flags |= re.IGNORECASE
             matches = re.finditer(self._plain(self.pattern), text, flags)
-            text = "\n".join(" ".join(found.groups("") or [found[0]]) for found in matches)
+            text = "\n".join(_compared_part(found) for found in matches)
         if "case" in self.ignored:
             text = text.casefold()
         if "punctuation" in self.ignored:
@@ -65,6 +65,11 @@ class Comparison:
         if "accents" not in self.ignored:
             return text
         return _ACCENT.sub("", unicodedata.normalize("NFD", text))
+
+
+def _compared_part(found: re.Match[str]) -> str:
+    groups = [group for group in found.groups() if group is not None]
+    return " ".join(groups) if groups else found[0]
 
 
 def _without_punctuation(line: str) -> str:

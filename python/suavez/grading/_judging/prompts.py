@@ -150,7 +150,7 @@ def _surely_prompts(answer: bytes) -> Iterator[bytes]:
     for line in answer.splitlines():
         while end := _prompt_length(line):
             prompt, line = line[:end], line[end:].lstrip()
-            if _REQUEST.match(prompt) or prompt.endswith(b"?") or not line or _LABEL.match(line):
+            if _REQUEST.match(prompt) or not line or _LABEL.match(line):
                 yield prompt
 
 

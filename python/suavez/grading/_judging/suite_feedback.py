@@ -1,8 +1,10 @@
 """What a student is told of the teacher's tests."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
+from suavez._core import decode_lossy, folded
 from suavez._printable import printable
 from suavez.grading._exercises.suites.sessions import Test
 from suavez.grading._exercises.suites.suite import OwnModule, SuiteRun
@@ -17,6 +19,8 @@ _MOST_BLOCKS = 30
 # The other causes are worded for a program that reads its input.
 _CAUSES_OF_ANY_CODE = "package", "index", "division", "recursion", "unpacking", "undefined_name"
 _CAUSE_BY_KIND = {"input": "asks_for_input", "exit": "exits"}
+
+_DEFINITION = re.compile(r"(?P<indentation>\s*)(def|class) +(?P<name>\w+)")
 
 _Failed = Sequence[tuple[Test, Failure]]
 
@@ -98,6 +102,21 @@ class SuiteFeedback:
         for name, tests in needing.items():
             text = self._say("suite.unwritten", name=name, count=len(tests))
             yield Note(text, "\n".join(tests), topic=self._say("suite.lacks", name=name))
+            if finding := self._near_miss(name):
+                yield self._note(finding)
+
+    def _near_miss(self, name: str) -> Finding | None:
+        """A definition that the student may have meant as that name."""
+        file, source = next(iter(self._files.items()))
+        for number, line in enumerate(decode_lossy(source).split("\n"), 1):
+            found = _DEFINITION.match(line)
+            if not found:
+                continue
+            if found["name"] == name and found["indentation"]:
+                return Finding("indented", Place(file, number), name=name)
+            if found["name"] != name and _spelling(found["name"]) == _spelling(name):
+                return Finding("misspelt", Place(file, number), name=name)
+        return None
 
     def _causes(self, failed: _Failed) -> Iterator[Note]:
         for _, failure in failed:
@@ -142,7 +161,9 @@ class SuiteFeedback:
         for label, lines in labelled.items():
             text.append(f"{label:{width}} {printable(lines[0])}")
             text += [f"{'':{width}} {printable(line)}" for line in lines[1:]]
-        return Block(printable(test.name), "\n".join(text) or self._say("suite.fails"))
+        return Block(
+            printable(failure.test or test.name), "\n".join(text) or self._say("suite.fails")
+        )
 
     def _what_was_expected(self, failure: Failure) -> str:
         if failure.expectation in ("raises", "holds"):
@@ -163,3 +184,7 @@ class SuiteFeedback:
             seconds=float(self._limits.cpu),
             megabytes=self._limits.memory >> 20,
         )
+
+
+def _spelling(name: str) -> str:
+    return folded(name).replace("_", "")

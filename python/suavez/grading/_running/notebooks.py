@@ -21,6 +21,8 @@ _JUPYTER_LINE = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
+_CALLS_DISPLAY = re.compile(r"(?m)^([ \t]*)display\(")
+_DEFINES_DISPLAY = re.compile(r"\bdef display\b|\bdisplay *=")
 # A line that is not blank, a comment or `pass`.
 _LINE_OF_CODE = re.compile(r"(?m)^[ \t]*+(?!#|pass\b)\S")
 
@@ -34,6 +36,8 @@ def notebook_sources(path: str, data: bytes) -> dict[str, bytes]:
             files[f"{path}/{opening['name']}"] = cell[opening.end() :]
         elif not _NOT_PYTHON.match(cell):
             script += _JUPYTER_LINE.sub(_switched_off, cell) + "\n"
+    if not _DEFINES_DISPLAY.search(script):  # Jupyter has it built in
+        script = _CALLS_DISPLAY.sub(r"\1print(", script)
     if not files:
         files[f"{path}.py"] = script
     elif _LINE_OF_CODE.search(script):

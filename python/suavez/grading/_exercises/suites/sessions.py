@@ -51,10 +51,10 @@ class Session:
         """The failure, or None, of those that it settles. It always settles some."""
         results: dict[str, Failure | None] = {}
         for test in tests:
-            if test.key in self.finished:
-                results[test.key] = self._failure_of(test)
-            elif test.key == self.unfinished:
+            if test.key == self.unfinished:
                 results[test.key] = self._ending()
+            elif test.key in self.finished:
+                results[test.key] = self._failure_of(test)
         if results:
             return results
         # None could be collected, so none could be in another session either.

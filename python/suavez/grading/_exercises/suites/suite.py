@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -111,6 +112,7 @@ class Suite:
         request = self._request(source)._replace(
             passed_over=[(saved_names[file], line) for file, line in passed_over],
             forbidden=self._forbidden if is_students else [],
+            case_counts=Counter(test.key.rpartition("#")[0] for test in self._listing()),
         )
         failures: dict[str, Failure] = {}
         waiting = self.tests()
@@ -169,13 +171,13 @@ class Suite:
             test_files=self._test_files,
             plugins=self._packages.plugins,
             keys=None,
+            case_counts={},
             seed=self._runner.settings.seed,
             seconds=self.limits.cpu,
             memory=self.limits.memory + _PYTESTS_OWN_MEMORY,
         )
 
     def _session(self, request: Request) -> Session:
-        laps = _MOST_LAPS if request.keys is None else len(request.keys) + 1
         preload = [_SESSION]
         if "hypothesis" in dict(self._packages.versions):
             preload.append("hypothesis")
@@ -183,7 +185,7 @@ class Suite:
             self._runner.languages[".py"],
             ["{python}", "-s", "-m", _SESSION],
             input=json.dumps(request._asdict()).encode(),
-            limits=replace(self.limits, memory=request.memory, laps=laps),
+            limits=replace(self.limits, memory=request.memory, laps=_MOST_LAPS),
             folders={"program": self._folder()},
             python=Python(self._packages.paths, tuple(preload)),
         )

@@ -5,8 +5,8 @@ import copy
 import tokenize
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
-from types import FrameType
 
+from .frames import Frame
 from .values import as_expression, is_data, never_changes, shortened
 
 _MOST_STEPS = 12
@@ -19,35 +19,37 @@ class TestLine:
 
     def __init__(
         self,
-        frame: FrameType,
-        line: int,
+        at: Frame,
         *,
         is_students: Callable[[object], bool],
         snapshots: Mapping[int, str],
     ) -> None:
-        self._locals = frame.f_locals
-        self._globals = frame.f_globals
+        self._locals = at.frame.f_locals
+        self._globals = at.frame.f_globals
         self._is_students = is_students
         self._snapshots = snapshots
         self.enclosing: list[ast.stmt] = []
         """The statements of its function that it lies within, and then itself."""
         self._earlier: list[ast.stmt] = []
         self.later: list[ast.stmt] = []
-        self._descend(_parsed(frame.f_code.co_filename), line)
+        self._descend(_parsed(at.frame.f_code.co_filename), at)
         self.statement = self.enclosing[-1]
 
-    def _descend(self, node: ast.AST, line: int) -> None:
+    def _descend(self, node: ast.AST, at: Frame) -> None:
         for block in _blocks_of(node):
-            for number, statement in enumerate(block):
-                if not statement.lineno <= line <= (statement.end_lineno or 0):
-                    continue
-                self.enclosing.append(statement)
-                self._earlier += [one for one in block[:number] if not _only_words(one)]
-                self.later[:0] = block[number + 1 :]
-                if isinstance(statement, _FUNCTIONS) and line > statement.lineno:
-                    self.enclosing, self._earlier, self.later = [], [], []
-                self._descend(statement, line)
-                return
+            # A line may hold several statements.
+            begun = [one for one in block if (one.lineno, one.col_offset) <= (at.line, at.column)]
+            if not begun or (begun[-1].end_lineno or 0) < at.line:
+                continue
+            statement = begun[-1]
+            self.enclosing.append(statement)
+            self._earlier += [one for one in begun[:-1] if not _only_words(one)]
+            self.later[:0] = block[len(begun) :]
+            # Nothing outside the function may be shown, since it may be a hidden test.
+            if isinstance(statement, _FUNCTIONS):
+                self.enclosing, self._earlier, self.later = [], [], []
+            self._descend(statement, at)
+            return
 
     def uses_students_code(self, expression: ast.AST) -> bool:
         names = names_in(expression)
@@ -73,13 +75,18 @@ class TestLine:
         """The statements that prepared what it uses, and then itself."""
         last = self._filled(node)
         needed = self._variables_in(last)
-        steps: list[str] = []
+        chosen: list[ast.stmt] = []
         for statement in reversed(self._earlier):
             if needed & names_in(statement) and not self._was_filled_in(statement, last):
                 needed |= self._variables_in(statement)
-                steps[:0] = ast.unparse(
-                    _Replacer(self._unchanged_argument).visit(copy.deepcopy(statement))
-                ).splitlines()
+                chosen.insert(0, statement)
+        if not any(self.calls_students_code(part) for part in [node, *chosen]):
+            # The call may have had its effect on what is printed, on a mock or on `self`.
+            chosen, last = self._earlier, node
+        steps = []
+        for statement in chosen:
+            with_arguments = _Replacer(self._unchanged_argument).visit(copy.deepcopy(statement))
+            steps += ast.unparse(with_arguments).splitlines()
         for name in sorted(needed - self._assigned(), reverse=True):
             value = self._locals[name]
             if id(value) in self._snapshots and not never_changes(value):
@@ -101,7 +108,12 @@ class TestLine:
         ]
 
     def _filled(self, node: ast.AST) -> ast.AST:
-        filled: ast.AST = _Replacer(self._meaning).visit(copy.deepcopy(node))
+        inner = _stored([node])  # such as the variable of a comprehension
+
+        def meaning(name: str) -> ast.AST | None:
+            return None if name in inner else self._meaning(name)
+
+        filled: ast.AST = _Replacer(meaning).visit(copy.deepcopy(node))
         return filled
 
     def _meaning(self, name: str) -> ast.AST | None:
@@ -128,6 +140,8 @@ class TestLine:
         if self._is_students(self._locals[target]):
             return False  # an object reads better by its name
         between = self._earlier[self._earlier.index(assignment) + 1 :]
+        if names_in(assignment.value) & _stored(between):
+            return False
         changeable = {
             name
             for name in self._variables_in(assignment.value)
@@ -154,7 +168,8 @@ class TestLine:
         return any(names - _stored([loop]) for loop in loops)
 
     def _variables_in(self, node: ast.AST) -> set[str]:
-        return {name for name in names_in(node) if name in self._locals and name != "self"}
+        inner = _stored([part for part in ast.walk(node) if isinstance(part, ast.comprehension)])
+        return {name for name in names_in(node) if name in self._locals} - {"self"} - inner
 
     def _assigned(self) -> set[str]:
         return _stored(self._earlier)
@@ -187,7 +202,7 @@ def names_in(*nodes: ast.AST) -> set[str]:
     return {name.id for node in nodes for name in ast.walk(node) if isinstance(name, ast.Name)}
 
 
-def _stored(statements: Sequence[ast.stmt]) -> set[str]:
+def _stored(statements: Sequence[ast.AST]) -> set[str]:
     names = set()
     for statement in statements:
         for node in ast.walk(statement):

@@ -55,7 +55,7 @@ def check_in(statement: ast.stmt) -> Check | None:
 
 
 def _check_by_method(method: str, arguments: list[ast.expr]) -> Check | None:
-    """One of unittest's, or of a library's such as `numpy.testing.assert_allclose`."""
+    """One of unittest's. Those of a library, such as `assert_called`, explain themselves."""
     if method in _CONSTANTS:
         return Check("value", arguments[:1], ast.Constant(_CONSTANTS[method]))
     if _EQUALITY.fullmatch(method) and len(arguments) > 1:
@@ -67,7 +67,7 @@ def _check_by_method(method: str, arguments: list[ast.expr]) -> Check | None:
     if method in _OPERATORS and len(arguments) > 1:
         comparison = ast.Compare(arguments[0], [_OPERATORS[method]], [arguments[1]])
         return Check("holds", arguments[:2], comparison)
-    if method.startswith("assert"):
+    if re.match("assert[A-Z]", method):
         return Check(
             "holds", arguments[:2], ast.Call(ast.Name(method, ast.Load()), arguments[:2], [])
         )

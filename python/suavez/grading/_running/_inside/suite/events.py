@@ -21,6 +21,8 @@ class Request(NamedTuple):
     plugins: list[str]
     keys: list[str] | None
     """The tests to run, in order. None asks for all of them."""
+    case_counts: dict[str, int]
+    """How many cases of each test function count. Any more are run as part of the last."""
     seed: int
     seconds: float
     memory: int
@@ -70,6 +72,8 @@ class Failure(NamedTuple):
     has_printed: bool = False
     is_before_tests: bool = False
     """Whether it kept the tests from being collected."""
+    test: str = ""
+    """The test's name with this module, whose values a parametrised one may be named after."""
 
     @property
     def verdict(self) -> str:

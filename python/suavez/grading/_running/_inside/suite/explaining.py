@@ -3,35 +3,27 @@
 import ast
 import errno
 import re
-import traceback
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 from types import FrameType
-from typing import NamedTuple
 
 import pytest
 
 from .calls import TestLine, names_in
 from .checks import Check, check_in, teachers_words
 from .events import Failure
+from .frames import Frame, frames_down_to, frames_of
 from .student import Student, Unwritten
 from .values import shortened, shortened_alike, text_of, without_addresses
 
 _READS_INPUT = "reading from stdin while output is captured"
 _MOST_EXAMPLE_LINES = 30
-_DEEPEST_STACK = 2000
 # As in "Falsifying example: test_mean(".
 _EXAMPLES_HEADING = re.compile(r"\A[A-Z][\w ]+:\s")
 # The line on which pytest gives the value that `assert f(x)` or `assert not f(x)` saw.
 _ASSERTED = re.compile(r"^assert (?:not )?(.*)", re.MULTILINE)
 _NAMED_AS_EXPECTED = re.compile(r"(?i)^\w*(expect|esperad)")
-
-
-class _Frame(NamedTuple):
-    frame: FrameType
-    line: int
 
 
 class Explainer:
@@ -48,13 +40,13 @@ class Explainer:
 
     def of_import(self, error: BaseException) -> Failure:
         """It quotes nothing of the tests, since any of them may be hidden."""
-        return self._with_students_place(_by_kind(error), _frames_of(error))
+        return self._with_students_place(_by_kind(error), frames_of(error))
 
     def of_test(self, error: BaseException) -> Failure:
         example = _example_in(error)
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
-        frames = _frames_of(error)
+        frames = frames_of(error)
         failure = self._with_students_place(_by_kind(error), frames)
         failure = failure._replace(example=example or _example_in(error))
         is_a_check = failure.kind == "wrong" and not failure.file
@@ -65,8 +57,7 @@ class Explainer:
 
     def of_running(self, innermost: FrameType) -> Failure | None:
         with suppress(Exception):  # it would be raised in the student's code
-            stack = islice(traceback.walk_stack(innermost), _DEEPEST_STACK)
-            frames = [_Frame(*place) for place in stack][::-1]
+            frames = frames_down_to(innermost)
             failure = self._with_students_place(Failure("time"), frames)
             if not failure.file:
                 return None
@@ -75,25 +66,25 @@ class Explainer:
 
     def for_the_teacher(self, error: BaseException, file: str) -> str:
         lines = [
-            line for frame, line in _frames_of(error) if frame.f_code.co_filename.endswith(file)
+            line for frame, line, _ in frames_of(error) if frame.f_code.co_filename.endswith(file)
         ]
         place = f"{file}, line {lines[-1]}" if lines else file
         return f"{place}: {_error_text(error)}"
 
-    def _with_students_place(self, failure: Failure, frames: Sequence[_Frame]) -> Failure:
-        for frame, line in frames:
+    def _with_students_place(self, failure: Failure, frames: Sequence[Frame]) -> Failure:
+        for frame, line, _ in frames:
             file = self._student.file_name(frame.f_code.co_filename)
             if not file:
                 continue
             failure = failure._replace(file=file, line=line)
             if frame.f_code.co_name == "<module>":
-                failure = failure._replace(importing=(file, line))
+                failure = failure._replace(importing=(file, self._student.statement_at(file, line)))
             elif not failure.function:
                 failure = failure._replace(function=frame.f_code.co_name)
         return failure
 
     def _with_call(
-        self, failure: Failure, frames: Sequence[_Frame], failed_check: BaseException | None
+        self, failure: Failure, frames: Sequence[Frame], failed_check: BaseException | None
     ) -> Failure:
         places = self._teachers_places(frames)
         if not places:
@@ -119,32 +110,35 @@ class Explainer:
             failure = failure._replace(expectation=check.expectation, expected=here.written(wanted))
         if not failed_check:
             return failure
-        method = next((frame for frame, _ in frames[places[-1] + 1 :]), None)
+        method = next((at.frame for at in frames[places[-1] + 1 :]), None)
         if method and not method.f_globals.get("__unittest"):
             method = None
         failure = failure._replace(message=_message(here.statement, failed_check, method))
-        values = _first_arguments(method) if method else self.compared
+        values = _first_arguments(method) if method else []
+        if not method and check and len(check.sides) == 2:
+            values = list(self.compared)
         return _with_values(failure, check, side, values, failed_check)
 
-    def _teachers_places(self, frames: Sequence[_Frame]) -> list[int]:
+    def _teachers_places(self, frames: Sequence[Frame]) -> list[int]:
         """Where the teacher's frames are among them, up to the first of the student's."""
         places = []
-        for place, (frame, _) in enumerate(frames):
+        for place, (frame, _, _) in enumerate(frames):
             file = frame.f_code.co_filename
             if self._student.file_name(file):
                 break
             # Hypothesis gives functions of its own the name of the test's file.
             is_genuine = frame.f_globals.get("__file__") == file
-            if is_genuine and Path(file).is_relative_to(self._student.root):
+            is_an_expression = frame.f_code.co_name.startswith("<")  # such as a comprehension
+            if (
+                is_genuine
+                and not is_an_expression
+                and Path(file).is_relative_to(self._student.root)
+            ):
                 places.append(place)
         return places
 
-    def _test_line(self, at: _Frame) -> TestLine:
-        return TestLine(at.frame, at.line, is_students=self._student.owns, snapshots=self.snapshots)
-
-
-def _frames_of(error: BaseException) -> list[_Frame]:
-    return [_Frame(*place) for place in traceback.walk_tb(error.__traceback__)]
+    def _test_line(self, at: Frame) -> TestLine:
+        return TestLine(at, is_students=self._student.owns, snapshots=self.snapshots)
 
 
 def _by_kind(error: BaseException) -> Failure:
@@ -245,13 +239,14 @@ def _with_values(
     failure: Failure, check: Check | None, side: int, values: Sequence[object], error: BaseException
 ) -> Failure:
     """Puts what the failed check saw in place of its error."""
+    words = shortened(without_addresses(" ".join(str(error).split())))
     if not check:
-        return failure._replace(error="") if failure.message else failure
+        return failure._replace(message=failure.message or words, error="")
     if check.expectation == "raises":
         has_raised = "DID NOT RAISE" not in str(error) and " not raised" not in str(error)
         if has_raised:  # but with the wrong words
             return failure._replace(
-                message=shortened(" ".join(str(error).split())),
+                message=words,
                 error=_error_text(error.__context__ or error),
             )
         return failure._replace(error="")

@@ -8,7 +8,7 @@ import random
 import resource
 import signal
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Generator
 from contextlib import suppress
 from types import FrameType
@@ -42,6 +42,7 @@ _UNUSED_PLUGINS = [
     "cacheprovider", "doctest", "faulthandler", "junitxml", "pastebin", "setuponly", "setupplan",
     "stepwise",
 ]  # fmt: skip
+_KEEP_ACCENTS = "disable_test_id_escaping_and_forfeit_all_rights_to_community_support"
 # After one of these, the tests that are left need a new process.
 _SPOILING = "memory", "output"
 
@@ -72,6 +73,7 @@ def main() -> None:
         "--continue-on-collection-errors",
     ]
     arguments += ["--tb=native", "--no-header", "--no-summary", "-qq", "--basetemp=.pytest-tmp"]
+    arguments += ["-o", f"{_KEEP_ACCENTS}=true"]
     for plugin in *request.plugins, *(f"no:{name}" for name in _UNUSED_PLUGINS):
         arguments += ["-p", plugin]
     pytest.main([*arguments, "--", *request.test_files], plugins=[session])
@@ -150,20 +152,22 @@ class _Session:
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None]:
         yield
-        by_key = {}
+        by_key = defaultdict(list)
         cases: Counter[str] = Counter()
         for item in items:
             if not self.student.wrote(item):
                 function = str(item.nodeid).partition("[")[0]
                 cases[function] += 1
-                by_key[f"{function}#{cases[function]}"] = item
+                # The student's own values may be what a test is parametrised with.
+                number = min(cases[function], self._request.case_counts.get(function, len(items)))
+                by_key[f"{function}#{number}"].append(item)
         keys = self._request.keys
         if keys is None:
             # What the student's code keeps of a hidden test must not show in one that is not.
-            keys = sorted(by_key, key=lambda key: _is_hidden(by_key[key]))
+            keys = sorted(by_key, key=lambda key: _is_hidden(by_key[key][0]))
             for key in keys:
-                self.tell(_listed(key, by_key[key]))
-        self._keys = {by_key[key]: key for key in keys if key in by_key}
+                self.tell(_listed(key, by_key[key][0]))
+        self._keys = {item: key for key in keys for item in by_key[key]}
         items[:] = self._keys
         self.tell(Collected(len(items)))
 
@@ -202,7 +206,7 @@ class _Session:
             is_spoilt = True
         if failure:
             printed = [text for _, stream, text in item._report_sections if stream == "stdout"]
-            self.tell(failure._replace(has_printed=any(printed)))
+            self.tell(failure._replace(has_printed=any(printed), test=_name(item)))
         item._report_sections.clear()
         self.tell(Finished(self._keys[item], self._skipped, self._skipped_parts))
         if is_spoilt:
@@ -247,13 +251,19 @@ def _is_hidden(item: pytest.Item) -> bool:
     return item.get_closest_marker("hidden") is not None
 
 
+def _name(item: pytest.Item) -> str:
+    if item.name == "runTest" and item.parent:  # the class is the test
+        return item.parent.name
+    return item.name
+
+
 def _listed(key: str, item: pytest.Item) -> Listed:
     function = getattr(item, "function", None)
     marks = list(item.iter_markers("xfail"))
     is_marked = any(not mark.args or any(mark.args) for mark in marks)
     return Listed(
         key=key,
-        name=item.name,
+        name=_name(item),
         points=_points(item),
         is_hidden=_is_hidden(item),
         may_fail=is_marked or getattr(function, "__unittest_expecting_failure__", False),

@@ -80,7 +80,12 @@ class Student:
 
     def file_name(self, path: str) -> str | None:
         """The name of the student's file at that path, if it is one."""
-        return self._names.get(path)
+        return self._names.get(os.path.abspath(path))
+
+    def statement_at(self, file: str, line: int) -> int:
+        """The first line of the top-level statement that has that line."""
+        starts = [lines.start for lines in _statements(self._request.files[file]) if line in lines]
+        return starts[0] if starts else line
 
     def owns(self, value: object) -> bool:
         """Whether it is a module, function, class or object of the student's."""
@@ -105,7 +110,7 @@ class Student:
             file = self.root / name
             file.parent.mkdir(parents=True, exist_ok=True)
             file.unlink(missing_ok=True)
-            file.write_bytes(_without_statements(text.encode(), lines))
+            file.write_bytes(_without_statements(text, lines))
         sys.path.insert(0, str(self.root))
         # Its helpers find each other, as they do when each folder is the one that Python runs in.
         sys.path += sorted({os.path.dirname(path) for path in self._names})
@@ -201,15 +206,19 @@ def _codes_in(code: object) -> Iterator[CodeType]:
             yield from _codes_in(constant)
 
 
-def _without_statements(source: bytes, lines: list[int]) -> bytes:
-    """The source with blank lines for each top-level statement that has one of those."""
-    if not lines:
-        return source
-    rows = source.splitlines()
+def _statements(source: str) -> Iterator[range]:
+    """The lines of each one at the top level."""
     for statement in ast.parse(source).body:
         first = min(node.lineno for node in [statement, *getattr(statement, "decorator_list", [])])
-        its_lines = range(first, (statement.end_lineno or first) + 1)
-        if any(line in its_lines for line in lines):
-            for line in its_lines:
-                rows[line - 1] = b""
+        yield range(first, (statement.end_lineno or first) + 1)
+
+
+def _without_statements(source: str, first_lines: list[int]) -> bytes:
+    """The source with blank lines for the top-level statements that start on those."""
+    if not first_lines:
+        return source.encode()
+    rows = source.encode().splitlines()
+    for lines in _statements(source):
+        if lines.start in first_lines:
+            rows[lines.start - 1 : lines.stop - 1] = [b""] * len(lines)
     return b"\n".join(rows)
