@@ -76,7 +76,7 @@ print(len(os.listdir('/proc/self/fd')))"""
 
 
 _HABITS = {
-    "names": "print(__name__, sorted(globals()))",
+    "names": "print(__name__, __file__[-8:], __spec__, __builtins__, __doc__)",
     "an exit with words": "exit('bad')",
     "a large status": "raise SystemExit(258)",
     "an open file": "out = open(1, 'w')\nout.write('late')",

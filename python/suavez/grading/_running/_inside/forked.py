@@ -59,7 +59,7 @@ def _new_main(file: str) -> ModuleType:
     main = ModuleType("__main__")
     main.__file__ = file
     main.__loader__ = SourceFileLoader("__main__", file)
-    vars(main).update(__builtins__=builtins, __cached__=None, __annotations__={})
+    vars(main)["__builtins__"] = builtins
     sys.modules["__main__"] = main
     return main
 
@@ -84,9 +84,11 @@ def _flush() -> None:
 
 def _discount_own_frames() -> None:
     """The program may recurse as deeply as it could by itself."""
-    depth = 0
+    depth = 1  # that of `_run`, which is yet to be called
+    if sys.version_info < (3, 12):
+        depth += 1  # there `exec` counts too
     frame = sys._getframe()
     while frame.f_back:
         depth += 1
         frame = frame.f_back
-    sys.setrecursionlimit(sys.getrecursionlimit() + depth + 2)  # `_run` and `exec` follow
+    sys.setrecursionlimit(sys.getrecursionlimit() + depth)

@@ -118,7 +118,7 @@ def _fork(job: Job, streams: list[int], channel: socket.socket) -> int:
     if child := os.fork():
         return child
     channel.close()
-    os.setsid()
+    os.setpgid(0, 0)
     for number, stream in enumerate(streams):
         os.dup2(stream, number)
     os.closerange(4 if job.laps > 1 else 3, max(streams) + 1)
@@ -145,7 +145,7 @@ def _spawn(job: Job, streams: list[int]) -> int:
             job.command,
             job.env,
             file_actions=[(os.POSIX_SPAWN_DUP2, streams[number], number) for number in range(3)],
-            setsid=True,
+            setpgroup=0,
             setsigmask=[],
             setsigdef=[signal.SIGPIPE, signal.SIGXFSZ],  # Python ignores these
         )
