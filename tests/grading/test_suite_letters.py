@@ -114,6 +114,11 @@ def test_long_values_are_shown_where_they_differ(tmp_path):
     assert len(feedback) < 400
 
 
+def test_texts_that_only_look_alike_are_spelt_out(tmp_path):
+    tests = "import shapes\ndef test_it():\n    assert shapes.NAME == '\xe1'"
+    assert "Got:      'a\\u0301'" in graded(tmp_path, "NAME = 'a\u0301'", tests).feedback
+
+
 def test_an_unwritten_function_is_named_once(tmp_path):
     assert graded(tmp_path, AREA, lang="pt").feedback.splitlines() == [
         "2 de 4 testes passam.",
@@ -182,6 +187,18 @@ def test_half(n):
     assert "half(2 * 100)" in isolated
     request.getfixturevalue("no_sandbox")
     assert graded(tmp_path, source, tests, seed=3).feedback == isolated
+
+
+@pytest.mark.slow
+def test_no_student_pays_for_the_alphabet_of_hypothesis(tmp_path):
+    tests = """from hypothesis import given, strategies as st
+from hypothesis.internal import charmap
+import shapes
+is_ready = charmap._charmap is not None
+@given(st.text())
+def test_it(text):
+    assert is_ready and shapes.area(text, 1) == text"""
+    assert result(graded(tmp_path, AREA, tests)) == AC
 
 
 _SECRET = """@pytest.mark.hidden

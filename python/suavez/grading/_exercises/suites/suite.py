@@ -1,6 +1,7 @@
 """A teacher's tests, ready to be run on any module."""
 
 import json
+import re
 import shutil
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -25,6 +26,7 @@ from suavez.grading._running.sources import Source
 
 _SESSION = "_inside.suite.session"
 _PYTESTS_OWN_MEMORY = 64 << 20
+_DRAWS_TEXT = re.compile(rb"\b(text|characters|from_regex|from_type|emails)\(")
 _MOST_LAPS = 100_000
 _CONFIGURATIONS = {"pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"}
 
@@ -92,6 +94,9 @@ class Suite:
         self._name = name
         self._test_files = test_files
         self._packages = packages
+        self._python = Python(
+            packages.paths, _to_preload(packages, [files[name] for name in place.teachers_files])
+        )
         self._forbidden = forbidden
         self._folder = once(lambda: self._copy(files))
         self._listing = once(self._list)
@@ -178,16 +183,13 @@ class Suite:
         )
 
     def _session(self, request: Request) -> Session:
-        preload = [_SESSION]
-        if "hypothesis" in dict(self._packages.versions):
-            preload.append("hypothesis")
         outcome = self._runner.run_isolated(
             self._runner.languages[".py"],
             ["{python}", "-s", "-m", _SESSION],
             input=json.dumps(request._asdict()).encode(),
             limits=replace(self.limits, memory=request.memory, laps=_MOST_LAPS),
             folders={"program": self._folder()},
-            python=Python(self._packages.paths, tuple(preload)),
+            python=self._python,
         )
         return session_of(outcome)
 
@@ -199,6 +201,15 @@ class Suite:
         if not _CONFIGURATIONS & set(files):
             (folder / "pytest.ini").touch()  # or pytest would look for one in the folders above
         return folder
+
+
+def _to_preload(packages: Packages, code: Sequence[Path]) -> tuple[str, ...]:
+    modules = [_SESSION]
+    if "hypothesis" in dict(packages.versions):
+        modules.append("_inside.suite.properties")
+        if any(_DRAWS_TEXT.search(file.read_bytes()) for file in code):
+            modules.append("_inside.suite.alphabets")
+    return tuple(modules)
 
 
 def _points(tests: Sequence[Test]) -> Fraction:

@@ -92,31 +92,29 @@ class Explainer:
         here = self._test_line(frames[places[-1]])
         check = _check_at(here)
         side = _students_side(here, check)
-        subject = _subject(here, check, side)
-        caller = here
-        # A helper may check what the test that calls it has worked out.
+        caller, call = here, _subject(here, check, side)
+        # A helper may only check what the test that calls it has worked out.
         for place in reversed(places[:-1]):
+            if caller.calls_students_code(call):
+                break
             outer = self._test_line(frames[place])
-            if not caller.calls_students_code(subject) and outer.uses_students_code(
-                outer.statement
-            ):
-                caller = outer
-                subject = _students_argument(outer)
+            if outer.uses_students_code(outer.statement):
+                caller, call = outer, _students_argument(outer)
         failure = failure._replace(
-            steps=caller.steps_to(subject), afterwards=caller.changeable_in(subject)
+            steps=caller.steps_to(call), afterwards=caller.changeable_in(call)
         )
         if check:
             wanted = check.wanted or check.sides[1 - side]
             failure = failure._replace(expectation=check.expectation, expected=here.written(wanted))
         if not failed_check:
             return failure
-        method = next((at.frame for at in frames[places[-1] + 1 :]), None)
-        if method and not method.f_globals.get("__unittest"):
-            method = None
+        method = _unittest_method(frames[places[-1] + 1 :])
         failure = failure._replace(message=_message(here.statement, failed_check, method))
-        values = _first_arguments(method) if method else []
-        if not method and check and len(check.sides) == 2:
-            values = list(self.compared)
+        values: Sequence[object] = ()
+        if method:
+            values = _first_arguments(method)
+        elif check and len(check.sides) == 2:
+            values = self.compared
         return _with_values(failure, check, side, values, failed_check)
 
     def _teachers_places(self, frames: Sequence[Frame]) -> list[int]:
@@ -126,19 +124,25 @@ class Explainer:
             file = frame.f_code.co_filename
             if self._student.file_name(file):
                 break
-            # Hypothesis gives functions of its own the name of the test's file.
-            is_genuine = frame.f_globals.get("__file__") == file
-            is_an_expression = frame.f_code.co_name.startswith("<")  # such as a comprehension
-            if (
-                is_genuine
-                and not is_an_expression
-                and Path(file).is_relative_to(self._student.root)
-            ):
+            if Path(file).is_relative_to(self._student.root) and _is_a_function_as_written(frame):
                 places.append(place)
         return places
 
     def _test_line(self, at: Frame) -> TestLine:
         return TestLine(at, is_students=self._student.owns, snapshots=self.snapshots)
+
+
+def _is_a_function_as_written(frame: FrameType) -> bool:
+    """A comprehension is none. Nor is a wrapper that Hypothesis gives the test's file name."""
+    code = frame.f_code
+    return not code.co_name.startswith("<") and frame.f_globals.get("__file__") == code.co_filename
+
+
+def _unittest_method(frames: Sequence[Frame]) -> FrameType | None:
+    """The first of those frames, if it is that of a method such as `assertEqual`."""
+    if frames and frames[0].frame.f_globals.get("__unittest"):
+        return frames[0].frame
+    return None
 
 
 def _by_kind(error: BaseException) -> Failure:
@@ -160,7 +164,7 @@ def _error_text(error: BaseException) -> str:
     words = ""
     with suppress(Exception):  # it may be the student's `__str__`
         words = without_addresses(str(error)).strip().partition("\n")[0]
-    words = words.replace(f"{Path.cwd()}/", "")
+        words = words.replace(f"{Path.cwd()}/", "")
     return shortened(f"{type(error).__name__}: {words}".removesuffix(": "))
 
 

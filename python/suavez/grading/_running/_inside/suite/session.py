@@ -62,7 +62,9 @@ def main() -> None:
     session.student.install()
     random.seed(request.seed)
     if "hypothesis" in sys.modules:
-        _steady_hypothesis(request.seed)
+        from .properties import make_steady
+
+        make_steady(request.seed)
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     sys.dont_write_bytecode = True
     arguments = [
@@ -77,23 +79,6 @@ def main() -> None:
     for plugin in *request.plugins, *(f"no:{name}" for name in _UNUSED_PLUGINS):
         arguments += ["-p", plugin]
     pytest.main([*arguments, "--", *request.test_files], plugins=[session])
-
-
-def _steady_hypothesis(seed: int) -> None:
-    """Its examples depend only on the seed, and its verdict never on how busy the machine is."""
-    import hypothesis
-
-    hypothesis.core.global_force_seed = seed  # type: ignore[assignment]
-    hypothesis.settings.register_profile(
-        "suavez",
-        database=None,
-        deadline=None,
-        phases=[phase for phase in hypothesis.Phase if phase is not hypothesis.Phase.explain],
-        print_blob=False,
-        report_multiple_bugs=False,
-        suppress_health_check=list(hypothesis.HealthCheck),
-    )
-    hypothesis.settings.load_profile("suavez")
 
 
 class _Session:

@@ -80,7 +80,7 @@ class Student:
 
     def file_name(self, path: str) -> str | None:
         """The name of the student's file at that path, if it is one."""
-        return self._names.get(os.path.abspath(path))
+        return self._names.get(os.path.normpath(self.root / path))
 
     def statement_at(self, file: str, line: int) -> int:
         """The first line of the top-level statement that has that line."""

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
+from unicodedata import normalize
 
 _ATOMS = (type(None), bool, int, float, complex, str, bytes, range, Decimal, Fraction)
 _TIMES = (datetime.date, datetime.datetime, datetime.time, datetime.timedelta)
@@ -64,6 +65,10 @@ def shortened(text: str, start: int = 0) -> str:
 
 def shortened_alike(expected: str, got: str) -> tuple[str, str]:
     """Long ones are cut to where they first differ."""
+    if expected != got and normalize("NFC", expected) == normalize("NFC", got):  # they look alike
+        expected, got = (
+            text.encode("ascii", "backslashreplace").decode() for text in (expected, got)
+        )
     pairs = enumerate(zip(expected, got, strict=False))
     same = next((i for i, (one, other) in pairs if one != other), min(len(expected), len(got)))
     start = 0
