@@ -74,13 +74,10 @@ class Scorer:
         if public:
             letter = self._feedback(attempt, public)
             return replace(judgement, letter=letter, texts=self._texts(public.shown))
+        verdict = self._writer.say(f"outcome.{judgement.verdict}")
         failures = sum(trial.verdict != "AC" for trial in attempt.trials)
         notes = [
-            Note(
-                " ".join(
-                    [f"{self._writer.say(f'outcome.{judgement.verdict}')}.", *self._tally(attempt)]
-                )
-            ),
+            Note(" ".join([f"{verdict}.", *self._tally(attempt)])),
             Note(self._writer.say("suite.hidden", count=failures)),
             *self._forgiven(attempt),
         ]

@@ -58,18 +58,20 @@ class SuiteJudge:
         return round(fit, 3)
 
     def _students_run(self, suite: Suite, source: Source, *, lenient: bool) -> SuiteRun:
+        """Lenience passes over one failing statement after another, and keeps the best run."""
         run = suite.run(source, is_students=True)
         best = run
         timeouts = 0
         while lenient and len(run.passed_over) < _MOST_STATEMENTS_PASSED_OVER:
             failure = next((one for one in run.failures.values() if one.importing), None)
-            if failure and failure.kind == "time":
-                timeouts += 1
-            if not failure or not failure.importing or timeouts > MOST_TIMEOUTS:
+            if not failure or not failure.importing:
                 break
-            run = suite.run(
-                source, is_students=True, passed_over=[*run.passed_over, failure.importing]
-            )
+            if failure.kind == "time":
+                timeouts += 1
+            if timeouts > MOST_TIMEOUTS:
+                break
+            passed_over = [*run.passed_over, failure.importing]
+            run = suite.run(source, is_students=True, passed_over=passed_over)
             if run.share >= best.share:
                 best = run
         return best

@@ -1,7 +1,8 @@
 """From a folder of tests, or one test file, to an exercise."""
 
+import ast
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -65,45 +66,27 @@ def _exercise(
     module_file = f"{module.replace('.', '/')}.py"
     files = {name: file for name, file in files.items() if name != module_file}
     code = loaded_by(tests, files)
-    # The students' code could import the solution, so it is there only if the tests need it.
-    private = [path for path in (solution, *wrong, folder.path / "exercise.toml") if path]
-    files = {
-        name: file
-        for name, file in files.items()
-        if name in code or not (any(map(file.is_relative_to, private)) or is_stray(name, files))
-    }
-    imported = top_modules(code.values())
-    names = list(keys.get("packages", []))
-    if "hypothesis" in imported:
-        names.append("hypothesis")
-    packages = _packages(folder, names)
+    programs = [path for path in (solution, *wrong) if path]
+    files = _safe_to_show(files, needed=code, private=[*programs, folder.path / "exercise.toml"])
+    packages = _packages(folder, keys.get("packages", []), code.values())
     limits = with_allowance(
         runner.settings,
         runner.languages[".py"],
         seconds=keys.get("time_limit", DEFAULT_SECONDS),
         megabytes=keys.get("memory_limit", DEFAULT_MEGABYTES),
     )
-    installed = {path.stem for path in packages.paths} | sys.stdlib_module_names
-    place = ModulePlace(
-        module=module,
-        file=module_file,
-        wanted=sorted({name for tree in code.values() for name in taken_from(module, tree)}),
-        teachers_files=list(code),
-        reserved=(imported & installed) | {path.stem for path in packages.paths},
-    )
     suite = Suite(
         runner,
         name=str(folder.given_path / tests[0] if len(tests) == 1 else folder.given_path),
         files=files,
         test_files=tests,
-        place=place,
+        place=_place(module, module_file, code, packages),
         packages=packages,
         limits=limits,
         forbidden=keys.get("forbid", []),
         reference=_own_module(runner, folder, solution) if solution else None,
         wrong=[_own_module(runner, folder, path) for path in wrong],
     )
-    programs = [path for path in (solution, *wrong) if path]
     return Exercise(
         name=folder.name,
         titles={"en": keys.get("title", folder.name)},
@@ -124,7 +107,35 @@ def _exercise(
     )
 
 
-def _packages(folder: ExerciseFolder, names: list[str]) -> Packages:
+def _safe_to_show(
+    files: Mapping[str, Path], *, needed: Collection[str], private: list[Path]
+) -> dict[str, Path]:
+    """The students' code could import the solution, so it is there only if the tests need it."""
+    shown = {}
+    for name, file in files.items():
+        is_private = is_stray(name, files) or any(file.is_relative_to(path) for path in private)
+        if name in needed or not is_private:
+            shown[name] = file
+    return shown
+
+
+def _place(
+    module: str, file: str, code: Mapping[str, ast.Module], packages: Packages
+) -> ModulePlace:
+    wanted = {name for tree in code.values() for name in taken_from(module, tree)}
+    standard = top_modules(code.values()) & sys.stdlib_module_names
+    return ModulePlace(
+        module=module,
+        file=file,
+        wanted=sorted(wanted),
+        teachers_files=list(code),
+        reserved=standard | {path.stem for path in packages.paths},
+    )
+
+
+def _packages(folder: ExerciseFolder, names: list[str], code: Collection[ast.Module]) -> Packages:
+    if "hypothesis" in top_modules(code):
+        names = [*names, "hypothesis"]
     try:
         return packages_called(names)
     except NotInstalled as error:

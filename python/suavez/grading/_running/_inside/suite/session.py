@@ -42,7 +42,19 @@ _UNUSED_PLUGINS = [
     "cacheprovider", "doctest", "faulthandler", "junitxml", "pastebin", "setuponly", "setupplan",
     "stepwise",
 ]  # fmt: skip
-_KEEP_ACCENTS = "disable_test_id_escaping_and_forfeit_all_rights_to_community_support"
+_OPTIONS = [
+    "--rootdir=.",
+    "--confcutdir=.",
+    "--basetemp=.pytest-tmp",
+    "--override-ini=addopts=",
+    "--continue-on-collection-errors",
+    # Nobody reads what pytest prints, and these make it cheap.
+    "--tb=native",
+    "--no-header",
+    "-qq",
+    # The name of a parametrised case keeps its accents.
+    "--override-ini=disable_test_id_escaping_and_forfeit_all_rights_to_community_support=true",
+]
 # After one of these, the tests that are left need a new process.
 _SPOILING = "memory", "output"
 
@@ -67,18 +79,12 @@ def main() -> None:
         make_steady(request.seed)
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     sys.dont_write_bytecode = True
-    arguments = [
-        "--rootdir=.",
-        "--confcutdir=.",
-        "-o",
-        "addopts=",
-        "--continue-on-collection-errors",
-    ]
-    arguments += ["--tb=native", "--no-header", "--no-summary", "-qq", "--basetemp=.pytest-tmp"]
-    arguments += ["-o", f"{_KEEP_ACCENTS}=true"]
-    for plugin in *request.plugins, *(f"no:{name}" for name in _UNUSED_PLUGINS):
-        arguments += ["-p", plugin]
-    pytest.main([*arguments, "--", *request.test_files], plugins=[session])
+    options = list(_OPTIONS)
+    for plugin in request.plugins:
+        options += ["-p", plugin]
+    for plugin in _UNUSED_PLUGINS:
+        options += ["-p", f"no:{plugin}"]
+    pytest.main([*options, "--", *request.test_files], plugins=[session])
 
 
 class _Session:
