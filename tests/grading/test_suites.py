@@ -1,6 +1,5 @@
 """What a module earns on a teacher's pytest files."""
 
-
 import pytest
 from suites import AREA, RIGHT, TESTS, exercise, graded, half_that, result
 from tools import (
