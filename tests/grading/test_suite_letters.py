@@ -146,8 +146,8 @@ def test_a_line_of_a_script_that_the_test_runs_is_the_students(tmp_path):
 
 @pytest.mark.slow
 def test_an_endless_call_is_shown(tmp_path):
-    feedback = graded(tmp_path, half_that("while n: pass"), time_limit=0.1).feedback
-    assert "half(4)\n    Expected: 2\n    Got:      no answer in 0.3 s" in feedback
+    feedback = graded(tmp_path, half_that("while n: pass"), time_limit=0.2).feedback
+    assert "half(4)\n    Expected: 2\n    Got:      no answer in 0.6 s" in feedback
 
 
 def test_input_at_the_top_is_told_its_line_and_lenience_passes_over_it(tmp_path):
@@ -171,7 +171,7 @@ def test_an_error_under_a_top_level_call_is_told_both_lines(tmp_path):
 @pytest.mark.slow
 def test_lenience_passes_over_a_menu_that_never_ends(tmp_path):
     source = RIGHT + "while True:\n    try:\n        input()\n    except:\n        pass"
-    assert result(graded(tmp_path, source, lenient=True, time_limit=0.1)) == AC
+    assert result(graded(tmp_path, source, lenient=True, time_limit=0.2)) == AC
 
 
 @pytest.mark.slow

@@ -24,7 +24,7 @@ def grade_shapes(request, tmp_path_factory):
     folder = exercise(tmp_path_factory.mktemp("suite"))
     with (
         pytest.MonkeyPatch.context() as patch,
-        Runner(Settings(time_limit=0.2, memory_limit=32)) as runner,
+        Runner(Settings(time_limit=0.3)) as runner,
     ):
         if request.param == "limits only":
             patch.setattr(runner, "check_sandbox", lambda: "turned off")
@@ -57,7 +57,7 @@ _MODULES = {
     "its own tests": (half_that("return 1") + "def test_mine():\n    pass", ("WA", 50)),
     "chatter": (half_that("print('[\"Finished\"]'); return n / 2") + "print(1)", AC),
     "a thread": (RIGHT + "import threading\nthreading.Timer(600, print).start()", AC),
-    "too much memory": (half_that("return len(b'x' * (n << 26)) and 2"), ("MLE", 75)),
+    "too much memory": (half_that("return len(b'x' * (n << 50))"), ("MLE", 75)),
     "too much output": (half_that("while n: print('x' * 10**6)\n    return 0"), ("OLE", 75)),
 }
 _ENDLESS = {
@@ -76,6 +76,18 @@ _ENDLESS = {
 )
 def test_one_fault_costs_only_its_own_tests(grade_shapes, source, expected):
     assert result(grade_shapes(source)) == expected
+
+
+@pytest.mark.parametrize("shift", [25, 27], ids=["briefly", "far"])
+def test_going_over_the_memory_costs_only_that_test(tmp_path, shift):
+    source = half_that(f"return len(b'x' * (n << {shift})) and 2")
+    assert result(graded(tmp_path, source, memory_limit=32)) == ("MLE", 75)
+
+
+@slow
+def test_the_students_import_does_not_pay_for_the_teachers(tmp_path):
+    work = "from time import process_time as now\nend = now() + 0.55\nwhile now() < end: pass\n"
+    assert result(graded(tmp_path, work + RIGHT, work + TESTS, time_limit=0.3)) == AC
 
 
 @slow

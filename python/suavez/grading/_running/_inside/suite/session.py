@@ -91,7 +91,9 @@ class _Session:
     """A pytest plugin."""
 
     def __init__(self, request: Request) -> None:
-        self.student = Student(request, on_failed_import=self._tell_of_import)
+        self.student = Student(
+            request, on_import=self._start_lap, on_failed_import=self._tell_of_import
+        )
         self._request = request
         self._explainer = Explainer(self.student)
         self._process = os.getpid()
@@ -113,6 +115,11 @@ class _Session:
     def _tell_of_import(self, error: BaseException) -> None:
         self.tell(self._explainer.of_import(error))
 
+    def _start_lap(self) -> None:
+        """Each test, each test file's import and the student's import gets the whole time limit."""
+        os.write(self._laps, b".")
+        self._look_after(self._request.seconds * _FIRST_LOOK)
+
     def _look(self, _signal: int, frame: FrameType | None) -> None:
         """A test that runs out of time is killed, so what it is doing is told beforehand."""
         if frame and (busy := self._explainer.of_running(frame)):
@@ -127,7 +134,9 @@ class _Session:
         config.addinivalue_line("markers", "points(n)")
         config.addinivalue_line("markers", "hidden")
         signal.signal(signal.SIGPROF, self._look)
-        self._look_after(self._request.seconds * _FIRST_LOOK)
+
+    def pytest_collectstart(self) -> None:
+        self._start_lap()
 
     def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         self.tell(Broken(excinfo.exconly()))
@@ -174,8 +183,7 @@ class _Session:
         self._skipped_parts = 0
         self._explainer.start_test()
         self.student.start_test(item)
-        os.write(self._laps, b".")
-        self._look_after(self._request.seconds * _FIRST_LOOK)
+        self._start_lap()
         self.tell(Started(self._keys[item]))
         try:
             result = yield

@@ -67,12 +67,19 @@ for _conversion in _CONVERSIONS:
 class Student:
     """It is also the finder by which Python imports the module."""
 
-    def __init__(self, request: Request, on_failed_import: Callable[[BaseException], None]) -> None:
+    def __init__(
+        self,
+        request: Request,
+        *,
+        on_import: Callable[[], None],
+        on_failed_import: Callable[[BaseException], None],
+    ) -> None:
         self.root = Path.cwd()
         self.is_testing = False
         """It is False while the tests are collected."""
         self.unwritten_in_use = ""
         """A name that the running test uses, and that the module lacks."""
+        self.on_import = on_import
         self.on_failed_import = on_failed_import
         self._request = request
         self._names = {str(self.root / name): name for name in request.files}
@@ -161,6 +168,8 @@ class _Loader(SourceFileLoader):
         self._student = student
 
     def exec_module(self, module: ModuleType) -> None:
+        if not self._student.is_testing:
+            self._student.on_import()
         try:
             super().exec_module(module)
         except BaseException as error:
