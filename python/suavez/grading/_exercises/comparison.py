@@ -73,10 +73,10 @@ def _compared_part(found: re.Match[str]) -> str:
 
 
 def _without_punctuation(line: str) -> str:
-    def space_unless_at_an_end(marks: re.Match[str]) -> str:
+    def space_unless_first(marks: re.Match[str]) -> str:
         return "" if marks.start() == 0 else " "
 
-    return _PUNCTUATION.sub(space_unless_at_an_end, line)
+    return _PUNCTUATION.sub(space_unless_first, line)
 
 
 def compare(answer: bytes, output: bytes, tolerance: float | None = None) -> Verdict:

@@ -6,6 +6,10 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from suavez.grading._exercises.files import ExerciseFolder
+from suavez.grading._exercises.limits import with_allowance
+from suavez.grading._running.languages import Language
+from suavez.grading._running.process import Limits
+from suavez.grading._settings import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Settings
 
 IGNORABLE = "case", "punctuation", "accents"
 
@@ -85,3 +89,12 @@ def read_keys(folder: ExerciseFolder, known: Mapping[str, _Key]) -> dict[str, An
         if not known[key].allows(value):
             raise folder.fault(file, f"{key} must be {known[key].must_be}, not {value!r}")
     return keys
+
+
+def limits_from(keys: Mapping[str, Any], settings: Settings, language: Language | None) -> Limits:
+    return with_allowance(
+        settings,
+        language,
+        seconds=keys.get("time_limit", DEFAULT_SECONDS),
+        megabytes=keys.get("memory_limit", DEFAULT_MEGABYTES),
+    )

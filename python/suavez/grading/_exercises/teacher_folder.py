@@ -22,8 +22,8 @@ from suavez.grading._exercises.files import (
     is_answer,
     is_input,
 )
-from suavez.grading._exercises.keys import FOR_PAIRS, read_keys
-from suavez.grading._exercises.limits import MOST_ANSWER_BYTES, with_allowance
+from suavez.grading._exercises.keys import FOR_PAIRS, limits_from, read_keys
+from suavez.grading._exercises.limits import MOST_ANSWER_BYTES
 from suavez.grading._exercises.own_programs import (
     VALID_EXITS,
     OwnProgram,
@@ -37,7 +37,6 @@ from suavez.grading._memo import digest, once
 from suavez.grading._running.languages import Language
 from suavez.grading._running.process import Limits
 from suavez.grading._running.runner import Runner
-from suavez.grading._settings import DEFAULT_MEGABYTES, DEFAULT_SECONDS
 
 _SAMPLE = re.compile(r"(?i)(^|/)(sample|example|exemplo)")
 _GENERATED_CASES = 20
@@ -121,12 +120,7 @@ class _TeacherFolder:
         return OwnProgram(self._runner, name, lambda: source_at(self._runner, path), limits)
 
     def _limits(self, language: Language | None) -> Limits:
-        return with_allowance(
-            self._runner.settings,
-            language,
-            seconds=self._keys.get("time_limit", DEFAULT_SECONDS),
-            megabytes=self._keys.get("memory_limit", DEFAULT_MEGABYTES),
-        )
+        return limits_from(self._keys, self._runner.settings, language)
 
     def _generous_limits(self, language: Language | None) -> Limits:
         students = self._limits(language)

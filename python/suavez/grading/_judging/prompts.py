@@ -56,7 +56,7 @@ class Prompts:
         for line in output.splitlines():
             start = 0
             while not is_expected(line, start):
-                end = self._prompt_end(line, start)
+                end = self.prompt_end(line, start)
                 if end is None or _bare(line[start:end]) in expected_labels:
                     break
                 if not first_prompt:
@@ -77,11 +77,11 @@ class Prompts:
         """The openings of those lines that would pass for prompts."""
         labels = set()
         for line in lines:
-            if end := self._prompt_end(line, 0):
+            if end := self.prompt_end(line, 0):
                 labels.add(_bare(line[:end]))
         return labels
 
-    def _prompt_end(self, line: bytes, start: int) -> int | None:
+    def prompt_end(self, line: bytes, start: int) -> int | None:
         """Where the prompt at `start` ends, if there is one."""
         matches = [form.match(line, start) for form in self._forms]
         ends = [match.end() for match in matches if match]
@@ -112,7 +112,7 @@ class ExpectedPrompts:
         kept = []
         for line in answer.splitlines():
             rest = line
-            while (end := _prompt_length(rest)) and _bare(rest[:end]) in self._prompts:
+            while (end := _ANYONES.prompt_end(rest, 0)) and _bare(rest[:end]) in self._prompts:
                 rest = rest[end:].lstrip()
             if rest or not line:
                 kept.append(rest + b"\n")
@@ -135,12 +135,6 @@ class ExpectedPrompts:
         return bool(self._prompts)
 
 
-def _prompt_length(line: bytes) -> int:
-    if label := _LABEL.match(line):
-        return label.end()
-    return len(line) if _REQUEST.match(line) else 0
-
-
 def _has_a_value(line: bytes) -> bool:
     label = _LABEL.match(line)
     return bool(label and line[label.end() :].strip())
@@ -148,7 +142,7 @@ def _has_a_value(line: bytes) -> bool:
 
 def _surely_prompts(answer: bytes) -> Iterator[bytes]:
     for line in answer.splitlines():
-        while end := _prompt_length(line):
+        while end := _ANYONES.prompt_end(line, 0):
             prompt, line = line[:end], line[end:].lstrip()
             if _REQUEST.match(prompt) or not line or _LABEL.match(line):
                 yield prompt
@@ -166,3 +160,7 @@ def _spelt_out(source: bytes) -> set[bytes]:
 def _bare(label: bytes) -> bytes:
     """The label without its counter, its spaces and its letter case."""
     return re.sub(rb"[\d\s]+", b"", label).lower()
+
+
+_ANYONES = Prompts()
+"""Finds prompts by their form alone."""

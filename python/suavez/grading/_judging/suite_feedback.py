@@ -42,8 +42,7 @@ class SuiteFeedback:
 
     def failed(self, hidden: Collection[str]) -> Feedback:
         """Of the tests with those keys, it tells only how many fail."""
-        run = self._run
-        failed = [(test, run.failures[test.key]) for test in run.tests if test.key in run.failures]
+        failed = self._run.failed
         first = failed[0][1]
         if first.kind == "forbidden":
             return Feedback([self._note(Finding("forbidden", self._place(first), name=first.name))])

@@ -34,12 +34,12 @@ class SuiteJudge:
         if not run.failures:
             return Judgement("AC", 100, words.accepted())
         hidden = {test.key for test in run.tests if test.is_hidden or self._settings.hide_tests}
-        first = next(run.failures[test.key] for test in run.tests if test.key in run.failures)
+        _, first = run.failed[0]
         return Judgement(
             verdict=first.verdict,
             score=math.floor(100 * run.share),
             feedback=words.failed(hidden=()),
-            letter=words.failed(hidden),
+            letter=words.failed(hidden) if hidden else None,
             mistake=mistake.name if mistake else None,
             behaviour=digest(name, _symptoms(run))[:BEHAVIOUR_DIGITS],
         )
@@ -80,11 +80,8 @@ class SuiteJudge:
         """The known mistake that does the same on every test, if there is just one."""
         if not run.failures:
             return None
-        alike = [
-            wrong
-            for wrong in suite.wrong
-            if _symptoms(self._own_run(suite, wrong)) == _symptoms(run)
-        ]
+        symptoms = _symptoms(run)
+        alike = [one for one in suite.wrong if _symptoms(self._own_run(suite, one)) == symptoms]
         return alike[0] if len(alike) == 1 else None
 
     def _own_run(self, suite: Suite, module: OwnModule) -> SuiteRun:

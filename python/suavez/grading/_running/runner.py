@@ -94,8 +94,8 @@ class Runner:
     def hide(self, path: Path) -> None:
         self._hidden.append(path)
 
-    def hides(self, path: Path) -> bool:
-        return path.resolve() in [hidden.resolve() for hidden in self._hidden]
+    def hidden_paths(self) -> set[Path]:
+        return {path.resolve() for path in self._hidden}
 
     def check_sandbox(self) -> str | None:
         """Why programs will not be isolated, or None. Raises SetupError if they have to be."""

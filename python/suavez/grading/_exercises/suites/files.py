@@ -34,10 +34,11 @@ def files_in(runner: Runner, folder: ExerciseFolder) -> dict[str, Path]:
     found = Search(runner, folder.path).files
     for name in _TEST_FOLDERS:
         found += Search(runner, folder.path / name).files
+    hidden = runner.hidden_paths()
     return {
         file.relative_to(folder.path).as_posix(): file
         for file in sorted(found)
-        if not is_archive(file.name) and not runner.hides(file)
+        if not is_archive(file.name) and file.resolve() not in hidden
     }
 
 
@@ -68,10 +69,12 @@ def files_beside(runner: Runner, test: Path, starter: str) -> dict[str, Path]:
     code = loaded_by([test.name], neighbours)
     text = "\n".join(decode_lossy(neighbours[name].read_bytes()) for name in code)
     files = {name: neighbours[name] for name in code}
+    imported = top_modules(code.values())
+    hidden = runner.hidden_paths()
     for item in visible(test.parent):
         is_quoted = any(f"{quote}{item.name}{end}" in text for quote in "'\"/" for end in "'\"/")
-        is_imported = item.is_dir() and item.name in top_modules(code.values())
-        if (is_quoted or is_imported) and not runner.hides(item):
+        is_imported = item.is_dir() and item.name in imported
+        if (is_quoted or is_imported) and item.resolve() not in hidden:
             for file in Search(runner, item).files if item.is_dir() else [item]:
                 files[file.relative_to(test.parent).as_posix()] = file
     return files

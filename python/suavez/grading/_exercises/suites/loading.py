@@ -9,8 +9,7 @@ from typing import Any
 from suavez.grading._errors import ExerciseFault, SetupError
 from suavez.grading._exercises.exercise import Case, CheckResult, Exercise
 from suavez.grading._exercises.files import ExerciseFolder
-from suavez.grading._exercises.keys import FOR_SUITES, read_keys
-from suavez.grading._exercises.limits import with_allowance
+from suavez.grading._exercises.keys import FOR_SUITES, limits_from, read_keys
 from suavez.grading._exercises.own_programs import imports_digest, source_at
 from suavez.grading._exercises.roles import explanation_of, find_programs, wrong_programs
 from suavez.grading._exercises.shrinking.text import TextShrinker
@@ -29,7 +28,6 @@ from suavez.grading._exercises.suites.placing import ModulePlace
 from suavez.grading._exercises.suites.suite import OwnModule, Suite
 from suavez.grading._memo import digest
 from suavez.grading._running.runner import Runner
-from suavez.grading._settings import DEFAULT_MEGABYTES, DEFAULT_SECONDS
 
 
 def load_file(runner: Runner, test: Path) -> Exercise:
@@ -69,12 +67,7 @@ def _exercise(
     programs = [path for path in (solution, *wrong) if path]
     files = _safe_to_show(files, needed=code, private=[*programs, folder.path / "exercise.toml"])
     packages = _packages(folder, keys.get("packages", []), code.values())
-    limits = with_allowance(
-        runner.settings,
-        runner.languages[".py"],
-        seconds=keys.get("time_limit", DEFAULT_SECONDS),
-        megabytes=keys.get("memory_limit", DEFAULT_MEGABYTES),
-    )
+    limits = limits_from(keys, runner.settings, runner.languages[".py"])
     suite = Suite(
         runner,
         name=str(folder.given_path / tests[0] if len(tests) == 1 else folder.given_path),

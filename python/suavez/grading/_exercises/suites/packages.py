@@ -26,8 +26,9 @@ class Packages(NamedTuple):
 
 def packages_called(names: Iterable[str]) -> Packages:
     """Each name is the one that installs a package, or the one that imports it."""
-    with needs("grading"):
-        import pytest  # noqa: F401
+    if not find_spec("pytest"):  # importing it is slow, and here only words the error
+        with needs("grading"):
+            import pytest  # noqa: F401
 
     asked = [found for name in ("pytest", *names) for found in _distributions(name)]
     by_name: dict[str, metadata.Distribution] = {}
@@ -72,11 +73,8 @@ def _required_by(distribution: metadata.Distribution) -> list[metadata.Distribut
 
 def _top_level(distribution: metadata.Distribution) -> list[Path]:
     record = (distribution.read_text("RECORD") or "").splitlines()
-    names = {line.partition(",")[0].partition("/")[0] for line in record} - {
-        "",
-        "..",
-        "__pycache__",
-    }
+    names = {line.partition(",")[0].partition("/")[0] for line in record}
+    names -= {"", "..", "__pycache__"}
     paths = [Path(str(distribution.locate_file(name))) for name in sorted(names)]
     # A system's package may list no files, and one that is being worked on lies elsewhere.
     modules = (distribution.read_text("top_level.txt") or distribution.name).split()

@@ -57,6 +57,11 @@ class SuiteRun:
         return [test for test in self.tests if test.key not in lost]
 
     @property
+    def failed(self) -> list[tuple[Test, Failure]]:
+        """In the order of the tests."""
+        return [(test, self.failures[test.key]) for test in self.tests if test.key in self.failures]
+
+    @property
     def earned(self) -> Fraction:
         return _points(self.passed)
 

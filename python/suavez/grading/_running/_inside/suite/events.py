@@ -96,7 +96,7 @@ _VERDICTS = {
 
 
 class Collected(NamedTuple):
-    tests: int
+    """The collection has ended."""
 
 
 class Started(NamedTuple):

@@ -68,13 +68,12 @@ class _Finder:
     def _uses(self, node: ast.AST, own: set[str]) -> Iterator[tuple[int, str]]:
         for name in self._taken_by(node, own):
             yield getattr(node, "lineno", 0), name
+        inner = own | _bound_in(node) if isinstance(node, _SCOPES) else own
         for child in ast.iter_child_nodes(node):
-            visible = own
             # A method does not see its class's names, nor a default value its function's.
             is_method = isinstance(node, ast.ClassDef) and isinstance(child, _FUNCTIONS)
-            if isinstance(node, _SCOPES) and not is_method and not isinstance(child, ast.arguments):
-                visible = own | _bound_in(node)
-            yield from self._uses(child, visible)
+            is_outside = is_method or isinstance(child, ast.arguments)
+            yield from self._uses(child, own if is_outside else inner)
 
     def _taken_by(self, node: ast.AST, own: set[str]) -> list[str]:
         match node:

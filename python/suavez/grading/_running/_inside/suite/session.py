@@ -169,7 +169,7 @@ class _Session:
                 self.tell(_listed(key, by_key[key][0]))
         self._keys = {item: key for key in keys for item in by_key[key]}
         items[:] = self._keys
-        self.tell(Collected(len(items)))
+        self.tell(Collected())
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, exitstatus: int) -> None:
