@@ -151,6 +151,7 @@ def test_a_class(tmp_path):
         "adds too/test_shapes.py": RIGHT + "def test_it(): pass",
         "adds too/pytest.ini": "[pytest]\naddopts = -k half",
         "only tests/test_shapes.py": TESTS,
+        "saved by notepad/test_shapes.py": TESTS.encode("utf-16"),
         "mixed/test_shapes.py": RIGHT + TESTS,
         "c/shapes.c": "int main() {}",
         "both/a.py": RIGHT,
@@ -169,6 +170,7 @@ def test_a_class(tmp_path):
         "adds": ("WA", 50),
         "adds too": ("WA", 50),
         "only tests": MISSING,
+        "saved by notepad": MISSING,
         "mixed": ERROR,
         "c": ERROR,
     }

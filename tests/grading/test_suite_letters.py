@@ -119,6 +119,12 @@ def test_texts_that_only_look_alike_are_spelt_out(tmp_path):
     assert "Got:      'a\\u0301'" in graded(tmp_path, "NAME = 'a\u0301'", tests).feedback
 
 
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_a_line_is_quoted_as_it_was_typed(tmp_path, encoding):
+    source = half_that("return 1 / 0  # divisão não é adição").encode(encoding)
+    assert "    return 1 / 0  # divisão não é adição\n" in graded(tmp_path, source).feedback
+
+
 def test_an_unwritten_function_is_named_once(tmp_path):
     assert graded(tmp_path, AREA, lang="pt").feedback.splitlines() == [
         "2 de 4 testes passam.",

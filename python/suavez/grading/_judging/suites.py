@@ -10,6 +10,7 @@ from suavez.grading._judging.suite_feedback import SuiteFeedback
 from suavez.grading._memo import Memo, digest
 from suavez.grading._messages import Writer
 from suavez.grading._running._inside.suite.events import Failure
+from suavez.grading._running.recipes import as_utf_8
 from suavez.grading._running.sources import Source
 from suavez.grading._settings import Settings
 
@@ -30,7 +31,10 @@ class SuiteJudge:
         """`source` compiles, and its first file is the module."""
         run = self._students_run(suite, source, lenient=self._settings.lenient)
         mistake = self._mistake(suite, run)
-        words = SuiteFeedback(self._writer, run, source.files, suite.limits, mistake)
+        files = {
+            file: as_utf_8(data, source.language.remove) for file, data in source.files.items()
+        }
+        words = SuiteFeedback(self._writer, run, files, suite.limits, mistake)
         if not run.failures:
             return Judgement("AC", 100, words.accepted())
         hidden = {test.key for test in run.tests if test.is_hidden or self._settings.hide_tests}

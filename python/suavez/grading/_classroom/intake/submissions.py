@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from suavez._core import decode_lossy
 from suavez.grading._archives import BadArchive, File
 from suavez.grading._classroom.intake.pasted import is_page, pasted_code
 from suavez.grading._classroom.intake.zips import UnopenedZip, Unpacker
@@ -37,10 +38,10 @@ _DOCUMENTS = {
     ".pdf", ".doc", ".docx", ".odt", ".rtf", ".html", ".png", ".jpg", ".jpeg", ".exe", ".class",
 }  # fmt: skip
 _SIGN_OF_CODE = re.compile(rb"#\s*include\s*<|\b(main|print|input|console\.log) ?\(")
-_TEST_IMPORT = re.compile(rb"^(import|from) (pytest|unittest)\b", re.MULTILINE)
-_TEST = re.compile(rb"^\s*def test", re.MULTILINE)
-_READS = re.compile(rb"\binput\(|\bstdin\b")
-_OTHER_THAN_A_TEST = re.compile(rb"^(def|class) (?!\w*[tT]est|pytest_)", re.MULTILINE)
+_TEST_IMPORT = re.compile(r"^(import|from) (pytest|unittest)\b", re.MULTILINE)
+_TEST = re.compile(r"^\s*def test", re.MULTILINE)
+_READS = re.compile(r"\binput\(|\bstdin\b")
+_OTHER_THAN_A_TEST = re.compile(r"^(def|class) (?!\w*[tT]est|pytest_)", re.MULTILINE)
 
 
 class Doubt(NamedTuple):
@@ -103,7 +104,8 @@ class _Reader:
             self._add_other(file)
 
     def submission(self) -> Submission:
-        tests = {path: code for path, code in self._sources.items() if _is_a_test(path, code)}
+        texts = {path: decode_lossy(data) for path, data in self._sources.items() if "test" in path}
+        tests = {path: code for path, code in texts.items() if _is_a_test(path, code)}
         sources = {path: code for path, code in self._sources.items() if path not in tests}
         found = programs_in(sources, self._languages)
         programs = [program for program in found if not _is_set_up(program)]
@@ -187,7 +189,7 @@ def _may_hold_code(file: File) -> bool:
     return is_text and bool(_SIGN_OF_CODE.search(data))
 
 
-def _is_a_test(path: str, source: bytes) -> bool:
+def _is_a_test(path: str, source: str) -> bool:
     name = PurePosixPath(path).name
     if name == "conftest.py":
         return True
