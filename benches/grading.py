@@ -78,7 +78,7 @@ def report_row(
 ) -> None:
     ratio = theirs / ours
     target = board.target(work, ratio >= must, f"{must}x") if must else ""
-    print_row(work, peer, f"{ours:.1f}", f"{theirs:.1f}", f"{ratio:.1f}x", target)
+    print_row(work, peer, f"{ours:.1f}", f"{theirs:.1f}", f"{ratio:.2f}x", target)
 
 
 def seconds(command: list[str | Path], **options: Any) -> float:
@@ -87,11 +87,15 @@ def seconds(command: list[str | Path], **options: Any) -> float:
     return perf_counter() - start
 
 
-def seconds_to_grade(folder: Path, out: str, *options: str, failing: Entries) -> float:
+def seconds_to_grade(
+    folder: Path, out: str, *options: str, failing: Entries, path: str = os.environ["PATH"]
+) -> float:
     """Grades the class in `folder`, whose cache starts empty, and checks who failed."""
     command = [sys.executable, "-m", "suavez", "grade", folder / "class"]
     command += ["--out", folder / out, *options]
-    taken = seconds(command, env=os.environ | {"XDG_CACHE_HOME": str(folder / "cache")})
+    taken = seconds(
+        command, env=os.environ | {"XDG_CACHE_HOME": str(folder / "cache"), "PATH": path}
+    )
     grades = json.loads((folder / out / "grades.json").read_text())["grades"]
     failed = {(grade["student"], grade["problem"]) for grade in grades if grade["score"] < 100}
     if failed != failing:

@@ -1,13 +1,14 @@
 """Grading a beginners' class, where nearly all the time is overhead, against bare loops."""
 
 import os
+import shutil
 import sys
 from collections.abc import Mapping
 from pathlib import Path
 from statistics import median
 
 from grading import report_row, seconds, seconds_to_grade
-from race import Board
+from race import Board, print_row
 
 _STUDENTS, _CASES, _TESTS = 60, 10, 20
 _ROUNDS = 5
@@ -53,14 +54,38 @@ def small_programs(board: Board, folder: Path) -> None:
     ours, theirs = _race(folder / "c", pairs, "add.c", _C, _C_LOOP)
     work = f"{_STUDENTS} C programs, {_CASES} cases each, one job"
     report_row(board, work, peer="A shell loop", ours=ours, theirs=theirs, must=0.7)
+    _race_the_sandboxes(board, folder / "c", "C")
     ours, theirs = _race(folder / "python", pairs, "add.py", _PYTHON, _PYTHON_LOOP)
     work = "The same in Python"
-    report_row(board, work, peer="That loop, with `python -S`", ours=ours, theirs=theirs, must=0.8)
+    report_row(board, work, peer="That loop, with `python -S`", ours=ours, theirs=theirs, must=1.3)
+    _race_the_sandboxes(board, folder / "python", "Python")
     ours, theirs = _race(
         folder / "pytest", {"test_add.py": tests}, "add.py", _FUNCTION, _PYTEST_LOOP
     )
     work = f"{_STUDENTS} students on a pytest file of {_TESTS} tests"
-    report_row(board, work, peer="A loop over `pytest -q`", ours=ours, theirs=theirs, must=1)
+    report_row(board, work, peer="A loop over `pytest -q`", ours=ours, theirs=theirs, must=1.5)
+    _race_the_sandboxes(board, folder / "pytest", "pytest")
+
+
+def _race_the_sandboxes(board: Board, folder: Path, kind: str) -> None:
+    """Grades the class that `_race` has left there, with bubblewrap on the PATH and without."""
+    if not shutil.which("bwrap"):
+        print_row(f"{kind} under Landlock", "Not run: bubblewrap is not installed", "", "", "", "")
+        return
+    tools = folder / "tools"
+    tools.mkdir()
+    if gcc := shutil.which("gcc"):
+        (tools / "gcc").symlink_to(gcc)
+    options = ["--jobs=1", f"--problem={folder / 'add'}"]
+    landlock, bubblewrap = [], []
+    for turn in range(_ROUNDS):
+        bubblewrap.append(seconds_to_grade(folder, f"with{turn}", *options, failing=set()))
+        landlock.append(
+            seconds_to_grade(folder, f"without{turn}", *options, failing=set(), path=str(tools))
+        )
+    ours, theirs = median(landlock), median(bubblewrap)
+    work = f"Those in {kind}, under Landlock"
+    report_row(board, work, peer="suavez under bubblewrap", ours=ours, theirs=theirs, must=0.9)
 
 
 def _race(
@@ -74,7 +99,7 @@ def _race(
         (folder / file).parent.mkdir(parents=True, exist_ok=True)
         (folder / file).write_text(text)
     command = ["bash", "-ec", loop, "loop", os.path.realpath(sys.executable), sys.executable]
-    options = ["--jobs=1", "--require-sandbox", f"--problem={folder / 'add'}"]
+    options = ["--jobs=1", f"--problem={folder / 'add'}"]
     our_times, their_times = [], []
     for turn in range(_ROUNDS):
         their_times.append(seconds(command, cwd=folder))

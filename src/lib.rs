@@ -5,6 +5,8 @@
 pub mod calendar;
 pub mod clinic_queue;
 pub mod clock;
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+pub mod confinement;
 mod cpu;
 pub mod error;
 mod fenwick;

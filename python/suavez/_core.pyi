@@ -1,3 +1,4 @@
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime, time
 from typing import (
@@ -537,3 +538,18 @@ def decode_lossy(data: bytes) -> str:
 
 def folded(word: str) -> str:
     """Return the word in lower case and without accents, to compare the words that people type."""
+
+if sys.platform == "linux":
+    def landlock_version() -> int:
+        """Return the newest ABI of Landlock that both the kernel and suavez know, or 0 for none."""
+
+    def landlock_ruleset(
+        version: int, *, list: list[str], read: list[str], rewrite: list[str], own: list[str]
+    ) -> int:
+        """Return the descriptor of a ruleset that allows just that at and below those paths."""
+
+    def launcher_filters(version: int) -> list[bytes]:
+        """Return the seccomp programs for a launcher, which its jobs inherit."""
+
+    def job_filter(version: int, process: int) -> bytes:
+        """Return the seccomp program for a job whose first process has that id."""

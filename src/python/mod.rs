@@ -5,6 +5,8 @@ mod array;
 mod cell;
 mod clinic_queue;
 mod column;
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod confinement;
 mod container;
 mod errors;
 mod fields;
@@ -46,6 +48,8 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<notation::PyNotation>()?;
     ages::register(module)?;
     column::register(module)?;
+    #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+    confinement::register(module)?;
     flags::register(module)?;
     times::register(module)?;
     visits::register(module)?;

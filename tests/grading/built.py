@@ -2,9 +2,8 @@
 
 from contextlib import contextmanager
 
-from tools import as_bytes, make_class, need
+from tools import as_bytes, judge, make_class, need
 
-from suavez.grading import judge
 from suavez.grading._running.building import build
 from suavez.grading._running.process import Limits
 from suavez.grading._running.runner import Runner

@@ -2,9 +2,8 @@ import io
 from functools import partial
 
 import pytest
-from tools import PAIRS, make_class, need
+from tools import PAIRS, judge, make_class, need
 
-from suavez.grading import judge
 from suavez.grading._running import building, programs, sandbox
 
 

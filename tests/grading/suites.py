@@ -1,8 +1,6 @@
 """Exercises that are a teacher's pytest file, and modules graded on them."""
 
-from tools import make_class
-
-from suavez.grading import judge
+from tools import judge, make_class
 
 TESTS = """import pytest
 from shapes import area, half

@@ -15,6 +15,7 @@ from tools import (
     SUM,
     grade_class,
     in_c,
+    judge,
     linux,
     make_class,
     need,
@@ -24,7 +25,6 @@ from tools import (
 from wrong_programs import HINTED, LISTED, UNLISTED
 
 from suavez.cli import main
-from suavez.grading import judge
 from suavez.grading._exercises.catalog import Catalog
 from suavez.grading._judging.attempt import Attempt
 from suavez.grading._judging.prompts import Prompts
@@ -301,16 +301,6 @@ def test_lenient_lifts_no_wrong_program(lenient_runner, tmp_path, name):
     program = build(lenient_runner, source_of(file, lenient_runner.languages), lenient=True)
     attempt = Attempt(exercise, program, lenient=True)
     assert not all(attempt.run(case).passed for case in exercise.cases())
-
-
-@slow
-def test_chance_does_not_grade_a_variable_that_was_never_set(grade_sum):
-    body = 'int total;\nwhile (scanf("%d", &a) == 1)\ntotal += a;\nprintf("%d", total);'
-    grade = grade_sum("a.c", in_c(body))
-    assert grade.verdict == "AC"
-    if HERE.name == "linux":  # the hint rests on a warning of a recent GCC
-        assert "by luck" in grade.feedback
-        assert "Line 6: `total`" in grade.feedback
 
 
 def test_an_output_that_the_grader_cut_says_so(tmp_path):

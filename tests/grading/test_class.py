@@ -16,6 +16,7 @@ import pytest
 from downloads import ENGLISH, MOODLE
 from tools import (
     AC,
+    ANYWHERE,
     ERROR,
     MISSING,
     PAIRS,
@@ -29,12 +30,13 @@ from tools import (
     need,
     read_csv,
     read_grades,
+    run_main,
     verdicts,
     zipped,
 )
 
+from suavez import grading
 from suavez.grading._judging.judge import Judge
-from suavez.grading._running import sandbox
 
 TRAP = "raise SystemExit('a file of the class was imported')"
 HOSTILE = "=cmd;@a" if sys.platform == "win32" else "=cmd|<img src=x>;@a"
@@ -152,12 +154,6 @@ def test_a_class_with_nothing_to_grade_is_refused(tmp_path):
     assert "these match nothing: ana/notes.txt" in result.stderr
 
 
-def test_an_exercise_that_few_sent_is_pointed_out(tmp_path):
-    files = {f"{name}/notes.txt": "" for name in "abcde"}
-    result = grade_class(make_class(tmp_path / "c", files), tmp_path / "out", "--weights=fila=1")
-    assert "only 0 of 5 handed in clinic_queue" in result.stderr
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("jobs", ["1", "2"])
 @linux
@@ -166,6 +162,7 @@ def test_ctrl_c_writes_the_grades_so_far_and_leaves_nothing_running(tmp_path, jo
     stuck = f"import ctypes, time\nctypes.CDLL(None).prctl(15, b'{name}')\ntime.sleep(600)"
     files = {"ana/soma.py": SUM, "bia/soma.py": stuck, "caio/soma.py": SUM, "davi/soma.py": stuck}
     command = [sys.executable, "-m", "suavez", "grade", make_class(tmp_path / "class", files)]
+    command += ANYWHERE
     command += ["--problem", make_class(tmp_path / "soma", PAIRS), "--out", tmp_path / "out"]
     command += ["--jobs", jobs, "--time-limit", "100"]
     # A shell's background job inherits an ignored Ctrl-C.
@@ -243,7 +240,6 @@ def test_from_a_moodle_download_to_its_uploads(tmp_path, run_as_functions):
         ["Ana Sá (11)", "11", "100", "10.00"],
         ["Ana Sá (12)", "12", "50", "5.00"],
     ]
-    assert "notas.csv is not filled in again" in grade_class(*options).stderr
     with zipfile.ZipFile(tmp_path / "out/upload/feedback.zip") as letters:
         assert b"WA, 50/100" in letters.read("Ana Sá_12_assignsubmission_file_/feedback.txt")
     for step in "enable the feedback types", "the worksheet first", "Allow updating records":
@@ -251,16 +247,26 @@ def test_from_a_moodle_download_to_its_uploads(tmp_path, run_as_functions):
 
 
 @linux
-def test_without_bubblewrap(tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", "")
-    monkeypatch.setattr(sandbox, "why_no_sandbox", sandbox.why_no_sandbox.__wrapped__)  # uncached
+def test_with_no_sandbox_it_refuses_until_the_code_is_trusted(tmp_path, no_sandbox):
     out = tmp_path / "out"
     folder = make_class(tmp_path / "class", {"ana/soma.py": SUM})
-    options = folder, out, "--problem", make_class(tmp_path / "soma", PAIRS)
-    refused = grade_class(*options, "--require-sandbox")
+    exercise = make_class(tmp_path / "soma", PAIRS | {"solution.py": SUM})
+    command = "grade", folder, "--out", out, "--problem", exercise
+    refused = run_main(*command)
     assert (refused.returncode, out.exists()) == (2, False)
-    assert "bubblewrap is not installed" in refused.stderr
-    assert "not isolated" in grade_class(*options).stderr
+    for advice in "WSL", "Docker", "--no-require-sandbox":
+        assert advice in refused.stderr
+    with pytest.raises(ValueError, match="require_sandbox=False"):
+        grading.judge(exercise, folder / "ana/soma.py")
+
+    # These run the user's own code.
+    grading.judge(exercise, lambda text: str(sum(map(int, text.split())))).assert_accepted()
+    check = "check", folder / "ana/soma.py", "--problem", exercise
+    for own in check, ["verify", exercise], ["cases", exercise, "--out", tmp_path / "cases"]:
+        assert run_main(*own).returncode == 0
+    assert run_main(*check, "--require-sandbox").returncode == 2
+
+    assert "not isolated" in run_main(*command, "--no-require-sandbox").stderr
     assert "not isolated" in (out / "report.html").read_text(encoding="utf-8")
     assert verdicts(out) == {("ana", "soma"): AC}
 

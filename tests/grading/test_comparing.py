@@ -3,9 +3,8 @@
 import zipfile
 
 import pytest
-from tools import SUM, grade_class, make_class, read_grades
+from tools import SUM, grade_class, judge, make_class, read_grades
 
-from suavez.grading import judge
 from suavez.grading._exercises.comparison import Comparison
 
 

@@ -9,6 +9,7 @@ import pytest
 from built import grade_one_case, run_once
 from tools import (
     AC,
+    ANYWHERE,
     CPP,
     ERROR,
     PAIRS,
@@ -18,17 +19,16 @@ from tools import (
     grade_class,
     grade_class_in_new_process,
     in_c,
+    judge,
     lacking_windows_calls,
     linux,
     make_class,
     need,
     read_grades,
-    run_main,
     unix,
     verdicts,
 )
 
-from suavez.grading import judge
 from suavez.grading._running import sandbox
 
 slow = pytest.mark.slow
@@ -48,8 +48,7 @@ def test_the_optimiser_hides_no_unset_variable(tmp_path, name):
     grade = grade_on(tmp_path, name, SMALLER, "5 5", "5")
     assert grade.verdict == "WA"
     assert "Line 7: `m` may be used here before it is given a value" in grade.feedback
-    assert grade_on(tmp_path, name, SMALLER, "0 0", "0").verdict == "AC"
-    assert "by luck" in run_main("check", tmp_path / name, "--problem", tmp_path / "e").stdout
+    assert grade_on(tmp_path, name, SMALLER, "0 0", "0").mistake == "unset_variable"
     assert "\n" not in grade_on(tmp_path, name, SMALLER, "4 5", "4").feedback
 
 
@@ -58,7 +57,7 @@ CONSTANT = f"{CPP} struct A {{ static const int most = 9; }};"
 NO_RETURN = f"{CPP} int show(int n) {{ cout << n; }}"
 # By a file's name: its source, an input, and what it prints as it is written.
 AS_WRITTEN = {
-    "constant.c": (in_c(f'int m; {READ} if (a < b) m = 7; printf("%d", m);'), "5 5", "0"),
+    "constant.c": (in_c(f'int m; {READ} if (a < b) m = 7; printf("%d", m == 7);'), "5 5", "0"),
     "overflow.c": (in_c(f'{READ} printf("%d", a + 1 > a);'), "2147483647 0", "0"),
     "inline.c": (in_c(f"{READ} a = same(a); {PRINT}", INLINE), "1 2", "3"),
     "constant.cpp": (in_c("cout << max(A::most, 1);", CONSTANT), "", "9"),
@@ -96,11 +95,6 @@ compile = ["sh", "-c", '[ "$1" != -new ] || ! echo unknown -new >&2', "sh", "{so
 steady = ["-new"]"""
     make_class(tmp_path, {"languages.toml": table})
     grade_sum("a.py", SUM, languages=tmp_path / "languages.toml").assert_accepted()
-    options = make_class(tmp_path / "class", {"ana/a.py": SUM}), tmp_path / "out"
-    options += "--problem", tmp_path / "soma"
-    assert "warning" not in grade_class(*options).stderr
-    said = grade_class(*options, "--languages", tmp_path / "languages.toml").stderr
-    assert "this sh cannot start variables at zero" in said
 
 
 SOMA = """public class Soma { public static void main(String[] a) {
@@ -246,7 +240,7 @@ def test_strrev_and_its_kin(tmp_path, name):
 def one_student(tmp_path):
     def grade(student, command=(), **env):
         folder = make_class(tmp_path / "class", {f"{student}/soma.py": SUM})
-        words = [*command, sys.executable, "-m", "suavez", "grade", folder, "--lang=pt"]
+        words = [*command, sys.executable, "-m", "suavez", "grade", folder, "--lang=pt", *ANYWHERE]
         words += ["--out", tmp_path / "out", "--problem", make_class(tmp_path / "soma", PAIRS)]
         return subprocess.run(words, env=os.environ | env, capture_output=True, encoding="utf-8")
 

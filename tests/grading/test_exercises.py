@@ -8,6 +8,7 @@ from tools import (
     PAIRS,
     SUM,
     grade_class,
+    judge,
     make_class,
     need,
     need_sandbox,
@@ -17,7 +18,6 @@ from tools import (
     zipped,
 )
 
-from suavez.grading import judge
 from suavez.grading._exercises import teacher_folder
 from suavez.grading._exercises.catalog import Catalog
 from suavez.grading._exercises.comparison import compare

@@ -2,9 +2,8 @@
 
 import pytest
 from test_exercises import ADDS, printing
-from tools import PAIRS, make_class, unix
+from tools import PAIRS, judge, make_class, unix
 
-from suavez.grading import judge
 from suavez.grading._exercises.catalog import Catalog
 from suavez.grading._running.runner import Runner
 from suavez.grading._settings import Settings

@@ -20,20 +20,20 @@ from tools import (
     SUM,
     grade_class,
     in_c,
+    judge,
     linux,
     make_class,
-    need_sandbox,
+    need_bubblewrap,
     only,
     read_grades,
 )
 
 from suavez import lifeboat
-from suavez.grading import judge
 from suavez.grading._exercises.comparison import compare
-from suavez.grading._running import sandbox
 from suavez.grading._running.building import build
 from suavez.grading._running.machine import cores
 from suavez.grading._running.runner import Runner
+from suavez.grading._running.sandbox import bubblewrap
 from suavez.grading._settings import Settings
 
 slow = pytest.mark.slow
@@ -182,14 +182,13 @@ def test_an_unreadable_student_folder(tmp_path, monkeypatch):
 
 
 def test_a_bubblewrap_that_refuses_size_still_isolates(tmp_path, monkeypatch):
-    need_sandbox()
+    need_bubblewrap()
     script = f'#!/bin/sh\ncase "$*" in *--size*) exit 1;; esac\nexec {shutil.which("bwrap")} "$@"'
     make_class(tmp_path, {"bin/bwrap": script})
     (tmp_path / "bin/bwrap").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
-    # These remember what the real bubblewrap can do.
-    for name in "_can_bound_tmp", "why_no_sandbox":
-        monkeypatch.setattr(sandbox, name, cache(getattr(sandbox, name).__wrapped__))
+    # It remembers what the real bubblewrap can do.
+    monkeypatch.setattr(bubblewrap, "_can_bound_tmp", cache(bubblewrap._can_bound_tmp.__wrapped__))
     with built("a.py", SUM, require_sandbox=True) as program:
         assert_adds(program)
 

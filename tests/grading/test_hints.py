@@ -2,9 +2,8 @@
 
 import pytest
 from built import grade_one_case
-from tools import PRINT, READ, in_c, linux, make_class, need
+from tools import PRINT, READ, in_c, judge, linux, make_class, need
 
-from suavez.grading import judge
 from suavez.grading._exercises.comparison import differs_only_in_form
 
 slow = pytest.mark.slow
@@ -83,10 +82,10 @@ def test_errors_call_a_file_by_its_own_name(tmp_path):
 
 
 @slow
-@pytest.mark.parametrize(("step", "is_blamed"), [("t += a", False), ("t *= a", True)])
+@pytest.mark.parametrize("step", ["t += a", "t *= a"])
 @linux
-def test_an_unset_variable_is_blamed_unless_zero_is_what_it_needs(tmp_path, step, is_blamed):
+def test_an_unset_variable_is_named_even_where_zeros_would_not_help(tmp_path, step):
     body = f'int t;\nwhile (scanf("%d", &a) == 1) {step};\nprintf("%d.0", t);'
     feedback = grade_one_case(tmp_path, "a.c", in_c(body)).feedback
     assert feedback.startswith("Wrong answer.")
-    assert ("Line 5: `t`" in feedback) == is_blamed
+    assert "Line 5: `t`" in feedback

@@ -233,7 +233,7 @@ def test_any_other_failure_comes_before_a_presentation_error(judge, tmp_path):
 
 
 @slow
-def test_a_function_that_never_returns(judge):
+def test_a_function_that_never_returns(judge, tmp_path):
     calls = []
 
     def loops(text):
@@ -241,7 +241,7 @@ def test_a_function_that_never_returns(judge):
         while True:
             time.sleep(0.01)
 
-    grade = judge("sbc", loops, time_limit=0.01)
+    grade = judge(make_class(tmp_path, PAIRS), loops, time_limit=0.01)
     assert (grade.verdict, grade.score, len(calls)) == ("TLE", 0, 2)
 
 

@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 from tools import (
     AC,
+    ANYWHERE,
     ERROR,
     PAIRS,
     PRINT,
@@ -26,6 +27,7 @@ from tools import (
     need,
     read_csv,
     read_grades,
+    run_main,
     verdicts,
     zipped,
 )
@@ -66,7 +68,7 @@ class School:
 
 
 @pytest.fixture
-def school(tmp_path, no_sandbox, run_as_functions):
+def school(tmp_path, run_as_functions):
     school = School(tmp_path)
     school.submit(ana=SUM, bia="print(3)")
     assert school.grade() == ["ana", "bia"]
@@ -119,7 +121,10 @@ def test_other_settings_are_named(school):
 
 def test_a_change_that_was_not_graded_is_pointed_out(school):
     school.submit(bia=SUM)
-    assert (school.grade("--student", "ana"), school.verdicts()) == (["ana"], [AC, WA])
+    assert (school.grade("--student", "ana"), school.verdicts()) == (
+        ["ana"],
+        [AC, ("NOT_GRADED", None)],
+    )
     assert "bia, soma: this score is from before a change" in school.result.stderr
 
 
@@ -127,7 +132,7 @@ def test_another_exercise_or_a_smaller_class_erases_nothing(school, tmp_path):
     letter = (school.out / "feedback/bia.txt").read_text()
     school.exercise = make_class(tmp_path / "outra", PAIRS)
     shutil.rmtree(school.folder / "bia")
-    school.grade("--time-limit", "2")
+    school.grade("--time-limit", "2", "--weights", "soma=1")
     assert verdicts(school.out) == {("ana", "outra"): AC, ("ana", "soma"): AC, ("bia", "soma"): WA}
     assert (school.out / "feedback/bia.txt").read_text() == letter
     assert "their grades are kept: bia" in school.result.stderr
@@ -141,13 +146,13 @@ def test_grades_follow_the_id_through_a_change_of_name(tmp_path, run_as_function
     assert read_csv(tmp_path / "out/marks.csv")[1:] == [["alvesana", "11", "100", "10.00"]]
 
 
-def test_a_renamed_students_letter_is_kept_and_pointed_out(tmp_path):
+def test_a_renamed_students_letter_is_set_aside(tmp_path):
     folder = make_class(tmp_path / "class", {"ana/notes.txt": ""})
     out = make_class(tmp_path / "out[1]", {"feedback/ana.txt": "old", "feedback/anna.txt": "old"})
     said = grade_class(folder, out, "--problem", make_class(tmp_path / "soma", PAIRS)).stderr
-    assert f"matches no student: {out / 'feedback/anna.txt'}" in said
-    assert said.count("matches no student") == 1
-    assert (out / "feedback/anna.txt").read_text() == "old"
+    assert f"moved to {out / 'outdated/anna.txt'}" in said
+    assert [file.name for file in (out / "feedback").iterdir()] == ["ana.txt"]
+    assert (out / "outdated/anna.txt").read_text() == "old"
 
 
 @pytest.mark.slow
@@ -167,13 +172,13 @@ def test_a_missing_compiler_replaces_only_the_score_of_a_changed_program(tmp_pat
 def test_a_full_disk_names_its_path_and_leaves_the_earlier_files_whole(school):
     resource = pytest.importorskip("resource")
     before = {file: file.read_bytes() for file in school.out.rglob("*") if file.is_file()}
-    school.submit(caio=SUM)
+    make_class(school.folder, {"caio/soma.py": SUM})
 
     def no_room_for_the_page():
         resource.setrlimit(resource.RLIMIT_FSIZE, (7000, resource.RLIM_INFINITY))
 
     options = school.folder, school.out, "--problem", school.exercise
-    result = grade_class_in_new_process(*options, env={"PATH": ""}, preexec_fn=no_room_for_the_page)
+    result = grade_class_in_new_process(*options, preexec_fn=no_room_for_the_page)
     assert result.returncode == 1
     assert str(school.out / "report.html") in result.stderr
     assert all(file.read_bytes() == content for file, content in before.items())
@@ -199,6 +204,7 @@ def test_a_killed_run_resumes_to_the_same_grades(tmp_path):
 
     def start(out):
         command = [sys.executable, "-m", "suavez", "grade", folder, "--out", out, *options]
+        command += ANYWHERE
         env = os.environ | {"TMPDIR": str(tmp_path)}
         return subprocess.Popen(command, stdout=subprocess.DEVNULL, env=env)
 
@@ -241,6 +247,18 @@ def test_two_runs_on_one_folder_lose_nothing(tmp_path, run_as_functions):
         list(pool.map(grade, [["s0", "s2"], ["s1", "s3"]]))
     assert grade_class(folder, tmp_path / "calm", "--problem", exercise).returncode == 0
     assert read_grades(tmp_path / "out") == read_grades(tmp_path / "calm")
+
+
+def test_kept_grades_of_format_3_open_whole(tmp_path, run_as_functions):
+    out = Path(shutil.copytree(HERE / "kept-3", tmp_path / "out", copy_function=shutil.copy))
+    pinned = json.loads((out / "grades.json").read_text())
+    assert pinned["kept"]["records"][1]["outdated"]["score"] == 50
+    options = "--problem", make_class(tmp_path / "outra", PAIRS), "--weights=soma=1"
+    make_class(tmp_path / "class", {"zeca/outra.py": SUM})
+    run_main("grade", tmp_path / "class", "--out", out, *options, "--no-require-sandbox")
+    now = json.loads((out / "grades.json").read_text())
+    assert (now["seed"], now["kept"]["records"][:2]) == (pinned["seed"], pinned["kept"]["records"])
+    assert now["grades"][:2] == pinned["grades"]
 
 
 @pytest.mark.parametrize("format", [1, 2])

@@ -4,9 +4,8 @@ from pathlib import Path
 
 import pytest
 from test_exercises import ADDS, ANY_SPLIT, seconds_allowed, shell, verify
-from tools import SUM, in_c, make_class, need, unix, zipped
+from tools import SUM, in_c, judge, make_class, need, unix, zipped
 
-from suavez.grading import judge
 from suavez.grading._exercises.catalog import Catalog
 from suavez.grading._exercises.kattis_files import Flags
 from suavez.grading._running.runner import Runner
@@ -47,7 +46,7 @@ def answering(package, output):
     ],
 )
 def test_the_default_comparison_and_its_flags(tmp_path, flags, output, is_right):
-    files = {"data/secret/1.in": "\n", "data/secret/1.ans": "Yes 100.0\n"}
+    files = {"data/sample/1.in": "\n", "data/sample/1.ans": "Yes 100.0\n"}
     package = make_class(tmp_path, files | {"problem.yaml": f"validator_flags: {flags}"})
     grade = answering(package, output)
     assert grade.verdict == ("AC" if is_right else "WA")
@@ -93,7 +92,7 @@ def test_flags_hold_for_their_own_cases_alone(tmp_path, files):
     ],
 )
 def test_a_cases_hint(tmp_path, files):
-    assert "\nTwo digits.\n" in answering(make_class(tmp_path, DATA | files), "3").feedback
+    assert "Two digits." in answering(make_class(tmp_path, DATA | files), "3").feedback.split("\n")
 
 
 @pytest.mark.parametrize(

@@ -101,22 +101,21 @@ def test_it_opens_with_the_exercises_and_then_what_needs_the_teacher(page, repor
     assert [unscored in tasks.nth(0).inner_text(), stale in tasks.nth(1).inner_text()] == [True] * 2
     tasks.nth(0).locator("summary").click()
     assert "lista0.rar" in tasks.nth(0).inner_text()
-    assert tasks.filter(has_text=unisolated).locator("p").inner_text().count("bubblewrap") == 1
+    assert tasks.filter(has_text=unisolated).locator("p").inner_text().count("Docker") == 1
     copies = tasks.filter(has_text=identical)
     assert copies.locator("a:visible").count() == 0
     copies.locator("summary").click()
     assert copies.locator("a:visible").count() == 26
 
     assert cells(page.locator("#class thead tr"))[1] == mark
-    nine_twenty = "9,20" if lang == "pt" else "9.20"
-    assert cells(page.locator("#class tr", has_text="Zeca"))[1] == f"{nine_twenty} {stale}"
+    assert cells(page.locator("#class tr", has_text="Zeca"))[1] == f"– {stale}"  # noqa: RUF001
     assert cells(page.locator("#class tr", has_text="Davi"))[1] == "–"  # noqa: RUF001
 
 
 def test_sorting_searching_and_filtering(page):
     page.get_by_role("button", name="Student").click()
     assert shown(page)[:3] == [MARKUP, "Davi Reis", "Érica de Lima"]
-    for first_two in ["Davi Reis", MARKUP], ["Zeca Vaz", "Érica de Lima"]:
+    for first_two in ["Davi Reis", "Zeca Vaz"], ["Érica de Lima", MARKUP]:
         page.get_by_role("button", name="Mark").click()
         assert shown(page)[:2] == first_two
     for words in "lima eri", "701":

@@ -2,11 +2,12 @@
 
 import os
 import re
+import sys
 from pathlib import Path
 
 import pytest
 from support import run_python
-from tools import AC, PAIRS, PRODUCT, PRODUCTS, SUM, make_class, verdicts
+from tools import AC, PAIRS, PRODUCT, PRODUCTS, SUM, linux, make_class, verdicts
 
 TRAP = "raise SystemExit('a file of the class was imported')"
 # Other plugins, and rewriting the asserts in each, would only slow the start.
@@ -25,6 +26,8 @@ def run(tmp_path, monkeypatch, capsys, run_as_functions):
     make_class(tmp_path / "soma", PAIRS)
 
     def run_pytest(*options, submissions="class"):
+        if sys.platform != "linux":
+            options = "--suavez-no-require-sandbox", *options
         status = pytest.main([*QUICK_START, "--capture=no", "--submissions", submissions, *options])
         return status, "".join(capsys.readouterr())
 
@@ -55,12 +58,20 @@ def test_from_inside_the_class_it_imports_nothing_and_keeps_other_grades(
     assert list(verdicts(folder / "out").values()) == [("WA", 0), AC, AC]
 
 
+@linux
+def test_with_no_sandbox_it_refuses(run, tmp_path, no_sandbox):
+    make_class(tmp_path / "class", {"ana/soma.py": SUM})
+    status, said = run(*SOMA)
+    assert (status, "--suavez-no-require-sandbox" in said) == (pytest.ExitCode.USAGE_ERROR, True)
+    assert run(*SOMA, "--suavez-no-require-sandbox")[0] == 0
+
+
 def test_a_refused_run_and_a_listing_change_no_grade(run, tmp_path):
     make_class(tmp_path / "class", {"ana/soma.py": SUM, "bia/soma.py": SUM})
     status, _ = run(*SOMA)
     assert status == 0
     _, said = run(*SOMA, "-k", "bia", "--suavez-seed=9")
-    assert "other settings (--seed was 0 and is now 9)" in said
+    assert re.search(r"other settings \(--seed was \d{7,} and is now 9\)", said)
     _, said = run(*SOMA, "--collect-only", "-q")
     assert "ana::soma" in said
     assert list(verdicts(tmp_path / "out").values()) == [AC, AC]

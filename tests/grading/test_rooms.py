@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 from built import ROOMY, built, run_once, source_from
-from tools import PRINT, READ, in_c, linux, need_sandbox
+from tools import PRINT, READ, in_c, linux, need_bubblewrap
 
 from suavez.grading._running.building import build
 from suavez.grading._running.runner import Runner
@@ -25,7 +25,7 @@ _LEFTOVERS = {
     ),
     "a folder's mode": ("os.chmod('/tmp', 0o711)", "os.stat('/tmp').st_mode & 0o777 == 0o711"),
     "a folder's date": ("os.utime('/tmp', (7, 7))", "os.stat('/tmp').st_mtime == 7"),
-    "its own source": ("os.chmod('main.py', 0o700)", "os.access('main.py', os.W_OK)"),
+    "its own source": ("os.chmod('main.py', 0o700)", "os.stat('main.py').st_mode & 0o77 == 0"),
     "a segment": ("libc.shmget(7, 1, 0o1600)", "libc.shmget(7, 1, 0) >= 0"),
     "a queue": ("libc.mq_open(b'/q', 0o102, 0o600, None)", "libc.mq_open(b'/q', 0) >= 0"),
     "the launcher's priority": ("os.setpriority(0, 1, 19)", "os.getpriority(0, 1) == 19"),
@@ -38,14 +38,14 @@ _LEFTOVERS = {
 
 @pytest.mark.parametrize(("leave", "is_seen"), _LEFTOVERS.values(), ids=_LEFTOVERS)
 def test_no_case_sees_what_another_left(leave, is_seen):
-    need_sandbox()
+    need_bubblewrap()
     with built("a.py", f"{_OPENING}print({is_seen})\n{leave}\nprint({is_seen})") as program:
         for _ in range(2):
             assert program.run(b"", ROOMY).stdout.split() == [b"False", b"True"]
 
 
 def test_programs_share_a_sandbox_but_never_see_each_other():
-    need_sandbox()
+    need_bubblewrap()
     looks = """import glob, os
 open('/tmp/scratch', 'w').close()
 print(os.getpid())
@@ -62,7 +62,7 @@ for name in glob.glob('/given/*') + glob.glob('*'):
 
 
 def test_a_program_can_neither_end_nor_open_its_launcher():
-    need_sandbox()
+    need_bubblewrap()
     source = """import os
 for number in 2, 9, 15, 19:
     os.kill(1, number)

@@ -9,9 +9,8 @@ from typing import NamedTuple
 import pytest
 from support import PROBLEMS
 from test_exercises import shell
-from tools import BUILT_IN, built_in, make_class, unix
+from tools import BUILT_IN, built_in, judge, make_class, unix
 
-from suavez.grading import judge
 from suavez.grading._exercises.exercise import Case, Exercise
 from suavez.grading._exercises.shrinking.budget import Budget
 from suavez.grading._exercises.shrinking.text import TextShrinker

@@ -45,8 +45,8 @@ def test_files_get_the_names_that_they_know_each_other_by():
     assert whole_programs(package) == [["src/main.py", "src/util.py"]]
 
 
-def test_bare_code_keeps_its_lines():
-    assert bare_code('a"b\\"//"c\'"\'d/*\n*/e// f\ng/* h') == "a c d \ne \ng "
+def test_bare_code_keeps_its_places():
+    assert bare_code('a"b\\"//"c\'"\'d/*\n*/e// f\ng/* h') == "a       c   d  \n  e    \ng    "
 
 
 @pytest.mark.parametrize(

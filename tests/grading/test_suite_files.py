@@ -12,13 +12,13 @@ from tools import (
     PAIRS,
     SUM,
     grade_class,
+    judge,
     make_class,
     run_main,
     verdicts,
     zipped,
 )
 
-from suavez.grading import judge
 from suavez.grading._exercises.catalog import Catalog
 from suavez.grading._running import sandbox
 from suavez.grading._running.runner import Runner

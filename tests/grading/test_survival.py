@@ -1,18 +1,26 @@
-"""What programs do to graders. Isolation is tried only on files and listeners made here."""
+"""What programs do to graders. test_isolation.py has what they cannot do to anything else."""
 
 import os
-import socket
-import subprocess
 import sys
 import uuid
 from dataclasses import replace
 
 import pytest
 from built import ROOMY, assert_adds, built, grade_one_case, run_once, source_from
-from tools import PAIRS, PRINT, READ, SUM, in_c, is_running, linux, make_class, need_sandbox, unix
+from tools import (
+    PAIRS,
+    PRINT,
+    READ,
+    SUM,
+    in_c,
+    is_running,
+    judge,
+    linux,
+    make_class,
+    need_sandbox,
+    unix,
+)
 
-import suavez
-from suavez.grading import judge
 from suavez.grading._exercises.catalog import Catalog
 from suavez.grading._judging.attempt import Attempt
 from suavez.grading._running import compiling, sandbox
@@ -23,12 +31,11 @@ from suavez.grading._settings import Settings
 slow = pytest.mark.slow
 
 
-@pytest.fixture(params=["isolated", "limits only"])
+@pytest.fixture(params=["bubblewrap", "Landlock", "limits only"])
 def either_way(request, monkeypatch):
-    if request.param == "isolated":
+    monkeypatch.setattr(sandbox, "WAYS", [way for way in sandbox.WAYS if way.name == request.param])
+    if sandbox.WAYS:
         need_sandbox()
-    else:
-        monkeypatch.setattr(sandbox, "why_no_sandbox", lambda: "turned off")
 
 
 @pytest.fixture
@@ -45,15 +52,6 @@ def mark():
 @linux
 def test_sleeping_or_looping(mark, body):
     assert run_once("a.py", mark + body, limits=replace(ROOMY, cpu=0.3)).limit == "time"
-
-
-@slow
-def test_after_two_time_outs_no_more_cases_are_run(tmp_path):
-    more = {f"tests/{number}.{end}": f"{number}\n" for number in (3, 4) for end in ("in", "ans")}
-    loops = [sys.executable, "-c", "while True: pass"]
-    grade = judge(make_class(tmp_path, PAIRS | more), loops, time_limit=0.05)
-    assert (grade.verdict, grade.score) == ("TLE", 0)
-    assert "remaining 2 were not run" in grade.feedback
 
 
 @slow
@@ -160,42 +158,3 @@ def test_a_large_grader_does_not_count_against_a_program(tmp_path):
     ballast = b"x" * (400 << 20)
     grade_one_case(tmp_path, "a.c", in_c(READ + PRINT), memory_limit=32).assert_accepted()
     del ballast
-
-
-@pytest.mark.usefixtures("either_way")
-@linux
-def test_what_a_program_can_reach(tmp_path):
-    (tmp_path / "secret").write_text("answers")
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        attempts = [
-            f"open({str(tmp_path / 'secret')!r})",
-            f"open({suavez.__file__!r})",
-            f"open({str(tmp_path / 'planted')!r}, 'w')",
-            "open('main.py', 'a')",
-            f"socket.create_connection({listener.getsockname()})",
-        ]
-        source = "import socket\n" + "".join(
-            f"try:\n    {attempt}\n    print('yes')\nexcept OSError:\n    print('no')\n"
-            for attempt in attempts
-        )
-        reached = run_once("a.py", source).stdout.split()
-    assert reached == [b"yes" if sandbox.why_no_sandbox() else b"no"] * len(attempts)
-
-
-@slow
-def test_the_compiler_is_isolated_too(tmp_path):
-    need_sandbox()
-    (tmp_path / "classmate.c").write_text(in_c(READ + PRINT))
-    assert grade_one_case(tmp_path, "a.c", f'#include "{tmp_path}/classmate.c"').verdict == "CE"
-
-
-def test_hidden_paths_inside_a_toolchain_stay_hidden(tmp_path):
-    need_sandbox()
-    names = "bin/tool", "class/answer", "key", "lib/python3.11/site-packages/answer"
-    make_class(tmp_path, dict.fromkeys(names, ""))
-    hidden = [tmp_path / "class", tmp_path / "key"]
-    box = sandbox.Sandbox(tools=[tmp_path / "bin/tool"], hidden=hidden)
-    # A hidden file is still listed, but as an empty device.
-    find = ["find", str(tmp_path), "-exec", "test", "-f", "{}", ";", "-print"]
-    command = [*box.wrapper(read_only={}, writable={}), *find]
-    assert subprocess.check_output(command, text=True) == f"{tmp_path}/bin/tool\n"

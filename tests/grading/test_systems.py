@@ -15,10 +15,12 @@ import pytest
 from built import ROOMY, built, grade_one_case, run_once
 from tools import (
     AC,
+    ANYWHERE,
     PAIRS,
     SUM,
     grade_class,
     in_c,
+    judge,
     make_class,
     need,
     read_grades,
@@ -26,10 +28,9 @@ from tools import (
     verdicts,
 )
 
-from suavez.grading import judge
 from suavez.grading._errors import SetupError
 from suavez.grading._files import replace_files
-from suavez.grading._running import sandbox, system
+from suavez.grading._running import system
 from suavez.grading._running._inside.paths import without_folder
 from suavez.grading._running.languages import languages_by_extension
 from suavez.grading._running.machine import check_names, cores
@@ -41,7 +42,6 @@ windows = pytest.mark.skipif(sys.platform != "win32", reason="only Windows has t
 @pytest.fixture
 def portable(monkeypatch):
     monkeypatch.setattr(system, "HERE", replace(system.HERE, has_own_launcher=False))
-    monkeypatch.setattr(sandbox, "why_no_sandbox", sandbox.why_no_sandbox.__wrapped__)
 
 
 @pytest.fixture(params=["own", "portable"] if sys.platform == "linux" else ["portable"])
@@ -120,7 +120,10 @@ def test_a_class_in_c(grades_of):
         "flushes": (program(f"{name} fflush(stdin); {numbers} {answer}"), AC),
         "portuguese": (program(f'setlocale(LC_ALL, "Portuguese"); {greets}'), AC),
         "recurses": (program(f"deep(300000); {greets}"), AC),
-        "unset": (program(f"for (a = 0; a < 99; a++) b += name[a]; if (!b) {{ {greets} }}"), AC),
+        "unset": (
+            program(f"for (a = 0; a < 99; a++) b += name[a]; if (!b) {{ {greets} }}"),
+            ("WA", 0),
+        ),
         "signed": (program(f"{greets} while ((c = getchar()) != EOF);"), AC),
         "names": (program(greets) + OWN_NAMES, AC),
         "divides": (program(f"{greets} volatile int zero = 0; zero = 7 / zero;"), ("RTE", 0)),
@@ -253,6 +256,7 @@ def test_an_interrupted_run_leaves_no_process_and_loses_no_grade(tmp_path, endin
     files = {"ana/soma.py": SUM, "bia/soma.py": marked(ids) + "time.sleep(600)"}
     folder = make_class(tmp_path / "class", files)
     options = ["--problem", make_class(tmp_path / "soma", PAIRS), "--time-limit=100", "--jobs=1"]
+    options += ANYWHERE
     command = [sys.executable, "-c", GRADER, button, "grade", folder, "--out", out, *options]
     env = os.environ | {"TMPDIR": str(tmp_path)}
     with subprocess.Popen(command, stdout=subprocess.PIPE, env=env) as grader:
@@ -277,7 +281,8 @@ def test_without_a_sandbox_it_says_so_or_refuses(tmp_path):
     options = make_class(tmp_path / "class", {"ana/soma.py": SUM}), tmp_path / "out"
     options += "--problem", make_class(tmp_path / "soma", PAIRS)
     assert "no sandbox: isolation needs Linux" in grade_class(*options).stderr
-    assert "a sandbox is required" in grade_class(*options, "--require-sandbox").stderr
+    refused = run_main("grade", options[0], "--out", *options[1:])
+    assert (refused.returncode, "--no-require-sandbox" in refused.stderr) == (2, True)
 
 
 @pytest.mark.usefixtures("portable")
@@ -308,14 +313,15 @@ def test_no_case_finds_the_files_of_another():
 @pytest.mark.usefixtures("each_launcher")
 @pytest.mark.parametrize(("laps", "limit"), [(6, None), (2, "time")])
 def test_each_lap_gets_the_time_again(laps, limit):
-    source = """import os, time
-marks = os.open(os.environ['SUAVEZ_LAPS'], os.O_WRONLY) if 'SUAVEZ_LAPS' in os.environ else 3
+    source = """import os, struct, time
+marks = open(os.environ.get('SUAVEZ_LAPS', 3), 'wb', buffering=0)
 for lap in range(5):
-    os.write(marks, b'.')
+    marks.write(struct.pack('d', 9))
     end = time.process_time() + 0.12
     while time.process_time() < end:
         pass"""
-    assert run_once("a.py", source, limits=replace(ROOMY, cpu=0.3, laps=laps)).limit == limit
+    outcome = run_once("a.py", source, limits=replace(ROOMY, cpu=0.3, laps=laps))
+    assert (outcome.limit, outcome.crashed) == (limit, False)
 
 
 def test_a_coarse_clock_loses_no_grade(tmp_path, monkeypatch, run_as_functions):
@@ -324,6 +330,23 @@ def test_a_coarse_clock_loses_no_grade(tmp_path, monkeypatch, run_as_functions):
     options = "--problem", make_class(tmp_path / "soma", PAIRS), "--jobs=1"
     grade_class(folder, tmp_path / "out", *options)
     assert list(verdicts(tmp_path / "out").values()) == [AC, AC]
+
+
+# Microsoft Store's Python starts its children outside its job, which then lists none of them.
+OUTSIDE_THE_JOB = """import subprocess, sys
+from suavez.grading._running._inside.portable import windows
+family = windows.Family()
+family._job = windows.wintypes.HANDLE(windows._KERNEL.CreateJobObjectW(None, None))
+child = subprocess.Popen([sys._base_executable, "-c", "import time; time.sleep(600)"])
+print(child.pid in [member.pid for member in family.members(child)])
+family.end(child)
+"""
+
+
+@windows
+def test_a_child_that_is_born_outside_the_job_is_measured():
+    done = subprocess.run([sys.executable, "-c", OUTSIDE_THE_JOB], capture_output=True)
+    assert (done.stdout.strip(), done.returncode) == (b"True", 0)
 
 
 @windows

@@ -14,9 +14,11 @@ from pathlib import Path
 import pytest
 from support import run_command
 
+from suavez import grading
 from suavez.cli import main
 from suavez.grading._exercises.builtin import RULES
-from suavez.grading._running.sandbox import why_no_sandbox
+from suavez.grading._running.sandbox import way, why_no_sandbox
+from suavez.grading._running.sandbox.bubblewrap import BubblewrapRoom
 from suavez.grading._running.system import HERE
 from suavez.grading._settings import Settings
 
@@ -29,6 +31,9 @@ PAIRS = {"tests/1.in": "1 2\n", "tests/1.ans": "3\n", "tests/2.in": "20 5\n", "t
 PRODUCT = "a, b = map(int, input().split())\nprint(a * b)"
 PRODUCTS = {"1.in": "3 2\n", "1.ans": "6\n", "2.in": "20 5\n", "2.ans": "100\n"}
 """Another, which PRODUCT solves."""
+
+ANYWHERE = "--no-require-sandbox", "--seed=0"
+"""With these, a class gets the same grades on every system and in every run."""
 
 AC = ("AC", 100)
 MISSING = ("MISSING", 0)
@@ -57,6 +62,11 @@ def need(name):
 def need_sandbox():
     if reason := why_no_sandbox():
         pytest.skip(reason)
+
+
+def need_bubblewrap():
+    if way() is not BubblewrapRoom:
+        pytest.skip("bubblewrap does not work here")
 
 
 def is_running(name):
@@ -109,12 +119,17 @@ def run_main(*words):
     return subprocess.CompletedProcess(words, status, printed, stderr.buffer.getvalue().decode())
 
 
+def judge(problem, solution, **settings):
+    """Like the helpers below, it isolates where it can, and runs on every system."""
+    return grading.judge(problem, solution, **{"require_sandbox": False, **settings})
+
+
 def grade_class(folder, out, *options):
-    return run_main("grade", folder, "--out", out, *options)
+    return run_main("grade", folder, "--out", out, *ANYWHERE, *options)
 
 
 def grade_class_in_new_process(folder, out, *options, **run):
-    return run_command("grade", folder, "--out", out, *options, encoding="utf-8", **run)
+    return run_command("grade", folder, "--out", out, *ANYWHERE, *options, encoding="utf-8", **run)
 
 
 def read_csv(file):

@@ -4,7 +4,7 @@ others, the oldest first. People who were born on the same day keep their order 
 from datetime import date
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from waiting_room import WaitingRoom
 
@@ -33,6 +33,7 @@ def test_childhood_ends_on_the_seventh_birthday(day, ahead):
 
 
 @pytest.mark.points(4)
+@example([date(1980, 5, 1), date(2011, 1, 1)])  # chance may never draw a seven-year-old
 @given(st.lists(st.dates(date(1920, 1, 1), TODAY)))
 def test_it_agrees_with_suavez(births):
     room, queue = WaitingRoom(TODAY), clinic_queue(TODAY)

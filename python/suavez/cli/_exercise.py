@@ -27,7 +27,8 @@ def refusal(arguments: Namespace, read: Callable[[], bytes]) -> str | None:
 
 
 def write_cases(arguments: Namespace) -> int:
-    with Runner(from_options(Settings, arguments)) as runner:
+    settings = from_options(Settings, arguments)
+    with Runner(settings) as runner:
         (exercise,) = Catalog(runner, [arguments.problem]).asked
         if exercise.suite:
             raise SetupError(f"{arguments.problem} has pytest files, and no inputs to write")
@@ -39,7 +40,7 @@ def write_cases(arguments: Namespace) -> int:
         stem = f"{number:0{digits}}-{name}"
         (arguments.out / f"{stem}.in").write_bytes(case.input)
         (arguments.out / f"{stem}.ans").write_bytes(case.answer)
-    _print(f"Wrote {len(cases)} cases of {exercise.name}, with seed {arguments.seed}.")
+    _print(f"Wrote {len(cases)} cases of {exercise.name}, with seed {settings.seed}.")
     return 0
 
 

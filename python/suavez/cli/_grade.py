@@ -45,7 +45,13 @@ def grade_class(arguments: Namespace) -> int:
     with _progress_bar(errors) as bar, ExitStack() as stack:
         task = bar.add_task("Grading", total=None)
         try:
-            preparing = pipeline.prepared(arguments.submissions, arguments.out, settings, plan)
+            preparing = pipeline.prepared(
+                arguments.submissions,
+                arguments.out,
+                settings,
+                plan,
+                draws_seed=arguments.seed is None,
+            )
             run = stack.enter_context(preparing)
             warnings = pipeline.start(run)
         except OSError as error:
@@ -67,7 +73,6 @@ def grade_class(arguments: Namespace) -> int:
     output.print(_where_the_reports_are(arguments.out), soft_wrap=True)
     for advice in notices.how_to_upload(results):
         output.print(advice, soft_wrap=True)
-    _tell(errors, notices.old_compilers(run.runner.old_compilers))
     _tell(errors, notices.kept_scores(graded, run.kept))
     _tell(errors, notices.about_results(results))
     _tell(errors, notices.errors(results))

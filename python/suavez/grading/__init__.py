@@ -18,7 +18,7 @@ def judge(problem: Problem, solution: Solution, **settings: Any) -> Grade:
     `problem` is a built-in exercise's name, or the path of an exercise's folder, zip or test file.
     `settings` are options of `suavez grade`: time_limit, memory_limit, seed, extra_cases,
     pe_credit, lenient, hide_tests, lang, languages and require_sandbox. Only a source file is
-    isolated.
+    isolated. Where it cannot be, it is refused unless `require_sandbox` is False.
     """
     # Every pytest run imports this package for its plugin, so the engine waits until here.
     from suavez.grading._judging.single import grade_one

@@ -23,6 +23,11 @@ def _switch(help: str) -> dict[str, Any]:
     return {"help": help, "action": "store_true"}
 
 
+def _choice(help: str, setting: str, value: bool) -> dict[str, Any]:
+    """One of a pair of options. With neither, the setting is None."""
+    return {"help": help, "action": "store_const", "const": value, "dest": setting}
+
+
 def _limit(what: str, usual: float) -> str:
     return f"{what}, before the language's allowance (default: the exercise's own, or {usual:g})"
 
@@ -30,16 +35,26 @@ def _limit(what: str, usual: float) -> str:
 SETTINGS = {
     "time-limit": _option(_limit("CPU time a case", DEFAULT_SECONDS), "SECONDS", float),
     "memory-limit": _option(_limit("memory", DEFAULT_MEGABYTES), "MB", int),
-    "seed": _option("the same seed gives the same cases", "N", int, Settings.seed),
+    "seed": _option(
+        "the same seed gives the same cases (default: a secret one for a class, else 0)", "N", int
+    ),
     "extra-cases": _option("your own cases: DIR/PROBLEM/NAME.in", "DIR", Path),
     "pe-credit": _option(
         "what a case with only wrong spacing earns, 0 to 1", "SHARE", float, Settings.pe_credit
     ),
-    "lenient": _switch("forgive prompts, a failing exit, Windows-only calls and a failing import"),
-    "hide-tests": _switch("keep the tests, apart from samples, out of the students' letters"),
+    "lenient": _switch(
+        "forgive prompts, unset variables, a failing exit or import, and Windows-only calls"
+    ),
+    "hide-tests": _choice("keep all tests but the samples out of the letters", "hide_tests", True),
+    "no-hide-tests": _choice("show even secret tests in the letters", "hide_tests", False),
     "lang": _option("language of the feedback and the report", "{en,pt}", str, Settings.lang),
     "languages": _option("a TOML file that adds or changes programming languages", "FILE", Path),
-    "require-sandbox": _switch("refuse to run without bubblewrap"),
+    "require-sandbox": _choice(
+        "refuse to run without isolation, as grading does", "require_sandbox", True
+    ),
+    "no-require-sandbox": _choice(
+        "run code that you trust without isolation, where there is none", "require_sandbox", False
+    ),
 }
 CLASS = {
     "problem": _repeated(

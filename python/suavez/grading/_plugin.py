@@ -30,7 +30,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="write the reports to this folder",
     )
     for name, option in (CLASS | SETTINGS).items():
-        group.addoption(f"--suavez-{name}", **option)
+        setting = option.get("dest", name.replace("-", "_"))
+        group.addoption(f"--suavez-{name}", **option | {"dest": f"suavez_{setting}"})
 
 
 @pytest.hookimpl(tryfirst=True)

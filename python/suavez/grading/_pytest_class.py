@@ -19,20 +19,19 @@ from suavez.grading._classroom.plan import Plan
 from suavez.grading._classroom.reports import notices
 from suavez.grading._classroom.store.records import Record
 from suavez.grading._errors import SetupError, described
-from suavez.grading._grade import Grade
 from suavez.grading._options import from_options
 from suavez.grading._settings import Settings
 
 
 class Submission(pytest.Item):
-    def __init__(self, *, grade: Callable[[], Grade], **node: Any) -> None:
+    def __init__(self, *, grade: Callable[[], Record], **node: Any) -> None:
         super().__init__(**node)
         self._grade = grade
 
     def runtest(self) -> None:
-        grade = self._grade()
-        if grade.verdict != "AC":
-            pytest.fail(f"{grade.verdict}: {grade.feedback}", pytrace=False)
+        record = self._grade()
+        if record.grade.verdict != "AC":
+            pytest.fail(f"{record.grade.verdict}: {record.teachers_text}", pytrace=False)
 
     def reportinfo(self) -> tuple[Path, None, str]:
         return self.path, None, self.nodeid
@@ -42,6 +41,7 @@ class ClassSession:
     def __init__(self, config: pytest.Config) -> None:
         options = config.option
         from_controller = getattr(config, "workerinput", {})
+        options.suavez_seed = from_controller.get("suavez_seed", options.suavez_seed)
         cleanup = ExitStack()
         config.add_cleanup(cleanup.close)
         self._run = cleanup.enter_context(
@@ -52,6 +52,7 @@ class ClassSession:
                 from_options(Plan, options, prefix="suavez_"),
                 is_partial=_selects_some(options),
                 fits=from_controller.get("suavez_fits"),
+                draws_seed=options.suavez_seed is None,
             )
         )
         self._works = {"::".join(work.entry): work for work in self._run.chosen}
@@ -67,7 +68,8 @@ class ClassSession:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        """Every worker must match the programs as the controller did."""
+        """Every worker must have the controller's seed, and match the programs as it did."""
+        node.workerinput["suavez_seed"] = self._run.runner.settings.seed
         node.workerinput["suavez_fits"] = dict(self._run.fits)
 
     @pytest.hookimpl(tryfirst=True)
@@ -107,10 +109,10 @@ class ClassSession:
         for notice in self._notices + self._closing_notices:
             terminalreporter.write_line(f"suavez: {printable(notice)}")
 
-    def _grade(self, work: Work) -> Grade:
+    def _grade(self, work: Work) -> Record:
         record = pipeline.grade(self._run, work)
         self._note_a_kept_score(record)
-        return self._run.kept.standing(record).grade
+        return self._run.kept.standing(record)
 
     def _note_a_kept_score(self, record: Record) -> None:
         self._notices += notices.kept_scores([record], self._run.kept)

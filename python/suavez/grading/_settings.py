@@ -25,9 +25,11 @@ class Settings:
     pe_credit: float = 1.0
     lang: str = "en"
     languages: Path | None = None
-    require_sandbox: bool = False
+    require_sandbox: bool | None = None
+    """None requires one for students' programs, and not for the user's own."""
     lenient: bool = False
-    hide_tests: bool = False
+    hide_tests: bool | None = None
+    """None hides the tests that their author marks as secret."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.memory_limit, int | None) or not isinstance(self.seed, int):

@@ -21,7 +21,7 @@ def check(file: Path, problems: list[str], settings: Settings) -> tuple[Grade, s
     with Runner(settings) as runner:
         catalog = Catalog(runner, problems)
         judge = Judge(runner, sanitize=True)
-        source = source_of(file, runner.languages, with_neighbours=True)
+        source = source_of(file, runner.languages)
         fitter = Fitter(judge, earlier={}, basis="")
         exercise = _exercise_for(file, source, catalog, fitter)
         judgement = judge.judge_source(exercise, source, fitter.take_built(source))

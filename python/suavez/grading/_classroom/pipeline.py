@@ -7,11 +7,12 @@ finish(run)                   # reports
 """
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from suavez.grading._classroom import counting
 from suavez.grading._classroom.intake import Download, read_download, with_namesakes_apart
 from suavez.grading._classroom.intake.gradebooks import (
     Gradebook,
@@ -25,6 +26,7 @@ from suavez.grading._classroom.matching.works import Entry, Work
 from suavez.grading._classroom.plan import Plan, chosen_students, read_weights
 from suavez.grading._classroom.reports import notices, report_files
 from suavez.grading._classroom.reports.marks import Weights, weight_of
+from suavez.grading._classroom.reports.outdated import left_behind, set_aside
 from suavez.grading._classroom.reports.results import Results, results_of
 from suavez.grading._classroom.run import Grader, copies_last
 from suavez.grading._classroom.store.folder import GradesFolder, NoFolder
@@ -36,6 +38,8 @@ from suavez.grading._exercises.catalog import Catalog
 from suavez.grading._exercises.extra_cases import extra_inputs
 from suavez.grading._files import replace_files
 from suavez.grading._judging.judge import Judge
+from suavez.grading._running import sandbox
+from suavez.grading._running.languages import languages_by_extension
 from suavez.grading._running.machine import check_names
 from suavez.grading._running.runner import Runner
 from suavez.grading._running.sources import Languages
@@ -77,43 +81,53 @@ def prepared(
     *,
     is_partial: bool = False,
     fits: Mapping[str, float] | None = None,
+    draws_seed: bool = False,
 ) -> Iterator[ClassRun]:
     """Reads and matches the class. Raises SetupError for whatever would spoil the run.
 
     `is_partial` says that the caller will grade only some works, whether or not they changed.
     `fits` is the field of that name from another process's run of the same class.
+    With `draws_seed`, the folder's own seed takes the place of that of the settings.
     Leaving the block ends every program that is still running.
     """
     submissions = submissions.resolve()
     if out:
         out = out.resolve()
     is_partial = is_partial or bool(plan.student)
-    with Runner(settings, submissions, out, plan.gradebook) as runner:
+    why_no_sandbox = sandbox.check(is_required=settings.require_sandbox is not False)
+    languages = languages_by_extension(settings.languages)
+    download, gradebook = _take_in(submissions, out, plan, languages)
+    check_names(student.key for student in download.students)
+    store = GradesFolder(out, download.students) if out else NoFolder()
+    with ExitStack() as stack:
+        if draws_seed:
+            settings = replace(settings, seed=stack.enter_context(store.own_seed()))
+        runner = stack.enter_context(Runner(settings, submissions, out, plan.gradebook))
         runner.class_path = submissions
-        why_no_sandbox = runner.check_sandbox()
         basis = basis_of(settings, extra_inputs(runner), sandboxed=not why_no_sandbox)
         catalog = Catalog(runner, plan.problems)
-        download, gradebook = _take_in(submissions, out, plan, runner.languages)
         check_names(exercise.name for exercise in catalog.known)
-        check_names(student.key for student in download.students)
 
-        store = GradesFolder(out, download.students) if out else NoFolder()
         kept = store.read()
         kept_problems = [entry.problem for entry in kept.records]
         weights = read_weights(plan.weights, catalog, kept_problems)
 
-        judge = Judge(runner)
+        judge = Judge(runner, writes_letters=True)
         fitter = Fitter(judge, {**kept.fits, **(fits or {})}, basis.digest)
         with runner.pool(plan.jobs) as pool:
             roster = match_class(
                 download,
                 catalog,
-                required=[problem for problem, weight in weights.items() if weight > 0],
+                required=counting.required_by(weights, kept),
                 languages=runner.languages,
                 fitter=fitter,
                 pool=pool,
             )
         _check_there_is_a_mark(submissions, roster, kept_problems, weights)
+        if not catalog.asked:
+            counting.check_rarely_sent(roster, weights)
+        if out:
+            counting.check_earlier_exercises(out, kept, roster, weights)
         keys = chosen_students(plan.student, roster.students)
 
         told = []
@@ -127,10 +141,7 @@ def prepared(
                 )
             told.append(f"{other_settings}, so they are made again")
         told += notices.unmatched_files(roster)
-        if not catalog.asked:
-            told += notices.rarely_sent(roster)
-        if out:
-            told += notices.from_earlier_runs(out, kept, roster, weights, gradebook)
+        told += notices.from_earlier_runs(kept, roster, weights)
 
         grades_again = plan.fresh or is_partial
         yield ClassRun(
@@ -197,8 +208,10 @@ def finish(run: ClassRun) -> Results:
         )
         fits = {**kept.fits, **run.fits}
         grades = write_grades(results.records, results.conditions, run.roster.unmatched, fits)
-        replace_files({folder.grades_file: grades} | report_files(results, folder.path))
-    return results
+        reports = report_files(results, folder.path)
+        outdated = left_behind(folder.path, reports)
+        replace_files({folder.grades_file: grades} | reports)
+        return replace(results, set_aside=[set_aside(folder.path, file) for file in outdated])
 
 
 def _take_in(

@@ -87,6 +87,7 @@ class Grader:
             feedback=judgement.feedback,
             fingerprint=self._basis.fingerprint(work),
             submission=work.digest,
+            exercise=work.exercise.fingerprint if work.source else None,
             behaviour=judgement.behaviour,
             name=work.student.name,
             title=work.exercise.title(self._writer.lang),

@@ -81,7 +81,7 @@ def _case(folder: ExerciseFolder, input: Path) -> Case:
     answer = folder.path / "output" / input.name
     if not answer.is_file():
         raise folder.fault(input, f"there is no output/{input.name}")
-    return Case(folder.shown(input), input.read_bytes(), answer.read_bytes())
+    return Case(folder.shown(input), input.read_bytes(), answer.read_bytes(), is_secret=True)
 
 
 class _Scripts:

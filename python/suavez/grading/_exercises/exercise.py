@@ -37,6 +37,8 @@ class Case:
     """What the exercise's own `check` and `refusal` need; a case made from this one keeps it."""
     is_example: bool = False
     """Whether the teacher named it as a sample. Matching does not rest on those alone."""
+    is_secret: bool = False
+    """Whether its author keeps it from the students."""
 
     @property
     def is_public(self) -> bool:
@@ -166,4 +168,5 @@ def generator_seed(seed: int, turn: int) -> int:
 
 
 def by_size(cases: Iterable[Case]) -> list[Case]:
-    return sorted(cases, key=lambda case: len(case.input))
+    """Their names and their places play no part, so no grade can rest on those."""
+    return sorted(cases, key=lambda case: (len(case.input), case.input))

@@ -11,6 +11,7 @@ from suavez.grading._exercises.exercise import Case, Exercise, by_size
 from suavez.grading._exercises.files import ExerciseFolder, answers_beside, is_input
 from suavez.grading._exercises.limits import MOST_ANSWER_BYTES
 from suavez.grading._exercises.searching import Search
+from suavez.grading._exercises.secrecy import is_named_secret
 from suavez.grading._memo import digest, once
 from suavez.grading._running.runner import Runner
 
@@ -112,7 +113,9 @@ def _answered(exercise: Exercise, folder: ExerciseFolder, file: Path, input: byt
         raise SetupError(f"{file}: it has no .ans, and {exercise.name} has no solution")
     if (exercise.parse and not answer) or len(answer) > MOST_ANSWER_BYTES:
         raise SetupError(f"{file}: a case's output must be neither empty nor above 8 MiB")
-    case = Case(str(file), input, answer)
+    names = [folder.name, *file.relative_to(folder.path).parts]
+    is_secret = is_named_secret(names, subjects=[exercise.name])
+    case = Case(str(file), input, answer, is_secret=is_secret)
     for path, text in given.items():
         if exercise.check(case, text, None).verdict != "AC":
             reference = exercise.reference_name()
@@ -124,9 +127,9 @@ def _extended(exercise: Exercise, extras: Sequence[_Extra], left_out: Sequence[s
     if not extras:
         return exercise
     cases = [extra.case for extra in extras]
-    texts = []
+    texts: list[object] = []
     for case in cases:
-        texts += [case.input, case.answer]
+        texts += [case.input, case.answer, case.is_secret]
     warnings = [extra.warning for extra in extras if extra.warning]
     return replace(
         exercise,

@@ -196,6 +196,7 @@ class Package:
             input.read_bytes(),
             answer.read_bytes(),
             is_sample=input.is_relative_to(folder.path / "data/sample"),
+            is_secret=input.is_relative_to(folder.path / "data/secret"),
             hint=str(hint or "").strip(),
             options=self._case_flags(keys),
         )

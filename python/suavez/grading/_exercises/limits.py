@@ -4,8 +4,8 @@ from suavez.grading._running.languages import Language
 from suavez.grading._running.process import OUTPUT_BYTES, Limits
 from suavez.grading._settings import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Settings
 
-MOST_TIMEOUTS = 2
-"""After this many, a program's other cases are not run."""
+MOST_OVERRUNS = 3
+"""Once a program has gone over a limit this often, its other cases get only a short time."""
 MOST_ANSWER_BYTES = OUTPUT_BYTES // 2
 """This leaves room below the output limit for a right output with more white space."""
 

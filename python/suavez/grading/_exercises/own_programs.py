@@ -127,7 +127,7 @@ def source_at(
 def imports_digest(runner: Runner, path: Path) -> str | None:
     """A digest of a source file with all that it takes from beside it. None for any other path."""
     try:
-        return source_of(path, runner.languages, with_neighbours=True).digest
+        return source_of(path, runner.languages).digest
     except (OSError, ValueError):
         return None
 
@@ -135,7 +135,7 @@ def imports_digest(runner: Runner, path: Path) -> str | None:
 def _source_of_file(runner: Runner, file: Path, edit: Callable[[bytes], bytes]) -> Source:
     """A source file with what it imports from beside it, or a shell script."""
     if is_source(file.name, runner.languages):
-        source = source_of(file, runner.languages, with_neighbours=True)
+        source = source_of(file, runner.languages)
         return Source(source.language, {name: edit(data) for name, data in source.files.items()})
     script = edit(file.read_bytes())
     if not script.startswith(b"#!/bin/"):

@@ -32,6 +32,7 @@ from suavez.grading._exercises.own_programs import (
 )
 from suavez.grading._exercises.roles import explanation_of, find_programs, wrong_programs
 from suavez.grading._exercises.searching import Search
+from suavez.grading._exercises.secrecy import is_named_secret
 from suavez.grading._exercises.shrinking.text import TextShrinker
 from suavez.grading._memo import digest, once
 from suavez.grading._running.languages import Language
@@ -158,8 +159,10 @@ class _TeacherFolder:
             answer = folder.text(answer_file) if answer_file else self._answer(input, name)
             if len(answer) > MOST_ANSWER_BYTES:
                 raise folder.fault(input_file, "its answer is above 8 MiB")
-            path = input_file.relative_to(folder.path).as_posix()
-            yield Case(name, input, answer, is_example=bool(_SAMPLE.search(path)))
+            path = input_file.relative_to(folder.path)
+            is_example = bool(_SAMPLE.search(path.as_posix()))
+            is_secret = is_named_secret(path.parts, subjects=[folder.name])
+            yield Case(name, input, answer, is_example=is_example, is_secret=is_secret)
 
     def _generated_cases(self) -> Iterator[Case]:
         """Their sizes grow by a constant factor, from 1 to `max_size`."""

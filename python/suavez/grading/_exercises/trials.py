@@ -44,6 +44,8 @@ class Trial:
     """A digest of how it failed and of what it printed, spacing aside. Empty if it passed."""
     behaviour: str
     """The same digest, but with the spacing. Empty for AC."""
+    rests_on_unset: bool = False
+    """Whether it would have passed, had a variable that was never set held another value."""
 
     @property
     def passed(self) -> bool:

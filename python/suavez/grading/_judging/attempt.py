@@ -6,14 +6,18 @@ from typing import NamedTuple
 
 from suavez.grading._errors import ExerciseFault
 from suavez.grading._exercises.exercise import Case, Exercise
-from suavez.grading._exercises.limits import MOST_TIMEOUTS
+from suavez.grading._exercises.limits import MOST_OVERRUNS
 from suavez.grading._exercises.trials import Trial, judged
-from suavez.grading._judging.prompts import ExpectedPrompts, Prompts
-from suavez.grading._judging.steadiness import SteadyRuns
-from suavez.grading._running.process import Outcome
+from suavez.grading._judging.findings import Finding
+from suavez.grading._judging.prompts import ExpectedPrompts, Prompts, out_of_sentences
+from suavez.grading._judging.steadiness import SteadyRuns, unoptimised_limits
+from suavez.grading._judging.unset import unset_on
+from suavez.grading._running.process import Limits, Outcome
 from suavez.grading._running.programs import Program
 
 _BYTES_SEARCHED_FOR_PROMPTS = 1 << 12
+_SHORT_SHARE_OF_THE_TIME = 0.1
+_SECONDS_TO_START_ANY_PROGRAM = 0.5
 
 
 class Forgiven(NamedTuple):
@@ -34,20 +38,41 @@ class Attempt:
         self.forgiven_exit = False
         self.forgiven_wording = False
         """Whether its prompts differ from those that the answers have."""
+        self.hurried = 0
+        """How many cases fail for not ending in the short time."""
         self._lenient = lenient
-        self._runs = SteadyRuns(program)
+        self._runs = SteadyRuns(program, lenient=lenient)
+
+    @property
+    def forgiven_unset(self) -> bool:
+        return self._runs.has_forgiven
+
+    @cached_property
+    def unset(self) -> Finding | None:
+        """A variable that is never set, if a run so far has turned on one."""
+        input = self._runs.unsteady_input
+        if input is None:
+            return None
+        return unset_on(input, self.program, unoptimised_limits(self.limits))
 
     def count(self, verdict: str) -> int:
         return sum(trial.verdict == verdict for trial in self.trials)
 
     def run_all(self) -> None:
+        seconds = max(self.limits.cpu * _SHORT_SHARE_OF_THE_TIME, _SECONDS_TO_START_ANY_PROGRAM)
+        short = replace(self.limits, cpu=min(seconds, self.limits.cpu))
+        overruns = 0
         for case in self.exercise.cases():
-            if self.count("TLE") == MOST_TIMEOUTS:
-                break
-            self.trials.append(self.run(case))
+            limits = self.limits if overruns < MOST_OVERRUNS else short
+            trial = self.run(case, limits)
+            self.trials.append(trial)
+            if trial.outcome.limit:
+                overruns += 1
+            if trial.verdict == "TLE" and limits != self.limits:
+                self.hurried += 1
 
-    def run(self, case: Case) -> Trial:
-        return self._runs.trial(case.input, self.limits, partial(self._trial, case))
+    def run(self, case: Case, limits: Limits | None = None) -> Trial:
+        return self._runs.trial(case.input, limits or self.limits, partial(self._trial, case))
 
     def _trial(self, case: Case, outcome: Outcome) -> Trial:
         is_exactly_right = outcome.succeeded and outcome.stdout == case.answer
@@ -80,6 +105,11 @@ class Attempt:
         if outcome.status and not case.answer.strip():
             return None  # a crash that printed nothing does not give an empty answer
         output, prompt = self.prompts.removed(outcome.stdout, case.answer)
+        bare = out_of_sentences(output, case.answer) or out_of_sentences(
+            outcome.stdout, case.answer
+        )
+        if bare:
+            output, prompt = bare.numbers, prompt or bare.first_words
         if not prompt and not outcome.status:
             return None
         try:

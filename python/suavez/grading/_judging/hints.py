@@ -15,7 +15,7 @@ from suavez.grading._judging.attempt import Attempt
 from suavez.grading._judging.differences import first_difference
 from suavez.grading._judging.feedback import Note
 from suavez.grading._judging.findings import Files, Finding, Place, as_note
-from suavez.grading._judging.unset import plainly_unset, unset_in
+from suavez.grading._judging.unset import plainly_unset
 from suavez.grading._messages import Message, Writer
 from suavez.grading._running.process import Outcome
 from suavez.grading._running.programs import Program
@@ -47,10 +47,17 @@ def hints(writer: Writer, attempt: Attempt, failure: Trial, *, is_named: bool) -
     needs_a_cause = not proven and not _has_the_answer(attempt, failure)
 
     findings = [proven] if proven else []
+    if attempt.unset and not attempt.forgiven_unset:
+        findings.append(attempt.unset)
+        if failure.rests_on_unset:
+            notes.append(Note(writer.say("hint.unset")))
+            needs_a_cause = False
     findings += _from_the_error(attempt, failure)
     if needs_a_cause:
         findings += _from_tools(attempt, failure)
-    if is_named:  # a value that is never reset is often one that was never set
+    if (
+        is_named and not attempt.unset
+    ):  # a value that is never reset is often one that was never set
         findings += plainly_unset(attempt.program)[:1]
     findings = _first_for_each_place(findings)[:_MOST_FINDINGS]
     notes += [as_note(writer, finding, files) for finding in findings]
@@ -69,9 +76,7 @@ def luck_warning(writer: Writer, attempt: Attempt, *, sanitize: bool) -> list[No
     passed = [trial for trial in attempt.trials if trial.passed]
     if not passed:
         return []
-    findings = plainly_unset(program)[:1]
-    if sanitize and not findings:
-        findings = unset_in(attempt, passed)[:1]
+    findings = [] if attempt.unset else plainly_unset(program)[:1]
     inputs = [trial.case.input for trial in passed]
     if sanitize and (found := diagnostics.from_sanitizers(program, inputs, attempt.limits)):
         findings.append(found)
@@ -105,9 +110,9 @@ def _from_the_error(attempt: Attempt, failure: Trial) -> list[Finding]:
 
 
 def _from_tools(attempt: Attempt, failure: Trial) -> list[Finding]:
-    """What goes wrong when the failing input is run again, under the sanitizers or with garbage."""
+    """What goes wrong when the failing input is run again under the sanitizers."""
     program = attempt.program
-    findings = unset_in(attempt, [failure])
+    findings: list[Finding] = []
     input = failure.case.input
     if failure.verdict == "TLE" and len(input) >= _MOST_BYTES_TO_RETRY_A_TIMEOUT:
         return findings

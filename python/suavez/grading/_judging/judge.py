@@ -2,10 +2,13 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
+from suavez._core import decode_lossy
 from suavez.grading._errors import ExerciseFault, MachineFault, SetupError, described
 from suavez.grading._exercises.exercise import Exercise
+from suavez.grading._exercises.secrecy import hidden_among
 from suavez.grading._exercises.suites.suite import Suite
 from suavez.grading._judging.attempt import Attempt
 from suavez.grading._judging.audit import audited
@@ -17,7 +20,7 @@ from suavez.grading._judging.showing import Explained, first_failure, without_hi
 from suavez.grading._judging.suites import SuiteJudge
 from suavez.grading._memo import Memo
 from suavez.grading._messages import Writer
-from suavez.grading._running import building, programs
+from suavez.grading._running import building, programs, sandbox
 from suavez.grading._running.languages import Language
 from suavez.grading._running.programs import Program
 from suavez.grading._running.runner import Runner
@@ -26,9 +29,15 @@ from suavez.grading._settings import Solution
 
 
 class Judge:
-    """Safe for many threads. With `sanitize`, a program that passes is examined too."""
+    """Safe for many threads. With `sanitize`, a program that passes is examined too.
 
-    def __init__(self, runner: Runner, *, sanitize: bool = False) -> None:
+    It `writes_letters` if its feedback goes to someone other than the user.
+    """
+
+    def __init__(
+        self, runner: Runner, *, sanitize: bool = False, writes_letters: bool = False
+    ) -> None:
+        self._writes_letters = writes_letters
         self.writer = Writer(runner.settings.lang)
         self._runner = runner
         self._settings = runner.settings
@@ -54,9 +63,8 @@ class Judge:
         """Judges a source file, a command or a function."""
         runner = self._runner
         if isinstance(solution, str | os.PathLike):
-            source = source_of(
-                Path(solution), runner.languages, with_neighbours=bool(exercise.suite)
-            )
+            source = source_of(Path(solution), runner.languages)
+            sandbox.check(is_required=self._settings.require_sandbox is not False)
             return self.judge_source(exercise, source).with_own_name(source, self.writer)
         if exercise.suite:
             raise SetupError(f"{exercise.name} has pytest files, so give the path of a Python file")
@@ -93,7 +101,14 @@ class Judge:
         """A fault that is not the student's gives ERROR, and no score."""
         try:
             return judge()
-        except (ExerciseFault, MachineFault, OSError) as error:
+        except ExerciseFault as error:
+            judgement = Judgement.unrun(self.writer, "ERROR", described(error))
+            if not self._writes_letters:
+                return judgement
+            # Its words may quote a secret test, or the seed.
+            vague = Judgement.unrun(self.writer, "ERROR", self.writer.say("doubt.exercise"))
+            return replace(judgement, letter=vague.feedback)
+        except (MachineFault, OSError) as error:
             return Judgement.unrun(self.writer, "ERROR", described(error))
 
     def _build_and_run(
@@ -131,6 +146,12 @@ class Judge:
         ready = self.prepare(exercise)
         attempt = Attempt(ready, program, lenient=self._settings.lenient)
         attempt.run_all()
+        failed = [trial for trial in attempt.trials if not trial.passed]
+        if failed and program.files:
+            sandbox.check_blameless(
+                decode_lossy(b"\n".join(program.files.values())),
+                errors=decode_lossy(b"\n".join(trial.outcome.stderr for trial in failed)),
+            )
         first = first_failure(attempt.trials)
         if not first:
             return self._scorer.accepted(attempt)
@@ -138,9 +159,12 @@ class Judge:
         shown, mistake = search.explain(attempt, first)
         explained = Explained(shown, mistake, first.case.hint)
         judgement = self._scorer.failed(attempt, explained)
-        if not self._settings.hide_tests:
+        hidden = hidden_among(ready.cases(), self._settings.hide_tests)
+        if not hidden:
             return judgement
-        public = without_hidden_tests(attempt, explained)
+        # An author writes a secret case's hint for whoever fails it, and only the option hides it.
+        hint = "" if self._settings.hide_tests and first.case in hidden else first.case.hint
+        public = without_hidden_tests(attempt, explained._replace(authors_hint=hint), hidden)
         if public == explained:
             return judgement
-        return self._scorer.hiding(judgement, attempt, public)
+        return self._scorer.hiding(judgement, attempt, public, hint)

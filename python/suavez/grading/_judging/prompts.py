@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
 # A prompt's first letter, perhaps after some decoration and an ordinal: "N", "> N" or "1º v".
 _OPENING = rb"[ \t(\[>*=-]*(?:\d+(?:\xc2[\xaa\xb0\xba]|[oa]) )?[A-Za-z\x80-\xff]"
@@ -22,6 +23,10 @@ _REQUEST = re.compile(
 # A string literal, in double quotes or in single ones.
 _STRING = re.compile(rb""""((?:[^"\\\n]|\\.)*+)"|'((?:[^'\\\n]|\\.)*+)'""")
 _DIGITS = re.compile(rb"\d+")
+# A hyphen is always a sign, and "1,5" is one number, so that no wrong number passes for right.
+_NUMBER = re.compile(rb"-?\d+(?:[.,]\d+)*(?:[eE][-+]?\d+)?")
+_WORD = re.compile(rb"[A-Za-z\x80-\xff]")
+_NO_NUMBER = re.compile(rb"(?i)\b(?:nan|inf|infinity|none|null|undefined|menos|minus)\b")
 _MOST_PADDING = 2
 _LEAST_LIKENESS = 0.8
 
@@ -89,6 +94,25 @@ class Prompts:
             return max(ends)
         # A request with no clear end takes the rest of the line.
         return len(line) if _REQUEST.match(line, start) else None
+
+
+class BareNumbers(NamedTuple):
+    numbers: bytes
+    first_words: bytes
+
+
+def out_of_sentences(output: bytes, answer: bytes) -> BareNumbers | None:
+    """The output without its words, if the answer is only numbers and it has just as many."""
+    expected = answer.split()
+    if not expected or not _WORD.search(output) or not all(map(_NUMBER.fullmatch, expected)):
+        return None
+    rows = [_NUMBER.findall(line) for line in output.splitlines() if line.strip()]
+    if not all(rows) or sum(map(len, rows)) != len(expected) or _NO_NUMBER.search(output):
+        return None
+    words = next((piece for piece in _NUMBER.split(output) if _WORD.search(piece)), None)
+    if words is None:
+        return None
+    return BareNumbers(b"".join(b" ".join(row) + b"\n" for row in rows), words.strip())
 
 
 class ExpectedPrompts:

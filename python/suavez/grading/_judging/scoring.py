@@ -7,6 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from suavez._printable import printable
+from suavez.grading._exercises.secrecy import hidden_among
 from suavez.grading._exercises.trials import Trial
 from suavez.grading._judging import compiler_says
 from suavez.grading._judging.attempt import Attempt
@@ -31,7 +32,7 @@ class Scorer:
     """With `sanitize`, the cases that a program passes are run under the sanitizers too."""
 
     def __init__(
-        self, writer: Writer, *, pe_credit: float, sanitize: bool, hide_tests: bool
+        self, writer: Writer, *, pe_credit: float, sanitize: bool, hide_tests: bool | None
     ) -> None:
         self._writer = writer
         self._pe_credit = Fraction(str(pe_credit))  # 0.1 as written, not as a float holds it
@@ -69,7 +70,9 @@ class Scorer:
             texts=self._texts(explained.shown),
         )
 
-    def hiding(self, judgement: Judgement, attempt: Attempt, public: Explained | None) -> Judgement:
+    def hiding(
+        self, judgement: Judgement, attempt: Attempt, public: Explained | None, hint: str
+    ) -> Judgement:
         """Gives it a letter with that failure, or else with only how many hidden tests fail."""
         if public:
             letter = self._feedback(attempt, public)
@@ -79,8 +82,11 @@ class Scorer:
         notes = [
             Note(" ".join([f"{verdict}.", *self._tally(attempt)])),
             Note(self._writer.say("suite.hidden", count=failures)),
-            *self._forgiven(attempt),
+            *(Note(printable(line)) for line in hint.splitlines()),
         ]
+        if attempt.unset and not attempt.forgiven_unset:
+            notes.append(as_note(self._writer, attempt.unset, attempt.program.files))
+        notes += self._forgiven(attempt)
         return replace(judgement, letter=Feedback(notes), texts=None)
 
     def _feedback(self, attempt: Attempt, explained: Explained) -> Feedback:
@@ -138,13 +144,14 @@ class Scorer:
             yield say("feedback.spacing", count=misspaced, credit=float(100 * self._pe_credit))
         elif misspaced:
             yield say("feedback.spacing_fails", count=misspaced)
-        if unrun := cases - len(attempt.trials):
-            yield say("feedback.unrun", count=unrun)
+        if attempt.hurried:
+            yield say("feedback.hurried", count=attempt.hurried)
 
     def _forgiven(self, attempt: Attempt) -> Iterator[Note]:
         if attempt.program.is_for_windows:
             yield Note(self._writer.say("forgiven.windows"))
-        if attempt.forgiven_prompt and self._hide_tests:  # it may repeat a hidden input
+        has_hidden = hidden_among(attempt.exercise.cases(), self._hide_tests)
+        if attempt.forgiven_prompt and has_hidden:  # it may repeat a hidden input
             yield Note(self._writer.say("forgiven.some_prompt"))
         elif attempt.forgiven_prompt:
             yield Note(self._writer.say("forgiven.prompt", prompt=attempt.forgiven_prompt))
@@ -152,6 +159,10 @@ class Scorer:
             yield Note(self._writer.say("forgiven.wording"))
         if attempt.forgiven_exit:
             yield Note(self._writer.say("forgiven.exit"))
+        if attempt.forgiven_unset:
+            yield Note(self._writer.say("forgiven.unset"))
+            if attempt.unset:
+                yield as_note(self._writer, attempt.unset, attempt.program.files)
 
 
 def _without_warnings(said: bytes) -> bytes:

@@ -10,6 +10,7 @@ from suavez.grading._judging.attempt import Attempt
 from suavez.grading._judging.mistakes import Match, MistakeMatcher
 
 _MODEL_RUNS = 2000
+_UNSET_VARIABLE = Mistake("unset_variable", explanations=[], ways=[])
 
 
 class FailureSearch:
@@ -22,6 +23,8 @@ class FailureSearch:
 
     def explain(self, attempt: Attempt, first: Trial) -> tuple[Trial, Mistake | None]:
         """The smallest failure found, and the mistake that explains it and every case."""
+        if first.rests_on_unset and attempt.unset:
+            return self._smallest_for_program(attempt, first), _UNSET_VARIABLE
         match = self._matcher.match(attempt.trials)
         if match and match.mistake.is_model:
             # Shrinking with the model costs no runs. The program then confirms what it found.
@@ -46,11 +49,15 @@ class FailureSearch:
 
     def _smallest_for_program(self, attempt: Attempt, first: Trial) -> Trial:
         """The smallest failure found that has the verdict of `first`."""
-        if first.verdict == "TLE":
+        if first.outcome.limit == "time":
             return first  # each run would cost the whole time limit
+
+        def is_alike(trial: Trial) -> bool:
+            return (trial.verdict, trial.rests_on_unset) == (first.verdict, first.rests_on_unset)
+
         failures = {first.case: first}
         for trial in attempt.trials:
-            if trial.verdict == first.verdict:
+            if is_alike(trial):
                 failures[trial.case] = trial
 
         def fails(case: Case) -> bool:
@@ -58,7 +65,7 @@ class FailureSearch:
                 trial = attempt.run(case)
             except InheritedLimit:  # no score depends on the search
                 return False
-            if trial.verdict != first.verdict:
+            if not is_alike(trial):
                 return False
             failures[case] = trial
             return True

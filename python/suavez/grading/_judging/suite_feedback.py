@@ -72,8 +72,8 @@ class SuiteFeedback:
         yield self._say("suite.passed", count=len(run.passed), tests=len(run.tests))
         if any(test.points != 1 for test in run.tests):
             yield self._say("suite.points", earned=float(run.earned), points=float(run.points))
-        if run.unrun:
-            yield self._say("feedback.unrun", count=len(run.unrun))
+        if run.hurried:
+            yield self._say("feedback.hurried", count=run.hurried)
 
     def _forgiven(self) -> Iterator[Note]:
         for file, line in self._run.passed_over:
@@ -180,7 +180,7 @@ class SuiteFeedback:
         return self._say(
             f"ending.{failure.kind}",
             name=failure.name,
-            seconds=float(self._limits.cpu),
+            seconds=float(round(failure.seconds or self._limits.cpu, 2)),
             megabytes=self._limits.memory >> 20,
         )
 

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Sequence
 
-from suavez.grading._exercises.limits import MOST_TIMEOUTS
+from suavez.grading._exercises.suites.sessions import Test
 from suavez.grading._exercises.suites.suite import OwnModule, Suite, SuiteRun
 from suavez.grading._judging.judgement import BEHAVIOUR_DIGITS, Judgement
 from suavez.grading._judging.suite_feedback import SuiteFeedback
 from suavez.grading._memo import Memo, digest
 from suavez.grading._messages import Writer
+from suavez.grading._running import sandbox
 from suavez.grading._running._inside.suite.events import Failure
 from suavez.grading._running.recipes import as_utf_8
 from suavez.grading._running.sources import Source
@@ -16,6 +17,7 @@ from suavez.grading._settings import Settings
 
 _MOST_STATEMENTS_PASSED_OVER = 30
 _FIT_OF_THE_RIGHT_NAMES = 0.5
+_MOST_IMPORTS_OUT_OF_TIME = 2
 _HAIR = 0.001
 
 
@@ -37,7 +39,9 @@ class SuiteJudge:
         words = SuiteFeedback(self._writer, run, files, suite.limits, mistake)
         if not run.failures:
             return Judgement("AC", 100, words.accepted())
-        hidden = {test.key for test in run.tests if test.is_hidden or self._settings.hide_tests}
+        errors = "\n".join(failure.error for failure in run.failures.values())
+        sandbox.check_blameless(source.text, tests=suite.code, errors=errors)
+        hidden = {test.key for test in run.tests if self._hides(test)}
         _, first = run.failed[0]
         return Judgement(
             verdict=first.verdict,
@@ -47,6 +51,10 @@ class SuiteJudge:
             mistake=mistake.name if mistake else None,
             behaviour=digest(name, _symptoms(run))[:BEHAVIOUR_DIGITS],
         )
+
+    def _hides(self, test: Test) -> bool:
+        hide_tests = self._settings.hide_tests
+        return test.is_hidden if hide_tests is None else hide_tests
 
     def fit(self, suite: Suite, source: Source) -> float:
         """From 0 to 1. A module with the names that the tests ask for is meant for them."""
@@ -72,7 +80,7 @@ class SuiteJudge:
                 break
             if failure.kind == "time":
                 timeouts += 1
-            if timeouts > MOST_TIMEOUTS:
+            if timeouts > _MOST_IMPORTS_OUT_OF_TIME:
                 break
             passed_over = [*run.passed_over, failure.importing]
             run = suite.run(source, is_students=True, passed_over=passed_over)

@@ -8,11 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from suavez.grading._errors import MachineFault
-from suavez.grading._memo import once
+from suavez.grading._memo import Memo, once
 from suavez.grading._running import binaries
-from suavez.grading._running.compiling import COMPILING, Compiler
+from suavez.grading._running.compiling import COMPILING, Compiler, save
+from suavez.grading._running.forking import may_fork
 from suavez.grading._running.languages import SCRIPTS, Language, Probe, filled_command
-from suavez.grading._running.machine import check_names
 from suavez.grading._running.process import Limits, Outcome
 from suavez.grading._running.programs import Program
 from suavez.grading._running.recipes import (
@@ -25,11 +25,10 @@ from suavez.grading._running.recipes import (
 from suavez.grading._running.runner import Python, Runner
 from suavez.grading._running.sources import SOURCE_BYTES, Source
 from suavez.grading._running.system import SHIMS
+from suavez.grading._running.variables import Variable, without_values
 
 _NO_PROBE = Probe()
 _SMALLEST_HEAP_MEGABYTES = 16
-# In a copy of the launcher addresses vary, and with them the order of a set of objects.
-_USES_ADDRESSES = re.compile(r"\b(class\b|(id|hash|object)\()")
 
 # It cannot start a part of itself or write its output, or is too old; or it is Clang, and lacks
 # a header or an extension of g++.
@@ -93,26 +92,18 @@ def _build_by(runner: Runner, source: Source, recipe: Recipe, probe: Probe = _NO
     """Saves and compiles one recipe in a new folder, which the program then owns."""
     folder = runner.new_folder()
     try:
-        _save(recipe.files, folder)
         warnings = b""
         if source.language.compile:
             outcome = Compiler(runner, source, recipe, probe).compile(folder)
             if not outcome.succeeded:
                 raise CompileError(outcome, recipe.files)
             warnings = outcome.stderr
+        else:
+            save(recipe.files, folder)
         return _program_in(folder, runner, source, recipe=recipe, probe=probe, warnings=warnings)
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
-
-
-def _save(files: Mapping[str, bytes], folder: Path) -> None:
-    check_names(files)
-    for name, data in files.items():
-        file = folder / name
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(data)
-        file.chmod(0o755)  # it may be a script
 
 
 def _program_in(
@@ -123,8 +114,7 @@ def _program_in(
     entry = recipe.units[0]
     main_class = binaries.main_class(folder, entry, source)
     unloadable_bytes = once(lambda: binaries.unloadable_bytes(runner, language, folder))
-    # The modules that the launcher has imported would hide a program's own of the same names.
-    may_fork = len(recipe.files) == 1 and not _USES_ADDRESSES.search(source.text)
+    python = Python() if may_fork(source) else None
     cleanup = ExitStack()
     cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
 
@@ -149,7 +139,7 @@ def _program_in(
             limits=limits,
             folders=folders,
             writable=["case"],
-            python=Python() if may_fork else None,
+            python=python,
         )
         if outcome.signal and unloadable_bytes():
             return Outcome(b"", limit="memory")
@@ -172,6 +162,18 @@ def _program_in(
         except CompileError:  # optimising may take the compiler past its limits
             return replace(program, optimised=None)
 
+    has_variables = recipe.is_steady and bool(language.zeros)
+    zeroed: Memo[Program | None] = Memo()
+
+    def with_zeros(but: Variable | None) -> Program | None:
+        if not has_variables:
+            return None
+        changed = replace(recipe, has_zeros=True, garbage_in=but)
+        try:
+            return cleanup.enter_context(_build_by(runner, source, changed))
+        except CompileError:
+            return None
+
     program = Program(
         run=run,
         language=language,
@@ -180,6 +182,8 @@ def _program_in(
         is_for_windows=recipe.is_lenient,
         with_probe=with_probe,
         optimised=once(optimised) if recipe.is_steady and language.steady else None,
+        with_zeros=lambda but: zeroed.get(but, lambda: with_zeros(but)),
+        without_values=once(lambda: without_values(recipe.files) if has_variables else []),
         remove=cleanup.close,
         unloadable_bytes=unloadable_bytes,
     )

@@ -6,19 +6,29 @@ from pathlib import Path
 from posixpath import dirname
 
 from suavez.grading._memo import digest
-from suavez.grading._running.languages import Probe, filled_command
-from suavez.grading._running.machine import check_room
+from suavez.grading._running.languages import Probe, filled, filled_command
+from suavez.grading._running.machine import check_names, check_room
 from suavez.grading._running.process import Limits, Outcome
 from suavez.grading._running.recipes import Recipe
 from suavez.grading._running.runner import Runner
 from suavez.grading._running.sources import Source, extension
 from suavez.grading._running.system import SHIMS
+from suavez.grading._running.variables import GARBAGE, Variable, with_fills, without_values
 
 COMPILING = Limits(cpu=20, memory=2 << 30, file=256 << 20)
 EXECUTABLE = "main"
 """The file that a compiler to machine code is told to write."""
 
 _SPACES_AND_COMMENTS = r"(?:\s|//[^\n]*\n|/\*.*?\*/)*+"
+
+
+def save(files: Mapping[str, bytes], folder: Path) -> None:
+    check_names(files)
+    for name, data in files.items():
+        file = folder / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(data)
+        file.chmod(0o755)  # it may be a script
 
 
 class Compiler:
@@ -31,20 +41,42 @@ class Compiler:
         self._recipe = recipe
         self._options = [*recipe.options, *probe.compile]
         self._steady = self._language.steady if recipe.is_steady else []
+        if recipe.has_zeros:
+            self._steady = self._language.zeros
 
     def compile(self, folder: Path) -> Outcome:
-        """Compiles the recipe's files, which are already saved in `folder`."""
+        """Saves the recipe's files in `folder`, and compiles them."""
+        self._save(folder, filling=[])
         outcome = self._compile_once(folder)
         # An old compiler refuses a steady option by its name.
         known = [option for option in self._steady if option.encode() not in outcome.stderr]
         if not outcome.succeeded and known != self._steady:
             self._steady = known
-            outcome = self._compile_once(folder)
-            if outcome.succeeded:
-                self._runner.old_compilers.add(self._language.compile[0])
+            outcome = self._compile_with_fills(folder)
         if not outcome.succeeded and b"No space left on device" in outcome.stderr:
             check_room(folder, COMPILING.file)
         return outcome
+
+    def _compile_with_fills(self, folder: Path) -> Outcome:
+        """Statements of ours do what the refused option would have done, if they compile."""
+        if self._language.fill and (variables := without_values(self._recipe.files)):
+            self._save(folder, filling=variables)
+            outcome = self._compile_once(folder)
+            if outcome.succeeded:
+                return outcome
+            self._save(folder, filling=[])
+        return self._compile_once(folder)
+
+    def _save(self, folder: Path, filling: Sequence[Variable]) -> None:
+        recipe = self._recipe
+        bytes_by_variable = dict.fromkeys(filling, 0 if recipe.has_zeros else GARBAGE)
+        if recipe.garbage_in:
+            bytes_by_variable[recipe.garbage_in] = GARBAGE
+        fills = {
+            variable: filled(self._language.fill, {"name": variable.name, "byte": str(byte)})
+            for variable, byte in bytes_by_variable.items()
+        }
+        save(with_fills(recipe.files, fills), folder)
 
     def _compile_once(self, folder: Path) -> Outcome:
         if self._can_use_precompiled_header():

@@ -22,6 +22,7 @@ from suavez.grading._running import system
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _LISTS_OF_WORDS = (
     "extensions", "run", "sources", "standards", "compile", "locate", "headers", "steady",
+    "zeros",
 )  # fmt: skip
 
 
@@ -70,6 +71,8 @@ class Language:
     fixes: list[Fix] = field(default_factory=list)
     probes: dict[str, Probe] = field(default_factory=dict)
     steady: list[str] = field(default_factory=list)
+    zeros: list[str] = field(default_factory=list)
+    fill: str = ""
     sign: str = ""
 
     def __post_init__(self) -> None:
@@ -171,7 +174,10 @@ def languages_by_extension(teachers_file: Path | None) -> dict[str, Language]:
 def _language(name: str, **table: Any) -> Language:
     table["fixes"] = [Fix(**fix) for fix in table.get("fixes", [])]
     table["probes"] = {key: Probe(**probe) for key, probe in table.get("probes", {}).items()}
-    own_options = table.pop("system", {}).get(system.HERE.name, [])
+    by_system = table.pop("system", {})
+    own_options = by_system.get(system.HERE.name, [])
+    if system.HERE.is_arm:
+        own_options = [*own_options, *by_system.get("arm", [])]
     if "{system}" in table.get("compile", []):
         place = table["compile"].index("{system}")
         table["compile"][place : place + 1] = own_options

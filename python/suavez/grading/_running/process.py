@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from suavez.grading._running._inside.budget import with_sleep
+
 OUTPUT_BYTES = 16 << 20
 
 _SMALLEST_STACK = 64 << 20
@@ -22,11 +24,13 @@ class Limits:
     """Bytes in any one file. A file may always be as large as `output`."""
     laps: int = 1
     """How often it gets the time. It marks the start of each lap, as `suite/session.py` does."""
+    has_workers: bool = False
+    """Whether going over time or memory ends only the processes below the first, which goes on."""
 
     @property
     def wall(self) -> float:
         """Seconds of computing and sleeping together."""
-        return 1.5 * self.cpu + 1
+        return with_sleep(self.cpu)
 
     @property
     def stack(self) -> int:

@@ -18,6 +18,7 @@ from suavez.grading._running.deadline import Late, deadline
 from suavez.grading._running.languages import Language
 from suavez.grading._running.process import Limits, Outcome
 from suavez.grading._running.runner import Runner
+from suavez.grading._running.variables import Variable
 
 
 class _Run(Protocol):
@@ -42,6 +43,10 @@ class Program:
     """Builds it again with the named probe. Gives None if that does not apply or compile."""
     optimised: Callable[[], "Program"] | None = None
     """Gives it as built without its language's steady options, if it has any. This one owns it."""
+    with_zeros: Callable[[Variable | None], "Program | None"] = lambda but: None
+    """Gives it with zeros in place of garbage in all its variables but that one. It owns that."""
+    without_values: Callable[[], Sequence[Variable]] = tuple
+    """Gives the variables that start with garbage, as far as its text tells."""
     remove: Callable[[], None] = lambda: None
     unloadable_bytes: Callable[[], int] = lambda: 0
     """Gives the size of its static arrays, if they are larger than this machine's memory."""

@@ -13,6 +13,7 @@ from suavez._core import decode_lossy
 from suavez.grading._running.languages import Fix, Language, filled
 from suavez.grading._running.process import Outcome
 from suavez.grading._running.sources import Languages, Source, extension, is_source
+from suavez.grading._running.variables import Variable
 
 # "main.c:12" or a linker's error. A compiler that does not know a standard says neither.
 _POINTS_AT_THE_SOURCE = re.compile(rb":\d|undefined reference")
@@ -31,6 +32,10 @@ class Recipe:
     """The fixes applied so far, in order."""
     is_steady: bool = False
     """Whether it takes the language's `steady` options."""
+    has_zeros: bool = False
+    """Whether it takes the language's `zeros` in their place."""
+    garbage_in: Variable | None = None
+    """The one variable that starts with garbage all the same."""
 
     @property
     def options(self) -> list[str]:

@@ -3,19 +3,22 @@
 import shutil
 import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar, NamedTuple
 
-from suavez.grading._running import sandbox, system
+from suavez.grading._running import system
 from suavez.grading._running.languages import Language
 from suavez.grading._running.launchers import INSIDE, Forking, Launcher
 from suavez.grading._running.launchers.linux import LinuxLauncher, Place
 from suavez.grading._running.launchers.portable import PortableLauncher
 
 # Tools know by this name that what lies in it is not the user's own code.
-_PACKAGES = "site-packages"
+PACKAGES = "site-packages"
+SCRATCH_BYTES = 64 << 20
+"""How much an isolated program may keep in each folder that it can write to."""
 _CHANGING = "program", "case"
 """The folders whose files differ from one run to the next."""
 
@@ -35,6 +38,16 @@ class Needs:
     @staticmethod
     def fixed_among(folders: Mapping[str, Path]) -> tuple[tuple[str, Path], ...]:
         return tuple((name, path) for name, path in folders.items() if name not in _CHANGING)
+
+
+class View(NamedTuple):
+    """What of this machine an isolated program may read."""
+
+    shown: Sequence[Path]
+    covered: Sequence[Path]
+    """The private paths that lie inside a shown one. The rest are out of sight anyway."""
+    uncovered: Sequence[Path]
+    """What is shown inside those."""
 
 
 class Room(ABC):
@@ -78,10 +91,20 @@ class BareRoom(Room):
 def _bare_launcher(home: Path, needs: Needs) -> Launcher:
     if not system.HERE.has_own_launcher:
         return PortableLauncher(home, needs.packages if needs.language else None, needs.forking)
-    (home / _PACKAGES).mkdir()
+    temporary = None
+    if needs.language:
+        temporary = home / "tmp"
+        temporary.mkdir()
+    place = Place(packages=linked_packages(home, needs), temporary=temporary)
+    return LinuxLauncher(home, place, needs.forking, needs.packages)
+
+
+def linked_packages(home: Path, needs: Needs) -> Path:
+    """A new folder from which the launcher and the needed packages can be imported."""
+    (home / PACKAGES).mkdir()
     for package in INSIDE, *needs.packages:
-        (home / _PACKAGES / package.name).symlink_to(package)
-    return LinuxLauncher(home, Place(packages=home / _PACKAGES), needs.forking)
+        (home / PACKAGES / package.name).symlink_to(package)
+    return home / PACKAGES
 
 
 def _listing(folder: Path) -> object:
@@ -93,32 +116,29 @@ def _listing(folder: Path) -> object:
 
 
 class IsolatedRoom(Room):
-    """A sandbox's mounts cannot change, so each run's files are put into folders that it shows."""
+    """What a sandbox shows cannot change, so each run's files are put into folders that it shows.
 
-    def __init__(self, home: Path, needs: Needs, box: sandbox.Sandbox) -> None:
+    Each way of isolating is a subclass, which starts the launcher or raises MachineFault.
+    """
+
+    name: ClassVar[str]
+
+    def __init__(self, home: Path, needs: Needs, view: View) -> None:
         self._home = home
         self._writable = needs.writable
         self._given: Path | None = None
         """The program whose files are in the folder "given"."""
-        read_only = dict(needs.fixed)
-        for package in INSIDE, *needs.packages:
-            read_only[f"{_PACKAGES}/{package.name}"] = package
-        writable = {name: home / name for name in needs.writable}
-        scratch = list(sandbox.SCRATCH)
-        given = None
-        if "program" not in writable:
-            read_only["given"] = home / "given"
-            scratch.append("/program")
-            given = "/given"
-        for name in "given", *writable:
+        for name in "given", *needs.writable:
             (home / name).mkdir()
-        place = Place(
-            packages=Path("/", _PACKAGES),
-            wrapper=box.wrapper(read_only, writable),
-            scratch=scratch,
-            given=given,
-        )
-        self.launcher = LinuxLauncher(home, place, needs.forking)
+
+    @abstractmethod
+    def seen_at(self, name: str) -> Path:
+        """The path by which a program knows the folder of that name."""
+
+    @staticmethod
+    def obstacle(source: str, tests: str, errors: str) -> str | None:
+        """The words in these which show that this way of isolating may have failed a program."""
+        return None
 
     @contextmanager
     def showing(self, folders: Mapping[str, Path]) -> Iterator[dict[str, Path]]:
@@ -126,7 +146,7 @@ class IsolatedRoom(Room):
             self._give(folders["program"])
         for name in self._writable:
             _move_items(folders[name], into=self._home / name)
-        yield {name: Path("/", name) for name in folders}
+        yield {name: self.seen_at(name) for name in folders}
         for name in self._writable:
             _move_items(self._home / name, into=folders[name])
 
@@ -140,6 +160,9 @@ class IsolatedRoom(Room):
             else:
                 item.unlink()
         _copy_items(program, into=given)
+        for item in given.rglob("*"):
+            if not item.is_symlink():
+                item.chmod(0o755)  # under Landlock, a linker cannot make its output executable
         self._given = program
 
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from suavez.grading._errors import SetupError, Stopped
+from suavez.grading._errors import Stopped
 from suavez.grading._memo import once
 from suavez.grading._running import sandbox, system
 from suavez.grading._running._inside.paths import without_folder
@@ -21,7 +21,8 @@ from suavez.grading._running.launchers import ENVIRONMENT, Forking
 from suavez.grading._running.machine import check_system, cores
 from suavez.grading._running.pool import Pool
 from suavez.grading._running.process import Limits, Outcome
-from suavez.grading._running.rooms import BareRoom, IsolatedRoom, Needs, Room
+from suavez.grading._running.rooms import BareRoom, Needs, Room
+from suavez.grading._running.sandbox.view import view_of
 from suavez.grading._settings import Settings
 
 _FORKABLE = ["{python}", "-s"]
@@ -60,8 +61,6 @@ class Runner:
         """Where the students' work is, if a class is being graded."""
         self.remeasures_time_limits = False
         """Whether a time limit that the cache remembers is to be measured again."""
-        self.old_compilers: set[str] = set()
-        """Those that have refused one of their language's `steady` options."""
         self._hidden = [path for path in (*hidden, settings.extra_cases, self.cache.folder) if path]
         self._thread = _PerThread()
         self._lock = threading.RLock()
@@ -102,12 +101,8 @@ class Runner:
         return {path.resolve() for path in self._hidden}
 
     def check_sandbox(self) -> str | None:
-        """Why programs will not be isolated, or None. Raises SetupError if they have to be."""
-        check_system()
-        reason = sandbox.why_no_sandbox()
-        if reason and self.settings.require_sandbox:
-            raise SetupError(f"a sandbox is required, but {reason}")
-        return reason
+        """Why programs will not be isolated, or None. Raises if the settings forbid that."""
+        return sandbox.check(is_required=bool(self.settings.require_sandbox))
 
     def new_folder(self) -> Path:
         """An empty folder, which lasts until the runner is closed."""
@@ -171,7 +166,9 @@ class Runner:
             command = _command(language, words, seen_at)
             start = seen_at["program"]
             outcome = room.launcher.run(command, input=input, limits=limits, cwd=start, env=env)
-        return _without_folders(self._timed(outcome), start, folders["program"], Path("/given"))
+        # A large file is only linked to, in the folder "given".
+        places = start, start.with_name("given"), folders["program"]
+        return _without_folders(self._timed(outcome), *places)
 
     def _timed(self, outcome: Outcome) -> Outcome:
         self._thread.program_seconds += outcome.cpu + outcome.asleep
@@ -198,9 +195,9 @@ class Runner:
     def _new_room(self, needs: Needs, is_isolated: bool) -> Room:
         with self._lock:
             room: Room
-            if is_isolated and needs.language:
-                box = sandbox.Sandbox(needs.language.tools.values(), self._hidden)
-                room = IsolatedRoom(self.new_folder(), needs, box)
+            if is_isolated and needs.language and (kind := sandbox.way()):
+                view = view_of(needs.language.tools.values(), self._hidden)
+                room = kind(self.new_folder(), needs, view)
             else:
                 room = BareRoom(self.new_folder(), needs)
             self._cleanup.callback(room.launcher.close)
@@ -216,7 +213,6 @@ def _env(language: Language) -> dict[str, str]:
     tool_folders = [str(tool.parent) for tool in language.tools.values()]
     env = ENVIRONMENT | system.HERE.environment()
     env["PATH"] = os.pathsep.join([*tool_folders, env["PATH"]])
-    env["PYTHONPATH"] = "."  # Python imports from the project's top folder, as it does under an IDE
     return env
 
 

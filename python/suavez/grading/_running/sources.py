@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -96,8 +97,8 @@ def is_named_as_a_test(name: str) -> bool:
 
 
 def bare_code(text: str) -> str:
-    """C-like code without its comments, strings and characters. Each line keeps its number."""
-    return _NOT_CODE.sub(lambda found: " " + "\n" * found[0].count("\n"), text)
+    """C-like code without its comments, strings and characters. The rest keeps its place."""
+    return _NOT_CODE.sub(lambda found: re.sub(".", " ", found[0]), text)
 
 
 def most_bytes(path: str) -> int:
@@ -110,23 +111,49 @@ def sources_in(path: str, data: bytes) -> dict[str, bytes]:
     return notebook_sources(path, data) if extension(path) == ".ipynb" else {path: data}
 
 
-def source_of(file: Path, languages: Languages, *, with_neighbours: bool = False) -> Source:
-    """The program that starts in `file`, perhaps with what it needs from the same folder."""
+def source_of(file: Path, languages: Languages) -> Source:
+    """The program that starts in `file`, with what it needs from its folder and those below."""
     if not is_source(file.name, languages):
         raise SetupError(f"{file}: the extension must be one of {', '.join(languages)}, .ipynb")
     try:
         own = sources_in(file.name, _read(file))
     except BadArchive as error:
         raise SetupError(f"{file}: {error}") from None
-    files = dict(own)
-    if with_neighbours:
-        for other in sorted(file.parent.iterdir()):
-            if is_source(other.name, languages) and other.suffix != ".ipynb" and other.is_file():
-                files.setdefault(other.name, _read(other))
+    files = _with_neighbours(own, file.parent, languages) if own else {}
     programs = [program for program in programs_in(files, languages) if program.paths[0] in own]
     if not programs:
         raise SetupError(f"{file}: there is no program in it")
     return min(programs, key=lambda program: program.is_part).source
+
+
+def _with_neighbours(own: Mapping[str, bytes], top: Path, languages: Languages) -> dict[str, bytes]:
+    """Of the folders below `top`, it goes only into those that the program's imports name."""
+    files = dict(own)
+    unread = [top]
+    unnamed: list[Path] = []
+    while unread:
+        with suppress(OSError):  # what cannot be read is no part of it
+            for item in sorted(unread.pop().iterdir()):
+                if item.is_dir() and not item.is_symlink():
+                    unnamed.append(item)
+                elif is_source(item.name, languages) and item.suffix != ".ipynb" and item.is_file():
+                    with suppress(OSError):
+                        files.setdefault(item.relative_to(top).as_posix(), _read(item))
+        if unnamed and not unread:
+            imported = _imported_by(next(iter(own)), files, languages)
+            unread = [folder for folder in unnamed if folder.name in imported]
+            unnamed = [folder for folder in unnamed if folder.name not in imported]
+    return files
+
+
+def _imported_by(entry: str, files: Mapping[str, bytes], languages: Languages) -> set[str]:
+    """The words of the import lines of the program that starts in `entry`."""
+    parsed = {
+        path: _File(path, data, _language(path, data, languages)) for path, data in files.items()
+    }
+    start = parsed[entry]
+    needed = _needed_by(start, list(parsed.values())) if start.language else []
+    return start.imports.union(*(file.imports for file in needed))
 
 
 def _read(file: Path) -> bytes:

@@ -1,6 +1,7 @@
 """What differs from one operating system to another, apart from its launcher."""
 
 import os
+import platform
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -23,6 +24,7 @@ class System:
     """As languages.toml calls it."""
     has_own_launcher: bool = False
     """Whether launchers/linux.py works there, which alone can isolate and fork."""
+    is_arm: bool = platform.machine().lower() in ("aarch64", "arm64")
     line_end: bytes = b"\n"
     """What a program's "\\n" turns into as it is printed."""
     ignores_case: bool = False

@@ -1,7 +1,7 @@
 """The feedback that each student is sent."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from suavez.grading._classroom.reports.results import Results, Row
@@ -23,12 +23,6 @@ def letters_of(results: Results) -> dict[str, bytes]:
 
 def letter_file(out: Path, key: str) -> Path:
     return out / "feedback" / f"{key}.txt"
-
-
-def letters_to_others(out: Path, keys: Iterable[str]) -> list[Path]:
-    """The letters in `out` that are for none of those students."""
-    theirs = {letter_file(out, key) for key in keys}
-    return sorted(file for file in out.glob("feedback/*.txt") if file not in theirs)
 
 
 def _letter(results: Results, row: Row, unmatched: Sequence[str]) -> bytes:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from pathlib import Path
 
 from suavez.grading._classroom.intake.gradebooks import Gradebook
 from suavez.grading._classroom.intake.layouts import identity_from_key
@@ -14,6 +15,7 @@ from suavez.grading._classroom.reports.marks import Weights, share_earned, weigh
 from suavez.grading._classroom.store.records import Conditions, Record
 from suavez.grading._classroom.store.staleness import Basis
 from suavez.grading._exercises import builtin
+from suavez.grading._judging.feedback import Feedback, Note
 from suavez.grading._judging.judgement import Judgement
 from suavez.grading._messages import Writer
 
@@ -24,7 +26,7 @@ class Row:
     records: Sequence[Record]
     share: Fraction | None
     """The share of the full mark that the student earned, or None while a score is lacking."""
-    is_stale: bool = False
+    is_stale: bool
     """Whether a score that counts in the mark is stale."""
 
     @property
@@ -40,15 +42,20 @@ class Results:
     titles: Mapping[str, str]
     """Each exercise's title by its name, in the order of the reports."""
     rows: Sequence[Row]
-    stale: Sequence[Record]
-    """The scores that were not made again, though something that they rest on has changed."""
     weights: Weights
     scale: float
     gradebook: Gradebook | None
+    set_aside: Sequence[Path] = ()
+    """Where the reports went that could not be renewed."""
 
     @property
     def records(self) -> list[Record]:
         return [record for row in self.rows for record in row.records]
+
+    @property
+    def stale(self) -> list[Record]:
+        """Those whose score was not made again, though something that it rests on has changed."""
+        return [record for record in self.records if record.outdated]
 
     @property
     def writer(self) -> Writer:
@@ -58,6 +65,8 @@ class Results:
         """Whether the student handed in something for that exercise."""
         if record.grade.verdict == "NOT_GRADED":
             work = self.roster.works.get(record.entry)
+            if not work and record.outdated:
+                return self.was_sent(record.outdated)
             return bool(work and (work.match or work.doubts))
         return record.grade.verdict != "MISSING"
 
@@ -79,20 +88,13 @@ def results_of(
 ) -> Results:
     records = [record for record in stored if record.grade.verdict != "NOT_GRADED"]
     titles = _titles(records, roster, basis.conditions["lang"])
-    # A record with no fingerprint is too old to tell whether anything has changed.
-    stale = [
-        record for record in records if record.fingerprint and basis.is_stale(record, roster.works)
-    ]
-    outdated = {
-        record.grade.student for record in stale if weight_of(record.grade.problem, weights)
-    }
-    rows = _rows(records, roster.students, titles, weights, basis.conditions)
+    stale = {record.entry for record in records if basis.is_outdated(record, roster)}
+    rows = _rows(records, roster.students, titles, weights, basis.conditions, stale)
     return Results(
         roster=roster,
         conditions=basis.conditions,
         titles=titles,
-        rows=[replace(row, is_stale=row.student.key in outdated) for row in rows],
-        stale=stale,
+        rows=rows,
         weights=weights,
         scale=scale,
         gradebook=gradebook,
@@ -118,6 +120,7 @@ def _rows(
     problems: Collection[str],
     weights: Weights,
     conditions: Conditions,
+    stale: Collection[Entry],
 ) -> list[Row]:
     """A student has a record for every exercise. One who has left keeps only their scores."""
     present = {student.key: student for student in students}
@@ -131,19 +134,23 @@ def _rows(
     for key in sorted(keys, key=alphabetical):
         entries = [Entry(key, problem) for problem in problems]
         own = [shown.get(entry) or _not_graded(entry, conditions) for entry in entries]
+        student = present.get(key) or _student_who_left(next(one for one in own if one.has_score))
+        # A kept record may have an earlier name of the student's, and is given today's.
+        own = [replace(record, name=student.name, identity=student.identity) for record in own]
+        own = [_withheld(one, conditions) if one.entry in stale else one for one in own]
         share = share_earned([record.grade for record in own], weights)
-        if key in present:
-            rows.append(_row(present[key], own, share))
-        else:
-            scored = [record for record in own if record.has_score]
-            rows.append(_row(_student_who_left(scored[0]), scored, share))
+        is_stale = any(one.outdated and weight_of(one.grade.problem, weights) for one in own)
+        if key not in present:
+            own = [record for record in own if record.has_score or record.outdated]
+        rows.append(Row(student, own, share, is_stale))
     return rows
 
 
-def _row(student: Student, records: Sequence[Record], share: Fraction | None) -> Row:
-    """A kept record may have an earlier name of the student's, and is given today's."""
-    named = [replace(record, name=student.name, identity=student.identity) for record in records]
-    return Row(student, named, share)
+def _withheld(stale: Record, conditions: Conditions) -> Record:
+    """What every report shows in place of an outdated score."""
+    feedback = Feedback([Note(Writer(conditions["lang"]).say("feedback.outdated"))])
+    grade = Judgement("NOT_GRADED", None, feedback).grade(*stale.entry)
+    return replace(stale, grade=grade, feedback=feedback, behaviour=None, outdated=stale)
 
 
 def _student_who_left(record: Record) -> Student:

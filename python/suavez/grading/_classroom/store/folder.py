@@ -6,10 +6,11 @@ files into `grades.json`.
 
 import itertools
 import os
+import secrets
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,6 +27,7 @@ with needs("grading"):
     from filelock import FileLock
 
 _SAVED = itertools.count()
+_SEED_BITS = 53  # any reader of JSON holds that many exactly
 
 
 class GradesFolder:
@@ -41,6 +43,31 @@ class GradesFolder:
         """Raises OSError if the folder cannot be written to."""
         self.path.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=self.path).close()
+
+    @contextmanager
+    def own_seed(self) -> Iterator[int]:
+        """The seed that its grades were made with, or else a new one.
+
+        Until `grades.json` has it, `.seed` tells a new one to any other run that starts meanwhile.
+        """
+        is_new = not self.path.exists()
+        file = self.path / ".seed"
+        self.path.mkdir(parents=True, exist_ok=True)
+        with self._lock():
+            seed = self._read(self._unmerged_files()).seed
+            if seed is None:
+                if not file.exists():
+                    replace_files({file: str(secrets.randbits(_SEED_BITS)).encode()})
+                with _refusing_damage(file):
+                    seed = int(file.read_bytes())
+        try:
+            yield seed
+        finally:
+            if is_new and not self._unmerged.exists():  # a refused run leaves no folder
+                with suppress(OSError):
+                    file.unlink()
+                    (self.path / ".lock").unlink(missing_ok=True)
+                    self.path.rmdir()
 
     def input_file(self, entry: Entry) -> str:
         """Where a long failing input is to be saved, as the feedback should give it."""
@@ -71,6 +98,7 @@ class GradesFolder:
             yield self._read(unmerged_files)
             for file in unmerged_files:
                 file.unlink()
+            (self.path / ".seed").unlink(missing_ok=True)
 
     def _lock(self) -> FileLock:
         return FileLock(self.path / ".lock")
@@ -86,18 +114,20 @@ class GradesFolder:
     def _read(self, unmerged_files: Sequence[Path]) -> Kept:
         oldest_first: list[Record] = []
         fits: dict[str, float] = {}
+        seed = None
         if self.grades_file.exists():
             with _refusing_damage(self.grades_file):
-                oldest_first, fits = formats.read_grades(self.grades_file.read_bytes())
+                oldest_first, fits, seed = formats.read_grades(self.grades_file.read_bytes())
         for file in unmerged_files:
             with _refusing_damage(file):
                 oldest_first.append(formats.read_unmerged(file.read_bytes()))
+                seed = oldest_first[-1].conditions["seed"]
         records: dict[Entry, Record] = {}
         for stored in oldest_first:
             record = self._under_todays_key(stored)
             if record.replaces(records.get(record.entry)):
                 records[record.entry] = record
-        return Kept(records, fits)
+        return Kept(records, fits, seed)
 
     def _under_todays_key(self, record: Record) -> Record:
         if record.identity not in self._keys:
@@ -110,6 +140,10 @@ class NoFolder:
 
     def create(self) -> None:
         pass
+
+    @contextmanager
+    def own_seed(self) -> Iterator[int]:
+        yield secrets.randbits(_SEED_BITS)
 
     def input_file(self, entry: Entry) -> str:
         folder = Path(tempfile.mkdtemp(prefix="suavez-"))

@@ -19,8 +19,8 @@ from suavez.grading._grade import Grade
 from suavez.grading._judging.feedback import Block, Feedback, Note
 
 _GRADES_FORMAT = 1
-_KEPT_FORMAT = 2
-"""In format 1, a note has only its first two fields."""
+_KEPT_FORMAT = 3
+"""In format 1, a note has only its first two fields. Format 3 adds "exercise" and "outdated"."""
 # What a file from before "kept" lacks.
 _NOTHING_KEPT = {"format": _KEPT_FORMAT, "records": [], "fits": {}}
 
@@ -53,15 +53,15 @@ def write_grades(
         "grades": [vars(record.grade) for record in records],
         "kept": {
             "format": _KEPT_FORMAT,
-            "records": [{"entry": record.entry, **_details(record)} for record in records],
+            "records": [_kept(record) for record in records],
             "fits": dict(sorted(fits.items())),
         },
     }
     return (json.dumps(content, ensure_ascii=False, indent=1) + "\n").encode(errors="replace")
 
 
-def read_grades(data: bytes) -> tuple[list[Record], dict[str, float]]:
-    """The records and the fits. Of two records for one entry, the later one is to count."""
+def read_grades(data: bytes) -> tuple[list[Record], dict[str, float], int]:
+    """The records, the fits and the seed. Of two records for one entry, the later one counts."""
     content = json.loads(data)
     _check_format(content, _GRADES_FORMAT)
     kept = content.get("kept", _NOTHING_KEPT)
@@ -78,8 +78,16 @@ def read_grades(data: bytes) -> tuple[list[Record], dict[str, float]]:
     for grade in missing_first:
         entry = Entry(grade["student"], grade["problem"])
         details = details_of.get(entry, {"conditions": conditions})
-        records.append(_record(grade, **details))
-    return records, kept["fits"]
+        outdated = details.pop("outdated", None)
+        records.append(_record(outdated or grade, was_outdated=bool(outdated), **details))
+    return records, kept["fits"], int(content["seed"])
+
+
+def _kept(record: Record) -> dict[str, Any]:
+    """An outdated grade is stored here, since "grades" shows only what is current."""
+    if stale := record.outdated:
+        return {"entry": record.entry, "outdated": vars(stale.grade), **_details(stale)}
+    return {"entry": record.entry, **_details(record)}
 
 
 def _details(record: Record) -> dict[str, Any]:
@@ -89,6 +97,7 @@ def _details(record: Record) -> dict[str, Any]:
         "feedback": vars(record.feedback) if record.feedback else None,
         "fingerprint": record.fingerprint,
         "submission": record.submission,
+        "exercise": record.exercise,
         "behaviour": record.behaviour,
         "name": record.name,
         "title": record.title,

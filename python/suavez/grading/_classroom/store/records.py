@@ -11,7 +11,7 @@ from suavez.grading._judging.feedback import Feedback
 
 Conditions = Mapping[str, Any]
 """The settings that a grade was made with, its seed, and whether it was `sandboxed`."""
-LATER_SETTINGS = {"lenient": False, "languages": None, "hide_tests": False}
+LATER_SETTINGS = {"lenient": False, "languages": None, "hide_tests": False, "no_hide_tests": False}
 """What a grade from before each of them was made with."""
 
 
@@ -26,6 +26,8 @@ class Record:
     """A digest of everything that the grade rests on."""
     submission: str | None = None
     """The `digest` of the work that was graded."""
+    exercise: str | None = None
+    """The fingerprint of the exercise that a program was graded on."""
     behaviour: str | None = None
     name: str = ""
     """The student's name."""
@@ -39,6 +41,10 @@ class Record:
     """
     long_input: bytes | None = None
     """What a store is to write to `grade.input_file`. It is not read back."""
+    was_outdated: bool = False
+    """Whether the last run found it stale. A run without its exercise cannot tell."""
+    outdated: "Record | None" = None
+    """In a report, the stale record that this one, which has no score, stands in for."""
 
     @property
     def entry(self) -> Entry:
@@ -47,6 +53,11 @@ class Record:
     @property
     def has_score(self) -> bool:
         return self.grade.score is not None
+
+    @property
+    def teachers_text(self) -> str:
+        """The feedback with whatever the letter leaves out."""
+        return self.feedback.as_text() if self.feedback else self.grade.feedback
 
     def replaces(self, old: "Record | None") -> bool:
         """A failure to grade erases a score only if the program that earned it is gone."""
@@ -66,6 +77,8 @@ class Kept:
     records: Mapping[Entry, Record] = field(default_factory=dict)
     fits: Mapping[str, float] = field(default_factory=dict)
     """How well programs did on samples, from 0 to 1, so that matching need not run them again."""
+    seed: int | None = None
+    """That of the latest run."""
 
     def standing(self, record: Record) -> Record:
         """The record that counts once `record` has been saved: itself, or the one before."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
+from suavez.grading._classroom.matching import Roster
 from suavez.grading._classroom.matching.works import Entry, Work
 from suavez.grading._classroom.store.records import LATER_SETTINGS, Conditions, Record
 from suavez.grading._memo import digest, own_code
@@ -35,6 +36,22 @@ class Basis:
         # Where the toolchain is gone, today's fingerprint ends before it, and the score holds.
         return not (record.fingerprint or "").startswith(self.fingerprint(work))
 
+    def is_outdated(self, record: Record, roster: Roster) -> bool:
+        """Whether the reports must withhold a score. One with no fingerprint is too old to tell."""
+        if not record.has_score or not record.fingerprint:
+            return False
+        if record.entry in roster.works:
+            return self.is_stale(record, roster.works)
+        todays = {exercise.name: exercise.fingerprint for exercise in roster.exercises}
+        exercise = todays.get(record.grade.problem)
+        if exercise is None or record.exercise is None:
+            return record.was_outdated
+        if record.was_outdated:
+            own = digest(self.digest, exercise, record.submission)
+            return not record.fingerprint.startswith(own)
+        # A student who has left cannot be graded again, so only a change of the exercise counts.
+        return record.exercise != exercise
+
     def changes_since(self, record: Record) -> Iterator[str]:
         """Names each option that was different when `record` was made."""
         for name, value in self.conditions.items():
@@ -59,7 +76,8 @@ def basis_of(settings: Settings, extra_inputs: Sequence[Path], *, sandboxed: boo
         "extra_cases": _digest_of_cases(extra_inputs),
         "lenient": settings.lenient,
         "languages": digest(settings.languages.read_bytes()) if settings.languages else None,
-        "hide_tests": settings.hide_tests,
+        "hide_tests": settings.hide_tests is True,
+        "no_hide_tests": settings.hide_tests is False,
     }
     # Extra cases are in the fingerprint of their own exercise, and leave the others alone.
     shared_conditions = conditions | {"extra_cases": None}

@@ -18,7 +18,6 @@ from suavez.grading._exercises.exercise import (
     Evidence,
     Exercise,
     Mistake,
-    by_size,
 )
 from suavez.grading._exercises.limits import with_allowance
 from suavez.grading._exercises.shrinking.rows import RowShrinker
@@ -101,7 +100,7 @@ class Rules(Generic[Row]):
         for name, rows in self.cases(Random(f"{self.name} {seed}")):
             input = self.render(rows).encode()
             cases.append(Case(name, input, self.solve(input), rows, is_sample=name == "sample"))
-        return by_size(cases)
+        return sorted(cases, key=lambda case: len(case.input))
 
     def _check(self, case: Case, output: bytes, language: object) -> CheckResult:
         if output == case.answer:

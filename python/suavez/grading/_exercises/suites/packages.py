@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from suavez._optional import needs
+from suavez.grading._errors import SetupError
 
+_OLDEST_PYTEST = 9
 # The session sets Hypothesis up itself, and the plugin of suavez would only grade.
 _UNWANTED_PLUGINS = "hypothesis", "suavez"
 
@@ -29,6 +31,13 @@ def packages_called(names: Iterable[str]) -> Packages:
     if not find_spec("pytest"):  # importing it is slow, and here only words the error
         with needs("grading"):
             import pytest  # noqa: F401
+
+    version = metadata.version("pytest")
+    if int(version.partition(".")[0]) < _OLDEST_PYTEST:
+        raise SetupError(
+            f"pytest {version} is too old, and would give other scores; "
+            "run: pip install --upgrade pytest"
+        )
 
     asked = [found for name in ("pytest", *names) for found in _distributions(name)]
     by_name: dict[str, metadata.Distribution] = {}

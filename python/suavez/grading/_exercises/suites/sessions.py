@@ -10,14 +10,17 @@ from suavez.grading._running._inside.suite.events import (
     Broken,
     Busy,
     Collected,
+    Died,
     Failure,
     Finished,
     Listed,
     Started,
+    Stopped,
     read_events,
 )
 from suavez.grading._running.process import Outcome
 
+_LIMITS = "time", "memory", "output"
 _NO_MODULE = re.compile(r"No module named '([\w.]+)'")
 
 
@@ -26,12 +29,32 @@ class Test(NamedTuple):
     name: str
     points: Fraction
     is_hidden: bool
-    words: Sequence[str]
-    """Its function's name, and the names that its code mentions."""
     skipped: str | None
     """Why the teacher has it count for nothing, if so."""
     skipped_parts: int
     """How many of its subtests the teacher skips."""
+    seconds: float
+    """What it may take with the teacher's own module, its fixtures included."""
+
+    @property
+    def function(self) -> str:
+        """The part of its key that it shares with the other cases of a parametrised test."""
+        return self.key.rpartition("#")[0]
+
+
+class Result(NamedTuple):
+    failure: Failure | None
+    seconds: float = 0
+
+    @property
+    def is_overrun(self) -> bool:
+        """Whether the test itself went over a limit."""
+        failure = self.failure
+        return bool(failure and failure.kind in _LIMITS and not failure.is_before_tests)
+
+    @property
+    def is_out_of_time(self) -> bool:
+        return bool(self.is_overrun and self.failure and self.failure.kind == "time")
 
 
 @dataclass
@@ -43,58 +66,56 @@ class Session:
     finished: dict[str, Finished] = field(default_factory=dict)
     failures: dict[str, Failure] = field(default_factory=dict)
     """By each test's key. One that came before any test has an empty key."""
-    unfinished: str | None = ""
-    """The key of the test that was running at the end. It is empty if none had started."""
+    running: Started | None = None
     busy: Failure | None = None
 
-    def results(self, tests: Sequence[Test]) -> dict[str, Failure | None]:
-        """The failure, or None, of those that it settles. It always settles some."""
-        results: dict[str, Failure | None] = {}
-        for test in tests:
-            if test.key == self.unfinished:
-                results[test.key] = self._ending()
-            elif test.key in self.finished:
-                results[test.key] = self._failure_of(test)
+    def results(self, tests: Sequence[Test]) -> dict[str, Result]:
+        """Those of the tests that it settles. It always settles some."""
+        results = {test.key: self._result_of(test) for test in tests if test.key in self.finished}
         if results:
             return results
         # None could be collected, so none could be in another session either.
-        cause = self.failures.get("") or self._ending()
+        cause = self.failures.get("") or self._ending(self.outcome.limit, self.outcome.signal)
         if self.has_collected and "" not in self.failures:
             cause = Failure("skipped")
-        return {test.key: cause._replace(is_before_tests=True) for test in tests}
+        return {test.key: Result(cause._replace(is_before_tests=True)) for test in tests}
 
-    def timed_out(self, tests: Sequence[Test]) -> Test | None:
-        if self.outcome.limit != "time":
-            return None
-        return next((test for test in tests if test.key == self.unfinished), None)
+    def end_running_test(self, limit: str | None, signal: int | None) -> None:
+        """The process that ran it has ended."""
+        if self.running:
+            key = self.running.key
+            self.failures[key] = self._ending(limit, signal)._replace(seconds=self.running.seconds)
+            self.finished[key] = Finished(key)
+            self.running = None
 
-    def _failure_of(self, test: Test) -> Failure | None:
+    def _result_of(self, test: Test) -> Result:
         finished = self.finished[test.key]
-        if test.key in self.failures:
-            return self.failures[test.key]
-        if finished.skipped is not None or finished.skipped_parts > test.skipped_parts:
-            return Failure("skipped")
-        return None
+        failure = self.failures.get(test.key)
+        is_skipped = finished.skipped is not None or finished.skipped_parts > test.skipped_parts
+        if is_skipped and not failure:
+            failure = Failure("skipped")
+        return Result(failure, finished.seconds)
 
-    def _ending(self) -> Failure:
-        outcome = self.outcome
-        if outcome.limit in ("time", "memory", "output"):
-            return (self.busy or Failure(""))._replace(kind=outcome.limit)
-        return Failure("crash" if outcome.signal or outcome.limit else "exit")
+    def _ending(self, limit: str | None, signal: int | None) -> Failure:
+        if limit in _LIMITS:
+            return (self.busy or Failure(""))._replace(kind=limit)
+        return Failure("crash" if signal or limit else "exit")
 
     def listed(self) -> list[Test]:
         """The tests of a session that was asked for all of them."""
+        # A fixture that several tests share is set up again by whichever runs first.
+        longest_set_up = max((one.set_up_seconds for one in self.finished.values()), default=0)
         tests = []
         for listed in self.collected:
-            finished = self.finished.get(listed.key, Finished(listed.key, None, 0))
+            finished = self.finished.get(listed.key, Finished(listed.key))
             test = Test(
                 key=listed.key,
                 name=listed.name,
                 points=Fraction(str(listed.points)),  # 0.1 as written
                 is_hidden=listed.is_hidden,
-                words=listed.words,
                 skipped="it is expected to fail" if listed.may_fail else finished.skipped,
                 skipped_parts=finished.skipped_parts,
+                seconds=finished.seconds + longest_set_up,
             )
             tests.append(test)
         return tests
@@ -124,7 +145,7 @@ class Session:
         counted = [test for test in self.listed() if test.skipped is None]
         results = self.results(counted)
         for test in counted:
-            failure = results.get(test.key)
+            failure = results[test.key].failure if test.key in results else None
             if failure and reference:
                 return f"{test.name} fails with {reference}: {_cause(failure)}"
             if failure and _NO_MODULE.search(failure.error):
@@ -134,6 +155,7 @@ class Session:
 
 def session_of(outcome: Outcome) -> Session:
     session = Session(outcome)
+    stopped_for = None
     for event in read_events(outcome.stdout):
         match event:
             case Listed():
@@ -142,16 +164,22 @@ def session_of(outcome: Outcome) -> Session:
                 session.has_collected = True
             case Broken(text):
                 session.broken.append(text)
-            case Started(key):
-                session.unfinished = key
+            case Started():
+                session.running = event
                 session.busy = None
+            case Stopped(limit):
+                stopped_for = limit
+            case Died(signal):
+                session.end_running_test(stopped_for, signal)
+                stopped_for = None
             case Busy():
                 session.busy = Failure(*event)
             case Failure():
-                session.failures.setdefault(session.unfinished or "", event)
+                session.failures.setdefault(session.running.key if session.running else "", event)
             case Finished(key):
                 session.finished[key] = event
-                session.unfinished = None
+                session.running = None
+    session.end_running_test(stopped_for or outcome.limit, outcome.signal)
     return session
 
 

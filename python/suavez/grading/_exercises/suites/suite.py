@@ -12,11 +12,13 @@ from typing import NamedTuple
 
 from suavez._core import decode_lossy
 from suavez.grading._errors import ExerciseFault
-from suavez.grading._exercises.limits import MOST_TIMEOUTS
+from suavez.grading._exercises.secrecy import is_named_secret
+from suavez.grading._exercises.suites.pacing import Batch, run_paced
 from suavez.grading._exercises.suites.packages import Packages
 from suavez.grading._exercises.suites.placing import ModulePlace
-from suavez.grading._exercises.suites.sessions import Session, Test, session_of
-from suavez.grading._memo import once
+from suavez.grading._exercises.suites.sessions import Result, Session, Test, session_of
+from suavez.grading._memo import digest, once
+from suavez.grading._running import system
 from suavez.grading._running._inside.suite.events import Failure, Request
 from suavez.grading._running.machine import check_names
 from suavez.grading._running.process import Limits
@@ -26,7 +28,8 @@ from suavez.grading._running.sources import Source
 
 _SESSION = "_inside.suite.session"
 _PYTESTS_OWN_MEMORY = 64 << 20
-_DRAWS_TEXT = re.compile(rb"\b(text|characters|from_regex|from_type|emails)\(")
+_DRAWS_TEXT = re.compile(r"\b(text|characters|from_regex|from_type|emails)\(")
+_SEEDS_ITSELF = re.compile(r"\bseed\(")
 _MOST_LAPS = 100_000
 _CONFIGURATIONS = {"pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"}
 
@@ -42,19 +45,18 @@ class OwnModule(NamedTuple):
 
 @dataclass(frozen=True)
 class SuiteRun:
-    """How one module did. A test passed unless it is among the failures or was not run."""
+    """How one module did. A test passed unless it is among the failures."""
 
     tests: Sequence[Test]
     failures: Mapping[str, Failure]
     """By each test's key. Their files have the names that the student gave them."""
-    unrun: Sequence[Test] = ()
-    """Those that the cap on time-outs left out."""
+    hurried: int = 0
+    """How many fail for not ending in the short time."""
     passed_over: Sequence[tuple[str, int]] = field(default_factory=list)
 
     @property
     def passed(self) -> list[Test]:
-        lost = {*self.failures, *(test.key for test in self.unrun)}
-        return [test for test in self.tests if test.key not in lost]
+        return [test for test in self.tests if test.key not in self.failures]
 
     @property
     def failed(self) -> list[tuple[Test, Failure]]:
@@ -99,9 +101,11 @@ class Suite:
         self._name = name
         self._test_files = test_files
         self._packages = packages
-        self._python = Python(
-            packages.paths, _to_preload(packages, [files[name] for name in place.teachers_files])
+        self.code = "\n".join(
+            decode_lossy(files[name].read_bytes()) for name in place.teachers_files
         )
+        """That of the tests, and of all that they load."""
+        self._python = Python(packages.paths, _to_preload(packages, self.code))
         self._forbidden = forbidden
         self._folder = once(lambda: self._copy(files))
         self._listing = once(self._list)
@@ -122,28 +126,24 @@ class Suite:
         request = self._request(source)._replace(
             passed_over=[(saved_names[file], line) for file, line in passed_over],
             forbidden=self._forbidden if is_students else [],
-            case_counts=Counter(test.key.rpartition("#")[0] for test in self._listing()),
+            case_counts=Counter(test.function for test in self._listing()),
         )
-        failures: dict[str, Failure] = {}
-        waiting = self.tests()
-        postponed: list[Test] = []
-        timeouts = 0
-        while (waiting or postponed) and timeouts < MOST_TIMEOUTS:
-            if not waiting:
-                waiting, postponed = postponed, []
-            session = self._session(request._replace(keys=[test.key for test in waiting]))
-            done = session.results(waiting)
-            failures |= {key: failure for key, failure in done.items() if failure}
-            slow = session.timed_out(waiting)
-            waiting = [test for test in waiting if test.key not in done]
-            if slow:
-                timeouts += 1
-                # Tests of the same function would use up the cap before the others had run.
-                culprits = {slow.words[0], failures[slow.key].function}
-                postponed += [test for test in waiting if culprits & set(test.words)]
-                waiting = [test for test in waiting if not culprits & set(test.words)]
-        renamed = {key: _renamed(failure, own_names) for key, failure in failures.items()}
-        return SuiteRun(self.tests(), renamed, waiting + postponed, passed_over)
+
+        def run_batch(batch: Batch) -> Mapping[str, Result]:
+            asked = request._replace(
+                keys=[test.key for test in batch.tests],
+                short_seconds=dict(batch.short_seconds),
+                has_workers=batch.has_workers and system.HERE.has_own_launcher,
+            )
+            return self._session(asked).results(batch.tests)
+
+        results, hurried = run_paced(self.tests(), self.limits.cpu, run_batch)
+        failures = {
+            key: _renamed(result.failure, own_names)
+            for key, result in results.items()
+            if result.failure
+        }
+        return SuiteRun(self.tests(), failures, hurried, passed_over)
 
     def run_own(self, source: Source) -> SuiteRun:
         """Nothing is forbidden to the teacher."""
@@ -179,21 +179,33 @@ class Suite:
             wanted=list(self.place.wanted),
             forbidden=[],
             test_files=self._test_files,
+            hidden_files=[file for file in self._test_files if self._is_secret(file)],
             plugins=self._packages.plugins,
             keys=None,
             case_counts={},
-            seed=self._runner.settings.seed,
+            # The student's code can read it, and must not learn the seed of the other exercises.
+            seed=int(digest(self._runner.settings.seed), 16) % 2**32,
+            seeds_each_test=not _SEEDS_ITSELF.search(self.code),
             seconds=self.limits.cpu,
+            short_seconds={},
+            has_workers=False,
             memory=self.limits.memory + _PYTESTS_OWN_MEMORY,
             output=self.limits.output,
         )
 
+    def _is_secret(self, test_file: str) -> bool:
+        return is_named_secret(test_file.split("/"), subjects=self.place.module.split("."))
+
     def _session(self, request: Request) -> Session:
+        # Under the whole limit, an overrun ends the session.
+        goes_on = request.has_workers and bool(request.short_seconds)
         outcome = self._runner.run_isolated(
             self._runner.languages[".py"],
             ["{python}", "-s", "-m", _SESSION],
             input=json.dumps(request._asdict()).encode(),
-            limits=replace(self.limits, memory=request.memory, laps=_MOST_LAPS),
+            limits=replace(
+                self.limits, memory=request.memory, laps=_MOST_LAPS, has_workers=goes_on
+            ),
             folders={"program": self._folder()},
             python=self._python,
         )
@@ -209,11 +221,11 @@ class Suite:
         return folder
 
 
-def _to_preload(packages: Packages, code: Sequence[Path]) -> tuple[str, ...]:
+def _to_preload(packages: Packages, code: str) -> tuple[str, ...]:
     modules = [_SESSION]
     if "hypothesis" in dict(packages.versions):
         modules.append("_inside.suite.properties")
-        if any(_DRAWS_TEXT.search(file.read_bytes()) for file in code):
+        if _DRAWS_TEXT.search(code):
             modules.append("_inside.suite.alphabets")
     return tuple(modules)
 

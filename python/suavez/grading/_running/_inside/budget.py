@@ -3,11 +3,16 @@
 import os
 import time
 
-from .jobs import Job
+from .jobs import LAP_MARK, Job
 
 POLL_SECONDS = 0.025
 _MOST_PROCESSES = 64 + (os.cpu_count() or 0)  # a pool of workers has one for each core
 _SECONDS_TO_START = 60
+
+
+def with_sleep(cpu: float) -> float:
+    """The seconds of computing and sleeping together that go with a limit on computing."""
+    return 1.5 * cpu + 1
 
 
 class Budget:
@@ -18,14 +23,15 @@ class Budget:
         _, self.stdout, self.stderr, self._lap_marks = streams
         self.asleep = 0.0
         self._started = time.monotonic()
-        self._lap = 0
+        self.lap = 0
+        self._seconds = job.cpu
         self._cpu_before_lap = self._asleep_before_lap = 0.0
 
     def reason_to_stop(self, processes: int) -> str | None:
         """What is known before any of its processes is measured."""
         if processes > _MOST_PROCESSES:
             return "processes"
-        if time.monotonic() - self._started > 60 + 100 * self.job.wall * self.job.laps:
+        if time.monotonic() - self._started > 60 + 100 * with_sleep(self.job.cpu) * self.job.laps:
             return "starved"
         return None
 
@@ -33,17 +39,27 @@ class Budget:
         job = self.job
         if max(os.fstat(self.stdout).st_size, os.fstat(self.stderr).st_size) > job.output:
             return "output"
-        if memory > job.memory:
-            return "memory"
-        lap = min(os.fstat(self._lap_marks).st_size, job.laps - 1)
-        if lap > self._lap:
-            self._lap = lap
+        lap = min(os.fstat(self._lap_marks).st_size // LAP_MARK.size, job.laps - 1)
+        if lap > self.lap:
+            self.lap = lap
+            self._seconds = min(job.cpu, self._marked_seconds())
             self._cpu_before_lap = cpu
             self._asleep_before_lap = self.asleep
+        if memory > job.memory:
+            return "memory"
         computed = cpu - self._cpu_before_lap
         slept = self.asleep - self._asleep_before_lap
         if job.laps > 1 and lap == 0:  # it is still importing pytest, which is not the student's
             return "starved" if computed + slept > _SECONDS_TO_START else None
-        if computed > job.cpu or computed + slept > job.wall:
+        if computed > self._seconds or computed + slept > with_sleep(self._seconds):
             return "time"
         return None
+
+    def _marked_seconds(self) -> float:
+        place = (self.lap - 1) * LAP_MARK.size
+        if hasattr(os, "pread"):  # under Linux's launcher, the job shares our place in the file
+            mark = os.pread(self._lap_marks, LAP_MARK.size, place)
+        else:
+            os.lseek(self._lap_marks, place, os.SEEK_SET)
+            mark = os.read(self._lap_marks, LAP_MARK.size)
+        return LAP_MARK.unpack(mark)[0] if len(mark) == LAP_MARK.size else self.job.cpu

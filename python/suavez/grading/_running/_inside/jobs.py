@@ -1,11 +1,30 @@
 """What the grader and its launcher say to each other. Each is sent as JSON."""
 
 import os
+import struct
 from collections.abc import Sequence
 from typing import NamedTuple
 
-TEMPORARY_VARIABLES = "TEMP", "TMP", "TMPDIR"
-"""Each names the temporary folder to some tool."""
+TEMPORARY_VARIABLES = "TEMP", "TMP", "TMPDIR", "HOME", "USERPROFILE"
+"""Each names a job's temporary folder to some tool. That folder is its home too."""
+
+ANY_PROCESS = 0x7EAD_BEEF
+"""It stands for a process's id that is not known yet, and is above any real one."""
+
+LAP_MARK = struct.Struct("d")
+"""What a job writes as it starts a lap: the seconds that the lap may take, within its limit."""
+
+
+class Confinement(NamedTuple):
+    """The rules of Landlock and seccomp. Each filter is in hexadecimal."""
+
+    ruleset: int
+    """Its descriptor."""
+    launcher_filters: list[str]
+    job_filter: str
+    """It was made for ANY_PROCESS."""
+    scratch_bytes: int
+    """How much a job may keep in each scratch folder, which lies on the user's own disk."""
 
 
 class Setup(NamedTuple):
@@ -21,6 +40,7 @@ class Setup(NamedTuple):
     """The stack of the Python programs that it runs in copies of itself, if it runs any."""
     preload: list[str]
     """The modules that those find already imported."""
+    confinement: Confinement | None
 
 
 class StreamFiles(NamedTuple):
@@ -30,7 +50,7 @@ class StreamFiles(NamedTuple):
     stdout: str
     stderr: str
     laps: str
-    """The job writes a byte to it as it starts each lap."""
+    """The job writes a LAP_MARK to it as it starts each lap."""
 
     @staticmethod
     def inside(folder: str) -> "StreamFiles":
@@ -45,12 +65,12 @@ class Job(NamedTuple):
     env: dict[str, str]
     # Its limits, as in `process.Limits`.
     cpu: float
-    wall: float
     memory: int
     output: int
     file: int
     stack: int
     laps: int
+    has_workers: bool
     own_folders: Sequence[str] = ()
     """Where the portable launcher looks for a file that has grown too large."""
 
@@ -59,7 +79,8 @@ class Reply(NamedTuple):
     status: int
     """As `subprocess` gives it on Linux: death by signal n is -n."""
     limit: str | None
-    """The limit that it went over; "starved" if it hardly ever got a core; or "unstarted"."""
+    """The limit that it went over; or "starved" if it hardly ever got a core, "disk" if it
+    filled a scratch folder, or "unstarted"."""
     cpu: float
     asleep: float
     memory: int

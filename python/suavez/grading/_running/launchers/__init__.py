@@ -4,13 +4,14 @@ These modules are the grader's side of it, and `_inside/` has the other. Linux h
 can work in a sandbox. Every other system has the portable one.
 """
 
+import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from suavez.grading._errors import MachineFault
-from suavez.grading._running._inside.jobs import Job, Reply
+from suavez.grading._running._inside.jobs import TEMPORARY_VARIABLES, Job, Reply
 from suavez.grading._running.machine import check_room
 from suavez.grading._running.process import OUTPUT_BYTES, Limits, Outcome
 
@@ -18,7 +19,9 @@ INSIDE = Path(__file__).parents[1] / "_inside"
 
 ENVIRONMENT = {
     "LANG": "C.UTF-8",
+    "TZ": "UTC0",
     "ONLINE_JUDGE": "true",
+    "MPLBACKEND": "Agg",
     # Python's sets come in the same order on every run.
     "PYTHONHASHSEED": "0",
     # It prints a number of any length, as it did before 3.11.
@@ -39,6 +42,15 @@ class Forking(NamedTuple):
 
     stack: int
     preload: tuple[str, ...] = ()
+
+
+def own_variables(temporary: Path, inside: Path, packages: Iterable[Path]) -> dict[str, str]:
+    """The variables that give a job its own temporary folder, and Python only those packages."""
+    return dict.fromkeys(TEMPORARY_VARIABLES, str(temporary)) | {
+        # Python imports from the project's top folder too, as it does under an IDE.
+        "PYTHONPATH": os.pathsep.join([str(inside / "site"), "."]),
+        "SUAVEZ_PACKAGES": os.pathsep.join(map(str, [inside, *packages])),
+    }
 
 
 class Launcher(ABC):
@@ -72,18 +84,20 @@ class Launcher(ABC):
             cwd=str(cwd),
             env=dict(env),
             cpu=limits.cpu,
-            wall=limits.wall,
             memory=limits.memory,
             output=limits.output,
             file=max(limits.file, limits.output),
             stack=limits.stack,
             laps=limits.laps,
+            has_workers=limits.has_workers,
         )
         check_room(self._folder, len(input) + OUTPUT_BYTES)
         reply, stdout, stderr = self._do(job, input)
         self.is_clean = reply.is_clean
         if reply.limit == "starved":
             raise MachineFault("this machine is too busy to time a program")
+        if reply.limit == "disk":
+            raise MachineFault("the program was stopped for filling the disk")
         if reply.signal == _SIGKILL and not reply.limit:
             raise MachineFault("the program was killed from outside, perhaps for lack of memory")
         check_room(self._folder, _FULL_DISK_BYTES)

@@ -10,8 +10,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from suavez.grading._running._inside.jobs import Job, Reply, Setup
-from suavez.grading._running.launchers import ENVIRONMENT, Forking, Launcher
+from suavez.grading._running._inside.jobs import Confinement, Job, Reply, Setup
+from suavez.grading._running.launchers import ENVIRONMENT, INSIDE, Forking, Launcher, own_variables
 from suavez.grading._running.launchers.ulimits import check_ulimits
 from suavez.grading._running.system import base_python
 
@@ -27,6 +27,8 @@ _START = """
 import site, sys
 site.setquit(), site.setcopyright(), site.sethelper()
 sys.path.append(sys.argv[1])
+from _inside import plain_locale
+plain_locale.install()
 from _inside.linux.launcher import main
 main()
 """
@@ -37,22 +39,35 @@ class Place(NamedTuple):
 
     packages: Path
     """The folder that it imports `_inside` from, at the path by which it sees it."""
+    temporary: Path | None
+    """Its jobs' temporary folder. With none, they are the caller's own commands."""
     wrapper: Sequence[str] = ()
     """The words that start a command there."""
     scratch: Sequence[str] = ()
     given: str | None = None
+    confinement: Confinement | None = None
 
 
 class LinuxLauncher(Launcher):
-    def __init__(self, folder: Path, place: Place, forking: Forking | None) -> None:
+    def __init__(
+        self, folder: Path, place: Place, forking: Forking | None, packages: Sequence[Path]
+    ) -> None:
         super().__init__(folder)
+        self._variables = {}
+        if place.temporary:
+            seen = [place.packages / package.name for package in packages]
+            self._variables = own_variables(place.temporary, place.packages / INSIDE.name, seen)
         self._channel, its_end = socket.socketpair()
+        descriptors = [its_end.fileno()]
+        if place.confinement:
+            descriptors.append(place.confinement.ruleset)
         setup = Setup(
             channel=its_end.fileno(),
             scratch=list(place.scratch),
             given=place.given,
             stack=forking.stack if forking else None,
             preload=list(forking.preload) if forking else [],
+            confinement=place.confinement,
         )
         python = [str(base_python()), "-s", "-S", "-P", "-c", _START]
         arguments = [str(place.packages), json.dumps(setup._asdict())]
@@ -63,7 +78,7 @@ class LinuxLauncher(Launcher):
                 stdin=nothing,
                 stdout=errors,
                 stderr=errors,
-                pass_fds=[its_end.fileno()],
+                pass_fds=descriptors,
                 cwd=folder,
                 env=ENVIRONMENT | _loaders_path(),
                 # Ctrl-C must not end it before it has ended its children.
@@ -85,7 +100,7 @@ class LinuxLauncher(Launcher):
             stdin, stdout, stderr, _lap_marks = streams
             stdin.write(input)
             stdin.seek(0)
-            reply = self._ask(job, streams)
+            reply = self._ask(job._replace(env=job.env | self._variables), streams)
             output, errors = _content(stdout), _content(stderr)
         if reply.status and not reply.limit:
             seconds = job.cpu * job.laps

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from suavez.grading._errors import MachineFault
 from suavez.grading._running import system
-from suavez.grading._running._inside.jobs import TEMPORARY_VARIABLES, Job, Reply, StreamFiles
-from suavez.grading._running.launchers import INSIDE, Forking, Launcher
+from suavez.grading._running._inside.jobs import Job, Reply, StreamFiles
+from suavez.grading._running.launchers import INSIDE, Forking, Launcher, own_variables
 
 _LACKS_DEV_STDIN = re.compile(rb"(?i)no such file or directory.{,20}dev[/\\]stdin'")
 _START = """
@@ -77,16 +77,13 @@ class PortableLauncher(Launcher):
     def _set_apart(self, job: Job, packages: Sequence[Path]) -> Job:
         """Gives it its own temporary folder, and the Python that it would have in a sandbox."""
         command = job.command
-        folders = [str(system.SHIMS / "site"), job.env["PYTHONPATH"]]
+        env = job.env | own_variables(self._temporary, INSIDE, packages)
         if self._preload:
             # The teacher's files must not hide the standard modules that these import.
             python, _flag, _option, module = command
             code = f"import {', '.join(self._preload)}; {module}.main()"
             command = [python, "-s", "-P", "-c", code]
-            folders.pop()
-        env = job.env | dict.fromkeys(TEMPORARY_VARIABLES, str(self._temporary))
-        env["PYTHONPATH"] = os.pathsep.join(folders)
-        env["SUAVEZ_PACKAGES"] = os.pathsep.join(map(str, [INSIDE, *packages]))
+            env["PYTHONPATH"] = env["PYTHONPATH"].removesuffix(f"{os.pathsep}.")
         return job._replace(command=command, env=env, own_folders=[job.cwd, str(self._temporary)])
 
     def _ask(self, job: Job) -> Reply:

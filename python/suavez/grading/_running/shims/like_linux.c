@@ -11,7 +11,6 @@ extern "C" {
 int __real_main(int count, char **arguments, char **environment);
 int __real_fflush(FILE *stream);
 void __real_setbuf(FILE *stream, char *buffer);
-char *__real_setlocale(int category, const char *name);
 
 /* These two would drop the input that has been read ahead, which is most often all of it. */
 int __wrap_fflush(FILE *stream) { return stream == stdin ? 0 : __real_fflush(stream); }
@@ -20,25 +19,12 @@ void __wrap_setbuf(FILE *stream, char *buffer) {
     if (stream != stdin) __real_setbuf(stream, buffer);
 }
 
-/* Under "Portuguese", scanf would refuse 2.5, and printf would write 2,5. */
-char *__wrap_setlocale(int category, const char *name) {
-    return __real_setlocale(category, name ? "C" : NULL);
-}
-
 /* "cls" and "pause" would add to the output. Elsewhere they fail, and at once. */
 int __wrap_system(const char *command) { return command != NULL; }
-
-__attribute__((noinline)) static void zero_the_stack(void) {
-    char stack[1 << 18];
-    __builtin_memset(stack, 0, sizeof stack);
-    __asm__ volatile("" : : "r"(stack) : "memory"); /* or the optimiser would leave it out */
-}
 
 int __wrap_main(int count, char **arguments, char **environment) {
     /* In text mode, a place in the input is not a count of its bytes. */
     _setmode(0, _O_BINARY);
-    /* A GCC before 12 cannot start variables at zero. This way, at least those of main do. */
-    zero_the_stack();
     return __real_main(count, arguments, environment);
 }
 

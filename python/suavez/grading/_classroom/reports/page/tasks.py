@@ -36,7 +36,7 @@ def tasks_of(results: Results) -> Iterator[Task]:
     if failed := _with_verdict(results, "ERROR"):
         reasons = _grouped(failed, lambda record: _reason(results, record))
         yield task("unscored", len(failed))._replace(programs=reasons, is_urgent=True)
-    ungraded = _with_verdict(results, "NOT_GRADED")
+    ungraded = [record for record in _with_verdict(results, "NOT_GRADED") if not record.outdated]
     for name, records in ("ungraded", ungraded), ("stale", results.stale):
         if records:
             exercises = _grouped(records, lambda record: "")
@@ -60,7 +60,7 @@ def _with_verdict(results: Results, verdict: str) -> list[Record]:
 
 def _reason(results: Results, record: Record) -> str:
     opening = results.writer.say("verdict.ERROR", reason="")
-    return record.grade.feedback.removeprefix(opening)
+    return record.teachers_text.removeprefix(opening)
 
 
 def _grouped(records: Sequence[Record], remark: Callable[[Record], str]) -> list[Programs]:

@@ -1,6 +1,8 @@
-"""Running a Python program in a copy of the launcher, which saves starting Python for each case."""
+"""Running a Python program in a copy of the launcher, which saves starting Python for each case.
 
-import atexit
+forking.py says which programs may.
+"""
+
 import builtins
 import gc
 import importlib
@@ -66,11 +68,8 @@ def _new_main(file: str) -> ModuleType:
 
 def _finish() -> None:
     """The parts of Python's exit that a program can count on."""
-    if threading := sys.modules.get("threading"):
-        threading._shutdown()
-    atexit._run_exitfuncs()
     _flush()
-    # A file that the program left open is written out as it is collected.
+    # A generator that was left halfway ends as it is collected.
     vars(sys.modules["__main__"]).clear()
     gc.collect()
     _flush()

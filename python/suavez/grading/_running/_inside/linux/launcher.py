@@ -15,9 +15,11 @@ import signal
 import socket
 import sys
 from contextlib import suppress
+from typing import NoReturn
 
-from ..jobs import Job, Reply, Setup
+from ..jobs import Confinement, Job, Reply, Setup
 from . import forked
+from .confining import confine_job, confine_launcher
 from .leftovers import Scratch, copy_given
 from .watching import Watch, end_everything, wait_for
 
@@ -26,7 +28,9 @@ _PR_SET_CHILD_SUBREAPER = 36
 _ADDR_NO_RANDOMIZE = 0x0040000
 _CANNOT_START = 127
 _STREAMS = 4
+_MOST_CONFINED_JOBS = 1000  # each adds a rule, which makes the next a little slower to start
 _SLACK_KILOBYTES = 1024  # the kernel counts pages only roughly
+_IGNORED_BY_PYTHON = signal.SIGPIPE, signal.SIGXFSZ
 _LIBC = ctypes.CDLL(None)
 
 
@@ -39,6 +43,10 @@ def main() -> None:
     _LIBC.prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)
     for module in setup.preload:
         importlib.import_module(module)
+    confinement = Confinement(*setup.confinement) if setup.confinement else None
+    setup = setup._replace(confinement=confinement)
+    if confinement:
+        confine_launcher(confinement)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # It is blocked so that it can be waited for. A pidfd is simpler, but conda's Python has none.
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
@@ -47,12 +55,16 @@ def main() -> None:
 
     channel = socket.socket(fileno=setup.channel)
     channel.set_inheritable(False)
-    scratch = Scratch(setup.scratch)
+    scratch = Scratch(setup.scratch, confinement.scratch_bytes if confinement else None)
+    jobs_done = 0
     while request := _receive(channel):
         job, streams = request
         if setup.given:
             copy_given(setup.given, job.cwd)
         reply = _run(job, streams, setup, channel, scratch)
+        jobs_done += 1
+        if confinement and jobs_done == _MOST_CONFINED_JOBS:
+            reply = reply._replace(is_clean=False)
         with suppress(BrokenPipeError):
             channel.sendall(json.dumps(reply._asdict()).encode() + b"\n")
     os._exit(0)
@@ -82,13 +94,18 @@ def _receive(channel: socket.socket) -> tuple[Job, list[int]] | None:
 def _run(
     job: Job, streams: list[int], setup: Setup, channel: socket.socket, scratch: Scratch
 ) -> Reply:
-    watch = Watch(job, streams)
+    watch = Watch(job, streams, scratch)
     os.chdir(job.cwd)
     try:
-        child = _fork(job, streams, channel) if setup.stack else _spawn(job, streams)
+        if setup.stack or setup.confinement:
+            child = _fork(job, streams, setup, channel)
+        else:
+            child = _spawn(job, streams)
     except OSError as error:
-        os.write(watch.stderr, f"cannot start {job.command[0]}: {error}\n".encode(errors="replace"))
+        _tell_of_no_start(watch.stderr, job, error)
         return Reply(_CANNOT_START, limit=None, cpu=0, asleep=0, memory=0, is_clean=False)
+    # Its rule for /proc/self holds only while the kernel remembers that folder.
+    own_entry = os.open(f"/proc/{child}", os.O_PATH)
     try:
         limit = wait_for(child, watch, setup.channel)
     finally:
@@ -96,8 +113,10 @@ def _run(
     if not setup.stack and ending.memory <= _own_peak_memory():
         ending = ending._replace(memory=0)  # a spawned child's peak starts at its parent's
     limit = limit or watch.limit_exceeded(ending.cpu, ending.memory)
-    for stream in streams:
-        os.close(stream)
+    if not limit and scratch.is_overfull():
+        limit = "disk"
+    for descriptor in own_entry, *streams:
+        os.close(descriptor)
     return Reply(
         status=ending.status,
         limit=limit,
@@ -114,19 +133,41 @@ def _own_peak_memory() -> int:
     return (kilobytes + _SLACK_KILOBYTES) << 10
 
 
-def _fork(job: Job, streams: list[int], channel: socket.socket) -> int:
+def _tell_of_no_start(stderr: int, job: Job, error: OSError) -> None:
+    os.write(stderr, f"cannot start {job.command[0]}: {error}\n".encode(errors="replace"))
+
+
+def _fork(job: Job, streams: list[int], setup: Setup, channel: socket.socket) -> int:
     if child := os.fork():
         return child
-    channel.close()
-    os.setpgid(0, 0)
-    for number, stream in enumerate(streams):
-        os.dup2(stream, number)
-    os.closerange(4 if job.laps > 1 else 3, max(streams) + 1)
-    signal.pthread_sigmask(signal.SIG_SETMASK, [])
-    for limit, values in _system_limits(job).items():
-        resource.setrlimit(limit, values)
-    _LIBC.prctl(_PR_SET_DUMPABLE, 1, 0, 0, 0)
-    forked.become(job)
+    try:
+        channel.close()
+        os.setsid()
+        _LIBC.prctl(_PR_SET_DUMPABLE, 1, 0, 0, 0)
+        if setup.confinement:
+            confine_job(setup.confinement)
+        for number, stream in enumerate(streams):
+            os.dup2(stream, number)
+        os.closerange(_own_streams(job), max(streams) + 1)
+        signal.pthread_sigmask(signal.SIG_SETMASK, [])
+        for limit, values in _system_limits(job).items():
+            resource.setrlimit(limit, values)
+    except BaseException:
+        os.kill(os.getpid(), signal.SIGKILL)  # the grader takes that for a fault of the machine
+    if setup.stack:
+        forked.become(job)
+    _execute(job)
+
+
+def _execute(job: Job) -> NoReturn:
+    try:
+        for number in _IGNORED_BY_PYTHON:
+            signal.signal(number, signal.SIG_DFL)
+        os.execvpe(job.command[0], job.command, job.env)
+    except OSError as error:
+        _tell_of_no_start(2, job, error)
+    finally:
+        os._exit(_CANNOT_START)
 
 
 def _spawn(job: Job, streams: list[int]) -> int:
@@ -144,10 +185,13 @@ def _spawn(job: Job, streams: list[int]) -> int:
             job.command[0],
             job.command,
             job.env,
-            file_actions=[(os.POSIX_SPAWN_DUP2, streams[number], number) for number in range(3)],
+            file_actions=[
+                (os.POSIX_SPAWN_DUP2, streams[number], number)
+                for number in range(_own_streams(job))
+            ],
             setpgroup=0,
             setsigmask=[],
-            setsigdef=[signal.SIGPIPE, signal.SIGXFSZ],  # Python ignores these
+            setsigdef=_IGNORED_BY_PYTHON,
         )
     finally:
         for limit, values in own_limits.items():
@@ -156,6 +200,11 @@ def _spawn(job: Job, streams: list[int]) -> int:
         resource.prlimit(child, resource.RLIMIT_CPU, seconds)
         resource.prlimit(child, resource.RLIMIT_FSIZE, limits[resource.RLIMIT_FSIZE])
     return child
+
+
+def _own_streams(job: Job) -> int:
+    """Only a job with laps has the last, to mark them on."""
+    return _STREAMS if job.laps > 1 else _STREAMS - 1
 
 
 def _system_limits(job: Job) -> dict[int, tuple[int, int]]:

@@ -7,11 +7,14 @@ import signal
 import sys
 import time
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
 from ..budget import POLL_SECONDS, Budget
 from ..jobs import Job
+from ..suite.events import Stopped, written
+from .leftovers import Scratch
 
 
 class Ending(NamedTuple):
@@ -103,8 +106,10 @@ def shared_memory(stats: dict[int, Stat]) -> int:
 
 
 class Watch(Budget):
-    def __init__(self, job: Job, streams: list[int]) -> None:
+    def __init__(self, job: Job, streams: list[int], scratch: Scratch) -> None:
         super().__init__(job, streams)
+        self._scratch = scratch
+        self._stopped_lap: int | None = None
         self.older_processes = all_processes()
         self.polled = time.monotonic()
 
@@ -114,6 +119,8 @@ class Watch(Budget):
         now = time.monotonic()
         if reason := self.reason_to_stop(len(stats)):
             return reason
+        if self._scratch.is_overfull():
+            return "disk"
         if not is_any_busy(stats):
             # After a long gap this process was starved itself, and knows little of the interval.
             self.asleep += min(now - self.polled, 4 * POLL_SECONDS)
@@ -123,6 +130,24 @@ class Watch(Budget):
         if memory > self.job.memory:
             memory = shared_memory(stats)
         return self.limit_exceeded(cpu, memory)
+
+    def stop_workers(self, child: int, limit: str) -> bool:
+        """Ends all but the job's first process, and says so in its output. False if it may not."""
+        if not self.job.has_workers or limit not in ("time", "memory"):
+            return False
+        workers = descendants(self.older_processes).keys() - {child}
+        if not workers or self._stopped_lap == self.lap:  # the first process itself is at fault
+            return False
+        self._stopped_lap = self.lap
+        os.write(self.stdout, written(Stopped(limit)))
+        kill_all(workers)
+        return True
+
+
+def kill_all(processes: Iterable[int]) -> None:
+    for process in processes:
+        with suppress(ProcessLookupError):
+            os.kill(process, signal.SIGKILL)
 
 
 def has_ended(child: int) -> bool:
@@ -144,7 +169,8 @@ def wait_for(child: int, watch: Watch, channel: int) -> str | None:
         was_signalled = signal.sigtimedwait([signal.SIGCHLD], POLL_SECONDS)
         if was_signalled and has_ended(child):
             break
-        if limit := watch.poll():
+        limit = watch.poll()
+        if limit and not watch.stop_workers(child, limit):
             return limit
     return None
 
@@ -153,14 +179,13 @@ def end_everything(child: int, older_processes: set[int]) -> Ending:
     """Kills the child and all that it started, and waits for each of them."""
     status, cpu, memory = 0, 0.0, 0
     with suppress(ProcessLookupError):
-        os.killpg(child, signal.SIGKILL)
+        # As process 1 of a sandbox it signals all the others at once, and misses none that forks.
+        os.kill(-1 if os.getpid() == 1 else -child, signal.SIGKILL)
     with suppress(ChildProcessError):  # no child is left
         while True:
             # Looking through /proc is slow, and needless while a child has already ended.
             if not has_any_child_ended():
-                for process in descendants(older_processes):
-                    with suppress(ProcessLookupError):
-                        os.kill(process, signal.SIGKILL)
+                kill_all(descendants(older_processes))
             process, wait_status, usage = os.wait4(-1, 0)
             cpu += usage.ru_utime + usage.ru_stime
             memory = max(memory, usage.ru_maxrss * 1024)

@@ -51,7 +51,7 @@ def _run(job: Job, family: Family, jobs: SimpleQueue[Job | None]) -> Reply:
         job.env["SUAVEZ_LAPS"] = files.laps
     with ExitStack() as stack:
         streams = [stack.enter_context(open(files.stdin, "rb")).fileno()]
-        streams += [stack.enter_context(open(file, "wb")).fileno() for file in files[1:]]
+        streams += [stack.enter_context(open(file, "w+b")).fileno() for file in files[1:]]
         watch = Watch(job, streams)
         try:
             return _watched(family.start(job, streams), watch, family, jobs)

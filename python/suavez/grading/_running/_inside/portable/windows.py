@@ -64,6 +64,7 @@ class Family:
     """A program and what it has started."""
 
     def __init__(self) -> None:
+        self._outsiders: set[psutil.Process] = set()
         # A crash would otherwise wait for someone to close a window. Children inherit this.
         _KERNEL.SetErrorMode(_NO_ERROR_WINDOWS)
         self._job = wintypes.HANDLE(_KERNEL.CreateJobObjectW(None, None))
@@ -104,7 +105,14 @@ class Family:
             if number != os.getpid():
                 with suppress(psutil.Error):
                     members.append(psutil.Process(number))
-        return members
+        # The children of Microsoft Store's Python are born outside its job.
+        if child.returncode is None and all(member.pid != child.pid for member in members):
+            with suppress(psutil.Error):
+                first = psutil.Process(child.pid)
+                self._outsiders.add(first)
+                self._outsiders.update(first.children(recursive=True))
+        self._outsiders = {process for process in self._outsiders if process.is_running()}
+        return list({*members, *self._outsiders})
 
     def end(self, child: subprocess.Popen[bytes]) -> int:
         """Gives the program's exit status, as Linux would tell it. Raises if it never started."""

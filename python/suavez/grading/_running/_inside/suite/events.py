@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 
 class Request(NamedTuple):
@@ -18,13 +18,21 @@ class Request(NamedTuple):
     """The names that the tests take from the module."""
     forbidden: list[str]
     test_files: list[str]
+    hidden_files: list[str]
+    """Those of them whose tests are all hidden."""
     plugins: list[str]
     keys: list[str] | None
     """The tests to run, in order. None asks for all of them."""
     case_counts: dict[str, int]
     """How many cases of each test function count. Any more are run as part of the last."""
     seed: int
+    seeds_each_test: bool
+    """It is False where the tests choose a seed of their own."""
     seconds: float
+    short_seconds: dict[str, float]
+    """What each test gets in place of that, by its key. With none, an overrun ends the session."""
+    has_workers: bool
+    """Whether the tests are to run in copies of the session."""
     memory: int
     output: int
 
@@ -39,8 +47,6 @@ class Listed(NamedTuple):
     is_hidden: bool
     may_fail: bool
     """Whether it is marked as expected to fail."""
-    words: list[str]
-    """Its function's name, and the names that its code mentions."""
 
 
 class Failure(NamedTuple):
@@ -66,8 +72,8 @@ class Failure(NamedTuple):
     file: str = ""
     line: int = 0
     """The student's innermost line, if the failure came from their code."""
-    function: str = ""
-    """The student's function that the test called, if the failure came from inside it."""
+    seconds: float = 0
+    """The time that the test had, if it was ended from outside."""
     importing: tuple[str, int] | None = None
     """The top-level statement that was running, as a file and a line."""
     has_printed: bool = False
@@ -102,18 +108,36 @@ class Collected(NamedTuple):
 
 class Started(NamedTuple):
     key: str
+    seconds: float
+    """The time that it has."""
 
 
 class Busy(Failure):
     """What to tell if the running test, or the import, never ends."""
 
 
+class Stopped(NamedTuple):
+    """The launcher itself tells this, as it ends a worker that has gone over a limit."""
+
+    limit: str
+
+
+class Died(NamedTuple):
+    """A worker has ended. If a test was running, so has that."""
+
+    signal: int | None
+
+
 class Finished(NamedTuple):
     key: str
-    skipped: str | None
+    skipped: str | None = None
     """The reason, if the whole test was skipped."""
-    skipped_parts: int
+    skipped_parts: int = 0
     """How many of its subtests were skipped."""
+    seconds: float = 0
+    """How long it computed."""
+    set_up_seconds: float = 0
+    """How much of that went into its fixtures."""
 
 
 class Broken(NamedTuple):
@@ -122,10 +146,8 @@ class Broken(NamedTuple):
     text: str
 
 
-Event = Listed | Collected | Started | Busy | Failure | Finished | Broken
-_KINDS: dict[str, Any] = {
-    kind.__name__: kind for kind in (Listed, Collected, Started, Busy, Failure, Finished, Broken)
-}
+Event = Listed | Collected | Started | Busy | Stopped | Died | Failure | Finished | Broken
+_KINDS: dict[str, Any] = {kind.__name__: kind for kind in get_args(Event)}
 
 
 def written(event: Event) -> bytes:

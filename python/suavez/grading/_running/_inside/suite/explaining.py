@@ -81,8 +81,6 @@ class Explainer:
             failure = failure._replace(file=file, line=line)
             if frame.f_code.co_name == "<module>":
                 failure = failure._replace(importing=(file, self._student.statement_at(file, line)))
-            elif not failure.function:
-                failure = failure._replace(function=frame.f_code.co_name)
         return failure
 
     def _with_call(

@@ -1,16 +1,21 @@
 """Hypothesis, for the tests that use it."""
 
 import os
+from collections.abc import Callable
 
 import hypothesis
 from hypothesis.configuration import set_hypothesis_home_dir
+from hypothesis.internal.conjecture import providers
 
 # Nothing that it saves of one student's run may reach another's.
 set_hypothesis_home_dir(os.devnull)
 
 
-def make_steady(seed: int) -> None:
-    """Its examples depend only on the seed, and its verdict never on how busy the machine is."""
+def make_steady(seed: int, is_teachers: Callable[[str], bool]) -> None:
+    """Its examples rest only on the seed and the teacher's files, and its verdict on no clock."""
+    # It draws on the constants of every module that it takes for the project's own.
+    if is_local := vars(providers).get("is_local_module_file"):
+        vars(providers)["is_local_module_file"] = lambda file: is_teachers(file) and is_local(file)
     hypothesis.core.global_force_seed = seed  # type: ignore[assignment]
     hypothesis.settings.register_profile(
         "suavez",

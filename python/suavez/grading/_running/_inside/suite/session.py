@@ -6,6 +6,7 @@ import math
 import os
 import random
 import sys
+import time
 from collections import Counter, defaultdict
 from collections.abc import Generator
 from contextlib import suppress
@@ -16,10 +17,13 @@ import pytest
 from _pytest.config import default_plugins
 
 from ..alarm import Alarm
+from ..jobs import LAP_MARK
+from .chance import seed_for
 from .events import (
     Broken,
     Busy,
     Collected,
+    Died,
     Event,
     Failure,
     Finished,
@@ -30,17 +34,17 @@ from .events import (
 )
 from .explaining import Explainer
 from .forbidden import first_use
-from .student import Student, mentioned_words
+from .student import Student
 from .values import snapshots_of
+from .workers import SESSION_IS_OVER, Workers
 
 _LAPS = 3
 """The descriptor on which Linux's launcher takes the mark of a new lap of the time limit."""
 _FIRST_LOOK = 0.01
 """The share of the time limit after which to see what a test is doing."""
-_UNUSED_PLUGINS = [
-    "cacheprovider", "doctest", "faulthandler", "junitxml", "pastebin", "setuponly", "setupplan",
-    "stepwise",
-]  # fmt: skip
+_SOONEST_LOOK = 0.01
+# None of these has a fixture that a test could ask for.
+_UNUSED_PLUGINS = ["faulthandler", "pastebin", "setuponly", "setupplan", "stepwise"]
 _OPTIONS = [
     "--rootdir=.",
     "--confcutdir=.",
@@ -56,6 +60,7 @@ _OPTIONS = [
 ]
 # After one of these, the tests that are left need a new process.
 _SPOILING = "memory", "output"
+_UNRUN_ASYNC = "async def functions are not natively supported"
 
 
 # pytest imports these as it starts. Here that is done once, ahead of every student.
@@ -75,7 +80,7 @@ def main() -> None:
     if "hypothesis" in sys.modules:
         from .properties import make_steady
 
-        make_steady(request.seed)
+        make_steady(request.seed, session.student.is_teachers)
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     sys.dont_write_bytecode = True
     options = list(_OPTIONS)
@@ -101,6 +106,11 @@ class _Session:
         self._skipped: str | None = None
         self._skipped_parts = 0
         self._seconds_to_look = 0.0
+        self._seconds_allowed = request.seconds
+        self._started_at = self._set_up_seconds = 0.0
+        self._workers = Workers()
+        self._ends: dict[str, int] = {}
+        """Where among the items each key's tests end."""
         self._laps = _open_laps()
         # Standard output is for events alone.
         self._events = os.dup(1)
@@ -115,10 +125,15 @@ class _Session:
     def _tell_of_import(self, error: BaseException) -> None:
         self.tell(self._explainer.of_import(error))
 
-    def _start_lap(self) -> None:
-        """Each test, each test file's import and the student's import gets the whole time limit."""
-        os.write(self._laps, b".")
-        self._look_after(self._request.seconds * _FIRST_LOOK)
+    def _start_lap(self, seconds: float | None = None) -> None:
+        """Each test, each test file's import and the student's import has a time of its own."""
+        self._seconds_allowed = seconds or self._request.seconds
+        os.write(self._laps, LAP_MARK.pack(self._seconds_allowed))
+        self._look_after(max(_SOONEST_LOOK, self._seconds_allowed * _FIRST_LOOK))
+
+    def _start_test(self, item: pytest.Item, seconds: float | None) -> None:
+        self._start_lap(seconds)
+        self.tell(Started(self._keys[item], self._seconds_allowed))
 
     def _look(self, frame: FrameType | None) -> None:
         """A test that runs out of time is killed, so what it is doing is told beforehand."""
@@ -163,12 +178,39 @@ class _Session:
         keys = self._request.keys
         if keys is None:
             # What the student's code keeps of a hidden test must not show in one that is not.
-            keys = sorted(by_key, key=lambda key: _is_hidden(by_key[key][0]))
+            keys = sorted(by_key, key=lambda key: self._is_hidden(by_key[key][0]))
             for key in keys:
-                self.tell(_listed(key, by_key[key][0]))
+                self.tell(_listed(key, by_key[key][0], self._is_hidden(by_key[key][0])))
         self._keys = {item: key for key in keys for item in by_key[key]}
         items[:] = self._keys
+        self._ends = {key: position for position, key in enumerate(self._keys.values(), 1)}
         self.tell(Collected())
+
+    def _is_hidden(self, item: pytest.Item) -> bool:
+        is_marked = item.get_closest_marker("hidden") is not None
+        return is_marked or str(item.nodeid).partition("::")[0] in self._request.hidden_files
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> None:
+        """Each worker goes on into pytest's own loop, with the tests that are left."""
+        if not self._request.has_workers:
+            return
+
+        def on_death(death: Died) -> None:
+            self.tell(death)
+            self._start_lap()
+            if capture := session.config.pluginmanager.getplugin("capturemanager"):
+                capture.read_global_capture()  # or the next test would be blamed for its output
+
+        first = self._workers.fork_in_turn(len(session.items), on_death)
+        self._process = os.getpid()
+        del session.items[:first]
+
+    @pytest.hookimpl(optionalhook=True, tryfirst=True)
+    def pytest_timeout_set_timer(self, item: pytest.Item, settings: Any) -> bool:
+        """The launcher keeps pytest-timeout's limit, so that waiting for a core does not count."""
+        self._start_test(item, min(self._seconds_allowed, settings.timeout))
+        return True
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, exitstatus: int) -> None:
@@ -182,8 +224,12 @@ class _Session:
         self._skipped_parts = 0
         self._explainer.start_test()
         self.student.start_test(item)
-        self._start_lap()
-        self.tell(Started(self._keys[item]))
+        key = self._keys[item]
+        self._workers.reach(self._ends[key])
+        if self._request.seeds_each_test:
+            seed_for(key, self._request.seed)
+        self._started_at = _cpu_seconds()
+        self._start_test(item, self._request.short_seconds.get(key))
         try:
             result = yield
         except BaseException as error:  # such as that of `pytest.exit`
@@ -195,6 +241,7 @@ class _Session:
 
     def _finish(self, item: pytest.Item) -> None:
         failure = self._failure
+        seconds = _cpu_seconds() - self._started_at
         is_spoilt = failure is not None and failure.kind in _SPOILING
         if unwritten := self.student.unwritten_in_use:
             failure = Failure("unwritten", name=unwritten)
@@ -202,18 +249,21 @@ class _Session:
         printed = [text for _, stream, text in item._report_sections if stream == "stdout"]
         if not failure and sum(map(len, printed)) > self._request.output:
             failure = Failure("output")
+            is_spoilt = True
         if _peak_memory() > self._request.memory:
             failure = Failure("memory")
             is_spoilt = True
         if failure:
             self.tell(failure._replace(has_printed=any(printed), test=_name(item)))
         item._report_sections.clear()
-        self.tell(Finished(self._keys[item], self._skipped, self._skipped_parts))
+        key = self._keys[item]
+        self.tell(Finished(key, self._skipped, self._skipped_parts, seconds, self._set_up_seconds))
         if is_spoilt:
-            os._exit(0)
+            os._exit(0 if self._request.short_seconds else SESSION_IS_OVER)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_call(self, item: pytest.Item) -> None:
+        self._set_up_seconds = _cpu_seconds() - self._started_at
         self._explainer.snapshots = snapshots_of(getattr(item, "funcargs", {}).values())
 
     def pytest_assertrepr_compare(self, left: object, right: object) -> None:
@@ -228,6 +278,9 @@ class _Session:
         error = call.excinfo.value if call.excinfo else None
         if isinstance(error, pytest.FixtureLookupError):
             self.tell(Broken(f"{report.nodeid} asks for `{error.argname}`, which is no fixture"))
+        if isinstance(error, pytest.fail.Exception) and _UNRUN_ASYNC in str(error.msg):
+            advice = 'list a plugin in exercise.toml, as in packages = ["pytest-asyncio"]'
+            self.tell(Broken(f"{report.nodeid} is async, and nothing runs it; {advice}"))
         if report.failed and not self._failure:
             self._failure = self._explainer.of_test(error) if error else Failure("wrong")
         return report
@@ -249,7 +302,7 @@ class _Session:
 
 def _open_laps() -> int:
     if file := os.environ.pop("SUAVEZ_LAPS", None):
-        return os.open(file, os.O_WRONLY)
+        return os.open(file, os.O_WRONLY | getattr(os, "O_BINARY", 0))
     laps = os.dup(_LAPS)
     os.close(_LAPS)
     return laps
@@ -264,8 +317,9 @@ def _peak_memory() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss << 10
 
 
-def _is_hidden(item: pytest.Item) -> bool:
-    return item.get_closest_marker("hidden") is not None
+def _cpu_seconds() -> float:
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
 
 
 def _name(item: pytest.Item) -> str:
@@ -274,7 +328,7 @@ def _name(item: pytest.Item) -> str:
     return item.name
 
 
-def _listed(key: str, item: pytest.Item) -> Listed:
+def _listed(key: str, item: pytest.Item, is_hidden: bool) -> Listed:
     function = getattr(item, "function", None)
     marks = list(item.iter_markers("xfail"))
     is_marked = any(not mark.args or any(mark.args) for mark in marks)
@@ -282,9 +336,8 @@ def _listed(key: str, item: pytest.Item) -> Listed:
         key=key,
         name=_name(item),
         points=_points(item),
-        is_hidden=_is_hidden(item),
+        is_hidden=is_hidden,
         may_fail=is_marked or getattr(function, "__unittest_expecting_failure__", False),
-        words=[item.name.partition("[")[0], *sorted(mentioned_words(item))],
     )
 
 

@@ -4,6 +4,7 @@ import ast
 import dis
 import inspect
 import os
+import random
 import sys
 from collections.abc import Callable, Iterator
 from importlib.machinery import ModuleSpec, SourceFileLoader
@@ -89,6 +90,9 @@ class Student:
         """The name of the student's file at that path, if it is one."""
         return self._names.get(os.path.normpath(self.root / path))
 
+    def is_teachers(self, path: str) -> bool:
+        return Path(path).is_relative_to(self.root) and not self.file_name(path)
+
     def statement_at(self, file: str, line: int) -> int:
         """The first line of the top-level statement that has that line."""
         starts = [lines.start for lines in _statements(self._request.files[file]) if line in lines]
@@ -109,9 +113,6 @@ class Student:
 
     def install(self) -> None:
         """Saves the files among the teacher's, and makes the module importable."""
-        for file in self.root.rglob("*"):
-            if not file.is_symlink():
-                file.chmod(0o755)  # they are copies, and a test may write to its data
         for name, text in self._request.files.items():
             lines = [line for file, line in self._request.passed_over if file == name]
             file = self.root / name
@@ -170,6 +171,7 @@ class _Loader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         if not self._student.is_testing:
             self._student.on_import()
+        chance = random.getstate()
         try:
             super().exec_module(module)
         except BaseException as error:
@@ -178,11 +180,9 @@ class _Loader(SourceFileLoader):
             self._student.on_failed_import(error)
             # Left as it is, an exit would end the session, and a skip would hide the tests.
             raise RuntimeError(f"{module.__name__} fails as it is imported") from None
+        if not self._student.is_testing:
+            random.setstate(chance)  # the tests may go on to draw their parameters
         self._student.add_stand_ins(module)
-
-
-def mentioned_words(item: pytest.Item) -> set[str]:
-    return {name for code in _codes_in(_code_of(item)) for name in code.co_names}
 
 
 def _values_in(item: pytest.Item) -> Iterator[object]:

@@ -1,9 +1,9 @@
-"""Python imports this as it starts a program on a system that has no sandbox.
+"""Python imports this as it starts a program, so that the program gets the same grade everywhere.
 
-It hides the installed packages, as a sandbox does, so that a program gets the same grade there.
-Only the files and folders in SUAVEZ_PACKAGES can still be imported.
+It hides the installed packages. Only the files and folders in SUAVEZ_PACKAGES can be imported.
 """
 
+import importlib
 import os
 import sys
 from importlib.machinery import ModuleSpec, PathFinder
@@ -40,6 +40,7 @@ for _place, _folder in enumerate(sys.path):
         del sys.path[_place:]  # what comes after it, its .pth files have added
         break
 sys.meta_path.append(_Packages(os.environ["SUAVEZ_PACKAGES"].split(os.pathsep)))
+importlib.import_module("_inside.plain_locale").install()
 
 if sys.platform == "win32":
     import getpass

@@ -1,0 +1,82 @@
+"""Which exercises count in the marks. Where that is in doubt, the teacher has to say."""
+
+from collections import Counter, defaultdict
+from pathlib import Path, PurePosixPath
+
+from suavez._core import folded
+from suavez.grading._classroom.matching import Roster
+from suavez.grading._classroom.reports.marks import Weights
+from suavez.grading._classroom.store.records import Kept, Record
+from suavez.grading._errors import SetupError
+
+_USUAL_SHARE_OF_SENDERS = 0.25
+
+
+def required_by(weights: Weights, kept: Kept) -> list[str]:
+    """The exercises to grade even if nobody has sent them.
+
+    A weight for one that an earlier run graded says what those scores are worth, and must not
+    turn them into zeros.
+    """
+    graded = {record.grade.problem for record in kept.records.values() if _scores_a_program(record)}
+    return [problem for problem, weight in weights.items() if weight > 0 and problem not in graded]
+
+
+def check_earlier_exercises(out: Path, kept: Kept, roster: Roster, weights: Weights) -> None:
+    """One with no weight counts only while the download holds its programs, for it alone."""
+    settled = {*weights, *(exercise.name for exercise in roster.exercises)}
+    by_problem = defaultdict(list)
+    for record in kept.records.values():
+        if record.has_score and record.grade.problem not in settled:
+            by_problem[record.grade.problem].append(record)
+    for problem, records in sorted(by_problem.items()):
+        if doubt := _why_not_held(records, roster):
+            raise SetupError(
+                f"{out} has scores for {problem} from an earlier run, but {doubt}. Choose another "
+                f"--out, or say what they are worth: --weights {problem}=0 leaves them out of the "
+                f"marks, and --weights {problem}=1 counts them"
+            )
+
+
+def check_rarely_sent(roster: Roster, weights: Weights) -> None:
+    """Beside one that many sent, an exercise that few sent may never have been set."""
+    senders = Counter(work.exercise.name for work in roster.works.values() if work.match)
+    class_size = len(roster.students)
+    usual = _USUAL_SHARE_OF_SENDERS * class_size
+    if max(senders.values(), default=0) < usual:
+        return
+    for problem, count in senders.items():
+        if count < usual and problem not in weights:
+            raise SetupError(
+                f"only {count} of {class_size} handed in {problem}, and the others would get 0 in "
+                f"it. Choose the exercises with --problem, or give --weights {problem}=0 or =1"
+            )
+
+
+def _scores_a_program(record: Record) -> bool:
+    return record.has_score and record.grade.verdict != "MISSING"
+
+
+def _why_not_held(records: list[Record], roster: Roster) -> str | None:
+    works_of = defaultdict(list)
+    for work in roster.works.values():
+        works_of[work.student.key].append(work)
+    present = [record for record in records if record.grade.student in works_of]
+    for record in present:
+        student, problem = record.entry
+        works = works_of[student]
+        if not _scores_a_program(record):
+            if _has_a_file_for(problem, student, roster):
+                return f"{student} seems to have sent it since"
+        elif taker := next((work for work in works if work.digest == record.submission), None):
+            return f"{student}'s program for it is now taken for {taker.exercise.name}"
+        elif record.submission not in works[0].all_digests:
+            return f"this download lacks the program that {student} sent for it"
+    if not any(map(_scores_a_program, present)):
+        return "this download holds no program for it"
+    return None
+
+
+def _has_a_file_for(problem: str, student: str, roster: Roster) -> bool:
+    paths = [PurePosixPath(path) for path in roster.unmatched if path.startswith(f"{student}/")]
+    return any(folded(problem) in folded(path.stem) for path in paths)

@@ -1,0 +1,116 @@
+"""Isolation by Landlock and seccomp, which need no install and no privilege.
+
+A program stays in this machine's own tree of files, and is refused what bubblewrap would hide or
+give it a copy of. src/confinement/ makes the rules, and _inside/linux/confining.py applies them.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from suavez import _core
+from suavez.grading._errors import MachineFault
+from suavez.grading._running._inside.jobs import ANY_PROCESS, Confinement
+from suavez.grading._running.launchers import INSIDE
+from suavez.grading._running.launchers.linux import LinuxLauncher, Place
+from suavez.grading._running.rooms import SCRATCH_BYTES, IsolatedRoom, Needs, View, linked_packages
+
+_DEVICES = [f"/dev/{name}" for name in ("null", "zero", "full", "random", "urandom")]
+# The rest of /proc tells of other processes, such as the seed in the grader's own command.
+_MACHINE_FACTS = [f"/proc/{name}" for name in ("cpuinfo", "loadavg", "meminfo", "stat", "uptime")]
+
+# What works under bubblewrap and not here, as a source asks for it or as an error tells of it.
+_DOES_NOTHING = re.compile(r"\b(?:f?chmod|f?utime(?:s|ns|nsat)?)\s*\(")
+_IS_REFUSED = re.compile(
+    r"""["'](?:/tmp|/dev/shm|/proc)\b"""
+    r"|\b(?:tmpfile|tmpnam|socket|setsid|setpgid|(?:sem|shm|mq)_open|(?:sem|shm|msg)get)\s*\("
+    r"|\bkill\s*\(.*SIG|\bmultiprocessing\b|\bProcessPoolExecutor\b"
+)
+_REFUSAL = re.compile(
+    r"(?i)permission denied|operation not permitted|function not implemented|cross-device link"
+    r"|AccessDeniedException"
+)
+
+
+def version() -> int:
+    """The newest ABI that can be used here, or 0. The core has rules only for two processors."""
+    return _core.landlock_version() if hasattr(_core, "landlock_version") else 0
+
+
+class LandlockRoom(IsolatedRoom):
+    name = "Landlock"
+
+    def __init__(self, home: Path, needs: Needs, view: View) -> None:
+        abi = version()
+        if not abi:
+            raise MachineFault("it is off, or this Linux is older than 5.13")
+        super().__init__(home, needs, view)
+        self._fixed = dict(needs.fixed)
+        temporary, streams = home / "tmp", home / "streams"
+        packages = linked_packages(home, needs)
+        own = [temporary, *(home / name for name in {"program", *needs.writable})]
+        for folder in streams, *own:
+            folder.mkdir(exist_ok=True)
+        scratch = [temporary]
+        given = None
+        if "program" not in needs.writable:
+            scratch.append(home / "program")
+            given = str(home / "given")
+        readable = [*view.uncovered, *self._fixed.values(), INSIDE, *needs.packages]
+        for root in view.shown:
+            readable += _all_but(view.covered, root)
+        ruleset = _core.landlock_ruleset(
+            abi,
+            # An import lists its folder. The right goes down into the covered ones too.
+            list=_texts(filter(Path.is_dir, view.shown)),
+            read=_texts([*readable, packages, home / "given", *_MACHINE_FACTS]),
+            # A program may open its streams again, as /dev/stdin and /dev/stdout.
+            rewrite=_texts([*_DEVICES, streams]),
+            own=_texts(own),
+        )
+        try:
+            confinement = Confinement(
+                ruleset=ruleset,
+                launcher_filters=[program.hex() for program in _core.launcher_filters(abi)],
+                job_filter=_core.job_filter(abi, ANY_PROCESS).hex(),
+                scratch_bytes=SCRATCH_BYTES,
+            )
+            place = Place(
+                packages=packages,
+                temporary=temporary,
+                scratch=_texts(scratch),
+                given=given,
+                confinement=confinement,
+            )
+            self.launcher = LinuxLauncher(streams, place, needs.forking, needs.packages)
+        finally:
+            os.close(ruleset)
+
+    def seen_at(self, name: str) -> Path:
+        return self._fixed.get(name, self._home / name)
+
+    @staticmethod
+    def obstacle(source: str, tests: str, errors: str) -> str | None:
+        found = _DOES_NOTHING.search(f"{source}\n{tests}") or _IS_REFUSED.search(source)
+        found = found or _REFUSAL.search(errors)
+        return found[0].strip("\"'( ") if found else None
+
+
+def _all_but(covered: Sequence[Path], path: Path) -> Iterator[Path]:
+    """Landlock can only allow, so a folder that holds a covered path is allowed piece by piece."""
+    if path in covered:
+        return
+    inner = [one for one in covered if one.is_relative_to(path)]
+    if not inner:
+        yield path
+        return
+    with suppress(OSError):
+        for item in path.iterdir():
+            if not item.is_symlink():  # a rule on a link would allow whatever it leads to
+                yield from _all_but(inner, item)
+
+
+def _texts(paths: Iterable[Path | str]) -> list[str]:
+    return [str(path) for path in paths]

@@ -1,0 +1,2 @@
+#include_next <locale.h>
+#include "plain_locale.h"

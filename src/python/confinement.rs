@@ -1,0 +1,54 @@
+//! The rules of Landlock and seccomp, for the grader.
+
+use std::fmt::Display;
+use std::os::fd::{IntoRawFd, RawFd};
+use std::path::PathBuf;
+
+use pyo3::exceptions::PyOSError;
+use pyo3::prelude::*;
+
+use crate::confinement::{calls, files};
+
+/// Return the newest ABI of Landlock that both the kernel and suavez know, or 0 for none.
+#[pyfunction]
+fn landlock_version() -> i32 {
+    files::version()
+}
+
+/// Return the descriptor of a ruleset that allows just that at and below those paths.
+#[pyfunction]
+#[pyo3(signature = (version, *, list, read, rewrite, own))]
+fn landlock_ruleset(
+    version: i32,
+    list: Vec<PathBuf>,
+    read: Vec<PathBuf>,
+    rewrite: Vec<PathBuf>,
+    own: Vec<PathBuf>,
+) -> PyResult<RawFd> {
+    let rights = files::Rights { list, read, rewrite, own };
+    let ruleset = files::ruleset(version, &rights).map_err(os_error)?;
+    ruleset.map(IntoRawFd::into_raw_fd).ok_or_else(|| os_error("Landlock is off"))
+}
+
+/// Return the seccomp programs for a launcher, which its jobs inherit.
+#[pyfunction]
+fn launcher_filters(version: i32) -> PyResult<[Vec<u8>; 2]> {
+    calls::launcher_filters(version).map_err(os_error)
+}
+
+/// Return the seccomp program for a job whose first process has that id.
+#[pyfunction]
+fn job_filter(version: i32, process: i32) -> PyResult<Vec<u8>> {
+    calls::job_filter(version, process).map_err(os_error)
+}
+
+fn os_error(error: impl Display) -> PyErr {
+    PyOSError::new_err(error.to_string())
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(landlock_version, module)?)?;
+    module.add_function(wrap_pyfunction!(landlock_ruleset, module)?)?;
+    module.add_function(wrap_pyfunction!(launcher_filters, module)?)?;
+    module.add_function(wrap_pyfunction!(job_filter, module)?)
+}
