@@ -553,3 +553,14 @@ if sys.platform == "linux":
 
     def job_filter(version: int, process: int) -> bytes:
         """Return the seccomp program for a job whose first process has that id."""
+
+    def spawn_confined(
+        file: str,
+        arguments: list[str],
+        environment: list[str],
+        streams: list[int],
+        limits: list[tuple[int, int, int]],
+        *,
+        rules: tuple[int, bytes, int],
+    ) -> int:
+        """Start a program under the ruleset and the filter, and return the id of its process."""

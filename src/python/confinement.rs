@@ -1,13 +1,15 @@
 //! The rules of Landlock and seccomp, for the grader.
 
+use std::ffi::{CString, OsString};
 use std::fmt::Display;
 use std::os::fd::{IntoRawFd, RawFd};
+use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 
 use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
 
-use crate::confinement::{calls, files};
+use crate::confinement::{calls, files, spawn};
 
 /// Return the newest ABI of Landlock that both the kernel and suavez know, or 0 for none.
 #[pyfunction]
@@ -42,6 +44,32 @@ fn job_filter(version: i32, process: i32) -> PyResult<Vec<u8>> {
     calls::job_filter(version, process).map_err(os_error)
 }
 
+/// Start a program under the ruleset and the filter, and return the id of its process.
+#[pyfunction]
+#[pyo3(signature = (file, arguments, environment, streams, limits, *, rules))]
+fn spawn_confined(
+    file: OsString,
+    arguments: Vec<OsString>,
+    environment: Vec<OsString>,
+    streams: Vec<RawFd>,
+    limits: Vec<(i32, i64, i64)>,
+    rules: (RawFd, Vec<u8>, u32),
+) -> PyResult<i32> {
+    let c_string = |text: OsString| CString::new(text.into_vec());
+    let (ruleset, filter, any_process) = rules;
+    let job = spawn::Job {
+        file: c_string(file)?,
+        arguments: arguments.into_iter().map(c_string).collect::<Result<_, _>>()?,
+        environment: environment.into_iter().map(c_string).collect::<Result<_, _>>()?,
+        streams,
+        limits,
+        ruleset,
+        filter,
+        any_process,
+    };
+    Ok(spawn::spawn(&job)?)
+}
+
 fn os_error(error: impl Display) -> PyErr {
     PyOSError::new_err(error.to_string())
 }
@@ -50,5 +78,6 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(landlock_version, module)?)?;
     module.add_function(wrap_pyfunction!(landlock_ruleset, module)?)?;
     module.add_function(wrap_pyfunction!(launcher_filters, module)?)?;
+    module.add_function(wrap_pyfunction!(spawn_confined, module)?)?;
     module.add_function(wrap_pyfunction!(job_filter, module)?)
 }

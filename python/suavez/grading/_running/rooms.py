@@ -17,8 +17,6 @@ from suavez.grading._running.launchers.portable import PortableLauncher
 
 # Tools know by this name that what lies in it is not the user's own code.
 PACKAGES = "site-packages"
-SCRATCH_BYTES = 64 << 20
-"""How much an isolated program may keep in each folder that it can write to."""
 _CHANGING = "program", "case"
 """The folders whose files differ from one run to the next."""
 
@@ -154,16 +152,20 @@ class IsolatedRoom(Room):
         if program == self._given:
             return
         given = self._home / "given"
-        for item in given.iterdir():
-            if item.is_dir() and not item.is_symlink():
-                shutil.rmtree(item)
-            else:
-                item.unlink()
+        empty(given)
         _copy_items(program, into=given)
         for item in given.rglob("*"):
             if not item.is_symlink():
                 item.chmod(0o755)  # under Landlock, a linker cannot make its output executable
         self._given = program
+
+
+def empty(folder: Path) -> None:
+    for item in folder.iterdir():
+        if item.is_dir() and not item.is_symlink():
+            shutil.rmtree(item)
+        else:
+            item.unlink()
 
 
 def _copy_items(folder: Path, into: Path) -> None:

@@ -8,6 +8,9 @@ from typing import NamedTuple
 TEMPORARY_VARIABLES = "TEMP", "TMP", "TMPDIR", "HOME", "USERPROFILE"
 """Each names a job's temporary folder to some tool. That folder is its home too."""
 
+SCRATCH_BYTES = 64 << 20
+"""How much an isolated program may keep in each folder that it can write to."""
+
 ANY_PROCESS = 0x7EAD_BEEF
 """It stands for a process's id that is not known yet, and is above any real one."""
 
@@ -23,8 +26,8 @@ class Confinement(NamedTuple):
     launcher_filters: list[str]
     job_filter: str
     """It was made for ANY_PROCESS."""
-    scratch_bytes: int
-    """How much a job may keep in each scratch folder, which lies on the user's own disk."""
+    core: str
+    """The file of `suavez._core`."""
 
 
 class Setup(NamedTuple):
@@ -72,7 +75,7 @@ class Job(NamedTuple):
     laps: int
     has_workers: bool
     own_folders: Sequence[str] = ()
-    """Where the portable launcher looks for a file that has grown too large."""
+    """Those on the user's own disk that it writes to, where it must be kept from filling that."""
 
 
 class Reply(NamedTuple):
@@ -80,7 +83,7 @@ class Reply(NamedTuple):
     """As `subprocess` gives it on Linux: death by signal n is -n."""
     limit: str | None
     """The limit that it went over; or "starved" if it hardly ever got a core, "disk" if it
-    filled a scratch folder, or "unstarted"."""
+    filled one of its own folders, or "unstarted"."""
     cpu: float
     asleep: float
     memory: int

@@ -46,6 +46,7 @@ class Place(NamedTuple):
     scratch: Sequence[str] = ()
     given: str | None = None
     confinement: Confinement | None = None
+    own_folders: Sequence[str] = ()
 
 
 class LinuxLauncher(Launcher):
@@ -53,6 +54,7 @@ class LinuxLauncher(Launcher):
         self, folder: Path, place: Place, forking: Forking | None, packages: Sequence[Path]
     ) -> None:
         super().__init__(folder)
+        self._own_folders = place.own_folders
         self._variables = {}
         if place.temporary:
             seen = [place.packages / package.name for package in packages]
@@ -92,6 +94,7 @@ class LinuxLauncher(Launcher):
         self._channel.close()
 
     def _do(self, job: Job, input: bytes) -> tuple[Reply, bytes, bytes]:
+        job = job._replace(env=job.env | self._variables, own_folders=self._own_folders)
         with ExitStack() as files:
             # With files rather than pipes, nothing blocks on a program that never reads or closes.
             streams = [
@@ -100,7 +103,7 @@ class LinuxLauncher(Launcher):
             stdin, stdout, stderr, _lap_marks = streams
             stdin.write(input)
             stdin.seek(0)
-            reply = self._ask(job._replace(env=job.env | self._variables), streams)
+            reply = self._ask(job, streams)
             output, errors = _content(stdout), _content(stderr)
         if reply.status and not reply.limit:
             seconds = job.cpu * job.laps

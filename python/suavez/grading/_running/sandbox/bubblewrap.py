@@ -8,9 +8,10 @@ from functools import cache
 from pathlib import Path
 
 from suavez.grading._errors import MachineFault
+from suavez.grading._running._inside.jobs import SCRATCH_BYTES
 from suavez.grading._running.launchers import INSIDE
 from suavez.grading._running.launchers.linux import LinuxLauncher, Place
-from suavez.grading._running.rooms import PACKAGES, SCRATCH_BYTES, IsolatedRoom, Needs, View
+from suavez.grading._running.rooms import PACKAGES, IsolatedRoom, Needs, View
 from suavez.grading._running.sandbox.view import SYSTEM
 
 _SCRATCH = "/tmp", "/dev/shm", "/dev/mqueue"

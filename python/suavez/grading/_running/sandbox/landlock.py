@@ -6,17 +6,20 @@ give it a copy of. src/confinement/ makes the rules, and _inside/linux/confining
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+import stat
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from suavez import _core
 from suavez.grading._errors import MachineFault
 from suavez.grading._running._inside.jobs import ANY_PROCESS, Confinement
+from suavez.grading._running._inside.linux.leftovers import copy_given
 from suavez.grading._running.launchers import INSIDE
 from suavez.grading._running.launchers.linux import LinuxLauncher, Place
-from suavez.grading._running.rooms import SCRATCH_BYTES, IsolatedRoom, Needs, View, linked_packages
+from suavez.grading._running.rooms import IsolatedRoom, Needs, View, empty, linked_packages
 
+_UNCHANGED_AT = 10**18  # in 2001, since a zip cannot hold a date before 1980
 _DEVICES = [f"/dev/{name}" for name in ("null", "zero", "full", "random", "urandom")]
 # The rest of /proc tells of other processes, such as the seed in the grader's own command.
 _MACHINE_FACTS = [f"/proc/{name}" for name in ("cpuinfo", "loadavg", "meminfo", "stat", "uptime")]
@@ -53,11 +56,11 @@ class LandlockRoom(IsolatedRoom):
         own = [temporary, *(home / name for name in {"program", *needs.writable})]
         for folder in streams, *own:
             folder.mkdir(exist_ok=True)
-        scratch = [temporary]
-        given = None
-        if "program" not in needs.writable:
-            scratch.append(home / "program")
-            given = str(home / "given")
+        self._scratch = (
+            [temporary] if "program" in needs.writable else [temporary, home / "program"]
+        )
+        self._copied: Path | None = None
+        """The program whose files are in the folder "program"."""
         readable = [*view.uncovered, *self._fixed.values(), INSIDE, *needs.packages]
         for root in view.shown:
             readable += _all_but(view.covered, root)
@@ -75,14 +78,13 @@ class LandlockRoom(IsolatedRoom):
                 ruleset=ruleset,
                 launcher_filters=[program.hex() for program in _core.launcher_filters(abi)],
                 job_filter=_core.job_filter(abi, ANY_PROCESS).hex(),
-                scratch_bytes=SCRATCH_BYTES,
+                core=_core.__file__,
             )
             place = Place(
                 packages=packages,
                 temporary=temporary,
-                scratch=_texts(scratch),
-                given=given,
                 confinement=confinement,
+                own_folders=_texts(self._scratch),
             )
             self.launcher = LinuxLauncher(streams, place, needs.forking, needs.packages)
         finally:
@@ -90,6 +92,31 @@ class LandlockRoom(IsolatedRoom):
 
     def seen_at(self, name: str) -> Path:
         return self._fixed.get(name, self._home / name)
+
+    @contextmanager
+    def showing(self, folders: Mapping[str, Path]) -> Iterator[dict[str, Path]]:
+        with super().showing(folders) as seen_at:
+            if self._copied != self._given:
+                self._renew_scratch()
+            yield seen_at
+        try:
+            if set(_dates(self._scratch).values()) != {_UNCHANGED_AT}:
+                self._renew_scratch()
+        except (OSError, RecursionError):  # the program has locked a folder
+            self.launcher.is_clean = False
+
+    def _renew_scratch(self) -> None:
+        """Files are slow to make on a disk, so they stay until a run changes something.
+
+        Each gets an old date, which any change replaces and no program can set.
+        """
+        for folder in self._scratch:
+            empty(folder)
+        if self._given:
+            copy_given(str(self._home / "given"), str(self._home / "program"))
+        for path in _dates(self._scratch):
+            os.utime(path, ns=(_UNCHANGED_AT, _UNCHANGED_AT), follow_symlinks=False)
+        self._copied = self._given
 
     @staticmethod
     def obstacle(source: str, tests: str, errors: str) -> str | None:
@@ -110,6 +137,19 @@ def _all_but(covered: Sequence[Path], path: Path) -> Iterator[Path]:
         for item in path.iterdir():
             if not item.is_symlink():  # a rule on a link would allow whatever it leads to
                 yield from _all_but(inner, item)
+
+
+def _dates(folders: Iterable[Path]) -> dict[str, int]:
+    """When each of them, and all that it holds, was last changed."""
+    dates = {}
+    unread = _texts(folders)
+    while unread:
+        path = unread.pop()
+        status = os.lstat(path)
+        dates[path] = status.st_mtime_ns
+        if stat.S_ISDIR(status.st_mode):
+            unread += [item.path for item in os.scandir(path)]
+    return dates
 
 
 def _texts(paths: Iterable[Path | str]) -> list[str]:

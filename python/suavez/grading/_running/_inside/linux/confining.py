@@ -2,9 +2,13 @@
 
 import ctypes
 import os
+import shutil
 import struct
+from functools import cache
+from importlib.util import module_from_spec, spec_from_file_location
+from types import ModuleType
 
-from ..jobs import ANY_PROCESS, Confinement
+from ..jobs import ANY_PROCESS, Confinement, Job
 
 _LIBC = ctypes.CDLL(None, use_errno=True)
 _PR_SET_SECCOMP = 22
@@ -34,8 +38,34 @@ def confine_launcher(confinement: Confinement) -> None:
         _install(bytes.fromhex(program))
 
 
+def spawn_confined(
+    job: Job, streams: list[int], limits: dict[int, tuple[int, int]], confinement: Confinement
+) -> int:
+    """Only a launcher that never forks may call it, since the core has the exercises' answers."""
+    word = job.command[0]
+    process: int = _core(confinement.core).spawn_confined(
+        shutil.which(word, path=job.env.get("PATH", os.defpath)) or word,
+        job.command,
+        [f"{name}={value}" for name, value in job.env.items()],
+        streams,
+        [(limit, soft, hard) for limit, (soft, hard) in limits.items()],
+        rules=(confinement.ruleset, bytes.fromhex(confinement.job_filter), ANY_PROCESS),
+    )
+    return process
+
+
+@cache
+def _core(file: str) -> ModuleType:
+    spec = spec_from_file_location("_core", file)
+    assert spec is not None
+    assert spec.loader is not None
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
 def confine_job(confinement: Confinement) -> None:
-    """The job's first process calls it, before any of the student's code."""
+    """A copy of the launcher calls it, before any of the student's code."""
     # The sanitizers and some runtimes read /proc/self, which can be allowed only once it exists.
     # The rule stays in the ruleset, where it is of no use to a later process.
     own_entry = os.open("/proc/self", os.O_PATH)

@@ -15,11 +15,10 @@ import signal
 import socket
 import sys
 from contextlib import suppress
-from typing import NoReturn
 
 from ..jobs import Confinement, Job, Reply, Setup
 from . import forked
-from .confining import confine_job, confine_launcher
+from .confining import confine_job, confine_launcher, spawn_confined
 from .leftovers import Scratch, copy_given
 from .watching import Watch, end_everything, wait_for
 
@@ -30,7 +29,6 @@ _CANNOT_START = 127
 _STREAMS = 4
 _MOST_CONFINED_JOBS = 1000  # each adds a rule, which makes the next a little slower to start
 _SLACK_KILOBYTES = 1024  # the kernel counts pages only roughly
-_IGNORED_BY_PYTHON = signal.SIGPIPE, signal.SIGXFSZ
 _LIBC = ctypes.CDLL(None)
 
 
@@ -55,7 +53,7 @@ def main() -> None:
 
     channel = socket.socket(fileno=setup.channel)
     channel.set_inheritable(False)
-    scratch = Scratch(setup.scratch, confinement.scratch_bytes if confinement else None)
+    scratch = Scratch(setup.scratch)
     jobs_done = 0
     while request := _receive(channel):
         job, streams = request
@@ -83,6 +81,8 @@ def _fix_addresses(stack: int | None) -> None:
 def _receive(channel: socket.socket) -> tuple[Job, list[int]] | None:
     """The next job with its descriptors, or None once the grader has gone."""
     line, streams, _, _ = socket.recv_fds(channel, 1 << 16, _STREAMS)
+    for stream in streams:
+        os.set_inheritable(stream, False)
     while not line.endswith(b"\n"):
         more = channel.recv(1 << 16)
         if not more:
@@ -94,15 +94,18 @@ def _receive(channel: socket.socket) -> tuple[Job, list[int]] | None:
 def _run(
     job: Job, streams: list[int], setup: Setup, channel: socket.socket, scratch: Scratch
 ) -> Reply:
-    watch = Watch(job, streams, scratch)
+    watch = Watch(job, streams)
     os.chdir(job.cwd)
     try:
-        if setup.stack or setup.confinement:
+        if setup.stack:
             child = _fork(job, streams, setup, channel)
+        elif setup.confinement:
+            own_streams = streams[: _own_streams(job)]
+            child = spawn_confined(job, own_streams, _system_limits(job), setup.confinement)
         else:
             child = _spawn(job, streams)
     except OSError as error:
-        _tell_of_no_start(watch.stderr, job, error)
+        os.write(watch.stderr, f"cannot start {job.command[0]}: {error}\n".encode(errors="replace"))
         return Reply(_CANNOT_START, limit=None, cpu=0, asleep=0, memory=0, is_clean=False)
     # Its rule for /proc/self holds only while the kernel remembers that folder.
     own_entry = os.open(f"/proc/{child}", os.O_PATH)
@@ -113,7 +116,7 @@ def _run(
     if not setup.stack and ending.memory <= _own_peak_memory():
         ending = ending._replace(memory=0)  # a spawned child's peak starts at its parent's
     limit = limit or watch.limit_exceeded(ending.cpu, ending.memory)
-    if not limit and scratch.is_overfull():
+    if not limit and watch.has_filled_the_disk():
         limit = "disk"
     for descriptor in own_entry, *streams:
         os.close(descriptor)
@@ -133,10 +136,6 @@ def _own_peak_memory() -> int:
     return (kilobytes + _SLACK_KILOBYTES) << 10
 
 
-def _tell_of_no_start(stderr: int, job: Job, error: OSError) -> None:
-    os.write(stderr, f"cannot start {job.command[0]}: {error}\n".encode(errors="replace"))
-
-
 def _fork(job: Job, streams: list[int], setup: Setup, channel: socket.socket) -> int:
     if child := os.fork():
         return child
@@ -154,20 +153,7 @@ def _fork(job: Job, streams: list[int], setup: Setup, channel: socket.socket) ->
             resource.setrlimit(limit, values)
     except BaseException:
         os.kill(os.getpid(), signal.SIGKILL)  # the grader takes that for a fault of the machine
-    if setup.stack:
-        forked.become(job)
-    _execute(job)
-
-
-def _execute(job: Job) -> NoReturn:
-    try:
-        for number in _IGNORED_BY_PYTHON:
-            signal.signal(number, signal.SIG_DFL)
-        os.execvpe(job.command[0], job.command, job.env)
-    except OSError as error:
-        _tell_of_no_start(2, job, error)
-    finally:
-        os._exit(_CANNOT_START)
+    forked.become(job)
 
 
 def _spawn(job: Job, streams: list[int]) -> int:
@@ -175,8 +161,6 @@ def _spawn(job: Job, streams: list[int]) -> int:
     limits = _system_limits(job)
     seconds = limits.pop(resource.RLIMIT_CPU)  # this process may have used more already
     own_limits = {limit: resource.getrlimit(limit) for limit in limits}
-    for stream in streams:
-        os.set_inheritable(stream, False)
     os.environ["PATH"] = job.env.get("PATH", os.defpath)
     try:
         for limit, (soft, _) in limits.items():
@@ -191,7 +175,7 @@ def _spawn(job: Job, streams: list[int]) -> int:
             ],
             setpgroup=0,
             setsigmask=[],
-            setsigdef=_IGNORED_BY_PYTHON,
+            setsigdef=[signal.SIGPIPE, signal.SIGXFSZ],  # Python ignores these
         )
     finally:
         for limit, values in own_limits.items():

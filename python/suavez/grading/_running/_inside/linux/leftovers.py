@@ -2,10 +2,8 @@
 
 import os
 import shutil
-from contextlib import suppress
 
 _LARGEST_COPY = 1 << 20
-_BLOCK_BYTES = 512
 # Each changes if a job leaves something that is no file, or tampers with the launcher.
 _TELLTALES = [
     "/proc/sysvipc/shm",
@@ -29,31 +27,15 @@ def copy_given(given: str, folder: str) -> None:
         elif item.stat().st_size > _LARGEST_COPY:
             os.symlink(item.path, copy)
         else:
-            # Under Landlock, a file's mode cannot be changed afterwards.
-            os.close(os.open(copy, os.O_CREAT | os.O_EXCL, 0o755))
             shutil.copyfile(item, copy)
-
-
-def _bytes_in(folder: str) -> int:
-    total = 0
-    with suppress(RecursionError):
-        for parent, _, files in os.walk(folder):
-            for name in files:
-                with suppress(OSError):  # the job has just deleted it
-                    total += _BLOCK_BYTES * os.lstat(f"{parent}/{name}").st_blocks
-    return total
+            os.chmod(copy, 0o755)
 
 
 class Scratch:
-    """The places that a job can change, and how they were before the first one.
+    """The places that a job can change, and how they were before the first one."""
 
-    Under Landlock they lie on the user's disk, and may each hold `most_bytes`. There a job can
-    leave nothing but files.
-    """
-
-    def __init__(self, folders: list[str], most_bytes: int | None) -> None:
+    def __init__(self, folders: list[str]) -> None:
         self._folders = folders
-        self._most_bytes = most_bytes
         self._telltales = [file for file in _TELLTALES if os.path.exists(file)]
         # A toolchain that lies in /tmp is mounted there.
         self._mounted = {folder: os.listdir(folder) for folder in folders}
@@ -70,10 +52,6 @@ class Scratch:
         except (OSError, RecursionError):
             return False
 
-    def is_overfull(self) -> bool:
-        most = self._most_bytes
-        return most is not None and any(_bytes_in(folder) > most for folder in self._folders)
-
     def _empty(self, folder: str) -> None:
         for item in list(os.scandir(folder)):
             if item.name in self._mounted[folder]:
@@ -85,8 +63,6 @@ class Scratch:
         os.utime(folder)
 
     def _state(self) -> list[object]:
-        if self._most_bytes is not None:
-            return []
         state: list[object] = [
             os.getpriority(os.PRIO_PROCESS, 0),
             os.sched_getscheduler(0),

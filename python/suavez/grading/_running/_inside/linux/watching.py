@@ -9,12 +9,14 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..budget import POLL_SECONDS, Budget
-from ..jobs import Job
+from ..jobs import SCRATCH_BYTES, Job
 from ..suite.events import Stopped, written
-from .leftovers import Scratch
+
+_BLOCK_BYTES = 512
 
 
 class Ending(NamedTuple):
@@ -39,6 +41,12 @@ class Stat(NamedTuple):
 
 def all_processes() -> set[int]:
     return {int(name) for name in os.listdir("/proc") if name.isdigit()}
+
+
+@lru_cache(maxsize=1)
+def _processes_at(second: int) -> set[int]:
+    """Listing them takes as long as a small program runs, and no id comes round within a second."""
+    return all_processes()
 
 
 def read_stat(folder: str) -> Stat | None:
@@ -106,11 +114,10 @@ def shared_memory(stats: dict[int, Stat]) -> int:
 
 
 class Watch(Budget):
-    def __init__(self, job: Job, streams: list[int], scratch: Scratch) -> None:
+    def __init__(self, job: Job, streams: list[int]) -> None:
         super().__init__(job, streams)
-        self._scratch = scratch
         self._stopped_lap: int | None = None
-        self.older_processes = all_processes()
+        self.older_processes = _processes_at(int(time.monotonic()))
         self.polled = time.monotonic()
 
     def poll(self) -> str | None:
@@ -119,7 +126,7 @@ class Watch(Budget):
         now = time.monotonic()
         if reason := self.reason_to_stop(len(stats)):
             return reason
-        if self._scratch.is_overfull():
+        if self.has_filled_the_disk():
             return "disk"
         if not is_any_busy(stats):
             # After a long gap this process was starved itself, and knows little of the interval.
@@ -130,6 +137,9 @@ class Watch(Budget):
         if memory > self.job.memory:
             memory = shared_memory(stats)
         return self.limit_exceeded(cpu, memory)
+
+    def has_filled_the_disk(self) -> bool:
+        return any(_bytes_in(folder) > SCRATCH_BYTES for folder in self.job.own_folders)
 
     def stop_workers(self, child: int, limit: str) -> bool:
         """Ends all but the job's first process, and says so in its output. False if it may not."""
@@ -142,6 +152,18 @@ class Watch(Budget):
         os.write(self.stdout, written(Stopped(limit)))
         kill_all(workers)
         return True
+
+
+def _bytes_in(folder: str) -> int:
+    total = 0
+    unread = [folder]
+    while unread:
+        with suppress(OSError), os.scandir(unread.pop()) as items:  # the job may be deleting them
+            for item in items:
+                total += _BLOCK_BYTES * item.stat(follow_symlinks=False).st_blocks
+                if item.is_dir(follow_symlinks=False):
+                    unread.append(item.path)
+    return total
 
 
 def kill_all(processes: Iterable[int]) -> None:
