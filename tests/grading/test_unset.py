@@ -58,6 +58,12 @@ def test_what_passes_only_with_garbage_is_wrong_too(tmp_path):
 
 
 @slow
+def test_variables_whose_garbage_shows_only_together(tmp_path):
+    body = 'int x, y;\nsscanf("", "%d %d", &x, &y);\nprintf("%d", x && y ? 0 : 3);'
+    assert_blames(grade_one_case(tmp_path, "a.c", in_c(body)), "x", [4])
+
+
+@slow
 def test_a_variable_that_is_doubted_but_always_set_costs_nothing(tmp_path):
     source = in_c(f'int last;\n{EACH} last = a;\nprintf("%d", last + 1);')
     assert grade_one_case(tmp_path, "a.c", source).feedback == "Accepted: the only case passes."

@@ -72,7 +72,7 @@ class SteadyRuns:
         with_garbage = judge(outcome)
         if with_garbage.passed and not self._is_doubted:
             return with_garbage
-        zeroed = self._program.with_zeros(None)
+        zeroed = self._program.refilled(has_zeros=True)
         if not zeroed:
             return with_garbage
         other = zeroed.run(input, limits)

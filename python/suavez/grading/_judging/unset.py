@@ -36,21 +36,24 @@ def differ(one: Outcome, other: Outcome, limits: Limits) -> bool:
 def unset_on(input: bytes, program: Program, limits: Limits) -> Finding | None:
     """The variable by which garbage and zeros give different outcomes on that input.
 
-    It is proven by a build with garbage in it alone. Failing that, it is one that is doubted.
+    It is proven by a build in which it alone starts the other way. Failing that, it is one that
+    the compiler doubts.
     """
-    zeroed = program.with_zeros(None)
-    assert zeroed is not None
-    outcome = zeroed.run(input, limits)
-    if differ(outcome, zeroed.run(input, limits), limits):  # it draws on chance or on the clock
-        return None
 
     def unlikelihood(variable: Variable) -> tuple[bool, bool]:
         return not _doubt_of(variable, program), variable.is_set_first
 
-    for variable in sorted(program.without_values(), key=unlikelihood)[:_MOST_VARIABLES_TRIED]:
-        spoilt = program.with_zeros(variable)
-        if spoilt and differ(outcome, spoilt.run(input, limits), limits):
-            return _finding(variable, program)
+    suspects = sorted(program.without_values(), key=unlikelihood)[:_MOST_VARIABLES_TRIED]
+    for has_zeros in True, False:
+        plain = program.refilled(has_zeros=True) if has_zeros else program
+        assert plain is not None
+        outcome = plain.run(input, limits)
+        if differ(outcome, plain.run(input, limits), limits):  # it draws on chance or on the clock
+            return None
+        for variable in suspects:
+            changed = program.refilled(has_zeros=has_zeros, but=variable)
+            if changed and differ(outcome, changed.run(input, limits), limits):
+                return _finding(variable, program)
     return next(iter(doubted_variables(program)), None)
 
 

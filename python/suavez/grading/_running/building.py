@@ -163,16 +163,19 @@ def _program_in(
             return replace(program, optimised=None)
 
     has_variables = recipe.is_steady and bool(language.zeros)
-    zeroed: Memo[Program | None] = Memo()
+    refills: Memo[Program | None] = Memo()
 
-    def with_zeros(but: Variable | None) -> Program | None:
-        if not has_variables:
-            return None
-        changed = replace(recipe, has_zeros=True, garbage_in=but)
+    def build_refilled(changed: Recipe) -> Program | None:
         try:
             return cleanup.enter_context(_build_by(runner, source, changed))
         except CompileError:
             return None
+
+    def refilled(*, has_zeros: bool, but: Variable | None = None) -> Program | None:
+        if not has_variables:
+            return None
+        changed = replace(recipe, has_zeros=has_zeros, but=but)
+        return refills.get((has_zeros, but), lambda: build_refilled(changed))
 
     program = Program(
         run=run,
@@ -182,7 +185,7 @@ def _program_in(
         is_for_windows=recipe.is_lenient,
         with_probe=with_probe,
         optimised=once(optimised) if recipe.is_steady and language.steady else None,
-        with_zeros=lambda but: zeroed.get(but, lambda: with_zeros(but)),
+        refilled=refilled,
         without_values=once(lambda: without_values(recipe.files) if has_variables else []),
         remove=cleanup.close,
         unloadable_bytes=unloadable_bytes,

@@ -69,9 +69,10 @@ class Compiler:
 
     def _save(self, folder: Path, filling: Sequence[Variable]) -> None:
         recipe = self._recipe
-        bytes_by_variable = dict.fromkeys(filling, 0 if recipe.has_zeros else GARBAGE)
-        if recipe.garbage_in:
-            bytes_by_variable[recipe.garbage_in] = GARBAGE
+        usual, other = (0, GARBAGE) if recipe.has_zeros else (GARBAGE, 0)
+        bytes_by_variable = dict.fromkeys(filling, usual)
+        if recipe.but:
+            bytes_by_variable[recipe.but] = other
         fills = {
             variable: filled(self._language.fill, {"name": variable.name, "byte": str(byte)})
             for variable, byte in bytes_by_variable.items()

@@ -28,6 +28,14 @@ class _Run(Protocol):
         """`case` is a folder that the program may write to. An argument names it as `{case}`."""
 
 
+class _Refill(Protocol):
+    def __call__(self, *, has_zeros: bool, but: Variable | None = None) -> "Program | None":
+        """The program with zeros, or garbage, in its variables, and the other in `but`.
+
+        It is None if its variables do not start with garbage. The first program owns it.
+        """
+
+
 @dataclass(frozen=True)
 class Program:
     """A context manager; leaving it removes what was built."""
@@ -43,8 +51,7 @@ class Program:
     """Builds it again with the named probe. Gives None if that does not apply or compile."""
     optimised: Callable[[], "Program"] | None = None
     """Gives it as built without its language's steady options, if it has any. This one owns it."""
-    with_zeros: Callable[[Variable | None], "Program | None"] = lambda but: None
-    """Gives it with zeros in place of garbage in all its variables but that one. It owns that."""
+    refilled: _Refill = lambda *, has_zeros, but=None: None
     without_values: Callable[[], Sequence[Variable]] = tuple
     """Gives the variables that start with garbage, as far as its text tells."""
     remove: Callable[[], None] = lambda: None

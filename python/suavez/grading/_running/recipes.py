@@ -34,8 +34,8 @@ class Recipe:
     """Whether it takes the language's `steady` options."""
     has_zeros: bool = False
     """Whether it takes the language's `zeros` in their place."""
-    garbage_in: Variable | None = None
-    """The one variable that starts with garbage all the same."""
+    but: Variable | None = None
+    """The one variable that starts the other way: with garbage among zeros, or the reverse."""
 
     @property
     def options(self) -> list[str]:

@@ -67,7 +67,7 @@ class LandlockRoom(IsolatedRoom):
         ruleset = _core.landlock_ruleset(
             abi,
             # An import lists its folder. The right goes down into the covered ones too.
-            list=_texts(filter(Path.is_dir, view.shown)),
+            list=_texts(path for path in view.shown if path.is_dir()),
             read=_texts([*readable, packages, home / "given", *_MACHINE_FACTS]),
             # A program may open its streams again, as /dev/stdin and /dev/stdout.
             rewrite=_texts([*_DEVICES, streams]),
