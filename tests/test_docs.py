@@ -13,7 +13,7 @@ import suavez
 ROOT = Path(__file__).parents[1]
 PAGES = {
     page.name: page.read_text(encoding="utf-8")
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    for page in [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 }
 PYCON_BLOCK = re.compile(r"```pycon\n(.*?)```", re.DOTALL)
 RELATIVE_LINK = re.compile(r"\]\(([^)#:]+)[)#]")
@@ -45,7 +45,7 @@ def test_the_examples_of_a_docstring(documented):
 
 @pytest.mark.parametrize("name", PAGES)
 def test_links_lead_somewhere(name):
-    folder = ROOT if name == "README.md" else ROOT / "docs"
+    folder = ROOT if (ROOT / name).exists() else ROOT / "docs"
     links = RELATIVE_LINK.findall(PAGES[name])
     assert [link for link in links if not (folder / link).exists()] == []
 

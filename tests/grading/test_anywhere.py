@@ -184,6 +184,19 @@ def test_hypothesis_takes_no_example_from_the_students_file(tmp_path):
 
 
 @slow
+def test_nor_does_it_fail_a_test_by_the_clock(tmp_path):
+    tests = YEARS.replace("max_examples=300", "max_examples=3, deadline=1")
+    assert result(graded(tmp_path, "import time\ndef is_rare(year): time.sleep(0.02)", tests)) == AC
+
+
+def test_no_score_rests_on_a_test_that_the_validator_refuses(tmp_path):
+    exercise = make_class(tmp_path, PAIRS | {"validator.py": "assert len(input()) == 3"})
+    judge(exercise, lambda text: str(sum(map(int, text.split())))).assert_accepted()
+    by_digit = judge(exercise, lambda text: str(int(text[0]) + int(text[-2])))
+    assert (by_digit.score, "2.in is not a valid input" in by_digit.feedback) == (None, True)
+
+
+@slow
 def test_a_package_finds_a_home_folder(tmp_path):
     tests = f"""{TESTS}
 def test_plot():

@@ -39,13 +39,17 @@ def test_nothing_of_a_students_is_a_test(tmp_path, run_as_functions, place, file
     assert ana["feedback"] == "Accepted: the only case passes."
 
 
-@pytest.mark.parametrize("files", [PLANTED, FLAT], ids=["folders", "flat"])
-def test_nor_is_anything_of_a_class_that_is_not_being_graded(tmp_path, files):
+def test_nor_is_anything_of_a_download_that_is_not_being_graded(tmp_path):
     exercise = make_class(tmp_path / "soma", BARE)
-    make_class(exercise / "turma", files)
-    _, said = verify(exercise)
-    assert "1 test" in said
-    assert "looks like a student's work" in said
+    make_class(exercise / "turma", FLAT)
+    assert "1 test" in verify(exercise)[1]
+
+
+def test_inputs_that_may_be_either_the_teachers_or_a_students_stop_the_run(tmp_path):
+    exercise = make_class(tmp_path / "soma", BARE)
+    make_class(exercise / "turma", PLANTED)
+    status, said = verify(exercise)
+    assert (status, "has inputs, but looks like a student's work" in said) == (2, True)
 
 
 def test_nor_an_extra_case(tmp_path, run_as_functions):

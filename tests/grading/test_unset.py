@@ -40,6 +40,15 @@ def test_what_passes_only_with_zeros_is_wrong_unless_lenient(tmp_path, name):
 
 
 @slow
+def test_nor_does_the_optimised_build_pass_it_on_large_inputs(tmp_path):
+    need(".c")
+    files = {"a.c": in_c(NEEDING_ZEROS["sum"][0])}
+    for size in 1 << 20, 1 << 21:
+        files |= {f"e/{size}.in": "1 2".ljust(size), f"e/{size}.ans": "3"}
+    assert_blames(judge(make_class(tmp_path, files) / "e", tmp_path / "a.c"), "s", [4, 5])
+
+
+@slow
 def test_in_cpp_too(tmp_path):
     body = 'string name = "";\nint s;\nwhile (cin >> a) s += a;\ncout << s << name;'
     assert_blames(grade_one_case(tmp_path, "a.cpp", in_c(body, CPP)), "s", [7])

@@ -1,7 +1,7 @@
 """An exercise: everything that judging needs to know, wherever it came from."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 from suavez.grading._exercises.shrinking.budget import Budget
@@ -157,6 +157,8 @@ class Exercise:
     needs_audit: bool = True
     """Whether its cases, validator, reference and checker are yet to be held against each other."""
     warnings: Sequence[str] = ()
+    invalid: Mapping[Case, str] = field(default_factory=dict)
+    """The tests that its own validator refuses, each with why. No score may rest on one."""
 
     def title(self, lang: str) -> str:
         return self.titles.get(lang, self.titles["en"])

@@ -35,12 +35,9 @@ def with_extra_cases(
     teacher's only exercise, or else to the first built-in one that can read it.
     """
     extras = []
-    left_out = []
     if path := runner.settings.extra_cases:
         folder = ExerciseFolder(name=path.name, path=path, given_path=path)
-        search = Search(runner, path)
-        left_out = search.warnings
-        files = [file for file in search.files if is_input(file)]
+        files = [file for file in Search(runner, path).files_of_tests() if is_input(file)]
         if not files:
             raise SetupError(f"{path}: there is no NAME.in file here")
         for file in files:
@@ -54,7 +51,7 @@ def with_extra_cases(
     extended = {}
     for exercise in [*own, *built_in]:
         its_extras = [extra for extra in extras if extra.exercise is exercise]
-        extended[exercise] = _extended(exercise, its_extras, left_out)
+        extended[exercise] = _extended(exercise, its_extras)
     return extended
 
 
@@ -123,7 +120,7 @@ def _answered(exercise: Exercise, folder: ExerciseFolder, file: Path, input: byt
     return case
 
 
-def _extended(exercise: Exercise, extras: Sequence[_Extra], left_out: Sequence[str]) -> Exercise:
+def _extended(exercise: Exercise, extras: Sequence[_Extra]) -> Exercise:
     if not extras:
         return exercise
     cases = [extra.case for extra in extras]
@@ -135,5 +132,5 @@ def _extended(exercise: Exercise, extras: Sequence[_Extra], left_out: Sequence[s
         exercise,
         fingerprint=digest(exercise.fingerprint, *texts),
         cases=once(lambda: by_size([*exercise.cases(), *cases])),
-        warnings=[*exercise.warnings, *warnings, *left_out],
+        warnings=[*exercise.warnings, *warnings],
     )

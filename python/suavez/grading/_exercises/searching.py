@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from suavez.grading._archives import is_archive
+from suavez.grading._errors import SetupError
 from suavez.grading._exercises.files import files_below, is_input, visible
 from suavez.grading._running.runner import Runner
 from suavez.grading._running.sources import is_source
@@ -19,9 +20,19 @@ class Search:
     def __init__(self, runner: Runner, root: Path) -> None:
         self._runner = runner
         self.files: list[Path] = []
-        self.warnings: list[str] = []
-        """Each names something with inputs that was left out only for its looks."""
+        self._doubtful: list[Path] = []
+        """What has inputs, and was left out only for its looks."""
         self._search(root, is_a_class=root.resolve() == runner.class_path)
+
+    def files_of_tests(self) -> list[Path]:
+        """The files, unless some tests may be missing from them."""
+        if self._doubtful:
+            work = self._doubtful[0]
+            raise SetupError(
+                f"{work} has inputs, but looks like a student's work. If they are your tests, move "
+                f"the programs out of {work.parent.name}; if not, move that folder elsewhere"
+            )
+        return self.files
 
     def _search(self, folder: Path, *, is_a_class: bool) -> None:
         for item in visible(folder):
@@ -35,12 +46,9 @@ class Search:
                 self.files.append(item)
 
     def _leave_out(self, work: Path) -> None:
-        is_known = work.parent.resolve() == self._runner.class_path
+        is_known = work.parent.resolve() == self._runner.class_path or _HANDED_IN.search(work.name)
         if not is_known and any(is_input(file) for file in files_below(work)):
-            self.warnings.append(
-                f"{work} looks like a student's work, so it gives no test; "
-                f"if it is yours, move the programs out of {work.parent.name}"
-            )
+            self._doubtful.append(work)
 
     def _looks_like_a_class(self, folder: Path) -> bool:
         """Whether it has folders with programs, or programs that a course system has named."""

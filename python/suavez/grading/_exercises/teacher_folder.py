@@ -82,8 +82,8 @@ class _TeacherFolder:
 
         # Without tests/, the pairs may lie anywhere in the folder.
         tests = folder.path / "tests"
-        self._search = Search(runner, tests if tests.is_dir() else folder.path)
-        self._tests = _pairs(folder, self._search.files, has_solution=self._solution is not None)
+        files = Search(runner, tests if tests.is_dir() else folder.path).files_of_tests()
+        self._tests = _pairs(folder, files, has_solution=self._solution is not None)
         if not self._tests and not self._generator:
             raise folder.fault(
                 folder.path,
@@ -113,7 +113,6 @@ class _TeacherFolder:
                 for path, wrong in self._wrong.items()
             ],
             labelled=list(self._labelled()),
-            warnings=self._search.warnings,
         )
 
     def _program(self, path: Path, limits: Callable[[Language | None], Limits]) -> OwnProgram:

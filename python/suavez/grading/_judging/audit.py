@@ -17,6 +17,8 @@ class Flaw(NamedTuple):
     part: _Part
     message: str
     could_run: bool = True
+    case: Case | None = None
+    """The test, if that is the part."""
 
 
 def flaws(exercise: Exercise, cases: Sequence[Case]) -> Iterator[Flaw]:
@@ -27,7 +29,7 @@ def flaws(exercise: Exercise, cases: Sequence[Case]) -> Iterator[Flaw]:
         if refusal:
             try:
                 if reason := refusal(case.input, case.options):
-                    yield Flaw("test", f"{case.name} is not a valid input: {reason}")
+                    yield Flaw("test", f"{case.name} is not a valid input: {reason}", case=case)
             except ExerciseFault as error:
                 refusal = None
                 yield _flaw("validator", error, case)
@@ -59,16 +61,21 @@ def audited(exercise: Exercise) -> Exercise:
     if not exercise.needs_audit:
         return exercise
     quick = [case for case in cases if not case.is_generated and len(case.input) < _QUICK_BYTES]
+    checked = quick or cases[:1]
     warnings = list(exercise.warnings)
     broken = set()
-    for flaw in flaws(exercise, quick or cases[:1]):
+    invalid = {}
+    for flaw in flaws(exercise, checked):
         if flaw.part == "checker" or (flaw.part == "reference" and flaw.could_run):
             raise ExerciseFault(flaw.message)
-        if flaw.part == "test":
+        if flaw.case:
+            invalid[flaw.case] = flaw.message
             warnings.append(flaw.message)
         else:
             broken.add(flaw.part)
             warnings.append(f"{flaw.message}; failing inputs will not be shrunk")
+    if len(invalid) == len(checked) > 1:  # a validator that refuses everything is itself at fault
+        invalid = {}
     warnings += _unusable_mistakes(exercise)
     exercise.limits(None)  # working them out may fail too, and should do so before any grading
     return replace(
@@ -76,6 +83,7 @@ def audited(exercise: Exercise) -> Exercise:
         refusal=None if "validator" in broken else exercise.refusal,
         solve=None if "reference" in broken else exercise.solve,
         warnings=warnings,
+        invalid=invalid,
     )
 
 

@@ -146,12 +146,7 @@ class Judge:
         ready = self.prepare(exercise)
         attempt = Attempt(ready, program, lenient=self._settings.lenient)
         attempt.run_all()
-        failed = [trial for trial in attempt.trials if not trial.passed]
-        if failed and program.files:
-            sandbox.check_blameless(
-                decode_lossy(b"\n".join(program.files.values())),
-                errors=decode_lossy(b"\n".join(trial.outcome.stderr for trial in failed)),
-            )
+        _check_failures_are_its_own(attempt)
         first = first_failure(attempt.trials)
         if not first:
             return self._scorer.accepted(attempt)
@@ -168,3 +163,16 @@ class Judge:
         if public == explained:
             return judgement
         return self._scorer.hiding(judgement, attempt, public, hint)
+
+
+def _check_failures_are_its_own(attempt: Attempt) -> None:
+    """Raises if the exercise or the sandbox may have cost the program a case."""
+    failed = [trial for trial in attempt.trials if not trial.passed]
+    for trial in failed:
+        if flaw := attempt.exercise.invalid.get(trial.case):
+            raise ExerciseFault(f"{flaw}, and the program fails it; mend the test or the validator")
+    if failed and (files := attempt.program.files):
+        errors = b"\n".join(trial.outcome.stderr for trial in failed)
+        sandbox.check_blameless(
+            decode_lossy(b"\n".join(files.values())), errors=decode_lossy(errors)
+        )

@@ -32,10 +32,11 @@ class SteadyRuns:
         self._lenient = lenient
         self._large_bytes = _LARGE_BYTES
         """An input of this size goes to the optimised build first."""
-        self._has_failed = False
+        self._has_run = self._has_failed = False
 
     def trial(self, input: bytes, limits: Limits, judge: _Judge) -> Trial:
         trial = self._trial(input, limits, judge)
+        self._has_run = True
         if not trial.passed:
             self._has_failed = True
         return trial
@@ -46,7 +47,8 @@ class SteadyRuns:
             return judge(program.run(input, limits))
 
         quick = None
-        if len(input) >= self._large_bytes:
+        # The optimised build has no garbage, so a program must first have shown that it needs none.
+        if len(input) >= self._large_bytes and self._has_run and self.unsteady_input is None:
             quick = judge(program.optimised().run(input, limits))
             # Only a program's first failure is worth confirming.
             if quick.passed or quick.outcome.limit or self._has_failed:

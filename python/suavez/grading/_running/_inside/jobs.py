@@ -75,7 +75,7 @@ class Job(NamedTuple):
     laps: int
     has_workers: bool
     own_folders: Sequence[str] = ()
-    """Those on the user's own disk that it writes to, where it must be kept from filling that."""
+    """Those that it writes to and that nothing else bounds. The launcher watches their size."""
 
 
 class Reply(NamedTuple):

@@ -41,6 +41,7 @@ class BubblewrapRoom(IsolatedRoom):
             wrapper=wrapper(view, read_only, writable),
             scratch=scratch,
             given=given,
+            own_folders=[] if _can_bound_tmp() else scratch,
         )
         self.launcher = LinuxLauncher(home, place, needs.forking, needs.packages)
 

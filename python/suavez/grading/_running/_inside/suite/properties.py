@@ -20,10 +20,16 @@ def make_steady(seed: int, is_teachers: Callable[[str], bool]) -> None:
     hypothesis.settings.register_profile(
         "suavez",
         database=None,
-        deadline=None,
         phases=[phase for phase in hypothesis.Phase if phase is not hypothesis.Phase.explain],
         print_blob=False,
         report_multiple_bugs=False,
-        suppress_health_check=list(hypothesis.HealthCheck),
     )
     hypothesis.settings.load_profile("suavez")
+    # Both go by the clock, so they are off even where a test has settings of its own.
+    _overrule("deadline", None)
+    _overrule("suppress_health_check", tuple(hypothesis.HealthCheck))
+
+
+def _overrule(setting: str, value: object) -> None:
+    fixed = property(lambda settings: value, lambda settings, given: None)
+    type.__setattr__(hypothesis.settings, setting, fixed)
