@@ -270,8 +270,9 @@ def test_a_program_gets_the_same_letter(tmp_path, name):
     assert words in grade_one_case(tmp_path, name, source).feedback
 
 
+UNUSED_NAME = uuid.uuid4().hex
 NEEDS_BUBBLEWRAP = {
-    "tmp.py": f"open('/tmp/note', 'w')\n{SUM}",
+    "tmp.py": f"open('/tmp/{UNUSED_NAME}', 'w')\n{SUM}",
     "tmpfile.c": in_c(f"{READ} if (tmpfile()) {PRINT}"),
     "lock.py": f"import multiprocessing\nmultiprocessing.Lock()\n{SUM}",
     "socket.py": f"import socket\nsocket.create_server(('127.0.0.1', 0))\n{SUM}",
@@ -287,6 +288,15 @@ def test_what_only_landlock_denies_gives_no_score(tmp_path, monkeypatch, name, w
     grade = grade_one_case(tmp_path, name, NEEDS_BUBBLEWRAP[name])
     assert result(grade) == expected
     assert ("where bubblewrap works" in grade.feedback) == (expected == ERROR)
+
+
+@pytest.mark.parametrize(("way", "expected"), [("bubblewrap", AC), ("Landlock", ERROR)])
+def test_nor_does_a_checker_that_it_hinders_give_a_verdict(tmp_path, monkeypatch, way, expected):
+    use(monkeypatch, way)
+    kept = f"/tmp/{UNUSED_NAME}"
+    checker = f'#!/bin/sh\ncat >{kept}\ncmp -s {kept} "$2" && exit 42\nexit 43'
+    make_class(tmp_path / "soma", {"checker.sh": checker})
+    assert result(grade_one_case(tmp_path, "a.py", SUM)) == expected
 
 
 @slow

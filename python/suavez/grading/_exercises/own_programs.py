@@ -12,6 +12,7 @@ from suavez._optional import needs
 from suavez.grading._errors import ExerciseFault, MachineFault
 from suavez.grading._exercises.exercise import Case, CheckResult, Mistake
 from suavez.grading._memo import once
+from suavez.grading._running import sandbox
 from suavez.grading._running.building import CompileError, build
 from suavez.grading._running.languages import SCRIPTS, Language
 from suavez.grading._running.process import Limits, Outcome
@@ -60,7 +61,13 @@ class OwnProgram:
         self, input: bytes, arguments: Sequence[str] = (), case_folder: Path | None = None
     ) -> Outcome:
         program = self.program()
-        return program.run(input, self._limits(program.language), arguments, case_folder)
+        outcome = program.run(input, self._limits(program.language), arguments, case_folder)
+        try:
+            # A script goes on after a command has failed, and may then give a wrong verdict.
+            sandbox.check_blameless(source="", errors=decode_lossy(outcome.stderr))
+        except MachineFault as error:
+            raise ExerciseFault(f"{self.name}: {error}") from None
+        return outcome
 
     def output(self, input: bytes, *arguments: str) -> bytes:
         outcome = self.run(input, arguments)

@@ -16,6 +16,7 @@ _NEEDED_FROM_ETC = [
 ]  # fmt: skip
 _PYTHON_PACKAGES = ["lib*/python*/*-packages", "local/lib*/python*/*-packages"]
 _THIS_PACKAGE = Path(__file__).parents[3]
+_WORK_IN_DOCKER = Path("/usr/src")  # where many an image keeps the user's own files
 _LOCALES = Path("/usr/lib/locale")
 
 
@@ -46,7 +47,7 @@ def _installation(tool: Path) -> Path:
 
 
 def _paths_to_cover(hidden: Iterable[Path], shown: Sequence[Path]) -> list[Path]:
-    private = [*hidden, _THIS_PACKAGE, home(), Path(tempfile.gettempdir())]
+    private = [*hidden, _THIS_PACKAGE, _WORK_IN_DOCKER, home(), Path(tempfile.gettempdir())]
     for root in shown:
         for pattern in _PYTHON_PACKAGES:
             private += root.glob(pattern)

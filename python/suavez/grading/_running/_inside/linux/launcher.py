@@ -107,8 +107,11 @@ def _run(
     except OSError as error:
         os.write(watch.stderr, f"cannot start {job.command[0]}: {error}\n".encode(errors="replace"))
         return Reply(_CANNOT_START, limit=None, cpu=0, asleep=0, memory=0, is_clean=False)
-    # Its rule for /proc/self holds only while the kernel remembers that folder.
-    own_entry = os.open(f"/proc/{child}", os.O_PATH)
+    held = list(streams)
+    if setup.confinement:
+        # Its rule for /proc/self holds only while the kernel remembers that folder.
+        with suppress(OSError):  # /proc may be mounted to hide it
+            held.append(os.open(f"/proc/{child}", os.O_PATH))
     try:
         limit = wait_for(child, watch, setup.channel)
     finally:
@@ -118,7 +121,7 @@ def _run(
     limit = limit or watch.limit_exceeded(ending.cpu, ending.memory)
     if not limit and watch.has_filled_the_disk():
         limit = "disk"
-    for descriptor in own_entry, *streams:
+    for descriptor in held:
         os.close(descriptor)
     return Reply(
         status=ending.status,
