@@ -540,6 +540,14 @@ def folded(word: str) -> str:
     """Return the word in lower case and without accents, to compare the words that people type."""
 
 if sys.platform == "linux":
+    __all__ += [
+        "job_filter",
+        "landlock_ruleset",
+        "landlock_version",
+        "launcher_filters",
+        "spawn_confined",
+    ]
+
     def landlock_version() -> int:
         """Return the newest ABI of Landlock that both the kernel and suavez know, or 0 for none."""
 

@@ -7,6 +7,12 @@ from tools import PAIRS, judge, make_class, need
 from suavez.grading._running import building, programs, sandbox
 
 
+@pytest.fixture(name="judge")
+def judge_on_any_system(judge):
+    """The plugin's own fixture, which would refuse a source file where there is no sandbox."""
+    return partial(judge, require_sandbox=False)
+
+
 @pytest.fixture
 def grade_sum(tmp_path):
     """Grades a source on the exercise of adding two numbers."""

@@ -63,6 +63,7 @@ def test_python_does_what_a_new_interpreter_does(tmp_path, name, ending):
         ("import sys as s\ns.modules", False),
         ("import sys\nsys.stdout = None", False),
         ("__import__('gc')", False),
+        ("import collections\ncollections.abc", False),
     ],
 )
 def test_only_a_plain_program_runs_in_a_copy_of_the_launcher(source, forks):
@@ -102,6 +103,13 @@ def test_every_locale_exists_and_is_the_plain_one(tmp_path, request, name, is_is
         request.getfixturevalue("no_sandbox")
     make_class(tmp_path, {name: IN_A_LOCALE[name], "e/1.in": "", "e/1.ans": "2.5"})
     judge(tmp_path / "e", tmp_path / name).assert_accepted()
+
+
+@slow
+@linux
+def test_cpps_own_locales_too(tmp_path):
+    source = in_c(f"locale::global(locale({BRAZIL})); cout.imbue(locale()); cout << 3;", CPP)
+    grade_one_case(tmp_path, "a.cpp", source).assert_accepted()
 
 
 def test_under_pytest_too(tmp_path):
@@ -144,6 +152,11 @@ def test_on_arm_a_division_by_zero_is_made_to_crash(tmp_path, monkeypatch):
         ("55", "A soma de 10 é 55", None),
         ("55", "55\nNone", None),
         ("55", "menos 55", None),
+        ("55", "55f", None),
+        ("55", "soma 55\x0e", None),
+        ("55", "A soma é \N{MINUS SIGN}55", None),
+        ("55", "A soma é - 55", None),
+        ("55", "A soma é\n55", "55\n"),
         ("1 5", "Média 1,5", None),
         ("1 2", "[1, 2]", None),
         ("R 55", "A soma R 55", None),
@@ -212,6 +225,11 @@ def test_plot():
 def test_each_of_pytests_fixtures_works(tmp_path, fixture):
     use = "cache.set('a/b', 1); assert cache.get('a/b', 0)" if fixture == "cache" else "pass"
     assert result(graded(tmp_path, RIGHT, f"{TESTS}def test_it({fixture}): {use}")) == AC
+
+
+def test_tmp_path_lies_outside_the_exercise(tmp_path):
+    copies = "import shutil\ndef test_copy(tmp_path): shutil.copytree('.', tmp_path / 'copy')"
+    assert result(graded(tmp_path, RIGHT, TESTS + copies)) == AC
 
 
 @slow

@@ -78,6 +78,7 @@ def graded(tmp_path_factory):
     script = Path(sysconfig.get_path("scripts"), "suavez")
     command = [script, "grade", ".", "--out", "../out", "--problem", "../soma,../vezes"]
     command += ["--jobs", "2", "--seed", "3", "--weights", "SOMA=1,vezes=2", "--scale", "20"]
+    command += ["--no-require-sandbox"]
     result = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
     return result, root / "out"
 

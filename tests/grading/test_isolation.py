@@ -258,6 +258,7 @@ SAME = {
     "copies.py": (f"import shutil\nshutil.copy2(__file__, 'b')\n{SUM}", "Accepted"),
     "awaits.py": (f"import asyncio\nasyncio.run(asyncio.sleep(0))\n{SUM}", "Accepted"),
     "starts.py": ("import subprocess\nsubprocess.run(['echo', '3'])", "Accepted"),
+    "comments.py": ("print(4)  # no multiprocessing", "Wrong answer"),
     "opens.py": ("open('entrada.txt')", "tries to open a file"),
 }
 
@@ -276,7 +277,7 @@ NEEDS_BUBBLEWRAP = {
     "tmpfile.c": in_c(f"{READ} if (tmpfile()) {PRINT}"),
     "lock.py": f"import multiprocessing\nmultiprocessing.Lock()\n{SUM}",
     "socket.py": f"import socket\nsocket.create_server(('127.0.0.1', 0))\n{SUM}",
-    "mode.py": f"import os\nos.chmod(__file__, 0o400)\nif os.stat(__file__).st_mode & 1 == 0: {SUM}",
+    "mode.py": f"import os\nos.chmod(__file__, 0)\nif os.stat(__file__).st_mode & 1 == 0: {SUM}",
 }
 
 
@@ -297,6 +298,14 @@ def test_nor_does_a_checker_that_it_hinders_give_a_verdict(tmp_path, monkeypatch
     checker = f'#!/bin/sh\ncat >{kept}\ncmp -s {kept} "$2" && exit 42\nexit 43'
     make_class(tmp_path / "soma", {"checker.sh": checker})
     assert result(grade_one_case(tmp_path, "a.py", SUM)) == expected
+
+
+@pytest.mark.parametrize(("way", "expected"), [("bubblewrap", AC), ("Landlock", ERROR)])
+def test_nor_does_a_test_that_names_such_a_place(tmp_path, monkeypatch, way, expected):
+    use(monkeypatch, way)
+    saves = "def saves(file):\n try: return bool(open(file, 'w'))\n except OSError: return False"
+    tests = f"from shapes import saves\ndef test_it(): assert saves('/tmp/{UNUSED_NAME}')"
+    assert result(graded(tmp_path, saves, tests)) == expected
 
 
 @slow

@@ -31,7 +31,7 @@ slow = pytest.mark.slow
 
 @pytest.fixture(scope="module")
 def runner():
-    with Runner(Settings()) as runner:
+    with Runner(Settings(require_sandbox=False)) as runner:
         yield runner
 
 

@@ -236,7 +236,9 @@ def test_two_runs_on_one_folder_lose_nothing(tmp_path, run_as_functions):
 
     def grade(students):
         plan = Plan(problem=[str(exercise)], student=students)
-        with pipeline.prepared(folder, tmp_path / "out", Settings(), plan) as run:
+        with pipeline.prepared(
+            folder, tmp_path / "out", Settings(require_sandbox=False), plan
+        ) as run:
             pipeline.start(run)
             together.wait()  # neither has seen a grade of the other's
             pipeline.grade_all(run, on_graded=lambda record: None)

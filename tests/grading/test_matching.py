@@ -35,7 +35,8 @@ def grade(tmp_path):
         make_class(tmp_path / "class/ana", files)
         plan = Plan([str(make_class(tmp_path / name, tests)) for name, tests in exercises])
         results = []
-        with pipeline.prepared(tmp_path / "class", None, Settings(**settings), plan) as run:
+        anywhere = Settings(require_sandbox=False, **settings)
+        with pipeline.prepared(tmp_path / "class", None, anywhere, plan) as run:
             for work in run.chosen:
                 grade = run.grader.grade(work).grade
                 result = SimpleNamespace(verdict=(grade.verdict, grade.score), said=grade.feedback)

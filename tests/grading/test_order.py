@@ -75,6 +75,12 @@ def test_endless_loops_cost_only_their_own_tests(tmp_path, loops, score, step):
     assert result(grade) == ("TLE", score)
 
 
+@pytest.mark.parametrize("step", [1, -1], ids=["first", "last"])
+def test_so_does_closing_the_output(tmp_path, step):
+    source = module(["import sys; sys.stdout.close()", "return 1", "print(); return 1", "return 1"])
+    assert graded(tmp_path, source, one_test_each(range(4)[::step])).score == 75
+
+
 @slow
 @pytest.mark.parametrize("is_first", [True, False])
 def test_and_only_their_own_cases(tmp_path, is_first):

@@ -86,7 +86,18 @@ def test_an_earlier_exercise_counts_while_the_download_holds_its_programs(grade,
     assert marks(tmp_path) == ["10.00", "5.00"]
 
 
+def test_a_download_that_lacks_a_graded_program_does_not_zero_it(grade, tmp_path):
+    program = tmp_path / "class" / BIA / "soma.py"
+    program.rename(tmp_path / "away")
+    assert "is not in this download" in grade("--problem=soma").stderr
+    assert marks(tmp_path) == ["10.00", ""]
+    assert json.loads((tmp_path / "out/grades.json").read_text())["kept"]["records"][1]["outdated"]
+    grade("--problem=soma", "--student=Bia")
+    assert marks(tmp_path) == ["10.00", "0.00"]
+
+
 def test_a_renamed_exercise_is_not_counted_twice(grade, tmp_path):
+    make_class(tmp_path, {"soma/exercise.toml": "aliases = ['soma']"})
     (tmp_path / "soma").rename(tmp_path / "lista1")
     before = (tmp_path / "out/grades.json").read_bytes()
     refused = grade("--problem=lista1")
@@ -107,7 +118,7 @@ def test_nor_is_last_weeks_list_averaged_in(grade, tmp_path, student):
 
 def test_an_earlier_zero_does_not_stand_for_a_late_program(grade, tmp_path):
     (tmp_path / "class" / BIA / "soma.py").rename(tmp_path / "late")
-    grade("--problem=soma")
+    grade("--problem=soma", "--fresh")
     (tmp_path / "late").rename(tmp_path / "class" / BIA / "soma.py")
     make_class(tmp_path / "class", {f"{ANA}/produto.py": PRODUCT, f"{BIA}/produto.py": PRODUCT})
     assert "seems to have sent it since" in grade("--problem=produto").stderr

@@ -81,6 +81,7 @@ def test_only_the_option_hides_an_ordinary_test(tmp_path, hide_tests, is_shown):
     ("path", "subject", "is_secret"),
     [
         ("tests/test_hidden.py", "area", True),
+        ("secret/secret1.in", "secret", True),
         ("secreto/1.in", "soma", True),
         ("tests/not_secret.in", "soma", False),
         ("secret_santa_test.py", "secret_santa", False),
@@ -89,7 +90,7 @@ def test_only_the_option_hides_an_ordinary_test(tmp_path, hide_tests, is_shown):
     ],
 )
 def test_the_names_that_mark_a_secret(path, subject, is_secret):
-    assert is_named_secret(path.split("/"), subjects=[subject]) == is_secret
+    assert is_named_secret(path.split("/"), subject=subject) == is_secret
 
 
 def test_an_extra_case_may_be_secret(tmp_path):
@@ -106,6 +107,12 @@ def test_a_pytest_file_may_be_secret(tmp_path):
     assert "7001" not in feedback
     shown = graded(tmp_path, half_that("return n // 2"), files=files, hide_tests=False).feedback
     assert "7001" in shown
+
+
+def test_even_if_it_fails_as_it_is_collected(tmp_path):
+    files = {"test_hidden.py": "from shapes import half\nODD = half(7001)\ndef test_odd(): pass"}
+    grade = graded(tmp_path, half_that("return {4: 2, 0: 0}[n]"), files=files)
+    assert (grade.score, "7001" in grade.feedback) == (80, False)
 
 
 def test_a_secret_test_that_hardly_shrinks_stays_hidden(tmp_path):
@@ -130,7 +137,7 @@ def test_a_checker_that_fails_tells_only_the_teacher(tmp_path):
 
 GENERATED = {
     "solution.py": SUM,
-    "generator.py": "import random, sys\nrandom.seed(sys.argv[1])\nprint(random.getrandbits(40), 1)",
+    "generator.py": "import random, sys\nprint(random.Random(sys.argv[1]).getrandbits(40), 1)",
 }
 
 

@@ -20,6 +20,8 @@ NEEDING_ZEROS = {
     "string": ("char t[9];\na = getchar(); t[0] = a + 2;\nputs(t);", "t", (4,)),
     "index": (f'int v[9] = {{0}}, i;\n{EACH} v[i++] = a;\nprintf("%d", v[0] + v[1]);', "i", (4, 5)),
     "loop": (f'long n;\n{READ} while (n) n--;\nprintf("%d", a + b);', "n", (4, 5)),
+    "flag": (f'_Bool f;\n{EACH} if (a > 5) f = 1;\nprintf("%d", f ? 0 : 3);', "f", (4, 6)),
+    "counter": (f'{READ}\nfor (int i; i < b; i++) a++;\nprintf("%d", a);', "i", (5,)),
     "second": (f'int x, y;\n{READ} if (a) x = a; y += b;\nprintf("%d", x + y);', "y", (4, 5)),
 }
 
@@ -86,7 +88,7 @@ def test_a_letter_that_hides_the_case_still_names_the_line(tmp_path):
 
 @slow
 @unix
-@pytest.mark.parametrize("name", ["sum", "counts"])
+@pytest.mark.parametrize("name", ["sum", "counts", "counter"])
 def test_a_compiler_that_cannot_fill_variables_gives_the_same_grade(tmp_path, monkeypatch, name):
     need(".c")
     refuses = 'for word; do case $word in -ftrivial*) echo "unknown $word" >&2; exit 1;; esac; done'
@@ -128,6 +130,6 @@ def test_the_variables_that_a_text_declares_with_no_value():
 
 def test_a_fill_follows_its_declaration_on_the_same_line():
     files = {"a.c": 'void f() {\nputs("é"); int a, b;\nint c;\n}'.encode()}
-    fills = {one: f"set({one.name});" for one in without_values(files) if one.name != "b"}
-    expected = 'void f() {\nputs("é"); int a, b; set(a);\nint c; set(c);\n}'
-    assert with_fills(files, fills) == {"a.c": expected.encode()}
+    is_zero = {one: one.name == "a" for one in without_values(files) if one.name != "b"}
+    expected = 'void f() {\nputs("é"); int a, b; a=0;\nint c; c=254;\n}'
+    assert with_fills(files, "{name}={byte};", is_zero) == {"a.c": expected.encode()}

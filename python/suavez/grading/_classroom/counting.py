@@ -18,7 +18,7 @@ def required_by(weights: Weights, kept: Kept) -> list[str]:
     A weight for one that an earlier run graded says what those scores are worth, and must not
     turn them into zeros.
     """
-    graded = {record.grade.problem for record in kept.records.values() if _scores_a_program(record)}
+    graded = {record.grade.problem for record in kept.records.values() if record.scores_a_program}
     return [problem for problem, weight in weights.items() if weight > 0 and problem not in graded]
 
 
@@ -53,10 +53,6 @@ def check_rarely_sent(roster: Roster, weights: Weights) -> None:
             )
 
 
-def _scores_a_program(record: Record) -> bool:
-    return record.has_score and record.grade.verdict != "MISSING"
-
-
 def _why_not_held(records: list[Record], roster: Roster) -> str | None:
     works_of = defaultdict(list)
     for work in roster.works.values():
@@ -65,14 +61,14 @@ def _why_not_held(records: list[Record], roster: Roster) -> str | None:
     for record in present:
         student, problem = record.entry
         works = works_of[student]
-        if not _scores_a_program(record):
+        if not record.scores_a_program:
             if _has_a_file_for(problem, student, roster):
                 return f"{student} seems to have sent it since"
         elif taker := next((work for work in works if work.digest == record.submission), None):
             return f"{student}'s program for it is now taken for {taker.exercise.name}"
         elif record.submission not in works[0].all_digests:
             return f"this download lacks the program that {student} sent for it"
-    if not any(map(_scores_a_program, present)):
+    if not any(record.scores_a_program for record in present):
         return "this download holds no program for it"
     return None
 

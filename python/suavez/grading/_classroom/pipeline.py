@@ -143,7 +143,11 @@ def prepared(
         told += notices.unmatched_files(roster)
         told += notices.from_earlier_runs(kept, roster, weights)
 
-        grades_again = plan.fresh or is_partial
+        done = set()
+        if not plan.fresh and not is_partial:
+            gone = _programs_gone(kept, roster)
+            told += notices.programs_gone(gone)
+            done = {*_still_holding(kept, roster, basis), *gone}
         yield ClassRun(
             plan=plan,
             basis=basis,
@@ -154,7 +158,7 @@ def prepared(
             store=store,
             kept=kept,
             chosen=[work for work in roster.works.values() if work.student.key in keys],
-            done=set() if grades_again else _still_holding(kept, roster, basis),
+            done=done,
             notices=told,
             runner=runner,
             judge=judge,
@@ -254,6 +258,16 @@ def _check_there_is_a_mark(
     problems = [*kept_problems, *(exercise.name for exercise in roster.exercises)]
     if all(weight_of(problem, weights) == 0 for problem in problems):
         raise SetupError("the weights cannot all be 0")
+
+
+def _programs_gone(kept: Kept, roster: Roster) -> list[Entry]:
+    """A download of late work may lack a program that has a score, which must not become 0."""
+    return [
+        entry
+        for entry, work in roster.works.items()
+        if not work.match and not work.doubts
+        if entry in kept.records and kept.records[entry].scores_a_program
+    ]
 
 
 def _still_holding(kept: Kept, roster: Roster, basis: Basis) -> set[Entry]:

@@ -67,6 +67,8 @@ def read_weights(text: str, catalog: Catalog, kept: Collection[str]) -> dict[str
 
 
 def _exercise_meant(name: str, catalog: Catalog, kept: Collection[str]) -> str | None:
+    if name in kept:  # even if it is now an alias of the exercise that took its place
+        return name
     if exercise := named(name, catalog.wanted):
         return exercise.name
     # It may be an alias of an exercise that only an earlier run graded.

@@ -111,7 +111,7 @@ def _answered(exercise: Exercise, folder: ExerciseFolder, file: Path, input: byt
     if (exercise.parse and not answer) or len(answer) > MOST_ANSWER_BYTES:
         raise SetupError(f"{file}: a case's output must be neither empty nor above 8 MiB")
     names = [folder.name, *file.relative_to(folder.path).parts]
-    is_secret = is_named_secret(names, subjects=[exercise.name])
+    is_secret = is_named_secret(names, subject=exercise.name)
     case = Case(str(file), input, answer, is_secret=is_secret)
     for path, text in given.items():
         if exercise.check(case, text, None).verdict != "AC":

@@ -64,7 +64,7 @@ class OwnProgram:
         outcome = program.run(input, self._limits(program.language), arguments, case_folder)
         try:
             # A script goes on after a command has failed, and may then give a wrong verdict.
-            sandbox.check_blameless(source="", errors=decode_lossy(outcome.stderr))
+            sandbox.check_blameless(code="", errors=decode_lossy(outcome.stderr))
         except MachineFault as error:
             raise ExerciseFault(f"{self.name}: {error}") from None
         return outcome

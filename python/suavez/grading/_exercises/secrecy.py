@@ -8,18 +8,13 @@ from suavez.grading._exercises.exercise import Case
 _SECRET = re.compile(r"(?i)(?:test_)?(?:secret|hidden|ocult[oa])")
 
 
-def is_named_secret(names: Iterable[str], *, subjects: Iterable[str]) -> bool:
+def is_named_secret(names: Iterable[str], *, subject: str = "") -> bool:
     """Whether one of the names in a test's path says so.
 
-    `subjects` are what is being tested: secret_santa_test.py is no secret of secret_santa.
+    A name that only tells the `subject` does not: secret_santa_test.py is no secret.
     """
-    own = [subject for subject in subjects if _SECRET.match(subject)]
-    for name in names:
-        for subject in own:
-            name = name.replace(subject, "")
-        if _SECRET.match(name):
-            return True
-    return False
+    plain = subject, f"test_{subject}.py", f"{subject}_test.py"
+    return any(_SECRET.match(name) for name in names if name not in plain)
 
 
 def hidden_among(cases: Iterable[Case], hide_tests: bool | None) -> list[Case]:

@@ -160,7 +160,7 @@ class _TeacherFolder:
                 raise folder.fault(input_file, "its answer is above 8 MiB")
             path = input_file.relative_to(folder.path)
             is_example = bool(_SAMPLE.search(path.as_posix()))
-            is_secret = is_named_secret(path.parts, subjects=[folder.name])
+            is_secret = is_named_secret(path.parts)
             yield Case(name, input, answer, is_example=is_example, is_secret=is_secret)
 
     def _generated_cases(self) -> Iterator[Case]:

@@ -26,7 +26,11 @@ _DIGITS = re.compile(rb"\d+")
 # A hyphen is always a sign, and "1,5" is one number, so that no wrong number passes for right.
 _NUMBER = re.compile(rb"-?\d+(?:[.,]\d+)*(?:[eE][-+]?\d+)?")
 _WORD = re.compile(rb"[A-Za-z\x80-\xff]")
-_NO_NUMBER = re.compile(rb"(?i)\b(?:nan|inf|infinity|none|null|undefined|menos|minus)\b")
+# These may be a value or a sign. The last are the dashes and the minus of Unicode.
+_NO_NUMBER = re.compile(
+    rb"(?i)\b(?:nan|inf|infinity|none|null|undefined|menos|minus)\b"
+    rb"|- +\d|(?:\xe2\x80[\x90-\x95]|\xe2\x88\x92) *\d"
+)
 _MOST_PADDING = 2
 _LEAST_LIKENESS = 0.8
 
@@ -104,15 +108,20 @@ class BareNumbers(NamedTuple):
 def out_of_sentences(output: bytes, answer: bytes) -> BareNumbers | None:
     """The output without its words, if the answer is only numbers and it has just as many."""
     expected = answer.split()
-    if not expected or not _WORD.search(output) or not all(map(_NUMBER.fullmatch, expected)):
+    if not expected or not all(map(_NUMBER.fullmatch, expected)) or not _is_prose(output):
         return None
     rows = [_NUMBER.findall(line) for line in output.splitlines() if line.strip()]
-    if not all(rows) or sum(map(len, rows)) != len(expected) or _NO_NUMBER.search(output):
+    if not rows[-1] or sum(map(len, rows)) != len(expected) or _NO_NUMBER.search(output):
         return None
-    words = next((piece for piece in _NUMBER.split(output) if _WORD.search(piece)), None)
-    if words is None:
-        return None
-    return BareNumbers(b"".join(b" ".join(row) + b"\n" for row in rows), words.strip())
+    words = next(piece for piece in _NUMBER.split(output) if _WORD.search(piece))
+    return BareNumbers(b"".join(b" ".join(row) + b"\n" for row in rows if row), words.strip())
+
+
+def _is_prose(output: bytes) -> bool:
+    """Whether it has a word of its own. The stray bytes after an unended string are none."""
+    pieces = output.decode(errors="surrogateescape").split()
+    has_a_word = any(piece.strip(".,:;!?").isalpha() for piece in pieces)
+    return has_a_word and all(piece.isprintable() for piece in pieces)
 
 
 class ExpectedPrompts:

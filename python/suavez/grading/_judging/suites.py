@@ -40,7 +40,7 @@ class SuiteJudge:
         if not run.failures:
             return Judgement("AC", 100, words.accepted())
         errors = "\n".join(failure.error for failure in run.failures.values())
-        sandbox.check_blameless(source.text, tests=suite.code, errors=errors)
+        sandbox.check_blameless(f"{source.text}\n{suite.code}", errors=errors)
         hidden = {test.key for test in run.tests if self._hides(test)}
         _, first = run.failed[0]
         return Judgement(

@@ -6,14 +6,14 @@ from pathlib import Path
 from posixpath import dirname
 
 from suavez.grading._memo import digest
-from suavez.grading._running.languages import Probe, filled, filled_command
+from suavez.grading._running.languages import Probe, filled_command
 from suavez.grading._running.machine import check_names, check_room
 from suavez.grading._running.process import Limits, Outcome
 from suavez.grading._running.recipes import Recipe
 from suavez.grading._running.runner import Runner
 from suavez.grading._running.sources import Source, extension
 from suavez.grading._running.system import SHIMS
-from suavez.grading._running.variables import GARBAGE, Variable, with_fills, without_values
+from suavez.grading._running.variables import Variable, with_fills, without_values
 
 COMPILING = Limits(cpu=20, memory=2 << 30, file=256 << 20)
 EXECUTABLE = "main"
@@ -46,38 +46,33 @@ class Compiler:
 
     def compile(self, folder: Path) -> Outcome:
         """Saves the recipe's files in `folder`, and compiles them."""
-        self._save(folder, filling=[])
-        outcome = self._compile_once(folder)
+        variables = (
+            without_values(self._recipe.files) if self._steady and self._language.fill else []
+        )
+        # GCC's garbage for a bool is false, which is just what a flag that was never set needs.
+        flags = [one for one in variables if one.is_bool and not one.is_set_first]
+        outcome = self._compile_filling(flags, folder)
         # An old compiler refuses a steady option by its name.
         known = [option for option in self._steady if option.encode() not in outcome.stderr]
         if not outcome.succeeded and known != self._steady:
             self._steady = known
-            outcome = self._compile_with_fills(folder)
+            outcome = self._compile_filling(variables, folder)
         if not outcome.succeeded and b"No space left on device" in outcome.stderr:
             check_room(folder, COMPILING.file)
         return outcome
 
-    def _compile_with_fills(self, folder: Path) -> Outcome:
-        """Statements of ours do what the refused option would have done, if they compile."""
-        if self._language.fill and (variables := without_values(self._recipe.files)):
-            self._save(folder, filling=variables)
-            outcome = self._compile_once(folder)
-            if outcome.succeeded:
-                return outcome
-            self._save(folder, filling=[])
-        return self._compile_once(folder)
-
-    def _save(self, folder: Path, filling: Sequence[Variable]) -> None:
+    def _compile_filling(self, variables: Sequence[Variable], folder: Path) -> Outcome:
+        """Statements of ours fill those variables. No error is ever told of a changed source."""
         recipe = self._recipe
-        usual, other = (0, GARBAGE) if recipe.has_zeros else (GARBAGE, 0)
-        bytes_by_variable = dict.fromkeys(filling, usual)
+        is_zero = dict.fromkeys(variables, recipe.has_zeros)
         if recipe.but:
-            bytes_by_variable[recipe.but] = other
-        fills = {
-            variable: filled(self._language.fill, {"name": variable.name, "byte": str(byte)})
-            for variable, byte in bytes_by_variable.items()
-        }
-        save(with_fills(recipe.files, fills), folder)
+            is_zero[recipe.but] = not recipe.has_zeros
+        save(with_fills(recipe.files, self._language.fill, is_zero), folder)
+        outcome = self._compile_once(folder)
+        if is_zero and not outcome.succeeded:
+            save(recipe.files, folder)
+            outcome = self._compile_once(folder)
+        return outcome
 
     def _compile_once(self, folder: Path) -> Outcome:
         if self._can_use_precompiled_header():

@@ -18,7 +18,7 @@ _PLAIN_IN_SYS = {"stdin", "stdout", "stderr", "exit", "maxsize", "float_info"}
 _TELLING_IN_SYS = set(dir(sys)) - _PLAIN_IN_SYS
 _TELLING = {
     "class", "id", "hash", "object", "open", "eval", "exec", "getattr", "setattr", "globals",
-    "vars", "RecursionError", "detach",
+    "vars", "RecursionError", "detach", "abc",
 }  # fmt: skip
 _IMPORT = re.compile(r"\bfrom\s+([\w.]+)\s+import\b|\bimport\b((?:\\\r?\n|[^\n;#])*)")
 _ALIAS = re.compile(r"\bas\s+\w+")

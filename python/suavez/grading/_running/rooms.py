@@ -134,7 +134,7 @@ class IsolatedRoom(Room):
         """The path by which a program knows the folder of that name."""
 
     @staticmethod
-    def obstacle(source: str, tests: str, errors: str) -> str | None:
+    def obstacle(code: str, errors: str) -> str | None:
         """The words in these which show that this way of isolating may have failed a program."""
         return None
 

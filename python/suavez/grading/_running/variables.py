@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from suavez.grading._running.languages import filled
 from suavez.grading._running.sources import bare_code
 
-GARBAGE = 0xFE
+_GARBAGE = 0xFE
 """The byte with which GCC fills such a variable, when it is asked to."""
-
 _MOST_BYTES_TO_SEARCH = 1 << 17
 _DIRECTIVE = re.compile(r"(?m)^[ \t]*#(?:.*\\\r?\n)*.*")
 _OPENS_A_FUNCTION = re.compile(r"\)[\s\w]*\Z")
@@ -19,6 +19,7 @@ _NO_PLAIN_TYPE = re.compile(
     r"\b(?:return|else|do|goto|case|throw|delete|new|using|typedef|static|extern|register"
     r"|string|\w*stream)\b"
 )
+_BARE_COUNTER = re.compile(r"\bfor\s*\(\s*(?:(?:unsigned|int|long|size_t)\s+)+(?P<name>\w+)\s*;")
 _NAME_ALONE = re.compile(r"[\s*]*(?P<name>[A-Za-z_]\w*)\s*(?:\[[^=]*\]\s*)?")
 
 
@@ -28,6 +29,9 @@ class Variable(NamedTuple):
     line: int
     end: int
     """Where in the file's text its declaration ends."""
+    is_in_a_for: bool
+    """Whether that is in a loop's head, where no statement can follow it."""
+    is_bool: bool
     is_set_first: bool
     """Whether its first mention, if it has one, surely gives it a value or hands it to a call."""
     first_read: int | None
@@ -40,17 +44,30 @@ def without_values(files: Mapping[str, bytes]) -> list[Variable]:
     for file, data in files.items():
         if len(data) <= _MOST_BYTES_TO_SEARCH:
             code = _DIRECTIVE.sub(_blank, bare_code(_text(data)))
+            variables += _counters(file, code)
             for start, end in _local_statements(code):
                 variables += _declared(file, code, start, end)
-    return variables
+    return sorted(variables, key=lambda variable: (variable.file, variable.line))
 
 
-def with_fills(files: Mapping[str, bytes], fills: Mapping[Variable, str]) -> dict[str, bytes]:
-    """The files with a statement after each of those declarations, on the same line."""
+def with_fills(
+    files: Mapping[str, bytes], statement: str, is_zero: Mapping[Variable, bool]
+) -> dict[str, bytes]:
+    """The files with zeros or garbage put into each of those variables, on its own line.
+
+    `statement` is the language's `fill`.
+    """
     changed = dict(files)
-    for variable in sorted(fills, key=lambda variable: variable.end, reverse=True):
+    for variable in sorted(is_zero, key=lambda variable: variable.end, reverse=True):
+        byte = 1 if variable.is_bool else _GARBAGE
+        if is_zero[variable]:
+            byte = 0
+        if variable.is_in_a_for:
+            fill = f"= {int.from_bytes(bytes([byte] * 4), signed=True)}"
+        else:
+            fill = filled(statement, {"name": variable.name, "byte": str(byte)})
         text = _text(changed[variable.file])
-        text = f"{text[: variable.end]} {fills[variable]}{text[variable.end :]}"
+        text = f"{text[: variable.end]} {fill}{text[variable.end :]}"
         changed[variable.file] = text.encode(errors="surrogateescape")
     return changed
 
@@ -87,6 +104,21 @@ def _local_statements(code: str) -> Iterator[tuple[int, int]]:
             start = found.end()
 
 
+def _counters(file: str, code: str) -> Iterator[Variable]:
+    """Those of loops such as `for (int i; i < n; i++)`."""
+    for found in _BARE_COUNTER.finditer(code):
+        yield Variable(
+            name=found["name"],
+            file=file,
+            line=_line_at(code, found.start("name")),
+            end=found.end("name"),
+            is_in_a_for=True,
+            is_bool=False,
+            is_set_first=False,
+            first_read=None,
+        )
+
+
 def _declared(file: str, code: str, start: int, end: int) -> Iterator[Variable]:
     kind = _TYPE.match(code, start, end)
     if not kind or _NO_PLAIN_TYPE.search(kind[0]):
@@ -105,6 +137,8 @@ def _declared(file: str, code: str, start: int, end: int) -> Iterator[Variable]:
             file=file,
             line=_line_at(code, alone.start("name")),
             end=end + 1,
+            is_in_a_for=False,
+            is_bool=bool(re.search(r"\b(?:bool|_Bool)\b", kind[0])),
             is_set_first=not mention or _surely_sets(mention, end),
             first_read=_line_at(code, mention.start()) if mention and is_read else None,
         )

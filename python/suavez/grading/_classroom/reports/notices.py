@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from suavez.grading._classroom.matching import Roster
+from suavez.grading._classroom.matching.works import Entry
 from suavez.grading._classroom.reports.marks import Weights, weight_of
 from suavez.grading._classroom.reports.results import Results
 from suavez.grading._classroom.reports.uploads import is_for_moodle, left_out
@@ -41,6 +42,14 @@ def from_earlier_runs(kept: Kept, roster: Roster, weights: Weights) -> Iterator[
     todays_students = {student.key for student in roster.students}
     for key in sorted({entry.student for entry in scored} - todays_students):
         yield f"not in this class, but their grades are kept: {key}"
+
+
+def programs_gone(entries: Iterable[Entry]) -> Iterator[str]:
+    for student, problem in entries:
+        yield (
+            f"{student}, {problem}: the program that was graded is not in this download; put it "
+            "back, or name the student with --student to score it as missing"
+        )
 
 
 def kept_scores(new_records: Iterable[Record], kept: Kept) -> Iterator[str]:

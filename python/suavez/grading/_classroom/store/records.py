@@ -55,6 +55,10 @@ class Record:
         return self.grade.score is not None
 
     @property
+    def scores_a_program(self) -> bool:
+        return self.has_score and self.grade.verdict != "MISSING"
+
+    @property
     def teachers_text(self) -> str:
         """The feedback with whatever the letter leaves out."""
         return self.feedback.as_text() if self.feedback else self.grade.feedback

@@ -194,7 +194,7 @@ class Suite:
         )
 
     def _is_secret(self, test_file: str) -> bool:
-        return is_named_secret(test_file.split("/"), subjects=self.place.module.split("."))
+        return is_named_secret(test_file.split("/"), subject=self.place.module.rpartition(".")[2])
 
     def _session(self, request: Request) -> Session:
         # Under the whole limit, an overrun ends the session.

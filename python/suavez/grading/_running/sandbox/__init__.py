@@ -47,10 +47,10 @@ def check(*, is_required: bool) -> str | None:
     return reason
 
 
-def check_blameless(source: str, *, errors: str, tests: str = "") -> None:
+def check_blameless(code: str, *, errors: str) -> None:
     """Raises MachineFault if a program that failed might have passed under bubblewrap."""
     kind = way()
-    if kind and (obstacle := kind.obstacle(source, tests, errors)):
+    if kind and (obstacle := kind.obstacle(code, errors)):
         raise MachineFault(
             f"it may have failed only because of what {kind.name} denies ({obstacle}); "
             "grade it where bubblewrap works"

@@ -25,12 +25,13 @@ _DEVICES = [f"/dev/{name}" for name in ("null", "zero", "full", "random", "urand
 _MACHINE_FACTS = [f"/proc/{name}" for name in ("cpuinfo", "loadavg", "meminfo", "stat", "uptime")]
 
 # What works under bubblewrap and not here, as a source asks for it or as an error tells of it.
-_DOES_NOTHING = re.compile(r"\b(?:f?chmod|f?utime(?:s|ns|nsat)?)\s*\(")
-_IS_REFUSED = re.compile(
+_ASKS_FOR_MORE = re.compile(
     r"""["'](?:/tmp|/dev/shm|/proc)\b"""
     r"|\b(?:tmpfile|tmpnam|socket|setsid|setpgid|(?:sem|shm|mq)_open|(?:sem|shm|msg)get)\s*\("
+    r"|\b(?:f?chmod|f?utime(?:s|ns|nsat)?)\s*\("
     r"|\bkill\s*\(.*SIG|\bmultiprocessing\b|\bProcessPoolExecutor\b"
 )
+_COMMENT = re.compile(r"(?m)(?:^|\s)(?:#(?!\s*define\b)|//).*")
 _REFUSAL = re.compile(
     r"(?i)permission denied|operation not permitted|function not implemented|cross-device link"
     r"|AccessDeniedException"
@@ -119,9 +120,8 @@ class LandlockRoom(IsolatedRoom):
         self._copied = self._given
 
     @staticmethod
-    def obstacle(source: str, tests: str, errors: str) -> str | None:
-        found = _DOES_NOTHING.search(f"{source}\n{tests}") or _IS_REFUSED.search(source)
-        found = found or _REFUSAL.search(errors)
+    def obstacle(code: str, errors: str) -> str | None:
+        found = _ASKS_FOR_MORE.search(_COMMENT.sub("", code)) or _REFUSAL.search(errors)
         return found[0].strip("\"'( ") if found else None
 
 

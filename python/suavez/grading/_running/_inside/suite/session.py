@@ -35,7 +35,7 @@ from .events import (
 from .explaining import Explainer
 from .forbidden import first_use
 from .student import Student
-from .values import snapshots_of
+from .values import base_of_tmp_path, snapshots_of
 from .workers import SESSION_IS_OVER, Workers
 
 _LAPS = 3
@@ -48,7 +48,6 @@ _UNUSED_PLUGINS = ["faulthandler", "pastebin", "setuponly", "setupplan", "stepwi
 _OPTIONS = [
     "--rootdir=.",
     "--confcutdir=.",
-    "--basetemp=.pytest-tmp",
     "--override-ini=addopts=",
     "--continue-on-collection-errors",
     # Nobody reads what pytest prints, and these make it cheap.
@@ -60,6 +59,7 @@ _OPTIONS = [
 ]
 # After one of these, the tests that are left need a new process.
 _SPOILING = "memory", "output"
+_CLOSED_STREAM = "I/O operation on closed file"
 _UNRUN_ASYNC = "async def functions are not natively supported"
 
 
@@ -83,7 +83,7 @@ def main() -> None:
         make_steady(request.seed, session.student.is_teachers)
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     sys.dont_write_bytecode = True
-    options = list(_OPTIONS)
+    options = [*_OPTIONS, f"--basetemp={base_of_tmp_path()}"]
     for plugin in request.plugins:
         options += ["-p", plugin]
     for plugin in _UNUSED_PLUGINS:
@@ -161,7 +161,10 @@ class _Session:
             if isinstance(error, pytest.Collector.CollectError):
                 error = error.__cause__ or error
             self.tell(Broken(self._explainer.for_the_teacher(error, node.nodeid)))
-            self._tell_of_import(error)
+            failure = self._explainer.of_import(error)
+            if node.nodeid.partition("::")[0] in self._request.hidden_files:
+                failure = failure._replace(error=failure.error.partition(":")[0])
+            self.tell(failure)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None]:
@@ -260,6 +263,8 @@ class _Session:
         self.tell(Finished(key, self._skipped, self._skipped_parts, seconds, self._set_up_seconds))
         if is_spoilt:
             os._exit(0 if self._request.short_seconds else SESSION_IS_OVER)
+        if failure and _CLOSED_STREAM in failure.error:
+            os._exit(0)  # it is pytest's own stream, without which every later test would fail
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_call(self, item: pytest.Item) -> None:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
+from functools import cache
 from unicodedata import normalize
 
 from ..paths import without_folder
@@ -17,6 +18,11 @@ _MOST_ITEMS = 2000
 _MOST_CHARACTERS = 300
 _CHARACTERS_BEFORE_A_DIFFERENCE = 40
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+(?=>)")
+
+
+@cache
+def base_of_tmp_path() -> str:
+    return os.path.realpath(os.path.join(os.environ["TMPDIR"], "pytest"))
 
 
 def is_data(
@@ -57,7 +63,8 @@ def text_of(value: object) -> str:
 
 def without_addresses(text: str) -> str:
     """Without the session's folder too. Both mean nothing to a student, and differ between runs."""
-    return without_folder(_ADDRESS.sub("", text), os.getcwd())
+    text = without_folder(_ADDRESS.sub("", text), base_of_tmp_path())
+    return without_folder(text, os.getcwd())
 
 
 def shortened(text: str, start: int = 0) -> str:
