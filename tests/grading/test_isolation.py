@@ -233,6 +233,25 @@ for folder in '.', tempfile.gettempdir():
             assert (outcome.succeeded, outcome.stdout.split()) == (True, [b"False"] * 3)
 
 
+@pytest.mark.usefixtures("each_way")
+@pytest.mark.parametrize("temporary", [None, "/dev/shm"], ids=["on disk", "in memory"])
+def test_nor_can_it_keep_a_secret_input_for_a_later_case(monkeypatch, temporary):
+    monkeypatch.setattr("tempfile.tempdir", temporary)
+    source = """#?
+import contextlib, mmap
+for name in 'main.py', '../launcher-errors', '../streams/launcher-errors':
+    with contextlib.suppress(OSError), open(name, 'r+b', buffering=0) as file:
+        print(file.read(2))
+        if name != 'main.py':
+            file.write(b'#!')
+            continue
+        with mmap.mmap(file.fileno(), 2) as memory:
+            memory[1] = memory[0]"""
+    with built("a.py", source) as program:
+        for _ in range(2):
+            assert program.run(b"", ROOMY).stdout == b"b'#?'\n"
+
+
 @slow
 @pytest.mark.usefixtures("each_way")
 def test_the_compiler_is_isolated_too(tmp_path):

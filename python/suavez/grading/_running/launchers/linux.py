@@ -47,6 +47,8 @@ class Place(NamedTuple):
     given: str | None = None
     confinement: Confinement | None = None
     own_folders: Sequence[str] = ()
+    streams: Path | None = None
+    """A folder for nothing but its jobs' streams, if they must be kept from its other files."""
 
 
 class LinuxLauncher(Launcher):
@@ -55,6 +57,7 @@ class LinuxLauncher(Launcher):
     ) -> None:
         super().__init__(folder)
         self._own_folders = place.own_folders
+        self._streams = place.streams or folder
         self._variables = {}
         if place.temporary:
             seen = [place.packages / package.name for package in packages]
@@ -98,7 +101,7 @@ class LinuxLauncher(Launcher):
         with ExitStack() as files:
             # With files rather than pipes, nothing blocks on a program that never reads or closes.
             streams = [
-                files.enter_context(tempfile.TemporaryFile(dir=self._folder)) for _ in range(4)
+                files.enter_context(tempfile.TemporaryFile(dir=self._streams)) for _ in range(4)
             ]
             stdin, stdout, stderr, _lap_marks = streams
             stdin.write(input)

@@ -7,6 +7,7 @@ give it a copy of. src/confinement/ makes the rules, and _inside/linux/confining
 import os
 import re
 import stat
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -57,11 +58,12 @@ class LandlockRoom(IsolatedRoom):
         own = [temporary, *(home / name for name in {"program", *needs.writable})]
         for folder in streams, *own:
             folder.mkdir(exist_ok=True)
-        self._scratch = (
-            [temporary] if "program" in needs.writable else [temporary, home / "program"]
-        )
+        self._scratch = [temporary]
+        if "program" not in needs.writable:
+            self._scratch.append(home / "program")
         self._copied: Path | None = None
         """The program whose files are in the folder "program"."""
+        self._first_state: dict[str, int | None] = {}
         readable = [*view.uncovered, *self._fixed.values(), INSIDE, *needs.packages]
         for root in view.shown:
             readable += _all_but(view.covered, root)
@@ -86,8 +88,9 @@ class LandlockRoom(IsolatedRoom):
                 temporary=temporary,
                 confinement=confinement,
                 own_folders=_texts(self._scratch),
+                streams=streams,
             )
-            self.launcher = LinuxLauncher(streams, place, needs.forking, needs.packages)
+            self.launcher = LinuxLauncher(home, place, needs.forking, needs.packages)
         finally:
             os.close(ruleset)
 
@@ -101,7 +104,7 @@ class LandlockRoom(IsolatedRoom):
                 self._renew_scratch()
             yield seen_at
         try:
-            if set(_dates(self._scratch).values()) != {_UNCHANGED_AT}:
+            if _state_of(self._scratch) != self._first_state:
                 self._renew_scratch()
         except (OSError, RecursionError):  # the program has locked a folder
             self.launcher.is_clean = False
@@ -109,15 +112,16 @@ class LandlockRoom(IsolatedRoom):
     def _renew_scratch(self) -> None:
         """Files are slow to make on a disk, so they stay until a run changes something.
 
-        Each gets an old date, which any change replaces and no program can set.
+        Each gets an old date, which a change replaces and no program can set.
         """
         for folder in self._scratch:
             empty(folder)
         if self._given:
             copy_given(str(self._home / "given"), str(self._home / "program"))
-        for path in _dates(self._scratch):
+        for path in _state_of(self._scratch):
             os.utime(path, ns=(_UNCHANGED_AT, _UNCHANGED_AT), follow_symlinks=False)
         self._copied = self._given
+        self._first_state = _state_of(self._scratch)
 
     @staticmethod
     def obstacle(code: str, errors: str) -> str | None:
@@ -139,17 +143,25 @@ def _all_but(covered: Sequence[Path], path: Path) -> Iterator[Path]:
                 yield from _all_but(inner, item)
 
 
-def _dates(folders: Iterable[Path]) -> dict[str, int]:
-    """When each of them, and all that it holds, was last changed."""
-    dates = {}
+def _state_of(folders: Iterable[Path]) -> dict[str, int | None]:
+    """A checksum of each of them and of all that it holds, or None for what has a new date.
+
+    In memory, as on many a /tmp, a file keeps its date when it is changed through `mmap`.
+    """
+    state: dict[str, int | None] = {}
     unread = _texts(folders)
     while unread:
         path = unread.pop()
         status = os.lstat(path)
-        dates[path] = status.st_mtime_ns
+        if status.st_mtime_ns != _UNCHANGED_AT:
+            state[path] = None
+        elif stat.S_ISREG(status.st_mode):
+            state[path] = zlib.crc32(Path(path).read_bytes())
+        else:
+            state[path] = 0
         if stat.S_ISDIR(status.st_mode):
             unread += [item.path for item in os.scandir(path)]
-    return dates
+    return state
 
 
 def _texts(paths: Iterable[Path | str]) -> list[str]:
