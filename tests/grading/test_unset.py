@@ -75,6 +75,14 @@ def test_variables_whose_garbage_shows_only_together(tmp_path):
 
 
 @slow
+def test_even_where_the_compiler_has_no_doubt(tmp_path):
+    head = "#include <stdio.h>\n#include <string.h>\n"
+    head += "__attribute__((noinline)) int room(char *t) { return memchr(t, 0, 3) ? 0 : 3; }"
+    source = in_c('char t[9];\nprintf("%d", room(t));', head)
+    assert_blames(grade_one_case(tmp_path, "a.c", source), "t", [6, 7])
+
+
+@slow
 def test_a_variable_that_is_doubted_but_always_set_costs_nothing(tmp_path):
     source = in_c(f'int last;\n{EACH} last = a;\nprintf("%d", last + 1);')
     assert grade_one_case(tmp_path, "a.c", source).feedback == "Accepted: the only case passes."

@@ -7,10 +7,9 @@ save the program time, and to save ours on a large input.
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
 
 from suavez.grading._exercises.trials import Trial
-from suavez.grading._judging.unset import differ, is_doubted
+from suavez.grading._judging.unset import differ
 from suavez.grading._running.process import Limits, Outcome
 from suavez.grading._running.programs import Program
 
@@ -72,7 +71,9 @@ class SteadyRuns:
     def _unoptimised(self, input: bytes, limits: Limits, judge: _Judge) -> Trial:
         outcome = self._program.run(input, limits)
         with_garbage = judge(outcome)
-        if with_garbage.passed and not self._is_doubted:
+        # The compiler would take as long to say what it doubts, and it misses arrays.
+        is_in_doubt = not all(one.is_set_first for one in self._program.without_values())
+        if with_garbage.passed and not is_in_doubt:
             return with_garbage
         zeroed = self._program.refilled(has_zeros=True)
         if not zeroed:
@@ -96,10 +97,6 @@ class SteadyRuns:
             self.has_forgiven = True
             return passing
         return replace(failing, verdict="WA", rests_on_unset=True)
-
-    @cached_property
-    def _is_doubted(self) -> bool:
-        return is_doubted(self._program)
 
 
 def unoptimised_limits(limits: Limits) -> Limits:

@@ -9,13 +9,6 @@ from suavez.grading._running.variables import Variable
 _MOST_VARIABLES_TRIED = 12
 
 
-def is_doubted(program: Program) -> bool:
-    """Whether the compiler doubts a variable. Asking takes a build, which most are spared."""
-    if all(variable.is_set_first for variable in program.without_values()):
-        return False
-    return bool(doubted_variables(program))
-
-
 def plainly_unset(program: Program) -> list[Finding]:
     """Those whose first mention reads them, and that the compiler doubts too."""
     findings = []
