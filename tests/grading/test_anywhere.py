@@ -228,7 +228,9 @@ def test_each_of_pytests_fixtures_works(tmp_path, fixture):
 
 
 def test_tmp_path_lies_outside_the_exercise(tmp_path):
-    copies = "import shutil\ndef test_copy(tmp_path): shutil.copytree('.', tmp_path / 'copy')"
+    # The usual `copy2` makes a call that Wine lacks.
+    copies = "import shutil\ndef test_copy(tmp_path):\n"
+    copies += "    shutil.copytree('.', tmp_path / 'copy', copy_function=shutil.copy)"
     assert result(graded(tmp_path, RIGHT, TESTS + copies)) == AC
 
 
