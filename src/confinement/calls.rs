@@ -125,7 +125,7 @@ fn allowed_in_part() -> Result<Calls> {
     calls.insert(SYS_setpriority, vec![rule(&[(0, Eq, PRIO_PROCESS as i32), (1, Eq, 0)])?]);
     // A user namespace would give it capabilities again.
     calls.insert(SYS_clone, vec![rule(&[(0, MaskedEq(CLONE_NEWUSER as u64), 0)])?]);
-    // The other modes take room on the disk beyond the limit on a file's size.
+    // The other modes take space on the disk beyond the limit on a file's size.
     calls.insert(SYS_fallocate, vec![rule(&[(1, Eq, 0)])?]);
     calls.insert(SYS_openat, opening(2)?);
     #[cfg(target_arch = "x86_64")]

@@ -10,7 +10,7 @@ from suavez.grading._running.runner import Runner
 from suavez.grading._running.sources import Source, extension
 from suavez.grading._settings import Settings
 
-ROOMY = Limits(cpu=10, memory=256 << 20)
+AMPLE = Limits(cpu=10, memory=256 << 20)
 
 
 def source_from(runner, name, text):
@@ -24,7 +24,7 @@ def built(name, text, **settings):
         yield build(runner, source_from(runner, name, text))
 
 
-def run_once(name, text, input=b"", limits=ROOMY):
+def run_once(name, text, input=b"", limits=AMPLE):
     with built(name, text) as program:
         return program.run(input, limits)
 
@@ -37,6 +37,6 @@ def grade_one_case(folder, name, text, **settings):
 
 
 def assert_adds(program):
-    outcome = program.run(b"20 5\n", ROOMY)
+    outcome = program.run(b"20 5\n", AMPLE)
     assert outcome.succeeded, outcome.complaint
     assert outcome.stdout.strip() == b"25"

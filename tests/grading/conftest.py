@@ -1,10 +1,12 @@
 import io
+from contextlib import AbstractContextManager
 from functools import partial
 
 import pytest
 from tools import PAIRS, judge, make_class, need
 
-from suavez.grading._running import building, programs, sandbox
+from suavez.grading._running import building, sandbox
+from suavez.grading._running.building.programs import Function
 
 
 @pytest.fixture(name="judge")
@@ -30,6 +32,11 @@ def no_sandbox(monkeypatch):
     monkeypatch.setattr(sandbox, "why_no_sandbox", lambda: "turned off")
 
 
+class InProcess(Function, AbstractContextManager):
+    def __exit__(self, *_):
+        pass
+
+
 @pytest.fixture
 def run_as_functions(monkeypatch):
     """Runs one-file Python programs in this process, for tests of the floors above running."""
@@ -45,6 +52,6 @@ def run_as_functions(monkeypatch):
             exec(source.text, {"input": partial(next, lines), "print": partial(print, file=output)})
             return output.getvalue()
 
-        return programs.function(solve, source.language)
+        return InProcess(solve, source.language)
 
     monkeypatch.setattr(building, "build", build)

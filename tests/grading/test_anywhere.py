@@ -27,7 +27,7 @@ from tools import (
 from suavez.grading._errors import SetupError
 from suavez.grading._judging.prompts import out_of_sentences
 from suavez.grading._running import system
-from suavez.grading._running.forking import may_fork
+from suavez.grading._running.building.forking import may_fork
 from suavez.grading._running.languages import languages_by_extension
 from suavez.grading._running.sources import Source
 

@@ -2,19 +2,15 @@
 
 import json
 import os
-import shutil
 
 import pytest
 from built import assert_adds, built, source_from
-from tools import PRINT, READ, SUM, in_c, linux, make_class, need, need_sandbox, unix
+from tools import PRINT, READ, SUM, in_c, make_class, need, need_sandbox, unix
 
 from suavez.grading._errors import MachineFault, SetupError
-from suavez.grading._running import binaries
 from suavez.grading._running.building import CompileError, build, check_toolchain
-from suavez.grading._running.languages import Fix, Language, languages_by_extension
-from suavez.grading._running.process import Outcome
-from suavez.grading._running.recipes import (
-    Failure,
+from suavez.grading._running.building.recipes import (
+    FailedRecipe,
     Recipe,
     first_recipes,
     layouts,
@@ -22,6 +18,8 @@ from suavez.grading._running.recipes import (
     standards,
     with_next_fix,
 )
+from suavez.grading._running.languages import Fix, Language, languages_by_extension
+from suavez.grading._running.process import Outcome
 from suavez.grading._running.runner import Runner
 from suavez.grading._running.sources import SOURCE_BYTES, Source
 from suavez.grading._settings import Settings
@@ -33,7 +31,7 @@ ADD_CONIO = Fix(when="no conio", add=["-Iwindows"], lenient=True)
 
 def failure(errors, *, units=("a.c",), fixes=()):
     recipe = Recipe(files={}, units=units, fixes=fixes)
-    return Failure(recipe, Outcome(b"", stderr=errors.encode(), status=1))
+    return FailedRecipe(recipe, Outcome(b"", stderr=errors.encode(), status=1))
 
 
 def languages_file(folder, text):
@@ -236,26 +234,6 @@ def test_the_tool_behind_a_version_manager_is_used(tmp_path):
     assert tool("true") == tool("echo", str(tmp_path / "nowhere")) == tool()
     with pytest.raises(MachineFault, match="sh is not installed, or does not start"):
         tool("false")
-
-
-@pytest.mark.skipif(not shutil.which("readelf"), reason="binutils is not installed")
-@linux
-def test_only_machine_code_larger_than_the_memory_is_unloadable(tmp_path, monkeypatch):
-    for kind in "binary", "link", "script", "absent":
-        (tmp_path / kind).mkdir()
-    shutil.copy("/bin/true", tmp_path / "binary/main")
-    (tmp_path / "link/main").symlink_to("../binary/main")
-    (tmp_path / "script/main").write_text("#!/bin/sh")
-    with Runner(Settings()) as runner:
-
-        def unloadable_bytes(kind):
-            return binaries.unloadable_bytes(runner, runner.languages[".py"], tmp_path / kind)
-
-        assert unloadable_bytes("binary") == 0
-        monkeypatch.setattr(os, "sysconf", lambda _: 1)
-        assert unloadable_bytes("binary") > 0
-        for kind in "link", "script", "absent":
-            assert unloadable_bytes(kind) == 0
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from functools import cache
 from types import SimpleNamespace
 
 import pytest
-from built import ROOMY, assert_adds, built, source_from
+from built import AMPLE, assert_adds, built, source_from
 from tools import (
     PAIRS,
     PRINT,
@@ -57,7 +57,7 @@ def one_crowded_core():
 @slow
 @linux
 def test_waiting_for_a_core_is_not_the_programs_time():
-    limits = replace(ROOMY, cpu=0.3)
+    limits = replace(AMPLE, cpu=0.3)
     # Ten times slower, 0.25 s of work takes far longer than the 1.45 s of `limits.wall`.
     works = in_c("while (clock() < CLOCKS_PER_SEC / 4);", "#include <time.h>")
     texts = [works, in_c("sleep(600);"), in_c("for (;;);")]
@@ -151,10 +151,10 @@ end.set()"""
 
 @slow
 @linux
-def test_an_array_too_large_to_load_says_so(grade_sum):
+def test_an_array_too_large_to_load_is_a_crash(grade_sum):
     grade = grade_sum("a.c", in_c(f"{READ} big[a] = 1; {PRINT}", "volatile char big[1L << 44];"))
-    assert grade.verdict == "MLE"
-    assert "static arrays take 16384 GB" in grade.feedback
+    assert (grade.verdict, grade.score) == ("RTE", 0)
+    assert "SIGSEGV" in grade.feedback
 
 
 def test_a_nearly_full_temporary_folder(grade_sum, monkeypatch):

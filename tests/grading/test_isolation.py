@@ -12,7 +12,7 @@ import uuid
 from pathlib import Path
 
 import pytest
-from built import ROOMY, built, grade_one_case, run_once
+from built import AMPLE, built, grade_one_case, run_once
 from suites import RIGHT, graded, half_that, result
 from tools import (
     AC,
@@ -140,7 +140,7 @@ for name in {(*names, "lib/link/answer")}:
     table = f"[own]\nextensions = ['.own']\nrun = ['{tool}/bin/run', '{{source}}']"
     languages = make_class(tmp_path, {"languages.toml": table}) / "languages.toml"
     with built("a.own", source, languages=languages, extra_cases=tool / "class") as program:
-        assert program.run(b"", ROOMY).stdout == b"lib/data\n"
+        assert program.run(b"", AMPLE).stdout == b"lib/data\n"
     assert state_of(tool) == before
 
 
@@ -229,7 +229,7 @@ for folder in '.', tempfile.gettempdir():
     open(f'{folder}/note/inner', 'w')"""
     with built("a.py", source) as program:
         for _ in range(2):
-            outcome = program.run(b"", ROOMY)
+            outcome = program.run(b"", AMPLE)
             assert (outcome.succeeded, outcome.stdout.split()) == (True, [b"False"] * 3)
 
 
@@ -249,7 +249,7 @@ for name in 'main.py', '../launcher-errors', '../streams/launcher-errors':
             memory[1] = memory[0]"""
     with built("a.py", source) as program:
         for _ in range(2):
-            assert program.run(b"", ROOMY).stdout == b"b'#?'\n"
+            assert program.run(b"", AMPLE).stdout == b"b'#?'\n"
 
 
 @slow

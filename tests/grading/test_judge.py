@@ -20,8 +20,8 @@ from suavez.grading._judging.attempt import Attempt
 from suavez.grading._judging.judge import Judge
 from suavez.grading._judging.mistakes import Match, MistakeMatcher
 from suavez.grading._judging.search import FailureSearch
-from suavez.grading._running import programs
 from suavez.grading._running.building import build
+from suavez.grading._running.building.programs import Function
 from suavez.grading._running.runner import Runner
 from suavez.grading._running.sources import source_of
 from suavez.grading._settings import Settings
@@ -47,7 +47,7 @@ def program_of(runner, file):
             exec(code, {})
         return output.getvalue()
 
-    return programs.function(solution, runner.languages[".py"])
+    return Function(solution, runner.languages[".py"])
 
 
 def without_the_large_cases(problem):
@@ -192,7 +192,7 @@ def test_a_model_that_small_cases_clear_is_not_run_on_a_large_failure(runner, mo
 
     monkeypatch.setattr(MistakeMatcher, "symptom", counted)
     exercise = built_in("sbc", seed=0)
-    attempt = Attempt(exercise, programs.function(wrong_when_large, runner.languages[".py"]))
+    attempt = Attempt(exercise, Function(wrong_when_large, runner.languages[".py"]))
     attempt.run_all()
     assert attempt.count("WA") == 1
     assert MistakeMatcher(exercise).match(attempt.trials) is None

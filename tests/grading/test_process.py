@@ -5,11 +5,11 @@ import sys
 from dataclasses import replace
 
 import pytest
-from built import ROOMY
+from built import AMPLE
 from tools import linux, unix
 
 from suavez.grading._errors import MachineFault, Stopped
-from suavez.grading._running import programs
+from suavez.grading._running.building.programs import Function
 from suavez.grading._running.process import Outcome
 from suavez.grading._running.runner import Runner
 from suavez.grading._settings import Settings
@@ -25,7 +25,7 @@ def runner():
 
 def run(runner, *command):
     folder = runner.new_folder()
-    return runner.run_limited(command, input=b"in", limits=ROOMY, cwd=folder, env=os.environ)
+    return runner.run_limited(command, input=b"in", limits=AMPLE, cwd=folder, env=os.environ)
 
 
 def test_the_streams_and_the_status(runner):
@@ -74,8 +74,8 @@ def test_a_complaint_is_one_short_line(outcome, complaint):
 
 
 @pytest.mark.parametrize(
-    ("limits", "passed"), [(replace(ROOMY, output=2), "output"), (replace(ROOMY, cpu=0), "time")]
+    ("limits", "passed"), [(replace(AMPLE, output=2), "output"), (replace(AMPLE, cpu=0), "time")]
 )
 def test_a_function_that_returns_is_still_held_to_its_limits(runner, limits, passed):
-    program = programs.function(lambda text: str(sum(range(10**6))), runner.languages[".py"])
+    program = Function(lambda text: str(sum(range(10**6))), runner.languages[".py"])
     assert program.run(b"", limits).limit == passed

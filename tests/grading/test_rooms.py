@@ -5,7 +5,7 @@ import sys
 from dataclasses import replace
 
 import pytest
-from built import ROOMY, built, run_once, source_from
+from built import AMPLE, built, run_once, source_from
 from tools import PRINT, READ, in_c, linux, need_bubblewrap
 
 from suavez.grading._running.building import build
@@ -41,7 +41,7 @@ def test_no_case_sees_what_another_left(leave, is_seen):
     need_bubblewrap()
     with built("a.py", f"{_OPENING}print({is_seen})\n{leave}\nprint({is_seen})") as program:
         for _ in range(2):
-            assert program.run(b"", ROOMY).stdout.split() == [b"False", b"True"]
+            assert program.run(b"", AMPLE).stdout.split() == [b"False", b"True"]
 
 
 def test_programs_share_a_sandbox_but_never_see_each_other():
@@ -56,7 +56,7 @@ for name in glob.glob('/given/*') + glob.glob('*'):
         programs = [
             build(runner, source_from(runner, "a.py", looks + end)) for end in ("one", "two")
         ]
-        first, second = (program.run(b"", ROOMY).stdout.split() for program in programs)
+        first, second = (program.run(b"", AMPLE).stdout.split() for program in programs)
     assert first == [b"2", b"one", b"one"]
     assert second == [b"3", b"two", b"two"]
 
@@ -110,12 +110,12 @@ def test_a_copy_of_the_launcher_does_what_python_does(tmp_path, source):
 def test_each_case_of_a_python_program_starts_afresh():
     source = "import json, random\nprint(hasattr(json, 'seen'), random.random())\njson.seen = 1"
     with built("a.py", source) as program:
-        first, second = (program.run(b"", ROOMY).stdout.split() for _ in range(2))
+        first, second = (program.run(b"", AMPLE).stdout.split() for _ in range(2))
     assert first[0] == second[0] == b"False"
     assert first[1] != second[1]
 
 
 @pytest.mark.slow
 def test_the_launchers_size_does_not_count_against_a_program():
-    outcome = run_once("a.c", in_c(READ + PRINT), b"1 2", replace(ROOMY, memory=4 << 20))
+    outcome = run_once("a.c", in_c(READ + PRINT), b"1 2", replace(AMPLE, memory=4 << 20))
     assert outcome.succeeded

@@ -6,7 +6,7 @@ import uuid
 from dataclasses import replace
 
 import pytest
-from built import ROOMY, assert_adds, built, grade_one_case, run_once, source_from
+from built import AMPLE, assert_adds, built, grade_one_case, run_once, source_from
 from tools import (
     PAIRS,
     PRINT,
@@ -23,8 +23,8 @@ from tools import (
 
 from suavez.grading._exercises.catalog import Catalog
 from suavez.grading._judging.attempt import Attempt
-from suavez.grading._running import compiling, sandbox
-from suavez.grading._running.building import build
+from suavez.grading._running import sandbox
+from suavez.grading._running.building import build, compiling
 from suavez.grading._running.runner import Runner
 from suavez.grading._settings import Settings
 
@@ -51,7 +51,7 @@ def mark():
 @pytest.mark.parametrize("body", ["time.sleep(600)", "os.fork()\nwhile True: pass"])
 @linux
 def test_sleeping_or_looping(mark, body):
-    assert run_once("a.py", mark + body, limits=replace(ROOMY, cpu=0.3)).limit == "time"
+    assert run_once("a.py", mark + body, limits=replace(AMPLE, cpu=0.3)).limit == "time"
 
 
 @slow

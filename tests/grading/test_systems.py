@@ -12,7 +12,7 @@ from dataclasses import replace
 
 import psutil
 import pytest
-from built import ROOMY, built, grade_one_case, run_once
+from built import AMPLE, built, grade_one_case, run_once
 from tools import (
     AC,
     ANYWHERE,
@@ -230,7 +230,7 @@ def assert_ended(ids):
 @pytest.mark.usefixtures("portable")
 def test_what_a_program_starts_ends_with_it(tmp_path):
     with built("a.py", marked(tmp_path / "ids")) as program:
-        assert program.run(b"", ROOMY).succeeded
+        assert program.run(b"", AMPLE).succeeded
         assert_ended((tmp_path / "ids").read_text().split()[:2])
 
 
@@ -306,21 +306,21 @@ def test_no_case_finds_the_files_of_another():
     source = "import os\nprint(os.listdir())\nopen('note', 'w')\nopen('main.py', 'w')"
     with built("a.py", source) as program:
         for _ in range(2):
-            assert program.run(b"", ROOMY).stdout == b"['main.py']\n"
+            assert program.run(b"", AMPLE).stdout == b"['main.py']\n"
 
 
 @slow
 @pytest.mark.usefixtures("each_launcher")
-@pytest.mark.parametrize(("laps", "limit"), [(6, None), (2, "time")])
-def test_each_lap_gets_the_time_again(laps, limit):
+@pytest.mark.parametrize(("periods", "limit"), [(6, None), (2, "time")])
+def test_each_period_gets_the_time_again(periods, limit):
     source = """import os, struct, time
-marks = open(os.environ.get('SUAVEZ_LAPS', 3), 'wb', buffering=0)
-for lap in range(5):
+marks = open(os.environ.get('SUAVEZ_PERIODS', 3), 'wb', buffering=0)
+for period in range(5):
     marks.write(struct.pack('d', 9))
     end = time.process_time() + 0.12
     while time.process_time() < end:
         pass"""
-    outcome = run_once("a.py", source, limits=replace(ROOMY, cpu=0.3, laps=laps))
+    outcome = run_once("a.py", source, limits=replace(AMPLE, cpu=0.3, periods=periods))
     assert (outcome.limit, outcome.crashed) == (limit, False)
 
 

@@ -7,7 +7,7 @@ import pytest
 from built import grade_one_case
 from tools import AC, CPP, READ, in_c, judge, linux, make_class, need, unix
 
-from suavez.grading._running.variables import with_fills, without_values
+from suavez.grading._running.building.variables import with_fills, without_values
 
 slow = pytest.mark.slow
 

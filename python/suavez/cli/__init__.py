@@ -98,15 +98,15 @@ def _read(file: str) -> bytes:
     is_standard_input = file == _STANDARD_INPUT
     with open(0 if is_standard_input else file, "rb", closefd=not is_standard_input) as stream:
         pieces = []
-        room = MAX_TEXT_BYTES + 1
+        allowed = MAX_TEXT_BYTES + 1
         # A file comes in one piece, which needs no joining. A pipe has no size.
         wanted = max(os.fstat(stream.fileno()).st_size, _SMALLEST_READ)
-        while room > 0:
-            piece = stream.read(min(wanted, room))
+        while allowed > 0:
+            piece = stream.read(min(wanted, allowed))
             if not piece:
                 break
             pieces.append(piece)
-            room -= len(piece)
+            allowed -= len(piece)
             wanted = _SMALLEST_READ
     return b"".join(pieces)
 

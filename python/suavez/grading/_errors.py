@@ -10,7 +10,7 @@ class ExerciseFault(SetupError):
 
 
 class MachineFault(Exception):
-    """A compiler is absent or broken, or the machine is out of room or time."""
+    """A compiler is absent or broken, or the machine is short of disk or time."""
 
 
 class InheritedLimit(MachineFault):

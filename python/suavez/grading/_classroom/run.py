@@ -12,7 +12,7 @@ from suavez.grading._grade import Grade
 from suavez.grading._judging.judge import Judge
 from suavez.grading._judging.judgement import Judgement
 from suavez.grading._memo import Memo
-from suavez.grading._running.programs import Program
+from suavez.grading._running.building import BuiltProgram
 from suavez.grading._running.sources import Source
 
 _MOST_DOUBTS_TOLD = 3
@@ -31,7 +31,7 @@ class Grader:
         judge: Judge,
         basis: Basis,
         *,
-        take_built: Callable[[Source], Program | None],
+        take_built: Callable[[Source], BuiltProgram | None],
         input_file: Callable[[Entry], str],
     ) -> None:
         self._judge = judge

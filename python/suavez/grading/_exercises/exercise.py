@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 from suavez.grading._exercises.shrinking.budget import Budget
 from suavez.grading._messages import Message
+from suavez.grading._running.building.programs import Program
 from suavez.grading._running.languages import Language
 from suavez.grading._running.process import Limits, Outcome
-from suavez.grading._running.programs import Program
 
 if TYPE_CHECKING:
     from suavez.grading._exercises.suites.suite import Suite

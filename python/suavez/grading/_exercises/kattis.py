@@ -34,9 +34,9 @@ from suavez.grading._exercises.own_programs import (
 from suavez.grading._exercises.shrinking.text import TextShrinker
 from suavez.grading._exercises.trials import judged
 from suavez.grading._memo import digest, once
+from suavez.grading._running.building.programs import Program
 from suavez.grading._running.languages import Language
 from suavez.grading._running.process import Limits
-from suavez.grading._running.programs import Program
 from suavez.grading._running.runner import Runner
 from suavez.grading._running.sources import Source
 

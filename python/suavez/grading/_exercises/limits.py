@@ -7,7 +7,7 @@ from suavez.grading._settings import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Setting
 MOST_OVERRUNS = 3
 """Once a program has gone over a limit this often, its other cases get only a short time."""
 MOST_ANSWER_BYTES = OUTPUT_BYTES // 2
-"""This leaves room below the output limit for a right output with more white space."""
+"""A right output with more white space must still be within the output limit."""
 
 
 def with_allowance(

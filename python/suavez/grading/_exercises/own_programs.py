@@ -13,10 +13,9 @@ from suavez.grading._errors import ExerciseFault, MachineFault
 from suavez.grading._exercises.exercise import Case, CheckResult, Mistake
 from suavez.grading._memo import once
 from suavez.grading._running import sandbox
-from suavez.grading._running.building import CompileError, build
+from suavez.grading._running.building import BuiltProgram, CompileError, build
 from suavez.grading._running.languages import SCRIPTS, Language
 from suavez.grading._running.process import Limits, Outcome
-from suavez.grading._running.programs import Program
 from suavez.grading._running.runner import Runner
 from suavez.grading._running.sources import Source, is_source, programs_in, source_of
 
@@ -47,7 +46,7 @@ class OwnProgram:
         self._runner = runner
         self._limits = limits
 
-    def _build(self, source: Callable[[], Source]) -> Program:
+    def _build(self, source: Callable[[], Source]) -> BuiltProgram:
         try:
             return build(self._runner, source(), steady=False)
         except CompileError as error:

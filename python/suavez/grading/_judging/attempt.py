@@ -12,8 +12,8 @@ from suavez.grading._judging.findings import Finding
 from suavez.grading._judging.prompts import ExpectedPrompts, Prompts, out_of_sentences
 from suavez.grading._judging.steadiness import SteadyRuns, unoptimised_limits
 from suavez.grading._judging.unset import unset_on
+from suavez.grading._running.building.programs import Program
 from suavez.grading._running.process import Limits, Outcome
-from suavez.grading._running.programs import Program
 
 _BYTES_SEARCHED_FOR_PROMPTS = 1 << 12
 _SHORT_SHARE_OF_THE_TIME = 0.1

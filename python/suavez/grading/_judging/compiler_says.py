@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from suavez.grading._judging.feedback import Note
 from suavez.grading._judging.findings import Files, Finding, Place, lines_of, matched, place_in
 from suavez.grading._messages import Writer
-from suavez.grading._running.programs import Program
+from suavez.grading._running.building.programs import Program
 
 # Of the warnings, only those that change what a program does are here.
 _WARNINGS = {
@@ -60,7 +60,7 @@ def from_warnings(program: Program) -> list[Finding]:
 
 def doubted_variables(program: Program) -> list[Finding]:
     """The compiler looks for these only as it optimises. It doubts most that are set in a loop."""
-    if not program.optimised:
+    if not program.is_steady:
         return []
     warnings = _warnings(program.optimised())
     return [found for found in warnings if found.cause.endswith("uninitialised")]

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from suavez.grading._errors import InheritedLimit
 from suavez.grading._judging.findings import Files, Finding, lines_of, matched, place_in
+from suavez.grading._running.building.programs import Program
 from suavez.grading._running.process import Limits
-from suavez.grading._running.programs import Program
 
 _SANITIZERS = {
     r"index -?\d+ out of bounds|buffer-(over|under)flow|insufficient space": "bounds",
@@ -51,7 +51,7 @@ def from_sanitizers(program: Program, inputs: Sequence[bytes], limits: Limits) -
     if not sanitized:
         return None
     limits = replace(limits, cpu=2 * limits.cpu, memory=2 * limits.memory + _SANITIZERS_OWN_MEMORY)
-    with sanitized, suppress(InheritedLimit):  # they reserve terabytes
+    with suppress(InheritedLimit):  # they reserve terabytes
         for input in inputs:
             outcome = sanitized.run(input, limits)
             errors = outcome.stderr[-_MOST_REPORT_BYTES:].decode(errors="replace")

@@ -7,7 +7,7 @@ from suavez.grading._errors import ExerciseFault
 from suavez.grading._exercises.exercise import Exercise
 from suavez.grading._exercises.trials import Trial
 from suavez.grading._judging.attempt import Attempt
-from suavez.grading._running.programs import Program
+from suavez.grading._running.building.programs import Program
 
 _MOST_SAMPLES = 5
 _SHORTEST_ANSWER_TO_RESEMBLE = 20

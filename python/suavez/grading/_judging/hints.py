@@ -17,8 +17,8 @@ from suavez.grading._judging.feedback import Note
 from suavez.grading._judging.findings import Files, Finding, Place, as_note
 from suavez.grading._judging.unset import plainly_unset
 from suavez.grading._messages import Message, Writer
+from suavez.grading._running.building.programs import Program
 from suavez.grading._running.process import Outcome
-from suavez.grading._running.programs import Program
 from suavez.grading._running.sources import bare_code
 
 _MOST_FINDINGS = 3
@@ -150,8 +150,6 @@ def _from_exercise(attempt: Attempt, failure: Trial, source: str) -> Message | N
 
 
 def _from_output(attempt: Attempt, failure: Trial, source: str) -> Iterator[Message]:
-    if failure.verdict == "MLE" and (size := attempt.program.unloadable_bytes()):
-        yield Message("hint.static_arrays", {"gigabytes": size >> 30})
     answer, output = failure.answer, failure.outcome.stdout
     if failure.outcome.succeeded and answer != output and lines(answer) == lines(output):
         yield Message("hint.unseen")
@@ -201,7 +199,7 @@ def _by_experiment(attempt: Attempt, failure: Trial) -> Finding | None:
         changed = program.with_probe(probe)
         if not changed:
             continue
-        with changed, suppress(InheritedLimit):
+        with suppress(InheritedLimit):
             outcome = changed.run(failure.case.input, limits)
             if _shows_the_cause(probe, outcome, attempt, failure):
                 return _proven(probe, program)

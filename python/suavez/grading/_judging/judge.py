@@ -20,9 +20,10 @@ from suavez.grading._judging.showing import Explained, first_failure, without_hi
 from suavez.grading._judging.suites import SuiteJudge
 from suavez.grading._memo import Memo
 from suavez.grading._messages import Writer
-from suavez.grading._running import building, programs, sandbox
+from suavez.grading._running import building, sandbox
+from suavez.grading._running.building import BuiltProgram
+from suavez.grading._running.building.programs import Command, Function, Program
 from suavez.grading._running.languages import Language
-from suavez.grading._running.programs import Program
 from suavez.grading._running.runner import Runner
 from suavez.grading._running.sources import Source, source_of
 from suavez.grading._settings import Solution
@@ -56,7 +57,7 @@ class Judge:
         """Audits the exercise, once. Raises ExerciseFault if it cannot be trusted with a score."""
         return self._audited.get(exercise, lambda: audited(exercise))
 
-    def build(self, source: Source, *, lenient: bool = False) -> Program:
+    def build(self, source: Source, *, lenient: bool = False) -> BuiltProgram:
         return building.build(self._runner, source, lenient=lenient or self._settings.lenient)
 
     def judge(self, exercise: Exercise, solution: Solution) -> Judgement:
@@ -71,15 +72,15 @@ class Judge:
         if self._settings.require_sandbox:
             raise SetupError("a sandbox is required, but only a source file can be isolated")
         if callable(solution):
-            function = programs.function(solution, runner.languages[".py"])
+            function = Function(solution, runner.languages[".py"])
             return self._or_error(lambda: self._run(exercise, function))
         if not isinstance(solution, list | tuple) or not solution:
             raise TypeError("a solution is a path, a command as a list of words, or a function")
         words = [os.fspath(word) for word in solution]
-        return self._or_error(lambda: self._run(exercise, programs.command(runner, words)))
+        return self._or_error(lambda: self._run(exercise, Command(runner, words)))
 
     def judge_source(
-        self, exercise: Exercise, source: Source, built: Program | None = None
+        self, exercise: Exercise, source: Source, built: BuiltProgram | None = None
     ) -> Judgement:
         """`built` saves compiling it again."""
         self._runner.check_sandbox()
@@ -87,7 +88,9 @@ class Judge:
             built = None  # it compiled only with a lenience that this run does not grant
         return self._or_error(lambda: self._build_and_run(exercise, source, built))
 
-    def fit(self, exercise: Exercise, source: Source, built: Callable[[], Program | None]) -> float:
+    def fit(
+        self, exercise: Exercise, source: Source, built: Callable[[], BuiltProgram | None]
+    ) -> float:
         """How likely it is, from 0 to 1, that the program is meant for the exercise."""
         ready = self.prepare(exercise)
         if not ready.suite:
@@ -112,7 +115,7 @@ class Judge:
             return Judgement.unrun(self.writer, "ERROR", described(error))
 
     def _build_and_run(
-        self, exercise: Exercise, source: Source, built: Program | None
+        self, exercise: Exercise, source: Source, built: BuiltProgram | None
     ) -> Judgement:
         self.prepare(exercise)  # a broken exercise gives ERROR, even where CE would follow
         try:

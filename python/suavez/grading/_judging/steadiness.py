@@ -10,8 +10,8 @@ from dataclasses import replace
 
 from suavez.grading._exercises.trials import Trial
 from suavez.grading._judging.unset import differ
+from suavez.grading._running.building.programs import Program
 from suavez.grading._running.process import Limits, Outcome
-from suavez.grading._running.programs import Program
 
 _LARGE_BYTES = 1 << 20
 _STEADY_SHARE_OF_THE_TIME = 0.25
@@ -42,7 +42,7 @@ class SteadyRuns:
 
     def _trial(self, input: bytes, limits: Limits, judge: _Judge) -> Trial:
         program = self._program
-        if not program.optimised:
+        if not program.is_steady:
             return judge(program.run(input, limits))
 
         quick = None

@@ -11,7 +11,7 @@ from suavez.grading._memo import Memo, digest
 from suavez.grading._messages import Writer
 from suavez.grading._running import sandbox
 from suavez.grading._running._inside.suite.events import Failure
-from suavez.grading._running.recipes import as_utf_8
+from suavez.grading._running.building.recipes import as_utf_8
 from suavez.grading._running.sources import Source
 from suavez.grading._settings import Settings
 

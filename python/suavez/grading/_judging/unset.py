@@ -2,9 +2,9 @@
 
 from suavez.grading._judging.compiler_says import doubted_variables
 from suavez.grading._judging.findings import Finding, Place
+from suavez.grading._running.building.programs import Program
+from suavez.grading._running.building.variables import Variable
 from suavez.grading._running.process import Limits, Outcome
-from suavez.grading._running.programs import Program
-from suavez.grading._running.variables import Variable
 
 _MOST_VARIABLES_TRIED = 12
 

@@ -1,4 +1,4 @@
-"""What this machine offers: names for files, cores, and room on the disk."""
+"""What this machine offers: names for files, cores, and space on the disk."""
 
 import math
 import os
@@ -54,12 +54,12 @@ def home() -> Path:
     return Path(os.path.realpath(os.path.expanduser("~")))  # noqa: PTH111 (Path.home may raise)
 
 
-def check_room(folder: Path, needed: int) -> None:
+def check_free_space(folder: Path, needed: int) -> None:
     """Raises MachineFault on a full disk, where a program that cannot write would look wrong."""
     free = shutil.disk_usage(folder).free
     if free < needed:
         raise MachineFault(
-            f"{folder} has only {free >> 20} MB free; make room there, or set TMPDIR"
+            f"{folder} has only {free >> 20} MB free; free some there, or set TMPDIR"
         )
 
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from suavez.grading._running._inside.budget import with_sleep
+from suavez.grading._running._inside.meter import with_sleep
 
 OUTPUT_BYTES = 16 << 20
 
@@ -22,8 +22,8 @@ class Limits:
     """Bytes on either stream."""
     file: int = 0
     """Bytes in any one file. A file may always be as large as `output`."""
-    laps: int = 1
-    """How often it gets the time. It marks the start of each lap, as `suite/session.py` does."""
+    periods: int = 1
+    """How often it gets the time anew. It marks the start of each period, with a PERIOD_MARK."""
     has_workers: bool = False
     """Whether going over time or memory ends only the processes below the first, which goes on."""
 

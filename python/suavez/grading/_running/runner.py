@@ -21,7 +21,7 @@ from suavez.grading._running.launchers import ENVIRONMENT, Forking
 from suavez.grading._running.machine import check_system, cores
 from suavez.grading._running.pool import Pool
 from suavez.grading._running.process import Limits, Outcome
-from suavez.grading._running.rooms import BareRoom, Needs, Room
+from suavez.grading._running.sandbox.rooms import BareRoom, Needs, Room
 from suavez.grading._running.sandbox.view import view_of
 from suavez.grading._settings import Settings
 
@@ -95,6 +95,7 @@ class Runner:
                 raise
 
     def hide(self, path: Path) -> None:
+        """No isolated program will see it."""
         self._hidden.append(path)
 
     def hidden_paths(self) -> set[Path]:

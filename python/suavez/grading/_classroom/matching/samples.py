@@ -6,8 +6,7 @@ from suavez.grading._errors import MachineFault, described
 from suavez.grading._exercises.exercise import Exercise
 from suavez.grading._judging.judge import Judge
 from suavez.grading._memo import Memo, digest
-from suavez.grading._running.building import CompileError
-from suavez.grading._running.programs import Program
+from suavez.grading._running.building import BuiltProgram, CompileError
 from suavez.grading._running.sources import Source
 
 
@@ -22,7 +21,7 @@ class Fitter:
         self._judge = judge
         self._known = dict(earlier)
         self._basis = basis
-        self._built: Memo[Program | None] = Memo()
+        self._built: Memo[BuiltProgram | None] = Memo()
         self._faults: dict[str, str] = {}
         self.used: dict[str, float] = {}
 
@@ -41,17 +40,17 @@ class Fitter:
         """Why the machine could not try that program, if it could not."""
         return self._faults.get(source.digest)
 
-    def take_built(self, source: Source) -> Program | None:
+    def take_built(self, source: Source) -> BuiltProgram | None:
         """Hands over the program, if it was built here, so that grading need not build it again."""
         return self._built.pop(source.digest)
 
     def _measure(self, source: Source, exercise: Exercise) -> float:
-        def built() -> Program | None:
+        def built() -> BuiltProgram | None:
             return self._built.get(source.digest, lambda: self._build(source))
 
         return self._judge.fit(exercise, source, built)
 
-    def _build(self, source: Source) -> Program | None:
+    def _build(self, source: Source) -> BuiltProgram | None:
         try:
             return self._judge.build(source, lenient=True)
         except CompileError:

@@ -15,7 +15,7 @@ from suavez.grading._running._inside.suite.events import (
     Finished,
     Listed,
     Started,
-    Stopped,
+    WorkersStopped,
     read_events,
 )
 from suavez.grading._running.process import Outcome
@@ -167,7 +167,7 @@ def session_of(outcome: Outcome) -> Session:
             case Started():
                 session.running = event
                 session.busy = None
-            case Stopped(limit):
+            case WorkersStopped(limit):
                 stopped_for = limit
             case Died(signal):
                 session.end_running_test(stopped_for, signal)

@@ -20,9 +20,9 @@ from suavez.grading._exercises.suites.sessions import Result, Session, Test, ses
 from suavez.grading._memo import digest, once
 from suavez.grading._running import system
 from suavez.grading._running._inside.suite.events import Failure, Request
+from suavez.grading._running.building.recipes import as_utf_8
 from suavez.grading._running.machine import check_names
 from suavez.grading._running.process import Limits
-from suavez.grading._running.recipes import as_utf_8
 from suavez.grading._running.runner import Python, Runner
 from suavez.grading._running.sources import Source
 
@@ -30,7 +30,7 @@ _SESSION = "_inside.suite.session"
 _PYTESTS_OWN_MEMORY = 64 << 20
 _DRAWS_TEXT = re.compile(r"\b(text|characters|from_regex|from_type|emails)\(")
 _SEEDS_ITSELF = re.compile(r"\bseed\(")
-_MOST_LAPS = 100_000
+_MOST_PERIODS = 100_000
 _CONFIGURATIONS = {"pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"}
 
 
@@ -204,7 +204,7 @@ class Suite:
             ["{python}", "-s", "-m", _SESSION],
             input=json.dumps(request._asdict()).encode(),
             limits=replace(
-                self.limits, memory=request.memory, laps=_MOST_LAPS, has_workers=goes_on
+                self.limits, memory=request.memory, periods=_MOST_PERIODS, has_workers=goes_on
             ),
             folders={"program": self._folder()},
             python=self._python,

@@ -14,8 +14,8 @@ SCRATCH_BYTES = 64 << 20
 ANY_PROCESS = 0x7EAD_BEEF
 """It stands for a process's id that is not known yet, and is above any real one."""
 
-LAP_MARK = struct.Struct("d")
-"""What a job writes as it starts a lap: the seconds that the lap may take, within its limit."""
+PERIOD_MARK = struct.Struct("d")
+"""What a job writes as it starts a period: the seconds that it may take, within its limit."""
 
 
 class Confinement(NamedTuple):
@@ -52,8 +52,8 @@ class StreamFiles(NamedTuple):
     stdin: str
     stdout: str
     stderr: str
-    laps: str
-    """The job writes a LAP_MARK to it as it starts each lap."""
+    periods: str
+    """The job writes a PERIOD_MARK to it as it starts each period."""
 
     @staticmethod
     def inside(folder: str) -> "StreamFiles":
@@ -72,7 +72,7 @@ class Job(NamedTuple):
     output: int
     file: int
     stack: int
-    laps: int
+    periods: int
     has_workers: bool
     own_folders: Sequence[str] = ()
     """Those that it writes to and that nothing else bounds. The launcher watches their size."""

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from suavez.grading._errors import MachineFault
 from suavez.grading._running._inside.jobs import TEMPORARY_VARIABLES, Job, Reply
-from suavez.grading._running.machine import check_room
+from suavez.grading._running.machine import check_free_space
 from suavez.grading._running.process import OUTPUT_BYTES, Limits, Outcome
 
 INSIDE = Path(__file__).parents[1] / "_inside"
@@ -34,7 +34,7 @@ _SIGNALLED = 128
 """Death by signal n has the exit status `_SIGNALLED + n`, as a shell reports it."""
 _SIGKILL = 9  # Windows has no name for it
 _FULL_DISK_BYTES = 256 << 10
-"""With less room than this after a run, the program's output may have been cut short."""
+"""With less free space than this after a run, the program's output may have been cut short."""
 
 
 class Forking(NamedTuple):
@@ -88,10 +88,10 @@ class Launcher(ABC):
             output=limits.output,
             file=max(limits.file, limits.output),
             stack=limits.stack,
-            laps=limits.laps,
+            periods=limits.periods,
             has_workers=limits.has_workers,
         )
-        check_room(self._folder, len(input) + OUTPUT_BYTES)
+        check_free_space(self._folder, len(input) + OUTPUT_BYTES)
         reply, stdout, stderr = self._do(job, input)
         self.is_clean = reply.is_clean
         if reply.limit == "starved":
@@ -100,7 +100,7 @@ class Launcher(ABC):
             raise MachineFault("the program was stopped for filling the disk")
         if reply.signal == _SIGKILL and not reply.limit:
             raise MachineFault("the program was killed from outside, perhaps for lack of memory")
-        check_room(self._folder, _FULL_DISK_BYTES)
+        check_free_space(self._folder, _FULL_DISK_BYTES)
         return Outcome(
             stdout=stdout,
             stderr=stderr,

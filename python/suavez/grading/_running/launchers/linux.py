@@ -34,7 +34,7 @@ main()
 """
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     """Where a launcher runs."""
 
     packages: Path
@@ -53,33 +53,35 @@ class Place(NamedTuple):
 
 class LinuxLauncher(Launcher):
     def __init__(
-        self, folder: Path, place: Place, forking: Forking | None, packages: Sequence[Path]
+        self, folder: Path, location: Location, forking: Forking | None, packages: Sequence[Path]
     ) -> None:
         super().__init__(folder)
-        self._own_folders = place.own_folders
-        self._streams = place.streams or folder
+        self._own_folders = location.own_folders
+        self._streams = location.streams or folder
         self._variables = {}
-        if place.temporary:
-            seen = [place.packages / package.name for package in packages]
-            self._variables = own_variables(place.temporary, place.packages / INSIDE.name, seen)
+        if location.temporary:
+            seen = [location.packages / package.name for package in packages]
+            self._variables = own_variables(
+                location.temporary, location.packages / INSIDE.name, seen
+            )
         self._channel, its_end = socket.socketpair()
         descriptors = [its_end.fileno()]
-        if place.confinement:
-            descriptors.append(place.confinement.ruleset)
+        if location.confinement:
+            descriptors.append(location.confinement.ruleset)
         setup = Setup(
             channel=its_end.fileno(),
-            scratch=list(place.scratch),
-            given=place.given,
+            scratch=list(location.scratch),
+            given=location.given,
             stack=forking.stack if forking else None,
             preload=list(forking.preload) if forking else [],
-            confinement=place.confinement,
+            confinement=location.confinement,
         )
         python = [str(base_python()), "-s", "-S", "-P", "-c", _START]
-        arguments = [str(place.packages), json.dumps(setup._asdict())]
+        arguments = [str(location.packages), json.dumps(setup._asdict())]
         # Its streams are files, as a job's are, so that Python sets them up in the same way.
         with its_end, self._errors.open("wb") as errors, self._errors.open("rb") as nothing:
             self._process = subprocess.Popen(
-                [*_FIRST_TO_BE_KILLED, *place.wrapper, *python, *arguments],
+                [*_FIRST_TO_BE_KILLED, *location.wrapper, *python, *arguments],
                 stdin=nothing,
                 stdout=errors,
                 stderr=errors,
@@ -103,13 +105,13 @@ class LinuxLauncher(Launcher):
             streams = [
                 files.enter_context(tempfile.TemporaryFile(dir=self._streams)) for _ in range(4)
             ]
-            stdin, stdout, stderr, _lap_marks = streams
+            stdin, stdout, stderr, _period_marks = streams
             stdin.write(input)
             stdin.seek(0)
             reply = self._ask(job, streams)
             output, errors = _content(stdout), _content(stderr)
         if reply.status and not reply.limit:
-            seconds = job.cpu * job.laps
+            seconds = job.cpu * job.periods
             check_ulimits(reply.signal, errors, cpu=seconds, stack=job.stack, file=job.file)
         return reply, output, errors
 

@@ -5,9 +5,9 @@ from functools import cache
 from suavez.grading._errors import MachineFault, SetupError
 from suavez.grading._running import system
 from suavez.grading._running.machine import check_system
-from suavez.grading._running.rooms import IsolatedRoom
 from suavez.grading._running.sandbox.bubblewrap import BubblewrapRoom
 from suavez.grading._running.sandbox.landlock import LandlockRoom
+from suavez.grading._running.sandbox.rooms import IsolatedRoom
 from suavez.grading._running.sandbox.trial import why_unfit
 
 WAYS: list[type[IsolatedRoom]] = [BubblewrapRoom, LandlockRoom]

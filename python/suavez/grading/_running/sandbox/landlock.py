@@ -15,10 +15,11 @@ from pathlib import Path
 from suavez import _core
 from suavez.grading._errors import MachineFault
 from suavez.grading._running._inside.jobs import ANY_PROCESS, Confinement
-from suavez.grading._running._inside.linux.leftovers import copy_given
+from suavez.grading._running._inside.linux.leftovers import copy_given, empty
 from suavez.grading._running.launchers import INSIDE
-from suavez.grading._running.launchers.linux import LinuxLauncher, Place
-from suavez.grading._running.rooms import IsolatedRoom, Needs, View, empty, linked_packages
+from suavez.grading._running.launchers.linux import LinuxLauncher, Location
+from suavez.grading._running.sandbox.rooms import IsolatedRoom, Needs, linked_packages
+from suavez.grading._running.sandbox.view import View
 
 _UNCHANGED_AT = 10**18  # in 2001, since a zip cannot hold a date before 1980
 _DEVICES = [f"/dev/{name}" for name in ("null", "zero", "full", "random", "urandom")]
@@ -83,14 +84,14 @@ class LandlockRoom(IsolatedRoom):
                 job_filter=_core.job_filter(abi, ANY_PROCESS).hex(),
                 core=_core.__file__,
             )
-            place = Place(
+            location = Location(
                 packages=packages,
                 temporary=temporary,
                 confinement=confinement,
                 own_folders=_texts(self._scratch),
                 streams=streams,
             )
-            self.launcher = LinuxLauncher(home, place, needs.forking, needs.packages)
+            self.launcher = LinuxLauncher(home, location, needs.forking, needs.packages)
         finally:
             os.close(ruleset)
 

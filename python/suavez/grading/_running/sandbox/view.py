@@ -4,9 +4,9 @@ import os
 import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from suavez.grading._running.machine import home
-from suavez.grading._running.rooms import View
 from suavez.grading._running.system import base_python
 
 SYSTEM = [Path("/", name) for name in ("usr", "bin", "sbin", "lib", "lib32", "lib64")]
@@ -18,6 +18,16 @@ _PYTHON_PACKAGES = ["lib*/python*/*-packages", "local/lib*/python*/*-packages"]
 _THIS_PACKAGE = Path(__file__).parents[3]
 _WORK_IN_DOCKER = Path("/usr/src")  # where many an image keeps the user's own files
 _LOCALES = Path("/usr/lib/locale")
+
+
+class View(NamedTuple):
+    """What of this machine an isolated program may read."""
+
+    shown: Sequence[Path]
+    covered: Sequence[Path]
+    """The private paths that lie inside a shown one. The rest are out of sight anyway."""
+    uncovered: Sequence[Path]
+    """What is shown inside those."""
 
 
 def view_of(tools: Iterable[Path], hidden: Iterable[Path]) -> View:

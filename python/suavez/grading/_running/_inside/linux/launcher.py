@@ -190,13 +190,13 @@ def _spawn(job: Job, streams: list[int]) -> int:
 
 
 def _own_streams(job: Job) -> int:
-    """Only a job with laps has the last, to mark them on."""
-    return _STREAMS if job.laps > 1 else _STREAMS - 1
+    """Only a job with periods has the last, to mark them on."""
+    return _STREAMS if job.periods > 1 else _STREAMS - 1
 
 
 def _system_limits(job: Job) -> dict[int, tuple[int, int]]:
     """They back `Watch` up, so those on time and files lie just beyond the job's own."""
-    seconds = int(job.cpu * job.laps) + 2
+    seconds = int(job.cpu * job.periods) + 2
     return {
         resource.RLIMIT_CPU: _allowed(resource.RLIMIT_CPU, seconds, seconds),
         resource.RLIMIT_FSIZE: _allowed(resource.RLIMIT_FSIZE, job.file + 1, job.file + 1),

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Container
 
 _LARGEST_COPY = 1 << 20
 # Each changes if a job leaves something that is no file, or tampers with the launcher.
@@ -16,7 +17,7 @@ _TELLTALES = [
 
 
 def copy_given(given: str, folder: str) -> None:
-    """A large file is only linked, to save time and the folder's room."""
+    """A large file is only linked, to save time and space."""
     for item in os.scandir(given):
         copy = f"{folder}/{item.name}"
         if item.is_symlink():
@@ -29,6 +30,16 @@ def copy_given(given: str, folder: str) -> None:
         else:
             shutil.copyfile(item, copy)
             os.chmod(copy, 0o755)
+
+
+def empty(folder: str | os.PathLike[str], but: Container[str] = ()) -> None:
+    for item in list(os.scandir(folder)):
+        if item.name in but:
+            continue
+        if item.is_dir(follow_symlinks=False):
+            shutil.rmtree(item)
+        else:
+            os.unlink(item)
 
 
 class Scratch:
@@ -47,20 +58,11 @@ class Scratch:
             return True
         try:
             for folder in self._folders:
-                self._empty(folder)
+                empty(folder, but=self._mounted[folder])
+                os.utime(folder)
             return self._state() == self._first_state
         except (OSError, RecursionError):
             return False
-
-    def _empty(self, folder: str) -> None:
-        for item in list(os.scandir(folder)):
-            if item.name in self._mounted[folder]:
-                continue
-            if item.is_dir(follow_symlinks=False):
-                shutil.rmtree(item)
-            else:
-                os.unlink(item)
-        os.utime(folder)
 
     def _state(self) -> list[object]:
         state: list[object] = [
@@ -69,8 +71,8 @@ class Scratch:
             os.sched_getaffinity(0),
         ]
         for folder in self._folders:
-            room = os.statvfs(folder)
-            state += [room.f_bfree, room.f_ffree, os.stat(folder).st_mode, os.listxattr(folder)]
+            disk = os.statvfs(folder)
+            state += [disk.f_bfree, disk.f_ffree, os.stat(folder).st_mode, os.listxattr(folder)]
         for file in self._telltales:
             with open(file, "rb", buffering=0) as telltale:
                 state.append(telltale.read())

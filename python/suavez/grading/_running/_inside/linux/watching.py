@@ -1,5 +1,6 @@
 """Holding a running program, and all that it starts, to its limits."""
 
+import json
 import os
 import resource
 import select
@@ -12,9 +13,8 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..budget import POLL_SECONDS, Budget
 from ..jobs import SCRATCH_BYTES, Job
-from ..suite.events import Stopped, written
+from ..meter import POLL_SECONDS, Meter
 
 _BLOCK_BYTES = 512
 
@@ -113,10 +113,10 @@ def shared_memory(stats: dict[int, Stat]) -> int:
     return total
 
 
-class Watch(Budget):
+class Watch(Meter):
     def __init__(self, job: Job, streams: list[int]) -> None:
         super().__init__(job, streams)
-        self._stopped_lap: int | None = None
+        self._stopped_period: int | None = None
         self.older_processes = _processes_at(int(time.monotonic()))
         self.polled = time.monotonic()
 
@@ -142,14 +142,16 @@ class Watch(Budget):
         return any(_bytes_in(folder) > SCRATCH_BYTES for folder in self.job.own_folders)
 
     def stop_workers(self, child: int, limit: str) -> bool:
-        """Ends all but the job's first process, and says so in its output. False if it may not."""
+        """Ends all but the job's first process, with a line in its output. False if it may not."""
         if not self.job.has_workers or limit not in ("time", "memory"):
             return False
         workers = descendants(self.older_processes).keys() - {child}
-        if not workers or self._stopped_lap == self.lap:  # the first process itself is at fault
+        if (
+            not workers or self._stopped_period == self.period
+        ):  # the first process itself is at fault
             return False
-        self._stopped_lap = self.lap
-        os.write(self.stdout, written(Stopped(limit)))
+        self._stopped_period = self.period
+        os.write(self.stdout, json.dumps(["WorkersStopped", limit]).encode() + b"\n")
         kill_all(workers)
         return True
 

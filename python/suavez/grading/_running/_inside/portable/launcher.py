@@ -11,8 +11,8 @@ import threading
 from contextlib import ExitStack, suppress
 from queue import SimpleQueue
 
-from ..budget import POLL_SECONDS
 from ..jobs import Job, Reply, StreamFiles
+from ..meter import POLL_SECONDS
 from .watching import Watch
 
 if sys.platform == "win32":
@@ -47,8 +47,8 @@ def _send(line: str) -> None:
 
 def _run(job: Job, family: Family, jobs: SimpleQueue[Job | None]) -> Reply:
     files = StreamFiles.inside(os.getcwd())
-    if job.laps > 1:
-        job.env["SUAVEZ_LAPS"] = files.laps
+    if job.periods > 1:
+        job.env["SUAVEZ_PERIODS"] = files.periods
     with ExitStack() as stack:
         streams = [stack.enter_context(open(files.stdin, "rb")).fileno()]
         streams += [stack.enter_context(open(file, "w+b")).fileno() for file in files[1:]]

@@ -22,7 +22,7 @@ class Family:
         self._seen = set()
         _pass_on(resource.RLIMIT_STACK, job.stack)
         _pass_on(resource.RLIMIT_FSIZE, job.file + 1)
-        stdin, stdout, stderr, _laps = streams
+        stdin, stdout, stderr, _periods = streams
         return subprocess.Popen(
             job.command,
             stdin=stdin,

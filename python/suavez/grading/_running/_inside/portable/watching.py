@@ -8,12 +8,12 @@ from contextlib import suppress
 
 import psutil
 
-from ..budget import POLL_SECONDS, Budget
 from ..jobs import Job
+from ..meter import POLL_SECONDS, Meter
 
 # These systems do not tell a process that sleeps from one that waits for a core. But even on a
-# busy machine, one that is awake gets some share of a core within this long a stretch.
-_STRETCH_SECONDS = 0.25
+# busy machine, one that is awake gets some share of a core within this long an interval.
+_INTERVAL_SECONDS = 0.25
 _LEAST_SHARE_AWAKE = 0.03
 # The system holds a new executable back while it scans it, which is no sleep of the program's.
 _LONGEST_SCAN_SECONDS = 10
@@ -21,15 +21,15 @@ _CPU_OF_A_START = 0.005
 _IS_WINE = sys.platform == "win32" and hasattr(ctypes.CDLL("ntdll"), "wine_get_version")
 
 
-class Watch(Budget):
+class Watch(Meter):
     def __init__(self, job: Job, streams: list[int]) -> None:
         super().__init__(job, streams)
         self.cpu = 0.0
         self.memory = 0
         self._cpu_by_process: dict[psutil.Process, float] = {}
         self._given_files = self._large_files()
-        self._polled = self._stretch_started = time.monotonic()
-        self._cpu_before_stretch = 0.0
+        self._polled = self._interval_started = time.monotonic()
+        self._cpu_before_interval = 0.0
 
     def poll(self, processes: list[psutil.Process]) -> str | None:
         """The limit that they have gone over between them, if any."""
@@ -54,16 +54,16 @@ class Watch(Budget):
         return limit
 
     def _count_sleep(self) -> None:
-        stretch = self._polled - self._stretch_started
-        if stretch < _STRETCH_SECONDS:
+        interval = self._polled - self._interval_started
+        if interval < _INTERVAL_SECONDS:
             return
-        is_idle = self.cpu - self._cpu_before_stretch < _LEAST_SHARE_AWAKE * stretch
+        is_idle = self.cpu - self._cpu_before_interval < _LEAST_SHARE_AWAKE * interval
         is_early = self._polled - self._started < _LONGEST_SCAN_SECONDS
         if is_idle and not (is_early and self.cpu < _CPU_OF_A_START):
-            # After a long gap this process was starved itself, and knows little of the stretch.
-            self.asleep += min(stretch, 2 * _STRETCH_SECONDS)
-        self._stretch_started = self._polled
-        self._cpu_before_stretch = self.cpu
+            # After a long gap this process was starved itself, and knows little of the interval.
+            self.asleep += min(interval, 2 * _INTERVAL_SECONDS)
+        self._interval_started = self._polled
+        self._cpu_before_interval = self.cpu
 
     def _limit(self) -> str | None:
         if self._large_files() - self._given_files:

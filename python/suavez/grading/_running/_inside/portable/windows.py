@@ -76,7 +76,7 @@ class Family:
         _check(_KERNEL.AssignProcessToJobObject(self._job, _THIS_PROCESS))
 
     def start(self, job: Job, streams: list[int]) -> subprocess.Popen[bytes]:
-        stdin, stdout, stderr, _laps = streams
+        stdin, stdout, stderr, _periods = streams
         is_compiled = job.command[0].startswith("./")
         if job.own_folders:  # it is not the caller's own command
             temporary = dict.fromkeys(TEMPORARY_VARIABLES, _in_ascii(job.env["TEMP"]))

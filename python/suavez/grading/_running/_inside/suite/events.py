@@ -116,7 +116,7 @@ class Busy(Failure):
     """What to tell if the running test, or the import, never ends."""
 
 
-class Stopped(NamedTuple):
+class WorkersStopped(NamedTuple):
     """The launcher itself tells this, as it ends a worker that has gone over a limit."""
 
     limit: str
@@ -146,7 +146,7 @@ class Broken(NamedTuple):
     text: str
 
 
-Event = Listed | Collected | Started | Busy | Stopped | Died | Failure | Finished | Broken
+Event = Listed | Collected | Started | Busy | WorkersStopped | Died | Failure | Finished | Broken
 _KINDS: dict[str, Any] = {kind.__name__: kind for kind in get_args(Event)}
 
 

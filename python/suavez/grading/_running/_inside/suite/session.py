@@ -17,7 +17,7 @@ import pytest
 from _pytest.config import default_plugins
 
 from ..alarm import Alarm
-from ..jobs import LAP_MARK
+from ..jobs import PERIOD_MARK
 from .chance import seed_for
 from .events import (
     Broken,
@@ -38,8 +38,8 @@ from .student import Student
 from .values import base_of_tmp_path, snapshots_of
 from .workers import SESSION_IS_OVER, Workers
 
-_LAPS = 3
-"""The descriptor on which Linux's launcher takes the mark of a new lap of the time limit."""
+_PERIODS = 3
+"""The descriptor on which Linux's launcher takes the mark of a new period of the time limit."""
 _FIRST_LOOK = 0.01
 """The share of the time limit after which to see what a test is doing."""
 _SOONEST_LOOK = 0.01
@@ -96,7 +96,7 @@ class _Session:
 
     def __init__(self, request: Request) -> None:
         self.student = Student(
-            request, on_import=self._start_lap, on_failed_import=self._tell_of_import
+            request, on_import=self._start_period, on_failed_import=self._tell_of_import
         )
         self._request = request
         self._explainer = Explainer(self.student)
@@ -111,12 +111,12 @@ class _Session:
         self._workers = Workers()
         self._ends: dict[str, int] = {}
         """Where among the items each key's tests end."""
-        self._laps = _open_laps()
+        self._periods = _open_periods()
         # Standard output is for events alone.
         self._events = os.dup(1)
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         self._alarm = Alarm(self._look, counts_sleep=False)
-        self._start_lap()
+        self._start_period()
 
     def tell(self, event: Event) -> None:
         if os.getpid() == self._process:  # the student's code may fork
@@ -125,14 +125,14 @@ class _Session:
     def _tell_of_import(self, error: BaseException) -> None:
         self.tell(self._explainer.of_import(error))
 
-    def _start_lap(self, seconds: float | None = None) -> None:
+    def _start_period(self, seconds: float | None = None) -> None:
         """Each test, each test file's import and the student's import has a time of its own."""
         self._seconds_allowed = seconds or self._request.seconds
-        os.write(self._laps, LAP_MARK.pack(self._seconds_allowed))
+        os.write(self._periods, PERIOD_MARK.pack(self._seconds_allowed))
         self._look_after(max(_SOONEST_LOOK, self._seconds_allowed * _FIRST_LOOK))
 
     def _start_test(self, item: pytest.Item, seconds: float | None) -> None:
-        self._start_lap(seconds)
+        self._start_period(seconds)
         self.tell(Started(self._keys[item], self._seconds_allowed))
 
     def _look(self, frame: FrameType | None) -> None:
@@ -150,7 +150,7 @@ class _Session:
         config.addinivalue_line("markers", "hidden")
 
     def pytest_collectstart(self) -> None:
-        self._start_lap()
+        self._start_period()
 
     def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         self.tell(Broken(excinfo.exconly()))
@@ -201,7 +201,7 @@ class _Session:
 
         def on_death(death: Died) -> None:
             self.tell(death)
-            self._start_lap()
+            self._start_period()
             if capture := session.config.pluginmanager.getplugin("capturemanager"):
                 capture.read_global_capture()  # or the next test would be blamed for its output
 
@@ -305,12 +305,12 @@ class _Session:
             self._skipped = reason.removeprefix("Skipped: ")
 
 
-def _open_laps() -> int:
-    if file := os.environ.pop("SUAVEZ_LAPS", None):
+def _open_periods() -> int:
+    if file := os.environ.pop("SUAVEZ_PERIODS", None):
         return os.open(file, os.O_WRONLY | getattr(os, "O_BINARY", 0))
-    laps = os.dup(_LAPS)
-    os.close(_LAPS)
-    return laps
+    periods = os.dup(_PERIODS)
+    os.close(_PERIODS)
+    return periods
 
 
 def _peak_memory() -> int:

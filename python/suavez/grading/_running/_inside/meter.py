@@ -3,7 +3,7 @@
 import os
 import time
 
-from .jobs import LAP_MARK, Job
+from .jobs import PERIOD_MARK, Job
 
 POLL_SECONDS = 0.025
 _MOST_PROCESSES = 64 + (os.cpu_count() or 0)  # a pool of workers has one for each core
@@ -15,23 +15,26 @@ def with_sleep(cpu: float) -> float:
     return 1.5 * cpu + 1
 
 
-class Budget:
+class Meter:
     """Charges a program for the time it computes or sleeps, never for waiting for a core."""
 
     def __init__(self, job: Job, streams: list[int]) -> None:
         self.job = job
-        _, self.stdout, self.stderr, self._lap_marks = streams
+        _, self.stdout, self.stderr, self._period_marks = streams
         self.asleep = 0.0
         self._started = time.monotonic()
-        self.lap = 0
+        self.period = 0
         self._seconds = job.cpu
-        self._cpu_before_lap = self._asleep_before_lap = 0.0
+        self._cpu_before_period = self._asleep_before_period = 0.0
 
     def reason_to_stop(self, processes: int) -> str | None:
         """What is known before any of its processes is measured."""
         if processes > _MOST_PROCESSES:
             return "processes"
-        if time.monotonic() - self._started > 60 + 100 * with_sleep(self.job.cpu) * self.job.laps:
+        if (
+            time.monotonic() - self._started
+            > 60 + 100 * with_sleep(self.job.cpu) * self.job.periods
+        ):
             return "starved"
         return None
 
@@ -39,27 +42,29 @@ class Budget:
         job = self.job
         if max(os.fstat(self.stdout).st_size, os.fstat(self.stderr).st_size) > job.output:
             return "output"
-        lap = min(os.fstat(self._lap_marks).st_size // LAP_MARK.size, job.laps - 1)
-        if lap > self.lap:
-            self.lap = lap
+        period = min(os.fstat(self._period_marks).st_size // PERIOD_MARK.size, job.periods - 1)
+        if period > self.period:
+            self.period = period
             self._seconds = min(job.cpu, self._marked_seconds())
-            self._cpu_before_lap = cpu
-            self._asleep_before_lap = self.asleep
+            self._cpu_before_period = cpu
+            self._asleep_before_period = self.asleep
         if memory > job.memory:
             return "memory"
-        computed = cpu - self._cpu_before_lap
-        slept = self.asleep - self._asleep_before_lap
-        if job.laps > 1 and lap == 0:  # it is still importing pytest, which is not the student's
+        computed = cpu - self._cpu_before_period
+        slept = self.asleep - self._asleep_before_period
+        if (
+            job.periods > 1 and period == 0
+        ):  # it is still importing pytest, which is not the student's
             return "starved" if computed + slept > _SECONDS_TO_START else None
         if computed > self._seconds or computed + slept > with_sleep(self._seconds):
             return "time"
         return None
 
     def _marked_seconds(self) -> float:
-        place = (self.lap - 1) * LAP_MARK.size
+        place = (self.period - 1) * PERIOD_MARK.size
         if hasattr(os, "pread"):  # under Linux's launcher, the job shares our place in the file
-            mark = os.pread(self._lap_marks, LAP_MARK.size, place)
+            mark = os.pread(self._period_marks, PERIOD_MARK.size, place)
         else:
-            os.lseek(self._lap_marks, place, os.SEEK_SET)
-            mark = os.read(self._lap_marks, LAP_MARK.size)
-        return LAP_MARK.unpack(mark)[0] if len(mark) == LAP_MARK.size else self.job.cpu
+            os.lseek(self._period_marks, place, os.SEEK_SET)
+            mark = os.read(self._period_marks, PERIOD_MARK.size)
+        return PERIOD_MARK.unpack(mark)[0] if len(mark) == PERIOD_MARK.size else self.job.cpu

@@ -10,10 +10,10 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 
 from suavez._core import decode_lossy
+from suavez.grading._running.building.variables import Variable
 from suavez.grading._running.languages import Fix, Language, filled
 from suavez.grading._running.process import Outcome
 from suavez.grading._running.sources import Languages, Source, extension, is_source
-from suavez.grading._running.variables import Variable
 
 # "main.c:12" or a linker's error. A compiler that does not know a standard says neither.
 _POINTS_AT_THE_SOURCE = re.compile(rb":\d|undefined reference")
@@ -47,7 +47,7 @@ class Recipe:
 
 
 @dataclass(frozen=True)
-class Failure:
+class FailedRecipe:
     """A recipe that did not compile, and what the compiler did with it."""
 
     recipe: Recipe
@@ -130,7 +130,7 @@ def _is_included(name: str, source: Source) -> bool:
     return bool(re.search(rf'include\s*"[^"]*{file_name}"', source.text))
 
 
-def with_next_fix(failure: Failure, fixes: Sequence[Fix]) -> Recipe | None:
+def with_next_fix(failure: FailedRecipe, fixes: Sequence[Fix]) -> Recipe | None:
     """The recipe with the first unused fix that its errors call for, if there is one."""
     recipe, errors = failure.recipe, failure.errors
     for fix in fixes:
@@ -141,13 +141,13 @@ def with_next_fix(failure: Failure, fixes: Sequence[Fix]) -> Recipe | None:
     return None
 
 
-def most_telling(failures: Sequence[Failure]) -> Failure:
+def most_telling(failures: Sequence[FailedRecipe]) -> FailedRecipe:
     """Of the failures in the order tried, that of the recipe that was most likely meant."""
     unmended = [failure for failure, after in pairwise(failures) if not _was_mended(failure, after)]
     return min([*unmended, failures[-1]], key=_rank)
 
 
-def _was_mended(failure: Failure, after: Failure) -> bool:
+def _was_mended(failure: FailedRecipe, after: FailedRecipe) -> bool:
     """Whether the next try added a fix, and the error that called for it went away."""
     if not after.recipe.fixes:
         return False
@@ -158,7 +158,7 @@ def _was_mended(failure: Failure, after: Failure) -> bool:
     return False
 
 
-def _rank(failure: Failure) -> tuple[int, bool, int]:
+def _rank(failure: FailedRecipe) -> tuple[int, bool, int]:
     """Prefers more files, then a standard that the compiler knows, then fewer errors."""
     said = failure.outcome.stderr
     refused_the_standard = not _POINTS_AT_THE_SOURCE.search(said)

@@ -3,17 +3,19 @@
 import shutil
 import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from suavez.grading._running import system
+from suavez.grading._running._inside.linux.leftovers import empty
 from suavez.grading._running.languages import Language
 from suavez.grading._running.launchers import INSIDE, Forking, Launcher
-from suavez.grading._running.launchers.linux import LinuxLauncher, Place
+from suavez.grading._running.launchers.linux import LinuxLauncher, Location
 from suavez.grading._running.launchers.portable import PortableLauncher
+from suavez.grading._running.sandbox.view import View
 
 # Tools know by this name that what lies in it is not the user's own code.
 PACKAGES = "site-packages"
@@ -36,16 +38,6 @@ class Needs:
     @staticmethod
     def fixed_among(folders: Mapping[str, Path]) -> tuple[tuple[str, Path], ...]:
         return tuple((name, path) for name, path in folders.items() if name not in _CHANGING)
-
-
-class View(NamedTuple):
-    """What of this machine an isolated program may read."""
-
-    shown: Sequence[Path]
-    covered: Sequence[Path]
-    """The private paths that lie inside a shown one. The rest are out of sight anyway."""
-    uncovered: Sequence[Path]
-    """What is shown inside those."""
 
 
 class Room(ABC):
@@ -93,8 +85,8 @@ def _bare_launcher(home: Path, needs: Needs) -> Launcher:
     if needs.language:
         temporary = home / "tmp"
         temporary.mkdir()
-    place = Place(packages=linked_packages(home, needs), temporary=temporary)
-    return LinuxLauncher(home, place, needs.forking, needs.packages)
+    location = Location(packages=linked_packages(home, needs), temporary=temporary)
+    return LinuxLauncher(home, location, needs.forking, needs.packages)
 
 
 def linked_packages(home: Path, needs: Needs) -> Path:
@@ -158,14 +150,6 @@ class IsolatedRoom(Room):
             if not item.is_symlink():
                 item.chmod(0o755)  # under Landlock, a linker cannot make its output executable
         self._given = program
-
-
-def empty(folder: Path) -> None:
-    for item in folder.iterdir():
-        if item.is_dir() and not item.is_symlink():
-            shutil.rmtree(item)
-        else:
-            item.unlink()
 
 
 def _copy_items(folder: Path, into: Path) -> None:

@@ -6,14 +6,14 @@ from pathlib import Path
 from posixpath import dirname
 
 from suavez.grading._memo import digest
+from suavez.grading._running.building.recipes import Recipe
+from suavez.grading._running.building.variables import Variable, with_fills, without_values
 from suavez.grading._running.languages import Probe, filled_command
-from suavez.grading._running.machine import check_names, check_room
+from suavez.grading._running.machine import check_free_space, check_names
 from suavez.grading._running.process import Limits, Outcome
-from suavez.grading._running.recipes import Recipe
 from suavez.grading._running.runner import Runner
 from suavez.grading._running.sources import Source, extension
 from suavez.grading._running.system import SHIMS
-from suavez.grading._running.variables import Variable, with_fills, without_values
 
 COMPILING = Limits(cpu=20, memory=2 << 30, file=256 << 20)
 EXECUTABLE = "main"
@@ -58,7 +58,7 @@ class Compiler:
             self._steady = known
             outcome = self._compile_filling(variables, folder)
         if not outcome.succeeded and b"No space left on device" in outcome.stderr:
-            check_room(folder, COMPILING.file)
+            check_free_space(folder, COMPILING.file)
         return outcome
 
     def _compile_filling(self, variables: Sequence[Variable], folder: Path) -> Outcome:

@@ -1,7 +1,8 @@
 """The local variables that a C or C++ source declares with no value, as far as its text tells."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from suavez.grading._running.languages import filled
@@ -41,13 +42,19 @@ class Variable(NamedTuple):
 def without_values(files: Mapping[str, bytes]) -> list[Variable]:
     """The files are in UTF-8, as they were saved for the compiler."""
     variables: list[Variable] = []
-    for file, data in files.items():
+    for file, data in sorted(files.items()):
         if len(data) <= _MOST_BYTES_TO_SEARCH:
-            code = _DIRECTIVE.sub(_blank, bare_code(_text(data)))
-            variables += _counters(file, code)
-            for start, end in _local_statements(code):
-                variables += _declared(file, code, start, end)
-    return sorted(variables, key=lambda variable: (variable.file, variable.line))
+            variables += _in_one_file(file, data)
+    return variables
+
+
+@lru_cache  # every build and every case of a program asks again
+def _in_one_file(file: str, data: bytes) -> Sequence[Variable]:
+    code = _DIRECTIVE.sub(_blank, bare_code(_text(data)))
+    variables = list(_counters(file, code))
+    for start, end in _local_statements(code):
+        variables += _declared(file, code, start, end)
+    return sorted(variables, key=lambda variable: variable.line)
 
 
 def with_fills(
