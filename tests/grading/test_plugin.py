@@ -121,7 +121,7 @@ def test_the_plugin_is_inert_unless_asked(tmp_path):
 import sys
 def test_little_is_imported():
     assert "suavez.grading._plugin" in sys.modules
-    assert not {"numpy", "jinja2", "rich", "suavez.grading._judging"} & set(sys.modules)
+    assert not {"numpy", "jinja2", "rich", "suavez.grading._judge"} & set(sys.modules)
 """
     make_class(tmp_path, {"test_x.py": test})
     result = run_python("-m", "pytest", *QUICK_START, cwd=tmp_path, text=True)

@@ -16,7 +16,7 @@ from support import run_command
 
 from suavez import grading
 from suavez.cli import main
-from suavez.grading._exercises.builtin import RULES
+from suavez.grading._programs.builtin import RULES
 from suavez.grading._running.sandbox import way, why_no_sandbox
 from suavez.grading._running.sandbox.bubblewrap import BubblewrapRoom
 from suavez.grading._running.system import HERE
@@ -46,8 +46,8 @@ lacking_windows_calls = pytest.mark.skipif(HERE.name == "windows", reason="here 
 
 @cache
 def built_in(problem, seed):
-    """One exercise for all the tests, so that its cases are loaded once."""
-    return BUILT_IN[problem].exercise(Settings(seed=seed))
+    """One spec for all the tests, so that its cases are loaded once."""
+    return BUILT_IN[problem].spec(Settings(seed=seed))
 
 
 def need(name):

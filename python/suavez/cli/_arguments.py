@@ -4,7 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Iterable
 from pathlib import Path
 
-from suavez._core import VERSION
+from suavez._core import VERSION, folded
 from suavez._problems import SOLVERS
 from suavez.grading._options import CLASS, SETTINGS
 
@@ -73,12 +73,12 @@ def _add_options(command: ArgumentParser, names: Iterable[str]) -> None:
 
 def _built_in(name: str) -> str:
     """Turns an alias, such as `fila`, into the exercise's name."""
-    from suavez.grading._exercises import builtin
-    from suavez.grading._exercises.catalog import named
-    from suavez.grading._settings import Settings
+    from suavez.grading._programs.builtin import RULES
 
-    exercise = named(name, builtin.exercises(Settings()))
-    return exercise.name if exercise else name
+    for rules in RULES:
+        if folded(name) in (rules.name, folded(rules.portuguese_name)):
+            return rules.name
+    return name
 
 
 def _encoding(name: str) -> str:

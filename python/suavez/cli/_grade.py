@@ -13,7 +13,7 @@ from suavez._printable import printable
 from suavez.grading._classroom import pipeline
 from suavez.grading._classroom.plan import Plan
 from suavez.grading._classroom.reports import notices
-from suavez.grading._classroom.store.records import Record
+from suavez.grading._classroom.store.records import GradeRecord
 from suavez.grading._errors import SetupError, described
 from suavez.grading._options import from_options
 from suavez.grading._settings import Settings
@@ -40,7 +40,7 @@ def grade_class(arguments: Namespace) -> int:
     if sys.platform == "win32":
         signal.signal(signal.SIGBREAK, signal.default_int_handler)
 
-    graded: list[Record] = []
+    graded: list[GradeRecord] = []
     is_interrupted = False
     with _progress_bar(errors) as bar, ExitStack() as stack:
         task = bar.add_task("Grading", total=None)
@@ -59,7 +59,7 @@ def grade_class(arguments: Namespace) -> int:
         _tell(errors, [*run.notices, *warnings])
         bar.update(task, total=len(run.chosen))
 
-        def on_graded(record: Record) -> None:
+        def on_graded(record: GradeRecord) -> None:
             graded.append(record)
             bar.advance(task)
 

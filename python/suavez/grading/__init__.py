@@ -21,7 +21,7 @@ def judge(problem: Problem, solution: Solution, **settings: Any) -> Grade:
     isolated. Where it cannot be, it is refused unless `require_sandbox` is False.
     """
     # Every pytest run imports this package for its plugin, so the engine waits until here.
-    from suavez.grading._judging.single import grade_one
+    from suavez.grading._judge import grade_one
     from suavez.grading._settings import Settings
 
     return grade_one(problem, solution, Settings(**settings))

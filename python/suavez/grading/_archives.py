@@ -11,6 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Protocol
 
 from suavez._core import decode_lossy
 from suavez._printable import printable
@@ -21,6 +22,8 @@ LITTER = (".DS_Store", "__MACOSX", "Thumbs.db", "desktop.ini", ".pytest_cache", 
 _HAS_PASSWORD = 0x1
 _ABSOLUTE = re.compile("([A-Za-z]:)?/")
 _NAME_IS_UTF_8 = 0x800
+_MADE_ON_UNIX = 3
+_WINDOWS_NAMES = "cp850"
 _MEMBER_HEADER = b"PK\x01\x02"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError)
 _ARCHIVE_ENDING = re.compile(r"(?i)\.(zip|tgz|tar(\.(gz|bz2|xz))?)$")
@@ -41,13 +44,17 @@ class Bounds:
     """The size of all the files, once unpacked."""
 
 
+class _Read(Protocol):
+    def __call__(self, most: int = -1, /) -> bytes:
+        """A file's content, or its first `most` bytes. Raises OSError or BadArchive."""
+
+
 @dataclass(frozen=True)
 class File:
     parts: tuple[str, ...]
     size: int = 0
-    read: Callable[[], bytes] | None = None
-    """Gives the content, or raises OSError or BadArchive. It is None for what is listed but
-    never opened: a link, a tool's folder or an empty folder."""
+    read: _Read | None = None
+    """None for what is listed but never opened: a link, a tool's folder or an empty folder."""
     is_folder: bool = False
 
     @property
@@ -89,7 +96,7 @@ def _walk(
         if home and _leads_away(item, home):
             return [File(parts)]
         if item.is_file():
-            return [File(parts, item.stat().st_size, path.read_bytes)]
+            return [File(parts, item.stat().st_size, partial(read_file, path))]
         if not item.is_dir() or is_skipped(path):
             return [File(parts)]
     except OSError as error:
@@ -104,6 +111,11 @@ def _walk(
     for inner in inner_items:
         files += _walk(inner, is_skipped, above=parts, home=home or path.resolve())
     return files
+
+
+def read_file(path: Path, most: int = -1) -> bytes:
+    with path.open("rb") as stream:
+        return stream.read(most)
 
 
 def _items(folder: Path) -> list[os.DirEntry[str]]:
@@ -138,8 +150,9 @@ def _in_zip(archive: Path | bytes, bounds: Bounds) -> list[File]:
     # Listing a zip takes memory for each member, so their headers are counted first.
     if isinstance(archive, bytes) and archive.count(_MEMBER_HEADER) > bounds.files:
         raise too_many
+    stream = io.BytesIO(archive) if isinstance(archive, bytes) else archive
     try:
-        opened = zipfile.ZipFile(io.BytesIO(archive) if isinstance(archive, bytes) else archive)
+        opened = zipfile.ZipFile(stream, metadata_encoding=_WINDOWS_NAMES)
     except _DAMAGE as error:
         raise BadArchive("no_zip") from error
     members = opened.infolist()
@@ -157,15 +170,10 @@ def _in_zip(archive: Path | bytes, bounds: Bounds) -> list[File]:
 
 
 def _zip_name(member: zipfile.ZipInfo) -> str:
-    # From Python 3.12 on, `filename` may come from a second name that the zip gives in Unicode.
-    if member.flag_bits & _NAME_IS_UTF_8 or member.filename != member.orig_filename:
-        return printable(member.filename)
-    # zipfile takes any other name for code page 437. macOS writes UTF-8 there, and Windows 850.
-    name = member.filename.encode("cp437")
-    try:
-        return printable(name.decode())
-    except UnicodeDecodeError:
-        return printable(name.decode("cp850"))
+    """Unless a name is marked as UTF-8, the system that made the zip tells how it is written."""
+    if member.create_system == _MADE_ON_UNIX and not member.flag_bits & _NAME_IS_UTF_8:
+        return _as_text(member.orig_filename.encode(_WINDOWS_NAMES))
+    return printable(member.filename)
 
 
 def _in_tar(archive: Path | bytes, bounds: Bounds) -> list[File]:
@@ -191,7 +199,7 @@ def _in_tar(archive: Path | bytes, bounds: Bounds) -> list[File]:
     return files
 
 
-def _member(name: str, size: int, read: Callable[[], bytes] | None, *, is_folder: bool) -> File:
+def _member(name: str, size: int, read: _Read | None, *, is_folder: bool) -> File:
     parts = tuple(part for part in name.split("/") if part not in ("", "."))
     if ".." in parts or _ABSOLUTE.match(name):
         return _unreadable(parts, BadArchive("outside"))
@@ -200,16 +208,16 @@ def _member(name: str, size: int, read: Callable[[], bytes] | None, *, is_folder
     return File(parts, size, read)
 
 
-def _read_tar_member(archive: tarfile.TarFile, member: tarfile.TarInfo) -> bytes:
+def _read_tar_member(archive: tarfile.TarFile, member: tarfile.TarInfo, most: int = -1) -> bytes:
     try:
         stream = archive.extractfile(member)
         assert stream is not None
-        return stream.read()
+        return stream.read(most)
     except Exception as error:
         raise BadArchive("damaged") from error
 
 
-def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, most: int = -1) -> bytes:
     if member.flag_bits & _HAS_PASSWORD:
         raise BadArchive("password")
     # Only these two are unpacked a bounded piece at a time.
@@ -217,7 +225,7 @@ def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         raise BadArchive("packing")
     try:
         with archive.open(member) as stream:
-            return stream.read(member.file_size + 1)
+            return stream.read(member.file_size + 1 if most < 0 else most)
     except _DAMAGE as error:
         raise BadArchive("damaged") from error
 
@@ -228,7 +236,7 @@ def _as_text(name: bytes) -> str:
 
 
 def _unreadable(parts: tuple[str, ...], error: OSError | BadArchive) -> File:
-    def read() -> bytes:
+    def read(most: int = -1) -> bytes:
         raise error
 
     return File(parts, read=read)

@@ -9,6 +9,10 @@ class ExerciseFault(SetupError):
     """One of the exercise's own programs failed. The message names its file."""
 
 
+class CannotRun(ExerciseFault):
+    """The program's language is not known, or not installed here."""
+
+
 class MachineFault(Exception):
     """A compiler is absent or broken, or the machine is short of disk or time."""
 

@@ -65,7 +65,7 @@ def judge(
     pytestconfig: pytest.Config, tmp_path_factory: pytest.TempPathFactory
 ) -> Callable[..., Grade]:
     """judge(problem, solution) grades a path, a command or a function, and returns a Grade."""
-    from suavez.grading._judging.single import grade_one
+    from suavez.grading._judge import grade_one
 
     def grade(problem: Problem, solution: Solution, **settings: Any) -> Grade:
         from_command_line = from_options(Settings, pytestconfig.option, prefix="suavez_")

@@ -17,14 +17,14 @@ from suavez.grading._classroom import pipeline
 from suavez.grading._classroom.matching.works import Work
 from suavez.grading._classroom.plan import Plan
 from suavez.grading._classroom.reports import notices
-from suavez.grading._classroom.store.records import Record
+from suavez.grading._classroom.store.records import GradeRecord
 from suavez.grading._errors import SetupError, described
 from suavez.grading._options import from_options
 from suavez.grading._settings import Settings
 
 
-class Submission(pytest.Item):
-    def __init__(self, *, grade: Callable[[], Record], **node: Any) -> None:
+class _WorkItem(pytest.Item):
+    def __init__(self, *, grade: Callable[[], GradeRecord], **node: Any) -> None:
         super().__init__(**node)
         self._grade = grade
 
@@ -82,7 +82,7 @@ class ClassSession:
         items: list[Any] = []
         for name, work in self._works.items():
             grade = partial(self._grade, work)
-            items.append(Submission.from_parent(collector, name=name, nodeid=name, grade=grade))
+            items.append(_WorkItem.from_parent(collector, name=name, nodeid=name, grade=grade))
         return pytest.CollectReport(collector.nodeid, "passed", None, items)
 
     @pytest.hookimpl(optionalhook=True)
@@ -109,12 +109,12 @@ class ClassSession:
         for notice in self._notices + self._closing_notices:
             terminalreporter.write_line(f"suavez: {printable(notice)}")
 
-    def _grade(self, work: Work) -> Record:
+    def _grade(self, work: Work) -> GradeRecord:
         record = pipeline.grade(self._run, work)
         self._note_a_kept_score(record)
         return self._run.kept.standing(record)
 
-    def _note_a_kept_score(self, record: Record) -> None:
+    def _note_a_kept_score(self, record: GradeRecord) -> None:
         self._notices += notices.kept_scores([record], self._run.kept)
 
 

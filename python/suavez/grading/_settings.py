@@ -47,3 +47,7 @@ class Settings:
             object.__setattr__(self, "extra_cases", Path(self.extra_cases).resolve())
         if self.languages is not None:
             object.__setattr__(self, "languages", Path(self.languages).resolve())
+
+    @property
+    def must_isolate_students(self) -> bool:
+        return self.require_sandbox is not False

@@ -2,15 +2,14 @@
 
 from pathlib import Path
 
+from suavez.grading._catalog import Catalog
+from suavez.grading._classroom.matching import Fitter
 from suavez.grading._classroom.matching.placement import place
-from suavez.grading._classroom.matching.samples import Fitter
 from suavez.grading._errors import SetupError
-from suavez.grading._exercises.catalog import Catalog
-from suavez.grading._exercises.exercise import Exercise
+from suavez.grading._exercise import Exercise
+from suavez.grading._feedback.judgement import result_text
 from suavez.grading._grade import Grade
-from suavez.grading._judging.judge import Judge
-from suavez.grading._judging.judgement import result_text
-from suavez.grading._judging.single import lone_grade
+from suavez.grading._judge import Judge, lone_grade
 from suavez.grading._running.runner import Runner
 from suavez.grading._running.sources import FoundProgram, Source, source_of
 from suavez.grading._settings import Settings
@@ -20,11 +19,11 @@ def check(file: Path, problems: list[str], settings: Settings) -> tuple[Grade, s
     """Gives the grade, and the text to show."""
     with Runner(settings) as runner:
         catalog = Catalog(runner, problems)
-        judge = Judge(runner, sanitize=True)
+        judge = Judge(runner, thorough=True)
         source = source_of(file, runner.languages)
         fitter = Fitter(judge, earlier={}, basis="")
         exercise = _exercise_for(file, source, catalog, fitter)
-        judgement = judge.judge_source(exercise, source, fitter.take_built(source))
+        judgement = judge.judge_source(exercise, source)
     writer = judge.writer
     grade = lone_grade(judgement.with_own_name(source, writer), exercise.name, writer)
     return grade, result_text(grade, exercise.title(writer.lang), writer)

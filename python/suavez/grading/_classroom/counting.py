@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 from suavez._core import folded
 from suavez.grading._classroom.matching import Roster
 from suavez.grading._classroom.reports.marks import Weights
-from suavez.grading._classroom.store.records import Kept, Record
+from suavez.grading._classroom.store.records import GradeRecord, Kept
 from suavez.grading._errors import SetupError
 
 _USUAL_SHARE_OF_SENDERS = 0.25
@@ -53,7 +53,7 @@ def check_rarely_sent(roster: Roster, weights: Weights) -> None:
             )
 
 
-def _why_not_held(records: list[Record], roster: Roster) -> str | None:
+def _why_not_held(records: list[GradeRecord], roster: Roster) -> str | None:
     works_of = defaultdict(list)
     for work in roster.works.values():
         works_of[work.student.key].append(work)

@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from suavez.grading._catalog import Catalog
 from suavez.grading._classroom import counting
 from suavez.grading._classroom.intake import Download, read_download, with_namesakes_apart
 from suavez.grading._classroom.intake.gradebooks import (
@@ -20,29 +21,24 @@ from suavez.grading._classroom.intake.gradebooks import (
     read_gradebook,
     with_full_name,
 )
-from suavez.grading._classroom.matching import Roster, match_class
-from suavez.grading._classroom.matching.samples import Fitter
+from suavez.grading._classroom.matching import Fitter, Roster, match_class
 from suavez.grading._classroom.matching.works import Entry, Work
 from suavez.grading._classroom.plan import Plan, chosen_students, read_weights
-from suavez.grading._classroom.reports import notices, report_files
+from suavez.grading._classroom.reports import left_behind, notices, report_files, set_aside
 from suavez.grading._classroom.reports.marks import Weights, weight_of
-from suavez.grading._classroom.reports.outdated import left_behind, set_aside
 from suavez.grading._classroom.reports.results import Results, results_of
 from suavez.grading._classroom.run import Grader, copies_last
 from suavez.grading._classroom.store.folder import GradesFolder, NoFolder
 from suavez.grading._classroom.store.formats import write_grades
-from suavez.grading._classroom.store.records import Kept, Record
+from suavez.grading._classroom.store.records import GradeRecord, Kept
 from suavez.grading._classroom.store.staleness import Basis, basis_of
 from suavez.grading._errors import SetupError
-from suavez.grading._exercises.catalog import Catalog
-from suavez.grading._exercises.extra_cases import extra_inputs
 from suavez.grading._files import replace_files
-from suavez.grading._judging.judge import Judge
+from suavez.grading._judge import Judge
 from suavez.grading._running import sandbox
 from suavez.grading._running.languages import languages_by_extension
 from suavez.grading._running.machine import check_names
 from suavez.grading._running.runner import Runner
-from suavez.grading._running.sources import Languages
 from suavez.grading._settings import Settings
 
 _MOST_FILES_NAMED = 5
@@ -68,7 +64,6 @@ class ClassRun:
     """The entries whose kept score is not to be made again."""
     notices: Sequence[str]
     runner: Runner
-    judge: Judge
     grader: Grader
 
 
@@ -94,21 +89,18 @@ def prepared(
     if out:
         out = out.resolve()
     is_partial = is_partial or bool(plan.student)
-    why_no_sandbox = sandbox.check(is_required=settings.require_sandbox is not False)
-    languages = languages_by_extension(settings.languages)
-    download, gradebook = _take_in(submissions, out, plan, languages)
-    check_names(student.key for student in download.students)
+    why_no_sandbox = sandbox.check(is_required=settings.must_isolate_students)
+    download, gradebook = _take_in(submissions, out, plan, settings)
     store = GradesFolder(out, download.students) if out else NoFolder()
+    kept = store.read()
     with ExitStack() as stack:
         if draws_seed:
-            settings = replace(settings, seed=stack.enter_context(store.own_seed()))
+            seed = stack.enter_context(store.own_seed()) if kept.seed is None else kept.seed
+            settings = replace(settings, seed=seed)
         runner = stack.enter_context(Runner(settings, submissions, out, plan.gradebook))
-        runner.class_path = submissions
-        basis = basis_of(settings, extra_inputs(runner), sandboxed=not why_no_sandbox)
-        catalog = Catalog(runner, plan.problems)
+        catalog = Catalog(runner, plan.problems, class_path=submissions)
         check_names(exercise.name for exercise in catalog.known)
-
-        kept = store.read()
+        basis = basis_of(settings, catalog.extra_inputs, sandboxed=not why_no_sandbox)
         kept_problems = [entry.problem for entry in kept.records]
         weights = read_weights(plan.weights, catalog, kept_problems)
 
@@ -130,9 +122,7 @@ def prepared(
             counting.check_earlier_exercises(out, kept, roster, weights)
         keys = chosen_students(plan.student, roster.students)
 
-        told = []
-        if why_no_sandbox:
-            told.append(notices.no_sandbox(why_no_sandbox))
+        told = [notices.no_sandbox(why_no_sandbox)] if why_no_sandbox else []
         if other_settings := notices.other_settings(kept, roster, basis):
             # Grading only some under other settings would mix grades that do not compare.
             if is_partial:
@@ -161,8 +151,7 @@ def prepared(
             done=done,
             notices=told,
             runner=runner,
-            judge=judge,
-            grader=Grader(judge, basis, take_built=fitter.take_built, input_file=store.input_file),
+            grader=Grader(judge, basis, store.input_file),
         )
 
 
@@ -175,13 +164,13 @@ def start(run: ClassRun) -> list[str]:
     warnings = []
     for exercise in run.roster.exercises:
         if exercise in needed:
-            exercise = run.judge.prepare(exercise)
+            exercise.prepare()
         warnings += [f"warning: {warning}" for warning in exercise.warnings]
     run.store.create()
     return warnings
 
 
-def grade(run: ClassRun, work: Work) -> Record:
+def grade(run: ClassRun, work: Work) -> GradeRecord:
     """Grades one work and saves its record at once, unless its kept record still holds."""
     if work.entry in run.done:
         return run.kept.records[work.entry]
@@ -191,7 +180,7 @@ def grade(run: ClassRun, work: Work) -> Record:
     return record
 
 
-def grade_all(run: ClassRun, on_graded: Callable[[Record], object]) -> None:
+def grade_all(run: ClassRun, on_graded: Callable[[GradeRecord], object]) -> None:
     with run.runner.pool(run.plan.jobs) as pool:
         for record in pool.as_done(partial(grade, run), copies_last(run.chosen)):
             on_graded(record)
@@ -219,25 +208,27 @@ def finish(run: ClassRun) -> Results:
 
 
 def _take_in(
-    submissions: Path, out: Path | None, plan: Plan, languages: Languages
+    submissions: Path, out: Path | None, plan: Plan, settings: Settings
 ) -> tuple[Download, Gradebook | None]:
     not_students = {Path(problem).resolve() for problem in plan.problems}
     if out and out.is_relative_to(submissions):
-        not_students.add(_folder_holding_reports(submissions, out, languages))
+        not_students.add(_folder_holding_reports(submissions, out, settings))
     gradebook = read_gradebook(plan.gradebook, plan.column) if plan.gradebook else None
     download = read_download(submissions, not_students, gradebook.lines if gradebook else ())
     students = download.students
     if gradebook:
         check_same_class(gradebook, students)
         students = [with_full_name(student, gradebook) for student in students]
+    check_names(student.key for student in students)
     return replace(download, students=with_namesakes_apart(students)), gradebook
 
 
-def _folder_holding_reports(submissions: Path, out: Path, languages: Languages) -> Path:
+def _folder_holding_reports(submissions: Path, out: Path, settings: Settings) -> Path:
     """The class's subfolder that `out` lies in. It is skipped, so it must be no student's."""
     if out == submissions:
         raise SetupError("the reports need a folder other than the class's")
     folder = submissions / out.relative_to(submissions).parts[0]
+    languages = languages_by_extension(settings.languages)
     if any(file.suffix in languages for file in folder.glob("*.*")):
         raise SetupError(f"{out}: the reports cannot go in a student's folder")
     return folder

@@ -8,9 +8,10 @@ from fractions import Fraction
 from pathlib import Path
 
 from suavez._core import folded
+from suavez.grading._catalog import Catalog
 from suavez.grading._classroom.intake.students import Student
 from suavez.grading._errors import SetupError
-from suavez.grading._exercises.catalog import Catalog, named
+from suavez.grading._exercise import named
 from suavez.grading._settings import DEFAULT_SCALE
 
 # One item of "soma=1, media=2,5".

@@ -5,15 +5,13 @@ from dataclasses import replace
 
 from suavez.grading._classroom.intake.pasted import is_pasted
 from suavez.grading._classroom.matching.works import Entry, Work
-from suavez.grading._classroom.store.records import Record
+from suavez.grading._classroom.store.records import GradeRecord
 from suavez.grading._classroom.store.staleness import Basis
 from suavez.grading._errors import described
+from suavez.grading._feedback.judgement import Judgement
 from suavez.grading._grade import Grade
-from suavez.grading._judging.judge import Judge
-from suavez.grading._judging.judgement import Judgement
+from suavez.grading._judge import Judge
 from suavez.grading._memo import Memo
-from suavez.grading._running.building import BuiltProgram
-from suavez.grading._running.sources import Source
 
 _MOST_DOUBTS_TOLD = 3
 _LONGEST_TEXT = 1 << 16
@@ -22,40 +20,30 @@ _LONGEST_TEXT = 1 << 16
 class Grader:
     """Safe for many threads. Identical programs for one exercise are judged once.
 
-    `take_built` gives a program that matching has already built.
     `input_file` tells where a long failing input will be saved.
     """
 
-    def __init__(
-        self,
-        judge: Judge,
-        basis: Basis,
-        *,
-        take_built: Callable[[Source], BuiltProgram | None],
-        input_file: Callable[[Entry], str],
-    ) -> None:
+    def __init__(self, judge: Judge, basis: Basis, input_file: Callable[[Entry], str]) -> None:
         self._judge = judge
         self._writer = judge.writer
         self._basis = basis
-        self._take_built = take_built
         self._input_file = input_file
         self._judgements: Memo[Judgement] = Memo()
 
-    def grade(self, work: Work) -> Record:
+    def grade(self, work: Work) -> GradeRecord:
         try:
             judgement = self._judgement(work)
         except Exception as error:  # one broken submission must not stop the others
             return self.give_no_score(work, f"{type(error).__name__}: {described(error)}")
         return self._record(work, judgement)
 
-    def give_no_score(self, work: Work, reason: str) -> Record:
+    def give_no_score(self, work: Work, reason: str) -> GradeRecord:
         return self._record(work, self._error(reason))
 
     def _judgement(self, work: Work) -> Judgement:
         if source := work.source:
-            built = self._take_built(source)
             judgement = self._judgements.get(
-                _task(work), lambda: self._judge.judge_source(work.exercise, source, built)
+                _task(work), lambda: self._judge.judge_source(work.exercise, source)
             )
             first_file = next(iter(source.files))
             if judgement.verdict == "CE" and is_pasted(first_file):
@@ -76,12 +64,12 @@ class Grader:
     def _error(self, reason: str) -> Judgement:
         return Judgement.unrun(self._writer, "ERROR", reason)
 
-    def _record(self, work: Work, judgement: Judgement) -> Record:
+    def _record(self, work: Work, judgement: Judgement) -> GradeRecord:
         long_input = judgement.long_input()
         if long_input:
             judgement = judgement.pointing_to(self._input_file(work.entry), self._writer)
         grade = judgement.grade(work.student.key, work.exercise.name)
-        return Record(
+        return GradeRecord(
             grade=_without_long_texts(grade),
             conditions=self._basis.conditions,
             feedback=judgement.feedback,

@@ -4,8 +4,12 @@ import re
 from dataclasses import dataclass
 
 from suavez.grading._running._inside.meter import with_sleep
+from suavez.grading._running.languages import Language
+from suavez.grading._settings import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Settings
 
 OUTPUT_BYTES = 16 << 20
+MOST_OVERRUNS = 3
+"""Once a program has gone over a limit this often, its other cases get only a short time."""
 
 _SMALLEST_STACK = 64 << 20
 _COMPLAINT_LENGTH = 400
@@ -74,3 +78,28 @@ class Outcome:
         if len(said) > _COMPLAINT_LENGTH:
             said = "..." + said[-_COMPLAINT_LENGTH:]
         return f"{ending}: {said}" if said else ending
+
+
+def with_allowance(
+    settings: Settings,
+    language: Language | None,
+    seconds: float = DEFAULT_SECONDS,
+    megabytes: int = DEFAULT_MEGABYTES,
+) -> Limits:
+    """The settings' limits, or else those given, with the language's allowance."""
+    seconds = settings.time_limit or seconds
+    megabytes = settings.memory_limit or megabytes
+    if language:
+        seconds *= language.time_factor
+        megabytes += language.extra_memory
+    return Limits(cpu=seconds, memory=megabytes << 20)
+
+
+def as_stated(settings: Settings, language: Language | None, stated: Limits) -> Limits:
+    """A package's limits, which get no allowance. A limit in the settings still comes first."""
+    from_settings = with_allowance(settings, language)
+    return Limits(
+        cpu=from_settings.cpu if settings.time_limit else stated.cpu,
+        memory=from_settings.memory if settings.memory_limit else stated.memory,
+        output=stated.output,
+    )

@@ -57,10 +57,6 @@ class Runner:
         self.settings = settings
         self.languages = languages_by_extension(settings.languages)
         self.cache = Cache()
-        self.class_path: Path | None = None
-        """Where the students' work is, if a class is being graded."""
-        self.remeasures_time_limits = False
-        """Whether a time limit that the cache remembers is to be measured again."""
         self._hidden = [path for path in (*hidden, settings.extra_cases, self.cache.folder) if path]
         self._thread = _PerThread()
         self._lock = threading.RLock()

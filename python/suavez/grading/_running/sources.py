@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from posixpath import basename, commonpath, dirname, relpath
 
 from suavez._core import decode_lossy
-from suavez.grading._archives import BadArchive
+from suavez.grading._archives import BadArchive, read_file
 from suavez.grading._errors import SetupError
 from suavez.grading._memo import digest
 from suavez.grading._running.languages import Language
@@ -101,9 +101,9 @@ def bare_code(text: str) -> str:
     return _NOT_CODE.sub(lambda found: re.sub(".", " ", found[0]), text)
 
 
-def most_bytes(path: str) -> int:
-    """The largest size that such a file may have. A notebook holds its pictures too."""
-    return _NOTEBOOK_BYTES if extension(path) == ".ipynb" else SOURCE_BYTES
+def bytes_to_read(path: str) -> int:
+    """Just enough to tell that such a file is too large. A notebook holds its pictures too."""
+    return 1 + (_NOTEBOOK_BYTES if extension(path) == ".ipynb" else SOURCE_BYTES)
 
 
 def sources_in(path: str, data: bytes) -> dict[str, bytes]:
@@ -116,7 +116,7 @@ def source_of(file: Path, languages: Languages) -> Source:
     if not is_source(file.name, languages):
         raise SetupError(f"{file}: the extension must be one of {', '.join(languages)}, .ipynb")
     try:
-        own = sources_in(file.name, _read(file))
+        own = sources_in(file.name, read_file(file, bytes_to_read(file.name)))
     except BadArchive as error:
         raise SetupError(f"{file}: {error}") from None
     files = _with_neighbours(own, file.parent, languages) if own else {}
@@ -138,7 +138,8 @@ def _with_neighbours(own: Mapping[str, bytes], top: Path, languages: Languages) 
                     unnamed.append(item)
                 elif is_source(item.name, languages) and item.suffix != ".ipynb" and item.is_file():
                     with suppress(OSError):
-                        files.setdefault(item.relative_to(top).as_posix(), _read(item))
+                        data = read_file(item, bytes_to_read(item.name))
+                        files.setdefault(item.relative_to(top).as_posix(), data)
         if unnamed and not unread:
             imported = _imported_by(next(iter(own)), files, languages)
             unread = [folder for folder in unnamed if folder.name in imported]
@@ -149,22 +150,19 @@ def _with_neighbours(own: Mapping[str, bytes], top: Path, languages: Languages) 
 def _imported_by(entry: str, files: Mapping[str, bytes], languages: Languages) -> set[str]:
     """The words of the import lines of the program that starts in `entry`."""
     parsed = {
-        path: _File(path, data, _language(path, data, languages)) for path, data in files.items()
+        path: _ParsedFile(path, data, _language(path, data, languages))
+        for path, data in files.items()
     }
     start = parsed[entry]
     needed = _needed_by(start, list(parsed.values())) if start.language else []
     return start.imports.union(*(file.imports for file in needed))
 
 
-def _read(file: Path) -> bytes:
-    """Reads no more than is needed to tell that a file is too large."""
-    with file.open("rb") as stream:
-        return stream.read(most_bytes(file.name) + 1)
-
-
 def programs_in(files: Mapping[str, bytes], languages: Languages) -> list[FoundProgram]:
     """A program for each file in a known language, with the other files that it needs."""
-    parsed = [_File(path, data, _language(path, data, languages)) for path, data in files.items()]
+    parsed = [
+        _ParsedFile(path, data, _language(path, data, languages)) for path, data in files.items()
+    ]
     needs = {file: _needed_by(file, parsed) for file in parsed if file.language}
     needed_by_another = set().union(*needs.values())
     languages_with_a_start = {file.language for file in needs if file.starts}
@@ -191,7 +189,7 @@ def _language(path: str, data: bytes, languages: Languages) -> Language | None:
     return languages.get(extension(path))
 
 
-class _File:
+class _ParsedFile:
     """What one source file, or header, offers to the others and asks of them."""
 
     def __init__(self, path: str, data: bytes, language: Language | None) -> None:
@@ -226,7 +224,7 @@ def _original_name(path: str) -> str:
     return _COPY_MARK.sub("", _EXTENSION_AND_TXT.sub(r"\1", path))
 
 
-def _needed_by(entry: _File, files: list[_File]) -> list[_File]:
+def _needed_by(entry: _ParsedFile, files: list[_ParsedFile]) -> list[_ParsedFile]:
     """The other files of the program that starts in `entry`.
 
     They are those that it imports, at any depth, and those that define a name that it lacks.
@@ -251,7 +249,7 @@ def _needed_by(entry: _File, files: list[_File]) -> list[_File]:
     return chosen[1:]
 
 
-def _can_join(file: _File, entry: _File) -> bool:
+def _can_join(file: _ParsedFile, entry: _ParsedFile) -> bool:
     """Whether `file` could be part of the program that starts in `entry`."""
     language = entry.language
     assert language is not None
@@ -262,7 +260,7 @@ def _can_join(file: _File, entry: _File) -> bool:
     return file.language is language and not is_second_main
 
 
-def _used_but_not_defined(files: list[_File]) -> set[str]:
+def _used_but_not_defined(files: list[_ParsedFile]) -> set[str]:
     used: set[str] = set()
     defined: set[str] = set()
     for file in files:
@@ -271,14 +269,14 @@ def _used_but_not_defined(files: list[_File]) -> set[str]:
     return used - defined
 
 
-def _nearest(files: list[_File], to: _File) -> list[_File]:
+def _nearest(files: list[_ParsedFile], to: _ParsedFile) -> list[_ParsedFile]:
     """The nearest headers and the nearest sources, which often lie in different folders."""
 
-    def distance(file: _File) -> int:
+    def distance(file: _ParsedFile) -> int:
         way = relpath(dirname(file.path) or ".", dirname(to.path) or ".")
         return len(PurePosixPath(way).parts)
 
-    def is_nearest(file: _File) -> bool:
+    def is_nearest(file: _ParsedFile) -> bool:
         same_kind = [other for other in files if other.language is file.language]
         return distance(file) == min(map(distance, same_kind))
 

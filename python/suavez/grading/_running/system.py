@@ -32,7 +32,7 @@ class System:
     refused_names: str | None = None
     """A pattern for the paths that no file can have."""
     kept_variables: tuple[str, ...] = ()
-    """Those of the user's environment that the system or its toolchains need."""
+    """The user's environment variables that the system or its toolchains need."""
     variables: Mapping[str, str] = field(default_factory=dict)
 
     def environment(self) -> dict[str, str]:

@@ -16,10 +16,10 @@ from suavez.grading._running.sources import (
     SOURCE_BYTES,
     FoundProgram,
     Languages,
+    bytes_to_read,
     extension,
     is_named_as_a_test,
     is_source,
-    most_bytes,
     programs_in,
     sources_in,
 )
@@ -134,8 +134,9 @@ class _Reader:
         )
 
     def _add_source(self, file: File) -> None:
+        assert file.read is not None
         try:
-            sources = _read_sources(file)
+            sources = sources_in(file.path, file.read(bytes_to_read(file.path)))
         except (OSError, BadArchive) as error:
             self.paths.append(file.path)
             self._doubts.append(_unread(file.path, error))
@@ -165,15 +166,6 @@ class _Reader:
                 self._doubts.append(Doubt(file.path, "format"))
         except (OSError, BadArchive) as error:
             self._doubts.append(_unread(file.path, error))
-
-
-def _read_sources(file: File) -> dict[str, bytes]:
-    assert file.read is not None
-    if file.size > most_bytes(file.path):
-        # It is not worth reading. Blanks past the limit get the same verdict: CE for a source,
-        # which `build` refuses by its length, and ERROR for a notebook, which they are not.
-        return sources_in(file.path, b" " * (SOURCE_BYTES + 1))
-    return sources_in(file.path, file.read())
 
 
 def _may_hold_code(file: File) -> bool:

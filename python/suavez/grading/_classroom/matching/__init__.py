@@ -4,18 +4,20 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
+from suavez.grading._catalog import Catalog
 from suavez.grading._classroom.intake import Download
 from suavez.grading._classroom.intake.students import Student
 from suavez.grading._classroom.intake.submissions import Doubt, Submission, read_submission
 from suavez.grading._classroom.matching.names import by_name
 from suavez.grading._classroom.matching.placement import Placement, by_the_only_choice, place
-from suavez.grading._classroom.matching.samples import Fitter
 from suavez.grading._classroom.matching.works import Entry, Work
-from suavez.grading._exercises.catalog import Catalog
-from suavez.grading._exercises.exercise import Exercise
-from suavez.grading._exercises.files import is_answer, is_input
+from suavez.grading._errors import MachineFault, described
+from suavez.grading._exercise import Exercise
+from suavez.grading._folders.files import is_answer, is_input
+from suavez.grading._judge import Judge
+from suavez.grading._memo import digest
 from suavez.grading._running.pool import Pool
-from suavez.grading._running.sources import Languages
+from suavez.grading._running.sources import Languages, Source
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +29,36 @@ class Roster:
     works: Mapping[Entry, Work]
     unmatched: Sequence[str]
     """The files that are not graded. Their paths start in the class's folder."""
+
+
+class Fitter:
+    """Measures once how well a program fits an exercise. Safe for many threads.
+
+    `earlier` has the fits that an earlier run `used`, and these are not measured again.
+    `basis` is a digest of whatever could change a fit, besides the program and the exercise.
+    """
+
+    def __init__(self, judge: Judge, earlier: Mapping[str, float], basis: str) -> None:
+        self._judge = judge
+        self._known = dict(earlier)
+        self._basis = basis
+        self._faults: dict[str, str] = {}
+        self.used: dict[str, float] = {}
+
+    def fit(self, source: Source, exercise: Exercise) -> float:
+        key = digest(source.digest, exercise.fingerprint, self._basis)
+        if key not in self._known:
+            try:
+                self._known[key] = self._judge.fit(exercise, source)
+            except (MachineFault, OSError) as error:
+                self._faults[source.digest] = described(error)
+                return 0
+        self.used[key] = self._known[key]
+        return self._known[key]
+
+    def fault(self, source: Source) -> str | None:
+        """Why the machine could not try that program, if it could not."""
+        return self._faults.get(source.digest)
 
 
 def match_class(

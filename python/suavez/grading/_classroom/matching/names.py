@@ -7,8 +7,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from suavez._core import folded
-from suavez.grading._exercises.catalog import named, names_of
-from suavez.grading._exercises.exercise import Exercise
+from suavez.grading._exercise import Exercise, named, names_of
 
 # ".py", ".py.txt" as Notepad saves it, or ".ipynb.py" for a notebook's code.
 _EXTENSION = re.compile(r"(\.ipynb)?\.\w+(\.txt)?$", re.IGNORECASE)

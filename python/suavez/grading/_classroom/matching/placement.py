@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from suavez.grading._classroom.matching.names import How, by_name
-from suavez.grading._exercises.exercise import Exercise
+from suavez.grading._exercise import Exercise
 from suavez.grading._running.sources import FoundProgram, Source
 
 Fit = Callable[[Source, Exercise], float]

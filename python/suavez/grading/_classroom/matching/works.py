@@ -7,7 +7,7 @@ from typing import NamedTuple
 from suavez.grading._classroom.intake.students import Student
 from suavez.grading._classroom.intake.submissions import Doubt
 from suavez.grading._classroom.matching.placement import Match
-from suavez.grading._exercises.exercise import Exercise
+from suavez.grading._exercise import Exercise
 from suavez.grading._running.sources import Source
 
 

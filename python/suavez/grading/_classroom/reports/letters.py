@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from suavez.grading._classroom.reports.results import Results, Row
-from suavez.grading._judging.feedback import Block, Feedback
-from suavez.grading._judging.judgement import result_text
+from suavez.grading._classroom.reports.results import Results, StudentResults
+from suavez.grading._feedback.judgement import result_text
+from suavez.grading._feedback.notes import Block, Feedback
 
 
 def letters_of(results: Results) -> dict[str, bytes]:
@@ -25,7 +25,7 @@ def letter_file(out: Path, key: str) -> Path:
     return out / "feedback" / f"{key}.txt"
 
 
-def _letter(results: Results, row: Row, unmatched: Sequence[str]) -> bytes:
+def _letter(results: Results, row: StudentResults, unmatched: Sequence[str]) -> bytes:
     writer = results.writer
     parts = [row.student.name]
     for record in row.records:

@@ -7,7 +7,7 @@ from suavez.grading._classroom.matching.works import Entry
 from suavez.grading._classroom.reports.marks import Weights, weight_of
 from suavez.grading._classroom.reports.results import Results
 from suavez.grading._classroom.reports.uploads import is_for_moodle, left_out
-from suavez.grading._classroom.store.records import Kept, Record
+from suavez.grading._classroom.store.records import GradeRecord, Kept
 from suavez.grading._classroom.store.staleness import Basis
 from suavez.grading._messages import Writer
 
@@ -52,7 +52,7 @@ def programs_gone(entries: Iterable[Entry]) -> Iterator[str]:
         )
 
 
-def kept_scores(new_records: Iterable[Record], kept: Kept) -> Iterator[str]:
+def kept_scores(new_records: Iterable[GradeRecord], kept: Kept) -> Iterator[str]:
     """Where grading failed this time, and an earlier score stands."""
     for record in new_records:
         if kept.standing(record) is not record:

@@ -6,24 +6,24 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 
+from suavez.grading._catalog import BUILT_IN_NAMES
 from suavez.grading._classroom.intake.gradebooks import Gradebook
 from suavez.grading._classroom.intake.layouts import identity_from_key
 from suavez.grading._classroom.intake.students import Student, alphabetical
 from suavez.grading._classroom.matching import Roster
 from suavez.grading._classroom.matching.works import Entry
 from suavez.grading._classroom.reports.marks import Weights, share_earned, weight_of, written
-from suavez.grading._classroom.store.records import Conditions, Record
+from suavez.grading._classroom.store.records import Conditions, GradeRecord
 from suavez.grading._classroom.store.staleness import Basis
-from suavez.grading._exercises import builtin
-from suavez.grading._judging.feedback import Feedback, Note
-from suavez.grading._judging.judgement import Judgement
+from suavez.grading._feedback.judgement import Judgement
+from suavez.grading._feedback.notes import Feedback, Note
 from suavez.grading._messages import Writer
 
 
 @dataclass(frozen=True)
-class Row:
+class StudentResults:
     student: Student
-    records: Sequence[Record]
+    records: Sequence[GradeRecord]
     share: Fraction | None
     """The share of the full mark that the student earned, or None while a score is lacking."""
     is_stale: bool
@@ -41,7 +41,7 @@ class Results:
     conditions: Conditions
     titles: Mapping[str, str]
     """Each exercise's title by its name, in the order of the reports."""
-    rows: Sequence[Row]
+    rows: Sequence[StudentResults]
     weights: Weights
     scale: float
     gradebook: Gradebook | None
@@ -49,19 +49,19 @@ class Results:
     """Where the reports went that could not be renewed."""
 
     @property
-    def records(self) -> list[Record]:
+    def records(self) -> list[GradeRecord]:
         return [record for row in self.rows for record in row.records]
 
     @property
-    def stale(self) -> list[Record]:
-        """Those whose score was not made again, though something that it rests on has changed."""
+    def stale(self) -> list[GradeRecord]:
+        """The records whose score was not made again, though what it rests on has changed."""
         return [record for record in self.records if record.outdated]
 
     @property
     def writer(self) -> Writer:
         return Writer(self.conditions["lang"])
 
-    def was_sent(self, record: Record) -> bool:
+    def was_sent(self, record: GradeRecord) -> bool:
         """Whether the student handed in something for that exercise."""
         if record.grade.verdict == "NOT_GRADED":
             work = self.roster.works.get(record.entry)
@@ -78,7 +78,7 @@ class Results:
 
 
 def results_of(
-    stored: Iterable[Record],
+    stored: Iterable[GradeRecord],
     roster: Roster,
     basis: Basis,
     *,
@@ -101,7 +101,7 @@ def results_of(
     )
 
 
-def _titles(records: Sequence[Record], roster: Roster, lang: str) -> dict[str, str]:
+def _titles(records: Sequence[GradeRecord], roster: Roster, lang: str) -> dict[str, str]:
     """Today's exercises, and any other that someone has a score in. Built-in ones come first."""
     titles = {}
     for record in records:
@@ -109,19 +109,19 @@ def _titles(records: Sequence[Record], roster: Roster, lang: str) -> dict[str, s
             titles[record.grade.problem] = record.title or record.grade.problem
     for exercise in roster.exercises:
         titles[exercise.name] = exercise.title(lang)
-    built_in = [rules.name for rules in builtin.RULES if rules.name in titles]
+    built_in = [name for name in BUILT_IN_NAMES if name in titles]
     others = sorted(problem for problem in titles if problem not in built_in)
     return {problem: titles[problem] for problem in built_in + others}
 
 
 def _rows(
-    records: Sequence[Record],
+    records: Sequence[GradeRecord],
     students: Sequence[Student],
     problems: Collection[str],
     weights: Weights,
     conditions: Conditions,
     stale: Collection[Entry],
-) -> list[Row]:
+) -> list[StudentResults]:
     """A student has a record for every exercise. One who has left keeps only their scores."""
     present = {student.key: student for student in students}
     shown = {
@@ -142,23 +142,23 @@ def _rows(
         is_stale = any(one.outdated and weight_of(one.grade.problem, weights) for one in own)
         if key not in present:
             own = [record for record in own if record.has_score or record.outdated]
-        rows.append(Row(student, own, share, is_stale))
+        rows.append(StudentResults(student, own, share, is_stale))
     return rows
 
 
-def _withheld(stale: Record, conditions: Conditions) -> Record:
+def _withheld(stale: GradeRecord, conditions: Conditions) -> GradeRecord:
     """What every report shows in place of an outdated score."""
     feedback = Feedback([Note(Writer(conditions["lang"]).say("feedback.outdated"))])
     grade = Judgement("NOT_GRADED", None, feedback).grade(*stale.entry)
     return replace(stale, grade=grade, feedback=feedback, behaviour=None, outdated=stale)
 
 
-def _student_who_left(record: Record) -> Student:
+def _student_who_left(record: GradeRecord) -> Student:
     key = record.grade.student
     return Student(key, record.name or key, record.identity or identity_from_key(key))
 
 
-def _showing_shared_behaviours(records: Sequence[Record]) -> list[Record]:
+def _showing_shared_behaviours(records: Sequence[GradeRecord]) -> list[GradeRecord]:
     """A grade shows its `behaviour` only where another program has it too."""
     counts = Counter(record.behaviour for record in records)
     showing = []
@@ -168,7 +168,7 @@ def _showing_shared_behaviours(records: Sequence[Record]) -> list[Record]:
     return showing
 
 
-def _not_graded(entry: Entry, conditions: Conditions) -> Record:
+def _not_graded(entry: Entry, conditions: Conditions) -> GradeRecord:
     judgement = Judgement.unrun(Writer(conditions["lang"]), "NOT_GRADED")
     grade = judgement.grade(entry.student, entry.problem)
-    return Record(grade=grade, conditions=conditions, feedback=judgement.feedback)
+    return GradeRecord(grade=grade, conditions=conditions, feedback=judgement.feedback)

@@ -10,7 +10,7 @@ from pathlib import Path
 from suavez.grading._classroom.intake.gradebooks import Gradebook
 from suavez.grading._classroom.intake.students import Identity
 from suavez.grading._classroom.reports.marks import written
-from suavez.grading._classroom.reports.results import Results, Row
+from suavez.grading._classroom.reports.results import Results, StudentResults
 
 
 def uploads_of(results: Results, letters: Mapping[str, bytes], out: Path) -> dict[str, bytes]:
@@ -54,7 +54,7 @@ def left_out(results: Results) -> dict[str, list[str]]:
     return dict(names)
 
 
-def _why_left_out(row: Row, gradebook: Gradebook | None) -> str | None:
+def _why_left_out(row: StudentResults, gradebook: Gradebook | None) -> str | None:
     identity = row.student.identity
     if row.is_stale and (gradebook or identity.system == "moodle"):
         return "upload.stale"

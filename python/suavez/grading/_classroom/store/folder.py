@@ -18,10 +18,10 @@ from suavez._optional import needs
 from suavez.grading._classroom.intake.students import Student
 from suavez.grading._classroom.matching.works import Entry
 from suavez.grading._classroom.store import formats
-from suavez.grading._classroom.store.records import Kept, Record
+from suavez.grading._classroom.store.records import GradeRecord, Kept
 from suavez.grading._errors import SetupError
+from suavez.grading._feedback.judgement import input_path
 from suavez.grading._files import PARTIAL, replace_files
-from suavez.grading._judging.judgement import input_path
 
 with needs("grading"):
     from filelock import FileLock
@@ -73,7 +73,7 @@ class GradesFolder:
         """Where a long failing input is to be saved, as the feedback should give it."""
         return input_path(entry.student, entry.problem).as_posix()
 
-    def save(self, record: Record) -> None:
+    def save(self, record: GradeRecord) -> None:
         if record.long_input and record.grade.input_file:
             replace_files({self.path / record.grade.input_file: record.long_input})
         # The names sort by time. They are numbered too, since Windows' clock is coarse.
@@ -112,7 +112,7 @@ class GradesFolder:
                 file.unlink()
 
     def _read(self, unmerged_files: Sequence[Path]) -> Kept:
-        oldest_first: list[Record] = []
+        oldest_first: list[GradeRecord] = []
         fits: dict[str, float] = {}
         seed = None
         if self.grades_file.exists():
@@ -122,14 +122,14 @@ class GradesFolder:
             with _refusing_damage(file):
                 oldest_first.append(formats.read_unmerged(file.read_bytes()))
                 seed = oldest_first[-1].conditions["seed"]
-        records: dict[Entry, Record] = {}
+        records: dict[Entry, GradeRecord] = {}
         for stored in oldest_first:
             record = self._under_todays_key(stored)
             if record.replaces(records.get(record.entry)):
                 records[record.entry] = record
         return Kept(records, fits, seed)
 
-    def _under_todays_key(self, record: Record) -> Record:
+    def _under_todays_key(self, record: GradeRecord) -> GradeRecord:
         if record.identity not in self._keys:
             return record
         return replace(record, grade=replace(record.grade, student=self._keys[record.identity]))
@@ -149,7 +149,7 @@ class NoFolder:
         folder = Path(tempfile.mkdtemp(prefix="suavez-"))
         return (folder / input_path(entry.student, entry.problem)).as_posix()
 
-    def save(self, record: Record) -> None:
+    def save(self, record: GradeRecord) -> None:
         if record.long_input and record.grade.input_file:
             replace_files({Path(record.grade.input_file): record.long_input})
 

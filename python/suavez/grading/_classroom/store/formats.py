@@ -14,9 +14,9 @@ from typing import Any
 from suavez.grading._classroom.intake.layouts import identity_from_key
 from suavez.grading._classroom.intake.students import Identity
 from suavez.grading._classroom.matching.works import Entry
-from suavez.grading._classroom.store.records import LATER_SETTINGS, Conditions, Record
+from suavez.grading._classroom.store.records import LATER_SETTINGS, Conditions, GradeRecord
+from suavez.grading._feedback.notes import Block, Feedback, Note
 from suavez.grading._grade import Grade
-from suavez.grading._judging.feedback import Block, Feedback, Note
 
 _GRADES_FORMAT = 1
 _KEPT_FORMAT = 3
@@ -25,12 +25,12 @@ _KEPT_FORMAT = 3
 _NOTHING_KEPT = {"format": _KEPT_FORMAT, "records": [], "fits": {}}
 
 
-def write_unmerged(record: Record) -> bytes:
+def write_unmerged(record: GradeRecord) -> bytes:
     content = {"format": _KEPT_FORMAT, "grade": asdict(record.grade), **_details(record)}
     return json.dumps(content).encode()
 
 
-def read_unmerged(data: bytes) -> Record:
+def read_unmerged(data: bytes) -> GradeRecord:
     content = json.loads(data)
     _check_format(content, _KEPT_FORMAT)
     del content["format"]
@@ -38,7 +38,7 @@ def read_unmerged(data: bytes) -> Record:
 
 
 def write_grades(
-    records: Sequence[Record],
+    records: Sequence[GradeRecord],
     conditions: Conditions,
     unmatched: Sequence[str],
     fits: Mapping[str, float],
@@ -60,7 +60,7 @@ def write_grades(
     return (json.dumps(content, ensure_ascii=False, indent=1) + "\n").encode(errors="replace")
 
 
-def read_grades(data: bytes) -> tuple[list[Record], dict[str, float], int]:
+def read_grades(data: bytes) -> tuple[list[GradeRecord], dict[str, float], int]:
     """The records, the fits and the seed. Of two records for one entry, the later one counts."""
     content = json.loads(data)
     _check_format(content, _GRADES_FORMAT)
@@ -83,14 +83,14 @@ def read_grades(data: bytes) -> tuple[list[Record], dict[str, float], int]:
     return records, kept["fits"], int(content["seed"])
 
 
-def _kept(record: Record) -> dict[str, Any]:
+def _kept(record: GradeRecord) -> dict[str, Any]:
     """An outdated grade is stored here, since "grades" shows only what is current."""
     if stale := record.outdated:
         return {"entry": record.entry, "outdated": vars(stale.grade), **_details(stale)}
     return {"entry": record.entry, **_details(record)}
 
 
-def _details(record: Record) -> dict[str, Any]:
+def _details(record: GradeRecord) -> dict[str, Any]:
     """What is stored of a record, besides its grade."""
     return {
         "conditions": record.conditions,
@@ -112,12 +112,12 @@ def _record(
     identity: list[str] | None = None,
     spares: list[str] | None = None,
     **plain_details: Any,
-) -> Record:
+) -> GradeRecord:
     stored = Grade(**grade)
     # The student's key becomes the name of a file.
     if not isinstance(stored.score, int | float | None) or "/" in stored.student:
         raise ValueError(f"the grade of {stored.student} is not one that suavez wrote")
-    return Record(
+    return GradeRecord(
         grade=stored,
         feedback=_feedback(feedback) if feedback else None,
         identity=Identity(*identity) if identity else identity_from_key(stored.student),

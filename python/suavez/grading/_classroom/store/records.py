@@ -6,8 +6,8 @@ from typing import Any
 
 from suavez.grading._classroom.intake.students import Identity
 from suavez.grading._classroom.matching.works import Entry
+from suavez.grading._feedback.notes import Feedback
 from suavez.grading._grade import Grade
-from suavez.grading._judging.feedback import Feedback
 
 Conditions = Mapping[str, Any]
 """The settings that a grade was made with, its seed, and whether it was `sandboxed`."""
@@ -16,7 +16,7 @@ LATER_SETTINGS = {"lenient": False, "languages": None, "hide_tests": False, "no_
 
 
 @dataclass(frozen=True, kw_only=True)
-class Record:
+class GradeRecord:
     """The oldest folders stored only `grade` and `conditions`, so the rest may be unset."""
 
     grade: Grade
@@ -43,7 +43,7 @@ class Record:
     """What a store is to write to `grade.input_file`. It is not read back."""
     was_outdated: bool = False
     """Whether the last run found it stale. A run without its exercise cannot tell."""
-    outdated: "Record | None" = None
+    outdated: "GradeRecord | None" = None
     """In a report, the stale record that this one, which has no score, stands in for."""
 
     @property
@@ -63,7 +63,7 @@ class Record:
         """The feedback with whatever the letter leaves out."""
         return self.feedback.as_text() if self.feedback else self.grade.feedback
 
-    def replaces(self, old: "Record | None") -> bool:
+    def replaces(self, old: "GradeRecord | None") -> bool:
         """A failure to grade erases a score only if the program that earned it is gone."""
         if self.has_score:
             return True
@@ -78,13 +78,13 @@ class Record:
 class Kept:
     """What a folder has from the runs so far."""
 
-    records: Mapping[Entry, Record] = field(default_factory=dict)
+    records: Mapping[Entry, GradeRecord] = field(default_factory=dict)
     fits: Mapping[str, float] = field(default_factory=dict)
     """How well programs did on samples, from 0 to 1, so that matching need not run them again."""
     seed: int | None = None
-    """That of the latest run."""
+    """The seed of the latest run."""
 
-    def standing(self, record: Record) -> Record:
+    def standing(self, record: GradeRecord) -> GradeRecord:
         """The record that counts once `record` has been saved: itself, or the one before."""
         if record.replaces(self.records.get(record.entry)):
             return record

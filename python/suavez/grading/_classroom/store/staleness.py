@@ -7,7 +7,7 @@ from pathlib import Path
 
 from suavez.grading._classroom.matching import Roster
 from suavez.grading._classroom.matching.works import Entry, Work
-from suavez.grading._classroom.store.records import LATER_SETTINGS, Conditions, Record
+from suavez.grading._classroom.store.records import LATER_SETTINGS, Conditions, GradeRecord
 from suavez.grading._memo import digest, own_code
 from suavez.grading._settings import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Settings
 
@@ -25,10 +25,10 @@ class Basis:
         """A digest of everything that the grade of `work` rests on, and then its toolchain's."""
         if not work.source:
             return digest(self.digest, work.digest, bool(work.doubts))
-        own = digest(self.digest, work.exercise.fingerprint, work.digest)
+        own = self._without_toolchain(work.exercise.fingerprint, work.digest)
         return own + (work.source.language.toolchain or "")
 
-    def is_stale(self, record: Record, works: Mapping[Entry, Work]) -> bool:
+    def is_stale(self, record: GradeRecord, works: Mapping[Entry, Work]) -> bool:
         """Whether something has changed under a score. Only one of today's `works` can be."""
         work = works.get(record.entry)
         if work is None or not record.has_score:
@@ -36,7 +36,7 @@ class Basis:
         # Where the toolchain is gone, today's fingerprint ends before it, and the score holds.
         return not (record.fingerprint or "").startswith(self.fingerprint(work))
 
-    def is_outdated(self, record: Record, roster: Roster) -> bool:
+    def is_outdated(self, record: GradeRecord, roster: Roster) -> bool:
         """Whether the reports must withhold a score. One with no fingerprint is too old to tell."""
         if not record.has_score or not record.fingerprint:
             return False
@@ -47,12 +47,15 @@ class Basis:
         if exercise is None or record.exercise is None:
             return record.was_outdated
         if record.was_outdated:
-            own = digest(self.digest, exercise, record.submission)
+            own = self._without_toolchain(exercise, record.submission)
             return not record.fingerprint.startswith(own)
         # A student who has left cannot be graded again, so only a change of the exercise counts.
         return record.exercise != exercise
 
-    def changes_since(self, record: Record) -> Iterator[str]:
+    def _without_toolchain(self, exercise: str, submission: str | None) -> str:
+        return digest(self.digest, exercise, submission)
+
+    def changes_since(self, record: GradeRecord) -> Iterator[str]:
         """Names each option that was different when `record` was made."""
         for name, value in self.conditions.items():
             old = (LATER_SETTINGS | dict(record.conditions)).get(name)

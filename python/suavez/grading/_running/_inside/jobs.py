@@ -22,10 +22,10 @@ class Confinement(NamedTuple):
     """The rules of Landlock and seccomp. Each filter is in hexadecimal."""
 
     ruleset: int
-    """Its descriptor."""
+    """The descriptor of Landlock's rules."""
     launcher_filters: list[str]
     job_filter: str
-    """It was made for ANY_PROCESS."""
+    """It names ANY_PROCESS where the job's own id is to go."""
     core: str
     """The file of `suavez._core`."""
 
@@ -75,7 +75,7 @@ class Job(NamedTuple):
     periods: int
     has_workers: bool
     own_folders: Sequence[str] = ()
-    """Those that it writes to and that nothing else bounds. The launcher watches their size."""
+    """The folders that it writes to and that nothing else bounds. The launcher watches them."""
 
 
 class Reply(NamedTuple):

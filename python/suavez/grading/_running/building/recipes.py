@@ -142,7 +142,7 @@ def with_next_fix(failure: FailedRecipe, fixes: Sequence[Fix]) -> Recipe | None:
 
 
 def most_telling(failures: Sequence[FailedRecipe]) -> FailedRecipe:
-    """Of the failures in the order tried, that of the recipe that was most likely meant."""
+    """The failure of the recipe that was most likely meant. They come in the order tried."""
     unmended = [failure for failure, after in pairwise(failures) if not _was_mended(failure, after)]
     return min([*unmended, failures[-1]], key=_rank)
 

@@ -112,7 +112,7 @@ def _local_statements(code: str) -> Iterator[tuple[int, int]]:
 
 
 def _counters(file: str, code: str) -> Iterator[Variable]:
-    """Those of loops such as `for (int i; i < n; i++)`."""
+    """The counters of loops such as `for (int i; i < n; i++)`."""
     for found in _BARE_COUNTER.finditer(code):
         yield Variable(
             name=found["name"],

@@ -28,7 +28,7 @@ ENVIRONMENT = {
     "PYTHONINTMAXSTRDIGITS": "0",
     "ASAN_OPTIONS": "detect_leaks=0:handle_abort=1:handle_sigfpe=1",
 }
-"""That of every student's program, and so of a launcher in whose copies some of them run."""
+"""Every student's program has these variables. So has a launcher, as some run in its copies."""
 
 _SIGNALLED = 128
 """Death by signal n has the exit status `_SIGNALLED + n`, as a shell reports it."""

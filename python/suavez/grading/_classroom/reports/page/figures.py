@@ -18,7 +18,7 @@ class ExerciseLine(NamedTuple):
     sent: int
     accepted: int
     mean: int | None
-    """Of the programs that were sent and have a score."""
+    """The mean score of the programs that were sent and have a score."""
 
 
 class Bar(NamedTuple):

@@ -6,31 +6,31 @@ from typing import NamedTuple, TypeVar
 
 from suavez._core import decode_lossy
 from suavez.grading._classroom.reports.results import Results
-from suavez.grading._classroom.store.records import Record
-from suavez.grading._judging.feedback import Block, unexplained
+from suavez.grading._classroom.store.records import GradeRecord
+from suavez.grading._feedback.notes import Block, unexplained
 from suavez.grading._memo import digest
 from suavez.grading._messages import Writer
 
 _Item = TypeVar("_Item")
 
 
-class Mistake(NamedTuple):
+class SharedMistake(NamedTuple):
     problem: str
     phrase: str
-    records: Sequence[Record]
+    records: Sequence[GradeRecord]
 
 
-class Group(NamedTuple):
+class AlikeGroup(NamedTuple):
     """Wrong programs that print the same on every case. Its evidence holds for each of them."""
 
     number: int
     problem: str
-    records: Sequence[Record]
+    records: Sequence[GradeRecord]
     topics: Sequence[str]
     blocks: Sequence[Block]
 
 
-def mistakes_in(records: Sequence[Record], writer: Writer) -> list[Mistake]:
+def mistakes_in(records: Sequence[GradeRecord], writer: Writer) -> list[SharedMistake]:
     """A program counts once for each mistake that it makes. The commonest comes first."""
     makers = defaultdict(list)
     for record in records:
@@ -39,11 +39,11 @@ def mistakes_in(records: Sequence[Record], writer: Writer) -> list[Mistake]:
             phrases = [unexplained(writer, name) for name in record.grade.mistake.split("+")]
         for phrase in phrases:
             makers[record.grade.problem, phrase].append(record)
-    mistakes = [Mistake(problem, phrase, made) for (problem, phrase), made in makers.items()]
+    mistakes = [SharedMistake(problem, phrase, made) for (problem, phrase), made in makers.items()]
     return sorted(mistakes, key=lambda mistake: len(mistake.records), reverse=True)
 
 
-def alike_groups(records: Sequence[Record]) -> list[Group]:
+def alike_groups(records: Sequence[GradeRecord]) -> list[AlikeGroup]:
     groups = []
     for number, members in enumerate(_sharing(records, lambda one: one.grade.behaviour), 1):
         blocks = [record.feedback.blocks if record.feedback else () for record in members]
@@ -52,14 +52,14 @@ def alike_groups(records: Sequence[Record]) -> list[Group]:
         if shared_blocks and shared_blocks[0] != blocks[0][0]:
             shared_blocks = []
         topics = _common([_topics(record) for record in members])
-        groups.append(Group(number, members[0].grade.problem, members, topics, shared_blocks))
+        groups.append(AlikeGroup(number, members[0].grade.problem, members, topics, shared_blocks))
     return groups
 
 
-def identical_programs(results: Results) -> list[list[Record]]:
-    """Those with the same text, whatever their files' names, encodings and line ends."""
+def identical_programs(results: Results) -> list[list[GradeRecord]]:
+    """Groups with the same text, whatever their files' names, encodings and line ends."""
 
-    def text_digest(record: Record) -> str | None:
+    def text_digest(record: GradeRecord) -> str | None:
         work = results.roster.works.get(record.entry)
         if not work or not work.source:
             return record.submission
@@ -69,7 +69,7 @@ def identical_programs(results: Results) -> list[list[Record]]:
     return _sharing(results.records, text_digest)
 
 
-def _topics(record: Record) -> list[str]:
+def _topics(record: GradeRecord) -> list[str]:
     notes = record.feedback.notes if record.feedback else ()
     return list(dict.fromkeys(note.topic for note in notes if note.topic))  # each once
 
@@ -79,8 +79,8 @@ def _common(lists: Sequence[Sequence[_Item]]) -> list[_Item]:
 
 
 def grouped(
-    records: Iterable[Record], key: Callable[[Record], _Item]
-) -> dict[tuple[str, _Item], list[Record]]:
+    records: Iterable[GradeRecord], key: Callable[[GradeRecord], _Item]
+) -> dict[tuple[str, _Item], list[GradeRecord]]:
     """The records by their exercise and their key."""
     groups = defaultdict(list)
     for record in records:
@@ -88,7 +88,9 @@ def grouped(
     return groups
 
 
-def _sharing(records: Iterable[Record], key: Callable[[Record], Hashable]) -> list[list[Record]]:
+def _sharing(
+    records: Iterable[GradeRecord], key: Callable[[GradeRecord], Hashable]
+) -> list[list[GradeRecord]]:
     """The records that share a key within one exercise. The largest group comes first."""
     groups = grouped(records, key)
     shared = [group for (_, value), group in groups.items() if value and len(group) > 1]

@@ -7,34 +7,34 @@ from typing import NamedTuple
 from suavez._core import decode_lossy
 from suavez._printable import printable
 from suavez.grading._classroom.reports.results import Results
-from suavez.grading._classroom.store.records import Record
+from suavez.grading._classroom.store.records import GradeRecord
 
 _MOST_CHARACTERS = 20_000
 
 
-class Line(NamedTuple):
+class ShownLine(NamedTuple):
     text: str
     is_at_fault: bool
 
 
-class Listing(NamedTuple):
+class ShownFile(NamedTuple):
     path: str
-    lines: Sequence[Line]
+    lines: Sequence[ShownLine]
     is_cut: bool
 
 
-class Program(NamedTuple):
-    listings: Sequence[Listing] = ()
+class ShownProgram(NamedTuple):
+    listings: Sequence[ShownFile] = ()
     matched: str = ""
     """How it was matched to its exercise: a key of [matched] in messages.toml."""
     has_changed: bool = False
     """Whether the listings are of a later program than the one that was graded."""
 
 
-def program_of(results: Results, record: Record) -> Program:
+def program_of(results: Results, record: GradeRecord) -> ShownProgram:
     work = results.roster.works.get(record.entry)
     if not work or not work.match:
-        return Program()
+        return ShownProgram()
     has_changed = record.submission not in (None, work.digest)
     notes = record.feedback.notes if record.feedback and not has_changed else ()
     listings = []
@@ -43,13 +43,13 @@ def program_of(results: Results, record: Record) -> Program:
         for path, name in zip(program.paths, files, strict=True):
             # A lone file was compiled under another name.
             at_fault = [note.line for note in notes if note.file == name or len(files) == 1]
-            listings.append(_listing(path, files[name], at_fault))
-    return Program(listings, work.match.how.key, has_changed)
+            listings.append(_shown_file(path, files[name], at_fault))
+    return ShownProgram(listings, work.match.how.key, has_changed)
 
 
-def _listing(path: str, data: bytes, at_fault: Container[int]) -> Listing:
+def _shown_file(path: str, data: bytes, at_fault: Container[int]) -> ShownFile:
     text = decode_lossy(data).rstrip()
     lines = []
     for number, line in enumerate(re.split(r"\r\n?|\n", text[:_MOST_CHARACTERS]), 1):
-        lines.append(Line(printable(line.rstrip().expandtabs(4)), number in at_fault))
-    return Listing(path, lines, is_cut=len(text) > _MOST_CHARACTERS)
+        lines.append(ShownLine(printable(line.rstrip().expandtabs(4)), number in at_fault))
+    return ShownFile(path, lines, is_cut=len(text) > _MOST_CHARACTERS)

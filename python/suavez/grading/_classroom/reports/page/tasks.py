@@ -6,13 +6,13 @@ from typing import NamedTuple
 from suavez.grading._classroom.reports.page.patterns import grouped, identical_programs
 from suavez.grading._classroom.reports.results import Results
 from suavez.grading._classroom.reports.uploads import is_for_moodle, left_out
-from suavez.grading._classroom.store.records import Record
+from suavez.grading._classroom.store.records import GradeRecord
 
 
 class Programs(NamedTuple):
     """Programs that are listed together."""
 
-    records: Sequence[Record]
+    records: Sequence[GradeRecord]
     remark: str = ""
 
 
@@ -54,15 +54,17 @@ def tasks_of(results: Results) -> Iterator[Task]:
         yield Task(say("task.moodle"), say("upload.moodle"))
 
 
-def _with_verdict(results: Results, verdict: str) -> list[Record]:
+def _with_verdict(results: Results, verdict: str) -> list[GradeRecord]:
     return [record for record in results.records if record.grade.verdict == verdict]
 
 
-def _reason(results: Results, record: Record) -> str:
+def _reason(results: Results, record: GradeRecord) -> str:
     opening = results.writer.say("verdict.ERROR", reason="")
     return record.teachers_text.removeprefix(opening)
 
 
-def _grouped(records: Sequence[Record], remark: Callable[[Record], str]) -> list[Programs]:
+def _grouped(
+    records: Sequence[GradeRecord], remark: Callable[[GradeRecord], str]
+) -> list[Programs]:
     """The records of each exercise and remark."""
     return [Programs(members, said) for (_, said), members in grouped(records, remark).items()]

@@ -1,1 +1,0 @@
-"""The `Exercise` value, and the ways to make one: built in, a teacher's folder or a package."""

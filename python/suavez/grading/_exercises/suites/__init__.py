@@ -1,1 +1,0 @@
-"""A teacher's own pytest files as an exercise. `loading.py` makes it, and `suite.py` runs it."""

@@ -1,0 +1,1 @@
+"""The folder of an exercise, as every kind of exercise reads it."""

@@ -1,0 +1,1 @@
+"""Exercises whose programs read an input and print an answer. Start at `exercise.py`."""

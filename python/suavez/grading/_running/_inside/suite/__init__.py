@@ -1,1 +1,0 @@
-"""Runs a teacher's tests on one student's module, under pytest. Start at `session.py`."""

@@ -1,0 +1,1 @@
+"""Exercises that are a teacher's pytest files. Start at `exercise.py`."""

@@ -1,0 +1,194 @@
+"""What a student is told of the teacher's tests."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+
+from suavez._core import decode_lossy, folded
+from suavez._printable import printable
+from suavez.grading._feedback.errors import runtime_error
+from suavez.grading._feedback.findings import Files, Finding, Place, as_note
+from suavez.grading._feedback.notes import Block, Feedback, Note, mistake_note
+from suavez.grading._messages import Writer
+from suavez.grading._running.process import Limits
+from suavez.grading._suites._session.events import Failure
+from suavez.grading._suites.sessions import Test
+from suavez.grading._suites.suite import AuthorsModule, SuiteRun
+
+_MOST_BLOCKS = 30
+# The other causes are worded for a program that reads its input.
+_CAUSES_OF_ANY_CODE = "package", "index", "division", "recursion", "unpacking", "undefined_name"
+_CAUSE_BY_KIND = {"input": "asks_for_input", "exit": "exits"}
+
+_DEFINITION = re.compile(r"(?P<indentation>\s*)(def|class) +(?P<name>\w+)")
+
+_Failed = Sequence[tuple[Test, Failure]]
+
+
+class SuiteFeedback:
+    def __init__(
+        self,
+        writer: Writer,
+        run: SuiteRun,
+        files: Files,
+        limits: Limits,
+        mistake: AuthorsModule | None,
+    ) -> None:
+        self._writer = writer
+        self._say = writer.say
+        self._run = run
+        self._files = files
+        self._limits = limits
+        self._mistake = mistake
+
+    def accepted(self) -> Feedback:
+        verdict = Note(self._say("suite.accepted", count=len(self._run.tests)))
+        return Feedback([verdict, *self._forgiven()])
+
+    def failed(self, hidden: Collection[str]) -> Feedback:
+        """Of the tests with those keys, it tells only how many fail."""
+        failed = self._run.failed
+        first = failed[0][1]
+        if first.kind == "forbidden":
+            return Feedback([self._note(Finding("forbidden", self._place(first), name=first.name))])
+
+        notes = [Note(" ".join(self._tally()))]
+        before_any = [failure for _, failure in failed if failure.is_before_tests]
+        failed = [(test, failure) for test, failure in failed if not failure.is_before_tests]
+        if before_any:
+            notes += self._of_import(before_any[0])
+        shown = [(test, failure) for test, failure in failed if test.key not in hidden]
+        if self._mistake and shown:
+            notes.append(mistake_note(self._writer, self._mistake.name, self._mistake.explanation))
+        notes += self._of_unwritten(shown)
+        notes += dict.fromkeys(self._causes(shown))  # each once
+        if len(shown) < len(failed):
+            notes.append(Note(self._say("suite.hidden", count=len(failed) - len(shown))))
+        notes += self._forgiven()
+
+        tried = [(test, failure) for test, failure in shown if failure.kind != "unwritten"]
+        blocks = [self._block(test, failure) for test, failure in tried[:_MOST_BLOCKS]]
+        if rest := [printable(test.name) for test, _ in tried[_MOST_BLOCKS:]]:
+            blocks.append(Block(self._say("suite.others"), "\n".join(rest)))
+        return Feedback(notes, blocks)
+
+    def _tally(self) -> Iterator[str]:
+        run = self._run
+        yield self._say("suite.passed", count=len(run.passed), tests=len(run.tests))
+        if any(test.points != 1 for test in run.tests):
+            yield self._say("suite.points", earned=float(run.earned), points=float(run.points))
+        if run.hurried:
+            yield self._say("feedback.hurried", count=run.hurried)
+
+    def _forgiven(self) -> Iterator[Note]:
+        for file, line in self._run.passed_over:
+            yield self._note(Finding("passed_over", Place(file, line)))
+
+    def _of_import(self, failure: Failure) -> Iterator[Note]:
+        yield Note(self._say("suite.on_import"), topic=self._writer.topic("suite.on_import"))
+        cause = self._cause(failure)
+        top_line = Place(*failure.importing) if failure.importing else None
+        if failure.kind == "input":
+            yield self._note(Finding("input_on_import", top_line))
+            return
+        if cause:
+            yield self._note(cause._replace(said=failure.error))
+        else:
+            yield Note(self._say("suite.happened", what=self._what_came_back(failure)))
+        if top_line and not (cause and cause.cause == "package"):
+            yield self._note(Finding("runs_on_import", top_line))
+
+    def _of_unwritten(self, failed: _Failed) -> Iterator[Note]:
+        needing = defaultdict(list)
+        for test, failure in failed:
+            if failure.kind == "unwritten":
+                needing[failure.name].append(printable(test.name))
+        for name, tests in needing.items():
+            text = self._say("suite.unwritten", name=name, count=len(tests))
+            yield Note(text, "\n".join(tests), topic=self._say("suite.lacks", name=name))
+            if finding := self._near_miss(name):
+                yield self._note(finding)
+
+    def _near_miss(self, name: str) -> Finding | None:
+        """A definition that the student may have meant as that name."""
+        file, source = next(iter(self._files.items()))
+        for number, line in enumerate(decode_lossy(source).split("\n"), 1):
+            found = _DEFINITION.match(line)
+            if not found:
+                continue
+            if found["name"] == name and found["indentation"]:
+                return Finding("indented", Place(file, number), name=name)
+            if found["name"] != name and _spelling(found["name"]) == _spelling(name):
+                return Finding("misspelt", Place(file, number), name=name)
+        return None
+
+    def _causes(self, failed: _Failed) -> Iterator[Note]:
+        for _, failure in failed:
+            if cause := self._cause(failure):
+                yield self._note(cause)
+            elif failure.got == "None" or "NoneType" in failure.error:
+                hint = "hint.prints" if failure.has_printed else "hint.none"
+                yield Note(self._say(hint), topic=self._writer.topic(hint))
+
+    def _cause(self, failure: Failure) -> Finding | None:
+        place = self._place(failure)
+        if not place or failure.kind in ("time", "memory", "output"):
+            return None
+        if failure.kind in _CAUSE_BY_KIND:
+            return Finding(_CAUSE_BY_KIND[failure.kind], place)
+        found = runtime_error(failure.error.encode(errors="replace"), files={})
+        if not found or found.cause not in _CAUSES_OF_ANY_CODE:
+            return Finding("stopped", place, said=failure.error.partition(":")[0])
+        return Finding(found.cause, place, name=found.name)
+
+    def _place(self, failure: Failure) -> Place | None:
+        lines = self._files.get(failure.file, b"").splitlines()
+        return Place(failure.file, failure.line) if 1 <= failure.line <= len(lines) else None
+
+    def _note(self, finding: Finding) -> Note:
+        return as_note(self._writer, finding, self._files)
+
+    def _block(self, test: Test, failure: Failure) -> Block:
+        rows = {
+            "example": failure.example.splitlines(),
+            "call": failure.steps,
+            "expected": [self._what_was_expected(failure)],
+            "got": [self._what_came_back(failure)],
+            "afterwards": () if failure.example else failure.afterwards,
+            "message": [failure.message],
+        }
+        labelled = {
+            f"{self._say(f'row.{name}')}:": lines for name, lines in rows.items() if any(lines)
+        }
+        width = max(map(len, labelled), default=0)
+        text = []
+        for label, lines in labelled.items():
+            text.append(f"{label:{width}} {printable(lines[0])}")
+            text += [f"{'':{width}} {printable(line)}" for line in lines[1:]]
+        return Block(
+            printable(failure.test or test.name), "\n".join(text) or self._say("suite.fails")
+        )
+
+    def _what_was_expected(self, failure: Failure) -> str:
+        if failure.expectation in ("raises", "holds"):
+            return self._say(f"suite.{failure.expectation}", what=failure.expected)
+        return failure.expected
+
+    def _what_came_back(self, failure: Failure) -> str:
+        if failure.got:
+            return failure.got
+        if failure.error:
+            where = "suite.on_line" if self._place(failure) else "suite.in_the_test"
+            return self._say(where, error=printable(failure.error), line=failure.line)
+        if failure.kind == "wrong":
+            return self._say("ending.no_error") if failure.expectation == "raises" else ""
+        return self._say(
+            f"ending.{failure.kind}",
+            name=failure.name,
+            seconds=float(round(failure.seconds or self._limits.cpu, 2)),
+            megabytes=self._limits.memory >> 20,
+        )
+
+
+def _spelling(name: str) -> str:
+    return folded(name).replace("_", "")

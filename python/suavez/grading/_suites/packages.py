@@ -1,0 +1,94 @@
+"""The installed packages that a suite may import, with all that they need."""
+
+from collections.abc import Iterable
+from importlib import metadata
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+from suavez._optional import needs
+from suavez.grading._errors import SetupError
+
+_OLDEST_PYTEST = 9
+# The session sets Hypothesis up itself, and the plugin of suavez would only grade.
+_UNWANTED_PLUGINS = "hypothesis", "suavez"
+
+
+class NotInstalled(Exception):
+    pass
+
+
+class Packages(NamedTuple):
+    paths: tuple[Path, ...]
+    """The packages' top-level files and folders."""
+    versions: list[tuple[str, str]]
+    plugins: list[str]
+    """The modules of their plugins for pytest."""
+
+
+def packages_called(names: Iterable[str]) -> Packages:
+    """Each name is the one that installs a package, or the one that imports it."""
+    if not find_spec("pytest"):  # importing it is slow, and here only words the error
+        with needs("grading"):
+            import pytest  # noqa: F401
+
+    version = metadata.version("pytest")
+    if int(version.partition(".")[0]) < _OLDEST_PYTEST:
+        raise SetupError(
+            f"pytest {version} is too old, and would give other scores; "
+            "run: pip install --upgrade pytest"
+        )
+
+    asked = [found for name in ("pytest", *names) for found in _distributions(name)]
+    by_name: dict[str, metadata.Distribution] = {}
+    unread = list(asked)
+    while unread:
+        distribution = unread.pop()
+        if distribution.name not in by_name:
+            by_name[distribution.name] = distribution
+            unread += _required_by(distribution)
+    paths = {path.name: path for found in by_name.values() for path in _top_level(found)}
+    plugins = [
+        entry.module
+        for distribution in asked
+        if distribution.name not in _UNWANTED_PLUGINS
+        for entry in distribution.entry_points.select(group="pytest11")
+    ]
+    return Packages(
+        paths=tuple(sorted(paths.values())),
+        versions=sorted((name, found.version) for name, found in by_name.items()),
+        plugins=plugins,
+    )
+
+
+def _distributions(name: str) -> list[metadata.Distribution]:
+    try:
+        return [metadata.distribution(name)]
+    except metadata.PackageNotFoundError:
+        if providers := metadata.packages_distributions().get(name):
+            return [metadata.distribution(provider) for provider in providers]
+    raise NotInstalled(name)
+
+
+def _required_by(distribution: metadata.Distribution) -> list[metadata.Distribution]:
+    from packaging.requirements import Requirement  # it comes with pytest
+
+    required: list[metadata.Distribution] = []
+    for requirement in map(Requirement, distribution.requires or []):
+        if not requirement.marker or requirement.marker.evaluate({"extra": ""}):
+            required += list(metadata.distributions(name=requirement.name))[:1]
+    return required
+
+
+def _top_level(distribution: metadata.Distribution) -> list[Path]:
+    record = (distribution.read_text("RECORD") or "").splitlines()
+    names = {line.partition(",")[0].partition("/")[0] for line in record}
+    names -= {"", "..", "__pycache__"}
+    paths = [Path(str(distribution.locate_file(name))) for name in sorted(names)]
+    # A system's package may list no files, and one that is being worked on lies elsewhere.
+    modules = (distribution.read_text("top_level.txt") or distribution.name).split()
+    for module in filter(str.isidentifier, modules):
+        if (spec := find_spec(module)) and spec.origin and spec.has_location:
+            file = Path(spec.origin)
+            paths.append(file.parent if spec.submodule_search_locations else file)
+    return [path for path in paths if path.exists()]

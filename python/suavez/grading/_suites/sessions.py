@@ -1,0 +1,197 @@
+"""What one pytest session told of its tests, and what its silence means."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import NamedTuple
+
+from suavez.grading._running.process import Outcome
+from suavez.grading._suites._session.events import (
+    Broken,
+    Busy,
+    Collected,
+    Died,
+    Failure,
+    Finished,
+    Listed,
+    Started,
+    WorkersStopped,
+    read_events,
+)
+
+_LIMITS = "time", "memory", "output"
+_NO_MODULE = re.compile(r"No module named '([\w.]+)'")
+
+
+class Test(NamedTuple):
+    key: str
+    name: str
+    points: Fraction
+    is_hidden: bool
+    skipped: str | None
+    """Why the teacher has it count for nothing, if so."""
+    skipped_parts: int
+    """How many of its subtests the teacher skips."""
+    seconds: float
+    """What it may take with the teacher's own module, its fixtures included."""
+
+    @property
+    def function(self) -> str:
+        """The part of its key that it shares with the other cases of a parametrised test."""
+        return self.key.rpartition("#")[0]
+
+
+class Result(NamedTuple):
+    failure: Failure | None
+    seconds: float = 0
+
+    @property
+    def is_overrun(self) -> bool:
+        """Whether the test itself went over a limit."""
+        failure = self.failure
+        return bool(failure and failure.kind in _LIMITS and not failure.is_before_tests)
+
+    @property
+    def is_out_of_time(self) -> bool:
+        return bool(self.is_overrun and self.failure and self.failure.kind == "time")
+
+
+@dataclass
+class Session:
+    outcome: Outcome
+    collected: list[Listed] = field(default_factory=list)
+    has_collected: bool = False
+    broken: list[str] = field(default_factory=list)
+    finished: dict[str, Finished] = field(default_factory=dict)
+    failures: dict[str, Failure] = field(default_factory=dict)
+    """By each test's key. One that came before any test has an empty key."""
+    running: Started | None = None
+    busy: Failure | None = None
+
+    def results(self, tests: Sequence[Test]) -> dict[str, Result]:
+        """The result of each test that this session settles. It always settles some."""
+        results = {test.key: self._result_of(test) for test in tests if test.key in self.finished}
+        if results:
+            return results
+        # None could be collected, so none could be in another session either.
+        cause = self.failures.get("") or self._ending(self.outcome.limit, self.outcome.signal)
+        if self.has_collected and "" not in self.failures:
+            cause = Failure("skipped")
+        return {test.key: Result(cause._replace(is_before_tests=True)) for test in tests}
+
+    def end_running_test(self, limit: str | None, signal: int | None) -> None:
+        """The process that ran it has ended."""
+        if self.running:
+            key = self.running.key
+            self.failures[key] = self._ending(limit, signal)._replace(seconds=self.running.seconds)
+            self.finished[key] = Finished(key)
+            self.running = None
+
+    def _result_of(self, test: Test) -> Result:
+        finished = self.finished[test.key]
+        failure = self.failures.get(test.key)
+        is_skipped = finished.skipped is not None or finished.skipped_parts > test.skipped_parts
+        if is_skipped and not failure:
+            failure = Failure("skipped")
+        return Result(failure, finished.seconds)
+
+    def _ending(self, limit: str | None, signal: int | None) -> Failure:
+        if limit in _LIMITS:
+            return (self.busy or Failure(""))._replace(kind=limit)
+        return Failure("crash" if signal or limit else "exit")
+
+    def listed(self) -> list[Test]:
+        """The tests of a session that was asked for all of them."""
+        # A fixture that several tests share is set up again by whichever runs first.
+        longest_set_up = max((one.set_up_seconds for one in self.finished.values()), default=0)
+        tests = []
+        for listed in self.collected:
+            finished = self.finished.get(listed.key, Finished(listed.key))
+            test = Test(
+                key=listed.key,
+                name=listed.name,
+                points=Fraction(str(listed.points)),  # 0.1 as written
+                is_hidden=listed.is_hidden,
+                skipped="it is expected to fail" if listed.may_fail else finished.skipped,
+                skipped_parts=finished.skipped_parts,
+                seconds=finished.seconds + longest_set_up,
+            )
+            tests.append(test)
+        return tests
+
+    def fault(self, reference: str | None) -> str | None:
+        """What a session of all the tests shows to be wrong with them, or with the reference."""
+        fault = self._fault(reference)
+        if fault and (found := _NO_MODULE.search(fault)):
+            module = found[1]
+            package = module.partition(".")[0]
+            fault += (
+                f'. In an exercise.toml in their folder, write module = "{module}" if that is the '
+                f'student\'s file, or packages = ["{package}"] if it is a package'
+            )
+        elif fault and "Unwritten" in fault and not reference:
+            fault += ". To be collected they need the student's values, so add a solution.py"
+        return fault
+
+    def _fault(self, reference: str | None) -> str | None:
+        early = self.failures.get("")
+        if reference and early and early.file:
+            return f"{reference} fails on line {early.line} as it is imported: {_cause(early)}"
+        if self.broken:
+            return f"the tests cannot be run: {self.broken[0]}"
+        if not self.has_collected:
+            return f"the tests cannot be collected: pytest {self.outcome.complaint}"
+        counted = [test for test in self.listed() if test.skipped is None]
+        results = self.results(counted)
+        for test in counted:
+            failure = results[test.key].failure if test.key in results else None
+            if failure and reference:
+                return f"{test.name} fails with {reference}: {_cause(failure)}"
+            if failure and _NO_MODULE.search(failure.error):
+                return f"{test.name} cannot be run: {failure.error}"
+        return None
+
+
+def session_of(outcome: Outcome) -> Session:
+    session = Session(outcome)
+    stopped_for = None
+    for event in read_events(outcome.stdout):
+        match event:
+            case Listed():
+                session.collected.append(event)
+            case Collected():
+                session.has_collected = True
+            case Broken(text):
+                session.broken.append(text)
+            case Started():
+                session.running = event
+                session.busy = None
+            case WorkersStopped(limit):
+                stopped_for = limit
+            case Died(signal):
+                session.end_running_test(stopped_for, signal)
+                stopped_for = None
+            case Busy():
+                session.busy = Failure(*event)
+            case Failure():
+                session.failures.setdefault(session.running.key if session.running else "", event)
+            case Finished(key):
+                session.finished[key] = event
+                session.running = None
+    session.end_running_test(stopped_for or outcome.limit, outcome.signal)
+    return session
+
+
+def _cause(failure: Failure) -> str:
+    """A failure in one line, for the teacher."""
+    if failure.got:
+        return f"{failure.steps[-1]} gives {failure.got}, and the test expects {failure.expected}"
+    causes = {
+        "unwritten": f"it has no `{failure.name}`",
+        "input": "it calls input()",
+        "exit": "it exits",
+        "crash": "it crashes",
+        "wrong": "a check fails",
+    }
+    return failure.error or causes.get(failure.kind, f"it goes over the {failure.kind} limit")
