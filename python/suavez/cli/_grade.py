@@ -10,7 +10,7 @@ from pathlib import Path
 
 from suavez._optional import needs
 from suavez._printable import printable
-from suavez.grading._classroom import pipeline
+from suavez.grading._classroom.pipeline import ClassRun
 from suavez.grading._classroom.plan import Plan
 from suavez.grading._classroom.reports import notices
 from suavez.grading._classroom.store.records import GradeRecord
@@ -45,18 +45,16 @@ def grade_class(arguments: Namespace) -> int:
     with _progress_bar(errors) as bar, ExitStack() as stack:
         task = bar.add_task("Grading", total=None)
         try:
-            preparing = pipeline.prepared(
-                arguments.submissions,
-                arguments.out,
-                settings,
-                plan,
-                draws_seed=arguments.seed is None,
+            draws_seed = arguments.seed is None
+            run = stack.enter_context(
+                ClassRun(
+                    arguments.submissions, arguments.out, settings, plan, draws_seed=draws_seed
+                )
             )
-            run = stack.enter_context(preparing)
-            warnings = pipeline.start(run)
+            run.start()
         except OSError as error:
             raise SetupError(described(error)) from error
-        _tell(errors, [*run.notices, *warnings])
+        _tell(errors, run.notices)
         bar.update(task, total=len(run.chosen))
 
         def on_graded(record: GradeRecord) -> None:
@@ -64,11 +62,11 @@ def grade_class(arguments: Namespace) -> int:
             bar.advance(task)
 
         try:
-            pipeline.grade_all(run, on_graded)
+            run.grade_all(on_graded)
         except KeyboardInterrupt:
             is_interrupted = True
 
-    results = pipeline.finish(run)
+    results = run.finish()
     print_table(output, results)
     output.print(_where_the_reports_are(arguments.out), soft_wrap=True)
     for advice in notices.how_to_upload(results):

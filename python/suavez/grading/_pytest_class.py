@@ -13,8 +13,8 @@ from typing import Any
 import pytest
 
 from suavez._printable import printable
-from suavez.grading._classroom import pipeline
 from suavez.grading._classroom.matching.works import Work
+from suavez.grading._classroom.pipeline import ClassRun
 from suavez.grading._classroom.plan import Plan
 from suavez.grading._classroom.reports import notices
 from suavez.grading._classroom.store.records import GradeRecord
@@ -45,7 +45,7 @@ class ClassSession:
         cleanup = ExitStack()
         config.add_cleanup(cleanup.close)
         self._run = cleanup.enter_context(
-            pipeline.prepared(
+            ClassRun(
                 options.suavez_submissions,
                 options.suavez_grades,
                 from_options(Settings, options, prefix="suavez_"),
@@ -56,13 +56,12 @@ class ClassSession:
             )
         )
         self._works = {"::".join(work.entry): work for work in self._run.chosen}
-        self._notices = list(self._run.notices)
         self._closing_notices = [
             f"{path} selects nothing here; choose with -k" for path in options.file_or_dir
         ]
         self._reports_folder: Path | None = None
         if not from_controller and not options.collectonly:
-            self._notices += pipeline.start(self._run)
+            self._run.start()
             if options.suavez_grades:
                 self._reports_folder = options.suavez_grades.resolve()
 
@@ -96,7 +95,7 @@ class ClassSession:
         if not self._reports_folder:
             return
         try:
-            results = pipeline.finish(self._run)
+            results = self._run.finish()
         except (SetupError, OSError) as error:
             self._closing_notices.append(f"the reports were not written: {described(error)}")
             session.exitstatus = pytest.ExitCode.INTERNAL_ERROR
@@ -106,16 +105,16 @@ class ClassSession:
             self._closing_notices += notices.how_to_upload(results)
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        for notice in self._notices + self._closing_notices:
+        for notice in self._run.notices + self._closing_notices:
             terminalreporter.write_line(f"suavez: {printable(notice)}")
 
     def _grade(self, work: Work) -> GradeRecord:
-        record = pipeline.grade(self._run, work)
+        record = self._run.grade(work)
         self._note_a_kept_score(record)
         return self._run.kept.standing(record)
 
     def _note_a_kept_score(self, record: GradeRecord) -> None:
-        self._notices += notices.kept_scores([record], self._run.kept)
+        self._run.notices += notices.kept_scores([record], self._run.kept)
 
 
 def _selects_some(options: Namespace) -> bool:

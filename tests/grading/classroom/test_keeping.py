@@ -33,7 +33,7 @@ from tools import (
 )
 
 from suavez.grading import Grade
-from suavez.grading._classroom import pipeline
+from suavez.grading._classroom.pipeline import ClassRun
 from suavez.grading._classroom.plan import Plan
 from suavez.grading._classroom.store.records import GradeRecord
 from suavez.grading._settings import Settings
@@ -236,14 +236,12 @@ def test_two_runs_on_one_folder_lose_nothing(tmp_path, run_as_functions):
 
     def grade(students):
         plan = Plan(problem=[str(exercise)], student=students)
-        with pipeline.prepared(
-            folder, tmp_path / "out", Settings(require_sandbox=False), plan
-        ) as run:
-            pipeline.start(run)
+        with ClassRun(folder, tmp_path / "out", Settings(require_sandbox=False), plan) as run:
+            run.start()
             together.wait()  # neither has seen a grade of the other's
-            pipeline.grade_all(run, on_graded=lambda record: None)
+            run.grade_all(on_graded=lambda record: None)
         together.wait()  # both write the reports at once
-        pipeline.finish(run)
+        run.finish()
 
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(grade, [["s0", "s2"], ["s1", "s3"]]))

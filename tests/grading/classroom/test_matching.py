@@ -19,8 +19,8 @@ from tools import (
 )
 
 from suavez.grading._catalog import Catalog
-from suavez.grading._classroom import pipeline
 from suavez.grading._classroom.matching.names import How, by_name
+from suavez.grading._classroom.pipeline import ClassRun
 from suavez.grading._classroom.plan import Plan
 from suavez.grading._running.runner import Runner
 from suavez.grading._settings import Settings
@@ -37,7 +37,7 @@ def grade(tmp_path):
         plan = Plan([str(make_class(tmp_path / name, tests)) for name, tests in exercises])
         results = []
         anywhere = Settings(require_sandbox=False, **settings)
-        with pipeline.prepared(tmp_path / "class", None, anywhere, plan) as run:
+        with ClassRun(tmp_path / "class", None, anywhere, plan) as run:
             for work in run.chosen:
                 grade = run.grader.grade(work).grade
                 result = SimpleNamespace(verdict=(grade.verdict, grade.score), said=grade.feedback)

@@ -19,8 +19,7 @@ from suavez import lifeboat, sbc
 from suavez.grading._judge import Judge
 from suavez.grading._programs.examining import Examiner
 from suavez.grading._programs.exercise import ProgramExercise
-from suavez.grading._programs.hints.mistakes import MatchedMistake, MistakeMatcher
-from suavez.grading._programs.hints.search import FailureSearch
+from suavez.grading._programs.hints.mistakes import FailureSearch, MatchedMistake, MistakeMatcher
 from suavez.grading._running.building import build
 from suavez.grading._running.building.programs import Function
 from suavez.grading._running.runner import Runner

@@ -5,11 +5,13 @@ from pathlib import Path, PurePosixPath
 
 from suavez._core import folded
 from suavez.grading._classroom.matching import Roster
-from suavez.grading._classroom.reports.marks import Weights
+from suavez.grading._classroom.matching.works import Entry
+from suavez.grading._classroom.reports.marks import Weights, weight_of
 from suavez.grading._classroom.store.records import GradeRecord, Kept
 from suavez.grading._errors import SetupError
 
 _USUAL_SHARE_OF_SENDERS = 0.25
+_MOST_FILES_NAMED = 5
 
 
 def required_by(weights: Weights, kept: Kept) -> list[str]:
@@ -20,6 +22,31 @@ def required_by(weights: Weights, kept: Kept) -> list[str]:
     """
     graded = {record.grade.problem for record in kept.records.values() if record.scores_a_program}
     return [problem for problem, weight in weights.items() if weight > 0 and problem not in graded]
+
+
+def programs_gone(kept: Kept, roster: Roster) -> list[Entry]:
+    """A download of late work may lack a program that has a score, which must not become 0."""
+    return [
+        entry
+        for entry, work in roster.works.items()
+        if not work.match and not work.doubts
+        if entry in kept.records and kept.records[entry].scores_a_program
+    ]
+
+
+def check_there_is_a_mark(submissions: Path, kept: Kept, roster: Roster, weights: Weights) -> None:
+    """Refuses a class with nothing to grade, or with no exercise that counts."""
+    if not roster.works:
+        message = (
+            f"{submissions}: expected a download, or a folder for each student with programs "
+            "for a built-in exercise or for those of --problem"
+        )
+        if roster.unmatched:
+            message += f"; these match nothing: {', '.join(roster.unmatched[:_MOST_FILES_NAMED])}"
+        raise SetupError(message)
+    problems = [*kept.problems, *(exercise.name for exercise in roster.exercises)]
+    if all(weight_of(problem, weights) == 0 for problem in problems):
+        raise SetupError("the weights cannot all be 0")
 
 
 def check_earlier_exercises(out: Path, kept: Kept, roster: Roster, weights: Weights) -> None:

@@ -11,16 +11,15 @@ from suavez.grading._exercise import Exercise, Remark
 from suavez.grading._feedback.judgement import Judgement
 from suavez.grading._folders.files import ExerciseFolder
 from suavez.grading._memo import digest, once
-from suavez.grading._programs.audit import audited
+from suavez.grading._programs.audit import audited, verify
 from suavez.grading._programs.builtin import RULES
 from suavez.grading._programs.examining import Examiner
 from suavez.grading._programs.extra_cases import extra_case
 from suavez.grading._programs.formats import boca, kattis, teacher_folder
-from suavez.grading._programs.hints.search import FailureSearch
+from suavez.grading._programs.hints.mistakes import FailureSearch
 from suavez.grading._programs.scoring import Scorer
 from suavez.grading._programs.spec import Case, Spec, by_size
 from suavez.grading._programs.trials import Trial
-from suavez.grading._programs.verify import verify
 from suavez.grading._running import sandbox
 from suavez.grading._running.building import Builder
 from suavez.grading._running.building.programs import Program

@@ -23,7 +23,7 @@ from suavez.grading._messages import Writer
 from suavez.grading._programs.comparison import lines, squeezed
 from suavez.grading._programs.examining import Examiner
 from suavez.grading._programs.hints import hints, luck_warning
-from suavez.grading._programs.hints.search import FailureSearch
+from suavez.grading._programs.hints.mistakes import FailureSearch
 from suavez.grading._programs.spec import Case, Mistake
 from suavez.grading._programs.trials import Trial
 from suavez.grading._running.process import Outcome

@@ -103,9 +103,6 @@ class Shrinker(Protocol):
     ) -> Case:
         """The smallest case found for which `fails` is true, or else the first of `failed`."""
 
-    def advice(self, spec: "Spec") -> list[str]:
-        """What the exercise's author could add for it to do better."""
-
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Spec:

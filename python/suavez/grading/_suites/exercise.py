@@ -11,7 +11,6 @@ from suavez.grading._running import sandbox
 from suavez.grading._running.building import Builder
 from suavez.grading._running.building.recipes import as_utf_8
 from suavez.grading._running.pool import Pool
-from suavez.grading._running.runner import Runner
 from suavez.grading._running.sources import Source
 from suavez.grading._suites._session.events import Failure
 from suavez.grading._suites.letters import SuiteFeedback
@@ -28,20 +27,13 @@ class SuiteExercise(Exercise):
     graded_by = "pytest files"
 
     def __init__(
-        self,
-        runner: Runner,
-        suite: Suite,
-        *,
-        name: str,
-        title: str,
-        aliases: Sequence[str],
-        fingerprint: str,
+        self, suite: Suite, *, name: str, title: str, aliases: Sequence[str], fingerprint: str
     ) -> None:
         super().__init__(name, titles={"en": title}, aliases=aliases, fingerprint=fingerprint)
         self.suite = suite
-        self._settings = runner.settings
-        self._writer = Writer(runner.settings.lang)
-        self._python = runner.languages[".py"]
+        self._settings = suite.runner.settings
+        self._writer = Writer(self._settings.lang)
+        self._python = suite.runner.languages[".py"]
         self._runs: Memo[SuiteRun] = Memo()
 
     def prepare(self) -> None:

@@ -98,7 +98,7 @@ def _exercise(
     packages = _packages(folder, keys.get("packages", []), code.values())
     limits = limits_from(keys, runner.settings, runner.languages[".py"])
     suite = Suite(
-        runner,
+        runner=runner,
         name=str(folder.given_path / tests[0] if len(tests) == 1 else folder.given_path),
         files=files,
         test_files=tests,
@@ -110,7 +110,6 @@ def _exercise(
         wrong=[_authors_module(runner, folder, path) for path in wrong],
     )
     return SuiteExercise(
-        runner,
         suite,
         name=folder.name,
         title=keys.get("title", folder.name),

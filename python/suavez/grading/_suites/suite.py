@@ -77,38 +77,29 @@ class SuiteRun:
         return self.earned / self.points
 
 
+@dataclass(eq=False, kw_only=True)
 class Suite:
     """Safe for many threads."""
 
-    def __init__(
-        self,
-        runner: Runner,
-        *,
-        name: str,
-        files: Mapping[str, Path],
-        test_files: list[str],
-        place: ModulePlace,
-        packages: Packages,
-        limits: Limits,
-        forbidden: list[str],
-        reference: AuthorsModule | None,
-        wrong: Sequence[AuthorsModule],
-    ) -> None:
-        self.place = place
-        self.limits = limits
-        self.reference = reference
-        self.wrong = wrong
-        self._runner = runner
-        self._name = name
-        self._test_files = test_files
-        self._packages = packages
-        self.code = "\n".join(
-            decode_lossy(files[name].read_bytes()) for name in place.teachers_files
-        )
+    runner: Runner
+    name: str
+    """What a message calls the tests."""
+    files: Mapping[str, Path]
+    test_files: list[str]
+    place: ModulePlace
+    packages: Packages
+    limits: Limits
+    forbidden: list[str]
+    reference: AuthorsModule | None
+    wrong: Sequence[AuthorsModule]
+
+    def __post_init__(self) -> None:
+        loaded = [self.files[name].read_bytes() for name in self.place.teachers_files]
+        self.code = "\n".join(map(decode_lossy, loaded))
         """The text of the tests, and of all that they load."""
-        self._python = Python((_SESSIONS_CODE, *packages.paths), _to_preload(packages, self.code))
-        self._forbidden = forbidden
-        self._folder = once(lambda: self._copy(files))
+        paths = (_SESSIONS_CODE, *self.packages.paths)
+        self._python = Python(paths, _to_preload(self.packages, self.code))
+        self._folder = once(self._copy)
         self._listing = once(self._list)
 
     def tests(self) -> list[Test]:
@@ -126,7 +117,7 @@ class Suite:
         saved_names = {own: saved for saved, own in own_names.items()}
         request = self._request(source)._replace(
             passed_over=[(saved_names[file], line) for file, line in passed_over],
-            forbidden=self._forbidden if is_students else [],
+            forbidden=self.forbidden if is_students else [],
             case_counts=Counter(test.function for test in self._listing()),
         )
 
@@ -151,7 +142,7 @@ class Suite:
         return self.run(self.place.module_first(source), is_students=False)
 
     def empty_module(self) -> Source:
-        return Source(self._runner.languages[".py"], {self.place.file: b""})
+        return Source(self.runner.languages[".py"], {self.place.file: b""})
 
     def _list(self) -> list[Test]:
         """Runs the tests on the reference, or else on a stand-in, to learn which of them count."""
@@ -161,10 +152,10 @@ class Suite:
             request = self._request(self.empty_module())._replace(is_stand_in=True)
         session = self._session(request)
         if fault := session.fault(self.reference.path if self.reference else None):
-            raise ExerciseFault(f"{self._name}: {fault}")
+            raise ExerciseFault(f"{self.name}: {fault}")
         tests = session.listed()
         if not _points([test for test in tests if test.skipped is None]):
-            raise ExerciseFault(f"{self._name}: there is no test that is run and has points")
+            raise ExerciseFault(f"{self.name}: there is no test that is run and has points")
         return tests
 
     def _request(self, source: Source) -> Request:
@@ -175,21 +166,14 @@ class Suite:
         return Request(
             module=self.place.module,
             files=files,
-            is_stand_in=False,
-            passed_over=[],
             wanted=list(self.place.wanted),
-            forbidden=[],
-            test_files=self._test_files,
-            hidden_files=[file for file in self._test_files if self._is_secret(file)],
-            plugins=self._packages.plugins,
-            keys=None,
-            case_counts={},
+            test_files=self.test_files,
+            hidden_files=[file for file in self.test_files if self._is_secret(file)],
+            plugins=self.packages.plugins,
             # The student's code can read it, and must not learn the seed of the other exercises.
-            seed=int(digest(self._runner.settings.seed), 16) % 2**32,
+            seed=int(digest(self.runner.settings.seed), 16) % 2**32,
             seeds_each_test=not _SEEDS_ITSELF.search(self.code),
             seconds=self.limits.cpu,
-            short_seconds={},
-            has_workers=False,
             memory=self.limits.memory + _PYTESTS_OWN_MEMORY,
             output=self.limits.output,
         )
@@ -200,8 +184,8 @@ class Suite:
     def _session(self, request: Request) -> Session:
         # Under the whole limit, an overrun ends the session.
         goes_on = request.has_workers and bool(request.short_seconds)
-        outcome = self._runner.run_isolated(
-            self._runner.languages[".py"],
+        outcome = self.runner.run_isolated(
+            self.runner.languages[".py"],
             ["{python}", "-s", "-m", _SESSION],
             input=json.dumps(request._asdict()).encode(),
             limits=replace(
@@ -212,12 +196,12 @@ class Suite:
         )
         return session_of(outcome)
 
-    def _copy(self, files: Mapping[str, Path]) -> Path:
-        folder = self._runner.new_folder()
-        for name, file in files.items():
+    def _copy(self) -> Path:
+        folder = self.runner.new_folder()
+        for name, file in self.files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, folder / name)
-        if not _CONFIGURATIONS & set(files):
+        if not _CONFIGURATIONS & set(self.files):
             (folder / "pytest.ini").touch()  # or pytest would look for one in the folders above
         return folder
 

@@ -64,7 +64,6 @@ class Fitter:
 def match_class(
     download: Download,
     catalog: Catalog,
-    *,
     required: Collection[str],
     languages: Languages,
     fitter: Fitter,

@@ -1,7 +1,7 @@
 """A class's results: the records, in a row for each student. Every report is made from these."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
@@ -13,7 +13,7 @@ from suavez.grading._classroom.intake.students import Student, alphabetical
 from suavez.grading._classroom.matching import Roster
 from suavez.grading._classroom.matching.works import Entry
 from suavez.grading._classroom.reports.marks import Weights, share_earned, weight_of, written
-from suavez.grading._classroom.store.records import Conditions, GradeRecord
+from suavez.grading._classroom.store.records import GradeRecord, Kept
 from suavez.grading._classroom.store.staleness import Basis
 from suavez.grading._feedback.judgement import Judgement
 from suavez.grading._feedback.notes import Feedback, Note
@@ -35,18 +35,29 @@ class StudentResults:
         return is_all_missing and not self.student.files
 
 
-@dataclass(frozen=True, kw_only=True)
 class Results:
-    roster: Roster
-    conditions: Conditions
-    titles: Mapping[str, str]
-    """Each exercise's title by its name, in the order of the reports."""
-    rows: Sequence[StudentResults]
-    weights: Weights
-    scale: float
-    gradebook: Gradebook | None
-    set_aside: Sequence[Path] = ()
-    """Where the reports went that could not be renewed."""
+    def __init__(
+        self,
+        kept: Kept,
+        roster: Roster,
+        basis: Basis,
+        weights: Weights,
+        scale: float,
+        gradebook: Gradebook | None,
+    ) -> None:
+        self.roster = roster
+        self.conditions = basis.conditions
+        self.writer = Writer(basis.conditions["lang"])
+        self.weights = weights
+        self.scale = scale
+        self.gradebook = gradebook
+        self.set_aside: Sequence[Path] = ()
+        """Where the reports went that could not be renewed."""
+        self._basis = basis
+        graded = [one for one in kept.records.values() if one.grade.verdict != "NOT_GRADED"]
+        self.titles = _titles(graded, roster, self.writer.lang)
+        """Each exercise's title by its name, in the order of the reports."""
+        self.rows = list(self._rows(graded))
 
     @property
     def records(self) -> list[GradeRecord]:
@@ -56,10 +67,6 @@ class Results:
     def stale(self) -> list[GradeRecord]:
         """The records whose score was not made again, though what it rests on has changed."""
         return [record for record in self.records if record.outdated]
-
-    @property
-    def writer(self) -> Writer:
-        return Writer(self.conditions["lang"])
 
     def was_sent(self, record: GradeRecord) -> bool:
         """Whether the student handed in something for that exercise."""
@@ -76,29 +83,40 @@ class Results:
             return ""
         return written(share, self.scale, self.writer.decimal_sign)
 
+    def _rows(self, records: Sequence[GradeRecord]) -> Iterator[StudentResults]:
+        """A student has a record for every exercise. One who has left keeps only their scores."""
+        present = {student.key: student for student in self.roster.students}
+        shown = {
+            record.entry: record
+            for record in _showing_shared_behaviours(records)
+            if record.has_score or record.grade.student in present
+        }
+        for key in sorted(set(present) | {entry.student for entry in shown}, key=alphabetical):
+            entries = [Entry(key, problem) for problem in self.titles]
+            own = [shown.get(entry) or self._not_graded(entry) for entry in entries]
+            student = present.get(key) or _student_who_left(own)
+            # A kept record may have an earlier name of the student's, and is given today's.
+            own = [replace(record, name=student.name, identity=student.identity) for record in own]
+            own = [self._unless_outdated(record) for record in own]
+            share = share_earned([record.grade for record in own], self.weights)
+            stale = [record.grade.problem for record in own if record.outdated]
+            is_stale = any(weight_of(problem, self.weights) for problem in stale)
+            if key not in present:
+                own = [record for record in own if record.has_score or record.outdated]
+            yield StudentResults(student, own, share, is_stale)
 
-def results_of(
-    stored: Iterable[GradeRecord],
-    roster: Roster,
-    basis: Basis,
-    *,
-    weights: Weights,
-    scale: float,
-    gradebook: Gradebook | None,
-) -> Results:
-    records = [record for record in stored if record.grade.verdict != "NOT_GRADED"]
-    titles = _titles(records, roster, basis.conditions["lang"])
-    stale = {record.entry for record in records if basis.is_outdated(record, roster)}
-    rows = _rows(records, roster.students, titles, weights, basis.conditions, stale)
-    return Results(
-        roster=roster,
-        conditions=basis.conditions,
-        titles=titles,
-        rows=rows,
-        weights=weights,
-        scale=scale,
-        gradebook=gradebook,
-    )
+    def _not_graded(self, entry: Entry) -> GradeRecord:
+        judgement = Judgement.unrun(self.writer, "NOT_GRADED")
+        grade = judgement.grade(*entry)
+        return GradeRecord(grade=grade, conditions=self.conditions, feedback=judgement.feedback)
+
+    def _unless_outdated(self, record: GradeRecord) -> GradeRecord:
+        """The record, or what every report shows in place of an outdated score."""
+        if not self._basis.is_outdated(record, self.roster):
+            return record
+        feedback = Feedback([Note(self.writer.say("feedback.outdated"))])
+        grade = Judgement("NOT_GRADED", None, feedback).grade(*record.entry)
+        return replace(record, grade=grade, feedback=feedback, behaviour=None, outdated=record)
 
 
 def _titles(records: Sequence[GradeRecord], roster: Roster, lang: str) -> dict[str, str]:
@@ -114,46 +132,8 @@ def _titles(records: Sequence[GradeRecord], roster: Roster, lang: str) -> dict[s
     return {problem: titles[problem] for problem in built_in + others}
 
 
-def _rows(
-    records: Sequence[GradeRecord],
-    students: Sequence[Student],
-    problems: Collection[str],
-    weights: Weights,
-    conditions: Conditions,
-    stale: Collection[Entry],
-) -> list[StudentResults]:
-    """A student has a record for every exercise. One who has left keeps only their scores."""
-    present = {student.key: student for student in students}
-    shown = {
-        record.entry: record
-        for record in _showing_shared_behaviours(records)
-        if record.has_score or record.grade.student in present
-    }
-    keys = set(present) | {entry.student for entry in shown}
-    rows = []
-    for key in sorted(keys, key=alphabetical):
-        entries = [Entry(key, problem) for problem in problems]
-        own = [shown.get(entry) or _not_graded(entry, conditions) for entry in entries]
-        student = present.get(key) or _student_who_left(next(one for one in own if one.has_score))
-        # A kept record may have an earlier name of the student's, and is given today's.
-        own = [replace(record, name=student.name, identity=student.identity) for record in own]
-        own = [_withheld(one, conditions) if one.entry in stale else one for one in own]
-        share = share_earned([record.grade for record in own], weights)
-        is_stale = any(one.outdated and weight_of(one.grade.problem, weights) for one in own)
-        if key not in present:
-            own = [record for record in own if record.has_score or record.outdated]
-        rows.append(StudentResults(student, own, share, is_stale))
-    return rows
-
-
-def _withheld(stale: GradeRecord, conditions: Conditions) -> GradeRecord:
-    """What every report shows in place of an outdated score."""
-    feedback = Feedback([Note(Writer(conditions["lang"]).say("feedback.outdated"))])
-    grade = Judgement("NOT_GRADED", None, feedback).grade(*stale.entry)
-    return replace(stale, grade=grade, feedback=feedback, behaviour=None, outdated=stale)
-
-
-def _student_who_left(record: GradeRecord) -> Student:
+def _student_who_left(records: Sequence[GradeRecord]) -> Student:
+    record = next(one for one in records if one.has_score)
     key = record.grade.student
     return Student(key, record.name or key, record.identity or identity_from_key(key))
 
@@ -166,9 +146,3 @@ def _showing_shared_behaviours(records: Sequence[GradeRecord]) -> list[GradeReco
         behaviour = record.behaviour if counts[record.behaviour] > 1 else None
         showing.append(replace(record, grade=replace(record.grade, behaviour=behaviour)))
     return showing
-
-
-def _not_graded(entry: Entry, conditions: Conditions) -> GradeRecord:
-    judgement = Judgement.unrun(Writer(conditions["lang"]), "NOT_GRADED")
-    grade = judgement.grade(entry.student, entry.problem)
-    return GradeRecord(grade=grade, conditions=conditions, feedback=judgement.feedback)

@@ -84,6 +84,10 @@ class Kept:
     seed: int | None = None
     """The seed of the latest run."""
 
+    @property
+    def problems(self) -> list[str]:
+        return [entry.problem for entry in self.records]
+
     def standing(self, record: GradeRecord) -> GradeRecord:
         """The record that counts once `record` has been saved: itself, or the one before."""
         if record.replaces(self.records.get(record.entry)):

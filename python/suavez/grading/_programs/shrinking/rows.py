@@ -54,9 +54,6 @@ class RowShrinker(Generic[_Row]):
             if smallest is before:
                 return smallest
 
-    def advice(self, spec: Spec) -> list[str]:
-        return []
-
     def _simplify(self, rows: list[_Row], still_fails: Callable[[list[_Row]], bool]) -> None:
         for place in range(len(rows)):
             while plainer := self._plainer_at(place, rows, still_fails):

@@ -65,23 +65,6 @@ class TextShrinker:
                 break
         return smallest
 
-    def advice(self, spec: Spec) -> list[str]:
-        advice = []
-        if not spec.solve:
-            advice.append(
-                "there is no solution; with one, answers are checked and new inputs can be answered"
-            )
-        if not spec.refusal:
-            advice.append(
-                "there is no validator; with one and a solution, failing inputs are shrunk"
-            )
-        if not spec.generate:
-            advice.append(
-                "there is no generator; one adds seeded cases, and finds small failing inputs "
-                "where dropping lines cannot"
-            )
-        return advice
-
     def _try_small_sizes(
         self, spec: Spec, failed: Case, fails: Callable[[Case], bool], budget: Budget
     ) -> None:

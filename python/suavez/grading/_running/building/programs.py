@@ -2,19 +2,23 @@
 
 import os
 import shutil
+import threading
 import time
 import traceback
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from suavez._core import decode_lossy
 from suavez.grading._errors import MachineFault
-from suavez.grading._running.building.deadline import Late, deadline
+from suavez.grading._running._inside.alarm import Alarm
 from suavez.grading._running.building.variables import Variable
 from suavez.grading._running.languages import Language
 from suavez.grading._running.process import Limits, Outcome
 from suavez.grading._running.runner import Runner
+
+_SHORTEST_WAIT = 0.01
 
 
 class Program(ABC):
@@ -76,11 +80,11 @@ class Function(Program):
     def run(self, input: bytes, limits: Limits) -> Outcome:
         started = time.process_time()
         try:
-            with deadline(limits.wall):
+            with _deadline(limits.wall):
                 output = self._solve(decode_lossy(input))
             if not isinstance(output, str):
                 raise TypeError(f"the function returned {type(output).__name__}, not str")
-        except Late:
+        except _Late:
             return Outcome(b"", limit="time", cpu=limits.cpu)
         except (Exception, SystemExit):
             last_frame = traceback.format_exc(limit=-1)
@@ -93,3 +97,40 @@ class Function(Program):
             limit = "time"
         printed = output[: limits.output].encode(errors="backslashreplace")
         return Outcome(printed, limit=limit, cpu=cpu)
+
+
+class _Late(BaseException):
+    """The time is up. It is not an Exception, which the code under the limit might catch."""
+
+
+@contextmanager
+def _deadline(seconds: float) -> Iterator[None]:
+    """Raises _Late inside the block after `seconds`, not counting any wait for a core.
+
+    It needs a signal, so it does nothing outside the main thread.
+    """
+    if threading.current_thread() != threading.main_thread():
+        yield
+        return
+    end = _own_seconds() + seconds
+
+    def ring(_frame: object) -> None:
+        left = end - _own_seconds()
+        if left < _SHORTEST_WAIT:
+            raise _Late
+        alarm.set(left)
+
+    alarm = Alarm(ring, counts_sleep=True)
+    try:
+        alarm.set(seconds)
+        yield
+    finally:
+        alarm.close()
+
+
+def _own_seconds() -> float:
+    """A clock that stands still while this thread waits for a core, where Linux tells that."""
+    with suppress(OSError):
+        waited_nanoseconds = int(Path("/proc/thread-self/schedstat").read_text().split()[1])
+        return time.monotonic() - waited_nanoseconds / 1e9
+    return time.monotonic()

@@ -1,7 +1,7 @@
 """What the grader asks of a session, and what the session tells it, each as a line of JSON."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, get_args
 
 
@@ -10,31 +10,31 @@ class Request(NamedTuple):
     """The name by which the tests import the student's file."""
     files: dict[str, str]
     """The student's sources, by path. The first is the module."""
-    is_stand_in: bool
-    """Whether there is no student, and the module is to have every name that is asked of it."""
-    passed_over: list[tuple[str, int]]
-    """The top-level statements to leave out, each as a file and a line."""
     wanted: list[str]
     """The names that the tests take from the module."""
-    forbidden: list[str]
     test_files: list[str]
     hidden_files: list[str]
     """The test files whose tests are all hidden."""
     plugins: list[str]
-    keys: list[str] | None
-    """The tests to run, in order. None asks for all of them."""
-    case_counts: dict[str, int]
-    """How many cases of each test function count. Any more are run as part of the last."""
     seed: int
     seeds_each_test: bool
     """It is False where the tests choose a seed of their own."""
     seconds: float
-    short_seconds: dict[str, float]
-    """What each test gets in place of that, by its key. With none, an overrun ends the session."""
-    has_workers: bool
-    """Whether the tests are to run in copies of the session."""
     memory: int
     output: int
+    is_stand_in: bool = False
+    """Whether there is no student, and the module is to have every name that is asked of it."""
+    passed_over: Sequence[tuple[str, int]] = ()
+    """The top-level statements to leave out, each as a file and a line."""
+    forbidden: Sequence[str] = ()
+    keys: list[str] | None = None
+    """The tests to run, in order. None asks for all of them."""
+    case_counts: Mapping[str, int] = {}
+    """How many cases of each test function count. Any more are run as part of the last."""
+    short_seconds: Mapping[str, float] = {}
+    """What each test gets in place of `seconds`. With none, an overrun ends the session."""
+    has_workers: bool = False
+    """Whether the tests are to run in copies of the session."""
 
 
 class Listed(NamedTuple):

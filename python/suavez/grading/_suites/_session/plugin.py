@@ -7,6 +7,7 @@ import os
 import random
 import sys
 import time
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Generator
 from contextlib import suppress
@@ -16,7 +17,6 @@ from typing import TYPE_CHECKING, Any
 import pytest
 from _pytest.config import default_plugins
 
-from .chance import seed_for
 from .events import (
     Broken,
     Busy,
@@ -233,7 +233,7 @@ class _Plugin:
         key = self._keys[item]
         self._workers.reach(self._ends[key])
         if self._request.seeds_each_test:
-            seed_for(key, self._request.seed)
+            _seed_for(key, self._request.seed)
         self._started_at = _cpu_seconds()
         self._start_test(item, self._request.short_seconds.get(key))
         try:
@@ -359,3 +359,11 @@ def _points(item: pytest.Item) -> float:
     raise pytest.UsageError(
         f"{item.nodeid}: write its points as one number from 0, as in points(2)"
     )
+
+
+def _seed_for(test: str, seed: int) -> None:
+    """What a test draws at random then rests on the seed and on that test alone."""
+    own_seed = zlib.crc32(test.encode(errors="replace"), seed)
+    random.seed(own_seed)
+    if generator := getattr(sys.modules.get("numpy"), "random", None):
+        generator.seed(own_seed)
