@@ -18,21 +18,21 @@ pub enum Error {
 /// Why a value was refused, and where it stands if that is known.
 #[derive(Debug, PartialEq)]
 pub struct Refusal {
-    pub place: Option<Place>,
+    pub location: Option<Location>,
     pub message: String,
-    /// The rows, besides the one in `place`, that fail the same check.
+    /// The rows, besides the one in `location`, that fail the same check.
     pub other_rows: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Place {
+pub enum Location {
     /// A line of a text, counted from 1.
     Line(usize),
     /// A row of a column, counted from 0.
     Row(usize),
 }
 
-/// An [`Error::Input`] with a formatted message and no place yet.
+/// An [`Error::Input`] with a formatted message and no location yet.
 macro_rules! refusal {
     ($($message:tt)*) => { $crate::error::Error::input(format_args!($($message)*)) };
 }
@@ -41,19 +41,19 @@ pub(crate) use refusal;
 impl Error {
     #[cold]
     pub fn input(message: fmt::Arguments) -> Self {
-        Self::Input(Refusal::unplaced(message))
+        Self::Input(Refusal::without_location(message))
     }
 
     #[cold]
     pub fn wrong_type(message: fmt::Arguments) -> Self {
-        Self::Type(Refusal::unplaced(message))
+        Self::Type(Refusal::without_location(message))
     }
 
     /// Says where the error is, unless that is already known.
     #[cold]
-    pub fn at(mut self, place: Place) -> Self {
+    pub fn at(mut self, location: Location) -> Self {
         if let Self::Input(refusal) | Self::Type(refusal) = &mut self {
-            refusal.place.get_or_insert(place);
+            refusal.location.get_or_insert(location);
         }
         self
     }
@@ -75,7 +75,7 @@ impl Error {
     #[cold]
     pub fn with_rows_as(mut self, number: impl Fn(usize) -> usize) -> Self {
         if let Self::Input(refusal) | Self::Type(refusal) = &mut self
-            && let Some(Place::Row(row)) = &mut refusal.place
+            && let Some(Location::Row(row)) = &mut refusal.location
         {
             for row in refusal.other_rows.iter_mut().chain([row]) {
                 *row = number(*row);
@@ -95,16 +95,16 @@ impl Error {
 }
 
 impl Refusal {
-    fn unplaced(message: fmt::Arguments) -> Box<Self> {
-        Box::new(Self { place: None, message: message.to_string(), other_rows: Vec::new() })
+    fn without_location(message: fmt::Arguments) -> Box<Self> {
+        Box::new(Self { location: None, message: message.to_string(), other_rows: Vec::new() })
     }
 }
 
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.place {
-            Some(Place::Line(line)) => write!(f, "line {line}: {}", self.message),
-            Some(Place::Row(row)) => write!(f, "row {row}: {}", self.message),
+        match self.location {
+            Some(Location::Line(line)) => write!(f, "line {line}: {}", self.message),
+            Some(Location::Row(row)) => write!(f, "row {row}: {}", self.message),
             None => f.write_str(&self.message),
         }
     }

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::thread;
 use std::time::Duration;
 
-use crate::error::{Error, Place, Result};
+use crate::error::{Error, Location, Result};
 use crate::memory::{check_available, collected, with_capacity};
 
 /// Counts steps of work (about one per person) and now and then asks whether to stop.
@@ -71,7 +71,7 @@ impl<'a> Pace<'a> {
     ) -> Result<Vec<B>> {
         let mut rows = rows.into_iter().enumerate();
         let converted =
-            self.map(&mut rows, |(row, item)| convert(item).map_err(|e| e.at(Place::Row(row))));
+            self.map(&mut rows, |(row, item)| convert(item).map_err(|e| e.at(Location::Row(row))));
         let mut error = match converted {
             Err(error @ Error::Input(_)) => error,
             other => return other,
@@ -100,11 +100,11 @@ impl<'a> Pace<'a> {
 
     /// Does jobs of about `steps` each, on every core where that pays. Results and errors are
     /// those of doing them in turn.
-    pub fn share<Job: Sync, R: Send + Sync>(
+    pub fn share<J: Sync, R: Send + Sync>(
         &self,
-        jobs: &[Job],
+        jobs: &[J],
         steps: usize,
-        work: impl Fn(&Job, &Pace) -> Result<R> + Sync,
+        work: impl Fn(&J, &Pace) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
         let results = collected(jobs.iter().map(|_| OnceLock::new()))?;
         let next_job = AtomicUsize::new(0);

@@ -7,7 +7,7 @@ use suavez::clinic_queue::{self, Batch, Policy, Queue, Rule};
 use suavez::clock::Span;
 use suavez::error::Error;
 use suavez::pace::Pace;
-use suavez::simulation::{self, Goal, Lengths, Log, Opening, Plan, Recorded, Roster, Scenario};
+use suavez::simulation::{self, DeskRoster, Goal, Lengths, Log, Opening, Plan, Recorded, Scenario};
 use suavez::stored::Storable;
 use suavez::text::Text;
 use suavez::text::output::Output;
@@ -72,7 +72,7 @@ fn simulations_stop() {
     };
     let lengths = Lengths { services: &ones, patience: &[], pause: 0.0 };
     let scenario = || Scenario::new(log, &policy, lengths, &Pace::uninterrupted()).unwrap();
-    let roster = Roster::every_day(&Plan::constant(1));
+    let roster = DeskRoster::every_day(&Plan::constant(1));
     let all_day = [Opening { weekday: None, opens: Span::ZERO, closes: None }];
     let goal = Goal {
         within: Some(30.0),
@@ -90,7 +90,7 @@ fn simulations_stop() {
     assert_eq!(scenario().replay(&roster, &stop).err(), STOPPED);
     assert_eq!(simulation::staffing(&scenario(), &all_day, goal, &stop).err(), STOPPED);
     assert_eq!(simulation::fit_pause(scenario(), &roster, recorded, &ones, &stop).err(), STOPPED);
-    assert_eq!(simulation::fit_stretch(&scenario(), &roster, recorded, 0, &stop).err(), STOPPED);
+    assert_eq!(simulation::fit_correction(&scenario(), &roster, recorded, 0, &stop).err(), STOPPED);
     assert_eq!(simulation::overtaking(&ones, &ones, &outcomes, &stop).err(), STOPPED);
 }
 

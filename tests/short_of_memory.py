@@ -153,12 +153,12 @@ CALLS_ON_QUEUES = {
 }
 
 
-def capped(call, subject, room):
+def capped(call, subject, allowance):
     """Make the call with only so many bytes more than the process has now."""
     before = resource.getrlimit(resource.RLIMIT_AS)
     _, hard_limit = before
     pages_in_use = int(Path("/proc/self/statm").read_text().split()[0])
-    limit = pages_in_use * resource.getpagesize() + room
+    limit = pages_in_use * resource.getpagesize() + allowance
     resource.setrlimit(resource.RLIMIT_AS, (limit, hard_limit))
     try:
         return call(subject)
@@ -166,10 +166,12 @@ def capped(call, subject, room):
         resource.setrlimit(resource.RLIMIT_AS, before)
 
 
-def fail_until_there_is_room(call, subject, *, first_room, growth, after_failure=lambda: None):
+def fail_until_there_is_enough(
+    call, subject, *, first_allowance, growth, after_failure=lambda: None
+):
     for failures in range(100):
         try:
-            result = capped(call, subject, int(first_room * growth**failures))
+            result = capped(call, subject, int(first_allowance * growth**failures))
         except MemoryError:
             after_failure()
         else:
@@ -181,7 +183,7 @@ def fail_until_there_is_room(call, subject, *, first_room, growth, after_failure
 def check_call_on_records(make, call):
     """Looking at a boat or the news puts it in order, so it is looked at only in the end."""
     subject = make()
-    result = fail_until_there_is_room(call, subject, first_room=400_000, growth=1.2)
+    result = fail_until_there_is_enough(call, subject, first_allowance=400_000, growth=1.2)
     assert result == call(make())
     assert isinstance(subject, dict) or subject == make()
 
@@ -199,8 +201,8 @@ def check_call_on_a_queue(make, call):
     def check_unchanged():
         assert state(subject) == before
 
-    result = fail_until_there_is_room(
-        call, subject, first_room=30_000, growth=1.4, after_failure=check_unchanged
+    result = fail_until_there_is_enough(
+        call, subject, first_allowance=30_000, growth=1.4, after_failure=check_unchanged
     )
     assert state(result) == expected
     assert state(subject) == state(reference)

@@ -1,6 +1,6 @@
 //! What must hold of every reader, whatever the bytes.
 
-use suavez::error::{Error, Place};
+use suavez::error::{Error, Location};
 use suavez::pace::Pace;
 use suavez::text::{Solver, Text};
 
@@ -18,7 +18,9 @@ pub fn check_reader(solver: Solver, input: &[u8]) {
             }
         }
         Err(Error::Input(refusal)) => {
-            assert!(matches!(refusal.place, Some(Place::Line(line)) if line <= input.len() + 1));
+            assert!(
+                matches!(refusal.location, Some(Location::Line(line)) if line <= input.len() + 1)
+            );
             assert!(refusal.message.len() < 1200);
             assert!(!refusal.message.contains(char::is_control));
         }

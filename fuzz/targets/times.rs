@@ -3,7 +3,7 @@
 use suavez::calendar::Day;
 use suavez::clinic_queue::Policy;
 use suavez::clinic_queue::flags::names_in;
-use suavez::clock::{Dates, Notation, Times, VisitTimes};
+use suavez::clock::{Dates, LogFormat, Times, VisitTimes};
 use suavez::error::Result;
 use suavez::pace::Pace;
 use suavez::text::dates::DateOrder;
@@ -18,24 +18,28 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     }
     let rows: Vec<Vec<&str>> = rest.lines().map(|line| line.split(';').collect()).collect();
     for order in [DateOrder::DayFirst, DateOrder::MonthFirst] {
-        let mut notation = Notation::new(order);
-        notation.add_marker_text(first_line);
+        let mut log_format = LogFormat::new(order);
+        log_format.add_marker_text(first_line);
         for dates in [Dates::Unknown, Dates::One(Day(20_000))] {
-            if let Ok(times) = read(&rows, &dates, &notation) {
+            if let Ok(times) = read(&rows, &dates, &log_format) {
                 check_order(&times);
             }
         }
     }
 });
 
-fn read<'a>(rows: &[Vec<&str>], dates: &Dates, notation: &'a Notation) -> Result<VisitTimes<'a>> {
+fn read<'a>(
+    rows: &[Vec<&str>],
+    dates: &Dates,
+    log_format: &'a LogFormat,
+) -> Result<VisitTimes<'a>> {
     let pace = Pace::uninterrupted();
     let column = |place: usize| {
         let cells = rows.iter().map(|row| row.get(place).copied().unwrap_or(""));
-        let moments = pace.map(cells, |cell| notation.moment(cell, "time"))?;
+        let moments = pace.map(cells, |cell| log_format.moment(cell, "time"))?;
         Times::from_moments(&moments, "time", "it", &pace)
     };
-    let mut times = VisitTimes::new(column(0)?, dates, notation, &pace)?;
+    let mut times = VisitTimes::new(column(0)?, dates, log_format, &pace)?;
     times.set_calls(column(1)?, &pace)?;
     times.set_ends(column(2)?, &pace)?;
     Ok(times)

@@ -22,9 +22,9 @@ from typing_extensions import disjoint_base
 from suavez._tables.columns import Column
 from suavez._tables.reading import FlagColumn
 from suavez._tables.times import TimeColumn
-from suavez._visits.demand import Demand
 from suavez._visits.record import People
 from suavez._visits.staffing import Goal, Opening
+from suavez._visits.workload import Workload
 
 __all__ = [
     "CATEGORIES",
@@ -38,13 +38,13 @@ __all__ = [
     "UNKNOWN_AGE",
     "VERSION",
     "WEEKDAYS",
+    "DeskRoster",
     "Event",
     "Group",
     "InputError",
-    "Notation",
+    "LogFormat",
     "Person",
     "Policy",
-    "Roster",
     "Ticket",
     "check_lengths",
     "check_rows",
@@ -52,8 +52,8 @@ __all__ = [
     "clinic_queue",
     "decode",
     "decode_lossy",
+    "fit_correction",
     "fit_pauses",
-    "fit_stretch",
     "flag_spellings",
     "folded",
     "lifeboat",
@@ -427,9 +427,9 @@ class clinic_queue(_Container[Ticket]):
     def _estimate(
         self,
         ticket: Ticket | SupportsIndex,
-        history: Demand,
-        roster: Roster,
-        stretch: tuple[float, float],
+        history: Workload,
+        roster: DeskRoster,
+        correction: tuple[float, float],
         at: _Time | None,
         seed: int,
     ) -> tuple[Ticket, int, float, float, float]: ...
@@ -463,7 +463,7 @@ def flag_spellings(flag: str) -> list[str]:
     """Return every spelling of a flag, folded."""
 
 @final
-class Notation:
+class LogFormat:
     """How one log writes its dates, and the values that stand for a blank in it."""
 
     def __new__(cls, *, month_first: bool, missing: Sequence[object]) -> Self: ...
@@ -476,20 +476,20 @@ def read_visit_times(
     date: Column | date | None,
     called: TimeColumn | None,
     ended: TimeColumn | None,
-    notation: Notation,
+    log_format: LogFormat,
 ) -> dict[str, Any]:
     """Return the fields of a `suavez._visits.log_times.LogTimes`, by name."""
 
-def read_minutes(column: TimeColumn, what: str, notation: Notation | None = None) -> _Floats:
+def read_minutes(column: TimeColumn, what: str, log_format: LogFormat | None = None) -> _Floats:
     """Return lengths of time in minutes. NaN is missing. `what` names one value in a message."""
 
 def read_ages(
-    column: Column, notation: Notation | None = None
+    column: Column, log_format: LogFormat | None = None
 ) -> tuple[_Bytes, NDArray[np.uint16]]:
     """Return ages, which may have a fraction of a year, in completed years and in days."""
 
 def read_births(
-    column: Column, arrived: _Floats, notation: Notation
+    column: Column, arrived: _Floats, log_format: LogFormat
 ) -> tuple[_Bytes, NDArray[np.uint16]]:
     """Return each person's age on the day of their arrival, in completed years and in days."""
 
@@ -497,7 +497,7 @@ def time_of_day(value: object, what: str) -> float:
     """Return a time of day in minutes since midnight."""
 
 @final
-class Roster:
+class DeskRoster:
     """The desks that are open on each day, with any extra ones."""
 
     def __new__(cls, desks: _Desks, extra: _Desks | None = None) -> Self: ...
@@ -509,24 +509,26 @@ class Roster:
 def classify(people: People, policy: Policy) -> _Bytes:
     """Return each person's group."""
 
-def replay(jobs: Sequence[tuple[Demand, Roster]]) -> list[tuple[_Bytes, _Floats, _Bytes]]:
-    """Return, for each demand and its desks, the groups, when each wait ended, and the outcomes."""
+def replay(jobs: Sequence[tuple[Workload, DeskRoster]]) -> list[tuple[_Bytes, _Floats, _Bytes]]:
+    """Return, for each workload and its desks, the groups, when waits ended, and the outcomes."""
 
 def overtaking(
     arrived: _Floats, jobs: list[tuple[_Floats, _Bytes]]
 ) -> list[list[NDArray[np.uint32]]]:
     """Return `ahead` and `overtaken` for each job: when the waits ended, and the outcomes."""
 
-def staffing(demand: Demand, openings: list[Opening], goal: Goal) -> list[list[tuple[str, int]]]:
+def staffing(
+    workload: Workload, openings: list[Opening], goal: Goal
+) -> list[list[tuple[str, int]]]:
     """Return a plan for each opening, as each time of day and the desks open from then on."""
 
 def fit_pauses(
-    jobs: list[tuple[Demand, _Floats]], roster: Roster, until: _Floats, outcomes: _Bytes
+    jobs: list[tuple[Workload, _Floats]], roster: DeskRoster, until: _Floats, outcomes: _Bytes
 ) -> list[float]:
-    """Return, for each demand and its targets, the pause at which a replay is like the record."""
+    """Return, for each workload and its targets, the pause at which a replay is like the log."""
 
-def fit_stretch(
-    demand: Demand, roster: Roster, until: _Floats, outcomes: _Bytes, seed: int
+def fit_correction(
+    workload: Workload, roster: DeskRoster, until: _Floats, outcomes: _Bytes, seed: int
 ) -> tuple[float, float]:
     """Return how many times as long the recorded waits are as their quoted median and p90."""
 

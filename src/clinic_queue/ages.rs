@@ -7,7 +7,7 @@ use chrono::{Days, NaiveDate};
 use super::BLOCK;
 use crate::calendar::{Day, MAX_AGE, days_to_complete};
 use crate::cpu::Cpu;
-use crate::error::{Error, Place, Result, refusal};
+use crate::error::{Error, Location, Result, refusal};
 use crate::memory::with_capacity;
 use crate::pace::Pace;
 
@@ -87,7 +87,8 @@ impl Ages {
             );
             if !all_valid {
                 for (row, &born) in (start..).zip(block) {
-                    let days = self.days(Day(born)).map_err(|error| error.at(Place::Row(row)))?;
+                    let days =
+                        self.days(Day(born)).map_err(|error| error.at(Location::Row(row)))?;
                     column[row] = convert(days);
                 }
             }

@@ -9,13 +9,13 @@ use crate::text::output::{AsciiSink, EIGHT_DIGITS, digit_count, eight_digits, fo
 // A person takes at least eleven bytes of the text, so eight digits are enough to count them all.
 const _: () = assert!(MAX_TEXT_BYTES / "1 1/1/2000 ".len() < EIGHT_DIGITS as usize);
 const LONGEST_LINE: usize = "#12345678: 12345678\n".len();
-/// How many places a line may start at in the scratch buffer. It is a power of two, and has room
+/// How many places a line may start at in the scratch buffer. It is a power of two, and enough
 /// for a block of the longest lines.
 const PLACES: usize = 32 * BLOCK;
 const SCRATCH: usize = PLACES - 1 + LONGEST_LINE;
 
-/// Writes the answers a batch at a time. Making room is a separate step, so that the writing itself
-/// can be done on any thread.
+/// Writes the answers a batch at a time. Reserving memory is a separate step, so that the writing
+/// itself can be done on any thread.
 pub struct Answers<'a> {
     output: &'a mut dyn AsciiSink,
     /// How many lines have been written.

@@ -67,7 +67,7 @@ impl CanonicalReader {
         )
     }
 
-    /// Reads whole batches while there is room for them, and then single lines.
+    /// Reads whole batches while they fit, and then single lines.
     #[inline(always)]
     fn read_lines(
         &self,

@@ -1,7 +1,7 @@
 //! What happens to someone after they join. Each change is written in the queue's diary.
 
 use super::history::Entry;
-use super::line::Spot;
+use super::lanes::SortKey;
 use super::{Change, Desk, Flags, Patient, Queue, Row, State};
 use crate::clock::Time;
 use crate::error::Result;
@@ -11,16 +11,16 @@ impl Queue {
     /// [`Self::time`]. An update has a method of its own.
     #[inline]
     pub fn apply(&mut self, row: Row, change: Change, at: Option<Time>) -> Result<()> {
-        let spot = self.spot(row);
+        let key = self.sort_key(row);
         let (before, after) = change.states();
         // Whatever can fail comes before the first change.
         self.reserve_entry(at)?;
         self.history.states.reserve(row as usize + 1)?;
         if after == State::Waiting {
-            self.line.put_back(spot, self.policy().precedences())?;
+            self.line.put_back(key, self.policy().precedences())?;
         }
         if before == State::Waiting {
-            self.line.remove(spot);
+            self.line.remove(key);
         }
         self.write_entry(row, change, at);
         self.history.states.set(row as usize, after);
@@ -54,14 +54,14 @@ impl Queue {
 
     /// Replaces someone who waits by what [`Self::with_flags`] made of them.
     pub fn update(&mut self, row: Row, patient: Patient, at: Option<Time>) -> Result<()> {
-        let old_spot = self.spot(row);
-        let new_spot = Spot { precedence: patient.precedence, row };
+        let old_key = self.sort_key(row);
+        let new_key = SortKey { precedence: patient.precedence, row };
         self.reserve_entry(at)?;
         self.history.updates.try_reserve(1)?;
         self.history.latest_flags.try_reserve(1)?;
-        if new_spot != old_spot {
-            self.line.put_back(new_spot, self.policy().precedences())?;
-            self.line.remove(old_spot);
+        if new_key != old_key {
+            self.line.put_back(new_key, self.policy().precedences())?;
+            self.line.remove(old_key);
         }
         self.write_entry(row, Change::Updated, at);
         self.history.updates.push(patient.flags);

@@ -130,7 +130,7 @@ impl<T: Copy + Default + PartialEq> Sparse<T> {
         self.cells.get(index).copied().unwrap_or_default()
     }
 
-    /// Makes room to set the cells before `end`.
+    /// Reserves memory to set the cells before `end`.
     #[inline]
     pub fn reserve(&mut self, end: usize) -> Result<()> {
         Ok(self.cells.try_reserve(end.saturating_sub(self.cells.len()))?)

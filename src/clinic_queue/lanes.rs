@@ -1,10 +1,9 @@
 //! The order within each precedence of a long line.
 //!
 //! A lane grows only at its end. So someone whose precedence changes has no place in the new lane,
-//! and is kept beside it as a *guest*.
+//! and is kept beside it, in a tree of those who have moved.
 
 use super::lane::Lane;
-use super::line::Spot;
 use super::{Precedence, Row};
 use crate::cpu::prefetch;
 use crate::error::Result;
@@ -14,8 +13,15 @@ use crate::ranked::Tree;
 
 /// The most rows that one call puts in their lanes, so that a caller stays responsive.
 const ROWS_PER_FILL: usize = 8 * Pace::STRIDE;
-/// The most lanes for which room is made in advance.
+/// The most lanes for which memory is reserved in advance.
 const LANES_RESERVED: Precedence = 1 << 16;
+
+/// What orders the people in a line. Lower goes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SortKey {
+    pub precedence: Precedence,
+    pub row: Row,
+}
 
 /// A lane for each precedence that someone has. They are filled only when the order is needed,
 /// since keeping them up would add cache misses to every join.
@@ -26,14 +32,14 @@ pub struct Lanes {
     /// The rows before this one are in their lanes.
     filled: Row,
     /// The last of those who went or came back. Their lane is changed later, once it is in cache.
-    pending: Option<Spot>,
-    /// The guests who wait, by precedence and then by row.
-    guests: Tree,
-    guest_count: usize,
+    pending: Option<SortKey>,
+    /// Those who have moved and still wait, by precedence and then by row.
+    moved: Tree,
+    moved_count: usize,
 }
 
-fn as_guest(spot: Spot) -> (u64, usize) {
-    (spot.precedence.into(), spot.row as usize)
+fn in_tree(key: SortKey) -> (u64, usize) {
+    (key.precedence.into(), key.row as usize)
 }
 
 impl Lanes {
@@ -42,8 +48,8 @@ impl Lanes {
         lanes: Vec::new(),
         filled: 0,
         pending: None,
-        guests: Tree::EMPTY,
-        guest_count: 0,
+        moved: Tree::EMPTY,
+        moved_count: 0,
     };
 
     #[inline]
@@ -51,7 +57,8 @@ impl Lanes {
         self.filled as usize >= joined && self.pending.is_none()
     }
 
-    /// As [`super::line::Line::catch_up`].
+    /// Puts a bounded number of those who have joined in their lanes. `describe` gives a row's
+    /// precedence, and whether that person waits.
     #[inline]
     pub fn catch_up(
         &mut self,
@@ -60,7 +67,7 @@ impl Lanes {
         describe: impl Fn(Row) -> (Precedence, bool),
     ) -> Result<()> {
         if self.lane_numbers.is_empty() {
-            // Room that is never used is never resident, and growing would copy every lane.
+            // Memory that is never used is never resident, and growing would copy every lane.
             self.lanes.try_reserve_exact(precedences.min(LANES_RESERVED) as usize)?;
             self.lane_numbers = filled(0, precedences as usize)?;
         }
@@ -81,59 +88,60 @@ impl Lanes {
         }
     }
 
-    pub fn put_back(&mut self, spot: Spot) -> Result<()> {
-        if spot.row >= self.filled {
+    pub fn put_back(&mut self, key: SortKey) -> Result<()> {
+        if key.row >= self.filled {
             return Ok(());
         }
-        if self.lane(spot.precedence).is_some_and(|lane| lane.has(spot.row)) {
-            self.toggle_soon(spot);
+        if self.lane(key.precedence).is_some_and(|lane| lane.has(key.row)) {
+            self.toggle_soon(key);
         } else {
-            self.guests.insert(as_guest(spot))?;
-            self.guest_count += 1;
+            self.moved.insert(in_tree(key))?;
+            self.moved_count += 1;
         }
         Ok(())
     }
 
     #[inline]
-    pub fn remove(&mut self, spot: Spot) {
-        self.prefetch(spot.precedence);
-        if self.guest_count > 0 && self.guests.remove(as_guest(spot)) {
-            self.guest_count -= 1;
-        } else if spot.row < self.filled {
-            self.toggle_soon(spot);
+    pub fn remove(&mut self, key: SortKey) {
+        self.prefetch(key.precedence);
+        if self.moved_count > 0 && self.moved.remove(in_tree(key)) {
+            self.moved_count -= 1;
+        } else if key.row < self.filled {
+            self.toggle_soon(key);
         }
     }
 
     /// How many of the same precedence wait ahead. Must be caught up.
-    pub fn rank(&self, spot: Spot) -> u32 {
-        let guests_ahead = self.guests.rank(as_guest(spot)) - self.first_guest(spot.precedence);
-        self.rank_in_lane(spot) + guests_ahead as u32
+    pub fn rank(&self, key: SortKey) -> u32 {
+        let moved_ahead = self.moved.rank(in_tree(key)) - self.moved_before(key.precedence);
+        self.rank_in_lane(key) + moved_ahead as u32
     }
 
     /// Who has that rank among those of one precedence. Must be caught up.
     #[inline]
     pub fn find(&self, precedence: Precedence, rank: u32) -> Row {
-        if self.guest_count > 0 {
-            return self.find_among_guests_too(precedence, rank);
+        if self.moved_count > 0 {
+            return self.find_among_moved_too(precedence, rank);
         }
         self.lanes[self.index(precedence)].find(rank)
     }
 
-    /// Bisects for how many guests are ahead. At rank 0, which every call asks for, that is one step.
-    fn find_among_guests_too(&self, precedence: Precedence, rank: u32) -> Row {
-        let first = self.first_guest(precedence);
-        let guests = (self.first_guest(precedence + 1) - first) as u32;
+    /// Bisects for how many who moved are ahead. At rank 0, which every call asks for, that is one
+    /// step.
+    fn find_among_moved_too(&self, precedence: Precedence, rank: u32) -> Row {
+        let first = self.moved_before(precedence);
+        let moved = (self.moved_before(precedence + 1) - first) as u32;
         let mut low = 0;
-        let mut high = guests.min(rank + 1);
+        let mut high = moved.min(rank + 1);
         while low < high {
             let middle = low.midpoint(high);
-            let guest = self.guests.onward_from(first + middle as usize).next();
-            let &(_, row) = guest.expect("there are that many guests");
+            let entry = self.moved.onward_from(first + middle as usize).next();
+            let &(_, row) = entry.expect("that many have moved");
             let row = row as Row;
-            let guests_rank = middle + self.rank_in_lane(Spot { precedence, row });
-            if guests_rank == rank {
+            let their_rank = middle + self.rank_in_lane(SortKey { precedence, row });
+            if their_rank == rank {
                 return row;
-            } else if guests_rank < rank {
+            } else if their_rank < rank {
                 low = middle + 1;
             } else {
                 high = middle;
@@ -142,13 +150,13 @@ impl Lanes {
         self.lanes[self.index(precedence)].find(rank - low)
     }
 
-    /// How many guests have a lower precedence.
-    fn first_guest(&self, precedence: Precedence) -> usize {
-        self.guests.rank(as_guest(Spot { precedence, row: 0 }))
+    /// How many of those who moved have a lower precedence.
+    fn moved_before(&self, precedence: Precedence) -> usize {
+        self.moved.rank(in_tree(SortKey { precedence, row: 0 }))
     }
 
-    fn rank_in_lane(&self, spot: Spot) -> u32 {
-        self.lane(spot.precedence).map_or(0, |lane| lane.rank(spot.row))
+    fn rank_in_lane(&self, key: SortKey) -> u32 {
+        self.lane(key.precedence).map_or(0, |lane| lane.rank(key.row))
     }
 
     /// The precedence must have a lane.
@@ -165,16 +173,16 @@ impl Lanes {
     }
 
     #[inline]
-    fn toggle_soon(&mut self, spot: Spot) {
+    fn toggle_soon(&mut self, key: SortKey) {
         self.toggle_pending();
-        self.pending = Some(spot);
+        self.pending = Some(key);
     }
 
     #[inline]
     fn toggle_pending(&mut self) {
-        if let Some(spot) = self.pending.take() {
-            let index = self.index(spot.precedence);
-            self.lanes[index].toggle(spot.row);
+        if let Some(key) = self.pending.take() {
+            let index = self.index(key.precedence);
+            self.lanes[index].toggle(key.row);
         }
     }
 
@@ -197,7 +205,7 @@ impl TryClone for Lanes {
         Ok(Self {
             lane_numbers: copied(&self.lane_numbers)?,
             lanes: Pace::uninterrupted().map(&self.lanes, Lane::try_clone)?,
-            guests: self.guests.try_clone()?,
+            moved: self.moved.try_clone()?,
             ..*self
         })
     }

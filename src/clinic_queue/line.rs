@@ -1,6 +1,6 @@
 //! Who waits, by precedence and then by arrival. A person's *rank* is their index in that order.
 
-use super::lanes::Lanes;
+use super::lanes::{Lanes, SortKey};
 use super::{Precedence, Row};
 use crate::error::Result;
 use crate::fenwick::{Fenwick, Forest};
@@ -9,35 +9,28 @@ use crate::memory::{TryClone, copied};
 /// Up to so many wait in a plain list, which spares a small queue the trees' 500 KB.
 const SHORT: usize = 256;
 
-/// Where someone stands in the line. Lower goes first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Spot {
-    pub precedence: Precedence,
-    pub row: Row,
-}
-
 pub enum Line {
     /// Everyone who waits, in order.
-    Short(Vec<Spot>),
+    Short(Vec<SortKey>),
     /// `counts` knows how many wait at each precedence, and `lanes` knows their order within it.
     Long { counts: Forest, lanes: Lanes },
 }
 
 impl Line {
-    /// Makes room for `more` to be added. Every precedence is below `precedences`.
+    /// Reserves memory for `more` people. Every precedence is below `precedences`.
     #[inline(always)]
     pub fn reserve(&mut self, more: usize, precedences: Precedence) -> Result<()> {
         if let Self::Long { .. } = self { Ok(()) } else { self.reserve_short(more, precedences) }
     }
 
     fn reserve_short(&mut self, more: usize, precedences: Precedence) -> Result<()> {
-        let Self::Short(spots) = self else { return Ok(()) };
-        if spots.len().saturating_add(more) <= SHORT {
-            return Ok(spots.try_reserve(more)?);
+        let Self::Short(keys) = self else { return Ok(()) };
+        if keys.len().saturating_add(more) <= SHORT {
+            return Ok(keys.try_reserve(more)?);
         }
         let mut counts = Forest::new(precedences)?;
-        for spot in spots {
-            counts.add(spot.precedence);
+        for key in keys {
+            counts.add(key.precedence);
         }
         *self = Self::Long { counts, lanes: Lanes::EMPTY };
         Ok(())
@@ -52,8 +45,7 @@ impl Line {
         }
     }
 
-    /// Puts a bounded number of those who have joined in their lanes. `describe` gives a row's
-    /// precedence, and whether that person waits.
+    /// As [`Lanes::catch_up`]. A short line is always in order.
     #[inline]
     pub fn catch_up(
         &mut self,
@@ -72,40 +64,40 @@ impl Line {
 
     /// Adds a newcomer, and returns their rank.
     #[inline(always)]
-    pub fn add(&mut self, spot: Spot) -> u32 {
+    pub fn add(&mut self, key: SortKey) -> u32 {
         match self {
-            Self::Short(spots) => {
-                let rank = spots.partition_point(|&other| other < spot);
-                spots.insert(rank, spot);
+            Self::Short(keys) => {
+                let rank = keys.partition_point(|&other| other < key);
+                keys.insert(rank, key);
                 rank as u32
             }
             Self::Long { counts, lanes } => {
-                lanes.prefetch(spot.precedence);
-                counts.add(spot.precedence)
+                lanes.prefetch(key.precedence);
+                counts.add(key.precedence)
             }
         }
     }
 
     /// Adds someone who joined earlier, and is back or has a new precedence. An error changes
     /// nothing.
-    pub fn put_back(&mut self, spot: Spot, precedences: Precedence) -> Result<()> {
+    pub fn put_back(&mut self, key: SortKey, precedences: Precedence) -> Result<()> {
         self.reserve(1, precedences)?;
         if let Self::Long { lanes, .. } = self {
-            lanes.put_back(spot)?;
+            lanes.put_back(key)?;
         }
-        self.add(spot);
+        self.add(key);
         Ok(())
     }
 
     #[inline]
-    pub fn remove(&mut self, spot: Spot) {
+    pub fn remove(&mut self, key: SortKey) {
         match self {
-            Self::Short(spots) => {
-                spots.remove(spots.partition_point(|&other| other < spot));
+            Self::Short(keys) => {
+                keys.remove(keys.partition_point(|&other| other < key));
             }
             Self::Long { counts, lanes } => {
-                lanes.remove(spot);
-                counts.remove(spot.precedence);
+                lanes.remove(key);
+                counts.remove(key.precedence);
             }
         }
     }
@@ -114,15 +106,15 @@ impl Line {
     #[inline]
     pub fn count_before(&self, precedence: Precedence) -> u32 {
         match self {
-            Self::Short(spots) => spots.partition_point(|spot| spot.precedence < precedence) as u32,
+            Self::Short(keys) => keys.partition_point(|key| key.precedence < precedence) as u32,
             Self::Long { counts, .. } => counts.count_before(precedence),
         }
     }
 
-    pub fn rank(&self, spot: Spot) -> u32 {
+    pub fn rank(&self, key: SortKey) -> u32 {
         match self {
-            Self::Short(spots) => spots.partition_point(|&other| other < spot) as u32,
-            Self::Long { counts, lanes } => counts.count_before(spot.precedence) + lanes.rank(spot),
+            Self::Short(keys) => keys.partition_point(|&other| other < key) as u32,
+            Self::Long { counts, lanes } => counts.count_before(key.precedence) + lanes.rank(key),
         }
     }
 
@@ -130,7 +122,7 @@ impl Line {
     #[inline]
     pub fn find(&self, rank: u32) -> Row {
         match self {
-            Self::Short(spots) => spots[rank as usize].row,
+            Self::Short(keys) => keys[rank as usize].row,
             Self::Long { counts, lanes } => {
                 let (precedence, rank_in_lane) = counts.find(rank);
                 lanes.find(precedence, rank_in_lane)
@@ -142,7 +134,7 @@ impl Line {
 impl TryClone for Line {
     fn try_clone(&self) -> Result<Self> {
         Ok(match self {
-            Self::Short(spots) => Self::Short(copied(spots)?),
+            Self::Short(keys) => Self::Short(copied(keys)?),
             Self::Long { counts, lanes } => {
                 Self::Long { counts: counts.try_clone()?, lanes: lanes.try_clone()? }
             }

@@ -32,7 +32,7 @@ pub(super) struct Band {
 impl Band {
     /// `years` are the ages that the group's members can have, if it can have any members.
     fn new(first: Precedence, order: Order, years: Option<&RangeInclusive<u8>>) -> Self {
-        // These leave room for those years on any service day, wherever the leap days fall.
+        // These bounds hold those years on any service day, wherever the leap days fall.
         let fewest_days = years.map_or(0, |years| 365 * i32::from(*years.start()));
         let most_days = years.map_or(0, |years| 366 * (i32::from(*years.end()) + 1));
         let width = (most_days - fewest_days + 1) as u32;

@@ -8,8 +8,8 @@
 //! person's place. A person's figure is that count when they stop waiting, less the count when they
 //! start. The arithmetic wraps, since the subtraction comes first.
 //!
-//! A *stand* is one person at one precedence. Each row has one from joining, with the row's own
-//! number. Each update gives its person another, and those are numbered on from the last row.
+//! An update changes a person's precedence, so the counter takes each version of a person apart.
+//! The first has the number of their row, and later versions are numbered on from the last row.
 
 use std::collections::HashMap;
 
@@ -20,25 +20,25 @@ use crate::fenwick::{Forest, binary};
 use crate::memory::{filled, with_capacity};
 use crate::pace::Pace;
 
-type Stand = usize;
+type Version = usize;
 
 trait Counter {
     /// Notes a newcomer, and returns their [`Self::count`].
-    fn joined(&mut self, stand: Stand) -> u32;
+    fn joined(&mut self, version: Version) -> u32;
 
     /// Notes that someone who joined earlier starts to wait there, with 1, or stops, with -1.
-    fn add_waiting(&mut self, _: Stand, _change: i32) {}
+    fn add_waiting(&mut self, _: Version, _change: i32) {}
 
     fn advance_cycle(&mut self) {}
 
-    /// How many newcomers have been placed ahead of that stand so far.
-    fn count(&self, stand: Stand) -> u32;
+    /// How many newcomers have been placed ahead of that version so far.
+    fn count(&self, version: Version) -> u32;
 }
 
 impl Queue {
     /// How many times each person who ever joined was pushed back.
     pub(super) fn pushed_back(&self, pace: &Pace) -> Result<Vec<u32>> {
-        let precedences = self.precedences_by_stand(pace)?;
+        let precedences = self.precedences_by_version(pace)?;
         match self.first_cycle {
             None => {
                 let arrived = Forest::new(self.policy().precedences())?;
@@ -48,7 +48,7 @@ impl Queue {
         }
     }
 
-    fn precedences_by_stand(&self, pace: &Pace) -> Result<Vec<Precedence>> {
+    fn precedences_by_version(&self, pace: &Pace) -> Result<Vec<Precedence>> {
         let mut all = self.policy().precedences_by_age(self.ages(), &self.history.days, pace)?;
         for (row, &flags) in self.history.flags.cells.iter().enumerate() {
             if flags != 0 {
@@ -66,29 +66,29 @@ impl Queue {
 
     fn count_with(&self, mut counter: impl Counter, pace: &Pace) -> Result<Vec<u32>> {
         let mut figures = filled(0_u32, self.joined())?;
-        let mut stands = Stands { moved: HashMap::new(), next: self.joined() };
-        stands.moved.try_reserve(self.history.latest_flags.len())?;
+        let mut versions = Versions { moved: HashMap::new(), next: self.joined() };
+        versions.moved.try_reserve(self.history.latest_flags.len())?;
         self.history.retell(
             #[inline(always)]
             |step| {
                 match step {
                     Step::Joined(row) => {
-                        figures[row as usize] = counter.joined(row as Stand).wrapping_neg();
+                        figures[row as usize] = counter.joined(row as Version).wrapping_neg();
                     }
                     Step::Changed(row, change) => {
                         let figure = &mut figures[row as usize];
                         if change.before() == State::Waiting {
-                            counter.add_waiting(stands.of(row), -1);
-                            *figure = figure.wrapping_add(counter.count(stands.of(row)));
+                            counter.add_waiting(versions.of(row), -1);
+                            *figure = figure.wrapping_add(counter.count(versions.of(row)));
                         }
                         match change {
-                            Change::Updated => stands.give_next_to(row),
+                            Change::Updated => versions.give_next_to(row),
                             Change::ServedInTurn => counter.advance_cycle(),
                             _ => {}
                         }
                         if change.after() == State::Waiting {
-                            counter.add_waiting(stands.of(row), 1);
-                            *figure = figure.wrapping_sub(counter.count(stands.of(row)));
+                            counter.add_waiting(versions.of(row), 1);
+                            *figure = figure.wrapping_sub(counter.count(versions.of(row)));
                         }
                     }
                 }
@@ -97,7 +97,7 @@ impl Queue {
         )?;
         for (row, figure) in (0..).zip(&mut figures) {
             if self.history.state(row) == State::Waiting {
-                *figure = figure.wrapping_add(counter.count(stands.of(row)));
+                *figure = figure.wrapping_add(counter.count(versions.of(row)));
             }
             pace.advance(1)?;
         }
@@ -105,16 +105,16 @@ impl Queue {
     }
 }
 
-/// Each person's stand, as the history is retold.
-struct Stands {
-    moved: HashMap<Row, Stand>,
-    next: Stand,
+/// Each person's version, as the history is retold.
+struct Versions {
+    moved: HashMap<Row, Version>,
+    next: Version,
 }
 
-impl Stands {
+impl Versions {
     #[inline]
-    fn of(&self, row: Row) -> Stand {
-        self.moved.get(&row).copied().unwrap_or(row as Stand)
+    fn of(&self, row: Row) -> Version {
+        self.moved.get(&row).copied().unwrap_or(row as Version)
     }
 
     fn give_next_to(&mut self, row: Row) {
@@ -132,22 +132,22 @@ struct Strict {
 
 impl Counter for Strict {
     #[inline(always)]
-    fn joined(&mut self, stand: Stand) -> u32 {
-        let count = self.count(stand);
-        self.arrived.add(self.precedences[stand]);
+    fn joined(&mut self, version: Version) -> u32 {
+        let count = self.count(version);
+        self.arrived.add(self.precedences[version]);
         count
     }
 
     #[inline(always)]
-    fn count(&self, stand: Stand) -> u32 {
-        self.arrived.count_before(self.precedences[stand])
+    fn count(&self, version: Version) -> u32 {
+        self.arrived.count_before(self.precedences[version])
     }
 }
 
 /// With alternation, a newcomer goes ahead of the tail of each side. Where those two tails start
 /// depends on who waits just then.
 struct Alternating {
-    /// Each stand's place among them all, by precedence and then by arrival.
+    /// Each version's place among them all, by precedence and then by arrival.
     places: Vec<u32>,
     /// The first place of the lower side.
     first_lower: usize,
@@ -174,23 +174,24 @@ impl Alternating {
         }
         let first_lower = next_place[queue.policy().first_lower() as usize] as usize;
 
-        let mut later_stands = with_capacity(queue.history.updates.len())?;
-        later_stands.extend(queue.history.each_update().map(|(row, _)| row).zip(queue.joined()..));
-        pace.sort(&mut later_stands)?;
-        let mut later_stands = later_stands.into_iter().peekable();
+        let mut later_versions = with_capacity(queue.history.updates.len())?;
+        later_versions
+            .extend(queue.history.each_update().map(|(row, _)| row).zip(queue.joined()..));
+        pace.sort(&mut later_versions)?;
+        let mut later_versions = later_versions.into_iter().peekable();
 
         // Each precedence is overwritten by its place, which saves a column.
         let mut places = precedences;
-        let mut give_place = |stand: Stand| {
-            let precedence = places[stand] as usize;
-            places[stand] = next_place[precedence];
+        let mut give_place = |version: Version| {
+            let precedence = places[version] as usize;
+            places[version] = next_place[precedence];
             next_place[precedence] += 1;
             pace.advance(1)
         };
         for row in 0..queue.joined() as Row {
-            give_place(row as Stand)?;
-            while let Some((_, stand)) = later_stands.next_if(|&(owner, _)| owner == row) {
-                give_place(stand)?;
+            give_place(row as Version)?;
+            while let Some((_, version)) = later_versions.next_if(|&(owner, _)| owner == row) {
+                give_place(version)?;
             }
         }
         let waiting = filled(0, places.len())?;
@@ -206,8 +207,8 @@ impl Alternating {
 }
 
 impl Counter for Alternating {
-    fn joined(&mut self, stand: Stand) -> u32 {
-        let place = self.places[stand] as usize;
+    fn joined(&mut self, version: Version) -> u32 {
+        let place = self.places[version] as usize;
         binary::add(&mut self.waiting, place, 1);
         let rank = binary::sum_before(&self.waiting, place);
         let uppers = binary::sum_before(&self.waiting, self.first_lower);
@@ -225,18 +226,18 @@ impl Counter for Alternating {
         if uppers + lowers_called < everyone {
             self.start_tail_at(uppers + lowers_called);
         }
-        self.count(stand)
+        self.count(version)
     }
 
-    fn add_waiting(&mut self, stand: Stand, change: i32) {
-        binary::add(&mut self.waiting, self.places[stand] as usize, change);
+    fn add_waiting(&mut self, version: Version, change: i32) {
+        binary::add(&mut self.waiting, self.places[version] as usize, change);
     }
 
     fn advance_cycle(&mut self) {
         self.cycle.advance();
     }
 
-    fn count(&self, stand: Stand) -> u32 {
-        binary::sum_before(&self.tails, self.places[stand] as usize + 1)
+    fn count(&self, version: Version) -> u32 {
+        binary::sum_before(&self.tails, self.places[version] as usize + 1)
     }
 }

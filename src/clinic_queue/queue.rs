@@ -9,7 +9,8 @@ use std::sync::Arc;
 
 use super::cycle::Calls;
 use super::history::History;
-use super::line::{Line, Spot};
+use super::lanes::SortKey;
+use super::line::Line;
 use super::{Ages, Change, Cycle, Flags, Policy, Precedence, Row, State, Ticket};
 use crate::calendar::Day;
 use crate::clock::{Moment, Time};
@@ -45,7 +46,7 @@ impl Patient {
     }
 }
 
-/// What decides how much room is needed for people who are about to join.
+/// What decides how much memory is needed for people who are about to join.
 pub(super) struct Newcomers {
     pub count: usize,
     /// How many of them have a name.
@@ -238,11 +239,11 @@ impl Queue {
         self.line.reserve(count, self.policy.precedences())
     }
 
-    /// Adds a newcomer for whom room has been reserved, and returns how many are ahead of them.
+    /// Adds a newcomer for whom memory has been reserved, and returns how many are ahead of them.
     #[inline(always)]
     pub(super) fn admit(&mut self, patient: Patient, at: Option<Time>) -> u32 {
         let row = self.joined();
-        let rank = self.line.add(Spot { precedence: patient.precedence, row: row as Row });
+        let rank = self.line.add(SortKey { precedence: patient.precedence, row: row as Row });
         self.tally[State::Waiting as usize] += 1;
         let ahead = self.position_of_rank(rank);
         self.history.days.push(patient.days);
@@ -265,13 +266,13 @@ impl Queue {
     }
 
     #[inline]
-    pub(super) fn spot(&self, row: Row) -> Spot {
-        Spot { precedence: self.patient_at(row).precedence, row }
+    pub(super) fn sort_key(&self, row: Row) -> SortKey {
+        SortKey { precedence: self.patient_at(row).precedence, row }
     }
 
     /// How many are ahead of someone who waits. Must be caught up.
     pub fn position(&self, row: Row) -> u32 {
-        self.position_of_rank(self.line.rank(self.spot(row)))
+        self.position_of_rank(self.line.rank(self.sort_key(row)))
     }
 
     /// How many of each group are ahead of someone who waits. Must be caught up.
@@ -342,7 +343,7 @@ impl Queue {
 }
 
 impl InOrder for Queue {
-    type Record = Ticket;
+    type Item = Ticket;
 
     #[inline]
     fn size(&self) -> usize {

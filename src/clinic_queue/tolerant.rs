@@ -4,7 +4,7 @@
 
 use super::{Key, MAX_TICKETS, Rule};
 use crate::calendar::Day;
-use crate::error::{Error, Place, Result, counted, refusal, shown};
+use crate::error::{Error, Location, Result, counted, refusal, shown};
 use crate::pace::Pace;
 use crate::text::numbers::whole;
 use crate::text::{
@@ -66,7 +66,7 @@ impl<'a> TolerantReader<'a> {
 
     pub fn header(&mut self) -> Result<Header<'a>> {
         let Some(count_field) = self.next_field()? else {
-            return Err(refusal!("the text is empty; expected {HEADER}").at(Place::Line(1)));
+            return Err(refusal!("the text is empty; expected {HEADER}").at(Location::Line(1)));
         };
         let line = self.line_from(count_field);
         let announced = announced_count(count_field, line).map_err(self.text.at(count_field))?;
@@ -84,7 +84,7 @@ impl<'a> TolerantReader<'a> {
                  date, as in \"1 21/10/2011\"",
                 shown(flag)
             );
-            return Err(fault.at(self.text.place_of(flag)));
+            return Err(fault.at(self.text.location_of(flag)));
         };
         let (date_field, born) = self.date_after(flag, "birth date")?;
         let key = rule.key(born).map_err(self.text.at(date_field))?;
@@ -96,7 +96,7 @@ impl<'a> TolerantReader<'a> {
     pub fn too_few(&self, header: &Header, found: usize) -> Error {
         let found = counted(found as u64, "follows", "follow");
         let fault = refusal!("the first line announces {} and {found}", header.people());
-        fault.at(self.text.place_of(header.count_field))
+        fault.at(self.text.location_of(header.count_field))
     }
 
     /// Refuses a text that goes on after the people that it announced.
@@ -108,7 +108,7 @@ impl<'a> TolerantReader<'a> {
             header.people(),
             shown(self.line_from(extra))
         );
-        Err(fault.at(self.text.place_of(extra)))
+        Err(fault.at(self.text.location_of(extra)))
     }
 
     /// Reads the date that follows the field `before`, and passes over a time after it. Returns the
@@ -117,12 +117,12 @@ impl<'a> TolerantReader<'a> {
         let text = self.text;
         let missing = || {
             refusal!("the {what} is missing after {}; expected dd/mm/yyyy", shown(before))
-                .at(text.place_of(before))
+                .at(text.location_of(before))
         };
         let field = self.next_field()?.ok_or_else(missing)?;
         let day = dates::parse(field, what).map_err(|error| {
             let is_next_person = field.len() == 1 && text.line_of(field) > text.line_of(before);
-            if is_next_person { missing() } else { error.at(text.place_of(field)) }
+            if is_next_person { missing() } else { error.at(text.location_of(field)) }
         })?;
         self.skip_time()?;
         Ok((field, day))

@@ -1,8 +1,8 @@
 //! A column of times, all of one kind, and what a queue or a simulation makes of it.
 
-use super::{Kind, Moment, Notation, Span, Time, checked_minutes};
+use super::{Kind, LogFormat, Moment, Span, Time, checked_minutes};
 use crate::calendar::Day;
-use crate::error::{Error, Place, Result, refusal};
+use crate::error::{Error, Location, Result, refusal};
 use crate::pace::Pace;
 
 #[derive(Debug)]
@@ -72,13 +72,13 @@ impl<'a> Times<'a> {
         Ok(times)
     }
 
-    /// Makes a missing value of each that is one of the notation's markers.
-    pub fn blank_markers(&mut self, notation: &Notation) {
-        if !notation.has_markers() {
+    /// Makes a missing value of each that is one of the format's markers.
+    pub fn blank_markers(&mut self, log_format: &LogFormat) {
+        if !log_format.has_markers() {
             return;
         }
         for value in &mut self.values {
-            if notation.is_marker(moment_of(self.kind, *value)) {
+            if log_format.is_marker(moment_of(self.kind, *value)) {
                 *value = f64::NAN;
             }
         }
@@ -204,7 +204,7 @@ fn common_kind(moments: &[Moment], name: &str, pace: &Pace) -> Result<Kind> {
                 let mix = format!("{} with {}", described(moment), described(first));
                 let error =
                     Error::wrong_type(format_args!("{name} mixes {mix}, in row {first_row}"));
-                return Err(error.at(Place::Row(row)));
+                return Err(error.at(Location::Row(row)));
             }
         }
         pace.advance(1)?;
@@ -296,7 +296,8 @@ pub(super) mod tests {
         let day = Day(20_000);
         for text in ["08:05", "24:00", "08:05:30", "01/10/2024 08:05-03:00", "01/10/2024", "9"] {
             let one = Moment::parse(text, "time").unwrap().on(day, None);
-            let expected = one.map(|time| vec![None, Some(time)]).map_err(|e| e.at(Place::Row(1)));
+            let expected =
+                one.map(|time| vec![None, Some(time)]).map_err(|e| e.at(Location::Row(1)));
             let times = column(&["", text], "time").unwrap();
             assert_eq!(times.on(day, None, &Pace::uninterrupted()), expected, "{text}");
         }

@@ -6,8 +6,8 @@
 //! A [`Moment`] is one value as a person wrote it, and [`Times`] is a column of them.
 
 mod column;
+mod format;
 mod moment;
-mod notation;
 mod visits;
 mod wall;
 
@@ -16,8 +16,8 @@ use std::fmt;
 use std::ops::{Add, Sub};
 
 pub use column::{Arrivals, Ticks, Times};
+pub use format::LogFormat;
 pub use moment::{Kind, Moment, is_blank};
-pub use notation::Notation;
 pub use visits::{Dates, Form, VisitTimes};
 pub use wall::{STEADY, WallClock};
 

@@ -3,9 +3,9 @@
 use std::iter::repeat_n;
 
 use super::moment::{not_an_instant, not_within_a_day};
-use super::{Kind, Notation, Span, Time, Times, is_in_calendar, outside_calendar};
+use super::{Kind, LogFormat, Span, Time, Times, is_in_calendar, outside_calendar};
 use crate::calendar::Day;
-use crate::error::{Error, Place, Result, refusal};
+use crate::error::{Error, Location, Result, refusal};
 use crate::memory::{collected, with_capacity};
 use crate::pace::Pace;
 
@@ -74,7 +74,7 @@ pub struct VisitTimes<'a> {
     pub rows_off_their_date: Vec<usize>,
     /// The date that the arrivals had before they were given their own.
     stand_in: Option<Day>,
-    notation: &'a Notation,
+    log_format: &'a LogFormat,
 }
 
 impl<'a> VisitTimes<'a> {
@@ -82,7 +82,7 @@ impl<'a> VisitTimes<'a> {
     pub fn new(
         mut arrivals: Times,
         dates: &Dates,
-        notation: &'a Notation,
+        log_format: &'a LogFormat,
         pace: &Pace,
     ) -> Result<Self> {
         let rows = arrivals.rows();
@@ -95,7 +95,7 @@ impl<'a> VisitTimes<'a> {
             (0..rows).filter_map(|row| dates.of(row)).any(is_replaced_by)
         });
         if let Some(day) = stand_in {
-            take_off_date(&mut arrivals, day, notation);
+            take_off_date(&mut arrivals, day, log_format);
         }
         let form = Form::of(&arrivals);
         put_on_days(&mut arrivals, stand_in.is_some(), pace, |row| dates.of(row))?;
@@ -117,7 +117,7 @@ impl<'a> VisitTimes<'a> {
             lacks_dates: is_usual_stand_in && stand_in.is_none(),
             rows_off_their_date,
             stand_in,
-            notation,
+            log_format,
         })
     }
 
@@ -157,7 +157,7 @@ impl<'a> VisitTimes<'a> {
             (day, _) => day.filter(|&day| is_usual_stand_in(day)),
         };
         if let Some(day) = stand_in {
-            take_off_date(&mut times, day, self.notation);
+            take_off_date(&mut times, day, self.log_format);
         }
         let form = Form::of(&times);
         // A time on the day after a stand-in is on the day after the arrival.
@@ -228,13 +228,13 @@ fn only_day(times: &Times) -> Option<Day> {
 }
 
 /// Turns timestamps into the time since the start of that day.
-fn take_off_date(times: &mut Times, day: Day, notation: &Notation) {
+fn take_off_date(times: &mut Times, day: Day, log_format: &LogFormat) {
     for value in &mut times.values {
         *value -= Time::midnight(day).micros();
     }
     times.kind = Kind::Duration;
     times.offsets = None;
-    times.blank_markers(notation);
+    times.blank_markers(log_format);
 }
 
 /// Makes every value an instant: a timestamp stays as it is, and a time of day goes on its day.
@@ -282,7 +282,7 @@ fn refuse_any(
 ) -> Result<()> {
     let mut bad_rows = (0..values.len()).filter(|&row| is_bad(row, values[row]));
     let Some(row) = bad_rows.next() else { return Ok(()) };
-    let mut error = fault(row).at(Place::Row(row)).also_at(bad_rows);
+    let mut error = fault(row).at(Location::Row(row)).also_at(bad_rows);
     if let Error::Input(refusal) = &mut error
         && !refusal.other_rows.is_empty()
     {
@@ -317,8 +317,9 @@ mod tests {
 
     fn log(dates: &Dates, arrived: &[&str], called: &[&str], ended: &[&str]) -> Result<Log> {
         let pace = Pace::uninterrupted();
-        let notation = Notation::new(DateOrder::DayFirst);
-        let mut times = VisitTimes::new(column(arrived, "arrival time")?, dates, &notation, &pace)?;
+        let log_format = LogFormat::new(DateOrder::DayFirst);
+        let mut times =
+            VisitTimes::new(column(arrived, "arrival time")?, dates, &log_format, &pace)?;
         times.set_calls(column(called, "call time")?, &pace)?;
         times.set_ends(column(ended, "end time")?, &pace)?;
         Ok(Log { arrived: times.arrived, called: times.called, ended: times.ended })

@@ -5,8 +5,8 @@ use pyo3::prelude::*;
 
 use super::cell::Cell;
 use super::column::{Column, check_lengths};
+use super::format::PyLogFormat;
 use super::long_call::long_call;
-use super::notation::PyNotation;
 use crate::calendar::{Day, completed_years};
 use crate::clinic_queue::Ages;
 use crate::clock::Time;
@@ -24,14 +24,14 @@ const UNKNOWN: Age = (UNKNOWN_AGE, 0);
 
 /// Return ages, which may have a fraction of a year, in completed years and in days.
 #[pyfunction]
-#[pyo3(signature = (column, notation = None))]
+#[pyo3(signature = (column, log_format = None))]
 fn read_ages<'py>(
     py: Python<'py>,
     column: Column,
-    notation: Option<&PyNotation>,
+    log_format: Option<&PyLogFormat>,
 ) -> PyResult<AgeColumns<'py>> {
-    let ages = column.read(|cell| match notation {
-        Some(notation) if notation.is_blank_cell(cell) => Ok(UNKNOWN),
+    let ages = column.read(|cell| match log_format {
+        Some(log_format) if log_format.is_blank_cell(cell) => Ok(UNKNOWN),
         _ => age(cell),
     })?;
     Ok(into_columns(py, &ages)?)
@@ -43,9 +43,9 @@ fn read_births<'py>(
     py: Python<'py>,
     column: Column,
     arrived: PyReadonlyArray1<f64>,
-    notation: &PyNotation,
+    log_format: &PyLogFormat,
 ) -> PyResult<AgeColumns<'py>> {
-    let births = column.read(|cell| optional_birth(cell, notation))?;
+    let births = column.read(|cell| optional_birth(cell, log_format))?;
     let arrived = arrived.as_slice()?;
     check_lengths(&[("arrived", arrived.len()), ("born", births.len())])?;
     let ages = long_call(py, |pace| {
@@ -62,11 +62,11 @@ fn age(cell: Cell) -> Result<Age> {
     Ok((completed_years(years)?, (years * DAYS_IN_A_YEAR) as u16))
 }
 
-fn optional_birth(cell: Cell, notation: &PyNotation) -> Result<Option<Day>> {
-    if notation.is_blank_cell(cell) {
+fn optional_birth(cell: Cell, log_format: &PyLogFormat) -> Result<Option<Day>> {
+    if log_format.is_blank_cell(cell) {
         Ok(None)
     } else {
-        notation.date(cell, "birth date").map(Some)
+        log_format.date(cell, "birth date").map(Some)
     }
 }
 

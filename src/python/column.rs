@@ -11,7 +11,7 @@ use pyo3::types::{PyList, PyString};
 use super::array::{Elements, Number};
 use super::cell::{Cell, with_cell};
 use super::long_call::{let_python_run_at, long_call};
-use crate::error::{Error, Place, Result, refusal};
+use crate::error::{Error, Location, Result, refusal};
 
 const MAX_ROWS: usize = u32::MAX as usize;
 
@@ -83,7 +83,7 @@ impl<'py> Column<'py> {
         };
         long_call(self.py(), |pace| {
             pace.map_rows(elements.iter().enumerate(), |(row, element)| {
-                // A missing row is converted too, since a text may still take up room.
+                // A missing row is converted too, since it may still have characters to pass over.
                 let cell = to_cell(element);
                 let is_missing = missing.get(row).is_some_and(|&flag| flag != 0);
                 let cell = if is_missing { Cell::Missing } else { cell };
@@ -99,7 +99,7 @@ impl<'py> Column<'py> {
         let mut fields = Vec::new();
         let mut rows = self.values.try_iter()?.enumerate();
         while let Some((row, value)) = rows.next() {
-            let at_row = |error: Error| error.at(Place::Row(row));
+            let at_row = |error: Error| error.at(Location::Row(row));
             let field = from_object(&value?)?;
             check_rows(row + 1).map_err(at_row)?;
             fields.try_reserve(1).map_err(Error::from)?;
@@ -163,7 +163,7 @@ pub fn check_lengths(columns: &[(impl AsRef<str>, usize)]) -> Result<()> {
     let fault =
         refusal!("the columns differ in length: {first} has {rows} and {other} has {length}");
     let (shorter, longer) = (*rows.min(length), *rows.max(length));
-    Err(fault.at(Place::Row(shorter)).also_at(shorter + 1..longer))
+    Err(fault.at(Location::Row(shorter)).also_at(shorter + 1..longer))
 }
 
 /// Refuse columns of unequal lengths, given each one's name and length.

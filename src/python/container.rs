@@ -17,7 +17,7 @@ use crate::ranked::InOrder;
 use crate::stored::Storable;
 
 pub trait Container: PyClass<Frozen = True> + Sync {
-    type Core: InOrder<Record: for<'py> IntoPyObject<'py>>
+    type Core: InOrder<Item: for<'py> IntoPyObject<'py>>
         + Storable
         + TryClone
         + PartialEq

@@ -4,7 +4,7 @@ use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyTypeError, PyValueE
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
-use crate::error::{Error, Place, Refusal};
+use crate::error::{Error, Location, Refusal};
 
 pyo3::create_exception!(
     suavez,
@@ -27,7 +27,7 @@ impl From<Error> for PyErr {
     #[cold]
     fn from(error: Error) -> Self {
         match error {
-            Error::Input(refusal) => Self::new::<InputError, _>(Placed(*refusal)),
+            Error::Input(refusal) => Self::new::<InputError, _>(Located(*refusal)),
             Error::Type(refusal) => PyTypeError::new_err(refusal.to_string()),
             Error::Interrupted => PyKeyboardInterrupt::new_err(()),
             // With no message, so that raising it needs no memory.
@@ -38,17 +38,17 @@ impl From<Error> for PyErr {
 
 /// Builds an `InputError` with its `line` or rows only when it is raised, so that no Python code
 /// runs under a lock.
-struct Placed(Refusal);
+struct Located(Refusal);
 
-impl pyo3::PyErrArguments for Placed {
+impl pyo3::PyErrArguments for Located {
     fn arguments(self, py: Python<'_>) -> Py<PyAny> {
         let error = InputError::new_err(self.0.to_string());
-        let placed = match self.0.place {
-            Some(Place::Line(line)) => error.value(py).setattr("line", line),
-            Some(Place::Row(row)) => set_rows(error.value(py), row, &self.0.other_rows),
+        let located = match self.0.location {
+            Some(Location::Line(line)) => error.value(py).setattr("line", line),
+            Some(Location::Row(row)) => set_rows(error.value(py), row, &self.0.other_rows),
             None => Ok(()),
         };
-        let raised = match placed {
+        let raised = match located {
             Ok(()) => error,
             Err(failure) => failure,
         };

@@ -11,10 +11,10 @@ mod container;
 mod errors;
 mod fields;
 mod flags;
+mod format;
 mod lifeboat;
 mod long_call;
 mod moment;
-mod notation;
 mod pickle;
 mod policy;
 mod record;
@@ -44,8 +44,8 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<clinic_queue::PyQueue>()?;
     module.add_class::<policy::PyGroup>()?;
     module.add_class::<policy::PyPolicy>()?;
-    module.add_class::<roster::PyRoster>()?;
-    module.add_class::<notation::PyNotation>()?;
+    module.add_class::<roster::PyDeskRoster>()?;
+    module.add_class::<format::PyLogFormat>()?;
     ages::register(module)?;
     column::register(module)?;
     #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]

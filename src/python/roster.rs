@@ -1,4 +1,4 @@
-//! The arguments `desks` and `extra`, as a [`Roster`].
+//! The arguments `desks` and `extra`, as a [`DeskRoster`].
 
 use pyo3::prelude::*;
 use pyo3::types::{PyMapping, PyString};
@@ -8,15 +8,15 @@ use super::moment::{from_object, time_of_day};
 use crate::calendar::{Day, Weekday};
 use crate::clock::{Moment, Span};
 use crate::error::{refusal, shown};
-use crate::simulation::{Plan, Roster, Shift};
+use crate::simulation::{DeskRoster, Plan, Shift};
 use crate::text::weekdays;
 
 /// The desks that are open on each day, with any extra ones.
-#[pyclass(frozen, name = "Roster", module = "suavez._core")]
-pub struct PyRoster(pub Roster);
+#[pyclass(frozen, name = "DeskRoster", module = "suavez._core")]
+pub struct PyDeskRoster(pub DeskRoster);
 
 #[pymethods]
-impl PyRoster {
+impl PyDeskRoster {
     #[new]
     #[pyo3(signature = (desks, extra = None))]
     fn new(desks: &Bound<'_, PyAny>, extra: Option<&Bound<'_, PyAny>>) -> PyResult<Self> {
@@ -48,8 +48,8 @@ enum Days {
 }
 
 /// Reads a number, a day's plan, or a dict from weekdays or dates to either of those.
-fn read_roster(desks: &Bound<'_, PyAny>, fewest: i64) -> PyResult<Roster> {
-    let mut roster = Roster::default();
+fn read_roster(desks: &Bound<'_, PyAny>, fewest: i64) -> PyResult<DeskRoster> {
+    let mut roster = DeskRoster::default();
     let mut has_days = false;
     let mut other_key = None;
     for (key, value) in entries(desks)?.unwrap_or_default() {
@@ -68,7 +68,7 @@ fn read_roster(desks: &Bound<'_, PyAny>, fewest: i64) -> PyResult<Roster> {
         has_days = true;
     }
     if !has_days {
-        return Ok(Roster::every_day(&read_plan(desks, fewest)?));
+        return Ok(DeskRoster::every_day(&read_plan(desks, fewest)?));
     }
     if let Some(key) = other_key {
         let key = shown(&key.str()?.to_string_lossy());

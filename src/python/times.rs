@@ -10,9 +10,9 @@ use pyo3::types::PyDict;
 use super::array::Elements;
 use super::cell::Cell;
 use super::column::{Column, check_lengths};
+use super::format::PyLogFormat;
 use super::long_call::long_call;
 use super::moment::{self, NOT_A_TIME};
-use super::notation::PyNotation;
 use crate::clock::{Dates, Form, Kind, Moment, Ticks, Times, VisitTimes};
 use crate::error::Result;
 use crate::memory::collected;
@@ -55,14 +55,14 @@ impl<'py> TimeColumn<'py> {
     }
 
     /// The same, for a column of a log.
-    fn read_in<'a>(&self, notation: &PyNotation, what: &'a str) -> PyResult<Times<'a>> {
+    fn read_in<'a>(&self, log_format: &PyLogFormat, what: &'a str) -> PyResult<Times<'a>> {
         let mut times = self.read_with(
             &column_of(what),
             what,
-            |cell| notation.moment(cell, what),
-            |value| notation.moment_of_object(value, what),
+            |cell| log_format.moment(cell, what),
+            |value| log_format.moment_of_object(value, what),
         )?;
-        times.blank_markers(&notation.0);
+        times.blank_markers(&log_format.0);
         Ok(times)
     }
 
@@ -130,35 +130,35 @@ enum DateColumn<'py> {
 
 /// Return the fields of a `suavez._visits.log_times.LogTimes`, by name.
 #[pyfunction]
-#[pyo3(signature = (arrived, *, date, called, ended, notation))]
+#[pyo3(signature = (arrived, *, date, called, ended, log_format))]
 fn read_visit_times<'py>(
     py: Python<'py>,
     arrived: TimeColumn,
     date: Option<DateColumn>,
     called: Option<TimeColumn>,
     ended: Option<TimeColumn>,
-    notation: &PyNotation,
+    log_format: &PyLogFormat,
 ) -> PyResult<Bound<'py, PyDict>> {
-    let arrivals = arrived.read_in(notation, "arrival time")?;
+    let arrivals = arrived.read_in(log_format, "arrival time")?;
     let rows = arrivals.rows();
     let check_length = |name: &str, length| check_lengths(&[("arrived", rows), (name, length)]);
     let dates = match date {
         None => Dates::Unknown,
         Some(DateColumn::One(date)) => Dates::One(date.into()),
         Some(DateColumn::Each(column)) => {
-            let days = column.read(|cell| notation.date(cell, "date"))?;
+            let days = column.read(|cell| log_format.date(cell, "date"))?;
             check_length("date", days.len())?;
             Dates::Each(days)
         }
     };
-    let mut times = long_call(py, |pace| VisitTimes::new(arrivals, &dates, &notation.0, pace))?;
+    let mut times = long_call(py, |pace| VisitTimes::new(arrivals, &dates, &log_format.0, pace))?;
     if let Some(called) = called {
-        let calls = called.read_in(notation, "call time")?;
+        let calls = called.read_in(log_format, "call time")?;
         check_length("the calls", calls.rows())?;
         long_call(py, |pace| times.set_calls(calls, pace))?;
     }
     if let Some(ended) = ended {
-        let ends = ended.read_in(notation, "end time")?;
+        let ends = ended.read_in(log_format, "end time")?;
         check_length("the ends", ends.rows())?;
         long_call(py, |pace| times.set_ends(ends, pace))?;
     }
@@ -181,15 +181,15 @@ fn read_visit_times<'py>(
 
 /// Return lengths of time in minutes. NaN is missing. `what` names one value in a message.
 #[pyfunction]
-#[pyo3(signature = (column, what, notation = None))]
+#[pyo3(signature = (column, what, log_format = None))]
 fn read_minutes<'py>(
     py: Python<'py>,
     column: TimeColumn,
     what: &str,
-    notation: Option<&PyNotation>,
+    log_format: Option<&PyLogFormat>,
 ) -> PyResult<Floats<'py>> {
-    let times = match notation {
-        Some(notation) => column.read_in(notation, what)?,
+    let times = match log_format {
+        Some(log_format) => column.read_in(log_format, what)?,
         None => column.read(what)?,
     };
     Ok(times.minutes()?.into_pyarray(py))

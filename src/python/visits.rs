@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use super::long_call::long_call;
 use super::moment::time_of_day;
 use super::policy::PyPolicy;
-use super::roster::PyRoster;
+use super::roster::PyDeskRoster;
 use crate::calendar::Weekday;
 use crate::clinic_queue::{Flags, Policy};
 use crate::error::Result;
@@ -47,9 +47,9 @@ impl People<'_> {
     }
 }
 
-/// A `suavez._visits.record.Demand`.
+/// A `suavez._visits.record.Workload`.
 #[derive(FromPyObject)]
-pub struct Demand<'py> {
+pub struct Workload<'py> {
     people: People<'py>,
     policy: Bound<'py, PyPolicy>,
     services: In<'py, f64>,
@@ -57,16 +57,16 @@ pub struct Demand<'py> {
     pause: f64,
 }
 
-/// A [`Demand`] as plain slices, which can be used without the GIL.
-pub struct DemandSlices<'a> {
+/// A [`Workload`] as plain slices, which can be used without the GIL.
+pub struct WorkloadSlices<'a> {
     log: Log<'a>,
     policy: &'a Policy,
     lengths: Lengths<'a>,
 }
 
-impl Demand<'_> {
-    pub fn slices(&self) -> PyResult<DemandSlices<'_>> {
-        Ok(DemandSlices {
+impl Workload<'_> {
+    pub fn slices(&self) -> PyResult<WorkloadSlices<'_>> {
+        Ok(WorkloadSlices {
             log: self.people.log()?,
             policy: &self.policy.get().0,
             lengths: Lengths {
@@ -78,7 +78,7 @@ impl Demand<'_> {
     }
 }
 
-impl<'a> DemandSlices<'a> {
+impl<'a> WorkloadSlices<'a> {
     pub fn scenario(&self, pace: &Pace) -> Result<Scenario<'a>> {
         Scenario::new(self.log, self.policy, self.lengths, pace)
     }
@@ -94,18 +94,18 @@ fn classify<'py>(py: Python<'py>, people: People, policy: &PyPolicy) -> PyResult
 
 type Replayed<'py> = (Out<'py, u8>, Out<'py, f64>, Out<'py, u8>);
 
-/// Return, for each demand and its desks, the groups, when each wait ended, and the outcomes.
+/// Return, for each workload and its desks, the groups, when waits ended, and the outcomes.
 #[pyfunction]
 fn replay<'py>(
     py: Python<'py>,
-    jobs: Vec<(Demand<'py>, Bound<'py, PyRoster>)>,
+    jobs: Vec<(Workload<'py>, Bound<'py, PyDeskRoster>)>,
 ) -> PyResult<Vec<Replayed<'py>>> {
-    let jobs = jobs.iter().map(|(demand, roster)| Ok((demand.slices()?, &roster.get().0)));
+    let jobs = jobs.iter().map(|(workload, roster)| Ok((workload.slices()?, &roster.get().0)));
     let jobs = jobs.collect::<PyResult<Vec<_>>>()?;
-    let people = jobs.first().map_or(0, |(demand, _)| demand.log.rows.len());
+    let people = jobs.first().map_or(0, |(workload, _)| workload.log.rows.len());
     let replays = long_call(py, |pace| {
-        pace.share(&jobs, people, |(demand, roster), pace| {
-            demand.scenario(pace)?.replay(roster, pace)
+        pace.share(&jobs, people, |(workload, roster), pace| {
+            workload.scenario(pace)?.replay(roster, pace)
         })
     })?;
     let arrays = replays.into_iter().map(|replay| {
@@ -172,61 +172,62 @@ impl PyOpening<'_> {
 #[pyfunction]
 fn staffing(
     py: Python<'_>,
-    demand: Demand,
+    workload: Workload,
     openings: Vec<PyOpening>,
     goal: PyGoal,
 ) -> PyResult<Vec<Vec<(String, i64)>>> {
-    let demand = demand.slices()?;
+    let workload = workload.slices()?;
     let openings = openings.iter().map(PyOpening::read).collect::<PyResult<Vec<_>>>()?;
     let PyGoal { within, share, in_each_group, in_each_hour, shift_hours } = goal;
     let goal = Goal { within, share, in_each_group, in_each_hour, shift_hours };
-    let plans =
-        long_call(py, |pace| simulation::staffing(&demand.scenario(pace)?, &openings, goal, pace))?;
+    let plans = long_call(py, |pace| {
+        simulation::staffing(&workload.scenario(pace)?, &openings, goal, pace)
+    })?;
     let entry = |shift: &Shift| (shift.start.to_string(), shift.desks);
     Ok(plans.iter().map(|shifts| shifts.iter().map(entry).collect()).collect())
 }
 
-/// Return, for each demand and its targets, the pause at which a replay is like the record.
+/// Return, for each workload and its targets, the pause at which a replay is like the log.
 #[pyfunction]
 fn fit_pauses(
     py: Python<'_>,
-    jobs: Vec<(Demand, In<f64>)>,
-    roster: &PyRoster,
+    jobs: Vec<(Workload, In<f64>)>,
+    roster: &PyDeskRoster,
     until: In<f64>,
     outcomes: In<u8>,
 ) -> PyResult<Vec<f64>> {
     let recorded = Recorded { until: until.as_slice()?, outcomes: outcomes.as_slice()? };
-    let jobs = jobs.iter().map(|(demand, targets)| Ok((demand.slices()?, targets.as_slice()?)));
+    let jobs = jobs.iter().map(|(workload, targets)| Ok((workload.slices()?, targets.as_slice()?)));
     let jobs = jobs.collect::<PyResult<Vec<_>>>()?;
     long_call(py, |pace| {
-        pace.share(&jobs, recorded.until.len(), |(demand, targets), pace| {
-            simulation::fit_pause(demand.scenario(pace)?, &roster.0, recorded, targets, pace)
+        pace.share(&jobs, recorded.until.len(), |(workload, targets), pace| {
+            simulation::fit_pause(workload.scenario(pace)?, &roster.0, recorded, targets, pace)
         })
     })
 }
 
 /// Return how many times as long the recorded waits are as their quoted median and p90.
 #[pyfunction]
-fn fit_stretch(
+fn fit_correction(
     py: Python<'_>,
-    demand: Demand,
-    roster: &PyRoster,
+    workload: Workload,
+    roster: &PyDeskRoster,
     until: In<f64>,
     outcomes: In<u8>,
     seed: u64,
 ) -> PyResult<(f64, f64)> {
     let recorded = Recorded { until: until.as_slice()?, outcomes: outcomes.as_slice()? };
-    let demand = demand.slices()?;
-    let stretch = long_call(py, |pace| {
-        simulation::fit_stretch(&demand.scenario(pace)?, &roster.0, recorded, seed, pace)
+    let workload = workload.slices()?;
+    let correction = long_call(py, |pace| {
+        simulation::fit_correction(&workload.scenario(pace)?, &roster.0, recorded, seed, pace)
     })?;
-    Ok((stretch.median, stretch.p90))
+    Ok((correction.median, correction.p90))
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(classify, module)?)?;
     module.add_function(wrap_pyfunction!(fit_pauses, module)?)?;
-    module.add_function(wrap_pyfunction!(fit_stretch, module)?)?;
+    module.add_function(wrap_pyfunction!(fit_correction, module)?)?;
     module.add_function(wrap_pyfunction!(overtaking, module)?)?;
     module.add_function(wrap_pyfunction!(replay, module)?)?;
     module.add_function(wrap_pyfunction!(staffing, module)?)

@@ -18,7 +18,7 @@ pub trait Priority: Clone + PartialEq {
 /// What the three containers share. Adding is cheap because it puts off the sorting or
 /// indexing; reading by rank needs that work caught up first.
 pub trait InOrder {
-    type Record;
+    type Item;
 
     fn size(&self) -> usize;
 
@@ -29,7 +29,7 @@ pub trait InOrder {
     fn catch_up(&mut self) -> Result<()>;
 
     /// The record at `rank`, from 0. Must be caught up.
-    fn get(&self, rank: usize) -> Option<Self::Record>;
+    fn get(&self, rank: usize) -> Option<Self::Item>;
 }
 
 /// Equal when built alike, or when both are caught up and hold the same records in the same order.
@@ -95,7 +95,7 @@ impl<T: Priority> TryClone for Ranked<T> {
 }
 
 impl<T: Priority> InOrder for Ranked<T> {
-    type Record = T;
+    type Item = T;
 
     fn size(&self) -> usize {
         self.records.len()

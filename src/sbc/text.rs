@@ -87,13 +87,13 @@ fn most_shocking<'a>(
     for held in 0..case.count {
         let Some(cause) = next(Part::Cause)? else {
             let fault = refusal!("the case announces {} and holds {held}", case.events());
-            return Err(fault.at(text.place_of(case.line)));
+            return Err(fault.at(text.location_of(case.line)));
         };
         let Some(numbers) = next(Part::Numbers)? else {
-            return Err(no_numbers(cause).at(text.place_of(cause)));
+            return Err(no_numbers(cause).at(text.location_of(cause)));
         };
         let (deaths, shock) = read_numbers(numbers)
-            .map_err(|error| bad_numbers(text, error, cause, case).at(text.place_of(numbers)))?;
+            .map_err(|error| bad_numbers(text, error, cause, case).at(text.location_of(numbers)))?;
         let cause = text.label(cause, "cause").map_err(text.at(cause))?;
         let event = Event { cause, deaths, shock };
         if best.as_ref().is_none_or(|best| event.priority() < best.priority()) {
@@ -101,7 +101,7 @@ fn most_shocking<'a>(
         }
     }
     best.ok_or_else(|| {
-        refusal!("the case announces 0 events; it needs at least 1").at(text.place_of(case.line))
+        refusal!("the case announces 0 events; it needs at least 1").at(text.location_of(case.line))
     })
 }
 
@@ -209,7 +209,7 @@ fn bad_count(text: &Text, error: Error, line: &str, previous: Option<Case>) -> E
     } else {
         title_refusal(trimmed, "the number of events")
     };
-    error.at(text.place_of(line))
+    error.at(text.location_of(line))
 }
 
 #[cold]

@@ -6,8 +6,8 @@
 use std::ops::{ControlFlow, Range};
 
 use super::desks::Desks;
-use super::room::{Buckets, Heap, Next, Room, Waiting};
 use super::roster::ShiftChanges;
+use super::waiting::{Buckets, Heap, Next, Waiting, WaitingList};
 use crate::clinic_queue::{Cycle, Policy, Precedence};
 use crate::clock::{Span, Time};
 use crate::error::Result;
@@ -77,7 +77,7 @@ impl Clinic<'_> {
     }
 
     /// Each pass of the loop changes the shift, closes a desk, or else ends one person's wait.
-    fn run_in<R: Room>(
+    fn run_in<List: WaitingList>(
         self,
         crowd: &impl Crowd,
         pace: &Pace,
@@ -86,7 +86,7 @@ impl Clinic<'_> {
         let Self { policy, cycle, mut desks, mut shift_changes } = self;
         let is_first_come_first_served = policy.precedences() == 1;
         let mut door = Door::new(crowd);
-        let mut waiting = Waiting::<R>::new(policy, cycle);
+        let mut waiting = Waiting::<List>::new(policy, cycle);
         let mut waits_ended = 0;
         let mut now = Time::ALWAYS;
 
@@ -120,7 +120,7 @@ impl Clinic<'_> {
                 continue;
             }
             let Next { row, is_in_turn } = if is_first_come_first_served {
-                // The next to be called is the next to have come, so no room is needed.
+                // The next to be called is the next to have come, so no list is needed.
                 Next { row: door.let_in(), is_in_turn: false }
             } else {
                 while door.next_arrival <= now {
@@ -184,7 +184,7 @@ impl<'a, C: Crowd> Door<'a, C> {
 /// Ends the wait of everyone who waits at closing, and of everyone who comes while it is closed.
 #[inline(never)]
 fn turn_away(
-    waiting: &mut Waiting<impl Room>,
+    waiting: &mut Waiting<impl WaitingList>,
     door: &mut Door<impl Crowd>,
     closed: Range<Time>,
     pace: &Pace,

@@ -3,9 +3,9 @@
 use fastrand::Rng;
 
 use super::engine::Crowd;
-use super::fitting::Recorded;
 use super::forecast::{Forecaster, Line};
-use super::{Roster, Scenario};
+use super::pause::Recorded;
+use super::{DeskRoster, Scenario};
 use crate::clinic_queue::{Queue, Row};
 use crate::clock::{Span, Time};
 use crate::error::Result;
@@ -15,12 +15,12 @@ use crate::ranked::InOrder;
 
 const RUNS: usize = 1000;
 /// At most so many of a log's people are given a quote, to see how quotes fare.
-const MOST_TRIALS: usize = 1000;
+const MOST_QUOTED: usize = 1000;
 /// With fewer than this, how the quotes fared is left to chance, and they are not corrected.
-const FEWEST_TRIALS: usize = 30;
-const RUNS_IN_A_TRIAL: usize = 40;
-/// The p90 is stretched to hold for this share of the log's own people. It is above nine in ten
-/// since a stretch holds less often on other days than on those that it was fitted on.
+const FEWEST_QUOTED: usize = 30;
+const RUNS_FOR_EACH_QUOTED: usize = 40;
+/// The p90 is corrected to hold for this share of the log's own people. It is above nine in ten
+/// since a correction holds less often on other days than on those that it was fitted on.
 const SHARE_ON_OWN_DAYS: f64 = 0.92;
 
 /// The wait, in minutes from now. It is infinite in a run whose call does not come before closing
@@ -33,9 +33,9 @@ pub struct Quote {
 }
 
 /// How many times as long real waits are as those played forward. Real desks take breaks and slow
-/// down in ways that no run has. The time until the desks open is not stretched.
+/// down in ways that no run has. The time until the desks open is not corrected.
 #[derive(Clone, Copy)]
-pub struct Stretch {
+pub struct Correction {
     pub median: f64,
     pub p90: f64,
 }
@@ -45,8 +45,8 @@ pub struct Stretch {
 pub fn estimate(
     (queue, row): (&Queue, Row),
     history: &Scenario,
-    roster: &Roster,
-    stretch: Stretch,
+    roster: &DeskRoster,
+    correction: Correction,
     now: Time,
     seed: u64,
     pace: &Pace,
@@ -57,12 +57,12 @@ pub fn estimate(
     let waits = forecaster.waits(&line, roster, RUNS, &mut Rng::with_seed(seed), pace)?;
 
     let until_open = roster.until_open(now).minutes();
-    let stretched = |wait: f64, factor: f64| {
+    let corrected = |wait: f64, factor: f64| {
         if wait.is_finite() { wait + (factor - 1.0) * (wait - until_open) } else { wait }
     };
     let (median, p90) = median_and_p90(&waits);
-    let median = stretched(median, stretch.median);
-    let p90 = stretched(p90, stretch.p90).max(median);
+    let median = corrected(median, correction.median);
+    let p90 = corrected(p90, correction.p90).max(median);
     let unserved = waits.iter().filter(|wait| wait.is_infinite()).count();
     Ok(Quote { median, p90, unserved: unserved as f64 / RUNS as f64 })
 }
@@ -83,36 +83,37 @@ fn line_of(queue: &Queue, position: usize, now: Time, pace: &Pace) -> Result<Lin
 }
 
 /// Quotes a wait, on arrival, to people of the log who had to wait and were called. Returns the
-/// stretch at which the median would have held for half of them, and the p90 for nearly all.
-pub fn fit_stretch(
+/// correction at which the median would have held for half of them, and the p90 for nearly all.
+pub fn fit_correction(
     log: &Scenario,
-    roster: &Roster,
+    roster: &DeskRoster,
     recorded: Recorded,
     seed: u64,
     pace: &Pace,
-) -> Result<Stretch> {
+) -> Result<Correction> {
     recorded.check_fits(log)?;
-    let trials = trials(log, recorded, pace)?;
+    let people = people_to_quote(log, recorded, pace)?;
     let forecaster = Forecaster::new(log, pace)?;
-    let needed = pace.share(&trials, RUNS, |trial, pace| {
-        let mut random = Rng::with_seed(seed.wrapping_add(trial.row as u64));
-        let waits = forecaster.waits(&trial.line, roster, RUNS_IN_A_TRIAL, &mut random, pace)?;
+    let needed = pace.share(&people, RUNS, |person, pace| {
+        let mut random = Rng::with_seed(seed.wrapping_add(person.row as u64));
+        let waits =
+            forecaster.waits(&person.line, roster, RUNS_FOR_EACH_QUOTED, &mut random, pace)?;
         let (median, p90) = median_and_p90(&waits);
-        let until_open = roster.until_open(trial.line.now).minutes();
-        let real = trial.wait.minutes() - until_open;
-        Ok(Stretch { median: real / (median - until_open), p90: real / (p90 - until_open) })
+        let until_open = roster.until_open(person.line.now).minutes();
+        let real = person.wait.minutes() - until_open;
+        Ok(Correction { median: real / (median - until_open), p90: real / (p90 - until_open) })
     })?;
-    Ok(Stretch {
-        median: enough_for(0.5, needed.iter().map(|stretch| stretch.median)),
-        p90: enough_for(SHARE_ON_OWN_DAYS, needed.iter().map(|stretch| stretch.p90)),
+    Ok(Correction {
+        median: enough_for(0.5, needed.iter().map(|correction| correction.median)),
+        p90: enough_for(SHARE_ON_OWN_DAYS, needed.iter().map(|correction| correction.p90)),
     })
 }
 
-/// The factor that is enough for that share of the trials. A quote of "never" or of "as soon as the
+/// The factor that is enough for that share of the quotes. A quote of "never" or of "as soon as the
 /// desks open" is the same under any factor, so it has no say.
 fn enough_for(share: f64, needed: impl Iterator<Item = f64>) -> f64 {
     let mut factors: Vec<f64> = needed.filter(|factor| factor.is_normal()).collect();
-    if factors.len() < FEWEST_TRIALS {
+    if factors.len() < FEWEST_QUOTED {
         return 1.0;
     }
     factors.sort_unstable_by(f64::total_cmp);
@@ -120,20 +121,20 @@ fn enough_for(share: f64, needed: impl Iterator<Item = f64>) -> f64 {
 }
 
 /// One of a log's people as they arrive, and how long they then waited.
-struct Trial {
+struct Quoted {
     row: usize,
     line: Line,
     wait: Span,
 }
 
 /// Picks people evenly from those who had to wait and were called.
-fn trials(log: &Scenario, recorded: Recorded, pace: &Pace) -> Result<Vec<Trial>> {
+fn people_to_quote(log: &Scenario, recorded: Recorded, pace: &Pace) -> Result<Vec<Quoted>> {
     let until = pace.map(recorded.until, |&micros| Time::from_micros(micros))?;
     let had_to_wait = |&row: &usize| recorded.was_called(row) && until[row] > log.arrival(row);
     let rows = (0..log.size()).filter(had_to_wait);
-    let step = rows.clone().count().div_ceil(MOST_TRIALS).max(1);
+    let step = rows.clone().count().div_ceil(MOST_QUOTED).max(1);
 
-    let mut trials = Vec::new();
+    let mut people = Vec::new();
     let mut waiting: Vec<usize> = Vec::new();
     let mut have_come = 0;
     for row in rows.step_by(step) {
@@ -149,7 +150,7 @@ fn trials(log: &Scenario, recorded: Recorded, pace: &Pace) -> Result<Vec<Trial>>
             position: waiting.len() - 1,
             cycle: log.policy.cycle(),
         };
-        trials.push(Trial { row, line, wait: until[row] - now });
+        people.push(Quoted { row, line, wait: until[row] - now });
     }
-    Ok(trials)
+    Ok(people)
 }

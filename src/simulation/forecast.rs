@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::desks::Desks;
 use super::engine::{Clinic, Crowd, Event};
-use super::{Roster, Scenario};
+use super::{DeskRoster, Scenario};
 use crate::clinic_queue::{Cycle, Precedence};
 use crate::clock::{STEADY, Span, Time};
 use crate::error::{Result, refusal};
@@ -55,7 +55,7 @@ impl<'a> Forecaster<'a> {
     pub fn waits(
         &self,
         line: &Line,
-        roster: &Roster,
+        roster: &DeskRoster,
         runs: usize,
         random: &mut Rng,
         pace: &Pace,
@@ -88,7 +88,13 @@ impl<'a> Forecaster<'a> {
         Span::from_minutes(end - instant)
     }
 
-    fn play(&self, people: &People, roster: &Roster, random: &mut Rng, pace: &Pace) -> Result<f64> {
+    fn play(
+        &self,
+        people: &People,
+        roster: &DeskRoster,
+        random: &mut Rng,
+        pace: &Pace,
+    ) -> Result<f64> {
         let Line { now, position, cycle, .. } = *people.line;
         let busy_desks = roster.open_just_before(now);
         pace.advance(busy_desks)?;

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::engine::{Crowd, Event};
-use super::{Outcome, Roster, Scenario};
+use super::{DeskRoster, Outcome, Scenario};
 use crate::error::Result;
 use crate::memory::filled;
 use crate::pace::Pace;
@@ -18,7 +18,7 @@ pub struct Replay {
 }
 
 impl Scenario<'_> {
-    pub fn replay(self, roster: &Roster, pace: &Pace) -> Result<Replay> {
+    pub fn replay(self, roster: &DeskRoster, pace: &Pace) -> Result<Replay> {
         self.check_covered_by(roster)?;
         let mut until = filled(0.0, self.size())?;
         let mut outcomes = filled(0, self.size())?;

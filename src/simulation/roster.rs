@@ -9,12 +9,12 @@ use crate::error::{Result, refusal};
 
 /// A plan for each day. A date's own beats its weekday's, and a day that has neither is closed.
 #[derive(Clone, Debug, Default)]
-pub struct Roster {
+pub struct DeskRoster {
     weekdays: [Option<Plan>; 7],
     dates: BTreeMap<Day, Plan>,
 }
 
-impl Roster {
+impl DeskRoster {
     pub fn every_day(plan: &Plan) -> Self {
         Self { weekdays: Weekday::ALL.map(|_| Some(plan.clone())), dates: BTreeMap::new() }
     }
@@ -162,7 +162,7 @@ pub(super) struct ShiftChange {
 /// A roster's changes of shift, day after day.
 pub(super) struct ShiftChanges<'a> {
     /// None if nothing changes after `day`.
-    later_days: Option<&'a Roster>,
+    later_days: Option<&'a DeskRoster>,
     clock: &'a WallClock,
     /// The day that the next change is in.
     day: Day,

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use super::desks::Desks;
 use super::engine::{Clinic, Crowd, Event};
 use super::log::{Log, damaged};
-use super::roster::Roster;
+use super::roster::DeskRoster;
 use crate::calendar::Day;
 use crate::clinic_queue::{Policy, Precedence};
 use crate::clock::{Span, Time, WallClock};
@@ -99,7 +99,7 @@ impl<'a> Scenario<'a> {
     }
 
     /// Refuses a roster that has no plan for a day on which someone came.
-    pub(super) fn check_covered_by(&self, roster: &Roster) -> Result<()> {
+    pub(super) fn check_covered_by(&self, roster: &DeskRoster) -> Result<()> {
         for day in self.days() {
             roster.required_plan(day)?;
         }
@@ -115,7 +115,7 @@ impl<'a> Scenario<'a> {
     #[inline]
     pub(super) fn run(
         &self,
-        roster: &Roster,
+        roster: &DeskRoster,
         pace: &Pace,
         listen: impl FnMut(usize, Time, Event) -> ControlFlow<()>,
     ) -> Result<()> {

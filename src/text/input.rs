@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::lines::line_after;
 use super::{Decoded, MAX_LINE_BYTES, decode, is_padding, label, trim};
 use crate::cpu::Cpu;
-use crate::error::{Error, Place, Result, refusal, shown};
+use crate::error::{Error, Location, Result, refusal, shown};
 use crate::pace::Pace;
 
 pub const MAX_TEXT_BYTES: usize = 1 << 30;
@@ -39,7 +39,7 @@ impl<'a> Text<'a> {
         if is_malformed && let Some(at) = text.decoded.find('\u{fffd}') {
             let fault =
                 refusal!("the text is damaged or cut-off {}; {SAVE_AGAIN}", encoding.name());
-            return Err(fault.at(place_after(&text.decoded.as_bytes()[..at])));
+            return Err(fault.at(location_after(&text.decoded.as_bytes()[..at])));
         }
         Ok(text)
     }
@@ -66,7 +66,7 @@ impl<'a> Text<'a> {
             "a zero byte shows that this is a workbook or another binary file, or UTF-16 with no \
              byte-order mark; {SAVE_AGAIN}"
         );
-        Err(fault.at(place_after(&decoded.as_bytes()[..zero])))
+        Err(fault.at(location_after(&decoded.as_bytes()[..zero])))
     }
 
     pub fn as_str(&self) -> &str {
@@ -97,16 +97,16 @@ impl<'a> Text<'a> {
         label(part, what)
     }
 
-    /// [`Self::line_of`], as the place of an error.
+    /// [`Self::line_of`], as the location of an error.
     #[cold]
-    pub fn place_of(&self, part: &str) -> Place {
-        Place::Line(self.line_of(part))
+    pub fn location_of(&self, part: &str) -> Location {
+        Location::Line(self.line_of(part))
     }
 
     /// For `map_err`: places an error on the line of `part`.
     #[inline]
     pub fn at(&self, part: &str) -> impl Fn(Error) -> Error {
-        move |error| error.at(self.place_of(part))
+        move |error| error.at(self.location_of(part))
     }
 }
 
@@ -128,7 +128,7 @@ fn is_plain(bytes: &[u8]) -> bool {
 pub fn check_size(bytes: usize) -> Result<()> {
     if bytes > MAX_TEXT_BYTES {
         let fault = refusal!("the text that starts here is past the limit of 1 GiB");
-        return Err(fault.at(Place::Line(1)));
+        return Err(fault.at(Location::Line(1)));
     }
     Ok(())
 }
@@ -137,12 +137,12 @@ pub fn check_size(bytes: usize) -> Result<()> {
 pub fn not_unicode(bytes: &[u8]) -> Error {
     let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
     let fault = refusal!("the text is not valid Unicode; pass the file's bytes, undecoded");
-    fault.at(place_after(valid.as_bytes()))
+    fault.at(location_after(valid.as_bytes()))
 }
 
-/// The place of whatever follows `before`.
-fn place_after(before: &[u8]) -> Place {
-    Place::Line(line_after(before))
+/// The location of whatever follows `before`.
+fn location_after(before: &[u8]) -> Location {
+    Location::Line(line_after(before))
 }
 
 /// The error for a first line that is not what the format starts with.

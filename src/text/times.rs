@@ -7,7 +7,7 @@ use super::numbers::plain_digits;
 use super::trim;
 
 const HOUR: i64 = 3600;
-/// The forms of a time, in chrono's notation. The first that fits is taken.
+/// The forms of a time, as chrono writes them. The first that fits is taken.
 const FORMS: [&str; 5] = ["%H:%M:%S%.f", "%H:%M", "%Hh%Mmin", "%Hh%M", "%HH%M"];
 const AM_AND_PM: [&str; 6] = ["am", "pm", "a.m.", "p.m.", "a. m.", "p. m."];
 

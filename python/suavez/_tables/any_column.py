@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from suavez._core import Notation, folded
+from suavez._core import LogFormat, folded
 from suavez._tables.columns import dtype_kind
 from suavez._tables.frames import NO_LABEL, Labels, with_gaps
 from suavez._tables.libraries import Texts, unwrap
@@ -100,22 +100,22 @@ def says(column: Any, word: str) -> NDArray[np.bool_]:
     return np.isin(column.codes, codes)
 
 
-def blanks(column: Any, notation: Notation | None = None) -> NDArray[np.bool_]:
+def blanks(column: Any, log_format: LogFormat | None = None) -> NDArray[np.bool_]:
     """Return the gaps, and the rows whose value stands for one."""
-    if notation is None:
-        notation = Notation(month_first=False, missing=[])
+    if log_format is None:
+        log_format = LogFormat(month_first=False, missing=[])
     if isinstance(column, Labels):
-        codes = [code for code, name in enumerate(column.names) if notation.is_blank(name)]
+        codes = [code for code, name in enumerate(column.names) if log_format.is_blank(name)]
         return gaps(column) | np.isin(column.codes, codes)
     values = np.ma.getdata(column)
-    markers = [value for value in np.unique(values) if notation.is_blank(value)]
+    markers = [value for value in np.unique(values) if log_format.is_blank(value)]
     return gaps(column) | np.isin(values, np.array(markers, values.dtype))
 
 
-def desk_column(values: Any, notation: Notation | None = None) -> Any:
+def desk_column(values: Any, log_format: LogFormat | None = None) -> Any:
     """As `any_column`, but one desk must not count as two, and a blank is none."""
     desks = any_column(values, "the desks")
-    is_blank = blanks(desks, notation)
+    is_blank = blanks(desks, log_format)
     if isinstance(desks, Labels):
         codes = np.where(is_blank, NO_LABEL, desks.codes)
         in_use = set(np.unique(codes).tolist())

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from suavez._core import InputError, Notation, read_minutes
+from suavez._core import InputError, LogFormat, read_minutes
 from suavez._tables.columns import Column, dtype_kind, for_core
 from suavez._tables.libraries import has_zone, native, unwrap
 from suavez._tables.reading import refuse_any
@@ -105,9 +105,9 @@ def _micros(array: NDArray[Any], missing: NDArray[np.bool_] | None) -> NDArray[n
     return micros
 
 
-def lengths(column: Any, what: str, notation: Notation | None = None) -> Floats:
+def lengths(column: Any, what: str, log_format: LogFormat | None = None) -> Floats:
     """Read lengths of time as minutes, and refuse a negative one."""
-    minutes = read_minutes(time_column(column, what), what, notation)
+    minutes = read_minutes(time_column(column, what), what, log_format)
     refuse_any(minutes < 0, lambda row: f"the {what} {minutes[row]:g} is negative")
     return minutes
 

@@ -6,7 +6,7 @@
 - `reading`, `generating`, `live`: a record from a frame, from chance, and from a live queue.
   A frame's times come from `log_times`, and `own_table` reads back what `table` wrote.
 - `doubts`, `unknown_flags`, `night_shifts`: warnings about times, flags and plans.
-- `demand`, `rosters`: the people and the desks of a replay, as the core takes them.
+- `workload`, `rosters`: the people and the desks of a replay, as the core takes them.
 - `scenarios`: `replay` and `compare`. `staffing`: the desks that a goal needs.
 - `statistics`, `intervals`: the columns of `stats` and `compare`.
 - `calibrating`: a `model` of the log, from its `seen_desks`, `closures` and `patience`, and a
@@ -31,11 +31,11 @@ from suavez._tables.reading import pick_flags
 from suavez._tables.tabular import Tabular
 from suavez._visits import generating, pickling, reading, slicing, staffing, statistics
 from suavez._visits.calibrating import calibrate
-from suavez._visits.demand import demand_of
 from suavez._visits.headline import headline
 from suavez._visits.record import Record
-from suavez._visits.scenarios import compare, job_for, record_beside_replay, replay
+from suavez._visits.scenarios import compare, read_conditions, record_beside_replay, replay
 from suavez._visits.table import visits_table
+from suavez._visits.workload import workload_of
 from suavez._warning import warn
 from suavez.notebook import _html
 from suavez.notebook._plot_words import Words
@@ -257,7 +257,7 @@ class Visits(Stored, Tabular):
         minutes. Each of the two is one value for everyone, or a column with a value for each
         person. Whoever has no service time gets one drawn from the others, by `seed`.
         """
-        job = job_for(
+        job = read_conditions(
             self._record,
             seed,
             desks=desks,
@@ -315,13 +315,13 @@ class Visits(Stored, Tabular):
         """
         log = self._record
         goal = staffing.read_goal(_minutes(within), share, each, shift)
-        demand = demand_of(
+        workload = workload_of(
             log, seed, policy=policy, patience=patience, service=service, pause=pause
         )
-        desks, doubt = staffing.plan(log, demand, goal, by=by, opens=opens, closes=closes)
+        desks, doubt = staffing.plan(log, workload, goal, by=by, opens=opens, closes=closes)
         _warn(doubt)
-        _warn(staffing.contradiction(log, demand, goal))
-        _warn(staffing.neglected_groups(log, demand, desks, goal))
+        _warn(staffing.contradiction(log, workload, goal))
+        _warn(staffing.neglected_groups(log, workload, desks, goal))
         return desks
 
     def plot(

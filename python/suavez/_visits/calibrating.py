@@ -7,18 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suavez import _core
-from suavez._core import InputError, Roster
+from suavez._core import DeskRoster, InputError
 from suavez._tables.frames import Table
 from suavez._tables.times import Floats
 from suavez._visits import rosters, statistics
-from suavez._visits.demand import Demand, demand_of, drawn_patience
 from suavez._visits.model import Model
 from suavez._visits.patience import mean_patience
 from suavez._visits.record import SERVED, Record
-from suavez._visits.scenarios import Job, one_below_another, replay
+from suavez._visits.scenarios import Conditions, one_below_another, replay
 from suavez._visits.seen_desks import seen_desks
 from suavez._visits.statistics import Ints
 from suavez._visits.verdict import judge
+from suavez._visits.workload import Workload, drawn_patience, workload_of
 from suavez.notebook.figures import Fit
 
 _FOLDS = 5
@@ -32,8 +32,8 @@ def calibrate(
     log = replace(log, model=None)
     targets = statistics.targets(log, within)
     _check_can_be_fitted(log, targets)
-    demand = demand_of(log, seed)
-    seen = seen_desks(log, demand.services)
+    workload = workload_of(log, seed)
+    seen = seen_desks(log, workload.services)
     roster_is_given = desks is not None
     if roster_is_given:
         roster = foreseen = rosters.roster_for(log, desks)
@@ -41,18 +41,20 @@ def calibrate(
     else:
         desks = seen.plans()
         usual_desks = seen.usual_plans()
-        roster = Roster(desks)
+        roster = DeskRoster(desks)
         # Whoever quotes a wait knows the shifts, but not the breaks that are to come.
-        foreseen = Roster(seen.without_breaks().plans())
+        foreseen = DeskRoster(seen.without_breaks().plans())
 
     fold_of = _folds(log)
     folds = range(fold_of.max() + 1)
     everyone = np.ones(len(log), bool)
     # A log of one day has no other, so it is checked on the day that it was fitted on.
     fitted_on = [fold_of != fold if len(folds) > 1 else everyone for fold in folds]
-    whole, *by_fold = _fitted_demands(log, demand, roster, targets, [everyone, *fitted_on], seed)
+    whole, *by_fold = _fitted_workloads(
+        log, workload, roster, targets, [everyone, *fitted_on], seed
+    )
     replayed = _each_fold_from_its_own(
-        replay(log, [Job(each, roster) for each in by_fold]), fold_of
+        replay(log, [Conditions(each, roster) for each in by_fold]), fold_of
     )
 
     verdict = judge(log, replayed, targets, seen, given=roster if roster_is_given else None)
@@ -65,7 +67,9 @@ def calibrate(
         usual_desks=usual_desks,
         pause=whole.pause,
         mean_patience=mean_patience(log, everyone),
-        stretch=_core.fit_stretch(whole, foreseen, log.until, log.outcomes, int(seed) % 2**64),
+        correction=_core.fit_correction(
+            whole, foreseen, log.until, log.outcomes, int(seed) % 2**64
+        ),
         fit=fit,
     )
     return replace(log, model=model), None if verdict.is_good else verdict.sentence
@@ -94,19 +98,19 @@ def _folds(log: Record) -> Ints:
     return day_of * min(_FOLDS, len(days)) // len(days)
 
 
-def _fitted_demands(
+def _fitted_workloads(
     log: Record,
-    demand: Demand,
-    roster: Roster,
+    workload: Workload,
+    roster: DeskRoster,
     targets: Floats,
     samples: list[NDArray[np.bool_]],
     seed: int,
-) -> list[Demand]:
+) -> list[Workload]:
     """For each sample of the people, return everyone with the patience and pause that it shows."""
     jobs = []
     for sample in samples:
         patience = drawn_patience(mean_patience(log, sample), len(log), seed)
-        jobs.append((demand._replace(patience=patience), np.where(sample, targets, np.nan)))
+        jobs.append((workload._replace(patience=patience), np.where(sample, targets, np.nan)))
     pauses = _core.fit_pauses(jobs, roster, log.until, log.outcomes)
     return [fitted._replace(pause=pause) for (fitted, _), pause in zip(jobs, pauses, strict=True)]
 

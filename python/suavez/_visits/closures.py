@@ -50,7 +50,7 @@ def closed_minutes(
 
 
 def _covered(starts: Floats, ends: Floats, days: NDArray[np.int64]) -> NDArray[np.bool_]:
-    """Return, by day and minute, whether the whole minute is in one of the stretches."""
+    """Return, by day and minute, whether the whole minute is in one of the periods."""
     minutes = np.add.outer(days * MINUTES_IN_A_DAY, np.arange(MINUTES_IN_A_DAY))
     first = np.searchsorted(minutes.ravel(), np.ceil(starts / MINUTE))
     after_last = np.maximum(first, np.searchsorted(minutes.ravel(), ends // MINUTE))

@@ -89,16 +89,16 @@ def _arrivals(random: np.random.Generator, days: int, per_hour: Any, first_day: 
     _checked_number(index(days), "days", most=days_left_in_calendar)
     rates = _rates(per_hour)
 
-    # A stretch is a part of the day that has one rate. Its start and length are in minutes.
+    # Each period of the day has one rate. Its start and length are in minutes.
     starts = np.array(sorted(rates))
     lengths = np.diff(starts, append=DAY / MINUTE)
     expected = np.array([rates[start] for start in starts]) * lengths / 60
     _core.check_rows(int(expected.sum() * days))
 
-    # Draw how many come in each stretch of each day, and then when in the stretch each comes.
+    # Draw how many come in each period of each day, and then when in the period each comes.
     counts = random.poisson(expected, (days, len(starts))).ravel()
-    day, stretch = np.divmod(np.repeat(np.arange(counts.size), counts), len(starts))
-    seconds = np.floor(60 * (starts[stretch] + lengths[stretch] * random.random(len(day))))
+    day, period = np.divmod(np.repeat(np.arange(counts.size), counts), len(starts))
+    seconds = np.floor(60 * (starts[period] + lengths[period] * random.random(len(day))))
     midnights = times.midnight(first_day) + day.astype(np.float64) * DAY
     arrived: Floats = np.sort(midnights + seconds * _SECOND)
     return arrived

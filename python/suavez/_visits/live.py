@@ -11,9 +11,9 @@ from suavez._policy import Policy
 from suavez._tables.any_column import desk_column
 from suavez._tables.times import MINUTE, day_number
 from suavez._visits import Visits, rosters
-from suavez._visits.demand import demand_of
-from suavez._visits.model import NO_STRETCH
+from suavez._visits.model import NO_CORRECTION
 from suavez._visits.record import AS_RECORDED, LEFT, SERVED, UNSERVED, Record
+from suavez._visits.workload import workload_of
 from suavez.notebook.statistics import Quote
 
 _OUTCOME_OF_STATE = {"waiting": UNSERVED, "served": SERVED, "left": LEFT, "no_show": LEFT}
@@ -33,14 +33,14 @@ def estimate(
         raise TypeError(f"history must be a Visits, not {type(history).__name__}")
     log = history._record
     if desks is None:
-        roster = _core.Roster(rosters.desks_on(log, queue.day))
+        roster = _core.DeskRoster(rosters.desks_on(log, queue.day))
     else:
         roster = rosters.roster_for(log, desks)
     waiting, ahead, median, p90, unserved = queue._estimate(
         ticket,
-        history=demand_of(log, seed, policy=policy),
+        history=workload_of(log, seed, policy=policy),
         roster=roster,
-        stretch=NO_STRETCH if log.model is None else log.model.stretch,
+        correction=NO_CORRECTION if log.model is None else log.model.correction,
         at=at,
         seed=int(seed) % 2**64,
     )

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suavez import _core
-from suavez._core import Notation
+from suavez._core import LogFormat
 from suavez._tables.columns import Column, column
 from suavez._tables.times import Floats, TimeColumn, time_column
 
@@ -42,7 +42,7 @@ class LogTimes(NamedTuple):
 
 
 def read_times(
-    arrived: Any, *, date: Any, called: Any = None, ended: Any = None, notation: Notation
+    arrived: Any, *, date: Any, called: Any = None, ended: Any = None, log_format: LogFormat
 ) -> LogTimes:
     """`date` is a column, one date or None."""
     fields = _core.read_visit_times(
@@ -50,7 +50,7 @@ def read_times(
         date=_dates(date),
         called=_optional_times(called, "call time"),
         ended=_optional_times(ended, "end time"),
-        notation=notation,
+        log_format=log_format,
     )
     return LogTimes(**fields)
 

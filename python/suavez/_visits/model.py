@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from suavez.notebook.figures import Fit
 
-NO_STRETCH = (1.0, 1.0)
+NO_CORRECTION = (1.0, 1.0)
 
 
 class Model(NamedTuple):
@@ -14,6 +14,6 @@ class Model(NamedTuple):
     """The same for a date that the log lacks."""
     pause: float
     mean_patience: float | None
-    stretch: tuple[float, float]
+    correction: tuple[float, float]
     """How many times as long real waits are as a simulated median, and as a simulated p90."""
     fit: Fit

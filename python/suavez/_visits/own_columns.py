@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from suavez._core import InputError, Notation
+from suavez._core import InputError, LogFormat
 from suavez._tables.any_column import any_column, desk_column
 from suavez._tables.columns import pick
 from suavez._tables.frames import Table
@@ -18,12 +18,12 @@ _NAMES_IN_USE = {
 
 
 def read_own_columns(
-    frame: Any, desks: Any, keep: str | Sequence[str] | None, notation: Notation
+    frame: Any, desks: Any, keep: str | Sequence[str] | None, log_format: LogFormat
 ) -> Table:
     """`desks` is a column or None, and `keep` has names of the frame's columns."""
     own: Table = {}
     if desks is not None:
-        own["desk"] = desk_column(desks, notation)
+        own["desk"] = desk_column(desks, log_format)
     if keep is None:
         return own
     if isinstance(keep, str):

@@ -53,9 +53,14 @@ def store(record: Record) -> dict[str, Any]:
         state["own"] = pack_table(record.own)
     if record.model is not None:
         model = record.model
-        state["model"] = model._replace(
-            desks=_packed_desks(model.desks), usual_desks=_packed_desks(model.usual_desks)
-        )._asdict()
+        state["model"] = {
+            "desks": _packed_desks(model.desks),
+            "usual_desks": _packed_desks(model.usual_desks),
+            "pause": model.pause,
+            "mean_patience": model.mean_patience,
+            "stretch": model.correction,
+            "fit": model.fit,
+        }
     return state
 
 
@@ -89,9 +94,14 @@ def _unpacked(state: dict[str, Any]) -> Record:
     check_lengths(arrays | {name: gaps(column) for name, column in own.items()})
     model = None
     if "model" in state:
-        model = Model(**state["model"])
-        model = model._replace(
-            desks=_unpacked_desks(model.desks), usual_desks=_unpacked_desks(model.usual_desks)
+        stored = state["model"]
+        model = Model(
+            desks=_unpacked_desks(stored["desks"]),
+            usual_desks=_unpacked_desks(stored["usual_desks"]),
+            pause=stored["pause"],
+            mean_patience=stored["mean_patience"],
+            correction=stored["stretch"],
+            fit=stored["fit"],
         )
     people = People(
         rows=arrays["rows"],
@@ -142,9 +152,9 @@ def _check_possible(record: Record) -> None:
 
 
 def _check_model(model: Model) -> None:
-    _core.Roster(model.desks)
-    _core.Roster(model.usual_desks)
-    median, p90 = model.stretch
+    _core.DeskRoster(model.desks)
+    _core.DeskRoster(model.usual_desks)
+    median, p90 = model.correction
     numbers = [model.pause, model.mean_patience or 0, median, p90]
     if not all(0 <= number < np.inf for number in numbers) or not isinstance(model.fit, Fit):
         raise ValueError("its calibration is impossible")

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from suavez import _core
-from suavez._core import InputError, Notation
+from suavez._core import InputError, LogFormat
 from suavez._policy import Policy
 from suavez._tables.any_column import gaps
 from suavez._tables.columns import column
@@ -40,14 +40,14 @@ def read(
 ) -> Record:
     """Read the columns, which are keyed by `from_frame`'s arguments. An absent one is None."""
     markers = _markers(missing)
-    notation = Notation(month_first=bool(month_first), missing=markers)
-    own = read_own_columns(frame, columns["desk"], keep, notation)
+    log_format = LogFormat(month_first=bool(month_first), missing=markers)
+    own = read_own_columns(frame, columns["desk"], keep, log_format)
     times = read_times(
         columns["arrived"],
         date=columns["date"],
         called=columns["called"],
         ended=columns["ended"],
-        notation=notation,
+        log_format=log_format,
     )
     size = len(times.arrived)
     check_lengths({"arrived": times.arrived} | {name: gaps(each) for name, each in own.items()})
@@ -74,9 +74,9 @@ def read(
     is_possible = is_in_calendar(arrived) & is_in_calendar(until)
     refuse_any(~is_possible, "the visit is outside the years 1 to 9999")
 
-    services = _services(times, columns["service"], notation)
+    services = _services(times, columns["service"], log_format)
     services[no_shows] = np.nan
-    ages = _ages(columns["age"], columns["born"], times.arrived, notation)
+    ages = _ages(columns["age"], columns["born"], times.arrived, log_format)
     flags = flag_column(columns["flags"], columns["triage"])
     if flags is None and may_find_flags:
         flags = own_table.flags_behind_groups(frame, ages, policy, size)
@@ -98,9 +98,11 @@ def read(
     def month_first_arrivals() -> Floats | None:
         if month_first is not None:
             return None
-        other_way = Notation(month_first=True, missing=markers)
+        other_way = LogFormat(month_first=True, missing=markers)
         try:
-            return read_times(columns["arrived"], date=columns["date"], notation=other_way).arrived
+            return read_times(
+                columns["arrived"], date=columns["date"], log_format=other_way
+            ).arrived
         except InputError:
             return None
 
@@ -115,16 +117,16 @@ def _markers(missing: Iterable[Any] | None) -> list[Any]:
     return [missing] if is_one_value(missing) else list(missing)
 
 
-def _services(times: LogTimes, given: Any, notation: Notation) -> Floats:
+def _services(times: LogTimes, given: Any, log_format: LogFormat) -> Floats:
     from_call_to_end = (times.ended - times.called) / MINUTE
     if given is None:
         return from_call_to_end
-    minutes = lengths(given, "service time", notation)
+    minutes = lengths(given, "service time", log_format)
     check_lengths({"arrived": times.arrived, "service": minutes})
     return np.where(np.isnan(minutes), from_call_to_end, minutes)
 
 
-def _ages(age: Any, born: Any, arrived: Floats, notation: Notation) -> Ages | None:
+def _ages(age: Any, born: Any, arrived: Floats, log_format: LogFormat) -> Ages | None:
     if born is not None:
-        return _core.read_births(column(born, "the birth dates"), arrived, notation)
-    return None if age is None else _core.read_ages(column(age, "the ages"), notation)
+        return _core.read_births(column(born, "the birth dates"), arrived, log_format)
+    return None if age is None else _core.read_ages(column(age, "the ages"), log_format)

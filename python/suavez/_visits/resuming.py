@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from suavez import _core
-from suavez._core import Notation
+from suavez._core import LogFormat
 from suavez._tables.any_column import any_column, desk_column, gaps
 from suavez._tables.columns import column_if_any
 from suavez._tables.frames import Table, to_dict
@@ -59,7 +59,7 @@ def _times(frame: Any, people: Table, day: date) -> dict[str, list[Any]]:
         date=None,
         called=column_if_any(frame, "called"),
         ended=column_if_any(frame, "ended"),
-        notation=Notation(month_first=False, missing=[]),
+        log_format=LogFormat(month_first=False, missing=[]),
     )
     return to_dict(
         {"joined": joined, "called": as_datetimes(times.called), "ended": as_datetimes(times.ended)}

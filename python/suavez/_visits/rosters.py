@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from suavez._core import Roster
+from suavez._core import DeskRoster
 from suavez._visits.model import Model
 from suavez._visits.night_shifts import warn_if_cut_at_midnight
 from suavez._visits.record import Record
 
 
-def roster_for(log: Record, desks: Any, extra: Any = None) -> Roster:
+def roster_for(log: Record, desks: Any, extra: Any = None) -> DeskRoster:
     """Read the arguments of `replay`. Without `desks`, they are those that `calibrate` found."""
-    roster = Roster(_model(log).desks if desks is None else desks, extra)
+    roster = DeskRoster(_model(log).desks if desks is None else desks, extra)
     warn_if_cut_at_midnight("desks", desks, log.shown_arrivals())
     warn_if_cut_at_midnight("extra", extra)
     return roster
@@ -37,7 +37,7 @@ def _model(log: Record) -> Model:
     return log.model
 
 
-def mean_desk_hours(roster: Roster, log: Record) -> float:
+def mean_desk_hours(roster: DeskRoster, log: Record) -> float:
     """Return the desk-hours of the mean day, among the days on which someone came."""
     hours = roster.desk_hours(np.unique(log.days_of_arrival()).tolist())
     if not hours:
@@ -46,7 +46,7 @@ def mean_desk_hours(roster: Roster, log: Record) -> float:
     return hours[0] if min(hours) == max(hours) else float(np.mean(hours))
 
 
-def in_words(roster: Roster) -> str:
+def in_words(roster: DeskRoster) -> str:
     """Return "1 desk", "4 desks" or "2 to 5 desks". The hours with none do not count."""
     fewest, most = roster.fewest_and_most()
     if fewest < most:
@@ -55,7 +55,7 @@ def in_words(roster: Roster) -> str:
 
 
 def plain(desks: Any) -> Any:
-    """Copy desks that a `Roster` has accepted, with nothing but dicts, ints, texts and dates."""
+    """Copy desks that a `DeskRoster` has accepted, with nothing but dicts, ints, texts and dates."""
     if not isinstance(desks, Mapping):
         return int(str(desks))
     return {key if type(key) is date else str(key): plain(value) for key, value in desks.items()}

@@ -6,30 +6,32 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from suavez import _core
-from suavez._core import InputError, Roster
+from suavez._core import DeskRoster, InputError
 from suavez._tables.frames import Labels, Table, take, with_gaps
 from suavez._visits import rosters, statistics
-from suavez._visits.demand import Demand, demand_of
 from suavez._visits.intervals import gains_and_intervals
 from suavez._visits.record import Record, generator
+from suavez._visits.workload import Workload, workload_of
 
 _SETTINGS = ("desks", "policy", "patience", "service", "pause", "extra")
-"""What a scenario may have. They are arguments of `job_for`."""
+"""What a scenario may have. They are arguments of `read_conditions`."""
 
 
-class Job(NamedTuple):
+class Conditions(NamedTuple):
     """One replay for the core to run."""
 
-    demand: Demand
-    roster: Roster
+    workload: Workload
+    roster: DeskRoster
 
 
-def job_for(log: Record, seed: int, *, desks: Any = None, extra: Any = None, **others: Any) -> Job:
+def read_conditions(
+    log: Record, seed: int, *, desks: Any = None, extra: Any = None, **others: Any
+) -> Conditions:
     """Read the arguments of `Visits.replay`."""
-    return Job(demand_of(log, seed, **others), rosters.roster_for(log, desks, extra))
+    return Conditions(workload_of(log, seed, **others), rosters.roster_for(log, desks, extra))
 
 
-def replay(log: Record, jobs: Sequence[Job]) -> list[Record]:
+def replay(log: Record, jobs: Sequence[Conditions]) -> list[Record]:
     """Run the jobs, on all the cores, and return a record for each."""
     # A replay does not tell its desks apart, and the recorded ones are not those that served it.
     kept = {name: column for name, column in log.own.items() if name != "desk"}
@@ -37,13 +39,13 @@ def replay(log: Record, jobs: Sequence[Job]) -> list[Record]:
     for job, (groups, until, outcomes) in zip(jobs, _core.replay(jobs), strict=True):
         record = Record(
             people=log.people,
-            policy=job.demand.policy,
+            policy=job.workload.policy,
             groups=groups,
             outcomes=outcomes,
             until=until,
-            services=job.demand.services,
+            services=job.workload.services,
             own=kept,
-            setting=f"{rosters.in_words(job.roster)}, {job.demand.policy._title()}",
+            setting=f"{rosters.in_words(job.roster)}, {job.workload.policy._title()}",
         )
         records.append(record)
     return records
@@ -62,7 +64,7 @@ def compare(log: Record, scenarios: Mapping[str, Any], *, by: Any, within: Any, 
         if _is_log_as_it_is(log, settings):
             continue
         try:
-            jobs[name] = job_for(log, seed, **settings)
+            jobs[name] = read_conditions(log, seed, **settings)
             desk_hours[name] = rosters.mean_desk_hours(jobs[name].roster, log)
         except (InputError, TypeError) as error:
             error.add_note(f"in the scenario {name!r}")

@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from suavez import _core
-from suavez._core import WEEKDAYS, InputError, Roster
+from suavez._core import WEEKDAYS, DeskRoster, InputError
 from suavez._tables.frames import to_dict
 from suavez._tables.times import DAY, HOUR, MINUTE
 from suavez._visits import statistics
-from suavez._visits.demand import Demand
 from suavez._visits.record import SERVED, Record
-from suavez._visits.scenarios import Job, replay
+from suavez._visits.scenarios import Conditions, replay
 from suavez._visits.seen_desks import seen_desks
+from suavez._visits.workload import Workload
 
 _GROUP_SHORTFALL = 0.10
 """A group that is further than this below the share gets a warning."""
@@ -76,22 +76,22 @@ def _shift_hours(shift: Any) -> int:
 
 
 def plan(
-    log: Record, demand: Demand, goal: Goal, *, by: str | None, opens: Any, closes: Any
+    log: Record, workload: Workload, goal: Goal, *, by: str | None, opens: Any, closes: Any
 ) -> tuple[dict[str, Any], str | None]:
     """Return the desks, and a warning if they open earlier than the clinic does."""
     weekdays = _weekdays_to_plan(log, by)
     has_own_hours = log.model is not None and (log.outcomes == SERVED).any()
     if not has_own_hours or opens is not None or closes is not None:
         opens = "00:00" if opens is None else opens
-        return _find_desks(demand, [Opening(day, opens, closes) for day in weekdays], goal), None
+        return _find_desks(workload, [Opening(day, opens, closes) for day in weekdays], goal), None
 
     own_hours = [_own_opening(log, day, from_first_arrival=False) for day in weekdays]
     try:
-        return _find_desks(demand, own_hours, goal), None
+        return _find_desks(workload, own_hours, goal), None
     except InputError as error:
         longer_hours = [_own_opening(log, day, from_first_arrival=True) for day in weekdays]
         doubt = f"this plan opens earlier than the clinic does, or else {error}"
-    return _find_desks(demand, longer_hours, goal), doubt
+    return _find_desks(workload, longer_hours, goal), doubt
 
 
 def _weekdays_to_plan(log: Record, by: str | None) -> list[int | None]:
@@ -127,9 +127,9 @@ def _own_opening(log: Record, weekday: int | None, *, from_first_arrival: bool) 
     return Opening(weekday, opens, f"{closes:02}:00" if closes < 24 else None)
 
 
-def _find_desks(demand: Demand, openings: list[Opening], goal: Goal) -> dict[str, Any]:
+def _find_desks(workload: Workload, openings: list[Opening], goal: Goal) -> dict[str, Any]:
     """Return a day's plan, or one for each weekday."""
-    plans = _core.staffing(demand, openings, goal)
+    plans = _core.staffing(workload, openings, goal)
     by_weekday = {}
     for opening, entries in zip(openings, plans, strict=True):
         if opening.weekday is None:
@@ -138,11 +138,11 @@ def _find_desks(demand: Demand, openings: list[Opening], goal: Goal) -> dict[str
     return by_weekday
 
 
-def neglected_groups(log: Record, demand: Demand, desks: Any, goal: Goal) -> str | None:
+def neglected_groups(log: Record, workload: Workload, desks: Any, goal: Goal) -> str | None:
     """Return a warning if the plan meets its share at the cost of some group."""
-    if goal.in_each_group or len(demand.policy.groups) == 1:
+    if goal.in_each_group or len(workload.policy.groups) == 1:
         return None
-    (run,) = replay(log, [Job(demand, Roster(desks))])
+    (run,) = replay(log, [Conditions(workload, DeskRoster(desks))])
     groups = statistics.break_down(run, "group")
     shares = groups.mean(statistics.in_time(run, statistics.targets(run, goal.within)))
     neglected = [
@@ -158,18 +158,18 @@ def neglected_groups(log: Record, demand: Demand, desks: Any, goal: Goal) -> str
     )
 
 
-def contradiction(log: Record, demand: Demand, goal: Goal) -> str | None:
+def contradiction(log: Record, workload: Workload, goal: Goal) -> str | None:
     """Return a warning if what the plan assumes would have served the log better than it was."""
     is_served = log.outcomes == SERVED
     has_services = not np.isnan(log.services[is_served]).all()
     if log.model is not None or not log.is_recorded() or not has_services:
         return None
     # The policy and the services are the log's own, since changing those is the user's question.
-    services = np.where(np.isnan(log.services), demand.services, log.services)
-    as_it_was = demand._replace(policy=log.policy, services=services)
-    (run,) = replay(log, [Job(as_it_was, Roster(seen_desks(log, services).plans()))])
-    groups = _core.classify(log.people, demand.policy)
-    targets = statistics.targets(replace(log, policy=demand.policy, groups=groups), goal.within)
+    services = np.where(np.isnan(log.services), workload.services, log.services)
+    as_it_was = workload._replace(policy=log.policy, services=services)
+    (run,) = replay(log, [Conditions(as_it_was, DeskRoster(seen_desks(log, services).plans()))])
+    groups = _core.classify(log.people, workload.policy)
+    targets = statistics.targets(replace(log, policy=workload.policy, groups=groups), goal.within)
     recorded = statistics.in_time(log, targets).mean()
     replayed = statistics.in_time(run, targets).mean()
     if replayed - recorded <= max(_MOST_HOPEFULNESS, _FEWEST_CONTRADICTING / len(log)):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from suavez._core import Roster
+from suavez._core import DeskRoster
 from suavez._tables.frames import to_dict
 from suavez._tables.times import Floats
 from suavez._visits import statistics
@@ -61,7 +61,7 @@ class _Pair(NamedTuple):
 
 
 def judge(
-    log: Record, replayed: Record, targets: Floats, seen: SeenDesks, *, given: Roster | None
+    log: Record, replayed: Record, targets: Floats, seen: SeenDesks, *, given: DeskRoster | None
 ) -> Verdict:
     """`given` is the roster, if the user gave one."""
     roster_is_given = given is not None
@@ -134,7 +134,7 @@ def _remedy(log: Record, roster_is_given: bool) -> str:
     return "Check the policy, and calibrate each separate queue by itself, as log[mask]."
 
 
-def _desks_never_seen(given: Roster, seen: SeenDesks) -> str | None:
+def _desks_never_seen(given: DeskRoster, seen: SeenDesks) -> str | None:
     """A long enough pause makes any number of desks as slow as the real ones."""
     _, most_given = given.fewest_and_most()
     most_seen = seen.counts.max()

@@ -155,7 +155,7 @@ def _draw_lines(ax: Axes, x: Any, scenarios: Labels, estimates: _Estimates) -> N
 def _name_the_points(ax: Axes, keys: Table, points: int, words: Words) -> None:
     """Label the ticks with the values of `by`, as in "Monday, 08:00"."""
     columns = to_dict(keys)
-    # The more names a label has, the more room it takes.
+    # The more names a label has, the wider it is.
     shown = np.arange(0, points, step=points * len(keys) // _MOST_TICKS + 1)
     labels = []
     for row in shown:

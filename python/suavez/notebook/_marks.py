@@ -115,7 +115,7 @@ def queue_lengths(
 ) -> QueueLengths:
     """Make a step for each change of the queue, or one from each of `edges` to the next.
 
-    Such a stretch shows the queue at its longest. Too many changes are divided into stretches too.
+    Such a period shows the queue at its longest. Too many changes are divided into periods too.
     """
     changes = np.unique(np.r_[came, went])
     if edges is None and len(changes) > _MOST_STEPS:
@@ -124,7 +124,7 @@ def queue_lengths(
         starts = counted_at = changes
     else:
         starts = edges
-        counted_at = _peak_of_each_stretch(came, went, changes, edges)
+        counted_at = _peak_of_each_period(came, went, changes, edges)
     layers = [
         (style, _waiting_at(counted_at, came[rows], went[rows]))
         for style, rows in series(groups, words)
@@ -138,13 +138,13 @@ def _waiting_at(instants: Floats, came: Floats, went: Floats) -> NDArray[np.intp
     return have_come - have_gone
 
 
-def _peak_of_each_stretch(came: Floats, went: Floats, changes: Floats, edges: Floats) -> Floats:
+def _peak_of_each_period(came: Floats, went: Floats, changes: Floats, edges: Floats) -> Floats:
     """Return the instant, from each edge to the next, at which the whole queue is longest."""
     instants = np.unique(np.r_[changes, edges])
-    stretches = np.searchsorted(edges, instants, side="right")
-    by_stretch_then_length = np.lexsort((_waiting_at(instants, came, went), stretches))
-    is_last_of_its_stretch = np.r_[np.diff(stretches[by_stretch_then_length]) > 0, True]
-    peaks: Floats = instants[by_stretch_then_length[is_last_of_its_stretch]]
+    periods = np.searchsorted(edges, instants, side="right")
+    by_period_then_length = np.lexsort((_waiting_at(instants, came, went), periods))
+    is_last_of_its_period = np.r_[np.diff(periods[by_period_then_length]) > 0, True]
+    peaks: Floats = instants[by_period_then_length[is_last_of_its_period]]
     return peaks
 
 

@@ -19,16 +19,16 @@ use super::flags::flags_of;
 use super::long_call::long_call;
 use super::moment::optional_moment;
 use super::policy::PyPolicy;
-use super::roster::PyRoster;
+use super::roster::PyDeskRoster;
 use super::shared::{Shared, Versioned};
 use super::ticket::Issued;
-use super::visits::Demand;
+use super::visits::Workload;
 use crate::calendar::Day;
 use crate::clinic_queue::{Change, Desk, Flags, Queue, Row, State, Ticket};
 use crate::clock::{Moment, Time};
 use crate::error::{Result, refusal};
 use crate::ranked::InOrder;
-use crate::simulation::{Quote, Stretch, estimate};
+use crate::simulation::{Correction, Quote, estimate};
 
 /// The compiled part of `suavez.clinic_queue`.
 #[pyclass(frozen, subclass, sequence, weakref, module = "suavez._core", name = "clinic_queue")]
@@ -332,9 +332,9 @@ impl PyQueue {
     fn _estimate(
         &self,
         ticket: &Bound<'_, PyAny>,
-        history: Demand,
-        roster: &PyRoster,
-        stretch: (f64, f64),
+        history: Workload,
+        roster: &PyDeskRoster,
+        correction: (f64, f64),
         at: Option<&Bound<'_, PyAny>>,
         seed: u64,
     ) -> PyResult<(Ticket, u32, f64, f64, f64)> {
@@ -342,14 +342,22 @@ impl PyQueue {
         let claim = Claim::new(ticket)?;
         let at = optional_moment(at)?;
         let history = history.slices()?;
-        let stretch = Stretch { median: stretch.0, p90: stretch.1 };
+        let correction = Correction { median: correction.0, p90: correction.1 };
         let queue = self.0.snapshot_in_order(py)?;
         let row = claim.waiting(&queue)?;
         let now = checked_time(&queue, at)?.or(queue.clock());
         let now =
             now.ok_or_else(|| refusal!("the queue has no times; give the time now as `at`"))?;
         let Quote { median, p90, unserved } = long_call(py, |pace| {
-            estimate((&queue, row), &history.scenario(pace)?, &roster.0, stretch, now, seed, pace)
+            estimate(
+                (&queue, row),
+                &history.scenario(pace)?,
+                &roster.0,
+                correction,
+                now,
+                seed,
+                pace,
+            )
         })?;
         Ok((queue.ticket(row), queue.position(row), median, p90, unserved))
     }

@@ -78,9 +78,9 @@ impl AsciiSink for AsciiString {
         let Some((_, Characters(start))) = self.string else { return Ok(()) };
         // SAFETY: the `str` has `capacity` characters, and only this value can reach them.
         let characters = unsafe { slice::from_raw_parts_mut(start, self.capacity) };
-        let room = &mut characters[self.length..];
-        map_ahead(room, piece.len());
-        for (place, &byte) in room.iter_mut().zip(piece) {
+        let unwritten = &mut characters[self.length..];
+        map_ahead(unwritten, piece.len());
+        for (place, &byte) in unwritten.iter_mut().zip(piece) {
             place.write(byte);
         }
         self.length += piece.len();

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes, PyMemoryView, PyString};
 
 use super::long_call::long_call;
-use crate::error::{Error, Place, Result, refusal, shown};
+use crate::error::{Error, Location, Result, refusal, shown};
 use crate::pace::Pace;
 use crate::text::output::Output;
 use crate::text::{Solver, Text, check_size, not_unicode};
@@ -69,7 +69,7 @@ fn read<T>(text: &Text, pace: &Pace, reader: impl FnOnce(&Text, &Pace) -> Result
             let name = shown(text.as_str());
             let fault =
                 refusal!("solve takes the text, not a file's name such as {name}; {FOR_A_FILE}");
-            Err(fault.at(Place::Line(1)))
+            Err(fault.at(Location::Line(1)))
         }
         other => other,
     }

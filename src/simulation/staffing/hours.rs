@@ -6,7 +6,7 @@ use std::ops::Range;
 use crate::calendar::{Day, Weekday};
 use crate::clock::{Span, Time, WallClock};
 use crate::error::{Result, refusal};
-use crate::simulation::{Plan, Roster, Shift};
+use crate::simulation::{DeskRoster, Plan, Shift};
 
 /// When the clinic is open on one weekday, or on every day.
 #[derive(Clone, Copy)]
@@ -96,13 +96,13 @@ impl<'a> Hours<'a> {
         days
     }
 
-    pub fn roster(&self, plan: &[usize]) -> Result<Roster> {
-        let mut roster = Roster::default();
+    pub fn roster(&self, plan: &[usize]) -> Result<DeskRoster> {
+        let mut roster = DeskRoster::default();
         for (opening, shifts) in self.openings.iter().zip(self.shifts(plan)) {
             let day_plan = Plan::new(shifts)?;
             match opening.weekday {
                 Some(weekday) => roster.set_weekday(weekday, day_plan)?,
-                None => roster = Roster::every_day(&day_plan),
+                None => roster = DeskRoster::every_day(&day_plan),
             }
         }
         Ok(roster)

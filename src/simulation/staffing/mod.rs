@@ -14,21 +14,8 @@ use super::{Scenario, Shift};
 use crate::error::{Result, refusal};
 use crate::pace::Pace;
 pub use hours::Opening;
+pub use parts::Goal;
 use search::Search;
-
-#[derive(Clone, Copy)]
-pub struct Goal {
-    /// The longest acceptable wait, in minutes. Without it, each group's own target applies.
-    pub within: Option<f64>,
-    /// The share of those who came that must be called in time, above 0 and at most 1.
-    pub share: f64,
-    /// Whether every group must have that share too.
-    pub in_each_group: bool,
-    /// Whether every hour of arrival must.
-    pub in_each_hour: bool,
-    /// A desk that opens stays for at least so many hours, or until closing.
-    pub shift_hours: usize,
-}
 
 /// Returns the shifts of each opening: one for each hour, and then one for closing, if any.
 ///

@@ -1,11 +1,24 @@
-//! The parts of a crowd in which a goal must be met, and how many of each may miss their target.
+//! A goal, the parts of a crowd that must meet it, and how many of each may miss their target.
 
-use super::Goal;
 use super::hours::Hours;
 use crate::clock::Span;
 use crate::error::{Result, shown};
 use crate::pace::Pace;
 use crate::simulation::Scenario;
+
+#[derive(Clone, Copy)]
+pub struct Goal {
+    /// The longest acceptable wait, in minutes. Without it, each group's own target applies.
+    pub within: Option<f64>,
+    /// The share of those who came that must be called in time, above 0 and at most 1.
+    pub share: f64,
+    /// Whether every group must have that share too.
+    pub in_each_group: bool,
+    /// Whether every hour of arrival must.
+    pub in_each_hour: bool,
+    /// A desk that opens stays for at least so many hours, or until closing.
+    pub shift_hours: usize,
+}
 
 /// Within each opening, the parts are everyone, each group, and each hour of arrival.
 #[derive(Clone, Copy)]

@@ -13,7 +13,7 @@ use crate::memory::filled;
 use crate::pace::Pace;
 use crate::simulation::desks::Desks;
 use crate::simulation::engine::{Clinic, Crowd};
-use crate::simulation::{Roster, Scenario};
+use crate::simulation::{DeskRoster, Scenario};
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct WaitEnd {
@@ -33,7 +33,7 @@ pub struct Played<'a> {
 }
 
 impl<'a> Played<'a> {
-    pub fn new(scenario: &'a Scenario, roster: &Roster, pace: &Pace) -> Result<Self> {
+    pub fn new(scenario: &'a Scenario, roster: &DeskRoster, pace: &Pace) -> Result<Self> {
         let people = scenario.size();
         let mut wait_ends = filled(WaitEnd { time: Time::NEVER, is_call: false }, people)?;
         scenario.run(roster, pace, |row, time, event| {
@@ -70,11 +70,11 @@ impl<'a> Played<'a> {
         if wait_end.is_call { wait_end.time + self.scenario.service(row) } else { Time::ALWAYS }
     }
 
-    /// What another roster would change. `next_change` gives the first stretch of time that ends
+    /// What another roster would change. `next_change` gives the first period that ends
     /// after a given instant and in which that roster is not the same as this replay's.
     pub fn differences(
         &self,
-        roster: &Roster,
+        roster: &DeskRoster,
         next_change: impl Fn(Time) -> Range<Time>,
         pace: &Pace,
     ) -> Result<Differences> {
@@ -97,7 +97,7 @@ impl<'a> Played<'a> {
         &self,
         first: usize,
         until: Time,
-        roster: &Roster,
+        roster: &DeskRoster,
         differences: &mut Differences,
         pace: &Pace,
     ) -> Result<usize> {

@@ -3,9 +3,8 @@
 
 use std::collections::BTreeSet;
 
-use super::Goal;
 use super::hours::{Hours, Opening, Stint};
-use super::parts::Parts;
+use super::parts::{Goal, Parts};
 use super::played::{Differences, Played, WaitEnd};
 use crate::clinic_queue::Policy;
 use crate::clock::Span;

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::log::{Outcome, damaged};
-use super::{Roster, Scenario};
+use super::{DeskRoster, Scenario};
 use crate::clock::{Span, Time};
 use crate::error::Result;
 use crate::pace::Pace;
@@ -69,7 +69,7 @@ impl Tally {
 /// target of NaN is left out of the comparison.
 pub fn fit_pause(
     mut scenario: Scenario,
-    roster: &Roster,
+    roster: &DeskRoster,
     recorded: Recorded,
     targets: &[f64],
     pace: &Pace,
@@ -110,7 +110,12 @@ pub fn fit_pause(
     Ok(high)
 }
 
-fn replayed(scenario: &Scenario, roster: &Roster, targets: &[f64], pace: &Pace) -> Result<Tally> {
+fn replayed(
+    scenario: &Scenario,
+    roster: &DeskRoster,
+    targets: &[f64],
+    pace: &Pace,
+) -> Result<Tally> {
     let mut tally = Tally::default();
     scenario.run(roster, pace, |row, time, event| {
         if !targets[row].is_nan() {

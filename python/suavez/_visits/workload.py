@@ -19,7 +19,7 @@ from suavez._visits.record import (
 )
 
 
-class Demand(NamedTuple):
+class Workload(NamedTuple):
     """All that the core needs to serve the people, but the desks. It reads the fields by name."""
 
     people: People
@@ -32,7 +32,7 @@ class Demand(NamedTuple):
     """The minutes that a desk loses after each visit."""
 
 
-def demand_of(
+def workload_of(
     log: Record,
     seed: int,
     *,
@@ -40,9 +40,9 @@ def demand_of(
     patience: Any = None,
     service: Any = None,
     pause: Any = None,
-) -> Demand:
+) -> Workload:
     """What is not given is the log's own, or what `calibrate` found."""
-    return Demand(
+    return Workload(
         people=log.people,
         policy=log.policy if policy is None else checked_policy(policy),
         patience=_patience(log, patience, seed),

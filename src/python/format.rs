@@ -6,28 +6,28 @@ use pyo3::types::PyString;
 use super::cell::{Cell, argument, with_cell};
 use super::moment::{from_cell, from_object};
 use crate::calendar::Day;
-use crate::clock::{Moment, Notation};
+use crate::clock::{LogFormat, Moment};
 use crate::error::Result;
 use crate::text::dates::DateOrder;
 
 /// How one log writes its dates, and the values that stand for a blank in it.
-#[pyclass(frozen, name = "Notation", module = "suavez._core")]
-pub struct PyNotation(pub Notation);
+#[pyclass(frozen, name = "LogFormat", module = "suavez._core")]
+pub struct PyLogFormat(pub LogFormat);
 
 #[pymethods]
-impl PyNotation {
+impl PyLogFormat {
     #[new]
     #[pyo3(signature = (*, month_first, missing))]
     fn new(month_first: bool, missing: Vec<Bound<'_, PyAny>>) -> PyResult<Self> {
         let order = if month_first { DateOrder::MonthFirst } else { DateOrder::DayFirst };
-        let mut notation = Notation::new(order);
+        let mut log_format = LogFormat::new(order);
         for marker in missing {
             match marker.cast::<PyString>() {
-                Ok(text) => notation.add_marker_text(&text.to_string_lossy()),
-                Err(_) => notation.add_marker(from_object(&marker, "value in `missing`")??),
+                Ok(text) => log_format.add_marker_text(&text.to_string_lossy()),
+                Err(_) => log_format.add_marker(from_object(&marker, "value in `missing`")??),
             }
         }
-        Ok(Self(notation))
+        Ok(Self(log_format))
     }
 
     /// Return whether a value is blank, or is one of those that stand for a blank.
@@ -36,7 +36,7 @@ impl PyNotation {
     }
 }
 
-impl PyNotation {
+impl PyLogFormat {
     pub fn is_blank_cell(&self, cell: Cell) -> bool {
         cell.is_blank() || self.0.has_markers() && self.moment(cell, "value") == Ok(Moment::Missing)
     }

@@ -7,14 +7,14 @@ use crate::text::dates::{self, DateOrder};
 use crate::text::{folded, trim};
 
 /// A *marker* is a value that stands for a blank, such as `0:00:00` for "never".
-pub struct Notation {
+pub struct LogFormat {
     order: DateOrder,
     /// These are folded.
     marker_texts: Vec<String>,
     marker_values: Vec<Moment>,
 }
 
-impl Notation {
+impl LogFormat {
     pub fn new(order: DateOrder) -> Self {
         Self { order, marker_texts: Vec::new(), marker_values: Vec::new() }
     }

@@ -6,11 +6,11 @@ use std::collections::{BinaryHeap, VecDeque};
 use crate::clinic_queue::{Cycle, MAX_GROUPS, Policy, Precedence, Side};
 use crate::error::Result;
 
-/// Everyone who waits, in a room for each [`Side`]. Without alternation, all are in the upper one.
-pub struct Waiting<'a, R> {
+/// Everyone who waits, in a list for each [`Side`]. Without alternation, all are in the upper one.
+pub struct Waiting<'a, List> {
     policy: &'a Policy,
     cycle: Option<Cycle>,
-    rooms: [R; 2],
+    lists: [List; 2],
 }
 
 /// The next person to be called.
@@ -20,26 +20,26 @@ pub struct Next {
     pub is_in_turn: bool,
 }
 
-impl<'a, R: Room> Waiting<'a, R> {
+impl<'a, List: WaitingList> Waiting<'a, List> {
     #[inline(always)]
     pub fn new(policy: &'a Policy, cycle: Option<Cycle>) -> Self {
-        Self { policy, cycle, rooms: Default::default() }
+        Self { policy, cycle, lists: Default::default() }
     }
 
     #[inline(always)]
     pub fn push(&mut self, precedence: Precedence, row: usize) -> Result<()> {
         let side = if self.cycle.is_some() { self.policy.side(precedence) } else { Side::Upper };
-        self.rooms[side as usize].push(precedence, row)
+        self.lists[side as usize].push(precedence, row)
     }
 
     /// Takes out the next person. The cycle stays where it is, since they may have left.
     #[inline(always)]
     pub fn pop(&mut self) -> Option<Next> {
         let side = self.cycle.map_or(Side::Upper, Cycle::side);
-        if let Some(row) = self.rooms[side as usize].pop() {
+        if let Some(row) = self.lists[side as usize].pop() {
             return Some(Next { row, is_in_turn: true });
         }
-        let row = self.rooms[side.other() as usize].pop()?;
+        let row = self.lists[side.other() as usize].pop()?;
         Some(Next { row, is_in_turn: false })
     }
 
@@ -53,19 +53,19 @@ impl<'a, R: Room> Waiting<'a, R> {
 }
 
 /// Holds rows, and gives them back by precedence and then by row.
-pub trait Room: Default {
+pub trait WaitingList: Default {
     /// Rows must be pushed in ascending order.
     fn push(&mut self, precedence: Precedence, row: usize) -> Result<()>;
 
     fn pop(&mut self) -> Option<usize>;
 }
 
-/// A room for any precedences. An entry has the precedence in its high half and the row in its low
+/// A list for any precedences. An entry has the precedence in its high half and the row in its low
 /// half, so that one comparison orders by both.
 #[derive(Default)]
 pub struct Heap(BinaryHeap<Reverse<u64>>);
 
-impl Room for Heap {
+impl WaitingList for Heap {
     #[inline(always)]
     fn push(&mut self, precedence: Precedence, row: usize) -> Result<()> {
         self.0.try_reserve(1)?;
@@ -80,7 +80,7 @@ impl Room for Heap {
     }
 }
 
-/// A quicker room for few precedences, as when every group goes by arrival: each has a bucket.
+/// A quicker list for few precedences, as when every group goes by arrival: each has a bucket.
 pub struct Buckets {
     buckets: [VecDeque<u32>; Self::COUNT],
     /// A bit for each bucket, set while someone is in it.
@@ -98,7 +98,7 @@ impl Default for Buckets {
     }
 }
 
-impl Room for Buckets {
+impl WaitingList for Buckets {
     #[inline(always)]
     fn push(&mut self, precedence: Precedence, row: usize) -> Result<()> {
         let bucket = &mut self.buckets[precedence as usize];
