@@ -137,3 +137,29 @@ pub fn shown(value: &str) -> String {
 pub fn counted(count: u64, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }
+
+/// Gives the fault of the first bad row, if there is one, and says how many more rows are bad.
+pub fn refuse_any<T: Copy>(
+    values: &[T],
+    is_bad: impl Fn(usize, T) -> bool,
+    fault: impl FnOnce(usize) -> Error,
+) -> Result<()> {
+    let mut bad_rows = (0..values.len()).filter(|&row| is_bad(row, values[row]));
+    let Some(row) = bad_rows.next() else { return Ok(()) };
+    let mut error = fault(row).at(Location::Row(row)).also_at(bad_rows);
+    if let Error::Input(refusal) = &mut error
+        && !refusal.other_rows.is_empty()
+    {
+        refusal.message += &format!(" (and so in {} more)", with_commas(refusal.other_rows.len()));
+    }
+    Err(error)
+}
+
+/// Writes 1234567 as `1,234,567`.
+fn with_commas(count: usize) -> String {
+    if count < 1000 {
+        count.to_string()
+    } else {
+        format!("{},{:03}", with_commas(count / 1000), count % 1000)
+    }
+}

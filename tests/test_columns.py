@@ -12,7 +12,7 @@ import pytest
 from support import DAY, run_python
 
 from suavez import InputError, clinic_queue, lifeboat, sbc
-from suavez._tables.columns import column
+from suavez._columns.columns import column
 
 BIRTHS = [date(1969, 12, 31), date(2011, 10, 11), date(1930, 1, 1), date(2011, 10, 10), DAY]
 ZONE = "America/Sao_Paulo"

@@ -10,6 +10,7 @@ from itertools import pairwise, permutations
 from pathlib import Path
 
 import pytest
+from matplotlib.figure import Figure
 from support import through_a_pickle
 
 from suavez import Group, InputError, Policy, Visits, clinic_queue, lifeboat, restore, sbc
@@ -165,6 +166,33 @@ def test_every_protocol(name):
     value = examples()[name]
     for protocol in range(pickle.HIGHEST_PROTOCOL + 1):
         assert content(through_a_pickle(value, protocol)) == content(value), protocol
+
+
+@pytest.mark.parametrize(
+    ("desks", "stored", "in_portuguese"),
+    [
+        (None, "generated", "dados gerados"),
+        (1, "1 desk, Brazil's law", "1 guichê, lei brasileira"),
+        ({"00:00": 2, "09:00": 1200}, "2 to 1,200 desks, Brazil's law", "2 a 1.200 guichês, lei"),
+    ],
+)
+def test_the_stored_words_of_a_logs_origin(desks, stored, in_portuguese):
+    log = Visits.generate(1, 1, 5, policy=Policy.brazil())
+    log = log if desks is None else log.replay(desks)
+    _, state = log.__getstate__()
+    assert state["setting"] == stored
+    back = through_a_pickle(log)
+    assert repr(back) == repr(log)
+    assert in_portuguese in back.plot(ax=Figure().subplots(), lang="pt").get_title()
+
+
+def test_an_old_log_may_know_only_that_someone_has_a_flag_of_their_group():
+    _, state = examples()["2/Visits"].__getstate__()
+    log = Visits.__new__(Visits)
+    del state["checksum"]
+    log.__setstate__((1, state | {"flags": ["|gestante"]}))
+    assert log.to_dict()["group"] == ["elder", "gestante", "gestante"]
+    assert "flags" not in log.to_dict()
 
 
 @pytest.mark.parametrize("name", examples())

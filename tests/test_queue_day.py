@@ -124,7 +124,9 @@ def test_only_those_who_waited_wait_again(way_out):
     assert (back.recall(3).name, back.join(ADULT, flags="red").number) == ("Caio", 6)
 
     timed = clinic_queue.from_frame(frame, DAY, policy=queue.policy, at="arrived")
-    assert timed.to_visits().to_dict() == queue.to_visits().to_dict()
+    # A table has no time for an update, which was the last thing that this queue saw.
+    last_seen = {"waited_until": [None] * 3 + [at(8, 20)] * 2}
+    assert timed.to_visits().to_dict() == queue.to_visits().to_dict() | last_seen
     everyone = clinic_queue.from_frame(frame, DAY, policy=queue.policy, state=None)
     assert (len(everyone), everyone[0].name) == (5, None)
 

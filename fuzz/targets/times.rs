@@ -37,11 +37,12 @@ fn read<'a>(
     let column = |place: usize| {
         let cells = rows.iter().map(|row| row.get(place).copied().unwrap_or(""));
         let moments = pace.map(cells, |cell| log_format.moment(cell, "time"))?;
-        Times::from_moments(&moments, "time", "it", &pace)
+        Times::from_moments(&moments, "time", &pace)
     };
     let mut times = VisitTimes::new(column(0)?, dates, log_format, &pace)?;
     times.set_calls(column(1)?, &pace)?;
     times.set_ends(column(2)?, &pace)?;
+    times.make_steady()?;
     Ok(times)
 }
 

@@ -20,14 +20,14 @@ from suavez._sbc import sbc
 
 TYPE_CHECKING = False  # importing typing would slow the command's start
 if TYPE_CHECKING:
-    from suavez._visits import Visits
+    from suavez._visits.visits import Visits
 else:
 
     def __getattr__(name: str) -> object:
         """`Visits` needs numpy, so it is imported on first use."""
         if name != "Visits":
             raise AttributeError(f"module 'suavez' has no attribute {name!r}")
-        from suavez._visits import Visits
+        from suavez._visits.visits import Visits
 
         return Visits
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from suavez import _core
+from suavez._columns.tabular import Tabular
 from suavez._core import CHILD_MAX_AGE, ELDER_MIN_AGE, Ticket
 from suavez._policy import Policy
-from suavez._tables.tabular import Tabular
 
 TYPE_CHECKING = False  # importing typing would slow the command's start
 if TYPE_CHECKING:
@@ -18,10 +18,10 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from numpy.typing import NDArray
 
+    from suavez._columns.columns import Column
+    from suavez._columns.frames import Table
     from suavez._core import _Date, _Desks, _Time
-    from suavez._tables.columns import Column
-    from suavez._tables.frames import Table
-    from suavez._visits import Visits
+    from suavez._visits.visits import Visits
     from suavez.notebook.statistics import Explanation, QueueStats, Quote
     from suavez.notebook.waits import Waits
 
@@ -67,7 +67,7 @@ class clinic_queue(_core.clinic_queue, Tabular):
         of each person's flags, or a dict with a yes-or-no column for each flag. A bad row raises
         InputError, and then nobody has joined.
         """
-        from suavez._tables.columns import column
+        from suavez._columns.columns import column
 
         named = None if names is None else column(names, "names")
         return self._join_columns(column(births, "births"), names=named, flags=flags, at=at)
@@ -76,11 +76,11 @@ class clinic_queue(_core.clinic_queue, Tabular):
         self, births: Column, *, names: Column | None, flags: Any, at: Any
     ) -> NDArray[np.int64]:
         if at is not None:
-            from suavez._tables.times import time_column
+            from suavez._columns.times import time_column
 
             at = time_column(at, "time")
         if flags is not None:
-            from suavez._tables.reading import flag_column
+            from suavez._columns.flags import flag_column
 
             flags = flag_column(flags)
         return self._join_many(births, names=names, flags=flags, at=at)
@@ -94,7 +94,7 @@ class clinic_queue(_core.clinic_queue, Tabular):
         elder_min_age: int = ELDER_MIN_AGE,
     ) -> NDArray[np.int64]:
         """Return what `join_many` would on an empty queue, keeping no state."""
-        from suavez._tables.columns import column
+        from suavez._columns.columns import column
 
         births = column(births, "births")
         return _core.clinic_queue._ranks(day, births, child_max_age, elder_min_age)
@@ -122,8 +122,9 @@ class clinic_queue(_core.clinic_queue, Tabular):
         A queue's own table has a column "state". Then only those who were waiting wait, and all
         keep their numbers and names. With at="arrived" they keep their times too.
         """
-        from suavez._tables.columns import frame_column, has_column, pick
-        from suavez._tables.reading import pick_flags, read_states
+        from suavez._columns.columns import frame_column, has_column, pick
+        from suavez._columns.flags import pick_flags
+        from suavez._resuming import read_states, resume
 
         # A subclass's constructor need not know of policies.
         rule = {} if policy is None else {"policy": policy}
@@ -139,8 +140,6 @@ class clinic_queue(_core.clinic_queue, Tabular):
         everyone = queue if states is None else clinic_queue(queue.day, policy=queue.policy)
         everyone._join_columns(births, names=names, flags=pick_flags(df, flags), at=times)
         if states is not None:
-            from suavez._visits.resuming import resume
-
             resume(queue, df, states, everyone._table())
         return queue
 
@@ -163,8 +162,8 @@ class clinic_queue(_core.clinic_queue, Tabular):
         interrupted, and everyone who has arrived by an instant is in the queue before a free desk
         calls the next. For opening hours, policies or many days, see `Visits`.
         """
-        from suavez._tables.columns import column
-        from suavez._tables.times import arrival_column, service_column
+        from suavez._columns.columns import column
+        from suavez._columns.times import arrival_column, service_column
         from suavez.notebook.waits import Waits
 
         if order not in ("priority", "fifo"):
@@ -231,8 +230,8 @@ class clinic_queue(_core.clinic_queue, Tabular):
         lang: str = "en",
     ) -> Axes:
         """Plot, by age: people ahead on joining, times overtaken, or who is waiting."""
-        from suavez.notebook._plot_words import Words
         from suavez.notebook._plots import plot_queue
+        from suavez.notebook._words import Words
 
         return plot_queue(self._table(), kind, ax, Words(lang))
 

@@ -1,5 +1,5 @@
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from datetime import date, datetime, time
 from typing import (
     Any,
@@ -19,12 +19,12 @@ import numpy as np
 from numpy.typing import NDArray
 from typing_extensions import disjoint_base
 
-from suavez._tables.columns import Column
-from suavez._tables.reading import FlagColumn
-from suavez._tables.times import TimeColumn
+from suavez._columns.columns import Column
+from suavez._columns.flags import FlagColumn
+from suavez._columns.times import TimeColumn
 from suavez._visits.record import People
-from suavez._visits.staffing import Goal, Opening
-from suavez._visits.workload import Workload
+from suavez._visits.scenarios.staffing import Goal, Opening
+from suavez._visits.scenarios.workload import Workload
 
 __all__ = [
     "CATEGORIES",
@@ -61,11 +61,14 @@ __all__ = [
     "read_ages",
     "read_answers",
     "read_births",
+    "read_date",
     "read_flags",
     "read_minutes",
     "read_visit_times",
+    "refuse_any",
     "replay",
     "restore",
+    "rows_by_arrival",
     "sbc",
     "staffing",
     "time_of_day",
@@ -450,8 +453,11 @@ class clinic_queue(_Container[Ticket]):
 def check_rows(rows: int) -> None:
     """Refuse a column that is too long, before anything is allocated for it."""
 
-def check_lengths(columns: list[tuple[str, int]]) -> None:
-    """Refuse columns of unequal lengths, given each one's name and length."""
+def check_lengths(columns: Mapping[str, Sized]) -> None:
+    """Refuse columns of unequal lengths, given each one under its name."""
+
+def refuse_any(is_bad: NDArray[np.bool_], fault: str) -> None:
+    """Refuse the rows that are marked as bad, if there are any."""
 
 def read_answers(column: Column, what: str) -> NDArray[np.bool_]:
     """Return whether each row says yes."""
@@ -466,19 +472,19 @@ def flag_spellings(flag: str) -> list[str]:
 class LogFormat:
     """How one log writes its dates, and the values that stand for a blank in it."""
 
-    def __new__(cls, *, month_first: bool, missing: Sequence[object]) -> Self: ...
+    def __new__(cls, *, month_first: bool = False, missing: Sequence[object] = ...) -> Self: ...
     def is_blank(self, value: object) -> bool:
         """Return whether a value is blank, or is one of those that stand for a blank."""
 
 def read_visit_times(
     arrived: TimeColumn,
-    *,
     date: Column | date | None,
-    called: TimeColumn | None,
-    ended: TimeColumn | None,
     log_format: LogFormat,
+    *,
+    called: TimeColumn | None = None,
+    ended: TimeColumn | None = None,
 ) -> dict[str, Any]:
-    """Return the fields of a `suavez._visits.log_times.LogTimes`, by name."""
+    """Return the fields of a `suavez._visits.reading.times.LogTimes`, by name."""
 
 def read_minutes(column: TimeColumn, what: str, log_format: LogFormat | None = None) -> _Floats:
     """Return lengths of time in minutes. NaN is missing. `what` names one value in a message."""
@@ -492,6 +498,9 @@ def read_births(
     column: Column, arrived: _Floats, log_format: LogFormat
 ) -> tuple[_Bytes, NDArray[np.uint16]]:
     """Return each person's age on the day of their arrival, in completed years and in days."""
+
+def read_date(value: object, what: str) -> date:
+    """Return one date, from anything that a column of dates may hold."""
 
 def time_of_day(value: object, what: str) -> float:
     """Return a time of day in minutes since midnight."""
@@ -508,6 +517,9 @@ class DeskRoster:
 
 def classify(people: People, policy: Policy) -> _Bytes:
     """Return each person's group."""
+
+def rows_by_arrival(arrived: _Floats) -> NDArray[np.uint32]:
+    """Return the rows in order of arrival, and those who came together in order of row."""
 
 def replay(jobs: Sequence[tuple[Workload, DeskRoster]]) -> list[tuple[_Bytes, _Floats, _Bytes]]:
     """Return, for each workload and its desks, the groups, when waits ended, and the outcomes."""

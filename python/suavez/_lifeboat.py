@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from suavez import _core
-from suavez._tables.tabular import Tabular
+from suavez._columns.tabular import Tabular
 
 TYPE_CHECKING = False  # importing typing would slow the command's start
 if TYPE_CHECKING:
@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 
     from matplotlib.axes import Axes
 
-    from suavez._tables.columns import Column
-    from suavez._tables.frames import Table
+    from suavez._columns.columns import Column
+    from suavez._columns.frames import Table
 
 
 class lifeboat(_core.lifeboat, Tabular):
@@ -45,7 +45,7 @@ class lifeboat(_core.lifeboat, Tabular):
         Yes-or-no columns called "doctor" and "programmer" are used unless others are named here.
         With None, or with no such column, nobody is a doctor, or a programmer.
         """
-        from suavez._tables.columns import frame_column
+        from suavez._columns.columns import frame_column
 
         def yes_or_no(given: str | EllipsisType | None, usual_name: str) -> Column | None:
             if given is None:
@@ -64,9 +64,9 @@ class lifeboat(_core.lifeboat, Tabular):
 
     def plot(self, seats: int | None = None, ax: Axes | None = None, *, lang: str = "en") -> Axes:
         """Plot age against boarding order, with a line after the last of `seats`."""
-        from suavez.notebook._plot_words import Words
         from suavez.notebook._plots import plot_boarding
         from suavez.notebook._tabulate import boarding_table
+        from suavez.notebook._words import Words
 
         return plot_boarding(boarding_table(self, with_category=True), seats, ax, Words(lang))
 
@@ -83,8 +83,8 @@ class lifeboat(_core.lifeboat, Tabular):
 
 def _unnamed_answers(frame: Any, name: str) -> Column | None:
     """The column may hold something else, such as each person's doctor. That is no error."""
-    from suavez._tables.any_column import any_column, blanks
-    from suavez._tables.columns import column, column_if_any, holds_booleans
+    from suavez._columns.any_column import any_column, blanks
+    from suavez._columns.columns import column, column_if_any, holds_booleans
     from suavez._warning import warn
 
     values = column_if_any(frame, name, any_case=True)

@@ -1,6 +1,12 @@
 """The public `Policy`."""
 
+from __future__ import annotations
+
 from suavez import _core
+
+TYPE_CHECKING = False  # importing typing would slow the command's start
+if TYPE_CHECKING:
+    from suavez.notebook._words import Words
 
 _PRESET_TITLES = {
     "fifo": "arrival order",
@@ -48,23 +54,23 @@ class Policy(_core.Policy):
                 return name
         return None
 
-    def _title(self) -> str:
+    def _title(self, words: Words) -> str:
         """Return what a plot or a caption calls this policy."""
         if self._thresholds():
-            title = "the statement's rule"
+            title = words.say("the statement's rule")
         elif preset := self._preset():
-            title = _PRESET_TITLES[preset]
+            title = words.say(_PRESET_TITLES[preset])
         else:
-            title = "own policy"
+            title = words.say("own policy")
         if self.alternation:
-            upper, lower = self.alternation
-            title += f", alternating {upper}:{lower}"
+            title += ", " + words.say("alternating {}:{}", *self.alternation)
         return title
 
     def _repr_html_(self) -> str:
         from suavez.notebook._html import policy_html
+        from suavez.notebook._words import ENGLISH
 
-        return policy_html(self, self._title())
+        return policy_html(self, self._title(ENGLISH))
 
 
 def _as_typed(group: _core.Group) -> str:

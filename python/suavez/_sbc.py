@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from suavez import _core
-from suavez._tables.tabular import Tabular
+from suavez._columns.tabular import Tabular
 
 TYPE_CHECKING = False  # importing typing would slow the command's start
 if TYPE_CHECKING:
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
     from matplotlib.axes import Axes
 
-    from suavez._tables.frames import Table
+    from suavez._columns.frames import Table
 
 
 class sbc(_core.sbc, Tabular):
@@ -34,7 +34,7 @@ class sbc(_core.sbc, Tabular):
         cls, df: Any, cause: str = "cause", deaths: str = "deaths", shock: str = "shock"
     ) -> Self:
         """Make one from a pandas, polars or pyarrow table, or a dict, given its columns' names."""
-        from suavez._tables.columns import frame_column
+        from suavez._columns.columns import frame_column
 
         return cls._from_columns(
             cause=frame_column(df, cause),
@@ -44,8 +44,8 @@ class sbc(_core.sbc, Tabular):
 
     def plot(self, ax: Axes | None = None, *, lang: str = "en") -> Axes:
         """Plot shock against deaths, with the headline marked."""
-        from suavez.notebook._plot_words import Words
         from suavez.notebook._plots import plot_news
+        from suavez.notebook._words import Words
 
         headline = self.headline() if self else None
         return plot_news(self._table(), headline, ax, Words(lang))

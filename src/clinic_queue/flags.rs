@@ -10,7 +10,7 @@ pub const MAX_FLAGS: usize = Flags::BITS as usize;
 pub const SEPARATORS: [char; 3] = [',', ';', '|'];
 
 /// Before a group's name, this stands for one of that group's flags, when it is not known which.
-/// It is a separator, so no user's flag starts with it. Pickles of logs hold such names.
+/// It is a separator, so no user's flag starts with it. Only old pickles of logs hold such names.
 pub const SOME_FLAG_OF: &str = "|";
 
 /// The Manchester levels, from 1 to 5.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Change, Desk, Flags, Queue, Row, State};
 use crate::clock::Time;
 use crate::error::Result;
-use crate::memory::{copied, filled};
+use crate::memory::filled;
 use crate::pace::Pace;
 
 const NO_POSITION: i64 = -1;
@@ -21,13 +21,12 @@ pub struct Table<'a> {
     pub states: Vec<State>,
     /// Someone who no longer waits has [`NO_POSITION`].
     pub positions: Vec<i64>,
-    /// As they are now. This column may end early.
+    /// As they are now, after any updates. It is empty under a policy that has no flags.
     pub flags: Vec<Flags>,
     /// Only if any time was ever given.
     pub times: Option<TimeColumns>,
     /// The desk of each person's call, if any call named one.
     pub desks: Option<Vec<Option<&'a Desk>>>,
-    pub has_had_no_shows: bool,
 }
 
 pub struct TimeColumns {
@@ -64,6 +63,7 @@ impl Queue {
         let history = &self.history;
         let states = pace.map(0..self.joined() as Row, |row| Ok(history.state(row)))?;
         let positions = self.positions(&states, pace)?;
+        let rows_with_flags = if self.policy().flag_names().len() > 0 { self.joined() } else { 0 };
         Ok(Table {
             days: &history.days,
             names: &history.names,
@@ -71,13 +71,9 @@ impl Queue {
             pushed_back: self.pushed_back(pace)?,
             states,
             positions,
-            flags: self.flags_now(pace)?,
+            flags: pace.map(0..rows_with_flags as Row, |row| Ok(history.flags_now(row)))?,
             times: if self.clock.is_some() { Some(self.times(pace)?) } else { None },
             desks: if history.desks.is_empty() { None } else { Some(self.desks(pace)?) },
-            has_had_no_shows: history
-                .diary
-                .iter()
-                .any(|entry| entry.change.after() == State::NoShow),
         })
     }
 
@@ -95,14 +91,6 @@ impl Queue {
             equals_seen[precedence as usize] += 1;
             Ok(calls.map_or(rank, |calls| calls.position(rank)).into())
         })
-    }
-
-    fn flags_now(&self, pace: &Pace) -> Result<Vec<Flags>> {
-        let history = &self.history;
-        if history.updates.is_empty() {
-            return copied(&history.flags.cells);
-        }
-        pace.map(0..self.joined() as Row, |row| Ok(history.flags_now(row)))
     }
 
     fn times(&self, pace: &Pace) -> Result<TimeColumns> {

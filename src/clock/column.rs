@@ -54,15 +54,9 @@ impl<'a> Times<'a> {
         self.ticks = Some(ticks);
     }
 
-    /// Takes values that were read one by one, and refuses a mix of kinds. `name` is what a
-    /// message calls the whole column.
-    pub fn from_moments(
-        moments: &[Moment],
-        what: &'a str,
-        name: &str,
-        pace: &Pace,
-    ) -> Result<Self> {
-        let kind = common_kind(moments, name, pace)?;
+    /// Takes values that were read one by one, and refuses a mix of kinds.
+    pub fn from_moments(moments: &[Moment], what: &'a str, pace: &Pace) -> Result<Self> {
+        let kind = common_kind(moments, what, pace)?;
         let values = pace.map(moments, |&moment| Ok(moment.value()))?;
         let mut times = Self::new(kind, values, what);
         if moments.iter().any(|moment| moment.offset().is_some()) {
@@ -192,7 +186,7 @@ fn all_checked(mut minutes: Vec<f64>, what: &str, pace: &Pace) -> Result<Vec<f64
 }
 
 /// The one kind of all the moments that are not missing. All or none of them must have a zone.
-fn common_kind(moments: &[Moment], name: &str, pace: &Pace) -> Result<Kind> {
+fn common_kind(moments: &[Moment], what: &str, pace: &Pace) -> Result<Kind> {
     let mut known = moments.iter().enumerate().filter(|(_, moment)| **moment != Moment::Missing);
     let Some((first_row, &first)) = known.next() else { return Ok(Kind::Missing) };
     let mut kind = first.kind();
@@ -202,8 +196,9 @@ fn common_kind(moments: &[Moment], name: &str, pace: &Pace) -> Result<Kind> {
             Some(merged) if zones_agree => kind = merged,
             _ => {
                 let mix = format!("{} with {}", described(moment), described(first));
-                let error =
-                    Error::wrong_type(format_args!("{name} mixes {mix}, in row {first_row}"));
+                let error = Error::wrong_type(format_args!(
+                    "the column of {what}s mixes {mix}, in row {first_row}"
+                ));
                 return Err(error.at(Location::Row(row)));
             }
         }
@@ -255,7 +250,7 @@ pub(super) mod tests {
 
     pub fn column<'a>(texts: &[&str], what: &'a str) -> Result<Times<'a>> {
         let moments: Vec<_> = texts.iter().map(|text| Moment::parse(text, what).unwrap()).collect();
-        Times::from_moments(&moments, what, "it", &Pace::uninterrupted())
+        Times::from_moments(&moments, what, &Pace::uninterrupted())
     }
 
     pub fn message(error: Error) -> String {
@@ -283,11 +278,11 @@ pub(super) mod tests {
         let refusal = |texts| message(column(texts, "time").unwrap_err());
         assert_eq!(
             refusal(&["", "5", "08:00:00"]),
-            "row 2: it mixes a time of day with a number, in row 1"
+            "row 2: the column of times mixes a time of day with a number, in row 1"
         );
         assert_eq!(
             refusal(&["01/10/2024 08:00Z", "01/10/2024 08:00"]),
-            "row 1: it mixes a timestamp with a timestamp with a zone, in row 0"
+            "row 1: the column of times mixes a timestamp with a timestamp with a zone, in row 0"
         );
     }
 

@@ -5,7 +5,7 @@ use std::iter::repeat_n;
 use super::moment::{not_an_instant, not_within_a_day};
 use super::{Kind, LogFormat, Span, Time, Times, is_in_calendar, outside_calendar};
 use crate::calendar::Day;
-use crate::error::{Error, Location, Result, refusal};
+use crate::error::{Result, refusal, refuse_any};
 use crate::memory::{collected, with_capacity};
 use crate::pace::Pace;
 
@@ -65,7 +65,7 @@ pub struct VisitTimes<'a> {
     pub called: Vec<f64>,
     pub ended: Vec<f64>,
     /// Each arrival's offset from UTC, if the arrivals have a zone.
-    pub offsets: Option<Vec<f64>>,
+    offsets: Option<Vec<f64>>,
     /// Those of the arrivals, the calls and the ends.
     pub forms: [Form; 3],
     /// Whether the arrivals are on a stand-in date, and no real one was given.
@@ -140,6 +140,30 @@ impl<'a> VisitTimes<'a> {
         self.ended = ended;
         self.forms[2] = form;
         Ok(())
+    }
+
+    /// Turns every time into a steady one, so that people are in their true order when the clocks
+    /// go back. Returns what the wall clock adds to each row, if the clocks changed.
+    pub fn make_steady(&mut self) -> Result<Option<Vec<f64>>> {
+        let changes = |offsets: &Vec<f64>| offsets.iter().any(|&offset| offset != offsets[0]);
+        let mut shifts = self.offsets.take().filter(changes);
+        if let Some(shifts) = &mut shifts {
+            let least = shifts.iter().copied().fold(f64::INFINITY, f64::min);
+            for (row, shift) in shifts.iter_mut().enumerate() {
+                *shift -= least;
+                self.arrived[row] -= *shift;
+                self.called[row] -= *shift;
+                self.ended[row] -= *shift;
+            }
+        }
+        // Steady time, or a call after midnight, may be just past an end of the calendar.
+        let is_outside = |row: usize, arrived: f64| {
+            // `min` and `max` pass over a NaN, so this is the call, the end or the arrival.
+            let end_of_wait = self.called[row].min(self.ended[row]).max(arrived);
+            !is_in_calendar(arrived) || !is_in_calendar(end_of_wait)
+        };
+        refuse_any(&self.arrived, is_outside, |_| outside_calendar("visit"))?;
+        Ok(shifts)
     }
 
     /// Reads the times of what follows `starts`. A time of day takes its date from its start.
@@ -272,32 +296,6 @@ fn put_on_days(
 fn to_the_second(time: Time) -> String {
     let seconds = (time.since_midnight().micros() / 1e6) as i64;
     format!("{} {:02}:{:02}:{:02}", time.day(), seconds / 3600, seconds / 60 % 60, seconds % 60)
-}
-
-/// Gives the fault of the first bad row, and says how many more rows are bad.
-fn refuse_any(
-    values: &[f64],
-    is_bad: impl Fn(usize, f64) -> bool,
-    fault: impl FnOnce(usize) -> Error,
-) -> Result<()> {
-    let mut bad_rows = (0..values.len()).filter(|&row| is_bad(row, values[row]));
-    let Some(row) = bad_rows.next() else { return Ok(()) };
-    let mut error = fault(row).at(Location::Row(row)).also_at(bad_rows);
-    if let Error::Input(refusal) = &mut error
-        && !refusal.other_rows.is_empty()
-    {
-        refusal.message += &format!(" (and so in {} more)", with_commas(refusal.other_rows.len()));
-    }
-    Err(error)
-}
-
-/// Writes 1234567 as `1,234,567`.
-fn with_commas(count: usize) -> String {
-    if count < 1000 {
-        count.to_string()
-    } else {
-        format!("{},{:03}", with_commas(count / 1000), count % 1000)
-    }
 }
 
 #[cfg(test)]

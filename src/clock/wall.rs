@@ -35,10 +35,7 @@ impl WallClock {
             if shifts[0] == shifts[1] {
                 continue;
             }
-            // The change is somewhere between the two. In a long gap, the middle is at night. In a
-            // short one, the clock must stand still before it passes the later person's time.
-            let put_back = (shifts[0] - shifts[1]).max(0.0);
-            let at = times[0] + Span(((times[1] - times[0]).0 / 2.0 - put_back).max(0.0).ceil());
+            let at = instant_of_change(times[0], times[1], Span(shifts[0] - shifts[1]));
             let too_soon = Span::DAY.times(FEWEST_DAYS_BETWEEN_CHANGES);
             if changes.last().is_some_and(|last| at - last.at < too_soon) {
                 return Ok(Self { first_shift, changes: Vec::new() });
@@ -68,6 +65,16 @@ impl WallClock {
             None => Time(shown.0 - self.first_shift.0),
         }
     }
+}
+
+/// Guesses when the clock changed, between the last person on the old one and the first on the new.
+fn instant_of_change(last: Time, first: Time, put_back: Span) -> Time {
+    // In a long gap the middle is at night, when clocks are changed.
+    let to_the_middle = (first - last).0 / 2.0;
+    // A clock that is put back must stop early enough not to pass the time that `first` saw.
+    let standstill = put_back.0.max(0.0);
+    let whole_microseconds = (to_the_middle - standstill).ceil();
+    last.max(last + Span(whole_microseconds))
 }
 
 #[cfg(test)]

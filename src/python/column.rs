@@ -1,4 +1,4 @@
-//! A column, in one of the few shapes that `suavez._tables.columns` reduces every library's to.
+//! A column, in one of the few shapes that `suavez._columns.columns` reduces every library's to.
 
 use std::iter::once;
 
@@ -6,16 +6,16 @@ use numpy::PyReadonlyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
-use pyo3::types::{PyList, PyString};
+use pyo3::types::{PyDict, PyList, PyString};
 
 use super::array::{Elements, Number};
 use super::cell::{Cell, with_cell};
 use super::long_call::{let_python_run_at, long_call};
-use crate::error::{Error, Location, Result, refusal};
+use crate::error::{self, Error, Location, Result, refusal};
 
 const MAX_ROWS: usize = u32::MAX as usize;
 
-/// A `suavez._tables.columns.Column`.
+/// A `suavez._columns.columns.Column`.
 #[derive(FromPyObject)]
 pub struct Column<'py> {
     kind: PyBackedStr,
@@ -166,11 +166,18 @@ pub fn check_lengths(columns: &[(impl AsRef<str>, usize)]) -> Result<()> {
     Err(fault.at(Location::Row(shorter)).also_at(shorter + 1..longer))
 }
 
-/// Refuse columns of unequal lengths, given each one's name and length.
+/// Refuse columns of unequal lengths, given each one under its name.
 #[pyfunction]
 #[pyo3(name = "check_lengths")]
-fn check_lengths_for_python(columns: Vec<(String, usize)>) -> Result<()> {
-    check_lengths(&columns)
+fn check_lengths_of(columns: &Bound<'_, PyDict>) -> PyResult<()> {
+    let lengths = columns.iter().map(|(name, column)| Ok((name.to_string(), column.len()?)));
+    Ok(check_lengths(&lengths.collect::<PyResult<Vec<_>>>()?)?)
+}
+
+/// Refuse the rows that are marked as bad, if there are any.
+#[pyfunction]
+fn refuse_any(is_bad: PyReadonlyArray1<bool>, fault: &str) -> PyResult<()> {
+    Ok(error::refuse_any(is_bad.as_slice()?, |_, is_bad| is_bad, |_| refusal!("{fault}"))?)
 }
 
 /// Makes a Python list of strings and `None`.
@@ -189,6 +196,7 @@ pub fn text_list<'a, 'py>(
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(check_lengths_for_python, module)?)?;
+    module.add_function(wrap_pyfunction!(check_lengths_of, module)?)?;
+    module.add_function(wrap_pyfunction!(refuse_any, module)?)?;
     module.add_function(wrap_pyfunction!(check_rows, module)?)
 }

@@ -17,7 +17,7 @@ pub struct PyLogFormat(pub LogFormat);
 #[pymethods]
 impl PyLogFormat {
     #[new]
-    #[pyo3(signature = (*, month_first, missing))]
+    #[pyo3(signature = (*, month_first = false, missing = Vec::new()))]
     fn new(month_first: bool, missing: Vec<Bound<'_, PyAny>>) -> PyResult<Self> {
         let order = if month_first { DateOrder::MonthFirst } else { DateOrder::DayFirst };
         let mut log_format = LogFormat::new(order);

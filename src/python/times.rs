@@ -8,25 +8,24 @@ use pyo3::pybacked::PyBackedStr;
 use pyo3::types::PyDict;
 
 use super::array::Elements;
-use super::cell::Cell;
+use super::cell::{Cell, argument};
 use super::column::{Column, check_lengths};
 use super::format::PyLogFormat;
 use super::long_call::long_call;
 use super::moment::{self, NOT_A_TIME};
-use crate::clock::{Dates, Form, Kind, Moment, Ticks, Times, VisitTimes};
-use crate::error::Result;
+use crate::clock::{Dates, Form, Kind, Ticks, Times, VisitTimes};
 use crate::memory::collected;
 
 type Floats<'py> = Bound<'py, PyArray1<f64>>;
 
-/// A `suavez._tables.times.TimeColumn`.
+/// A `suavez._columns.times.TimeColumn`.
 #[derive(FromPyObject)]
 pub enum TimeColumn<'py> {
     Cells(Column<'py>),
     Array(TimeArray<'py>),
 }
 
-/// A `suavez._tables.times.TimeArray`.
+/// A `suavez._columns.times.TimeArray`.
 #[derive(FromPyObject)]
 pub struct TimeArray<'py> {
     kind: PyBackedStr,
@@ -35,63 +34,44 @@ pub struct TimeArray<'py> {
     ticks: Option<TickArray<'py>>,
 }
 
-/// A `suavez._tables.times.Ticks`.
+/// A `suavez._columns.times.Ticks`.
 #[derive(FromPyObject)]
 struct TickArray<'py> {
     counts: PyReadonlyArray1<'py, i64>,
     per_minute: f64,
 }
 
-impl<'py> TimeColumn<'py> {
+impl TimeColumn<'_> {
     /// `what` names one value in a message, as "arrival time" does.
-    pub fn read<'a>(&self, what: &'a str) -> PyResult<Times<'a>> {
-        self.read_as(&column_of(what), what)
-    }
-
-    /// The same, where a message calls the whole column `name`.
-    pub fn read_as<'a>(&self, name: &str, what: &'a str) -> PyResult<Times<'a>> {
-        let from_cell = |cell: Cell| moment::from_cell(cell, what);
-        self.read_with(name, what, from_cell, |value| moment::from_object(value, what))
-    }
-
-    /// The same, for a column of a log.
-    fn read_in<'a>(&self, log_format: &PyLogFormat, what: &'a str) -> PyResult<Times<'a>> {
-        let mut times = self.read_with(
-            &column_of(what),
-            what,
-            |cell| log_format.moment(cell, what),
-            |value| log_format.moment_of_object(value, what),
-        )?;
-        times.blank_markers(&log_format.0);
-        Ok(times)
-    }
-
-    fn read_with<'a>(
-        &self,
-        name: &str,
-        what: &'a str,
-        from_cell: impl Fn(Cell) -> Result<Moment> + Sync,
-        from_object: impl Fn(&Bound<'py, PyAny>) -> PyResult<Result<Moment>>,
-    ) -> PyResult<Times<'a>> {
-        match self {
-            Self::Array(array) => array.read(what),
+    pub fn read<'a>(&self, what: &'a str, log_format: Option<&PyLogFormat>) -> PyResult<Times<'a>> {
+        let mut times = match self {
+            Self::Array(array) => array.read(what)?,
             Self::Cells(column) if column.is_array_of_numbers() => {
                 let numbers = column.read(|cell| match cell {
                     Cell::Missing => Ok(f64::NAN),
                     _ => cell.number(what),
                 })?;
-                Ok(Times::new(Kind::Number, numbers, what))
+                Times::new(Kind::Number, numbers, what)
             }
             Self::Cells(column) => {
-                let moments = column.read_either(from_cell, from_object)?;
-                long_call(column.py(), |pace| Times::from_moments(&moments, what, name, pace))
+                let moments = match log_format {
+                    Some(log_format) => column.read_either(
+                        |cell| log_format.moment(cell, what),
+                        |value| log_format.moment_of_object(value, what),
+                    ),
+                    None => column.read_either(
+                        |cell| moment::from_cell(cell, what),
+                        |value| moment::from_object(value, what),
+                    ),
+                }?;
+                long_call(column.py(), |pace| Times::from_moments(&moments, what, pace))?
             }
+        };
+        if let Some(log_format) = log_format {
+            times.blank_markers(&log_format.0);
         }
+        Ok(times)
     }
-}
-
-fn column_of(what: &str) -> String {
-    format!("the column of {what}s")
 }
 
 impl TimeArray<'_> {
@@ -128,18 +108,18 @@ enum DateColumn<'py> {
     One(NaiveDate),
 }
 
-/// Return the fields of a `suavez._visits.log_times.LogTimes`, by name.
+/// Return the fields of a `suavez._visits.reading.times.LogTimes`, by name.
 #[pyfunction]
-#[pyo3(signature = (arrived, *, date, called, ended, log_format))]
+#[pyo3(signature = (arrived, date, log_format, *, called = None, ended = None))]
 fn read_visit_times<'py>(
     py: Python<'py>,
     arrived: TimeColumn,
     date: Option<DateColumn>,
+    log_format: &PyLogFormat,
     called: Option<TimeColumn>,
     ended: Option<TimeColumn>,
-    log_format: &PyLogFormat,
 ) -> PyResult<Bound<'py, PyDict>> {
-    let arrivals = arrived.read_in(log_format, "arrival time")?;
+    let arrivals = arrived.read("arrival time", Some(log_format))?;
     let rows = arrivals.rows();
     let check_length = |name: &str, length| check_lengths(&[("arrived", rows), (name, length)]);
     let dates = match date {
@@ -153,15 +133,16 @@ fn read_visit_times<'py>(
     };
     let mut times = long_call(py, |pace| VisitTimes::new(arrivals, &dates, &log_format.0, pace))?;
     if let Some(called) = called {
-        let calls = called.read_in(log_format, "call time")?;
+        let calls = called.read("call time", Some(log_format))?;
         check_length("the calls", calls.rows())?;
         long_call(py, |pace| times.set_calls(calls, pace))?;
     }
     if let Some(ended) = ended {
-        let ends = ended.read_in(log_format, "end time")?;
+        let ends = ended.read("end time", Some(log_format))?;
         check_length("the ends", ends.rows())?;
         long_call(py, |pace| times.set_ends(ends, pace))?;
     }
+    let shifts = long_call(py, |_| times.make_steady())?;
     let forms = times.forms.map(|form| match form {
         Form::Empty => "empty",
         Form::TimesOfDay => "times of day",
@@ -172,7 +153,7 @@ fn read_visit_times<'py>(
     fields.set_item("arrived", times.arrived.into_pyarray(py))?;
     fields.set_item("called", times.called.into_pyarray(py))?;
     fields.set_item("ended", times.ended.into_pyarray(py))?;
-    fields.set_item("offsets", times.offsets.map(|offsets| offsets.into_pyarray(py)))?;
+    fields.set_item("clock_shifts", shifts.map(|shifts| shifts.into_pyarray(py)))?;
     fields.set_item("forms", forms)?;
     fields.set_item("lacks_dates", times.lacks_dates)?;
     fields.set_item("rows_off_their_date", times.rows_off_their_date.into_pyarray(py))?;
@@ -188,11 +169,7 @@ fn read_minutes<'py>(
     what: &str,
     log_format: Option<&PyLogFormat>,
 ) -> PyResult<Floats<'py>> {
-    let times = match log_format {
-        Some(log_format) => column.read_in(log_format, what)?,
-        None => column.read(what)?,
-    };
-    Ok(times.minutes()?.into_pyarray(py))
+    Ok(column.read(what, log_format)?.minutes()?.into_pyarray(py))
 }
 
 /// Return a time of day in minutes since midnight.
@@ -201,7 +178,14 @@ fn time_of_day(value: &Bound<'_, PyAny>, what: &str) -> PyResult<f64> {
     Ok(moment::time_of_day(value, what)?.minutes())
 }
 
+/// Return one date, from anything that a column of dates may hold.
+#[pyfunction]
+fn read_date(value: &Bound<'_, PyAny>, what: &str) -> PyResult<NaiveDate> {
+    argument(value, |cell| cell.date(what)?.date())
+}
+
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(read_date, module)?)?;
     module.add_function(wrap_pyfunction!(read_minutes, module)?)?;
     module.add_function(wrap_pyfunction!(read_visit_times, module)?)?;
     module.add_function(wrap_pyfunction!(time_of_day, module)?)

@@ -11,6 +11,7 @@ use super::policy::PyPolicy;
 use super::roster::PyDeskRoster;
 use crate::calendar::Weekday;
 use crate::clinic_queue::{Flags, Policy};
+use crate::clock::Time;
 use crate::error::Result;
 use crate::pace::Pace;
 use crate::simulation::{self, Goal, Lengths, Log, Opening, Recorded, Scenario, Shift};
@@ -47,7 +48,7 @@ impl People<'_> {
     }
 }
 
-/// A `suavez._visits.record.Workload`.
+/// A `suavez._visits.scenarios.workload.Workload`.
 #[derive(FromPyObject)]
 pub struct Workload<'py> {
     people: People<'py>,
@@ -90,6 +91,16 @@ fn classify<'py>(py: Python<'py>, people: People, policy: &PyPolicy) -> PyResult
     let log = people.log()?;
     let (groups, _) = long_call(py, |pace| log.classify(&policy.0, pace))?;
     Ok(groups.into_pyarray(py))
+}
+
+/// Return the rows in order of arrival, and those who came together in order of row.
+#[pyfunction]
+fn rows_by_arrival<'py>(py: Python<'py>, arrived: In<f64>) -> PyResult<Out<'py, u32>> {
+    let arrived = arrived.as_slice()?;
+    let rows = long_call(py, |pace| {
+        simulation::rows_by_arrival(&pace.map(arrived, |&micros| Time::from_micros(micros))?, pace)
+    })?;
+    Ok(rows.into_pyarray(py))
 }
 
 type Replayed<'py> = (Out<'py, u8>, Out<'py, f64>, Out<'py, u8>);
@@ -139,7 +150,7 @@ fn overtaking<'py>(
         .collect())
 }
 
-/// A `suavez._visits.staffing.Goal`.
+/// A `suavez._visits.scenarios.staffing.Goal`.
 #[derive(FromPyObject)]
 struct PyGoal {
     within: Option<f64>,
@@ -149,7 +160,7 @@ struct PyGoal {
     shift_hours: usize,
 }
 
-/// A `suavez._visits.staffing.Opening`.
+/// A `suavez._visits.scenarios.staffing.Opening`.
 #[derive(FromPyObject)]
 struct PyOpening<'py> {
     weekday: Option<usize>,
@@ -229,6 +240,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(fit_pauses, module)?)?;
     module.add_function(wrap_pyfunction!(fit_correction, module)?)?;
     module.add_function(wrap_pyfunction!(overtaking, module)?)?;
+    module.add_function(wrap_pyfunction!(rows_by_arrival, module)?)?;
     module.add_function(wrap_pyfunction!(replay, module)?)?;
     module.add_function(wrap_pyfunction!(staffing, module)?)
 }

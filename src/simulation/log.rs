@@ -3,7 +3,9 @@
 use crate::calendar::MAX_AGE;
 use crate::clinic_queue::flags::{MAX_FLAGS, bits};
 use crate::clinic_queue::{Flags, Policy, Precedence};
+use crate::clock::Time;
 use crate::error::{Error, Result, refusal};
+use crate::memory::collected;
 use crate::pace::Pace;
 
 pub const UNKNOWN_AGE: u8 = u8::MAX;
@@ -66,6 +68,17 @@ impl Log<'_> {
         })?;
         Ok((groups, precedences))
     }
+}
+
+/// The rows in order of arrival, and those who came together in order of row.
+pub fn rows_by_arrival(arrivals: &[Time], pace: &Pace) -> Result<Vec<u32>> {
+    let rows = 0..arrivals.len() as u32;
+    if arrivals.is_sorted() {
+        return collected(rows);
+    }
+    let mut keyed = pace.map(rows, |row| Ok((arrivals[row as usize].ordinal(), row)))?;
+    pace.sort(&mut keyed)?;
+    pace.map(keyed, |(_, row)| Ok(row))
 }
 
 /// The error for columns that cannot belong to one log.

@@ -21,7 +21,7 @@ mod staffing;
 mod waiting;
 
 pub use estimate::{Correction, Quote, estimate, fit_correction};
-pub use log::{Log, Outcome, UNKNOWN_AGE};
+pub use log::{Log, Outcome, UNKNOWN_AGE, rows_by_arrival};
 pub use overtaking::{Overtaking, overtaking};
 pub use pause::{Recorded, fit_pause};
 pub use plan::{Plan, Shift};

@@ -11,8 +11,9 @@ import pytest
 from matplotlib.colors import to_hex
 from support import DAY
 
+import suavez
 from suavez import Group, Policy, Visits, clinic_queue, lifeboat, sbc
-from suavez.notebook import _plot_words
+from suavez.notebook import _words
 
 HOSTILE = "<script>$\\bad{$ & _x"
 
@@ -316,9 +317,9 @@ def test_every_plot_is_in_portuguese_too():
 
 
 def test_every_phrase_of_a_plot_has_a_translation():
-    folder = Path(_plot_words.__file__).parent
+    package = Path(suavez.__file__).parent
     phrases = set()
-    for source in folder.glob("*.py"):
+    for source in {*package.rglob("*.py")} - {*package.glob("grading/**/*.py")}:
         for call in ast.walk(ast.parse(source.read_text(encoding="utf-8"))):
             if isinstance(call, ast.Call) and getattr(call.func, "attr", "") == "say":
                 phrase = call.args[0]
@@ -327,6 +328,6 @@ def test_every_phrase_of_a_plot_has_a_translation():
                 )
                 phrases |= {each.value for each in choices if isinstance(each, ast.Constant)}
     assert len(phrases) > 30
-    assert phrases <= set(_plot_words._PHRASES)
+    assert phrases <= set(_words._PHRASES)
     for policy in Policy.fifo(), Policy.brazil(), Policy.manchester(), Policy.exercise():
-        assert policy._title() in _plot_words._PHRASES
+        assert policy._title(_words.Words("pt")) in _words._PHRASES.values()

@@ -270,20 +270,28 @@ def test_flags_that_would_be_passed_over(flags, words):
     assert doubted(words, frame, date=DAY, policy=Policy.brazil())[1] == [1]
 
 
-def test_a_night_shift_that_stops_at_midnight():
+def test_a_night_shift_that_stops_at_midnight_is_refused():
     log = Visits.from_frame({"arrived": ["01:00"], "service": [5]}, date=DAY)
     night = {"22:00": 2, "06:00": 0}
-    remedy = r'write \{"00:00": 2, "06:00": 0, "22:00": 2\}'
-    warned(remedy, log.replay, night)
-    warned(remedy, log.replay, dict(sorted(night.items())))
-    warned(remedy, log.replay, {"mon-sun": night})
-    warned(remedy, log.replay, 1, extra=night)
-    warned(remedy, log.compare, {"night": {"desks": night}})
-    warned(remedy, Visits.generate, 1, night, service=5)
-    warned(r'"00:00": 1, "07:00": 4, "19:00": 1', log.replay, {"07:00": 4, "19:00": 1})
+
+    def refused(call, *arguments, **options):
+        with pytest.raises(
+            InputError, match='add "00:00": 2 for a night shift, or else "00:00": 0'
+        ):
+            call(*arguments, **options)
+
+    refused(log.replay, night)
+    refused(log.replay, dict(sorted(night.items())))
+    refused(log.replay, {"mon-sun": night})
+    refused(log.replay, 1, extra=night)
+    refused(log.compare, {"night": {"desks": night}})
+    refused(Visits.generate, 1, night, service=5)
+    refused(log.replay, {"08:00": 2, "02:00": 0})
+    refused(log.replay, {"07:00": 4, "19:00": 2})
     assert log.replay({"00:00": 2} | night).to_dict()["wait"] == [0]
     assert log.replay({"00:00": 0} | night).to_dict()["wait"] == [21 * 60]
     assert log.replay({"07:00": 4}).to_dict()["wait"] == [6 * 60]
+    assert log.replay({"06:00": 0, "07:00": 4}).to_dict()["wait"] == [6 * 60]
 
 
 @pytest.mark.parametrize("way_out", ["to_dict", "to_pandas", "to_polars"])
@@ -300,13 +308,42 @@ def test_a_replays_table_is_the_same_log(way_out, policy):
         assert back.replay(desks, patience=40).to_dict() == run.to_dict()
 
 
-def test_a_tables_group_invents_no_flag():
-    frame = {"arrived": ["8:00"] * 2, "age": [62, 30], "flags": [None, "pcd"]}
+def test_a_table_has_the_flags_that_people_had_and_no_others():
+    frame = {"arrived": ["8:00"] * 3, "age": [62, 30, 85], "flags": [None, "pcd", "tea, gestante"]}
     table = Visits.from_frame(frame, date=DAY, policy=Policy.brazil()).to_dict()
-    assert column("group", table, flags=None, policy=Policy.brazil()) == ["priority", "general"]
+    assert table["flags"] == [None, "pcd", "gestante, tea"]
+    groups = column("group", table, flags=None, policy=Policy.brazil())
+    assert groups == ["priority", "general", "80+"]
     stricter = Policy([Group("first", "pregnant"), Group("priority", "pcd", 65), Group("general")])
     run = Visits.from_frame(table, policy=Policy.brazil()).replay(1, policy=stricter, service=5)
-    assert run.to_dict()["group"] == ["general", "priority"]
+    assert run.to_dict()["group"] == ["general", "priority", "first"]
+
+
+def test_a_table_that_has_lost_its_flags():
+    frame = {"arrived": ["8:05", "8:00", "8:00"], "age": [30, 62, 30], "flags": ["pcd", None, None]}
+    table = Visits.from_frame(frame, date=DAY, policy=Policy.brazil()).to_dict()
+    del table["flags"]
+    assert doubted("the table has no flags", table, policy=Policy.brazil())[1] == [0]
+
+
+def test_a_table_says_how_long_those_waited_who_were_never_called():
+    frame = {"arrived": ["8:00", "8:01", "8:02", "9:30"], "service": [90] * 4}
+    log = Visits.from_frame(frame, date=DAY)
+    table = log.replay({"08:00": 1, "09:00": 0}, patience=[5, 10, 600, 5]).to_dict()
+    assert table["outcome"] == ["served", "left", "unserved", "unserved"]
+    assert [end and end.time() for end in table["waited_until"]] == [
+        None,
+        time(8, 11),
+        time(9),
+        None,
+    ]
+    assert "waited_until" not in log.replay(1).to_dict()
+
+
+def test_a_replay_that_is_read_back_shows_the_same_patience():
+    run = Visits.generate(10, {"08:00": 25, "12:00": 0}, 10, seed=3).replay(4, patience=20)
+    back = Visits.from_frame(run.to_pandas())
+    assert back.calibrate(15, desks=4).mean_patience == run.calibrate(15, desks=4).mean_patience
 
 
 @pytest.mark.parametrize("policy", [Policy.fifo(), Policy.brazil()])

@@ -247,7 +247,9 @@ def test_a_live_day_becomes_the_log_that_it_came_from():
     log = through_a_pickle(live_day(rows_of(run), policy).to_visits())
     same = ["arrived", "called", "wait", "age", "group", "outcome", "ahead", "overtaken"]
     pd.testing.assert_frame_equal(log.to_pandas()[same], table[same])
-    assert log.replay(PLAN, service=table["service"]).to_pandas().equals(table)
+    # `live_day` gives each person a flag for their group, and not the ones that they had.
+    again = log.replay(PLAN, service=table["service"]).to_pandas()
+    assert again.drop(columns="flags").equals(table.drop(columns="flags"))
 
 
 def test_those_who_were_not_served_and_missing_times():

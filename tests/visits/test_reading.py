@@ -28,6 +28,7 @@ TABLE = {
     "outcome": ["served", "served", "left", "served"],
     "ahead": [0, 0, 0, 0],
     "overtaken": [1, 0, 0, 0],
+    "flags": [None, None, None, "gestante"],
 }
 TIMES = ("arrived", "called", "ended")
 PLAIN = {name: TABLE[name] for name in (*TIMES, "age")} | {"g": [False, False, False, True]}
@@ -81,7 +82,11 @@ def written(form, blank=None):
 )
 def test_every_way_to_write_one_log(frame, change, options):
     table = read(frame(PLAIN | change), **options).to_dict()
-    assert table == TABLE
+    # The flags keep the spelling that they were given.
+    flags = change.get("flags", TABLE["flags"])
+    if "f" in change:
+        flags = [None, None, "other", "PcD, autista"]
+    assert table == TABLE | {"flags": flags}
     assert list(table) == list(TABLE)
 
 

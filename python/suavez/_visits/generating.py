@@ -11,19 +11,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suavez import _core
+from suavez._columns import times
+from suavez._columns.columns import column
+from suavez._columns.flags import flag_column
+from suavez._columns.times import DAY, MINUTE, SECOND, Floats
 from suavez._core import UNKNOWN_AGE, InputError
 from suavez._policy import Policy
-from suavez._tables import times
-from suavez._tables.columns import column
-from suavez._tables.reading import flag_column
-from suavez._tables.times import DAY, MINUTE, Floats
-from suavez._visits.night_shifts import warn_if_cut_at_midnight
-from suavez._visits.record import UNSERVED, Ages, Record, checked_services, generator
-from suavez._visits.unknown_flags import warn_of_unknown_flags
+from suavez._visits.reading.flag_doubts import warn_of_unknown_flags
+from suavez._visits.record import (
+    UNSERVED,
+    Ages,
+    Origin,
+    People,
+    Record,
+    checked_services,
+    generator,
+)
+from suavez._visits.scenarios.rosters import refuse_if_cut_at_midnight
 
 _DEFAULT_AGES_BELOW = 90
 _MOST_PER_HOUR = 10**9
-_SECOND = MINUTE / 60
 
 
 def generate(
@@ -32,33 +39,32 @@ def generate(
     per_hour: Any,
     service: Any,
     ages: Any,
-    flags: Mapping[str, float],
-    triage: Mapping[Any, float],
+    flags: Mapping[str, float] | None,
+    triage: Mapping[Any, float] | None,
     policy: Policy,
     start: Any,
     seed: int,
 ) -> Record:
     """The arguments are those of `Visits.generate`."""
+    if not isinstance(flags, Mapping | None) or not isinstance(triage, Mapping | None):
+        raise TypeError('flags and triage must be dicts of shares, as in {"pregnant": 0.05}')
     # Each has its own stream, so that adding a flag, say, leaves the arrivals as they were.
     for_arrivals, for_services, for_ages, for_flags, for_triage = generator(seed).spawn(5)
-    first_day = _core.clinic_queue(start).day  # `start` is any date that a queue takes
-    arrived = _arrivals(for_arrivals, days, per_hour, first_day)
+    arrived = _arrivals(for_arrivals, days, per_hour, _core.read_date(start, "first day"))
     size = len(arrived)
-    has_flag = _flags(for_flags, flags, size)
-    drawn_ages = _ages(for_ages, ages, size)
-    has_level = _triage_levels(for_triage, triage, size)
-    record = Record.of(
-        arrived,
-        ages=drawn_ages,
-        flags=flag_column(has_flag, has_level),
+    has_flag = _flags(for_flags, flags or {}, size)
+    has_level = _triage_levels(for_triage, triage or {}, size)
+    people = People.of(arrived, _ages(for_ages, ages, size), flag_column(has_flag, has_level))
+    record = Record(
+        people=people,
         policy=policy,
-        outcomes=np.full(size, UNSERVED),
-        until=arrived,
         services=_services(for_services, service, size),
-        setting="generated",
+        groups=people.groups(policy),
+        outcomes=np.full(size, UNSERVED, np.uint8),
+        until=arrived,
+        origin=Origin.GENERATED,
     )
-    warn_of_unknown_flags(record.people, policy)
-    warn_if_cut_at_midnight("per_hour", per_hour)
+    warn_of_unknown_flags(people, policy)
     return record
 
 
@@ -80,6 +86,7 @@ def _rates(per_hour: Any) -> dict[float, float]:
         rates[start] = _checked_number(rate, "a rate per hour", most=_MOST_PER_HOUR)
     if not rates or len(rates) != len(per_hour):
         raise InputError("per_hour must have at least one time of day, and none of them twice")
+    refuse_if_cut_at_midnight("per_hour", per_hour)
     return rates
 
 
@@ -100,7 +107,7 @@ def _arrivals(random: np.random.Generator, days: int, per_hour: Any, first_day: 
     day, period = np.divmod(np.repeat(np.arange(counts.size), counts), len(starts))
     seconds = np.floor(60 * (starts[period] + lengths[period] * random.random(len(day))))
     midnights = times.midnight(first_day) + day.astype(np.float64) * DAY
-    arrived: Floats = np.sort(midnights + seconds * _SECOND)
+    arrived: Floats = np.sort(midnights + seconds * SECOND)
     return arrived
 
 

@@ -6,16 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suavez import _core
+from suavez._columns.any_column import any_column, identifiers
+from suavez._columns.times import MINUTE, day_number
 from suavez._core import STATES, InputError
 from suavez._policy import Policy
-from suavez._tables.any_column import desk_column
-from suavez._tables.times import MINUTE, day_number
-from suavez._visits import Visits, rosters
-from suavez._visits.model import NO_CORRECTION
-from suavez._visits.record import AS_RECORDED, LEFT, SERVED, UNSERVED, Record
-from suavez._visits.workload import workload_of
+from suavez._visits.record import LEFT, SERVED, UNSERVED, Origin, People, Record
+from suavez._visits.scenarios import rosters
+from suavez._visits.scenarios.workload import workload_of
+from suavez._visits.visits import Visits
 from suavez.notebook.statistics import Quote
 
+_NO_CORRECTION = (1.0, 1.0)
 _OUTCOME_OF_STATE = {"waiting": UNSERVED, "served": SERVED, "left": LEFT, "no_show": LEFT}
 
 
@@ -40,7 +41,7 @@ def estimate(
         ticket,
         history=workload_of(log, seed, policy=policy),
         roster=roster,
-        correction=NO_CORRECTION if log.model is None else log.model.correction,
+        correction=_NO_CORRECTION if log.model is None else log.model.correction,
         at=at,
         seed=int(seed) % 2**64,
     )
@@ -49,8 +50,7 @@ def estimate(
 
 def to_visits(queue: _core.clinic_queue, policy: Policy) -> Visits:
     columns = queue._to_columns()
-    size = len(columns["state"])
-    unknown = np.full(size, np.nan)
+    unknown = np.full(len(columns["state"]), np.nan)
     arrived = columns.get("arrived", unknown)
     called = columns.get("called", unknown)
     ended = columns.get("ended", unknown)
@@ -64,20 +64,22 @@ def to_visits(queue: _core.clinic_queue, policy: Policy) -> Visits:
     until[outcomes == UNSERVED] = columns.get("latest_time", np.nan)
     today = day_number(queue.day)
     days_old = (today - columns["born"]).astype(np.uint16)
-    flags = np.pad(columns["flags"], (0, size - len(columns["flags"])))
-    record = Record.of(
-        arrived,
-        ages=(columns["age"], days_old),
-        flags=(list(policy.flags), flags),
+    flags = (list(policy.flags), columns["flags"]) if policy.flags else None
+    people = People.of(arrived, (columns["age"], days_old), flags)
+    record = Record(
+        people=people,
         policy=policy,
-        outcomes=outcomes,
+        groups=people.groups(policy),
+        outcomes=outcomes.astype(np.uint8),
         until=until,
         services=(ended - called) / MINUTE,
         ended=np.where(no_shows, called, ended),
         no_shows=no_shows if no_shows.any() else None,
-        own={"desk": desk_column(columns["desk"])} if "desk" in columns else None,
-        setting=AS_RECORDED,
+        origin=Origin.RECORDED,
     )
+    if "desk" in columns:
+        record.kept["desk"] = identifiers(any_column(columns["desk"], "the desks"))
+    # A queue's times never run backwards, so its tickets are already in order of arrival.
     return Visits._of(record)
 
 

@@ -1,18 +1,18 @@
 """A `Record` in a pickle. Old pickles must keep opening, so a new array is optional here."""
 
+import re
 from datetime import date
 from typing import Any
 
 import numpy as np
 
 from suavez import _core
-from suavez._core import OUTCOMES, UNKNOWN_AGE
-from suavez._tables.any_column import gaps
-from suavez._tables.packing import pack, pack_table, unpack, unpack_table
-from suavez._tables.reading import check_lengths
-from suavez._tables.times import DAY, is_in_calendar
-from suavez._visits.model import Model
-from suavez._visits.record import MINUTES_IN_A_LEAP_YEAR, People, Record, checked_policy
+from suavez._columns.any_column import gaps
+from suavez._columns.packing import pack, pack_table, unpack, unpack_table
+from suavez._columns.times import DAY
+from suavez._core import OUTCOMES, UNKNOWN_AGE, check_lengths
+from suavez._visits.record import MINUTES_IN_A_LEAP_YEAR, Check, Model, Origin, People, Record
+from suavez._visits.titles import setting
 from suavez.notebook.figures import Fit
 
 _OLDEST = 150
@@ -25,6 +25,9 @@ _DTYPES = {
     "no_shows": np.bool_,
 }
 """Every other array is of floats."""
+# The stored format has a record's origin only in the words of its title.
+_ORIGINS = {"as recorded": Origin.RECORDED, "generated": Origin.GENERATED}
+_DESKS_OF_A_REPLAY = re.compile(r"(?:(?P<fewest>[\d,]+) to )?(?P<most>[\d,]+) desks?, ")
 
 
 def store(record: Record) -> dict[str, Any]:
@@ -47,10 +50,10 @@ def store(record: Record) -> dict[str, Any]:
         "columns": {name: pack(array) for name, array in arrays.items() if array is not None},
         "flags": people.flag_names,
         "policy": record.policy,
-        "setting": record.setting,
+        "setting": setting(record),
     }
-    if record.own:
-        state["own"] = pack_table(record.own)
+    if record.kept:
+        state["own"] = pack_table(record.kept)
     if record.model is not None:
         model = record.model
         state["model"] = {
@@ -59,7 +62,7 @@ def store(record: Record) -> dict[str, Any]:
             "pause": model.pause,
             "mean_patience": model.mean_patience,
             "stretch": model.correction,
-            "fit": model.fit,
+            "fit": Fit(*model.check),
         }
     return state
 
@@ -72,37 +75,22 @@ def _packed_desks(desks: Any) -> Any:
 
 
 def _unpacked_desks(desks: Any) -> Any:
-    if not isinstance(desks, dict):
-        return desks
-    return {
-        date.fromordinal(key) if isinstance(key, int) else key: day for key, day in desks.items()
-    }
+    if isinstance(desks, dict):
+        desks = {
+            date.fromordinal(key) if isinstance(key, int) else key: day
+            for key, day in desks.items()
+        }
+    _core.DeskRoster(desks)  # refuses impossible ones
+    return desks
 
 
 def load(state: dict[str, Any]) -> Record:
-    record = _unpacked(state)
-    _check_possible(record)
-    return record
-
-
-def _unpacked(state: dict[str, Any]) -> Record:
     arrays = {name: unpack(packed) for name, packed in state["columns"].items()}
     for name, array in arrays.items():
         if array.dtype != _DTYPES.get(name, np.float64):
             raise ValueError(f"its column {name!r} is of the wrong type")
-    own = unpack_table(state.get("own", {}))
-    check_lengths(arrays | {name: gaps(column) for name, column in own.items()})
-    model = None
-    if "model" in state:
-        stored = state["model"]
-        model = Model(
-            desks=_unpacked_desks(stored["desks"]),
-            usual_desks=_unpacked_desks(stored["usual_desks"]),
-            pause=stored["pause"],
-            mean_patience=stored["mean_patience"],
-            correction=stored["stretch"],
-            fit=stored["fit"],
-        )
+    kept = unpack_table(state.get("own", {}))
+    check_lengths(arrays | {name: gaps(column) for name, column in kept.items()})
     people = People(
         rows=arrays["rows"],
         arrived=arrays["arrived"],
@@ -112,19 +100,46 @@ def _unpacked(state: dict[str, Any]) -> Record:
         flag_names=state["flags"],
         clock_shifts=arrays.get("clock_shifts"),
     )
-    policy = checked_policy(state["policy"])
-    return Record(
+    origin = _ORIGINS.get(state["setting"], Origin.REPLAYED)
+    record = Record(
         people=people,
-        policy=policy,
-        groups=_core.classify(people, policy),
+        policy=state["policy"],
+        groups=people.groups(state["policy"]),
         outcomes=arrays["outcomes"],
         until=arrays["until"],
         services=arrays["services"],
         ended=arrays.get("ended"),
         no_shows=arrays.get("no_shows"),
-        own=own,
-        setting=state["setting"],
-        model=model,
+        kept=kept,
+        origin=origin,
+        desks_open=_desks_open(state["setting"]) if origin is Origin.REPLAYED else (0, 0),
+        model=_unpacked_model(state["model"]) if "model" in state else None,
+    )
+    _check_possible(record)
+    return record
+
+
+def _desks_open(title: str) -> tuple[int, int]:
+    desks = _DESKS_OF_A_REPLAY.match(title)
+    if desks is None:
+        raise ValueError("its title is impossible")
+    fewest = desks["fewest"] or desks["most"]
+    return int(fewest.replace(",", "")), int(desks["most"].replace(",", ""))
+
+
+def _unpacked_model(stored: dict[str, Any]) -> Model:
+    fit = stored["fit"]
+    median, p90 = stored["stretch"]
+    numbers = [stored["pause"], stored["mean_patience"] or 0, median, p90]
+    if not all(0 <= number < np.inf for number in numbers) or not isinstance(fit, Fit):
+        raise ValueError("its calibration is impossible")
+    return Model(
+        desks=_unpacked_desks(stored["desks"]),
+        usual_desks=_unpacked_desks(stored["usual_desks"]),
+        pause=stored["pause"],
+        mean_patience=stored["mean_patience"],
+        correction=(median, p90),
+        check=Check(fit._columns, fit._within, fit._by_day, fit.verdict),
     )
 
 
@@ -132,9 +147,10 @@ def _check_possible(record: Record) -> None:
     people = record.people
     arrived, until, services = people.arrived, record.until, record.services
     ended = until if record.ended is None else record.ended
+    in_order = np.arange(len(record), dtype=np.uint32)
     holds = {
-        "rows": np.sort(people.rows) == np.arange(len(record), dtype=np.uint32),
-        "arrivals": is_in_calendar(arrived) & (np.diff(arrived, prepend=-np.inf) >= 0),
+        "rows": np.sort(people.rows) == in_order,
+        "arrivals": _core.rows_by_arrival(arrived) == in_order,
         "ages": (people.years <= _OLDEST) | (people.years == UNKNOWN_AGE),
         "outcomes": record.outcomes < len(OUTCOMES),
         "waits": (arrived <= until) & (until < np.inf),
@@ -145,16 +161,3 @@ def _check_possible(record: Record) -> None:
     for what, is_possible in holds.items():
         if not is_possible.all():
             raise ValueError(f"its {what} are impossible")
-    if not isinstance(record.setting, str):
-        raise TypeError("its title is not text")
-    if record.model is not None:
-        _check_model(record.model)
-
-
-def _check_model(model: Model) -> None:
-    _core.DeskRoster(model.desks)
-    _core.DeskRoster(model.usual_desks)
-    median, p90 = model.correction
-    numbers = [model.pause, model.mean_patience or 0, median, p90]
-    if not all(0 <= number < np.inf for number in numbers) or not isinstance(model.fit, Fit):
-        raise ValueError("its calibration is impossible")

@@ -5,24 +5,23 @@ are *steady*: they run on evenly when the clocks change. `People.shown` puts the
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from suavez import _core
-from suavez._core import OUTCOMES, UNKNOWN_AGE, InputError
+from suavez._columns.flags import FlagColumn
+from suavez._columns.frames import Labels, Table, take
+from suavez._columns.times import DAY, MINUTE, Floats
+from suavez._core import OUTCOMES, UNKNOWN_AGE, InputError, check_lengths, refuse_any
 from suavez._policy import Policy
-from suavez._tables.frames import Labels, Table, take
-from suavez._tables.reading import FlagColumn, check_lengths, refuse_any
-from suavez._tables.times import DAY, MINUTE, Floats
-from suavez._visits.model import Model
 
 SERVED = OUTCOMES.index("served")
 LEFT = OUTCOMES.index("left")
 UNSERVED = OUTCOMES.index("unserved")
-AS_RECORDED = "as recorded"
 MINUTES_IN_A_LEAP_YEAR = 366 * 24 * 60
 
 Ages = tuple[NDArray[np.uint8], NDArray[np.uint16]]
@@ -44,6 +43,26 @@ class People(NamedTuple):
     flag_names: list[str]
     clock_shifts: Floats | None = None
     """What the wall clock adds to each arrival, if that is not always nothing."""
+
+    @classmethod
+    def of(
+        cls,
+        arrived: Floats,
+        ages: Ages | None,
+        flags: FlagColumn | None,
+        clock_shifts: Floats | None = None,
+    ) -> Self:
+        """Take columns in the order of the input."""
+        size = len(arrived)
+        years, days = ages or (np.full(size, UNKNOWN_AGE, np.uint8), np.zeros(size, np.uint16))
+        flag_names, bits = flags or ([], np.zeros(size, np.uint64))
+        check_lengths({"arrived": arrived, "age": years, "flags": bits})
+        rows = np.arange(size, dtype=np.uint32)
+        return cls(rows, arrived, years, days, bits, flag_names, clock_shifts)
+
+    def groups(self, policy: Policy) -> NDArray[np.uint8]:
+        """Return each person's place in `policy.groups`. Refuses whoever has no group."""
+        return _core.classify(self, checked_policy(policy))
 
     def shown(self, instants: Floats) -> Floats:
         """Given an instant for each person, return it on the clock by which they arrived."""
@@ -69,6 +88,37 @@ class CallsWhileWaiting(NamedTuple):
     """Those who came later."""
 
 
+class Origin(Enum):
+    """Where a record's outcomes come from."""
+
+    RECORDED = auto()
+    GENERATED = auto()
+    REPLAYED = auto()
+
+
+class Check(NamedTuple):
+    """A log beside its replay on days that the fitting did not use. Users see it as a `Fit`."""
+
+    figures: Table
+    within: float | None
+    by_day: Table
+    verdict: str
+
+
+class Model(NamedTuple):
+    """What `calibrate` learns from a log, and that log's replays then take for granted."""
+
+    desks: Any
+    """As `replay` takes them, in plain values: see `rosters.plain`."""
+    usual_desks: Any
+    """The same for a date that the log lacks."""
+    pause: float
+    mean_patience: float | None
+    correction: tuple[float, float]
+    """How many times as long real waits are as a simulated median, and as a simulated p90."""
+    check: Check
+
+
 @dataclass(eq=False, kw_only=True)
 class Record:
     """Who came, and what became of each."""
@@ -76,7 +126,6 @@ class Record:
     people: People
     policy: Policy
     groups: NDArray[np.uint8]
-    """Each person's group, by its place in `policy.groups`."""
     outcomes: NDArray[np.uint8]
     """`SERVED`, `LEFT` or `UNSERVED`."""
     until: Floats
@@ -87,53 +136,32 @@ class Record:
     """When each visit ended, as recorded. If None, it ends when it has lasted its minutes."""
     no_shows: NDArray[np.bool_] | None = None
     """Those of the `LEFT` whose wait ended with a call that they did not answer."""
-    own: Table = field(default_factory=dict)
+    kept: Table = field(default_factory=dict)
     """The desk, if it is known, and then the columns that the user keeps."""
-    setting: str
-    """Where the outcomes come from, for a title: "as recorded", or "4 desks, arrival order"."""
+    origin: Origin
+    desks_open: tuple[int, int] = (0, 0)
+    """The fewest and the most desks that a replay had open together."""
     model: Model | None = None
     """What `calibrate` found, if it made this record."""
     _calls: CallsWhileWaiting | None = field(default=None, init=False)
 
-    @classmethod
-    def of(
-        cls,
-        arrived: Floats,
-        *,
-        ages: Ages | None,
-        flags: FlagColumn | None,
-        policy: Policy,
-        outcomes: NDArray[Any],
-        until: Floats,
-        services: Floats,
-        ended: Floats | None = None,
-        no_shows: NDArray[np.bool_] | None = None,
-        clock_shifts: Floats | None = None,
-        own: Table | None = None,
-        setting: str,
-    ) -> Self:
-        """Make one from columns that are in the order of the input."""
-        people = _in_order_of_arrival(arrived, ages, flags, clock_shifts)
-        rows = people.row_index()
-        return cls(
-            people=people,
-            policy=policy,
-            groups=_core.classify(people, checked_policy(policy)),
-            outcomes=outcomes.astype(np.uint8)[rows],
-            until=until[rows],
-            services=services[rows],
-            ended=rows_if_any(ended, rows),
-            no_shows=rows_if_any(no_shows, rows),
-            own={name: take(column, rows) for name, column in (own or {}).items()},
-            setting=setting,
-        )
+    def in_order_of_arrival(self) -> Self:
+        """Finish a record whose arrays are still in the order of the input."""
+        return self.take(_core.rows_by_arrival(self.people.arrived).astype(np.intp))
+
+    def take(self, places: NDArray[np.intp]) -> Self:
+        """Return the record of the people at those places in its arrays."""
+
+        def taken(value: Any) -> Any:
+            return value[places] if isinstance(value, np.ndarray) else value
+
+        changed = {name: taken(value) for name, value in vars(self).items() if name != "_calls"}
+        changed["people"] = People(*map(taken, self.people))
+        changed["kept"] = {name: take(column, places) for name, column in self.kept.items()}
+        return replace(self, **changed)
 
     def __len__(self) -> int:
         return len(self.outcomes)
-
-    def is_recorded(self) -> bool:
-        """Whether the outcomes were observed, and not simulated."""
-        return self.setting == AS_RECORDED
 
     def shown_arrivals(self) -> Floats:
         return self.people.shown(self.people.arrived)
@@ -152,7 +180,7 @@ class Record:
         return np.where(self.outcomes == SERVED, minutes, np.nan)
 
     def calls_while_waiting(self) -> CallsWhileWaiting:
-        """They are counted on first use, and kept."""
+        """Count them on first use, and keep them, since that takes a sort."""
         self.count_calls([self])
         assert self._calls is not None
         return self._calls
@@ -169,33 +197,6 @@ class Record:
         )
         for record, (ahead, overtaken) in zip(uncounted, counts, strict=True):
             record._calls = CallsWhileWaiting(ahead, overtaken)
-
-
-def rows_if_any(array: NDArray[Any] | None, rows: NDArray[np.intp]) -> NDArray[Any] | None:
-    return None if array is None else array[rows]
-
-
-def _in_order_of_arrival(
-    arrived: Floats, ages: Ages | None, flags: FlagColumn | None, clock_shifts: Floats | None
-) -> People:
-    size = len(arrived)
-    if ages is None:
-        ages = np.full(size, UNKNOWN_AGE, np.uint8), np.zeros(size, np.uint16)
-    if flags is None:
-        flags = [], np.zeros(size, np.uint64)
-    years, days = ages
-    flag_names, bits = flags
-    check_lengths({"arrived": arrived, "age": years, "flags": bits})
-    rows = np.argsort(arrived, kind="stable")
-    return People(
-        rows=rows.astype(np.uint32),
-        arrived=arrived[rows],
-        years=years[rows],
-        days=days[rows],
-        flags=bits[rows],
-        flag_names=flag_names,
-        clock_shifts=rows_if_any(clock_shifts, rows),
-    )
 
 
 def checked_policy(policy: object) -> Policy:

@@ -5,45 +5,26 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from suavez._tables.any_column import any_column, gaps
-from suavez._tables.frames import Labels, take
-from suavez._tables.libraries import is_column
-from suavez._tables.reading import check_lengths, refuse_any
-from suavez._visits.record import People, Record, rows_if_any
+from suavez._columns.any_column import any_column, gaps
+from suavez._columns.frames import Labels
+from suavez._columns.libraries import is_column
+from suavez._core import check_lengths, refuse_any
+from suavez._visits.record import Record
 
 
 def select(log: Record, mask: Any) -> Record:
     """`mask` has True or False for each row of the input."""
-    people = log.people
     is_chosen_row = _checked_mask(mask, log)
-    is_chosen = is_chosen_row[people.row_index()]
-    places = np.flatnonzero(is_chosen)
+    is_chosen = is_chosen_row[log.people.row_index()]
+    part = log.take(np.flatnonzero(is_chosen))
     new_row_of_old = np.cumsum(is_chosen_row) - 1
-    chosen_people = People(
-        rows=new_row_of_old[people.row_index()[places]].astype(np.uint32),
-        arrived=people.arrived[places],
-        years=people.years[places],
-        days=people.days[places],
-        flags=people.flags[places],
-        flag_names=people.flag_names,
-        clock_shifts=rows_if_any(people.clock_shifts, places),
-    )
+    new_rows = new_row_of_old[part.people.row_index()].astype(np.uint32)
+    part.people = part.people._replace(rows=new_rows)
     # Part of a day's people is another queue, for which the fitted desks and pause do not hold.
     days = log.days_of_arrival()
-    has_whole_days = not np.isin(days[~is_chosen], days[is_chosen]).any()
-    return Record(
-        people=chosen_people,
-        policy=log.policy,
-        groups=log.groups[places],
-        outcomes=log.outcomes[places],
-        until=log.until[places],
-        services=log.services[places],
-        ended=rows_if_any(log.ended, places),
-        no_shows=rows_if_any(log.no_shows, places),
-        own={name: take(column, places) for name, column in log.own.items()},
-        setting=log.setting,
-        model=log.model if has_whole_days else None,
-    )
+    if np.isin(days[~is_chosen], days[is_chosen]).any():
+        part.model = None
+    return part
 
 
 def _checked_mask(mask: Any, log: Record) -> NDArray[np.bool_]:

@@ -1,4 +1,7 @@
-"""The table of `stats`: `break_down` makes its rows, and `figures` its columns."""
+"""The table of `stats`: `break_down` makes its rows, and `figures` its columns.
+
+To add a figure, add it to `figures` and to `NAMES`. `compare` and a log's `fit` then have it too.
+"""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -6,15 +9,20 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from suavez._columns.any_column import ranks
+from suavez._columns.frames import Labels, Table, take, with_gaps
+from suavez._columns.times import DAY, HOUR, Floats
 from suavez._core import UNKNOWN_AGE, WEEKDAYS
-from suavez._tables import times
-from suavez._tables.any_column import ranks
-from suavez._tables.frames import Labels, Table, take, with_gaps
-from suavez._tables.times import DAY, HOUR, Floats
 from suavez._visits.record import LEFT, SERVED, Record
 
 Ints = NDArray[np.int64]
 
+NAMES = {
+    *("day", "weekday", "hour", "count", "served", "left", "mean", "median", "p90", "max"),
+    *("within", "scenario", "desk_hours", "within_low", "within_high", "gain", "gain_low"),
+    "gain_high",
+}
+"""What `stats` and `compare` add to a log's names. A kept column may be beside any of them."""
 _WEEKDAY_OF_DAY_0 = WEEKDAYS.index("Thursday")  # 1 January 1970
 _AGE_BANDS = (*(f"{age}-{age + 9}" for age in range(0, 90, 10)), "90+", "unknown")
 
@@ -48,10 +56,15 @@ def _mean(sums: Floats, counts: Ints) -> Floats:
     return means
 
 
+def stats(record: Record, by: str | Sequence[str] | None, within: float | None) -> Table:
+    breakdown = break_down(record, by)
+    return breakdown.keys | figures(record, breakdown, targets(record, within))
+
+
 def _key(record: Record, name: str) -> Any:
     """Return the column that `by` names, with a value for each person."""
-    if name in record.own:
-        return record.own[name]
+    if name in record.kept:
+        return record.kept[name]
     match name:
         case "group":
             return Labels(record.groups.astype(np.int64), record.labels().names)
@@ -66,7 +79,7 @@ def _key(record: Record, name: str) -> Any:
             bands = np.minimum(years // 10, _AGE_BANDS.index("90+"))
             bands = np.where(years == UNKNOWN_AGE, _AGE_BANDS.index("unknown"), bands)
             return Labels(bands.astype(np.int64), _AGE_BANDS)
-    *others, last = map(repr, ["group", "day", "weekday", "hour", "age", *record.own])
+    *others, last = map(repr, ["group", "day", "weekday", "hour", "age", *record.kept])
     advice = "name a column of your own in from_frame's `keep`"
     if name == "desk":
         advice = "only a recorded log has desks, from the column named in from_frame's `desk`"
@@ -98,10 +111,10 @@ def break_down(record: Record, by: str | Sequence[str] | None) -> Breakdown:
     return Breakdown(columns, row_of=row_of, sizes=sizes)
 
 
-def targets(record: Record, within: Any) -> Floats:
+def targets(record: Record, within: float | None) -> Floats:
     """Return each person's longest acceptable wait: `within`, else their group's, else NaN."""
     if within is not None:
-        return np.full(len(record), times.length(within, "within"))
+        return np.full(len(record), within)
     by_group = [np.nan if group.target is None else group.target for group in record.policy.groups]
     return np.array(by_group)[record.groups.astype(np.intp)]
 

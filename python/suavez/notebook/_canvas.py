@@ -5,7 +5,7 @@ from typing import Any
 
 from suavez._optional import needs
 from suavez.notebook._html import shortened
-from suavez.notebook._plot_words import Words
+from suavez.notebook._words import Words
 
 with needs("notebook"):
     from matplotlib import dates

@@ -25,13 +25,15 @@ def shortened(text: str, longest: int = _LONGEST_TEXT) -> str:
 
 def readable_key(column: str, value: Any) -> str | None:
     """Return a value of a column that `by` names, as people read it."""
+    if value is None:
+        return None
+    return f"{value:02}:00" if column == "hour" else _in_words(value)
+
+
+def _in_words(value: object) -> str:
     match value:
-        case None:
-            return None
         case bool():
             return "yes" if value else "no"
-        case int() if column == "hour":
-            return f"{value:02}:00"
         case datetime():
             return f"{value:%d/%m/%Y %H:%M:%S}"
         case date():
@@ -160,15 +162,9 @@ def _text(value: object, longest: int) -> str:
     match value:
         case None:
             return "&ndash;"
-        case bool():
-            return "yes" if value else "no"
-        case int():
+        case int() if not isinstance(value, bool):
             return f"{value:,}"
         case float():
             suits_two_decimals = value == 0 or 0.01 <= abs(value) < 1e12
             return f"{value:,.2f}" if suits_two_decimals else f"{value:.3g}"
-        case datetime():
-            return f"{value:%d/%m/%Y %H:%M:%S}"
-        case date():
-            return f"{value:%d/%m/%Y}"
-    return escape(shortened(str(value), longest))
+    return escape(shortened(_in_words(value), longest))

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from suavez._columns.frames import Labels
+from suavez._columns.times import Floats, under_way
 from suavez._optional import needs
-from suavez._tables.frames import Labels
-from suavez._tables.times import Floats
 from suavez.notebook._canvas import as_label, log_scale, without_decimals
 from suavez.notebook._colours import colours
-from suavez.notebook._plot_words import Words
+from suavez.notebook._words import Words
 
 with needs("notebook"):
     from matplotlib.axes import Axes
@@ -126,23 +126,17 @@ def queue_lengths(
         starts = edges
         counted_at = _peak_of_each_period(came, went, changes, edges)
     layers = [
-        (style, _waiting_at(counted_at, came[rows], went[rows]))
+        (style, under_way(came[rows], went[rows], counted_at))
         for style, rows in series(groups, words)
     ]
     return QueueLengths(starts, layers)
-
-
-def _waiting_at(instants: Floats, came: Floats, went: Floats) -> NDArray[np.intp]:
-    have_come = np.searchsorted(np.sort(came), instants, side="right")
-    have_gone = np.searchsorted(np.sort(went), instants, side="right")
-    return have_come - have_gone
 
 
 def _peak_of_each_period(came: Floats, went: Floats, changes: Floats, edges: Floats) -> Floats:
     """Return the instant, from each edge to the next, at which the whole queue is longest."""
     instants = np.unique(np.r_[changes, edges])
     periods = np.searchsorted(edges, instants, side="right")
-    by_period_then_length = np.lexsort((_waiting_at(instants, came, went), periods))
+    by_period_then_length = np.lexsort((under_way(came, went, instants), periods))
     is_last_of_its_period = np.r_[np.diff(periods[by_period_then_length]) > 0, True]
     peaks: Floats = instants[by_period_then_length[is_last_of_its_period]]
     return peaks

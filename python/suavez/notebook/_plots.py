@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from suavez._columns.frames import Labels, Table, take
 from suavez._optional import needs
-from suavez._tables.frames import Labels, Table, take
 from suavez.notebook import _canvas, _marks
 from suavez.notebook._colours import COLOURS
 from suavez.notebook._html import shortened
-from suavez.notebook._plot_words import Words
+from suavez.notebook._words import Words
 
 with needs("notebook"):
     from matplotlib.axes import Axes
@@ -61,21 +61,24 @@ def _bars(ax: Axes, ages: Any, heights: Any, style: _marks.Style) -> None:
 
 
 def plot_waits(
-    table: Table, kind: str, setting: str, since: str, ax: Axes | None, words: Words
+    table: Table, kind: str, setting: str, from_first: bool, ax: Axes | None, words: Words
 ) -> Axes:
-    """`setting` is for the title, and `since` names the instant that is minute 0."""
+    """`setting` is for the title. Minute 0 is opening, or with `from_first` the first arrival."""
     _canvas.check_kind(kind, "wait", "length")
     ax = _canvas.given_or_new(ax)
     if kind == "wait":
         x_label = _marks.wait_curves(ax, table["wait"], table["group"], words)
-        title = words.say("Waits: {}", words.setting(setting))
+        title = words.say("Waits: {}", setting)
         y_label = words.say(_marks.CALLED_WITHIN_LABEL)
     else:
         lengths = _marks.queue_lengths(table["arrival"], table["start"], table["group"], words)
         _marks.stack(ax, lengths.starts, lengths.layers)
         _canvas.whole_ticks(ax.xaxis, ax.yaxis)
-        title = words.say("Queue length: {}", words.setting(setting))
-        x_label = words.say(f"Time since {since} (minutes)")
+        title = words.say("Queue length: {}", setting)
+        if from_first:
+            x_label = words.say("Time since the first arrival (minutes)")
+        else:
+            x_label = words.say("Time since opening (minutes)")
         y_label = words.say(_marks.WAITING_LABEL)
     return _canvas.finish(ax, words, title, x_label=x_label, y_label=y_label)
 

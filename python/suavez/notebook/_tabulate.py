@@ -1,15 +1,14 @@
 """Makes the tables of the three exercises, and of a simulated day, from the core's columns."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from suavez import _core
-from suavez._tables.any_column import desk_column
-from suavez._tables.frames import Labels, Table
-from suavez._tables.times import as_datetimes
+from suavez._columns.any_column import any_column, identifiers
+from suavez._columns.flags import flag_labels
+from suavez._columns.frames import Labels, Table, to_dict
+from suavez._columns.times import as_datetimes
 
 
 def news_table(news: _core.sbc) -> Table:
@@ -37,23 +36,17 @@ def queue_table(queue: _core.clinic_queue) -> Table:
     columns = queue._to_columns()
     policy = queue._policy()
     size = len(columns["name"])
-    states = _core.STATES
-    # The statement knows no no-shows, so its rule lists that state only once there has been one.
-    if policy._thresholds() and not columns["has_had_no_shows"]:
-        states = [state for state in states if state != "no_show"]
     table = {
         "number": np.arange(1, size + 1, dtype=np.int64),
         "name": columns["name"],
         **_patients(columns, [group.name for group in policy.groups]),
         "ahead": columns["ahead"].astype(np.int64),
         "overtaken": columns["overtaken"].astype(np.int64),
-        "state": Labels(columns["state"], states),
+        "state": Labels(columns["state"], _core.STATES),
         "position": np.ma.array(columns["position"], mask=columns["position"] < 0),
     }
     if policy.flags:
-        # The core's column may stop short: those after its end have no flags.
-        bits = np.pad(columns["flags"], (0, size - len(columns["flags"])))
-        table["flags"] = _flags_as_text(bits, policy.flags)
+        table |= to_dict({"flags": flag_labels(columns["flags"], policy.flags, by_name=False)})
     if "arrived" in columns:
         table["arrived"] = as_datetimes(columns["arrived"])
         # A no-show's call ended their wait, and began no service.
@@ -63,20 +56,8 @@ def queue_table(queue: _core.clinic_queue) -> Table:
         if not np.isnan(ended).all():
             table["ended"] = as_datetimes(ended)
     if "desk" in columns:
-        table["desk"] = desk_column(columns["desk"])
+        table["desk"] = identifiers(any_column(columns["desk"], "the desks"))
     return table
-
-
-def _flags_as_text(bits: NDArray[np.uint64], names: Sequence[str]) -> list[str | None]:
-    """Return each person's flags as in "pregnant, autism", or None if they have none."""
-    # A crowd has few combinations of flags, so each is written once.
-    combinations, combination_of = np.unique(bits, return_inverse=True)
-    texts = []
-    for combination in combinations.tolist():
-        flags = [name for place, name in enumerate(names) if combination & (1 << place)]
-        texts.append(", ".join(flags) if flags else None)
-    by_person: list[str | None] = np.array(texts, dtype=object)[combination_of].tolist()
-    return by_person
 
 
 def waits_table(columns: dict[str, Any]) -> Table:

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from suavez._columns.frames import Table, take, to_dict
+from suavez._columns.packing import check_not_negative, pack_table, unpack_table
+from suavez._columns.tabular import Tabular
 from suavez._stored import Stored
-from suavez._tables.frames import Table, take, to_dict
-from suavez._tables.packing import check_not_negative, pack_table, unpack_table
-from suavez._tables.tabular import Tabular
 from suavez.notebook import _html
-from suavez.notebook._plot_words import Words
+from suavez.notebook._words import Words
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -48,15 +48,12 @@ class Figures(Stored, Tabular):
         """Return the first `count` rows, or all. Editing these copies changes nothing here."""
         return {name: take(column, slice(count)) for name, column in self._columns.items()}
 
-    def _in_time(self) -> str:
-        """Return how soon a person must be called to count in the column "within"."""
-        return "their group's target" if self._within is None else f"{self._within:g} min"
-
     def _caption(self) -> str:
         caption = f"Waits in minutes, {self._setting}"
         has_shares = not np.ma.getmaskarray(self._columns["within"]).all()
         if has_shares:
-            caption += f"; within: called within {self._in_time()}"
+            target = "their group's target" if self._within is None else f"{self._within:g} min"
+            caption += f"; within: called within {target}"
         return caption
 
     def _shown(self) -> dict[str, list[Any]]:
@@ -115,7 +112,7 @@ class Comparison(Figures):
 
         Where there is no target, it plots the wait that nine in ten stay under.
         """
-        from suavez.notebook._comparison_plot import plot_comparison
+        from suavez.notebook._figure_plots import plot_comparison
 
         return plot_comparison(self._columns, self._within, share, ax, Words(lang))
 
@@ -137,7 +134,7 @@ class Fit(Figures):
 
     def plot(self, ax: Axes | None = None, *, lang: str = "en") -> Axes:
         """Plot each day's share called in time, as recorded and as replayed."""
-        from suavez.notebook._visit_plots import plot_fit
+        from suavez.notebook._figure_plots import plot_fit
 
         return plot_fit(self._by_day, self._within, ax, Words(lang))
 

@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 
 from suavez import _core
+from suavez._columns.frames import Labels, Table
+from suavez._columns.tabular import Tabular
 from suavez._stored import Stored
-from suavez._tables.frames import Labels, Table
-from suavez._tables.tabular import Tabular
 from suavez.notebook import _html, _sentences
 
 __all__ = ["Explanation", "GroupStats", "GroupWaits", "QueueStats", "Quote", "WaitStats"]

@@ -7,15 +7,14 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from suavez._core import GROUPS
+from suavez._columns.frames import Table, to_dict
+from suavez._columns.packing import check_not_negative, pack, unpack
+from suavez._columns.tabular import Tabular
+from suavez._core import GROUPS, check_lengths
 from suavez._stored import Stored
-from suavez._tables.frames import Table, to_dict
-from suavez._tables.packing import check_not_negative, pack, unpack
-from suavez._tables.reading import check_lengths
-from suavez._tables.tabular import Tabular
 from suavez.notebook import _html
-from suavez.notebook._plot_words import Words
 from suavez.notebook._tabulate import waits_table
+from suavez.notebook._words import ENGLISH, Words
 from suavez.notebook.statistics import GroupWaits, WaitStats
 
 if TYPE_CHECKING:
@@ -66,8 +65,9 @@ class Waits(Stored, Tabular):
         """Plot each group's distribution of waits, or the queue's length over the day."""
         from suavez.notebook._plots import plot_waits
 
-        since = "the first arrival" if self._from_first_arrival else "opening"
-        return plot_waits(self._table(), kind, self._setting(), since, ax, Words(lang))
+        words = Words(lang)
+        setting = self._setting(words)
+        return plot_waits(self._table(), kind, setting, self._from_first_arrival, ax, words)
 
     def __len__(self) -> int:
         return len(self.wait)
@@ -75,13 +75,13 @@ class Waits(Stored, Tabular):
     def __repr__(self) -> str:
         return f"<Waits: {self._headline()}>"
 
-    def _setting(self) -> str:
-        order = "priority order" if self._order == "priority" else "arrival order"
-        return f"{self._desks:,} {'desk' if self._desks == 1 else 'desks'}, {order}"
+    def _setting(self, words: Words) -> str:
+        order = words.say("priority order" if self._order == "priority" else "arrival order")
+        return f"{words.desks(self._desks, self._desks)}, {order}"
 
     def _headline(self) -> str:
         mean = f", mean wait {self.wait.mean():,.1f} min" if len(self) else ""
-        return f"{len(self):,} served, {self._setting()}{mean}"
+        return f"{len(self):,} served, {self._setting(ENGLISH)}{mean}"
 
     def _table(self) -> Table:
         return waits_table(self._columns)

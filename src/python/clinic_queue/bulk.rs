@@ -28,7 +28,7 @@ type Counts<'py> = Bound<'py, PyArray1<i64>>;
 const LONG_BATCH_ROWS: usize = 4 * Pace::STRIDE;
 const LONG_BATCH_ONE_IN: usize = 16;
 
-/// A `suavez._tables.reading.FlagColumn`: names, and each row's flags as bits of that list.
+/// A `suavez._columns.flags.FlagColumn`: names, and each row's flags as bits of that list.
 #[derive(FromPyObject)]
 struct FlagColumn<'py>(Vec<String>, PyReadonlyArray1<'py, Flags>);
 
@@ -84,8 +84,7 @@ impl PyQueue {
         counts(py, keys.len(), |ahead| long_call(py, |pace| ranks(&keys, ahead, pace)))
     }
 
-    /// Return the table's columns by name. `flags` may end early, and the times and the desks
-    /// are there only if the queue has any.
+    /// Return the table's columns by name. The times and the desks are there only if it has any.
     fn _to_columns<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let queue = self.0.snapshot(py);
         let table = long_call(py, |pace| queue.table(pace))?;
@@ -97,7 +96,6 @@ impl PyQueue {
         let states = collected(table.states.iter().map(|&state| state.shown() as u8))?;
         columns.set_item("state", states.into_pyarray(py))?;
         columns.set_item("position", table.positions.into_pyarray(py))?;
-        columns.set_item("has_had_no_shows", table.has_had_no_shows)?;
         if let Some(TimeColumns { arrived, called, ended }) = table.times {
             columns.set_item("latest_time", queue.clock().map(Time::micros))?;
             columns.set_item("arrived", micros(&arrived)?.into_pyarray(py))?;
@@ -137,7 +135,7 @@ impl PyQueue {
         by_priority: bool,
     ) -> PyResult<(Bound<'py, PyDict>, bool, Vec<i64>)> {
         let (ages, policy) = self.ages_and_policy(py)?;
-        let arrivals = arrivals.read_as("arrivals", "arrival time")?;
+        let arrivals = arrivals.read("arrival time", None)?;
         let Arrivals { minutes: arrivals, from_first, days: arrival_days } =
             long_call(py, |pace| arrivals.arrivals(pace))?;
         let services = service.minutes(py, arrivals.len())?;
@@ -172,7 +170,7 @@ impl PyQueue {
 
     /// Reads a column of times that follow the queue's latest.
     fn times_to_come(&self, py: Python<'_>, column: &TimeColumn) -> PyResult<Vec<Option<Time>>> {
-        let times = column.read("time")?;
+        let times = column.read("time", None)?;
         let state = self.0.lock(py);
         let day = state.value.ages().day();
         let latest = state.value.clock();
@@ -229,7 +227,7 @@ impl Service<'_> {
         let what = "service time";
         match self {
             Self::ForEach(column) => {
-                let times = column.read_as("service", what)?;
+                let times = column.read(what, None)?;
                 long_call(py, |pace| times.required_minutes(pace))
             }
             Self::ForAll(value) => {

@@ -1,0 +1,155 @@
+"""A user's column of any type, as a column of a `Table`: numbers, times, yes or no, or text."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date, datetime, timedelta
+from itertools import accumulate, pairwise
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from suavez._columns.columns import dtype_kind
+from suavez._columns.frames import NO_LABEL, Labels, with_gaps
+from suavez._columns.libraries import Texts, unwrap
+from suavez._core import LogFormat, folded
+
+
+def any_column(values: Any, what: str) -> Any:
+    """Return a copy, with text as `Labels`. Whatever is of no other known type becomes text."""
+    # The categories of pandas, and the enums of polars, have an order of their own.
+    categories: Any = getattr(getattr(values, "dtype", None), "categories", None)
+    order = [str(name) for name in categories] if hasattr(categories, "to_list") else []
+    values, missing = unwrap(values, what)
+    if dtype_kind(values) in "biufMm":
+        return _from_array(values, missing)
+    if isinstance(values, Texts):
+        edges = accumulate(values.lengths.tolist(), initial=0)
+        values = [values.joined[start:end] for start, end in pairwise(edges)]
+    if missing is not None:
+        values = [None if is_gap else value for value, is_gap in zip(values, missing, strict=True)]
+    return _from_objects(values, order)
+
+
+def _from_array(array: NDArray[Any], missing: NDArray[np.bool_] | None) -> Any:
+    if missing is None:
+        missing = np.zeros(len(array), bool)
+    kind = array.dtype.kind
+    if kind == "f":
+        return with_gaps(np.where(missing, np.nan, array.astype(np.float64)))
+    if kind in "Mm":
+        missing = missing | np.isnat(array)
+        is_dates = array.dtype == "datetime64[D]"
+        array = array.astype(array.dtype if is_dates else f"{kind}8[us]")
+    else:
+        array = array.astype(array.dtype.newbyteorder("="))
+    return np.ma.array(array, mask=missing.copy()) if missing.any() else array
+
+
+def _from_objects(values: Iterable[Any], order: list[str]) -> Any:
+    # The work is done on the distinct values, which are usually few.
+    places: dict[Any, int] = {}
+    codes = np.array([_place(value, places) for value in values], np.intp)
+    distinct = list(places)
+    dtype = _common_dtype(distinct)
+    if dtype is None:
+        return _sorted_labels(codes, [str(value) for value in distinct], order)
+    return _from_array(np.array(distinct, dtype)[codes], codes == NO_LABEL)
+
+
+def _place(value: Any, places: dict[Any, int]) -> int:
+    is_nan = isinstance(value, float | np.floating) and value != value
+    if value is None or is_nan or type(value).__name__ in ("NAType", "NaTType"):
+        return NO_LABEL
+    if type(value).__hash__ is None:
+        value = str(value)
+    return places.setdefault(value, len(places))
+
+
+def _common_dtype(values: list[Any]) -> str | None:
+    def all_are(kind: Any) -> bool:
+        return bool(values) and all(isinstance(value, kind) for value in values)
+
+    if all_are(bool | np.bool_):
+        return "bool"
+    if all_are(Integral):
+        return "int64" if all(abs(int(value)) < 2**63 for value in values) else None
+    if all_are(Real):
+        return "float64"
+    if all_are(timedelta):
+        return "timedelta64[us]"
+    if all_are(datetime):
+        return "datetime64[us]" if all(value.tzinfo is None for value in values) else None
+    return "datetime64[D]" if all_are(date) else None
+
+
+def _sorted_labels(
+    codes: NDArray[Any], names: Sequence[str | None], order: Sequence[str]
+) -> Labels:
+    """Sort the names, first as in `order`, and merge those that are the same. None is no label."""
+    known = {name for name in names if name is not None}
+    in_order = list(dict.fromkeys(name for name in [*order, *sorted(known)] if name in known))
+    places = {name: place for place, name in enumerate(in_order)}
+    new_codes = [NO_LABEL if name is None else places[name] for name in [*names, None]]
+    return Labels(np.array(new_codes, np.int32)[codes.astype(np.intp)], in_order)
+
+
+def says(column: Any, word: str) -> NDArray[np.bool_]:
+    """Return which rows hold that word, whatever its case and padding."""
+    if not isinstance(column, Labels):
+        return np.zeros(len(column), bool)
+    codes = [code for code, name in enumerate(column.names) if folded(name) == word]
+    return np.isin(column.codes, codes)
+
+
+def blanks(column: Any, log_format: LogFormat | None = None) -> NDArray[np.bool_]:
+    """Return the gaps, and the rows whose value stands for one."""
+    if log_format is None:
+        log_format = LogFormat()
+    if isinstance(column, Labels):
+        codes = [code for code, name in enumerate(column.names) if log_format.is_blank(name)]
+        return gaps(column) | np.isin(column.codes, codes)
+    values = np.ma.getdata(column)
+    markers = [value for value in np.unique(values) if log_format.is_blank(value)]
+    return gaps(column) | np.isin(values, np.array(markers, values.dtype))
+
+
+def identifiers(column: Any, log_format: LogFormat | None = None) -> Any:
+    """Tidy a column of names or numbers, so that one thing is not two and a blank is a gap."""
+    is_blank = blanks(column, log_format)
+    if isinstance(column, Labels):
+        codes = np.where(is_blank, NO_LABEL, column.codes)
+        in_use = set(np.unique(codes).tolist())
+        spellings: dict[str, str] = {}
+        names = [
+            _first_spelling(name, spellings) if code in in_use else None
+            for code, name in enumerate(column.names)
+        ]
+        return _sorted_labels(codes, names, order=column.names)
+    if column.dtype.kind == "f":
+        # pandas makes floats of whole numbers that have a gap among them.
+        numbers = column.filled(0)
+        if (np.abs(numbers) < 2**53).all() and (numbers % 1 == 0).all():
+            return np.ma.array(numbers.astype(np.int64), mask=is_blank)
+    return _from_array(np.ma.getdata(column), is_blank)
+
+
+def _first_spelling(name: str, spellings: dict[str, str]) -> str:
+    """Names are the same whatever their case, accents and spaces."""
+    tidy = " ".join(name.split())
+    return spellings.setdefault(folded(tidy), tidy)
+
+
+def ranks(column: Any) -> NDArray[np.int64]:
+    """Number the distinct values in order, from 0 up. A gap is a value too, and comes last."""
+    if isinstance(column, Labels):
+        codes = column.codes.astype(np.int64)
+        return np.where(codes == NO_LABEL, len(column.names), codes)
+    distinct, places = np.unique(np.ma.getdata(column), return_inverse=True)
+    return np.where(gaps(column), len(distinct), places)
+
+
+def gaps(column: Any) -> NDArray[np.bool_]:
+    if isinstance(column, Labels):
+        return np.asarray(column.codes == NO_LABEL)
+    return np.ma.getmaskarray(column)

@@ -1,0 +1,160 @@
+"""Columns of timestamps, times of day and durations, on their way to the core's one reader.
+
+Instants come back as microseconds since 1970, and lengths as minutes. NaN is a missing value.
+"""
+
+from collections.abc import Iterable
+from datetime import date, timedelta
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from suavez._columns.columns import Column, dtype_kind, for_core
+from suavez._columns.libraries import has_zone, native, unwrap
+from suavez._core import InputError, LogFormat, read_minutes, refuse_any
+
+Floats = NDArray[np.float64]
+
+MICROSECOND: float = 1
+SECOND: float = 1e6 * MICROSECOND
+MINUTE: float = 60 * SECOND
+HOUR: float = 60 * MINUTE
+DAY: float = 24 * HOUR
+
+_NOT_A_TIME = np.iinfo(np.int64).min
+
+
+class Ticks(NamedTuple):
+    counts: NDArray[np.int64]
+    per_minute: float
+
+
+class TimeArray(NamedTuple):
+    """An array of numpy's `datetime64` or `timedelta64`, as the core reads it."""
+
+    kind: Literal["timestamps", "dates", "durations"]
+    micros: NDArray[np.int64]
+    utc: NDArray[np.int64] | None = None
+    """The same timestamps in UTC, if they have a zone."""
+    ticks: Ticks | None = None
+    """The same timestamps without any rounding, for a simulation."""
+
+
+TimeColumn = Column | TimeArray
+
+
+def time_column(values: Any, what: str) -> TimeColumn:
+    """Prepare a column to be read on its own wall clock. `what` names one value in a message."""
+    local, missing = unwrap(values, f"the {what}s")
+    column = _for_reader(local, missing)
+    if isinstance(column, TimeArray) and has_zone(values):
+        utc, _ = unwrap(values, what, utc=True)
+        return column._replace(utc=_micros(utc, missing))
+    return column
+
+
+def arrival_column(arrivals: Iterable[Any]) -> TimeColumn:
+    """Prepare the arrivals of `simulate`, which needs no wall clock."""
+    values, missing = unwrap(arrivals, "arrivals", utc=True)
+    if dtype_kind(values) != "M" or _unit(values) in ("Y", "M"):
+        return _for_reader(_durations_as_minutes(values), missing)
+    micros = _micros(values, missing)
+    if _unit(values) == "ns":
+        ticks = Ticks(native(values, "datetime64[ns]").view(np.int64), per_minute=1000 * MINUTE)
+    else:
+        ticks = Ticks(micros, per_minute=MINUTE)
+    # Here an array of whole days stands for their midnights.
+    return TimeArray("timestamps", micros, ticks=ticks)
+
+
+def service_column(service: Any) -> Any:
+    """Prepare the service of `simulate`: a column, or one value for everyone."""
+    if isinstance(service, timedelta | np.timedelta64):
+        return np.timedelta64(service) / np.timedelta64(1, "m")
+    if is_one_value(service):
+        return service
+    values, missing = unwrap(service, "service", utc=True)
+    return _for_reader(_durations_as_minutes(values), missing)
+
+
+def _durations_as_minutes(values: Any) -> Any:
+    """Let numpy divide an array of durations, which keeps any fraction of a microsecond."""
+    return values / np.timedelta64(1, "m") if dtype_kind(values) == "m" else values
+
+
+def _for_reader(values: Any, missing: NDArray[np.bool_] | None) -> TimeColumn:
+    if dtype_kind(values) == "m":
+        return TimeArray("durations", _micros(values, missing))
+    if dtype_kind(values) != "M":
+        return for_core(values, missing)
+    if _unit(values) in ("Y", "M", "W", "D"):
+        return TimeArray("dates", _micros(values, missing))
+    return TimeArray("timestamps", _micros(values, missing))
+
+
+def _unit(array: NDArray[Any]) -> str:
+    return np.datetime_data(array.dtype)[0]
+
+
+def _micros(array: NDArray[Any], missing: NDArray[np.bool_] | None) -> NDArray[np.int64]:
+    dtype = "datetime64[us]" if array.dtype.kind == "M" else "timedelta64[us]"
+    micros = native(array, dtype).view(np.int64)
+    if missing is not None and missing.any():
+        return np.where(missing, _NOT_A_TIME, micros)
+    return micros
+
+
+def lengths(values: Any, what: str) -> Floats:
+    """Read any library's column of lengths of time as minutes."""
+    return in_minutes(time_column(values, what), what)
+
+
+def in_minutes(column: TimeColumn, what: str, log_format: LogFormat | None = None) -> Floats:
+    """Refuses a negative length."""
+    minutes = read_minutes(column, what, log_format)
+    is_negative = minutes < 0
+    if is_negative.any():
+        refuse_any(is_negative, f"the {what} {minutes[is_negative][0]:g} is negative")
+    return minutes
+
+
+def length(value: Any, what: str) -> float:
+    """Read an argument that is one length of time, as minutes."""
+    if isinstance(value, bool | str) or not is_one_value(value):
+        raise TypeError(f"{what} must be a number of minutes, not {type(value).__name__}")
+    minutes = float(read_minutes(time_column([value], what), what)[0])
+    if np.isnan(minutes) or minutes < 0:
+        raise InputError(f"{what} must be minutes from 0 up, not {value}")
+    return minutes
+
+
+def as_micros(minutes: Floats) -> Floats:
+    """Return lengths to the nearest microsecond."""
+    return np.floor(minutes * MINUTE + 0.5)
+
+
+def is_one_value(value: Any) -> bool:
+    return isinstance(value, str) or not isinstance(value, Iterable)
+
+
+def midnight(day: date) -> float:
+    """Return the instant at which the day begins."""
+    return day_number(day) * DAY
+
+
+def day_number(day: date) -> int:
+    """Return the days since 1970."""
+    return (day - date(1970, 1, 1)).days
+
+
+def as_datetimes(micros: Floats) -> NDArray[np.datetime64]:
+    whole = np.where(np.isnan(micros), _NOT_A_TIME, micros).astype(np.int64)
+    return whole.view("datetime64[us]")
+
+
+def under_way(starts: Floats, ends: Floats, instants: NDArray[Any]) -> NDArray[np.intp]:
+    """Return how many of the periods have started, and have not ended, at each instant."""
+    have_started = np.searchsorted(np.sort(starts), instants, side="right")
+    have_ended = np.searchsorted(np.sort(ends), instants, side="right")
+    return have_started - have_ended

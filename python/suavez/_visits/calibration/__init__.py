@@ -1,0 +1,1 @@
+"""`calibrate`: what a log shows of its clinic, and a `verdict` on it. Start at `calibrating`."""

@@ -1,0 +1,336 @@
+"""The public `Visits`: its signatures and their documentation. The work is in other modules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from copy import deepcopy
+from datetime import date as Date
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from suavez._columns import times
+from suavez._columns.frames import Table, to_dict
+from suavez._columns.tabular import Tabular
+from suavez._policy import Policy
+from suavez._stored import Stored
+from suavez._visits import generating, pickling, slicing, statistics
+from suavez._visits.calibration.calibrating import calibrate
+from suavez._visits.calibration.verdict import warn_if_too_hopeful
+from suavez._visits.reading.frame import ColumnName, take_columns
+from suavez._visits.reading.log import read_log
+from suavez._visits.record import Record
+from suavez._visits.scenarios import staffing
+from suavez._visits.scenarios.comparing import compare
+from suavez._visits.scenarios.replaying import read_conditions, replay
+from suavez._visits.scenarios.workload import workload_of
+from suavez._visits.table import visits_table
+from suavez._visits.titles import headline, setting
+from suavez.notebook import _html
+from suavez.notebook._words import Words
+from suavez.notebook.figures import Comparison, Figures, Fit
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from suavez._core import _Date, _Desks, _Time
+
+_Minutes = float | timedelta
+_By = str | Sequence[str] | None
+
+
+class Visits(Stored, Tabular):
+    """A log of visits, observed or simulated, over any number of days. Immutable.
+
+    >>> log = Visits.generate(days=20, per_hour={"07:00": 20, "12:00": 0}, service=10, seed=1)
+    >>> run = log.replay(desks={"07:00": 4, "13:00": 0}, policy=Policy.brazil())
+    >>> run.stats(by="group", within=30).to_dict()["group"]
+    ['80+', 'priority', 'general']
+
+    Made by `from_frame`, `generate`, `calibrate`, `replay`, a queue's `to_visits`, or `log[mask]`.
+    Waits are in minutes.
+    """
+
+    __module__ = "suavez"
+    _record: Record
+
+    def __init__(self, *_: object, **__: object) -> None:
+        raise TypeError("make Visits with Visits.from_frame or Visits.generate")
+
+    @classmethod
+    def _of(cls, record: Record) -> Self:
+        visits = object.__new__(cls)
+        visits._record = record
+        return visits
+
+    @classmethod
+    def from_frame(
+        cls,
+        df: Any,
+        arrived: str = "arrived",
+        called: ColumnName = ...,
+        ended: ColumnName = ...,
+        *,
+        service: ColumnName = ...,
+        date: str | Date | None = None,
+        age: ColumnName = ...,
+        born: str | None = None,
+        flags: ColumnName | Mapping[str, str] = ...,
+        triage: str | None = None,
+        policy: Policy | None = None,
+        desk: ColumnName = ...,
+        keep: str | Sequence[str] | None = None,
+        missing: Any = None,
+        month_first: bool | None = None,
+    ) -> Self:
+        """Read a pandas, polars or pyarrow table, or a dict, given its columns' names.
+
+        Only `arrived` is required. Where the default is `...`, a column of the argument's own name
+        is used if there is one. Times are timestamps, day-first or ISO text, or times of day on
+        `date`, a column or one date. A row with no call is someone who left. `flags` is a column
+        of each person's flags, or a dict with a yes-or-no column for each flag. `policy`, by
+        default `Policy.fifo()`, names the groups. `desk` tells `calibrate` who served each visit.
+        The columns in `keep` are carried along, for `by` and the frames.
+
+        `missing` lists values that stand for a blank, such as "0:00:00". With `month_first`,
+        11/2/2019 is in November. A bad row raises InputError, and a doubtful one gets a warning;
+        both have `.rows`.
+        """
+        columns = take_columns(
+            df,
+            arrived=arrived,
+            called=called,
+            ended=ended,
+            service=service,
+            date=date,
+            age=age,
+            born=born,
+            flags=flags,
+            triage=triage,
+            desk=desk,
+            keep=keep,
+        )
+        return cls._of(read_log(columns, _or_fifo(policy), missing, month_first))
+
+    @classmethod
+    def generate(
+        cls,
+        days: int,
+        per_hour: float | Mapping[Any, float],
+        service: _Minutes | Iterable[Any],
+        *,
+        ages: Iterable[Any] | None = None,
+        flags: Mapping[str, float] | None = None,
+        triage: Mapping[Any, float] | None = None,
+        policy: Policy | None = None,
+        start: _Date = "01/01/2024",
+        seed: int = 0,
+    ) -> Self:
+        """Make up arrivals at random. Nobody is served until `replay` is given the desks.
+
+        `per_hour` is a rate, or the rate from each time of day on. `service` is the mean of an
+        exponential, or a column to draw from. `ages` is a column to draw from; without it, ages
+        are spread evenly from 0 to 89. `flags` gives the share who have each flag, and `triage`
+        the share of each level.
+        """
+        record = generating.generate(
+            days=days,
+            per_hour=per_hour,
+            service=service,
+            ages=ages,
+            flags=flags,
+            triage=triage,
+            policy=_or_fifo(policy),
+            start=start,
+            seed=seed,
+        )
+        return cls._of(record)
+
+    @property
+    def policy(self) -> Policy:
+        """The policy that names the groups, and that `replay` follows unless given another."""
+        return self._record.policy
+
+    def calibrate(
+        self, within: _Minutes | None = None, *, desks: _Desks | None = None, seed: int = 0
+    ) -> Self:
+        """Return the same rows, with the `desks`, `pause` and `mean_patience` that explain them.
+
+        Those are then the defaults of `replay`, `compare`, `staffing` and `estimate`. The pause is
+        fitted to the share called `within` so many minutes, or within each group's target. Give
+        `desks` where the roster is known. Read `fit` before asking anything: it says how far to
+        trust the answers. A poor fit gets a warning, and a log that allows none an InputError.
+        """
+        return self._of(calibrate(self._record, _minutes(within), desks, seed))
+
+    @property
+    def desks(self) -> Any:
+        """The roster that `calibrate` saw, date by date, or was given. None before that."""
+        model = self._record.model
+        return None if model is None else deepcopy(model.desks)
+
+    @property
+    def pause(self) -> float:
+        """The minutes that a desk loses after each visit, as `calibrate` found. 0 before that."""
+        model = self._record.model
+        return 0.0 if model is None else model.pause
+
+    @property
+    def mean_patience(self) -> float | None:
+        """The mean minutes that people will wait, as `calibrate` found. None if nobody leaves."""
+        model = self._record.model
+        return None if model is None else model.mean_patience
+
+    @property
+    def fit(self) -> Fit | None:
+        """The log beside its replay, on days that `calibrate` did not use. None before that."""
+        model = self._record.model
+        return None if model is None else Fit(*model.check)
+
+    def stats(self, by: _By = None, within: _Minutes | None = None) -> Figures:
+        """Return the waits by any of "group", "day", "weekday", "hour" and "age", or in one row.
+
+        The column `within` is the share of everyone who came that was called in so many minutes,
+        or by default within their group's target. `by` also takes "desk" and the columns kept.
+        """
+        minutes = _minutes(within)
+        return Figures(statistics.stats(self._record, by, minutes), setting(self._record), minutes)
+
+    def replay(
+        self,
+        desks: _Desks | None = None,
+        *,
+        policy: Policy | None = None,
+        patience: _Minutes | Iterable[Any] | None = None,
+        service: _Minutes | Iterable[Any] | None = None,
+        seed: int = 0,
+        pause: _Minutes | None = None,
+        extra: _Desks | None = None,
+    ) -> Self:
+        """Serve the same arrivals under other conditions.
+
+        `desks` is a number, or the number open from each time of day on, with none before the
+        first. If the last is 0, whoever waits then or comes later that day is unserved. A dict
+        from weekdays or dates to either gives each day its own. `extra` adds desks, or takes them
+        away, while some are open. A desk loses `pause` minutes after each visit.
+
+        A person leaves unless called within `patience`, and `service` replaces the recorded
+        minutes. Each of the two is one value for everyone, or a column with a value for each
+        person. Whoever has no service time gets one drawn from the others, by `seed`.
+        """
+        conditions = read_conditions(
+            self._record,
+            seed,
+            desks=desks,
+            extra=extra,
+            policy=policy,
+            patience=patience,
+            service=service,
+            pause=pause,
+        )
+        (record,) = replay(self._record, [conditions])
+        return self._of(record)
+
+    def compare(
+        self,
+        scenarios: Mapping[str, Mapping[str, Any] | None],
+        *,
+        by: _By = None,
+        within: _Minutes | None = None,
+        seed: int = 0,
+    ) -> Comparison:
+        """Return `stats` for each scenario, with 95% intervals and the gain over the first.
+
+        A scenario is a dict of `replay`'s arguments, or None for this log as it is. On a calibrated
+        log, `{}` is the fitted replay, which is the one to measure gains from. All use the same
+        draws and this log's groups.
+        """
+        minutes = _minutes(within)
+        table = compare(self._record, scenarios, by=by, within=minutes, seed=seed)
+        return Comparison(table, "by scenario", minutes)
+
+    def staffing(
+        self,
+        within: _Minutes | None = None,
+        share: float = 0.9,
+        opens: _Time | None = None,
+        closes: _Time | None = None,
+        *,
+        policy: Policy | None = None,
+        patience: _Minutes | Iterable[Any] | None = None,
+        service: _Minutes | Iterable[Any] | None = None,
+        seed: int = 0,
+        pause: _Minutes | None = None,
+        by: Literal["weekday"] | None = None,
+        each: str | Sequence[str] | None = None,
+        shift: float | timedelta | None = None,
+    ) -> dict[str, Any]:
+        """Return `desks` for each hour at which `replay` calls that share of everyone in time.
+
+        `by="weekday"` plans each weekday apart. `each` is "group", "hour" or both, to meet the
+        share in every one. With `shift`, a desk that opens stays so many hours, or until closing.
+        Without `opens` and `closes` the plan is for all day, or for a calibrated log's own hours.
+
+        Every hour has at least one desk, and no other can be spared. The last entry is 0 at
+        `closes`. Raises InputError, with the reason, if no number of desks is enough.
+        """
+        log = self._record
+        goal = staffing.read_goal(_minutes(within), share, each, shift)
+        workload = workload_of(
+            log, seed, policy=policy, patience=patience, service=service, pause=pause
+        )
+        desks = staffing.plan(log, workload, goal, by=by, opens=opens, closes=closes)
+        warn_if_too_hopeful(log, workload, goal.within)
+        staffing.warn_of_neglected_groups(log, workload, desks, goal)
+        return desks
+
+    def plot(
+        self,
+        kind: Literal["wait", "length", "hour", "fit"] = "wait",
+        ax: Axes | None = None,
+        *,
+        within: _Minutes | None = None,
+        lang: str = "en",
+    ) -> Axes:
+        """Plot each group's waits, the queue's length over time, or the waits by hour of arrival.
+
+        A line marks `within`, or else each group's target. "fit" plots a calibrated log beside its
+        replay, day by day. `lang` is "en" or "pt".
+        """
+        from suavez._visits.plots import plot
+
+        return plot(self._record, kind, ax, _minutes(within), Words(lang))
+
+    def __getitem__(self, mask: Iterable[Any]) -> Self:
+        """Return the log of the rows for which `mask` is True. Whole days stay calibrated."""
+        return self._of(slicing.select(self._record, mask))
+
+    # Python would otherwise iterate by asking for `log[0]`.
+    __iter__ = None
+
+    def __len__(self) -> int:
+        return len(self._record)
+
+    def __repr__(self) -> str:
+        return f"<Visits: {headline(self._record)}>"
+
+    def _table(self) -> Table:
+        return visits_table(self._record)
+
+    def _repr_html_(self) -> str:
+        first_rows = to_dict(visits_table(self._record, _html.ROWS))
+        groups = self._record.labels().names
+        return _html.table_html(headline(self._record), first_rows, total=len(self), groups=groups)
+
+    def _store(self) -> dict[str, Any]:
+        return pickling.store(self._record)
+
+    def _load(self, state: dict[str, Any]) -> None:
+        self._record = pickling.load(state)
+
+
+def _or_fifo(policy: Policy | None) -> Policy:
+    return Policy.fifo() if policy is None else policy
+
+
+def _minutes(within: _Minutes | None) -> float | None:
+    return None if within is None else times.length(within, "within")

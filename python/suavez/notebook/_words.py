@@ -1,0 +1,158 @@
+"""The words and numbers of plots and titles, in English or Portuguese, looked up by the English."""
+
+from typing import Any
+
+from suavez.notebook._sentences import check_language
+
+_SWAP_SEPARATORS = str.maketrans(",.", ".,")
+
+_PHRASES = {
+    # Titles
+    "Waits: {}": "Esperas: {}",
+    "Waits by hour: {}": "Esperas por hora: {}",
+    "Queue length: {}": "Tamanho da fila: {}",
+    "Longest queue of each day: {}": "Maior fila de cada dia: {}",
+    "Longest queue in each {:g} days: {}": "Maior fila a cada {:g} dias: {}",
+    "Scenarios": "Cenários",
+    "Scenarios, with 95% intervals": "Cenários, com intervalos de 95%",
+    "The log and its replay, by day": "O registro e sua simulação, por dia",
+    "People ahead on joining": "Pessoas à frente ao chegar",
+    "Who is overtaken": "Quem é ultrapassado",
+    "Who is waiting: {:,} in all": "Quem está esperando: {:,} no total",
+    "Boarding order": "Ordem de embarque",
+    "Shock against deaths": "Choque e mortes",
+    " (sampled from {:,})": " (amostra de {:,})",
+    "{:,} of {:,} were never called, so a curve may end below 100%": (
+        "{:,} de {:,} não foram chamados, e faltam para os 100%"
+    ),
+    "{:,} of {:,} were never called, and are not shown": (
+        "{:,} de {:,} não foram chamados e não aparecem"
+    ),
+    "Nothing to show": "Nada para mostrar",
+    # Where the outcomes come from
+    "as recorded": "como registrado",
+    "generated": "dados gerados",
+    "1 desk": "1 guichê",
+    "{:,} desks": "{:,} guichês",
+    "{:,} to {:,} desks": "{:,} a {:,} guichês",
+    "arrival order": "ordem de chegada",
+    "priority order": "ordem de prioridade",
+    "Brazil's law": "lei brasileira",
+    "Manchester triage": "triagem de Manchester",
+    "the statement's rule": "regra do enunciado",
+    "own policy": "política própria",
+    "alternating {}:{}": "alternando {}:{}",
+    # Axes
+    "Wait (minutes)": "Espera (minutos)",
+    "Wait (minutes, log scale)": "Espera (minutos, escala log)",
+    "Called within that wait (% of group)": "Chamados até essa espera (% do grupo)",
+    "Called within {:g} min (%)": "Chamados em até {:g} min (%)",
+    "Called within their group's target (%)": "Chamados dentro da meta do grupo (%)",
+    "Nine in ten wait at most (minutes)": "Nove em dez esperam até (minutos)",
+    "Waiting (people)": "Esperando (pessoas)",
+    "Time": "Hora",
+    "Time on {:%d/%m/%Y}": "Hora em {:%d/%m/%Y}",
+    "Date": "Data",
+    "Hour of arrival": "Hora de chegada",
+    "Time since opening (minutes)": "Tempo desde a abertura (minutos)",
+    "Time since the first arrival (minutes)": "Tempo desde a primeira chegada (minutos)",
+    "Scenario": "Cenário",
+    "{:,.4g} desk-hours": "{:,.4g} horas de guichê",
+    " and ": " e ",
+    "Age (years)": "Idade (anos)",
+    "Ahead on joining (people)": "À frente ao chegar (pessoas)",
+    "Mean overtaken by (people)": "Ultrapassado por, em média (pessoas)",
+    "Boarding position": "Posição no embarque",
+    "Deaths (people)": "Mortes (pessoas)",
+    "Deaths (people, log scale)": "Mortes (pessoas, escala log)",
+    "Shock (score)": "Choque (pontos)",
+    # Legends
+    "target ({:g} min)": "meta ({:g} min)",
+    "target ({:g}%)": "meta ({:g}%)",
+    "targets": "metas",
+    "last seat ({:,})": "último lugar ({:,})",
+    "all seated ({:,} seats)": "todos a bordo ({:,} lugares)",
+    "event": "evento",
+    "headline": "manchete",
+    "recorded": "registrado",
+    "replayed": "simulado",
+}
+
+_NAMES = {
+    "everyone": "todos",
+    "general": "geral",
+    "priority": "prioritário",
+    "donor": "doador",
+    "child": "criança",
+    "elder": "idoso",
+    "red": "vermelho",
+    "orange": "laranja",
+    "yellow": "amarelo",
+    "green": "verde",
+    "blue": "azul",
+    "woman": "mulher",
+    "doctor": "médico",
+    "programmer": "programador",
+    "other": "outros",
+    "Monday": "segunda",
+    "Tuesday": "terça",
+    "Wednesday": "quarta",
+    "Thursday": "quinta",
+    "Friday": "sexta",
+    "Saturday": "sábado",
+    "Sunday": "domingo",
+    "unknown": "desconhecida",
+    "yes": "sim",
+    "no": "não",
+    "group": "grupo",
+    "day": "dia",
+    "weekday": "dia da semana",
+    "hour": "hora",
+    "age": "idade",
+    "desk": "guichê",
+}
+"""Of groups, of what `by` takes, and of its values. A user's own are not here, and stay."""
+
+
+class _Figure:
+    """A number that is formatted with a decimal comma, and with points between its thousands."""
+
+    def __init__(self, number: Any) -> None:
+        self._number = number
+
+    def __format__(self, specification: str) -> str:
+        return format(self._number, specification).translate(_SWAP_SEPARATORS)
+
+
+class Words:
+    def __init__(self, lang: str) -> None:
+        check_language(lang)
+        self.is_english = lang == "en"
+
+    def say(self, phrase: str, *values: Any) -> str:
+        """Translate a phrase, and fill it in. Values that are text stay as they are."""
+        if self.is_english:
+            return phrase.format(*values)
+        written = [value if isinstance(value, str) else _Figure(value) for value in values]
+        return _PHRASES[phrase].format(*written)
+
+    def name(self, name: str) -> str:
+        return name if self.is_english else _NAMES.get(name, name)
+
+    def number(self, text: str) -> str:
+        """Rewrite a number that was written for English."""
+        return text if self.is_english else text.translate(_SWAP_SEPARATORS)
+
+    def desks(self, fewest: int, most: int) -> str:
+        if fewest < most:
+            return self.say("{:,} to {:,} desks", fewest, most)
+        return self.say("1 desk" if most == 1 else "{:,} desks", most)
+
+    def called_within(self, within: float | None) -> str:
+        """Return the label of an axis that has the share called in time."""
+        if within is None:
+            return self.say("Called within their group's target (%)")
+        return self.say("Called within {:g} min (%)", within)
+
+
+ENGLISH = Words("en")
