@@ -57,9 +57,9 @@ fn columns_stop() {
 #[test]
 fn simulations_stop() {
     let stop = Pace::new(&|| true);
+    let no_stop = Pace::uninterrupted();
     let policy = Policy::brazil().unwrap();
     let ones = vec![1.0; MANY];
-    let precedences = vec![0; MANY];
     let outcomes = vec![0; MANY];
     let log = Log {
         clock_shifts: &[],
@@ -82,11 +82,11 @@ fn simulations_stop() {
         shift_hours: 1,
     };
     let recorded = Recorded { until: &vec![2.0; MANY], outcomes: &outcomes };
+    let one_day = |pace| Scenario::of_one_day(&policy, vec![0; MANY], [&ones, &ones], pace);
+    let (day, rows) = one_day(&no_stop).unwrap();
 
-    assert_eq!(
-        simulation::simulate(&policy, &precedences, [&ones, &ones], 1, &stop).err(),
-        STOPPED
-    );
+    assert_eq!(one_day(&stop).err(), STOPPED);
+    assert_eq!(day.schedule(&rows, 1, &stop).err(), STOPPED);
     assert_eq!(scenario().replay(&roster, &stop).err(), STOPPED);
     assert_eq!(simulation::staffing(&scenario(), &all_day, goal, &stop).err(), STOPPED);
     assert_eq!(simulation::fit_pause(scenario(), &roster, recorded, &ones, &stop).err(), STOPPED);

@@ -10,7 +10,7 @@ from suavez._policy import Policy
 TYPE_CHECKING = False  # importing typing would slow the command's start
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
-    from datetime import date, timedelta
+    from datetime import timedelta
     from types import EllipsisType
     from typing import Any, Literal, Self
 
@@ -24,9 +24,6 @@ if TYPE_CHECKING:
     from suavez._visits.visits import Visits
     from suavez.notebook.statistics import Explanation, QueueStats, Quote
     from suavez.notebook.waits import Waits
-
-_FAR_DAYS = 90
-"""`simulate` warns of an arrival that is further than this from the day of the ages."""
 
 
 class clinic_queue(_core.clinic_queue, Tabular):
@@ -162,23 +159,10 @@ class clinic_queue(_core.clinic_queue, Tabular):
         interrupted, and everyone who has arrived by an instant is in the queue before a free desk
         calls the next. For opening hours, policies or many days, see `Visits`.
         """
-        from suavez._columns.columns import column
-        from suavez._columns.times import arrival_column, service_column
-        from suavez.notebook.waits import Waits
+        from suavez._visits.scenarios.one_day import simulate
 
-        if order not in ("priority", "fifo"):
-            raise ValueError(f'order must be "priority" or "fifo", not {order!r}')
         empty = _core.clinic_queue(day, child_max_age=child_max_age, elder_min_age=elder_min_age)
-        arrival_times = arrival_column(arrivals)
-        columns, from_first, arrival_days = empty._simulate(
-            column(births, "births"),
-            arrivals=arrival_times,
-            service=service_column(service),
-            desks=desks,
-            by_priority=order == "priority",
-        )
-        _warn_if_far(empty.day, arrival_days)
-        return Waits(columns, desks=int(desks), order=order, from_first=from_first)
+        return simulate(empty, births, arrivals, service, desks, order)
 
     def explain(self, ticket: Ticket | int, lang: Literal["en", "pt"] = "en") -> Explanation:
         """Return who is now ahead of a ticket, by group. Raises KeyError if it is not waiting."""
@@ -246,19 +230,3 @@ class clinic_queue(_core.clinic_queue, Tabular):
         caption = f"Queue on {self.day:%d/%m/%Y}: {tally_text(*self._tally())}"
         groups = [group.name for group in self.policy.groups]
         return records_html(caption, self, Ticket, first=0, groups=groups)
-
-
-def _warn_if_far(day: date, arrival_days: list[int]) -> None:
-    """Warn once if an arrival is far from `day`. `arrival_days` are days since 1970."""
-    import numpy as np
-
-    from suavez._warning import warn
-
-    for days_since_1970 in arrival_days:
-        arrival = np.datetime64(days_since_1970, "D")
-        if abs(arrival - np.datetime64(day)) > np.timedelta64(_FAR_DAYS, "D"):
-            warn(
-                f"someone arrives on {arrival}, but every age is counted on {day}; "
-                "suavez.Visits counts each age on the day of the visit"
-            )
-            return

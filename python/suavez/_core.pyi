@@ -60,6 +60,7 @@ __all__ = [
     "overtaking",
     "read_ages",
     "read_answers",
+    "read_arrivals",
     "read_births",
     "read_date",
     "read_flags",
@@ -441,14 +442,8 @@ class clinic_queue(_Container[Ticket]):
     def _totals(self) -> tuple[list[int], list[list[int]]]: ...
     def _to_columns(self) -> dict[str, Any]: ...
     def _simulate(
-        self,
-        births: Column,
-        *,
-        arrivals: TimeColumn,
-        service: object,
-        desks: int,
-        by_priority: bool,
-    ) -> tuple[dict[str, Any], bool, list[int]]: ...
+        self, births: Column, arrivals: _Floats, services: _Floats, desks: int, by_priority: bool
+    ) -> dict[str, Any]: ...
 
 def check_rows(rows: int) -> None:
     """Refuse a column that is too long, before anything is allocated for it."""
@@ -485,6 +480,11 @@ def read_visit_times(
     ended: TimeColumn | None = None,
 ) -> dict[str, Any]:
     """Return the fields of a `suavez._visits.reading.times.LogTimes`, by name."""
+
+def read_arrivals(column: TimeColumn, day: date) -> tuple[_Floats, bool]:
+    """Return arrivals as minutes if they are lengths of time, or else as instants, and whether they
+    are instants. Times of day are on `day`.
+    """
 
 def read_minutes(column: TimeColumn, what: str, log_format: LogFormat | None = None) -> _Floats:
     """Return lengths of time in minutes. NaN is missing. `what` names one value in a message."""

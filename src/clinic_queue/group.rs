@@ -1,7 +1,7 @@
 //! One group of a policy: who belongs to it, and their order within it.
 
 use std::hash::{Hash, Hasher};
-use std::ops::{Deref, RangeInclusive};
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::flags::SEPARATORS;
@@ -38,48 +38,9 @@ impl Order {
     }
 }
 
-/// The names of the groups in the policies that come with the package.
-static BUILT_IN_NAMES: [&str; 11] = [
-    "child", "elder", "general", "80+", "priority", "donor", "red", "orange", "yellow", "green",
-    "blue",
-];
-
-/// Every ticket holds a copy of its group's name. Copying a built-in one counts no references.
-#[derive(Clone, Debug, PartialEq, Hash)]
-pub enum GroupName {
-    /// A reference to a reference is one word, which keeps the enum as small as an `Arc<str>`.
-    BuiltIn(&'static &'static str),
-    Own(Arc<str>),
-}
-
-impl GroupName {
-    pub fn new(name: &str) -> Result<Self> {
-        let name = label(name, "group's name")?;
-        match Self::built_in(name) {
-            Some(built_in) => Ok(built_in),
-            None => Ok(Self::Own(shared_str(name)?)),
-        }
-    }
-
-    fn built_in(name: &str) -> Option<Self> {
-        BUILT_IN_NAMES.iter().find(|known| **known == name).map(Self::BuiltIn)
-    }
-}
-
-impl Deref for GroupName {
-    type Target = str;
-
-    fn deref(&self) -> &str {
-        match self {
-            Self::BuiltIn(name) => name,
-            Self::Own(name) => name,
-        }
-    }
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Group {
-    pub name: GroupName,
+    pub name: Arc<str>,
     pub flags: Vec<Arc<str>>,
     pub min_age: Option<u8>,
     pub max_age: Option<u8>,
@@ -112,7 +73,7 @@ impl Group {
         order: Order,
         target: Option<f64>,
     ) -> Result<Self> {
-        let name = GroupName::new(name)?;
+        let name = shared_str(label(name, "group's name")?)?;
         let min_age = min_age.map(|age| checked_age(age, "min_age")).transpose()?;
         let max_age = max_age.map(|age| checked_age(age, "max_age")).transpose()?;
         if let (Some(min), Some(max)) = (min_age, max_age)
@@ -126,10 +87,10 @@ impl Group {
         Ok(Self { name, flags, min_age, max_age, order, target })
     }
 
-    /// A group with a built-in name, no ages and no target, served in order of arrival.
-    pub(super) fn built_in(name: &str, flags: &[&str]) -> Self {
+    /// A preset's group, with no ages and no target, served in order of arrival.
+    pub(super) fn plain(name: &str, flags: &[&str]) -> Self {
         Self {
-            name: GroupName::built_in(name).expect("the name is in BUILT_IN_NAMES"),
+            name: name.into(),
             flags: flags.iter().map(|&flag| flag.into()).collect(),
             min_age: None,
             max_age: None,

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
-use super::{Flags, GroupName};
+use super::Flags;
 use crate::calendar::Day;
 use crate::clock::Time;
 use crate::error::Result;
@@ -20,7 +20,7 @@ pub struct Ticket {
     pub name: Option<Arc<str>>,
     pub born: Day,
     pub age: u8,
-    pub group: GroupName,
+    pub group: Arc<str>,
     /// How many were ahead on joining.
     pub ahead: u32,
 }

@@ -31,7 +31,7 @@ pub use ages::Ages;
 pub use batch::Batch;
 pub use cycle::{Cycle, Side};
 pub use flags::Flags;
-pub use group::{Group, GroupName, Order};
+pub use group::{Group, Order};
 pub use history::{Change, Desk, Row, State, Ticket};
 pub use policy::{MAX_GROUPS, Policy, Precedence};
 pub use queue::{MAX_TICKETS, Patient, Queue};

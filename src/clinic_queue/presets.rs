@@ -27,7 +27,7 @@ impl Policy {
     }
 
     pub fn fifo() -> Result<Self> {
-        Self::new(vec![Group::built_in("general", &[])])
+        Self::new(vec![Group::plain("general", &[])])
     }
 
     /// Lei 10.048/2000 as amended by Lei 14.626/2023, and Lei 13.466/2017.
@@ -42,10 +42,10 @@ impl Policy {
             "reduced_mobility",
         ];
         Self::new(vec![
-            Group { min_age: Some(80), ..Group::built_in("80+", &[]) },
-            Group { min_age: Some(60), ..Group::built_in("priority", &conditions) },
-            Group::built_in("donor", &["blood_donor"]),
-            Group::built_in("general", &[]),
+            Group { min_age: Some(80), ..Group::plain("80+", &[]) },
+            Group { min_age: Some(60), ..Group::plain("priority", &conditions) },
+            Group::plain("donor", &["blood_donor"]),
+            Group::plain("general", &[]),
         ])
     }
 
@@ -54,7 +54,7 @@ impl Policy {
         let targets = [0.0, 10.0, 60.0, 120.0, 240.0];
         let mut groups = Vec::new();
         for (colour, target) in COLOURS.into_iter().zip(targets) {
-            groups.push(Group { target: Some(target), ..Group::built_in(colour, &[colour]) });
+            groups.push(Group { target: Some(target), ..Group::plain(colour, &[colour]) });
         }
         Self::new(groups)
     }

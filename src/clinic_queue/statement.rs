@@ -6,7 +6,7 @@ pub const GROUP_NAMES: [&str; 3] = ["child", "elder", "general"];
 
 /// Children go first, from the youngest; then elders and then everyone else, from the oldest.
 pub fn groups(child_max_age: u8, elder_min_age: u8) -> Vec<Group> {
-    let [child, elder, general] = GROUP_NAMES.map(|name| Group::built_in(name, &[]));
+    let [child, elder, general] = GROUP_NAMES.map(|name| Group::plain(name, &[]));
     vec![
         Group { max_age: Some(child_max_age), order: Order::Youngest, ..child },
         Group { min_age: Some(elder_min_age), order: Order::Oldest, ..elder },

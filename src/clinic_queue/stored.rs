@@ -1,6 +1,6 @@
 //! Groups, policies and tickets in a pickle.
 
-use super::{Group, GroupName, Order, Policy, Ticket};
+use super::{Group, Order, Policy, Ticket};
 use crate::calendar::{Day, completed_years};
 use crate::error::{Result, refusal};
 use crate::memory::shared_str;
@@ -74,7 +74,7 @@ fn ticket_from((number, name, born, age, group, ahead): TicketBody<&str>) -> Res
         name: name.map(|name| shared_str(label(name, "name")?)).transpose()?,
         born: Day(born).date()?.into(),
         age: completed_years(age.into())?,
-        group: GroupName::new(group)?,
+        group: shared_str(label(group, "group's name")?)?,
         ahead,
     })
 }

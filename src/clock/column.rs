@@ -1,6 +1,6 @@
-//! A column of times, all of one kind, and what a queue or a simulation makes of it.
+//! A column of times, all of one kind, and the instants or lengths that it may stand for.
 
-use super::{Kind, LogFormat, Moment, Span, Time, checked_minutes};
+use super::{Kind, LogFormat, Moment, Span, Time};
 use crate::calendar::Day;
 use crate::error::{Error, Location, Result, refusal};
 use crate::pace::Pace;
@@ -14,32 +14,12 @@ pub struct Times<'a> {
     pub(super) values: Vec<f64>,
     /// Each row's offset from UTC in microseconds, if the column has a zone.
     pub(super) offsets: Option<Vec<f64>>,
-    /// Only [`Self::arrivals`] needs these.
-    ticks: Option<Ticks>,
-}
-
-/// An array's timestamps as it counts them. A float of microseconds since 1970 has no room for
-/// their nanoseconds, nor after the year 2255 for single microseconds.
-#[derive(Debug)]
-pub struct Ticks {
-    pub counts: Vec<i64>,
-    pub per_minute: f64,
-}
-
-/// When people come to a simulation.
-#[derive(Debug, PartialEq)]
-pub struct Arrivals {
-    pub minutes: Vec<f64>,
-    /// Whether the minutes count from the first arrival, and not from opening.
-    pub from_first: bool,
-    /// The days of the first and the last arrival, in UTC, if they have dates.
-    pub days: Option<[Day; 2]>,
 }
 
 impl<'a> Times<'a> {
     /// Takes an array, whose type gives the kind of all its values.
     pub fn new(kind: Kind, values: Vec<f64>, what: &'a str) -> Self {
-        Self { what, kind, values, offsets: None, ticks: None }
+        Self { what, kind, values, offsets: None }
     }
 
     /// Gives timestamps their zone. `utc` has the same instants, in microseconds of UTC.
@@ -48,10 +28,6 @@ impl<'a> Times<'a> {
             *utc = local - *utc;
         }
         self.offsets = Some(utc);
-    }
-
-    pub fn set_ticks(&mut self, ticks: Ticks) {
-        self.ticks = Some(ticks);
     }
 
     /// Takes values that were read one by one, and refuses a mix of kinds.
@@ -76,6 +52,10 @@ impl<'a> Times<'a> {
                 *value = f64::NAN;
             }
         }
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.kind
     }
 
     pub fn rows(&self) -> usize {
@@ -119,70 +99,6 @@ impl<'a> Times<'a> {
         }
         Ok(self.values)
     }
-
-    /// [`Self::minutes`] for a simulation, where every row must have a length from 0 up.
-    pub fn required_minutes(self, pace: &Pace) -> Result<Vec<f64>> {
-        let what = self.what;
-        all_checked(self.minutes()?, what, pace)
-    }
-
-    /// Reads a simulation's arrivals. Numbers and durations count from opening, and timestamps and
-    /// times of day from the first arrival.
-    pub fn arrivals(self, pace: &Pace) -> Result<Arrivals> {
-        match self.kind {
-            Kind::Missing | Kind::Number | Kind::Duration => {
-                let minutes = self.required_minutes(pace)?;
-                Ok(Arrivals { minutes, from_first: false, days: None })
-            }
-            Kind::TimeOfDay | Kind::TimeWithoutSeconds | Kind::Timestamp => self.since_first(pace),
-            Kind::Date => Err(Error::wrong_type(format_args!(
-                "the {} must be a number or a time, not a date",
-                self.what
-            ))),
-        }
-    }
-
-    fn since_first(self, pace: &Pace) -> Result<Arrivals> {
-        let Self { what, kind, mut values, offsets, ticks } = self;
-        pace.map_rows(&values, |value| if value.is_nan() { Err(missing(what)) } else { Ok(()) })?;
-        // In UTC, a change of the clocks leaves no gap.
-        if let Some(offsets) = offsets {
-            for (value, offset) in values.iter_mut().zip(offsets) {
-                *value -= offset;
-            }
-        }
-        let first = values.iter().copied().fold(f64::INFINITY, f64::min);
-        let last = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-        let has_dates = kind == Kind::Timestamp && !values.is_empty();
-        let days = has_dates.then(|| [Time(first).day(), Time(last).day()]);
-        if let Some(Ticks { counts, per_minute }) = ticks {
-            let first = counts.iter().copied().min().unwrap_or(0);
-            for (value, count) in values.iter_mut().zip(counts) {
-                *value = count.abs_diff(first) as f64 / per_minute;
-            }
-        } else {
-            for value in &mut values {
-                *value = Span(*value - first).minutes();
-            }
-        }
-        Ok(Arrivals { minutes: all_checked(values, what, pace)?, from_first: true, days })
-    }
-}
-
-fn missing(what: &str) -> Error {
-    refusal!("the {what} is missing")
-}
-
-/// Refuses the rows that are missing or fail [`checked_minutes`].
-fn all_checked(mut minutes: Vec<f64>, what: &str, pace: &Pace) -> Result<Vec<f64>> {
-    pace.map_rows(&mut minutes, |value| {
-        if value.is_nan() {
-            return Err(missing(what));
-        }
-        *value = checked_minutes(*value, what)?;
-        Ok(())
-    })?;
-    Ok(minutes)
 }
 
 /// The one kind of all the moments that are not missing. All or none of them must have a zone.
@@ -260,10 +176,6 @@ pub(super) mod tests {
         }
     }
 
-    fn arrivals(texts: &[&str]) -> Result<Arrivals> {
-        column(texts, "arrival")?.arrivals(&Pace::uninterrupted())
-    }
-
     #[test]
     fn a_column_may_leave_out_zero_seconds_and_midnight() {
         let kind = |texts: &[&str]| column(texts, "time").unwrap().kind;
@@ -309,30 +221,5 @@ pub(super) mod tests {
         assert_eq!(minutes(&["12,5"]), Ok(vec![12.5]));
         assert!(message(minutes(&["12:30"]).unwrap_err()).contains("hours or minutes"));
         assert!(message(minutes(&["01/10/2024"]).unwrap_err()).ends_with("not a date"));
-    }
-
-    #[test]
-    fn numbers_count_from_opening_and_times_from_the_first_arrival() {
-        let from_opening = Arrivals { minutes: vec![7.0, 5.0], from_first: false, days: None };
-        assert_eq!(arrivals(&["7", "5"]), Ok(from_opening));
-        let from_first = Arrivals { minutes: vec![2.0, 0.0], from_first: true, days: None };
-        assert_eq!(arrivals(&["08:07", "08:05"]), Ok(from_first));
-        let missing = arrivals(&["08:07", ""]).unwrap_err();
-        assert_eq!(message(missing), "row 1: the arrival is missing");
-    }
-
-    #[test]
-    fn zoned_arrivals_are_counted_in_utc() {
-        let zoned = arrivals(&["1970-01-01 23:55-03:00", "1970-01-02 01:05-02:00"]).unwrap();
-        assert_eq!((zoned.minutes, zoned.days), (vec![0.0, 10.0], Some([Day(1), Day(1)])));
-    }
-
-    #[test]
-    fn arrivals_keep_their_nanoseconds() {
-        let mut times = Times::new(Kind::Timestamp, vec![1.7e15, 1.7e15, 1.7e15 + 1.0], "arrival");
-        let counts = [900, 300, 1000].map(|nanos| 1_700_000_000_000_000_000 + nanos).to_vec();
-        times.set_ticks(Ticks { counts, per_minute: 60e9 });
-        let minutes = times.arrivals(&Pace::uninterrupted()).unwrap().minutes;
-        assert_eq!(minutes, [600.0 / 60e9, 0.0, 700.0 / 60e9]);
     }
 }

@@ -15,7 +15,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::ops::{Add, Sub};
 
-pub use column::{Arrivals, Ticks, Times};
+pub use column::Times;
 pub use format::LogFormat;
 pub use moment::{Kind, Moment, is_blank};
 pub use visits::{Dates, Form, VisitTimes};
@@ -34,13 +34,14 @@ pub struct Time(f64);
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub struct Span(f64);
 
-/// Refuses a time that is negative or so large that sums of it could overflow.
+/// Refuses a time that is missing, negative, or so large that sums of it could overflow.
 #[inline]
 pub fn checked_minutes(minutes: f64, what: &str) -> Result<f64> {
     match minutes {
         ..0.0 => Err(refusal!("the {what} {minutes} is negative; expected minutes from 0 up")),
         // Adding zero turns -0.0 into 0.0.
         0.0..=1e15 => Ok(minutes + 0.0),
+        _ if minutes.is_nan() => Err(refusal!("the {what} is missing")),
         _ => Err(refusal!("the {what} {minutes:e} is past the limit of 1e15 minutes")),
     }
 }

@@ -10,7 +10,7 @@ use pyo3::types::PyInt;
 
 use super::cell::argument;
 use super::record::record_methods;
-use crate::clinic_queue::{GroupName, MAX_TICKETS, Ticket};
+use crate::clinic_queue::{MAX_TICKETS, Ticket};
 use crate::error::refusal;
 
 /// A patient's place in a queue, as it was when given out. Immutable, and equal by value.
@@ -103,7 +103,7 @@ impl PyTicket {
             name: argument(name, |cell| cell.optional_name())?,
             born: argument(born, |cell| cell.birth()?.date())?.into(),
             age: argument(age, |cell| cell.not_text("age")?.age())?,
-            group: argument(group, |cell| GroupName::new(&cell.label("group")?))?,
+            group: argument(group, |cell| cell.label("group"))?,
             ahead: count(ahead, "number ahead", 0)?,
         };
         Self::wrap(number.py(), ticket)

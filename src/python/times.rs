@@ -13,8 +13,8 @@ use super::column::{Column, check_lengths};
 use super::format::PyLogFormat;
 use super::long_call::long_call;
 use super::moment::{self, NOT_A_TIME};
-use crate::clock::{Dates, Form, Kind, Ticks, Times, VisitTimes};
-use crate::memory::collected;
+use crate::clock::{Dates, Form, Kind, LogFormat, Times, VisitTimes};
+use crate::text::dates::DateOrder;
 
 type Floats<'py> = Bound<'py, PyArray1<f64>>;
 
@@ -31,14 +31,6 @@ pub struct TimeArray<'py> {
     kind: PyBackedStr,
     micros: PyReadonlyArray1<'py, i64>,
     utc: Option<PyReadonlyArray1<'py, i64>>,
-    ticks: Option<TickArray<'py>>,
-}
-
-/// A `suavez._columns.times.Ticks`.
-#[derive(FromPyObject)]
-struct TickArray<'py> {
-    counts: PyReadonlyArray1<'py, i64>,
-    per_minute: f64,
 }
 
 impl TimeColumn<'_> {
@@ -85,10 +77,6 @@ impl TimeArray<'_> {
         let mut times = Times::new(kind, floats(&self.micros)?, what);
         if let Some(utc) = &self.utc {
             times.set_zone(floats(utc)?);
-        }
-        if let Some(ticks) = &self.ticks {
-            let counts = collected(Elements::of(&ticks.counts)?.iter())?;
-            times.set_ticks(Ticks { counts, per_minute: ticks.per_minute });
         }
         Ok(times)
     }
@@ -160,6 +148,28 @@ fn read_visit_times<'py>(
     Ok(fields)
 }
 
+/// Return arrivals as minutes if they are lengths of time, or else as instants, and whether they
+/// are instants. Times of day are on `day`.
+#[pyfunction]
+fn read_arrivals<'py>(
+    py: Python<'py>,
+    column: TimeColumn,
+    day: NaiveDate,
+) -> PyResult<(Floats<'py>, bool)> {
+    let arrivals = column.read("arrival time", None)?;
+    let dates = match arrivals.kind() {
+        Kind::Missing | Kind::Number | Kind::Duration => {
+            return Ok((arrivals.minutes()?.into_pyarray(py), false));
+        }
+        Kind::TimeOfDay | Kind::TimeWithoutSeconds => Dates::One(day.into()),
+        Kind::Date | Kind::Timestamp => Dates::Unknown,
+    };
+    let log_format = LogFormat::new(DateOrder::DayFirst);
+    let mut times = long_call(py, |pace| VisitTimes::new(arrivals, &dates, &log_format, pace))?;
+    times.make_steady()?;
+    Ok((times.arrived.into_pyarray(py), true))
+}
+
 /// Return lengths of time in minutes. NaN is missing. `what` names one value in a message.
 #[pyfunction]
 #[pyo3(signature = (column, what, log_format = None))]
@@ -185,6 +195,7 @@ fn read_date(value: &Bound<'_, PyAny>, what: &str) -> PyResult<NaiveDate> {
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(read_arrivals, module)?)?;
     module.add_function(wrap_pyfunction!(read_date, module)?)?;
     module.add_function(wrap_pyfunction!(read_minutes, module)?)?;
     module.add_function(wrap_pyfunction!(read_visit_times, module)?)?;

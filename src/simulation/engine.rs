@@ -25,10 +25,7 @@ pub trait Crowd {
     fn precedence(&self, row: usize) -> Precedence;
 
     /// The last instant at which the person can be called, before they give up.
-    #[inline]
-    fn deadline(&self, _row: usize) -> Time {
-        Time::NEVER
-    }
+    fn deadline(&self, row: usize) -> Time;
 }
 
 /// How one person's wait ends.

@@ -1,9 +1,8 @@
 //! People arrive, wait in the order of a policy, and are served at desks.
 //!
 //! `engine` plays that out, with `waiting` for who waits, `desks` for who is being served, and
-//! `roster` and `plan` for how many desks are open. `simulate`, `replay`, `staffing`, `pause` and
-//! `estimate` each put one question to it. The last four start from a `scenario`, which is a `log`
-//! under one policy.
+//! `roster` and `plan` for how many desks are open. `replay`, `staffing`, `pause` and `estimate`
+//! each put one question to it. They start from a `scenario`, which is a `log` under one policy.
 
 mod desks;
 mod engine;
@@ -16,7 +15,6 @@ mod plan;
 mod replay;
 mod roster;
 mod scenario;
-mod simulate;
 mod staffing;
 mod waiting;
 
@@ -25,8 +23,7 @@ pub use log::{Log, Outcome, UNKNOWN_AGE, rows_by_arrival};
 pub use overtaking::{Overtaking, overtaking};
 pub use pause::{Recorded, fit_pause};
 pub use plan::{Plan, Shift};
-pub use replay::Replay;
+pub use replay::{Replay, Schedule};
 pub use roster::DeskRoster;
 pub use scenario::{Lengths, Scenario};
-pub use simulate::{Schedule, simulate};
 pub use staffing::{Goal, Opening, staffing};

@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use super::desks::Desks;
 use super::log::{Outcome, damaged};
 use super::{DeskRoster, Scenario};
 use crate::clock::{Span, Time};
@@ -117,7 +118,7 @@ fn replayed(
     pace: &Pace,
 ) -> Result<Tally> {
     let mut tally = Tally::default();
-    scenario.run(roster, pace, |row, time, event| {
+    scenario.run(roster, Desks::default(), pace, |row, time, event| {
         if !targets[row].is_nan() {
             tally.add(event.is_call(), time - scenario.arrivals[row], targets[row]);
         }

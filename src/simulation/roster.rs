@@ -173,15 +173,6 @@ pub(super) struct ShiftChanges<'a> {
 }
 
 impl ShiftChanges<'_> {
-    pub const NONE: Self = Self {
-        later_days: None,
-        clock: &STEADY,
-        day: Day(0),
-        shifts: &[],
-        next_shift: 0,
-        next_at: Time::NEVER,
-    };
-
     /// Takes the next change if it comes by `time`.
     #[inline]
     pub fn next_by(&mut self, time: Time) -> Option<ShiftChange> {

@@ -5,13 +5,13 @@ use std::ops::ControlFlow;
 
 use super::desks::Desks;
 use super::engine::{Clinic, Crowd, Event};
-use super::log::{Log, damaged};
+use super::log::{Log, damaged, rows_by_arrival};
 use super::roster::DeskRoster;
 use crate::calendar::Day;
 use crate::clinic_queue::{Policy, Precedence};
-use crate::clock::{Span, Time, WallClock};
+use crate::clock::{STEADY, Span, Time, WallClock, checked_minutes};
 use crate::error::Result;
-use crate::memory::with_capacity;
+use crate::memory::{filled, with_capacity};
 use crate::pace::Pace;
 
 /// The columns are checked, and in order of arrival.
@@ -60,18 +60,57 @@ impl<'a> Scenario<'a> {
         Ok(Self { policy, groups, precedences, arrivals, clock, services, patience, pause })
     }
 
+    /// People of one day who never leave, given in minutes since opening and in any order. Returns
+    /// them in order of arrival, and the row that each had. No time is rounded, as a log's are.
+    pub fn of_one_day(
+        policy: &'a Policy,
+        precedences: Vec<Precedence>,
+        [arrivals, services]: [&[f64]; 2],
+        pace: &Pace,
+    ) -> Result<(Self, Vec<u32>)> {
+        let span = |minutes, what| checked_minutes(minutes, what).map(Span::from_minutes);
+        let given = Self {
+            policy,
+            // The engine goes by precedences, and nothing asks one day for its groups.
+            groups: filled(0, precedences.len())?,
+            precedences,
+            arrivals: pace.map_rows(arrivals, |&at| Ok(Time::ZERO + span(at, "arrival time")?))?,
+            clock: STEADY.clone(),
+            services: pace.map_rows(services, |&minutes| span(minutes, "service time"))?,
+            patience: Vec::new(),
+            pause: Span::ZERO,
+        };
+        let rows = rows_by_arrival(&given.arrivals, pace)?;
+        Ok((if rows.is_sorted() { given } else { given.take(&rows, pace)? }, rows))
+    }
+
     /// The same scenario with only the people whose [`Self::shown_arrival`] is wanted.
     pub(super) fn only(&self, is_wanted: impl Fn(Time) -> bool, pace: &Pace) -> Result<Self> {
         let mut rows = with_capacity(self.size())?;
-        rows.extend((0..self.size()).filter(|&row| is_wanted(self.shown_arrival(row))));
+        rows.extend(
+            (0..self.size() as u32).filter(|&row| is_wanted(self.shown_arrival(row as usize))),
+        );
+        self.take(&rows, pace)
+    }
+
+    /// The same scenario with the people of those rows.
+    pub(super) fn take(&self, rows: &[u32], pace: &Pace) -> Result<Self> {
+        fn taken<T: Copy>(column: &[T], rows: &[u32], pace: &Pace) -> Result<Vec<T>> {
+            pace.map(rows, |&row| Ok(column[row as usize]))
+        }
+        let patience = &self.patience;
         Ok(Self {
             policy: self.policy,
-            groups: pace.map(&rows, |&row| Ok(self.groups[row]))?,
-            precedences: pace.map(&rows, |&row| Ok(self.precedences[row]))?,
-            arrivals: pace.map(&rows, |&row| Ok(self.arrivals[row]))?,
+            groups: taken(&self.groups, rows, pace)?,
+            precedences: taken(&self.precedences, rows, pace)?,
+            arrivals: taken(&self.arrivals, rows, pace)?,
             clock: self.clock.clone(),
-            services: pace.map(&rows, |&row| Ok(self.services[row]))?,
-            patience: pace.map(&rows, |&row| Ok(self.patience(row)))?,
+            services: taken(&self.services, rows, pace)?,
+            patience: if patience.len() > 1 {
+                taken(patience, rows, pace)?
+            } else {
+                patience.clone()
+            },
             pause: self.pause,
         })
     }
@@ -116,6 +155,7 @@ impl<'a> Scenario<'a> {
     pub(super) fn run(
         &self,
         roster: &DeskRoster,
+        desks: Desks,
         pace: &Pace,
         listen: impl FnMut(usize, Time, Event) -> ControlFlow<()>,
     ) -> Result<()> {
@@ -123,7 +163,7 @@ impl<'a> Scenario<'a> {
         let clinic = Clinic {
             policy: self.policy,
             cycle: self.policy.cycle(),
-            desks: Desks::default(),
+            desks,
             shift_changes: roster.changes_from(first_arrival, &self.clock),
         };
         clinic.run(self, pace, listen)

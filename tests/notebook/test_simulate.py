@@ -104,22 +104,15 @@ def test_timestamps_and_durations_give_minutes(arrivals, service):
     assert simulate([CHILD, ADULT, ADULT], arrivals, service).wait.tolist() == [0, 0, 1.5]
 
 
-def test_arrays_of_nanoseconds_keep_them():
+def test_arrays_of_nanoseconds_are_read_to_the_microsecond():
     nanos = np.array([1700, 900, 2000], "m8[ns]")
     table = simulate([ADULT] * 3, np.datetime64(DAY) + nanos, nanos).to_dict()
-    assert table["arrival"] == [800 / 60e9, 0, 1100 / 60e9]
-    assert table["service"] == [1700 / 60e9, 900 / 60e9, 2000 / 60e9]
+    assert table["arrival"] == table["service"] == [1 / 60e6, 0, 2 / 60e6]
 
 
-@pytest.mark.filterwarnings("ignore:someone arrives")
-def test_an_array_keeps_microseconds_that_a_float_cannot():
-    arrivals = np.datetime64("2400-01-01") + np.array([1, 2], "m8[us]")
-    assert simulate([ADULT] * 2, arrivals, 5).to_dict()["arrival"] == [0, 1 / 60e6]
-
-
-def test_an_array_of_days_stands_for_their_midnights():
-    days = np.datetime64(DAY) + np.arange(2)
-    assert simulate([ADULT] * 2, days, 5).to_dict()["arrival"] == [0, 24 * 60]
+def test_numbers_count_from_opening_and_times_from_the_first_arrival():
+    assert simulate([ADULT] * 2, ["7", "5"], 1).to_dict()["arrival"] == [7, 5]
+    assert simulate([ADULT] * 2, ["08:07", "08:05"], 1).to_dict()["arrival"] == [2, 0]
 
 
 @pytest.mark.parametrize("column", [list, np.array, pd.Series, pl.Series, pa.array])
@@ -165,14 +158,16 @@ def test_one_service_time_for_all(service):
         ({"arrivals": ["10/10/2018 08:00", "10/13/2018 08:00"]}, InputError, "row 1: .* day first"),
         ({"arrivals": ["08:00", "8 o'clock"]}, InputError, "row 1: .* is not a time"),
         ({"arrivals": [DAY, DAY]}, TypeError, "not a date"),
+        ({"arrivals": np.array([DAY, DAY], "M8[D]")}, TypeError, "not a date"),
+        ({"arrivals": ["08:07", ""]}, InputError, "row 1: the arrival time is missing"),
         ({"arrivals": np.array([DAY, DAY], "M8[M]")}, TypeError, "not a date"),
         ({"service": ["12:30", "10:00"]}, InputError, "hours or minutes"),
         ({"desks": float("inf")}, InputError, "must be finite"),
         ({"arrivals": 0}, TypeError, "one column"),
         ({"service": [1, 2, 3]}, InputError, "births has 2 and service has 3"),
         ({"service": np.array([1, np.nan])}, InputError, "row 1: the service time is missing"),
-        ({"service": timedelta(minutes=-1)}, InputError, "negative"),
-        ({"service": None}, InputError, "missing"),
+        ({"service": timedelta(minutes=-1)}, InputError, "from 0 up, not -1 day"),
+        ({"service": None}, InputError, "from 0 up, not None"),
         ({"service": "5"}, TypeError, "must be a number"),
         ({"service": INSTANTS[:2]}, TypeError, "must be a number"),
         ({"desks": 0}, InputError, "at least 1"),

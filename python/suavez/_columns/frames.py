@@ -40,8 +40,8 @@ def with_gaps(values: NDArray[np.float64]) -> Any:
 def take(column: Any, rows: Any) -> Any:
     """Return a copy of those rows of an array or of `Labels`."""
     if isinstance(column, Labels):
-        return Labels(column.codes[rows].copy(), column.names)
-    return column[rows].copy()
+        return Labels(take(column.codes, rows), column.names)
+    return column[rows].copy() if isinstance(rows, slice) else column[rows]
 
 
 def to_dict(table: Table) -> dict[str, list[Any]]:

@@ -4,7 +4,7 @@ Instants come back as microseconds since 1970, and lengths as minutes. NaN is a 
 """
 
 from collections.abc import Iterable
-from datetime import date, timedelta
+from datetime import date
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -25,11 +25,6 @@ DAY: float = 24 * HOUR
 _NOT_A_TIME = np.iinfo(np.int64).min
 
 
-class Ticks(NamedTuple):
-    counts: NDArray[np.int64]
-    per_minute: float
-
-
 class TimeArray(NamedTuple):
     """An array of numpy's `datetime64` or `timedelta64`, as the core reads it."""
 
@@ -37,8 +32,6 @@ class TimeArray(NamedTuple):
     micros: NDArray[np.int64]
     utc: NDArray[np.int64] | None = None
     """The same timestamps in UTC, if they have a zone."""
-    ticks: Ticks | None = None
-    """The same timestamps without any rounding, for a simulation."""
 
 
 TimeColumn = Column | TimeArray
@@ -47,54 +40,17 @@ TimeColumn = Column | TimeArray
 def time_column(values: Any, what: str) -> TimeColumn:
     """Prepare a column to be read on its own wall clock. `what` names one value in a message."""
     local, missing = unwrap(values, f"the {what}s")
-    column = _for_reader(local, missing)
-    if isinstance(column, TimeArray) and has_zone(values):
-        utc, _ = unwrap(values, what, utc=True)
-        return column._replace(utc=_micros(utc, missing))
-    return column
-
-
-def arrival_column(arrivals: Iterable[Any]) -> TimeColumn:
-    """Prepare the arrivals of `simulate`, which needs no wall clock."""
-    values, missing = unwrap(arrivals, "arrivals", utc=True)
-    if dtype_kind(values) != "M" or _unit(values) in ("Y", "M"):
-        return _for_reader(_durations_as_minutes(values), missing)
-    micros = _micros(values, missing)
-    if _unit(values) == "ns":
-        ticks = Ticks(native(values, "datetime64[ns]").view(np.int64), per_minute=1000 * MINUTE)
-    else:
-        ticks = Ticks(micros, per_minute=MINUTE)
-    # Here an array of whole days stands for their midnights.
-    return TimeArray("timestamps", micros, ticks=ticks)
-
-
-def service_column(service: Any) -> Any:
-    """Prepare the service of `simulate`: a column, or one value for everyone."""
-    if isinstance(service, timedelta | np.timedelta64):
-        return np.timedelta64(service) / np.timedelta64(1, "m")
-    if is_one_value(service):
-        return service
-    values, missing = unwrap(service, "service", utc=True)
-    return _for_reader(_durations_as_minutes(values), missing)
-
-
-def _durations_as_minutes(values: Any) -> Any:
-    """Let numpy divide an array of durations, which keeps any fraction of a microsecond."""
-    return values / np.timedelta64(1, "m") if dtype_kind(values) == "m" else values
-
-
-def _for_reader(values: Any, missing: NDArray[np.bool_] | None) -> TimeColumn:
-    if dtype_kind(values) == "m":
-        return TimeArray("durations", _micros(values, missing))
-    if dtype_kind(values) != "M":
-        return for_core(values, missing)
-    if _unit(values) in ("Y", "M", "W", "D"):
-        return TimeArray("dates", _micros(values, missing))
-    return TimeArray("timestamps", _micros(values, missing))
-
-
-def _unit(array: NDArray[Any]) -> str:
-    return np.datetime_data(array.dtype)[0]
+    kind = dtype_kind(local)
+    if kind == "m":
+        return TimeArray("durations", _micros(local, missing))
+    if kind != "M":
+        return for_core(local, missing)
+    if np.datetime_data(local.dtype)[0] in ("Y", "M", "W", "D"):
+        return TimeArray("dates", _micros(local, missing))
+    if not has_zone(values):
+        return TimeArray("timestamps", _micros(local, missing))
+    utc, _ = unwrap(values, what, utc=True)
+    return TimeArray("timestamps", _micros(local, missing), _micros(utc, missing))
 
 
 def _micros(array: NDArray[Any], missing: NDArray[np.bool_] | None) -> NDArray[np.int64]:
@@ -114,7 +70,7 @@ def in_minutes(column: TimeColumn, what: str, log_format: LogFormat | None = Non
     """Refuses a negative length."""
     minutes = read_minutes(column, what, log_format)
     is_negative = minutes < 0
-    if is_negative.any():
+    if np.count_nonzero(is_negative):
         refuse_any(is_negative, f"the {what} {minutes[is_negative][0]:g} is negative")
     return minutes
 

@@ -65,7 +65,7 @@ def generate(
         origin=Origin.GENERATED,
     )
     warn_of_unknown_flags(people, policy)
-    return record
+    return record.in_order_of_arrival()
 
 
 def _checked_number(value: Any, what: str, *, most: float) -> float:

@@ -79,8 +79,7 @@ def to_visits(queue: _core.clinic_queue, policy: Policy) -> Visits:
     )
     if "desk" in columns:
         record.kept["desk"] = identifiers(any_column(columns["desk"], "the desks"))
-    # A queue's times never run backwards, so its tickets are already in order of arrival.
-    return Visits._of(record)
+    return Visits._of(record.in_order_of_arrival())
 
 
 def _refuse_untimed(untimed: NDArray[np.bool_], step: str) -> None:

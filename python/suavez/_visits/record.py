@@ -147,7 +147,8 @@ class Record:
 
     def in_order_of_arrival(self) -> Self:
         """Finish a record whose arrays are still in the order of the input."""
-        return self.take(_core.rows_by_arrival(self.people.arrived).astype(np.intp))
+        rows = _core.rows_by_arrival(self.people.arrived)
+        return self if np.array_equal(rows, self.people.rows) else self.take(rows.astype(np.intp))
 
     def take(self, places: NDArray[np.intp]) -> Self:
         """Return the record of the people at those places in its arrays."""

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suavez._columns.flags import flag_labels
-from suavez._columns.frames import Labels, Table, with_gaps
-from suavez._columns.times import as_datetimes, as_micros
+from suavez._columns.frames import Labels, Table, take, with_gaps
+from suavez._columns.times import MINUTE, as_datetimes, as_micros
 from suavez._core import OUTCOMES, SOME_FLAG_OF, UNKNOWN_AGE
 from suavez._visits.record import SERVED, People, Record
 
@@ -28,32 +28,39 @@ def visits_table(record: Record, count: int | None = None) -> Table:
     place_of_row = np.empty(len(record), np.intp)
     place_of_row[record.people.row_index()] = np.arange(len(record))
     places = place_of_row[:count]
+    people = record.people
+    arrived = record.shown_arrivals()[places]
+    until = people.shown(record.until)[places]
+    years = people.years[places]
+    outcomes = record.outcomes[places]
+    services = record.services[places]
+    served_at = np.where(outcomes == SERVED, until, np.nan)
+    called = served_at
+    if record.no_shows is not None:
+        called = np.where(record.no_shows[places], until, served_at)
+    if record.ended is None:
+        ended = served_at + as_micros(services)
+    else:
+        ended = people.shown(record.ended)[places]
     calls = record.calls_while_waiting()
-    rows = record.take(places)
-    people = rows.people
-    until = people.shown(rows.until)
-    served_at = np.where(rows.outcomes == SERVED, until, np.nan)
-    called = served_at if rows.no_shows is None else np.where(rows.no_shows, until, served_at)
-    ended = served_at + as_micros(rows.services) if rows.ended is None else people.shown(rows.ended)
     table = {
-        "arrived": as_datetimes(rows.shown_arrivals()),
+        "arrived": as_datetimes(arrived),
         "called": as_datetimes(called),
         "ended": as_datetimes(ended),
-        "wait": with_gaps(rows.waits()),
-        "service": with_gaps(rows.services),
-        "age": np.ma.array(people.years.astype(np.int64), mask=people.years == UNKNOWN_AGE),
-        "group": rows.labels(),
-        "outcome": Labels(rows.outcomes, OUTCOMES),
+        "wait": with_gaps((served_at - arrived) / MINUTE),
+        "service": with_gaps(services),
+        "age": np.ma.array(years.astype(np.int64), mask=years == UNKNOWN_AGE),
+        "group": take(record.labels(), places),
+        "outcome": Labels(outcomes, OUTCOMES),
         "ahead": calls.ahead[places].astype(np.int64),
         "overtaken": calls.overtaken[places].astype(np.int64),
     }
-    flags = _named_flags(people)
-    if flags.any():
-        table["flags"] = flag_labels(flags, people.flag_names, by_name=True)
-    has_no_other_end = np.isnan(called) & np.isnan(ended) & (rows.until > people.arrived)
+    if people.flag_names and (flags := _named_flags(people)).any():
+        table["flags"] = flag_labels(flags[places], people.flag_names, by_name=True)
+    has_no_other_end = np.isnan(called) & np.isnan(ended) & (until > arrived)
     if has_no_other_end.any():
         table["waited_until"] = as_datetimes(np.where(has_no_other_end, until, np.nan))
-    return table | rows.kept
+    return table | {name: take(column, places) for name, column in record.kept.items()}
 
 
 def _named_flags(people: People) -> NDArray[np.uint64]:

@@ -1,6 +1,5 @@
 //! `clinic_queue`: whole columns in and out. The public class wraps each of these.
 
-use std::iter::repeat_n;
 use std::sync::Arc;
 
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
@@ -10,7 +9,7 @@ use pyo3::types::{PyDict, PyList, PyString};
 use super::PyQueue;
 use crate::clinic_queue::flags::bits;
 use crate::clinic_queue::{Ages, Batch, Desk, Flags, Policy, Queue, Rule, TimeColumns, ranks};
-use crate::clock::{Arrivals, Time};
+use crate::clock::Time;
 use crate::error::Result;
 use crate::memory::{collected, copied};
 use crate::pace::Pace;
@@ -20,7 +19,7 @@ use crate::python::long_call::{let_python_run_at, long_call};
 use crate::python::policy::threshold;
 use crate::python::ticket::integer;
 use crate::python::times::TimeColumn;
-use crate::simulation::simulate;
+use crate::simulation::Scenario;
 
 type Counts<'py> = Bound<'py, PyArray1<i64>>;
 
@@ -31,13 +30,6 @@ const LONG_BATCH_ONE_IN: usize = 16;
 /// A `suavez._columns.flags.FlagColumn`: names, and each row's flags as bits of that list.
 #[derive(FromPyObject)]
 struct FlagColumn<'py>(Vec<String>, PyReadonlyArray1<'py, Flags>);
-
-/// The `service` of `simulate`.
-#[derive(FromPyObject)]
-enum Service<'py> {
-    ForEach(TimeColumn<'py>),
-    ForAll(Bound<'py, PyAny>),
-}
 
 #[pymethods]
 impl PyQueue {
@@ -120,44 +112,36 @@ impl PyQueue {
         Ok((queue.tally(), groups.collect()))
     }
 
-    /// Simulate a day, using only this queue's date and policy.
-    ///
-    /// Returns the waits' columns by name, whether they count from the first arrival, and the days
-    /// since 1970 of the first and the last arrival, if those have dates.
-    #[pyo3(signature = (births, *, arrivals, service, desks, by_priority))]
+    /// Return the columns of `Waits` that are not given, using only this queue's date and policy.
     fn _simulate<'py>(
         &self,
-        py: Python<'py>,
-        births: Column,
-        arrivals: TimeColumn,
-        service: Service,
+        births: Column<'py>,
+        arrivals: PyReadonlyArray1<f64>,
+        services: PyReadonlyArray1<f64>,
         desks: &Bound<'py, PyAny>,
         by_priority: bool,
-    ) -> PyResult<(Bound<'py, PyDict>, bool, Vec<i64>)> {
+    ) -> PyResult<Bound<'py, PyDict>> {
+        let py = births.py();
         let (ages, policy) = self.ages_and_policy(py)?;
-        let arrivals = arrivals.read("arrival time", None)?;
-        let Arrivals { minutes: arrivals, from_first, days: arrival_days } =
-            long_call(py, |pace| arrivals.arrivals(pace))?;
-        let services = service.minutes(py, arrivals.len())?;
         let desks = argument(desks, |cell| cell.desks(1))? as usize;
         let days = births.days_old(&ages)?;
+        let [arrivals, services] = [arrivals.as_slice()?, services.as_slice()?];
+        let people = days.len();
         check_lengths(&[
-            ("births", days.len()),
+            ("births", people),
             ("arrivals", arrivals.len()),
             ("service", services.len()),
         ])?;
         let schedule = long_call(py, |pace| {
             let order = if by_priority { &policy } else { &Policy::fifo()? };
             let precedences = order.precedences_by_age(&ages, &days, pace)?;
-            simulate(order, &precedences, [&arrivals, &services], desks, pace)
+            let (day, rows) = Scenario::of_one_day(order, precedences, [arrivals, services], pace)?;
+            day.schedule(&rows, desks, pace)
         })?;
         let columns = patient_columns(py, &ages, &policy, &days, &[])?;
-        columns.set_item("arrival", arrivals.into_pyarray(py))?;
-        columns.set_item("service", services.into_pyarray(py))?;
         columns.set_item("wait", schedule.waits.into_pyarray(py))?;
         columns.set_item("desk", schedule.desks.into_pyarray(py))?;
-        let arrival_days = arrival_days.into_iter().flatten().map(|day| day.0).collect();
-        Ok((columns, from_first, arrival_days))
+        Ok(columns)
     }
 }
 
@@ -222,22 +206,6 @@ impl FlagColumn<'_> {
     }
 }
 
-impl Service<'_> {
-    fn minutes(&self, py: Python<'_>, people: usize) -> PyResult<Vec<f64>> {
-        let what = "service time";
-        match self {
-            Self::ForEach(column) => {
-                let times = column.read(what, None)?;
-                long_call(py, |pace| times.required_minutes(pace))
-            }
-            Self::ForAll(value) => {
-                let minutes = argument(value, |cell| cell.not_text(what)?.minutes(what))?;
-                Ok(collected(repeat_n(minutes, people))?)
-            }
-        }
-    }
-}
-
 /// Makes a Python list of numbers, strings and `None`.
 fn desk_list<'py>(py: Python<'py>, desks: &[Option<&Desk>]) -> PyResult<Bound<'py, PyList>> {
     let list = PyList::empty(py);
@@ -264,7 +232,7 @@ fn counts<'py>(
     Ok(array)
 }
 
-/// Makes the columns `born`, `age` and `group`, each as narrow as it can be. `flags` may end early.
+/// Makes the columns `born`, `age` and `group`, each as narrow as it can be. `flags` may be empty.
 fn patient_columns<'py>(
     py: Python<'py>,
     ages: &Ages,

@@ -36,7 +36,7 @@ impl<'a> Played<'a> {
     pub fn new(scenario: &'a Scenario, roster: &DeskRoster, pace: &Pace) -> Result<Self> {
         let people = scenario.size();
         let mut wait_ends = filled(WaitEnd { time: Time::NEVER, is_call: false }, people)?;
-        scenario.run(roster, pace, |row, time, event| {
+        scenario.run(roster, Desks::default(), pace, |row, time, event| {
             wait_ends[row] = WaitEnd { time, is_call: event.is_call() };
             ControlFlow::Continue(())
         })?;
