@@ -83,10 +83,9 @@ fn simulations_stop() {
     };
     let recorded = Recorded { until: &vec![2.0; MANY], outcomes: &outcomes };
     let one_day = |pace| Scenario::of_one_day(&policy, vec![0; MANY], [&ones, &ones], pace);
-    let (day, rows) = one_day(&no_stop).unwrap();
 
     assert_eq!(one_day(&stop).err(), STOPPED);
-    assert_eq!(day.schedule(&rows, 1, &stop).err(), STOPPED);
+    assert_eq!(one_day(&no_stop).unwrap().schedule(1, &stop).err(), STOPPED);
     assert_eq!(scenario().replay(&roster, &stop).err(), STOPPED);
     assert_eq!(simulation::staffing(&scenario(), &all_day, goal, &stop).err(), STOPPED);
     assert_eq!(simulation::fit_pause(scenario(), &roster, recorded, &ones, &stop).err(), STOPPED);

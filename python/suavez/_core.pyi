@@ -19,62 +19,6 @@ import numpy as np
 from numpy.typing import NDArray
 from typing_extensions import disjoint_base
 
-from suavez._columns.columns import Column
-from suavez._columns.flags import FlagColumn
-from suavez._columns.times import TimeColumn
-from suavez._visits.record import People
-from suavez._visits.scenarios.staffing import Goal, Opening
-from suavez._visits.scenarios.workload import Workload
-
-__all__ = [
-    "CATEGORIES",
-    "CHILD_MAX_AGE",
-    "ELDER_MIN_AGE",
-    "GROUPS",
-    "MAX_TEXT_BYTES",
-    "OUTCOMES",
-    "SOME_FLAG_OF",
-    "STATES",
-    "UNKNOWN_AGE",
-    "VERSION",
-    "WEEKDAYS",
-    "DeskRoster",
-    "Event",
-    "Group",
-    "InputError",
-    "LogFormat",
-    "Person",
-    "Policy",
-    "Ticket",
-    "check_lengths",
-    "check_rows",
-    "classify",
-    "clinic_queue",
-    "decode",
-    "decode_lossy",
-    "fit_correction",
-    "fit_pauses",
-    "flag_spellings",
-    "folded",
-    "lifeboat",
-    "overtaking",
-    "read_ages",
-    "read_answers",
-    "read_arrivals",
-    "read_births",
-    "read_date",
-    "read_flags",
-    "read_minutes",
-    "read_visit_times",
-    "refuse_any",
-    "replay",
-    "restore",
-    "rows_by_arrival",
-    "sbc",
-    "staffing",
-    "time_of_day",
-]
-
 _T = TypeVar("_T")
 _Date: TypeAlias = date | str | np.datetime64
 _Time: TypeAlias = time | datetime | str | np.datetime64
@@ -83,6 +27,14 @@ _Desks: TypeAlias = int | Mapping[Any, int | Mapping[Any, int]]
 _Floats: TypeAlias = NDArray[np.float64]
 _Bytes: TypeAlias = NDArray[np.uint8]
 _Text: TypeAlias = str | bytes | bytearray | memoryview
+# The shapes of the named tuples that the core takes. Their own modules import this one.
+_Column: TypeAlias = tuple[str, Any, _Bytes | None]
+_TimeColumn: TypeAlias = _Column | tuple[str, NDArray[np.int64], NDArray[np.int64] | None]
+_FlagColumn: TypeAlias = tuple[list[str], NDArray[np.uint64]]
+_People: TypeAlias = tuple[Any, _Floats, _Bytes, Any, Any, list[str], _Floats | None]
+_Workload: TypeAlias = tuple[_People, Policy, _Floats, _Floats, float]
+_Opening: TypeAlias = tuple[int | None, Any, Any]
+_Goal: TypeAlias = tuple[float | None, float, bool, bool, int]
 
 VERSION: Final[str]
 MAX_TEXT_BYTES: Final[int]
@@ -285,7 +237,7 @@ class sbc(_Container[Event]):
         Raises IndexError when there are no events.
         """
     @classmethod
-    def _from_columns(cls, cause: Column, deaths: Column, shock: Column) -> Self: ...
+    def _from_columns(cls, cause: _Column, deaths: _Column, shock: _Column) -> Self: ...
     def _to_columns(self) -> tuple[Any, ...]: ...
 
 @disjoint_base
@@ -309,11 +261,11 @@ class lifeboat(_Container[Person]):
     @classmethod
     def _from_columns(
         cls,
-        name: Column,
-        sex: Column,
-        age: Column,
-        doctor: Column | None,
-        programmer: Column | None,
+        name: _Column,
+        sex: _Column,
+        age: _Column,
+        doctor: _Column | None,
+        programmer: _Column | None,
     ) -> Self: ...
     @classmethod
     def _from_text(cls, text: str | bytes) -> Self: ...
@@ -418,20 +370,20 @@ class clinic_queue(_Container[Ticket]):
     def _start_at_turn(self, turn: int) -> None: ...
     def _join_many(
         self,
-        births: Column,
+        births: _Column,
         *,
-        names: Column | None,
-        flags: FlagColumn | None,
-        at: TimeColumn | None,
+        names: _Column | None,
+        flags: _FlagColumn | None,
+        at: _TimeColumn | None,
     ) -> NDArray[np.int64]: ...
     @staticmethod
     def _ranks(
-        day: _Date, births: Column, child_max_age: int, elder_min_age: int
+        day: _Date, births: _Column, child_max_age: int, elder_min_age: int
     ) -> NDArray[np.int64]: ...
     def _estimate(
         self,
         ticket: Ticket | SupportsIndex,
-        history: Workload,
+        history: _Workload,
         roster: DeskRoster,
         correction: tuple[float, float],
         at: _Time | None,
@@ -442,7 +394,7 @@ class clinic_queue(_Container[Ticket]):
     def _totals(self) -> tuple[list[int], list[list[int]]]: ...
     def _to_columns(self) -> dict[str, Any]: ...
     def _simulate(
-        self, births: Column, arrivals: _Floats, services: _Floats, desks: int, by_priority: bool
+        self, births: _Column, arrivals: _Floats, services: _Floats, desks: int, by_priority: bool
     ) -> dict[str, Any]: ...
 
 def check_rows(rows: int) -> None:
@@ -454,10 +406,10 @@ def check_lengths(columns: Mapping[str, Sized]) -> None:
 def refuse_any(is_bad: NDArray[np.bool_], fault: str) -> None:
     """Refuse the rows that are marked as bad, if there are any."""
 
-def read_answers(column: Column, what: str) -> NDArray[np.bool_]:
+def read_answers(column: _Column, what: str) -> NDArray[np.bool_]:
     """Return whether each row says yes."""
 
-def read_flags(column: Column, names: list[str]) -> FlagColumn:
+def read_flags(column: _Column, names: list[str]) -> _FlagColumn:
     """Return `names` and the column's other flags, and each row's flags as bits of that list."""
 
 def flag_spellings(flag: str) -> list[str]:
@@ -472,30 +424,30 @@ class LogFormat:
         """Return whether a value is blank, or is one of those that stand for a blank."""
 
 def read_visit_times(
-    arrived: TimeColumn,
-    date: Column | date | None,
+    arrived: _TimeColumn,
+    date: _Column | date | None,
     log_format: LogFormat,
     *,
-    called: TimeColumn | None = None,
-    ended: TimeColumn | None = None,
+    called: _TimeColumn | None = None,
+    ended: _TimeColumn | None = None,
 ) -> dict[str, Any]:
     """Return the fields of a `suavez._visits.reading.times.LogTimes`, by name."""
 
-def read_arrivals(column: TimeColumn, day: date) -> tuple[_Floats, bool]:
+def read_arrivals(column: _TimeColumn, day: date) -> tuple[_Floats, bool]:
     """Return arrivals as minutes if they are lengths of time, or else as instants, and whether they
     are instants. Times of day are on `day`.
     """
 
-def read_minutes(column: TimeColumn, what: str, log_format: LogFormat | None = None) -> _Floats:
+def read_minutes(column: _TimeColumn, what: str, log_format: LogFormat | None = None) -> _Floats:
     """Return lengths of time in minutes. NaN is missing. `what` names one value in a message."""
 
 def read_ages(
-    column: Column, log_format: LogFormat | None = None
+    column: _Column, log_format: LogFormat | None = None
 ) -> tuple[_Bytes, NDArray[np.uint16]]:
     """Return ages, which may have a fraction of a year, in completed years and in days."""
 
 def read_births(
-    column: Column, arrived: _Floats, log_format: LogFormat
+    column: _Column, arrived: _Floats, log_format: LogFormat
 ) -> tuple[_Bytes, NDArray[np.uint16]]:
     """Return each person's age on the day of their arrival, in completed years and in days."""
 
@@ -515,13 +467,13 @@ class DeskRoster:
     def desk_hours(self, days: list[int]) -> list[float]:
         """Return the hours that the desks are open, summed, on each of these days since 1970."""
 
-def classify(people: People, policy: Policy) -> _Bytes:
+def classify(people: _People, policy: Policy) -> _Bytes:
     """Return each person's group."""
 
-def rows_by_arrival(arrived: _Floats) -> NDArray[np.uint32]:
-    """Return the rows in order of arrival, and those who came together in order of row."""
+def rows_by_arrival(arrived: _Floats) -> NDArray[np.uintp] | None:
+    """Return the rows by arrival, and then by row. None if they are in that order already."""
 
-def replay(jobs: Sequence[tuple[Workload, DeskRoster]]) -> list[tuple[_Bytes, _Floats, _Bytes]]:
+def replay(jobs: Sequence[tuple[_Workload, DeskRoster]]) -> list[tuple[_Bytes, _Floats, _Bytes]]:
     """Return, for each workload and its desks, the groups, when waits ended, and the outcomes."""
 
 def overtaking(
@@ -530,17 +482,17 @@ def overtaking(
     """Return `ahead` and `overtaken` for each job: when the waits ended, and the outcomes."""
 
 def staffing(
-    workload: Workload, openings: list[Opening], goal: Goal
+    workload: _Workload, openings: Sequence[_Opening], goal: _Goal
 ) -> list[list[tuple[str, int]]]:
     """Return a plan for each opening, as each time of day and the desks open from then on."""
 
 def fit_pauses(
-    jobs: list[tuple[Workload, _Floats]], roster: DeskRoster, until: _Floats, outcomes: _Bytes
+    jobs: Sequence[tuple[_Workload, _Floats]], roster: DeskRoster, until: _Floats, outcomes: _Bytes
 ) -> list[float]:
     """Return, for each workload and its targets, the pause at which a replay is like the log."""
 
 def fit_correction(
-    workload: Workload, roster: DeskRoster, until: _Floats, outcomes: _Bytes, seed: int
+    workload: _Workload, roster: DeskRoster, until: _Floats, outcomes: _Bytes, seed: int
 ) -> tuple[float, float]:
     """Return how many times as long the recorded waits are as their quoted median and p90."""
 
@@ -554,14 +506,6 @@ def folded(word: str) -> str:
     """Return the word in lower case and without accents, to compare the words that people type."""
 
 if sys.platform == "linux":
-    __all__ += [
-        "job_filter",
-        "landlock_ruleset",
-        "landlock_version",
-        "launcher_filters",
-        "spawn_confined",
-    ]
-
     def landlock_version() -> int:
         """Return the newest ABI of Landlock that both the kernel and suavez know, or 0 for none."""
 

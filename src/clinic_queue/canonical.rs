@@ -174,8 +174,8 @@ fn digits(bytes: u32, low: &[u8; 4], high: &[u8; 4]) -> (u32, u32) {
     let high = u32::from_le_bytes(*high);
     let digits = bytes ^ low;
     // Adding this sets the top bit of each byte that is past its limit.
-    let headroom = !TOP_BITS - (high - low);
-    (digits, (digits.wrapping_add(headroom) | digits) & TOP_BITS)
+    let to_overflow = !TOP_BITS - (high - low);
+    (digits, (digits.wrapping_add(to_overflow) | digits) & TOP_BITS)
 }
 
 /// The number that the two lowest bytes spell, with the tens in the lowest.

@@ -98,7 +98,7 @@ impl Manifest {
 
     fn write(self, pace: &Pace) -> Result<Vec<u8>> {
         /// This is enough for any position, the space after it and the line's end.
-        const ROOM_BESIDE_NAME: usize = 24;
+        const BYTES_BESIDE_NAME: usize = 24;
 
         let mut output = Vec::new();
         let mut position = 0;
@@ -108,7 +108,7 @@ impl Manifest {
                 let (name, after) = names.split_at(u16::from_le_bytes(*length).into());
                 rest = after;
                 position += 1;
-                output.try_reserve(name.len() + ROOM_BESIDE_NAME)?;
+                output.try_reserve(name.len() + BYTES_BESIDE_NAME)?;
                 push_number(&mut output, position);
                 output.push(b' ');
                 output.extend_from_slice(name);

@@ -25,7 +25,7 @@ const UNKNOWN: Age = (UNKNOWN_AGE, 0);
 /// Return ages, which may have a fraction of a year, in completed years and in days.
 #[pyfunction]
 #[pyo3(signature = (column, log_format = None))]
-fn read_ages<'py>(
+pub fn read_ages<'py>(
     py: Python<'py>,
     column: Column,
     log_format: Option<&PyLogFormat>,
@@ -39,7 +39,7 @@ fn read_ages<'py>(
 
 /// Return each person's age on the day of their arrival, in completed years and in days.
 #[pyfunction]
-fn read_births<'py>(
+pub fn read_births<'py>(
     py: Python<'py>,
     column: Column,
     arrived: PyReadonlyArray1<f64>,
@@ -79,9 +79,4 @@ fn into_columns<'py>(py: Python<'py>, ages: &[Age]) -> Result<AgeColumns<'py>> {
     let years = collected(ages.iter().map(|&(years, _)| years))?;
     let days = collected(ages.iter().map(|&(_, days)| days))?;
     Ok((years.into_pyarray(py), days.into_pyarray(py)))
-}
-
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(read_ages, module)?)?;
-    module.add_function(wrap_pyfunction!(read_births, module)?)
 }

@@ -146,7 +146,7 @@ fn take<'a>(text: &mut &'a str, characters: usize) -> &'a str {
 
 /// Refuse a column that is too long, before anything is allocated for it.
 #[pyfunction]
-fn check_rows(rows: usize) -> Result<()> {
+pub fn check_rows(rows: usize) -> Result<()> {
     if rows > MAX_ROWS {
         return Err(refusal!("{rows} rows are past the limit of {MAX_ROWS} in a column"));
     }
@@ -169,14 +169,14 @@ pub fn check_lengths(columns: &[(impl AsRef<str>, usize)]) -> Result<()> {
 /// Refuse columns of unequal lengths, given each one under its name.
 #[pyfunction]
 #[pyo3(name = "check_lengths")]
-fn check_lengths_of(columns: &Bound<'_, PyDict>) -> PyResult<()> {
+pub fn check_lengths_of(columns: &Bound<'_, PyDict>) -> PyResult<()> {
     let lengths = columns.iter().map(|(name, column)| Ok((name.to_string(), column.len()?)));
     Ok(check_lengths(&lengths.collect::<PyResult<Vec<_>>>()?)?)
 }
 
 /// Refuse the rows that are marked as bad, if there are any.
 #[pyfunction]
-fn refuse_any(is_bad: PyReadonlyArray1<bool>, fault: &str) -> PyResult<()> {
+pub fn refuse_any(is_bad: PyReadonlyArray1<bool>, fault: &str) -> PyResult<()> {
     Ok(error::refuse_any(is_bad.as_slice()?, |_, is_bad| is_bad, |_| refusal!("{fault}"))?)
 }
 
@@ -193,10 +193,4 @@ pub fn text_list<'a, 'py>(
         let_python_run_at(py, row)?;
     }
     Ok(list)
-}
-
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(check_lengths_of, module)?)?;
-    module.add_function(wrap_pyfunction!(refuse_any, module)?)?;
-    module.add_function(wrap_pyfunction!(check_rows, module)?)
 }

@@ -10,7 +10,7 @@ use super::cell::{Cell, with_cell};
 use super::column::Column;
 use super::long_call::let_python_run_at;
 use crate::clinic_queue::Flags;
-use crate::clinic_queue::flags::{MAX_FLAGS, SOME_FLAG_OF, names_in, spellings};
+use crate::clinic_queue::flags::{MAX_FLAGS, names_in, spellings};
 use crate::clock::is_blank;
 use crate::error::{Error, Result, refusal};
 use crate::text::{label, trim};
@@ -98,7 +98,7 @@ fn find_or_add(names: &mut Vec<String>, name: &str) -> Result<Flags> {
 
 /// Return whether each row says yes.
 #[pyfunction]
-fn read_answers<'py>(
+pub fn read_answers<'py>(
     py: Python<'py>,
     column: Column,
     what: &str,
@@ -108,7 +108,7 @@ fn read_answers<'py>(
 
 /// Return `names` and the column's other flags, and each row's flags as bits of that list.
 #[pyfunction]
-fn read_flags<'py>(
+pub fn read_flags<'py>(
     py: Python<'py>,
     column: Column,
     names: Vec<String>,
@@ -124,13 +124,6 @@ fn read_flags<'py>(
 
 /// Return every spelling of a flag, folded.
 #[pyfunction]
-fn flag_spellings(flag: &str) -> Vec<String> {
+pub fn flag_spellings(flag: &str) -> Vec<String> {
     spellings(flag)
-}
-
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add("SOME_FLAG_OF", SOME_FLAG_OF)?;
-    module.add_function(wrap_pyfunction!(flag_spellings, module)?)?;
-    module.add_function(wrap_pyfunction!(read_answers, module)?)?;
-    module.add_function(wrap_pyfunction!(read_flags, module)?)
 }

@@ -27,43 +27,50 @@ mod ticket;
 mod times;
 mod visits;
 
-use pyo3::prelude::*;
-
-use crate::clinic_queue::{Policy, Rule, State};
-use crate::lifeboat::Traits;
-
 /// The compiled core of suavez. Private: import from `suavez` instead.
 // `Shared` counts on the GIL, so a free-threaded Python must switch it on.
-#[pymodule(gil_used = true)]
-fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_class::<sbc::PyEvent>()?;
-    module.add_class::<sbc::PyNews>()?;
-    module.add_class::<lifeboat::PyPerson>()?;
-    module.add_class::<lifeboat::PyLifeboat>()?;
-    module.add_class::<ticket::PyTicket>()?;
-    module.add_class::<clinic_queue::PyQueue>()?;
-    module.add_class::<policy::PyGroup>()?;
-    module.add_class::<policy::PyPolicy>()?;
-    module.add_class::<roster::PyDeskRoster>()?;
-    module.add_class::<format::PyLogFormat>()?;
-    ages::register(module)?;
-    column::register(module)?;
-    #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
-    confinement::register(module)?;
-    flags::register(module)?;
-    times::register(module)?;
-    visits::register(module)?;
-    errors::register(module)?;
-    pickle::register(module)?;
-    text::register(module)?;
-    module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
-    module.add("MAX_TEXT_BYTES", crate::text::MAX_TEXT_BYTES)?;
-    module.add("CHILD_MAX_AGE", Rule::CHILD_MAX_AGE)?;
-    module.add("ELDER_MIN_AGE", Rule::ELDER_MIN_AGE)?;
-    module.add("GROUPS", Policy::STATEMENT_GROUPS)?;
-    module.add("STATES", State::NAMES)?;
-    module.add("OUTCOMES", crate::simulation::Outcome::NAMES)?;
-    module.add("WEEKDAYS", crate::calendar::Weekday::NAMES)?;
-    module.add("UNKNOWN_AGE", crate::simulation::UNKNOWN_AGE)?;
-    module.add("CATEGORIES", Traits::CATEGORIES)
+#[pyo3::pymodule(gil_used = true)]
+mod _core {
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use super::{
+        ages::{read_ages, read_births},
+        clinic_queue::PyQueue,
+        column::{check_lengths_of, check_rows, refuse_any},
+        flags::{flag_spellings, read_answers, read_flags},
+        format::PyLogFormat,
+        lifeboat::{PyLifeboat, PyPerson},
+        policy::{PyGroup, PyPolicy},
+        roster::PyDeskRoster,
+        sbc::{PyEvent, PyNews},
+        text::{decode, decode_lossy, folded},
+        ticket::PyTicket,
+        times::{read_arrivals, read_date, read_minutes, read_visit_times, time_of_day},
+        visits::{
+            classify, fit_correction, fit_pauses, overtaking, replay, rows_by_arrival, staffing,
+        },
+    };
+    use crate::clinic_queue::{Policy, Rule, State};
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+        super::confinement::register(module)?;
+        super::errors::register(module)?;
+        super::pickle::register(module)?;
+        module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+        module.add("MAX_TEXT_BYTES", crate::text::MAX_TEXT_BYTES)?;
+        module.add("CHILD_MAX_AGE", Rule::CHILD_MAX_AGE)?;
+        module.add("ELDER_MIN_AGE", Rule::ELDER_MIN_AGE)?;
+        module.add("GROUPS", Policy::STATEMENT_GROUPS)?;
+        module.add("SOME_FLAG_OF", crate::clinic_queue::flags::SOME_FLAG_OF)?;
+        module.add("STATES", State::NAMES)?;
+        module.add("OUTCOMES", crate::simulation::Outcome::NAMES)?;
+        module.add("WEEKDAYS", crate::calendar::Weekday::NAMES)?;
+        module.add("UNKNOWN_AGE", crate::simulation::UNKNOWN_AGE)?;
+        module.add("CATEGORIES", crate::lifeboat::Traits::CATEGORIES)?;
+        // Nothing imports `*` from here, and the stub would have to list every name twice.
+        module.delattr("__all__")
+    }
 }

@@ -91,7 +91,7 @@ fn floats(counts: &PyReadonlyArray1<i64>) -> PyResult<Vec<f64>> {
 
 /// The `date` of `Visits.from_frame`.
 #[derive(FromPyObject)]
-enum DateColumn<'py> {
+pub enum DateColumn<'py> {
     Each(Column<'py>),
     One(NaiveDate),
 }
@@ -99,7 +99,7 @@ enum DateColumn<'py> {
 /// Return the fields of a `suavez._visits.reading.times.LogTimes`, by name.
 #[pyfunction]
 #[pyo3(signature = (arrived, date, log_format, *, called = None, ended = None))]
-fn read_visit_times<'py>(
+pub fn read_visit_times<'py>(
     py: Python<'py>,
     arrived: TimeColumn,
     date: Option<DateColumn>,
@@ -151,7 +151,7 @@ fn read_visit_times<'py>(
 /// Return arrivals as minutes if they are lengths of time, or else as instants, and whether they
 /// are instants. Times of day are on `day`.
 #[pyfunction]
-fn read_arrivals<'py>(
+pub fn read_arrivals<'py>(
     py: Python<'py>,
     column: TimeColumn,
     day: NaiveDate,
@@ -173,7 +173,7 @@ fn read_arrivals<'py>(
 /// Return lengths of time in minutes. NaN is missing. `what` names one value in a message.
 #[pyfunction]
 #[pyo3(signature = (column, what, log_format = None))]
-fn read_minutes<'py>(
+pub fn read_minutes<'py>(
     py: Python<'py>,
     column: TimeColumn,
     what: &str,
@@ -184,20 +184,12 @@ fn read_minutes<'py>(
 
 /// Return a time of day in minutes since midnight.
 #[pyfunction]
-fn time_of_day(value: &Bound<'_, PyAny>, what: &str) -> PyResult<f64> {
+pub fn time_of_day(value: &Bound<'_, PyAny>, what: &str) -> PyResult<f64> {
     Ok(moment::time_of_day(value, what)?.minutes())
 }
 
 /// Return one date, from anything that a column of dates may hold.
 #[pyfunction]
-fn read_date(value: &Bound<'_, PyAny>, what: &str) -> PyResult<NaiveDate> {
+pub fn read_date(value: &Bound<'_, PyAny>, what: &str) -> PyResult<NaiveDate> {
     argument(value, |cell| cell.date(what)?.date())
-}
-
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(read_arrivals, module)?)?;
-    module.add_function(wrap_pyfunction!(read_date, module)?)?;
-    module.add_function(wrap_pyfunction!(read_minutes, module)?)?;
-    module.add_function(wrap_pyfunction!(read_visit_times, module)?)?;
-    module.add_function(wrap_pyfunction!(time_of_day, module)?)
 }

@@ -21,7 +21,7 @@ type Out<'py, T> = Bound<'py, PyArray1<T>>;
 
 /// A `suavez._visits.record.People`.
 #[derive(FromPyObject)]
-struct People<'py> {
+pub struct People<'py> {
     rows: In<'py, u32>,
     arrived: In<'py, f64>,
     years: In<'py, u8>,
@@ -87,27 +87,30 @@ impl<'a> WorkloadSlices<'a> {
 
 /// Return each person's group.
 #[pyfunction]
-fn classify<'py>(py: Python<'py>, people: People, policy: &PyPolicy) -> PyResult<Out<'py, u8>> {
+pub fn classify<'py>(py: Python<'py>, people: People, policy: &PyPolicy) -> PyResult<Out<'py, u8>> {
     let log = people.log()?;
     let (groups, _) = long_call(py, |pace| log.classify(&policy.0, pace))?;
     Ok(groups.into_pyarray(py))
 }
 
-/// Return the rows in order of arrival, and those who came together in order of row.
+/// Return the rows by arrival, and then by row. None if they are in that order already.
 #[pyfunction]
-fn rows_by_arrival<'py>(py: Python<'py>, arrived: In<f64>) -> PyResult<Out<'py, u32>> {
+pub fn rows_by_arrival<'py>(
+    py: Python<'py>,
+    arrived: In<f64>,
+) -> PyResult<Option<Out<'py, usize>>> {
     let arrived = arrived.as_slice()?;
     let rows = long_call(py, |pace| {
         simulation::rows_by_arrival(&pace.map(arrived, |&micros| Time::from_micros(micros))?, pace)
     })?;
-    Ok(rows.into_pyarray(py))
+    Ok(rows.map(|rows| rows.into_pyarray(py)))
 }
 
 type Replayed<'py> = (Out<'py, u8>, Out<'py, f64>, Out<'py, u8>);
 
 /// Return, for each workload and its desks, the groups, when waits ended, and the outcomes.
 #[pyfunction]
-fn replay<'py>(
+pub fn replay<'py>(
     py: Python<'py>,
     jobs: Vec<(Workload<'py>, Bound<'py, PyDeskRoster>)>,
 ) -> PyResult<Vec<Replayed<'py>>> {
@@ -131,7 +134,7 @@ fn replay<'py>(
 
 /// Return `ahead` and `overtaken` for each job: when the waits ended, and the outcomes.
 #[pyfunction]
-fn overtaking<'py>(
+pub fn overtaking<'py>(
     py: Python<'py>,
     arrived: In<f64>,
     jobs: Vec<(In<f64>, In<u8>)>,
@@ -152,7 +155,7 @@ fn overtaking<'py>(
 
 /// A `suavez._visits.scenarios.staffing.Goal`.
 #[derive(FromPyObject)]
-struct PyGoal {
+pub struct PyGoal {
     within: Option<f64>,
     share: f64,
     in_each_group: bool,
@@ -162,7 +165,7 @@ struct PyGoal {
 
 /// A `suavez._visits.scenarios.staffing.Opening`.
 #[derive(FromPyObject)]
-struct PyOpening<'py> {
+pub struct PyOpening<'py> {
     weekday: Option<usize>,
     opens: Bound<'py, PyAny>,
     closes: Option<Bound<'py, PyAny>>,
@@ -181,7 +184,7 @@ impl PyOpening<'_> {
 
 /// Return a plan for each opening, as each time of day and the desks open from then on.
 #[pyfunction]
-fn staffing(
+pub fn staffing(
     py: Python<'_>,
     workload: Workload,
     openings: Vec<PyOpening>,
@@ -200,7 +203,7 @@ fn staffing(
 
 /// Return, for each workload and its targets, the pause at which a replay is like the log.
 #[pyfunction]
-fn fit_pauses(
+pub fn fit_pauses(
     py: Python<'_>,
     jobs: Vec<(Workload, In<f64>)>,
     roster: &PyDeskRoster,
@@ -219,7 +222,7 @@ fn fit_pauses(
 
 /// Return how many times as long the recorded waits are as their quoted median and p90.
 #[pyfunction]
-fn fit_correction(
+pub fn fit_correction(
     py: Python<'_>,
     workload: Workload,
     roster: &PyDeskRoster,
@@ -233,14 +236,4 @@ fn fit_correction(
         simulation::fit_correction(&workload.scenario(pace)?, &roster.0, recorded, seed, pace)
     })?;
     Ok((correction.median, correction.p90))
-}
-
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(classify, module)?)?;
-    module.add_function(wrap_pyfunction!(fit_pauses, module)?)?;
-    module.add_function(wrap_pyfunction!(fit_correction, module)?)?;
-    module.add_function(wrap_pyfunction!(overtaking, module)?)?;
-    module.add_function(wrap_pyfunction!(rows_by_arrival, module)?)?;
-    module.add_function(wrap_pyfunction!(replay, module)?)?;
-    module.add_function(wrap_pyfunction!(staffing, module)?)
 }

@@ -5,7 +5,6 @@ use crate::clinic_queue::flags::{MAX_FLAGS, bits};
 use crate::clinic_queue::{Flags, Policy, Precedence};
 use crate::clock::Time;
 use crate::error::{Error, Result, refusal};
-use crate::memory::collected;
 use crate::pace::Pace;
 
 pub const UNKNOWN_AGE: u8 = u8::MAX;
@@ -70,15 +69,14 @@ impl Log<'_> {
     }
 }
 
-/// The rows in order of arrival, and those who came together in order of row.
-pub fn rows_by_arrival(arrivals: &[Time], pace: &Pace) -> Result<Vec<u32>> {
-    let rows = 0..arrivals.len() as u32;
+/// The rows by arrival, and then by row. `None` if they are in that order already.
+pub fn rows_by_arrival(arrivals: &[Time], pace: &Pace) -> Result<Option<Vec<usize>>> {
     if arrivals.is_sorted() {
-        return collected(rows);
+        return Ok(None);
     }
-    let mut keyed = pace.map(rows, |row| Ok((arrivals[row as usize].ordinal(), row)))?;
+    let mut keyed = pace.map(arrivals.iter().enumerate(), |(row, at)| Ok((at.ordinal(), row)))?;
     pace.sort(&mut keyed)?;
-    pace.map(keyed, |(_, row)| Ok(row))
+    pace.map(keyed, |(_, row)| Ok(row)).map(Some)
 }
 
 /// The error for columns that cannot belong to one log.

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::desks::Desks;
 use super::engine::{Crowd, Event};
-use super::{DeskRoster, Outcome, Plan, Scenario};
+use super::{DeskRoster, Outcome, Plan, Scenario, rows_by_arrival};
 use crate::error::Result;
 use crate::memory::filled;
 use crate::pace::Pace;
@@ -42,16 +42,21 @@ impl Scenario<'_> {
         Ok(Replay { groups: self.groups, until, outcomes })
     }
 
-    /// Replays what [`Self::of_one_day`] returned, at so many desks that never close.
-    pub fn schedule(&self, rows: &[u32], desks: usize, pace: &Pace) -> Result<Schedule> {
-        let count = desks.min(self.size());
-        let roster = DeskRoster::every_day(&Plan::constant(count as i64));
-        let mut schedule =
-            Schedule { waits: filled(0.0, rows.len())?, desks: filled(0, rows.len())? };
-        self.run(&roster, Desks::numbered(count)?, pace, |row, time, event| {
+    /// Replays a [`Self::of_one_day`] at so many desks, which never close.
+    pub fn schedule(mut self, desks: usize, pace: &Pace) -> Result<Schedule> {
+        let people = self.size();
+        let input_rows = rows_by_arrival(&self.arrivals, pace)?;
+        if let Some(rows) = &input_rows {
+            self = self.take(rows, pace)?;
+        }
+        let open = desks.min(people);
+        let roster = DeskRoster::every_day(&Plan::constant(open as i64));
+        let mut schedule = Schedule { waits: filled(0.0, people)?, desks: filled(0, people)? };
+        self.run(&roster, Desks::numbered(open)?, pace, |row, time, event| {
             if let Event::Called { desk } = event {
-                schedule.waits[rows[row] as usize] = (time - self.arrival(row)).minutes();
-                schedule.desks[rows[row] as usize] = desk;
+                let input_row = input_rows.as_ref().map_or(row, |rows| rows[row]);
+                schedule.waits[input_row] = (time - self.arrival(row)).minutes();
+                schedule.desks[input_row] = desk;
             }
             ControlFlow::Continue(())
         })?;

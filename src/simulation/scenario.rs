@@ -5,13 +5,13 @@ use std::ops::ControlFlow;
 
 use super::desks::Desks;
 use super::engine::{Clinic, Crowd, Event};
-use super::log::{Log, damaged, rows_by_arrival};
+use super::log::{Log, damaged};
 use super::roster::DeskRoster;
 use crate::calendar::Day;
 use crate::clinic_queue::{Policy, Precedence};
 use crate::clock::{STEADY, Span, Time, WallClock, checked_minutes};
 use crate::error::Result;
-use crate::memory::{filled, with_capacity};
+use crate::memory::{copied, with_capacity};
 use crate::pace::Pace;
 
 /// The columns are checked, and in order of arrival.
@@ -60,45 +60,44 @@ impl<'a> Scenario<'a> {
         Ok(Self { policy, groups, precedences, arrivals, clock, services, patience, pause })
     }
 
-    /// People of one day who never leave, given in minutes since opening and in any order. Returns
-    /// them in order of arrival, and the row that each had. No time is rounded, as a log's are.
+    /// People of one day who never leave, in minutes since opening. No time is rounded, as a log's
+    /// are. It is only for [`Self::schedule`], which puts them in order of arrival.
     pub fn of_one_day(
         policy: &'a Policy,
         precedences: Vec<Precedence>,
         [arrivals, services]: [&[f64]; 2],
         pace: &Pace,
-    ) -> Result<(Self, Vec<u32>)> {
+    ) -> Result<Self> {
         let span = |minutes, what| checked_minutes(minutes, what).map(Span::from_minutes);
-        let given = Self {
+        Ok(Self {
             policy,
-            // The engine goes by precedences, and nothing asks one day for its groups.
-            groups: filled(0, precedences.len())?,
+            groups: Vec::new(),
             precedences,
             arrivals: pace.map_rows(arrivals, |&at| Ok(Time::ZERO + span(at, "arrival time")?))?,
             clock: STEADY.clone(),
             services: pace.map_rows(services, |&minutes| span(minutes, "service time"))?,
             patience: Vec::new(),
             pause: Span::ZERO,
-        };
-        let rows = rows_by_arrival(&given.arrivals, pace)?;
-        Ok((if rows.is_sorted() { given } else { given.take(&rows, pace)? }, rows))
+        })
     }
 
     /// The same scenario with only the people whose [`Self::shown_arrival`] is wanted.
     pub(super) fn only(&self, is_wanted: impl Fn(Time) -> bool, pace: &Pace) -> Result<Self> {
         let mut rows = with_capacity(self.size())?;
-        rows.extend(
-            (0..self.size() as u32).filter(|&row| is_wanted(self.shown_arrival(row as usize))),
-        );
+        rows.extend((0..self.size()).filter(|&row| is_wanted(self.shown_arrival(row))));
         self.take(&rows, pace)
     }
 
     /// The same scenario with the people of those rows.
-    pub(super) fn take(&self, rows: &[u32], pace: &Pace) -> Result<Self> {
-        fn taken<T: Copy>(column: &[T], rows: &[u32], pace: &Pace) -> Result<Vec<T>> {
-            pace.map(rows, |&row| Ok(column[row as usize]))
+    pub(super) fn take(&self, rows: &[usize], pace: &Pace) -> Result<Self> {
+        /// A column with one value for everyone, or with none, stays as it is.
+        fn taken<T: Copy>(column: &[T], rows: &[usize], pace: &Pace) -> Result<Vec<T>> {
+            if column.len() <= 1 && !rows.is_empty() {
+                copied(column)
+            } else {
+                pace.map(rows, |&row| Ok(column[row]))
+            }
         }
-        let patience = &self.patience;
         Ok(Self {
             policy: self.policy,
             groups: taken(&self.groups, rows, pace)?,
@@ -106,11 +105,7 @@ impl<'a> Scenario<'a> {
             arrivals: taken(&self.arrivals, rows, pace)?,
             clock: self.clock.clone(),
             services: taken(&self.services, rows, pace)?,
-            patience: if patience.len() > 1 {
-                taken(patience, rows, pace)?
-            } else {
-                patience.clone()
-            },
+            patience: taken(&self.patience, rows, pace)?,
             pause: self.pause,
         })
     }

@@ -147,10 +147,9 @@ def _check_possible(record: Record) -> None:
     people = record.people
     arrived, until, services = people.arrived, record.until, record.services
     ended = until if record.ended is None else record.ended
-    in_order = np.arange(len(record), dtype=np.uint32)
     holds = {
-        "rows": np.sort(people.rows) == in_order,
-        "arrivals": _core.rows_by_arrival(arrived) == in_order,
+        "rows": np.sort(people.rows) == np.arange(len(record), dtype=np.uint32),
+        "arrivals": _core.rows_by_arrival(arrived) is None,
         "ages": (people.years <= _OLDEST) | (people.years == UNKNOWN_AGE),
         "outcomes": record.outcomes < len(OUTCOMES),
         "waits": (arrived <= until) & (until < np.inf),
@@ -159,5 +158,5 @@ def _check_possible(record: Record) -> None:
         "clocks": np.abs(record.shown_arrivals() - arrived) < 2 * DAY,
     }
     for what, is_possible in holds.items():
-        if not is_possible.all():
+        if not np.all(is_possible):
             raise ValueError(f"its {what} are impossible")

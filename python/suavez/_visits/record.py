@@ -148,7 +148,7 @@ class Record:
     def in_order_of_arrival(self) -> Self:
         """Finish a record whose arrays are still in the order of the input."""
         rows = _core.rows_by_arrival(self.people.arrived)
-        return self if np.array_equal(rows, self.people.rows) else self.take(rows.astype(np.intp))
+        return self if rows is None else self.take(rows.view(np.intp))
 
     def take(self, places: NDArray[np.intp]) -> Self:
         """Return the record of the people at those places in its arrays."""

@@ -135,8 +135,8 @@ impl PyQueue {
         let schedule = long_call(py, |pace| {
             let order = if by_priority { &policy } else { &Policy::fifo()? };
             let precedences = order.precedences_by_age(&ages, &days, pace)?;
-            let (day, rows) = Scenario::of_one_day(order, precedences, [arrivals, services], pace)?;
-            day.schedule(&rows, desks, pace)
+            Scenario::of_one_day(order, precedences, [arrivals, services], pace)?
+                .schedule(desks, pace)
         })?;
         let columns = patient_columns(py, &ages, &policy, &days, &[])?;
         columns.set_item("wait", schedule.waits.into_pyarray(py))?;

@@ -106,13 +106,11 @@ impl PyQueue {
         let at = optional_moment(at)?;
         let mut state = self.0.lock(ticket.py());
         for &change in changes {
-            let (before, _) = change.states();
-            if let Some(row) = claim.find(&state.value, before) {
+            if let Some(row) = claim.find(&state.value, change.before()) {
                 return apply(&mut state, row, change, at, desk);
             }
         }
-        let (expected, _) = changes[0].states();
-        Err(claim.not_found(expected))
+        Err(claim.not_found(changes[0].before()))
     }
 }
 
