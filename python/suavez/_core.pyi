@@ -441,9 +441,7 @@ def read_arrivals(column: _TimeColumn, day: date) -> tuple[_Floats, bool]:
 def read_minutes(column: _TimeColumn, what: str, log_format: LogFormat | None = None) -> _Floats:
     """Return lengths of time in minutes. NaN is missing. `what` names one value in a message."""
 
-def read_ages(
-    column: _Column, log_format: LogFormat | None = None
-) -> tuple[_Bytes, NDArray[np.uint16]]:
+def read_ages(column: _Column, log_format: LogFormat) -> tuple[_Bytes, NDArray[np.uint16]]:
     """Return ages, which may have a fraction of a year, in completed years and in days."""
 
 def read_births(

@@ -162,7 +162,7 @@ pub struct History {
     pub ahead: Vec<u32>,
     /// Only those who have a name are here, in order of row, so that the others cost nothing.
     pub names: Vec<(Row, Arc<str>)>,
-    /// As they were on joining.
+    /// Each person's flags as they were on joining.
     pub flags: Sparse<Flags>,
     /// The present flags of those who were updated.
     pub latest_flags: HashMap<Row, Flags>,

@@ -21,9 +21,9 @@ pub struct Table<'a> {
     pub states: Vec<State>,
     /// Someone who no longer waits has [`NO_POSITION`].
     pub positions: Vec<i64>,
-    /// As they are now, after any updates. It is empty under a policy that has no flags.
+    /// Each person's flags after any updates. It is empty under a policy that has no flags.
     pub flags: Vec<Flags>,
-    /// Only if any time was ever given.
+    /// The times are there only if any was ever given.
     pub times: Option<TimeColumns>,
     /// The desk of each person's call, if any call named one.
     pub desks: Option<Vec<Option<&'a Desk>>>,
@@ -31,7 +31,7 @@ pub struct Table<'a> {
 
 pub struct TimeColumns {
     pub arrived: Vec<Option<Time>>,
-    /// Of those who were served, and of the no-shows.
+    /// When those who were served, and the no-shows, were called.
     pub called: Vec<Option<Time>>,
     /// When someone left, or their service finished.
     pub ended: Vec<Option<Time>>,

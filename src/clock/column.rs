@@ -1,4 +1,4 @@
-//! A column of times, all of one kind, and the instants or lengths that it may stand for.
+//! A column of times, all of one kind, read as instants or as lengths.
 
 use super::{Kind, LogFormat, Moment, Span, Time};
 use crate::calendar::Day;

@@ -9,7 +9,7 @@ use crate::text::{folded, trim};
 /// A *marker* is a value that stands for a blank, such as `0:00:00` for "never".
 pub struct LogFormat {
     order: DateOrder,
-    /// These are folded.
+    /// The markers that are no time, date or number, folded.
     marker_texts: Vec<String>,
     marker_values: Vec<Moment>,
 }

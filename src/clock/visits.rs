@@ -17,7 +17,7 @@ const STAND_IN_DATES: [(i32, u32, u32); 6] =
 pub enum Dates {
     Unknown,
     One(Day),
-    /// As many as there are arrivals.
+    /// There is a date for each arrival.
     Each(Vec<Day>),
 }
 
@@ -66,7 +66,7 @@ pub struct VisitTimes<'a> {
     pub ended: Vec<f64>,
     /// Each arrival's offset from UTC, if the arrivals have a zone.
     offsets: Option<Vec<f64>>,
-    /// Those of the arrivals, the calls and the ends.
+    /// How the arrivals, the calls and the ends were written.
     pub forms: [Form; 3],
     /// Whether the arrivals are on a stand-in date, and no real one was given.
     pub lacks_dates: bool,

@@ -24,16 +24,12 @@ const UNKNOWN: Age = (UNKNOWN_AGE, 0);
 
 /// Return ages, which may have a fraction of a year, in completed years and in days.
 #[pyfunction]
-#[pyo3(signature = (column, log_format = None))]
 pub fn read_ages<'py>(
     py: Python<'py>,
     column: Column,
-    log_format: Option<&PyLogFormat>,
+    log_format: &PyLogFormat,
 ) -> PyResult<AgeColumns<'py>> {
-    let ages = column.read(|cell| match log_format {
-        Some(log_format) if log_format.is_blank_cell(cell) => Ok(UNKNOWN),
-        _ => age(cell),
-    })?;
+    let ages = column.read(|cell| age(cell, log_format))?;
     Ok(into_columns(py, &ages)?)
 }
 
@@ -54,8 +50,8 @@ pub fn read_births<'py>(
     Ok(into_columns(py, &ages)?)
 }
 
-fn age(cell: Cell) -> Result<Age> {
-    if cell.is_blank() {
+fn age(cell: Cell, log_format: &PyLogFormat) -> Result<Age> {
+    if log_format.is_blank_cell(cell) {
         return Ok(UNKNOWN);
     }
     let years = cell.number("age")?;

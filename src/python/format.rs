@@ -55,7 +55,7 @@ impl PyLogFormat {
         }
     }
 
-    /// As [`from_object`].
+    /// Reads as [`from_object`] does. A marker comes out as missing.
     pub fn moment_of_object(
         &self,
         value: &Bound<'_, PyAny>,

@@ -89,7 +89,7 @@ fn read_days(key: &Bound<'_, PyAny>) -> PyResult<Option<Days>> {
     }
     Ok(match from_object(key, "day")? {
         Ok(Moment::Date(day)) => Some(Days::Date(day)),
-        // That is how pandas and numpy hand over a date.
+        // pandas and numpy hand over a date as its midnight.
         Ok(Moment::Stamp(time, _)) if time.since_midnight() == Span::ZERO => {
             Some(Days::Date(time.day()))
         }

@@ -123,9 +123,10 @@ def _services(random: np.random.Generator, service: Any, size: int) -> Floats:
 
 
 def _ages(random: np.random.Generator, ages: Any, size: int) -> Ages:
+    pool = random.uniform(0, _DEFAULT_AGES_BELOW, size) if ages is None else ages
+    years, days = _core.read_ages(column(pool, "ages"), _core.LogFormat())
     if ages is None:
-        return _core.read_ages(column(random.uniform(0, _DEFAULT_AGES_BELOW, size), "ages"))
-    years, days = _core.read_ages(column(ages, "ages"))
+        return years, days
     known_rows = np.flatnonzero(years != UNKNOWN_AGE)
     if known_rows.size == 0:
         raise InputError("there is no age to draw from")

@@ -83,9 +83,9 @@ class CallsWhileWaiting(NamedTuple):
     """How many others were called during each person's wait."""
 
     ahead: NDArray[np.uint32]
-    """Those who had come earlier."""
+    """How many of them had come earlier."""
     overtaken: NDArray[np.uint32]
-    """Those who came later."""
+    """How many of them came later."""
 
 
 class Origin(Enum):
@@ -109,9 +109,9 @@ class Model(NamedTuple):
     """What `calibrate` learns from a log, and that log's replays then take for granted."""
 
     desks: Any
-    """As `replay` takes them, in plain values: see `rosters.plain`."""
+    """The desks as `replay` takes them, in plain values: see `rosters.plain`."""
     usual_desks: Any
-    """The same for a date that the log lacks."""
+    """The desks for a date that the log lacks."""
     pause: float
     mean_patience: float | None
     correction: tuple[float, float]
@@ -135,7 +135,7 @@ class Record:
     ended: Floats | None = None
     """When each visit ended, as recorded. If None, it ends when it has lasted its minutes."""
     no_shows: NDArray[np.bool_] | None = None
-    """Those of the `LEFT` whose wait ended with a call that they did not answer."""
+    """Whether a person who is `LEFT` was called, and did not answer."""
     kept: Table = field(default_factory=dict)
     """The desk, if it is known, and then the columns that the user keeps."""
     origin: Origin

@@ -23,7 +23,7 @@ COLOURS = {
 }
 _SPARE = ("#E69F00", "#0072B2", "#CC79A7", "#56B4E9", "#D55E00", "#882255", "#999933", "#332288")
 _GOLDEN_ANGLE = 0.381966
-"""As a share of a full turn."""
+"""The angle is a share of a full turn, as a hue is."""
 
 
 def colours(names: Iterable[str]) -> dict[str, str]:

@@ -1,12 +1,22 @@
-"""The words and numbers of plots and titles, in English or Portuguese, looked up by the English."""
+"""The words and numbers that people read, in English or Portuguese, looked up by the English."""
 
 from typing import Any
-
-from suavez.notebook._sentences import check_language
 
 _SWAP_SEPARATORS = str.maketrans(",.", ".,")
 
 _PHRASES = {
+    # Who is ahead
+    "Ticket {}": "A senha {}",
+    "{} is next: nobody is ahead.": "{} é a próxima: não há ninguém à frente.",
+    "{} has {} ahead: {}.": "{} tem {} à frente: {}.",
+    "1 person": "1 pessoa",
+    "{:,} people": "{:,} pessoas",
+    "1 child": "1 criança",
+    "{:,} children": "{:,} crianças",
+    "1 elder": "1 idoso",
+    "{:,} elders": "{:,} idosos",
+    "{:,} in the donor group": "{:,} no grupo de doadores",
+    "{:,} in the {} group": "{:,} no grupo {}",
     # Titles
     "Waits: {}": "Esperas: {}",
     "Waits by hour: {}": "Esperas por hora: {}",
@@ -78,8 +88,7 @@ _PHRASES = {
     "replayed": "simulado",
 }
 
-_NAMES = {
-    "everyone": "todos",
+_GROUPS = {
     "general": "geral",
     "priority": "prioritário",
     "donor": "doador",
@@ -90,6 +99,9 @@ _NAMES = {
     "yellow": "amarelo",
     "green": "verde",
     "blue": "azul",
+}
+_NAMES = _GROUPS | {
+    "everyone": "todos",
     "woman": "mulher",
     "doctor": "médico",
     "programmer": "programador",
@@ -111,7 +123,7 @@ _NAMES = {
     "age": "idade",
     "desk": "guichê",
 }
-"""Of groups, of what `by` takes, and of its values. A user's own are not here, and stay."""
+"""The names of groups, of what `by` takes, and of its values. A user's own stay as they are."""
 
 
 class _Figure:
@@ -126,7 +138,8 @@ class _Figure:
 
 class Words:
     def __init__(self, lang: str) -> None:
-        check_language(lang)
+        if lang not in ("en", "pt"):
+            raise ValueError(f'lang must be "en" or "pt", not {lang!r}')
         self.is_english = lang == "en"
 
     def say(self, phrase: str, *values: Any) -> str:
@@ -138,6 +151,9 @@ class Words:
 
     def name(self, name: str) -> str:
         return name if self.is_english else _NAMES.get(name, name)
+
+    def group(self, name: str) -> str:
+        return name if self.is_english else _GROUPS.get(name, name)
 
     def number(self, text: str) -> str:
         """Rewrite a number that was written for English."""

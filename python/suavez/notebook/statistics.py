@@ -11,6 +11,7 @@ from suavez._columns.frames import Labels, Table
 from suavez._columns.tabular import Tabular
 from suavez._stored import Stored
 from suavez.notebook import _html, _sentences
+from suavez.notebook._words import Words
 
 __all__ = ["Explanation", "GroupStats", "GroupWaits", "QueueStats", "Quote", "WaitStats"]
 
@@ -31,7 +32,7 @@ class Explanation(Stored):
     lang: str = "en"
 
     def __post_init__(self) -> None:
-        _sentences.check_language(self.lang)
+        Words(self.lang)  # refuses an unknown language
         # A pickle from before there were policies has no `groups`. The class is frozen.
         if not vars(self).get("groups"):
             vars(self)["groups"] = {name: getattr(self, name) for name in _core.GROUPS}
@@ -54,7 +55,7 @@ class Explanation(Stored):
         self.__post_init__()
 
     def __str__(self) -> str:
-        return _sentences.who_is_ahead(self.ticket, self.groups, self.lang)
+        return _sentences.who_is_ahead(self.ticket, self.groups, Words(self.lang))
 
     def _repr_html_(self) -> str:
         return _html.paragraph(str(self))

@@ -347,15 +347,8 @@ impl PyQueue {
         let now =
             now.ok_or_else(|| refusal!("the queue has no times; give the time now as `at`"))?;
         let Quote { median, p90, unserved } = long_call(py, |pace| {
-            estimate(
-                (&queue, row),
-                &history.scenario(pace)?,
-                &roster.0,
-                correction,
-                now,
-                seed,
-                pace,
-            )
+            let history = history.scenario(pace)?;
+            estimate((&queue, row), &history, &roster.0, correction, now, seed, pace)
         })?;
         Ok((queue.ticket(row), queue.position(row), median, p90, unserved))
     }

@@ -29,14 +29,14 @@ _LONG_BREAK = 2 * HOUR
 
 class SeenDesks(NamedTuple):
     dates: list[date]
-    """Those with an arrival or a call."""
+    """The dates that have an arrival or a call."""
     counts: NDArray[np.intp]
-    """By date, and then by slot."""
+    """The desks at work, by date and then by slot."""
     is_closed: NDArray[np.bool_]
-    """By date, and then by minute."""
+    """Whether the clinic was closed, by date and then by minute."""
 
     def plans(self) -> dict[date, dict[str, int]]:
-        """Return them as `replay` takes them."""
+        """Return a plan for each date, as `replay` takes it."""
         return dict(zip(self.dates, map(_plan, self._by_minute()), strict=True))
 
     def without_breaks(self) -> "SeenDesks":
@@ -97,7 +97,7 @@ def seen_desks(log: Record, services: Floats) -> SeenDesks:
 
 
 def _by_clock(log: Record, rows: NDArray[np.intp]) -> list[NDArray[np.bool_]]:
-    """Which of those rows are on each clock. The two runs of a repeated hour do not overlap."""
+    """Return which of the rows are on each clock. The runs of a repeated hour do not overlap."""
     shifts = log.people.clock_shifts
     if shifts is None:
         return [np.ones(len(rows), bool)]

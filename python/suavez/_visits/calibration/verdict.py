@@ -22,16 +22,16 @@ from suavez._warning import warn
 _FEWEST_DAYS = 3
 _FEWEST_WHO_WAITED = 30
 _WIDEST_GAP = 0.10
-"""Between the recorded and the replayed share in time."""
+"""The replayed share in time may be this far from the recorded one."""
 _WIDEST_OTHER_GAP = 0.15
-"""The same for a share that was not fitted, beyond what chance may add among few people."""
+"""A share that was not fitted may be this far off, beyond what chance adds among few people."""
 _LEAST_ERROR = 0.03
 """No what-if is promised to be closer than this."""
 _ERROR_OF_LEAVERS = 1 / 3
-"""Nor closer than this part of the share who left. A replay may match the log under a wrong shape
-of patience, and go wrong only once the waits change."""
+"""The error is at least this part of the share who left. A replay may match the log under a wrong
+shape of patience, and go wrong only once the waits change."""
 _MOST_UNSEEN_DESKS = 0.2
-"""As a share of those that were seen."""
+"""The desks that are given may exceed those that were seen by this share."""
 _MOST_HOPEFULNESS = 0.05
 """A replay with no calibration may have this much more in time than the log, with no warning."""
 _FEWEST_CONTRADICTING = 10

@@ -36,7 +36,7 @@ class Opening(NamedTuple):
     """The core reads the fields by name."""
 
     weekday: int | None
-    """From 0 for Monday. None is every day."""
+    """Monday is 0, and None is every day."""
     opens: Any
     closes: Any
 
