@@ -133,3 +133,8 @@ def test_a_missing_library_says_what_to_install(queue, monkeypatch, library, met
     monkeypatch.delitem(sys.modules, "suavez.notebook._plots", raising=False)
     with pytest.raises(ImportError, match=r'pip install "suavez\[notebook\]"'):
         getattr(queue, method)()
+
+
+def test_every_queue_lists_the_same_states():
+    states = clinic_queue(DAY).to_pandas()["state"].cat.categories
+    assert list(states) == ["waiting", "served", "left", "no_show"]
