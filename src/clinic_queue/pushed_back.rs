@@ -8,8 +8,8 @@
 //! person's place. A person's figure is that count when they stop waiting, less the count when they
 //! start. The arithmetic wraps, since the subtraction comes first.
 //!
-//! An update changes a person's precedence, so the counter takes each version of a person apart.
-//! The first has the number of their row, and later versions are numbered on from the last row.
+//! A person gets a placement on joining, numbered as their row is. An update changes their
+//! precedence, so it gives them a new one, and those are numbered on from the last row.
 
 use std::collections::HashMap;
 
@@ -20,25 +20,25 @@ use crate::fenwick::{Forest, binary};
 use crate::memory::{filled, with_capacity};
 use crate::pace::Pace;
 
-type Version = usize;
+type Placement = usize;
 
 trait Counter {
     /// Notes a newcomer, and returns their [`Self::count`].
-    fn joined(&mut self, version: Version) -> u32;
+    fn joined(&mut self, placement: Placement) -> u32;
 
     /// Notes that someone who joined earlier starts to wait there, with 1, or stops, with -1.
-    fn add_waiting(&mut self, _: Version, _change: i32) {}
+    fn add_waiting(&mut self, _: Placement, _change: i32) {}
 
     fn advance_cycle(&mut self) {}
 
-    /// How many newcomers have been placed ahead of that version so far.
-    fn count(&self, version: Version) -> u32;
+    /// How many newcomers have been placed ahead of that placement so far.
+    fn count(&self, placement: Placement) -> u32;
 }
 
 impl Queue {
     /// How many times each person who ever joined was pushed back.
     pub(super) fn pushed_back(&self, pace: &Pace) -> Result<Vec<u32>> {
-        let precedences = self.precedences_by_version(pace)?;
+        let precedences = self.precedences_by_placement(pace)?;
         match self.first_cycle {
             None => {
                 let arrived = Forest::new(self.policy().precedences())?;
@@ -48,7 +48,7 @@ impl Queue {
         }
     }
 
-    fn precedences_by_version(&self, pace: &Pace) -> Result<Vec<Precedence>> {
+    fn precedences_by_placement(&self, pace: &Pace) -> Result<Vec<Precedence>> {
         let mut all = self.policy().precedences_by_age(self.ages(), &self.history.days, pace)?;
         for (row, &flags) in self.history.flags.cells.iter().enumerate() {
             if flags != 0 {
@@ -66,29 +66,29 @@ impl Queue {
 
     fn count_with(&self, mut counter: impl Counter, pace: &Pace) -> Result<Vec<u32>> {
         let mut figures = filled(0_u32, self.joined())?;
-        let mut versions = Versions { moved: HashMap::new(), next: self.joined() };
-        versions.moved.try_reserve(self.history.latest_flags.len())?;
+        let mut placements = Placements { moved: HashMap::new(), next: self.joined() };
+        placements.moved.try_reserve(self.history.latest_flags.len())?;
         self.history.retell(
             #[inline(always)]
             |step| {
                 match step {
                     Step::Joined(row) => {
-                        figures[row as usize] = counter.joined(row as Version).wrapping_neg();
+                        figures[row as usize] = counter.joined(row as Placement).wrapping_neg();
                     }
                     Step::Changed(row, change) => {
                         let figure = &mut figures[row as usize];
                         if change.before() == State::Waiting {
-                            counter.add_waiting(versions.of(row), -1);
-                            *figure = figure.wrapping_add(counter.count(versions.of(row)));
+                            counter.add_waiting(placements.of(row), -1);
+                            *figure = figure.wrapping_add(counter.count(placements.of(row)));
                         }
                         match change {
-                            Change::Updated => versions.give_next_to(row),
+                            Change::Updated => placements.give_next_to(row),
                             Change::ServedInTurn => counter.advance_cycle(),
                             _ => {}
                         }
                         if change.after() == State::Waiting {
-                            counter.add_waiting(versions.of(row), 1);
-                            *figure = figure.wrapping_sub(counter.count(versions.of(row)));
+                            counter.add_waiting(placements.of(row), 1);
+                            *figure = figure.wrapping_sub(counter.count(placements.of(row)));
                         }
                     }
                 }
@@ -97,7 +97,7 @@ impl Queue {
         )?;
         for (row, figure) in (0..).zip(&mut figures) {
             if self.history.state(row) == State::Waiting {
-                *figure = figure.wrapping_add(counter.count(versions.of(row)));
+                *figure = figure.wrapping_add(counter.count(placements.of(row)));
             }
             pace.advance(1)?;
         }
@@ -105,16 +105,16 @@ impl Queue {
     }
 }
 
-/// Each person's version, as the history is retold.
-struct Versions {
-    moved: HashMap<Row, Version>,
-    next: Version,
+/// Each person's placement, as the history is retold.
+struct Placements {
+    moved: HashMap<Row, Placement>,
+    next: Placement,
 }
 
-impl Versions {
+impl Placements {
     #[inline]
-    fn of(&self, row: Row) -> Version {
-        self.moved.get(&row).copied().unwrap_or(row as Version)
+    fn of(&self, row: Row) -> Placement {
+        self.moved.get(&row).copied().unwrap_or(row as Placement)
     }
 
     fn give_next_to(&mut self, row: Row) {
@@ -132,22 +132,22 @@ struct Strict {
 
 impl Counter for Strict {
     #[inline(always)]
-    fn joined(&mut self, version: Version) -> u32 {
-        let count = self.count(version);
-        self.arrived.add(self.precedences[version]);
+    fn joined(&mut self, placement: Placement) -> u32 {
+        let count = self.count(placement);
+        self.arrived.add(self.precedences[placement]);
         count
     }
 
     #[inline(always)]
-    fn count(&self, version: Version) -> u32 {
-        self.arrived.count_before(self.precedences[version])
+    fn count(&self, placement: Placement) -> u32 {
+        self.arrived.count_before(self.precedences[placement])
     }
 }
 
 /// With alternation, a newcomer goes ahead of the tail of each side. Where those two tails start
 /// depends on who waits just then.
 struct Alternating {
-    /// Each version's place among them all, by precedence and then by arrival.
+    /// Each placement's place among them all, by precedence and then by arrival.
     places: Vec<u32>,
     /// The first place of the lower side.
     first_lower: usize,
@@ -174,24 +174,24 @@ impl Alternating {
         }
         let first_lower = next_place[queue.policy().first_lower() as usize] as usize;
 
-        let mut later_versions = with_capacity(queue.history.updates.len())?;
-        later_versions
+        let mut later_placements = with_capacity(queue.history.updates.len())?;
+        later_placements
             .extend(queue.history.each_update().map(|(row, _)| row).zip(queue.joined()..));
-        pace.sort(&mut later_versions)?;
-        let mut later_versions = later_versions.into_iter().peekable();
+        pace.sort(&mut later_placements)?;
+        let mut later_placements = later_placements.into_iter().peekable();
 
         // Each precedence is overwritten by its place, which saves a column.
         let mut places = precedences;
-        let mut give_place = |version: Version| {
-            let precedence = places[version] as usize;
-            places[version] = next_place[precedence];
+        let mut give_place = |placement: Placement| {
+            let precedence = places[placement] as usize;
+            places[placement] = next_place[precedence];
             next_place[precedence] += 1;
             pace.advance(1)
         };
         for row in 0..queue.joined() as Row {
-            give_place(row as Version)?;
-            while let Some((_, version)) = later_versions.next_if(|&(owner, _)| owner == row) {
-                give_place(version)?;
+            give_place(row as Placement)?;
+            while let Some((_, placement)) = later_placements.next_if(|&(owner, _)| owner == row) {
+                give_place(placement)?;
             }
         }
         let waiting = filled(0, places.len())?;
@@ -207,8 +207,8 @@ impl Alternating {
 }
 
 impl Counter for Alternating {
-    fn joined(&mut self, version: Version) -> u32 {
-        let place = self.places[version] as usize;
+    fn joined(&mut self, placement: Placement) -> u32 {
+        let place = self.places[placement] as usize;
         binary::add(&mut self.waiting, place, 1);
         let rank = binary::sum_before(&self.waiting, place);
         let uppers = binary::sum_before(&self.waiting, self.first_lower);
@@ -226,18 +226,18 @@ impl Counter for Alternating {
         if uppers + lowers_called < everyone {
             self.start_tail_at(uppers + lowers_called);
         }
-        self.count(version)
+        self.count(placement)
     }
 
-    fn add_waiting(&mut self, version: Version, change: i32) {
-        binary::add(&mut self.waiting, self.places[version] as usize, change);
+    fn add_waiting(&mut self, placement: Placement, change: i32) {
+        binary::add(&mut self.waiting, self.places[placement] as usize, change);
     }
 
     fn advance_cycle(&mut self) {
         self.cycle.advance();
     }
 
-    fn count(&self, version: Version) -> u32 {
-        binary::sum_before(&self.tails, self.places[version] as usize + 1)
+    fn count(&self, placement: Placement) -> u32 {
+        binary::sum_before(&self.tails, self.places[placement] as usize + 1)
     }
 }

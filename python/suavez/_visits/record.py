@@ -126,6 +126,7 @@ class Record:
     people: People
     policy: Policy
     groups: NDArray[np.uint8]
+    """Each person's group, by its place in `policy.groups`."""
     outcomes: NDArray[np.uint8]
     """`SERVED`, `LEFT` or `UNSERVED`."""
     until: Floats
