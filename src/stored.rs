@@ -1,4 +1,4 @@
-//! The bytes inside a pickle: format version, kind, a postcard body, and a CRC-32 of them all.
+//! The bytes inside a pickle: format version, class, a postcard body, and a CRC-32 of them all.
 //!
 //! Users keep these. A change to any body needs a new version, and the old one stays readable.
 
@@ -10,39 +10,22 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use crate::error::{Error, Result, refusal};
 use crate::pace::Pace;
 
-/// What a body holds, and in which format. Tickets have had two formats, and queues three.
+/// What a body holds: its format's version and its class's number, which open the bytes.
 #[derive(Clone, Copy)]
-pub enum Kind {
-    Event,
-    Sbc,
-    Person,
-    Lifeboat,
-    Format1Ticket,
-    Format1Queue,
-    Ticket,
-    Format2Queue,
-    Group,
-    Policy,
-    Queue,
-}
+pub struct Label([u8; 2]);
 
-impl Kind {
-    /// The format's version and the class's number, which open the bytes.
-    fn label(self) -> [u8; 2] {
-        match self {
-            Self::Event => [1, 1],
-            Self::Sbc => [1, 2],
-            Self::Person => [1, 3],
-            Self::Lifeboat => [1, 4],
-            Self::Format1Ticket => [1, 5],
-            Self::Format1Queue => [1, 6],
-            Self::Ticket => [2, 5],
-            Self::Format2Queue => [2, 6],
-            Self::Group => [2, 7],
-            Self::Policy => [2, 8],
-            Self::Queue => [3, 6],
-        }
-    }
+impl Label {
+    pub const EVENT: Self = Self([1, 1]);
+    pub const SBC: Self = Self([1, 2]);
+    pub const PERSON: Self = Self([1, 3]);
+    pub const LIFEBOAT: Self = Self([1, 4]);
+    pub const FORMAT_1_TICKET: Self = Self([1, 5]);
+    pub const FORMAT_1_QUEUE: Self = Self([1, 6]);
+    pub const TICKET: Self = Self([2, 5]);
+    pub const FORMAT_2_QUEUE: Self = Self([2, 6]);
+    pub const GROUP: Self = Self([2, 7]);
+    pub const POLICY: Self = Self([2, 8]);
+    pub const QUEUE: Self = Self([3, 6]);
 }
 
 /// The version that the bytes claim to have.
@@ -95,10 +78,10 @@ impl<'a, T: Deserialize<'a>> de::Visitor<'a> for List<T> {
 }
 
 /// Writes a body, with its label before it and the checksum after.
-pub fn seal(kind: Kind, body: &impl Serialize) -> Result<Vec<u8>> {
+pub fn seal(Label(label): Label, body: &impl Serialize) -> Result<Vec<u8>> {
     const NEVER_FAILS: &str = "numbers, strings and lists always serialise";
     let size = postcard::serialize_with_flavor(body, Size::default()).expect(NEVER_FAILS);
-    let mut bytes = kind.label().to_vec();
+    let mut bytes = label.to_vec();
     bytes.try_reserve_exact(size + size_of::<u32>())?;
     let mut bytes = postcard::to_extend(body, bytes).expect(NEVER_FAILS);
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
@@ -108,16 +91,15 @@ pub fn seal(kind: Kind, body: &impl Serialize) -> Result<Vec<u8>> {
 /// Checks the label and the checksum, and hands the body to `build`. Whatever `build` refuses is
 /// reported as damage too.
 pub fn unseal<'a, Body: Deserialize<'a>, T>(
-    kind: Kind,
+    Label(label): Label,
     bytes: &'a [u8],
     build: impl FnOnce(Body) -> Result<T>,
 ) -> Result<T> {
     let damaged = |why: &str| refusal!("this pickle is damaged: {why}");
-    let Some((content @ [version, stored_kind, body @ ..], checksum)) = bytes.split_last_chunk()
-    else {
+    let Some((content @ [version, class, body @ ..], checksum)) = bytes.split_last_chunk() else {
         return Err(damaged("it is cut short"));
     };
-    let [newest, _] = kind.label();
+    let [newest, _] = label;
     if *version > newest {
         return Err(refusal!(
             "this pickle has format version {version} and this suavez reads up to {newest}: \
@@ -127,7 +109,7 @@ pub fn unseal<'a, Body: Deserialize<'a>, T>(
     if *version == 0 || crc32fast::hash(content).to_le_bytes() != *checksum {
         return Err(damaged("its checksum does not match"));
     }
-    if [*version, *stored_kind] != kind.label() {
+    if [*version, *class] != label {
         return Err(damaged("it holds another class"));
     }
     match postcard::take_from_bytes(body) {

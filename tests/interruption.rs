@@ -7,7 +7,9 @@ use suavez::clinic_queue::{self, Batch, Policy, Queue, Rule};
 use suavez::clock::Span;
 use suavez::error::Error;
 use suavez::pace::Pace;
-use suavez::simulation::{self, DeskRoster, Goal, Lengths, Log, Opening, Plan, Recorded, Scenario};
+use suavez::simulation::{
+    self, DeskRoster, Goal, Log, Opening, Plan, Recorded, Scenario, Workload,
+};
 use suavez::stored::Storable;
 use suavez::text::Text;
 use suavez::text::output::Output;
@@ -40,7 +42,7 @@ fn columns_stop() {
     let rule = Rule::new(Day(0), 6, 65).unwrap();
     let keys = vec![0; MANY];
     let mut ahead = vec![0; MANY];
-    assert_eq!(rule.keys(&vec![0; MANY], &stop).err(), STOPPED);
+    assert_eq!(rule.ages.column(&vec![0; MANY], |days| days, &stop).err(), STOPPED);
     assert_eq!(clinic_queue::ranks(&keys, &mut ahead, &stop).err(), STOPPED);
 
     for policy in [Policy::exercise(6, 65), Policy::brazil().unwrap().alternating(2, 1)] {
@@ -70,8 +72,8 @@ fn simulations_stop() {
         flags: &vec![0; MANY],
         flag_names: &[],
     };
-    let lengths = Lengths { services: &ones, patience: &[], pause: 0.0 };
-    let scenario = || Scenario::new(log, &policy, lengths, &Pace::uninterrupted()).unwrap();
+    let workload = Workload { log, policy: &policy, services: &ones, patience: &[], pause: 0.0 };
+    let scenario = || Scenario::new(&workload, &no_stop).unwrap();
     let roster = DeskRoster::every_day(&Plan::constant(1));
     let all_day = [Opening { weekday: None, opens: Span::ZERO, closes: None }];
     let goal = Goal {

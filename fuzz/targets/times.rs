@@ -42,7 +42,7 @@ fn read<'a>(
     let mut times = VisitTimes::new(column(0)?, dates, log_format, &pace)?;
     times.set_calls(column(1)?, &pace)?;
     times.set_ends(column(2)?, &pace)?;
-    times.make_steady()?;
+    times.put_in_standard_time()?;
     Ok(times)
 }
 

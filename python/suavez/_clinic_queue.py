@@ -187,9 +187,7 @@ class clinic_queue(_core.clinic_queue, Tabular):
         """
         from suavez._visits.live import estimate
 
-        return estimate(
-            self, self.policy, ticket=ticket, history=history, desks=desks, at=at, seed=seed
-        )
+        return estimate(self, ticket, history, desks=desks, at=at, seed=seed)
 
     def to_visits(self) -> Visits:
         """Return the day so far as a log. Every arrival and every call needs its time.
@@ -198,7 +196,7 @@ class clinic_queue(_core.clinic_queue, Tabular):
         """
         from suavez._visits.live import to_visits
 
-        return to_visits(self, self.policy)
+        return to_visits(self)
 
     def stats(self) -> QueueStats:
         """Return the counts, and each group's figures over everyone who ever joined."""

@@ -397,31 +397,18 @@ class clinic_queue(_Container[Ticket]):
         self, births: _Column, arrivals: _Floats, services: _Floats, desks: int, by_priority: bool
     ) -> dict[str, Any]: ...
 
-def check_rows(rows: int) -> None:
-    """Refuse a column that is too long, before anything is allocated for it."""
-
-def check_lengths(columns: Mapping[str, Sized]) -> None:
-    """Refuse columns of unequal lengths, given each one under its name."""
-
-def refuse_any(is_bad: NDArray[np.bool_], fault: str) -> None:
-    """Refuse the rows that are marked as bad, if there are any."""
-
-def read_answers(column: _Column, what: str) -> NDArray[np.bool_]:
-    """Return whether each row says yes."""
-
-def read_flags(column: _Column, names: list[str]) -> _FlagColumn:
-    """Return `names` and the column's other flags, and each row's flags as bits of that list."""
-
-def flag_spellings(flag: str) -> list[str]:
-    """Return every spelling of a flag, folded."""
+# The rest is private. Its documentation is in src/python/.
+def check_rows(rows: int) -> None: ...
+def check_lengths(columns: Mapping[str, Sized]) -> None: ...
+def refuse_any(is_bad: NDArray[np.bool_], fault: str) -> None: ...
+def read_answers(column: _Column, what: str) -> NDArray[np.bool_]: ...
+def read_flags(column: _Column, names: list[str]) -> _FlagColumn: ...
+def flag_spellings(flag: str) -> list[str]: ...
 
 @final
 class LogFormat:
-    """How one log writes its dates, and the values that stand for a blank in it."""
-
     def __new__(cls, *, month_first: bool = False, missing: Sequence[object] = ...) -> Self: ...
-    def is_blank(self, value: object) -> bool:
-        """Return whether a value is blank, or is one of those that stand for a blank."""
+    def is_blank(self, value: object) -> bool: ...
 
 def read_visit_times(
     arrived: _TimeColumn,
@@ -430,94 +417,52 @@ def read_visit_times(
     *,
     called: _TimeColumn | None = None,
     ended: _TimeColumn | None = None,
-) -> dict[str, Any]:
-    """Return the fields of a `suavez._visits.reading.times.LogTimes`, by name."""
-
-def read_arrivals(column: _TimeColumn, day: date) -> tuple[_Floats, bool]:
-    """Return arrivals as minutes if they are lengths of time, or else as instants, and whether they
-    are instants. Times of day are on `day`.
-    """
-
-def read_minutes(column: _TimeColumn, what: str, log_format: LogFormat | None = None) -> _Floats:
-    """Return lengths of time in minutes. NaN is missing. `what` names one value in a message."""
-
-def read_ages(column: _Column, log_format: LogFormat) -> tuple[_Bytes, NDArray[np.uint16]]:
-    """Return ages, which may have a fraction of a year, in completed years and in days."""
-
+) -> dict[str, Any]: ...
+def read_arrivals(column: _TimeColumn, day: date) -> tuple[_Floats, bool]: ...
+def read_minutes(
+    column: _TimeColumn, what: str, log_format: LogFormat | None = None
+) -> _Floats: ...
+def read_ages(column: _Column, log_format: LogFormat) -> tuple[_Bytes, NDArray[np.uint16]]: ...
 def read_births(
     column: _Column, arrived: _Floats, log_format: LogFormat
-) -> tuple[_Bytes, NDArray[np.uint16]]:
-    """Return each person's age on the day of their arrival, in completed years and in days."""
-
-def read_date(value: object, what: str) -> date:
-    """Return one date, from anything that a column of dates may hold."""
-
-def time_of_day(value: object, what: str) -> float:
-    """Return a time of day in minutes since midnight."""
+) -> tuple[_Bytes, NDArray[np.uint16]]: ...
+def read_date(value: object, what: str) -> date: ...
+def time_of_day(value: object, what: str) -> float: ...
 
 @final
 class DeskRoster:
-    """The desks that are open on each day, with any extra ones."""
-
     def __new__(cls, desks: _Desks, extra: _Desks | None = None) -> Self: ...
-    def fewest_and_most(self) -> tuple[int, int]:
-        """Return the fewest and the most desks that are ever open together, leaving out none."""
-    def desk_hours(self, days: list[int]) -> list[float]:
-        """Return the hours that the desks are open, summed, on each of these days since 1970."""
+    def fewest_and_most(self) -> tuple[int, int]: ...
+    def desk_hours(self, days: list[int]) -> list[float]: ...
 
-def classify(people: _People, policy: Policy) -> _Bytes:
-    """Return each person's group."""
-
-def rows_by_arrival(arrived: _Floats) -> NDArray[np.uintp] | None:
-    """Return the rows by arrival, and then by row. None if they are in that order already."""
-
-def replay(jobs: Sequence[tuple[_Workload, DeskRoster]]) -> list[tuple[_Bytes, _Floats, _Bytes]]:
-    """Return, for each workload and its desks, the groups, when waits ended, and the outcomes."""
-
+def classify(people: _People, policy: Policy) -> _Bytes: ...
+def rows_by_arrival(arrived: _Floats) -> NDArray[np.uintp] | None: ...
+def replay(
+    jobs: Sequence[tuple[_Workload, DeskRoster]],
+) -> list[tuple[_Bytes, _Floats, _Bytes]]: ...
 def overtaking(
     arrived: _Floats, jobs: list[tuple[_Floats, _Bytes]]
-) -> list[list[NDArray[np.uint32]]]:
-    """Return `ahead` and `overtaken` for each job: when the waits ended, and the outcomes."""
-
+) -> list[list[NDArray[np.uint32]]]: ...
 def staffing(
     workload: _Workload, openings: Sequence[_Opening], goal: _Goal
-) -> list[list[tuple[str, int]]]:
-    """Return a plan for each opening, as each time of day and the desks open from then on."""
-
+) -> list[list[tuple[str, int]]]: ...
 def fit_pauses(
     jobs: Sequence[tuple[_Workload, _Floats]], roster: DeskRoster, until: _Floats, outcomes: _Bytes
-) -> list[float]:
-    """Return, for each workload and its targets, the pause at which a replay is like the log."""
-
+) -> list[float]: ...
 def fit_correction(
     workload: _Workload, roster: DeskRoster, until: _Floats, outcomes: _Bytes, seed: int
-) -> tuple[float, float]:
-    """Return how many times as long the recorded waits are as their quoted median and p90."""
-
-def decode(data: bytes) -> str:
-    """Return the text in `data`, without its byte-order mark. Malformed text is an InputError."""
-
-def decode_lossy(data: bytes) -> str:
-    """Return the text in `data`, with U+FFFD for whatever is malformed."""
-
-def folded(word: str) -> str:
-    """Return the word in lower case and without accents, to compare the words that people type."""
+) -> tuple[float, float]: ...
+def decode(data: bytes) -> str: ...
+def decode_lossy(data: bytes) -> str: ...
+def folded(word: str) -> str: ...
 
 if sys.platform == "linux":
-    def landlock_version() -> int:
-        """Return the newest ABI of Landlock that both the kernel and suavez know, or 0 for none."""
-
+    def landlock_version() -> int: ...
     def landlock_ruleset(
         version: int, *, list: list[str], read: list[str], rewrite: list[str], own: list[str]
-    ) -> int:
-        """Return the descriptor of a ruleset that allows just that at and below those paths."""
-
-    def launcher_filters(version: int) -> list[bytes]:
-        """Return the seccomp programs for a launcher, which its jobs inherit."""
-
-    def job_filter(version: int, process: int) -> bytes:
-        """Return the seccomp program for a job whose first process has that id."""
-
+    ) -> int: ...
+    def launcher_filters(version: int) -> list[bytes]: ...
+    def job_filter(version: int, process: int) -> bytes: ...
     def spawn_confined(
         file: str,
         arguments: list[str],
@@ -526,5 +471,4 @@ if sys.platform == "linux":
         limits: list[tuple[int, int, int]],
         *,
         rules: tuple[int, bytes, int],
-    ) -> int:
-        """Start a program under the ruleset and the filter, and return the id of its process."""
+    ) -> int: ...

@@ -7,7 +7,7 @@ use chrono::{Days, NaiveDate};
 use super::BLOCK;
 use crate::calendar::{Day, MAX_AGE, days_to_complete};
 use crate::cpu::Cpu;
-use crate::error::{Error, Location, Result, refusal};
+use crate::error::{Error, Result, refusal};
 use crate::memory::with_capacity;
 use crate::pace::Pace;
 
@@ -57,7 +57,7 @@ impl Ages {
         if days <= self.max_days.into() { Ok(days as u16) } else { Err(self.refuse(born)) }
     }
 
-    /// [`Self::days`] and then `convert`, for a column of days since 1970; an error names its row.
+    /// [`Self::days`] and then `convert`, for a column of days since 1970. An error names no row.
     #[inline]
     pub fn column(
         &self,
@@ -86,11 +86,7 @@ impl Ages {
                 },
             );
             if !all_valid {
-                for (row, &born) in (start..).zip(block) {
-                    let days =
-                        self.days(Day(born)).map_err(|error| error.at(Location::Row(row)))?;
-                    column[row] = convert(days);
-                }
+                return Err(refusal!("a birth date is out of range"));
             }
             pace.advance(block.len())?;
         }

@@ -11,13 +11,13 @@ pub type Key = u16;
 
 /// The statement's rule on one service day.
 pub struct Rule {
-    ages: Ages,
+    pub ages: Ages,
     scale: KeyScale,
 }
 
 /// Turns ages in days into keys. It is small enough for a hot loop to keep in registers.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct KeyScale {
+pub struct KeyScale {
     /// Anyone fewer days old than this is a child.
     child_days: u16,
     pub max_days: u16,
@@ -48,19 +48,13 @@ impl Rule {
         self.ages.day()
     }
 
-    pub(super) fn scale(&self) -> KeyScale {
+    pub fn scale(&self) -> KeyScale {
         self.scale
     }
 
     #[inline]
     pub fn key(&self, born: Day) -> Result<Key> {
         Ok(self.scale.key(self.ages.days(born)?))
-    }
-
-    /// [`Self::key`] for a column of days since 1970; an error names its row.
-    pub fn keys(&self, births: &[i64], pace: &Pace) -> Result<Vec<Key>> {
-        let scale = self.scale;
-        self.ages.column(births, move |days| scale.key(days), pace)
     }
 }
 

@@ -5,7 +5,7 @@ use crate::calendar::{Day, completed_years};
 use crate::error::{Result, refusal};
 use crate::memory::shared_str;
 use crate::pace::Pace;
-use crate::stored::{Kind, List, Storable, format_of, seal, unseal};
+use crate::stored::{Label, List, Storable, format_of, seal, unseal};
 use crate::text::label;
 
 /// The item that a stored number stands for.
@@ -30,11 +30,11 @@ fn group_from(body: GroupBody<List<&str>>) -> Result<Group> {
 
 impl Storable for Group {
     fn store(&self) -> Result<Vec<u8>> {
-        seal(Kind::Group, &group_body(self))
+        seal(Label::GROUP, &group_body(self))
     }
 
     fn restore(bytes: &[u8], _: &Pace) -> Result<Self> {
-        unseal(Kind::Group, bytes, group_from)
+        unseal(Label::GROUP, bytes, group_from)
     }
 }
 
@@ -57,11 +57,11 @@ pub(super) fn policy_from((List(groups), calls): ReadPolicy) -> Result<Policy> {
 
 impl Storable for Policy {
     fn store(&self) -> Result<Vec<u8>> {
-        seal(Kind::Policy, &policy_body(self))
+        seal(Label::POLICY, &policy_body(self))
     }
 
     fn restore(bytes: &[u8], _: &Pace) -> Result<Self> {
-        unseal(Kind::Policy, bytes, policy_from)
+        unseal(Label::POLICY, bytes, policy_from)
     }
 }
 
@@ -83,14 +83,14 @@ impl Storable for Ticket {
     fn store(&self) -> Result<Vec<u8>> {
         let Self { number, name, born, age, group, ahead } = self;
         let body: TicketBody<&str> = (*number, name.as_deref(), born.0, *age, group, *ahead);
-        seal(Kind::Ticket, &body)
+        seal(Label::TICKET, &body)
     }
 
     fn restore(bytes: &[u8], _: &Pace) -> Result<Self> {
         if format_of(bytes) != Some(1) {
-            return unseal(Kind::Ticket, bytes, ticket_from);
+            return unseal(Label::TICKET, bytes, ticket_from);
         }
-        unseal(Kind::Format1Ticket, bytes, |(number, name, born, age, group, ahead)| {
+        unseal(Label::FORMAT_1_TICKET, bytes, |(number, name, born, age, group, ahead)| {
             let group = numbered(&Policy::STATEMENT_GROUPS, group, "group")?;
             ticket_from((number, name, born, age, group, ahead))
         })

@@ -11,7 +11,7 @@ use crate::error::{Error, Result, refusal};
 use crate::memory::shared_str;
 use crate::pace::Pace;
 use crate::ranked::InOrder;
-use crate::stored::{Each, Kind, List, Storable, format_of, seal, unseal};
+use crate::stored::{Each, Label, List, Storable, format_of, seal, unseal};
 use crate::text::label;
 
 fn impossible() -> Error {
@@ -61,16 +61,19 @@ impl Storable for Queue {
         );
         let desks = Each(history.desks.iter().map(desk_body));
         let first_turn = self.first_cycle.map_or(0, Cycle::turn);
-        seal(Kind::Queue, &(as_in_format_2, &history.updates, desks, first_turn, history.unordered))
+        seal(
+            Label::QUEUE,
+            &(as_in_format_2, &history.updates, desks, first_turn, history.unordered),
+        )
     }
 
     fn restore(bytes: &[u8], pace: &Pace) -> Result<Self> {
         match format_of(bytes) {
-            Some(1) => unseal(Kind::Format1Queue, bytes, |body| format_1_queue_from(body, pace)),
-            Some(2) => unseal(Kind::Format2Queue, bytes, |body| {
+            Some(1) => unseal(Label::FORMAT_1_QUEUE, bytes, |body| format_1_queue_from(body, pace)),
+            Some(2) => unseal(Label::FORMAT_2_QUEUE, bytes, |body| {
                 queue_from((body, List(Vec::new()), List(Vec::new()), 0, 0), pace)
             }),
-            _ => unseal(Kind::Queue, bytes, |body| queue_from(body, pace)),
+            _ => unseal(Label::QUEUE, bytes, |body| queue_from(body, pace)),
         }
     }
 }

@@ -19,7 +19,7 @@ pub use column::Times;
 pub use format::LogFormat;
 pub use moment::{Kind, Moment, is_blank};
 pub use visits::{Dates, Form, VisitTimes};
-pub use wall::{STEADY, WallClock};
+pub use wall::{NEVER_CHANGED, WallClock};
 
 use crate::calendar::Day;
 use crate::error::{Error, Result, refusal};

@@ -142,9 +142,9 @@ impl<'a> VisitTimes<'a> {
         Ok(())
     }
 
-    /// Turns every time into a steady one, so that people are in their true order when the clocks
+    /// Turns every time into a standard one, so that people are in their true order when the clocks
     /// go back. Returns what the wall clock adds to each row, if the clocks changed.
-    pub fn make_steady(&mut self) -> Result<Option<Vec<f64>>> {
+    pub fn put_in_standard_time(&mut self) -> Result<Option<Vec<f64>>> {
         let changes = |offsets: &Vec<f64>| offsets.iter().any(|&offset| offset != offsets[0]);
         let mut shifts = self.offsets.take().filter(changes);
         if let Some(shifts) = &mut shifts {
@@ -156,7 +156,7 @@ impl<'a> VisitTimes<'a> {
                 self.ended[row] -= *shift;
             }
         }
-        // Steady time, or a call after midnight, may be just past an end of the calendar.
+        // Standard time, or a call after midnight, may be just past an end of the calendar.
         let is_outside = |row: usize, arrived: f64| {
             // `min` and `max` pass over a NaN, so this is the call, the end or the arrival.
             let end_of_wait = self.called[row].min(self.ended[row]).max(arrived);

@@ -1,6 +1,6 @@
 //! The clock on a clinic's wall, which rosters follow and which may be put forward or back.
 //!
-//! Waits are worked out in *steady* time, which is never changed. The wall shows that plus a shift.
+//! Waits are worked out in standard time, which is never changed. The wall shows that plus a shift.
 
 use super::{Span, Time};
 use crate::error::Result;
@@ -23,11 +23,11 @@ struct Change {
     new_shift: Span,
 }
 
-/// A clock that shows the steady time.
-pub static STEADY: WallClock = WallClock { first_shift: Span::ZERO, changes: Vec::new() };
+/// A clock that shows the standard time.
+pub static NEVER_CHANGED: WallClock = WallClock { first_shift: Span::ZERO, changes: Vec::new() };
 
 impl WallClock {
-    /// Takes steady times in order, and the shift at each in microseconds, or no shifts at all.
+    /// Takes standard times in order, and the shift at each in microseconds, or no shifts at all.
     pub fn seen_at(times: &[Time], shifts: &[f64]) -> Result<Self> {
         let first_shift = Span(shifts.first().copied().unwrap_or(0.0));
         let mut changes: Vec<Change> = Vec::new();
@@ -46,7 +46,7 @@ impl WallClock {
         Ok(Self { first_shift, changes })
     }
 
-    /// What it shows at a steady time.
+    /// What it shows at a standard time.
     #[inline]
     pub fn shows(&self, time: Time) -> Time {
         let passed = self.changes.partition_point(|change| change.at <= time);
@@ -56,7 +56,7 @@ impl WallClock {
         }
     }
 
-    /// The first steady time at which it shows `shown` or later.
+    /// The first standard time at which it shows `shown` or later.
     #[inline]
     pub fn reaches(&self, shown: Time) -> Time {
         let passed = self.changes.partition_point(|change| change.showed < shown);
@@ -94,9 +94,8 @@ mod tests {
     #[test]
     fn it_stands_still_when_put_back_and_leaps_when_put_forward() {
         let clock = clock(&[1.0, 1.5, 400.0, 402.0], &[1.0, 0.0, 0.0, 1.0]);
-        for (steady, shown) in [(0.5, 1.5), (1.5, 2.0), (3.0, 3.0), (400.0, 400.0), (401.0, 402.0)]
-        {
-            assert_eq!(clock.shows(hours(steady)), hours(shown));
+        for (time, shown) in [(0.5, 1.5), (1.5, 2.0), (3.0, 3.0), (400.0, 400.0), (401.0, 402.0)] {
+            assert_eq!(clock.shows(hours(time)), hours(shown));
         }
         for time in (0..1700).map(|quarter| hours(f64::from(quarter) / 4.0)) {
             let reached = clock.reaches(time);

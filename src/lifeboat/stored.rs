@@ -5,7 +5,7 @@ use crate::calendar::completed_years;
 use crate::error::Result;
 use crate::memory::shared_str;
 use crate::pace::Pace;
-use crate::stored::{Each, Kind, List, Storable, seal, unseal};
+use crate::stored::{Each, Label, List, Storable, seal, unseal};
 use crate::text::label;
 
 /// Name, woman, age, doctor, programmer.
@@ -22,20 +22,20 @@ fn person((name, woman, age, doctor, programmer): Fields) -> Result<Person> {
 
 impl Storable for Person {
     fn store(&self) -> Result<Vec<u8>> {
-        seal(Kind::Person, &fields(self))
+        seal(Label::PERSON, &fields(self))
     }
 
     fn restore(bytes: &[u8], _: &Pace) -> Result<Self> {
-        unseal(Kind::Person, bytes, person)
+        unseal(Label::PERSON, bytes, person)
     }
 }
 
 impl Storable for Lifeboat {
     fn store(&self) -> Result<Vec<u8>> {
-        seal(Kind::Lifeboat, &Each(self.unordered().iter().map(fields)))
+        seal(Label::LIFEBOAT, &Each(self.unordered().iter().map(fields)))
     }
 
     fn restore(bytes: &[u8], pace: &Pace) -> Result<Self> {
-        unseal(Kind::Lifeboat, bytes, |List(all)| Ok(Self::new(pace.map(all, person)?)))
+        unseal(Label::LIFEBOAT, bytes, |List(all)| Ok(Self::new(pace.map(all, person)?)))
     }
 }

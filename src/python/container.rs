@@ -39,18 +39,6 @@ pub fn overrides_init<Base: PyTypeInfo>(cls: &Bound<'_, PyType>) -> PyResult<boo
     Ok(!cls.getattr("__init__")?.is(inherited))
 }
 
-/// Refuses any arguments to `__new__`, unless a subclass's `__init__` may take them, as `list` does.
-pub fn check_no_arguments(
-    cls: &Bound<'_, PyType>,
-    arguments: &Bound<'_, PyTuple>,
-    keywords: Option<&Bound<'_, PyDict>>,
-) -> PyResult<()> {
-    if has_arguments(arguments, keywords) && !overrides_init::<PyAny>(cls)? {
-        return Err(PyTypeError::new_err(format!("{}() takes no arguments", cls.name()?)));
-    }
-    Ok(())
-}
-
 /// Makes an instance of `cls` that holds `core`, without running a subclass's own constructor.
 pub fn instance<'py, C: Container>(
     cls: &Bound<'py, PyType>,
@@ -248,3 +236,45 @@ macro_rules! container_methods {
     };
 }
 pub(super) use container_methods;
+
+/// Makes a [`Container`] of a class whose core is a `Ranked` of records, and which starts empty.
+macro_rules! ranked_container {
+    ($class:ident($core:ident) of $record:ident) => {
+        impl container::Container for $class {
+            type Core = $core;
+
+            fn shared(&self) -> &Shared<$core> {
+                &self.0
+            }
+        }
+
+        container::container_methods!($class);
+
+        #[pymethods]
+        impl $class {
+            /// It takes no arguments, unless a subclass's `__init__` may take them, as `list` does.
+            #[new]
+            #[classmethod]
+            #[pyo3(signature = (*arguments, **keywords), text_signature = "()")]
+            fn new(
+                cls: &Bound<'_, PyType>,
+                arguments: &Bound<'_, PyTuple>,
+                keywords: Option<&Bound<'_, pyo3::types::PyDict>>,
+            ) -> PyResult<Self> {
+                if container::has_arguments(arguments, keywords)
+                    && !container::overrides_init::<PyAny>(cls)?
+                {
+                    let message = format!("{}() takes no arguments", cls.name()?);
+                    return Err(pyo3::exceptions::PyTypeError::new_err(message));
+                }
+                Ok(Self(Shared::new($core::new(Vec::new()))))
+            }
+
+            fn __contains__(&self, record: &Bound<'_, PyAny>) -> PyResult<bool> {
+                let Ok(record) = record.cast::<$record>() else { return Ok(false) };
+                Ok(self.0.lock_in_order(record.py())?.value.contains(&record.get().0))
+            }
+        }
+    };
+}
+pub(super) use ranked_container;

@@ -2,11 +2,11 @@
 
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString, PyTuple, PyType};
+use pyo3::types::{PyString, PyTuple, PyType};
 
 use super::cell::argument;
 use super::column::{Column, check_lengths, text_list};
-use super::container::{self, Container, container_methods};
+use super::container::{self, ranked_container};
 use super::long_call::long_call;
 use super::record::record_methods;
 use super::shared::Shared;
@@ -94,30 +94,10 @@ record_methods!(PyPerson(Person), "Person", ["name", "sex", "age", "doctor", "pr
 #[pyclass(frozen, subclass, sequence, weakref, module = "suavez._core", name = "lifeboat")]
 pub struct PyLifeboat(Shared<Lifeboat>);
 
-impl Container for PyLifeboat {
-    type Core = Lifeboat;
-
-    fn shared(&self) -> &Shared<Lifeboat> {
-        &self.0
-    }
-}
-
-container_methods!(PyLifeboat);
+ranked_container!(PyLifeboat(Lifeboat) of PyPerson);
 
 #[pymethods]
 impl PyLifeboat {
-    #[new]
-    #[classmethod]
-    #[pyo3(signature = (*arguments, **keywords), text_signature = "()")]
-    fn new(
-        cls: &Bound<'_, PyType>,
-        arguments: &Bound<'_, PyTuple>,
-        keywords: Option<&Bound<'_, PyDict>>,
-    ) -> PyResult<Self> {
-        container::check_no_arguments(cls, arguments, keywords)?;
-        Ok(Self(Shared::new(Lifeboat::new(Vec::new()))))
-    }
-
     /// Return the exercise's output for its input: everyone's position and name.
     ///
     /// Raises InputError, with the line, for text that is wrong or ambiguous.
@@ -140,11 +120,6 @@ impl PyLifeboat {
         let person = PyPerson::new(name, sex, age, doctor, programmer)?;
         self.0.lock(name.py()).change()?.add(person.0.clone())?;
         Ok(person)
-    }
-
-    fn __contains__(&self, person: &Bound<'_, PyAny>) -> PyResult<bool> {
-        let Ok(person) = person.cast::<PyPerson>() else { return Ok(false) };
-        Ok(self.0.lock_in_order(person.py())?.value.contains(&person.get().0))
     }
 
     fn __repr__(slf: &Bound<'_, Self>) -> PyResult<String> {

@@ -3,11 +3,11 @@
 use numpy::IntoPyArray;
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString, PyTuple, PyType};
+use pyo3::types::{PyString, PyTuple, PyType};
 
 use super::cell::argument;
 use super::column::{Column, check_lengths, text_list};
-use super::container::{self, Container, container_methods};
+use super::container::{self, ranked_container};
 use super::long_call::long_call;
 use super::record::record_methods;
 use super::shared::Shared;
@@ -66,30 +66,10 @@ record_methods!(PyEvent(Event), "Event", ["cause", "deaths", "shock"]);
 #[pyclass(frozen, subclass, sequence, weakref, module = "suavez._core", name = "sbc")]
 pub struct PyNews(Shared<News>);
 
-impl Container for PyNews {
-    type Core = News;
-
-    fn shared(&self) -> &Shared<News> {
-        &self.0
-    }
-}
-
-container_methods!(PyNews);
+ranked_container!(PyNews(News) of PyEvent);
 
 #[pymethods]
 impl PyNews {
-    #[new]
-    #[classmethod]
-    #[pyo3(signature = (*arguments, **keywords), text_signature = "()")]
-    fn new(
-        cls: &Bound<'_, PyType>,
-        arguments: &Bound<'_, PyTuple>,
-        keywords: Option<&Bound<'_, PyDict>>,
-    ) -> PyResult<Self> {
-        container::check_no_arguments(cls, arguments, keywords)?;
-        Ok(Self(Shared::new(News::new(Vec::new()))))
-    }
-
     /// Return the exercise's output for its input: one headline for each case.
     ///
     /// Raises InputError, with the line, for text that is wrong or ambiguous.
@@ -117,11 +97,6 @@ impl PyNews {
         let first = self.0.lock_in_order(py)?.value.get(0);
         let first = first.ok_or_else(|| PyIndexError::new_err("there are no events"))?;
         Ok(first.headline())
-    }
-
-    fn __contains__(&self, event: &Bound<'_, PyAny>) -> PyResult<bool> {
-        let Ok(event) = event.cast::<PyEvent>() else { return Ok(false) };
-        Ok(self.0.lock_in_order(event.py())?.value.contains(&event.get().0))
     }
 
     fn __repr__(slf: &Bound<'_, Self>) -> PyResult<String> {

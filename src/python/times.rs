@@ -130,7 +130,7 @@ pub fn read_visit_times<'py>(
         check_length("the ends", ends.rows())?;
         long_call(py, |pace| times.set_ends(ends, pace))?;
     }
-    let shifts = long_call(py, |_| times.make_steady())?;
+    let shifts = long_call(py, |_| times.put_in_standard_time())?;
     let forms = times.forms.map(|form| match form {
         Form::Empty => "empty",
         Form::TimesOfDay => "times of day",
@@ -166,7 +166,7 @@ pub fn read_arrivals<'py>(
     };
     let log_format = LogFormat::new(DateOrder::DayFirst);
     let mut times = long_call(py, |pace| VisitTimes::new(arrivals, &dates, &log_format, pace))?;
-    times.make_steady()?;
+    times.put_in_standard_time()?;
     Ok((times.arrived.into_pyarray(py), true))
 }
 

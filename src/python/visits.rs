@@ -10,11 +10,9 @@ use super::moment::time_of_day;
 use super::policy::PyPolicy;
 use super::roster::PyDeskRoster;
 use crate::calendar::Weekday;
-use crate::clinic_queue::{Flags, Policy};
+use crate::clinic_queue::Flags;
 use crate::clock::Time;
-use crate::error::Result;
-use crate::pace::Pace;
-use crate::simulation::{self, Goal, Lengths, Log, Opening, Recorded, Scenario, Shift};
+use crate::simulation::{self, Goal, Log, Opening, Recorded, Scenario, Shift, Workload};
 
 type In<'py, T> = PyReadonlyArray1<'py, T>;
 type Out<'py, T> = Bound<'py, PyArray1<T>>;
@@ -48,9 +46,9 @@ impl People<'_> {
     }
 }
 
-/// A `suavez._visits.scenarios.workload.Workload`.
+/// A `suavez._visits.scenarios.replaying.Workload`.
 #[derive(FromPyObject)]
-pub struct Workload<'py> {
+pub struct PyWorkload<'py> {
     people: People<'py>,
     policy: Bound<'py, PyPolicy>,
     services: In<'py, f64>,
@@ -58,30 +56,16 @@ pub struct Workload<'py> {
     pause: f64,
 }
 
-/// A [`Workload`] as plain slices, which can be used without the GIL.
-pub struct WorkloadSlices<'a> {
-    log: Log<'a>,
-    policy: &'a Policy,
-    lengths: Lengths<'a>,
-}
-
-impl Workload<'_> {
-    pub fn slices(&self) -> PyResult<WorkloadSlices<'_>> {
-        Ok(WorkloadSlices {
+impl PyWorkload<'_> {
+    /// Its arrays as plain slices, which can be used without the GIL.
+    pub fn slices(&self) -> PyResult<Workload<'_>> {
+        Ok(Workload {
             log: self.people.log()?,
             policy: &self.policy.get().0,
-            lengths: Lengths {
-                services: self.services.as_slice()?,
-                patience: self.patience.as_slice()?,
-                pause: self.pause,
-            },
+            services: self.services.as_slice()?,
+            patience: self.patience.as_slice()?,
+            pause: self.pause,
         })
-    }
-}
-
-impl<'a> WorkloadSlices<'a> {
-    pub fn scenario(&self, pace: &Pace) -> Result<Scenario<'a>> {
-        Scenario::new(self.log, self.policy, self.lengths, pace)
     }
 }
 
@@ -112,14 +96,14 @@ type Replayed<'py> = (Out<'py, u8>, Out<'py, f64>, Out<'py, u8>);
 #[pyfunction]
 pub fn replay<'py>(
     py: Python<'py>,
-    jobs: Vec<(Workload<'py>, Bound<'py, PyDeskRoster>)>,
+    jobs: Vec<(PyWorkload<'py>, Bound<'py, PyDeskRoster>)>,
 ) -> PyResult<Vec<Replayed<'py>>> {
     let jobs = jobs.iter().map(|(workload, roster)| Ok((workload.slices()?, &roster.get().0)));
     let jobs = jobs.collect::<PyResult<Vec<_>>>()?;
     let people = jobs.first().map_or(0, |(workload, _)| workload.log.rows.len());
     let replays = long_call(py, |pace| {
         pace.share(&jobs, people, |(workload, roster), pace| {
-            workload.scenario(pace)?.replay(roster, pace)
+            Scenario::new(workload, pace)?.replay(roster, pace)
         })
     })?;
     let arrays = replays.into_iter().map(|replay| {
@@ -186,7 +170,7 @@ impl PyOpening<'_> {
 #[pyfunction]
 pub fn staffing(
     py: Python<'_>,
-    workload: Workload,
+    workload: PyWorkload,
     openings: Vec<PyOpening>,
     goal: PyGoal,
 ) -> PyResult<Vec<Vec<(String, i64)>>> {
@@ -195,7 +179,7 @@ pub fn staffing(
     let PyGoal { within, share, in_each_group, in_each_hour, shift_hours } = goal;
     let goal = Goal { within, share, in_each_group, in_each_hour, shift_hours };
     let plans = long_call(py, |pace| {
-        simulation::staffing(&workload.scenario(pace)?, &openings, goal, pace)
+        simulation::staffing(&Scenario::new(&workload, pace)?, &openings, goal, pace)
     })?;
     let entry = |shift: &Shift| (shift.start.to_string(), shift.desks);
     Ok(plans.iter().map(|shifts| shifts.iter().map(entry).collect()).collect())
@@ -205,7 +189,7 @@ pub fn staffing(
 #[pyfunction]
 pub fn fit_pauses(
     py: Python<'_>,
-    jobs: Vec<(Workload, In<f64>)>,
+    jobs: Vec<(PyWorkload, In<f64>)>,
     roster: &PyDeskRoster,
     until: In<f64>,
     outcomes: In<u8>,
@@ -215,7 +199,13 @@ pub fn fit_pauses(
     let jobs = jobs.collect::<PyResult<Vec<_>>>()?;
     long_call(py, |pace| {
         pace.share(&jobs, recorded.until.len(), |(workload, targets), pace| {
-            simulation::fit_pause(workload.scenario(pace)?, &roster.0, recorded, targets, pace)
+            simulation::fit_pause(
+                Scenario::new(workload, pace)?,
+                &roster.0,
+                recorded,
+                targets,
+                pace,
+            )
         })
     })
 }
@@ -224,7 +214,7 @@ pub fn fit_pauses(
 #[pyfunction]
 pub fn fit_correction(
     py: Python<'_>,
-    workload: Workload,
+    workload: PyWorkload,
     roster: &PyDeskRoster,
     until: In<f64>,
     outcomes: In<u8>,
@@ -233,7 +223,13 @@ pub fn fit_correction(
     let recorded = Recorded { until: until.as_slice()?, outcomes: outcomes.as_slice()? };
     let workload = workload.slices()?;
     let correction = long_call(py, |pace| {
-        simulation::fit_correction(&workload.scenario(pace)?, &roster.0, recorded, seed, pace)
+        simulation::fit_correction(
+            &Scenario::new(&workload, pace)?,
+            &roster.0,
+            recorded,
+            seed,
+            pace,
+        )
     })?;
     Ok((correction.median, correction.p90))
 }

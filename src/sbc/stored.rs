@@ -3,7 +3,7 @@
 use super::{Event, News};
 use crate::error::Result;
 use crate::pace::Pace;
-use crate::stored::{Each, Kind, List, Storable, seal, unseal};
+use crate::stored::{Each, Label, List, Storable, seal, unseal};
 
 /// Cause, deaths, shock.
 type Fields<'a> = (&'a str, u64, f64);
@@ -18,20 +18,20 @@ fn event((cause, deaths, shock): Fields) -> Result<Event> {
 
 impl Storable for Event {
     fn store(&self) -> Result<Vec<u8>> {
-        seal(Kind::Event, &fields(self))
+        seal(Label::EVENT, &fields(self))
     }
 
     fn restore(bytes: &[u8], _: &Pace) -> Result<Self> {
-        unseal(Kind::Event, bytes, event)
+        unseal(Label::EVENT, bytes, event)
     }
 }
 
 impl Storable for News {
     fn store(&self) -> Result<Vec<u8>> {
-        seal(Kind::Sbc, &Each(self.unordered().iter().map(fields)))
+        seal(Label::SBC, &Each(self.unordered().iter().map(fields)))
     }
 
     fn restore(bytes: &[u8], pace: &Pace) -> Result<Self> {
-        unseal(Kind::Sbc, bytes, |List(all)| Ok(Self::new(pace.map(all, event)?)))
+        unseal(Label::SBC, bytes, |List(all)| Ok(Self::new(pace.map(all, event)?)))
     }
 }

@@ -9,7 +9,7 @@ use crate::text::output::Output;
 use crate::text::{LineReader, MAX_LINE_BYTES, Text, is_padding, title_refusal, trim};
 
 /// This is enough for a headline's number, its fixed words and its line's end.
-const ROOM_BESIDE_CAUSE: usize = 64;
+const BYTES_BESIDE_CAUSE: usize = 64;
 
 /// One headline for each case.
 pub fn solve<'a>(text: &'a Text, pace: &'a Pace) -> Result<Output<'a>> {
@@ -68,7 +68,7 @@ fn read_cases<'a>(
             .map_err(|error| bad_count(text, error, line, previous))?;
         let case = Case { line, count };
         let headline = most_shocking(text, case, &mut next)?;
-        output.try_reserve(headline.cause.len() + ROOM_BESIDE_CAUSE)?;
+        output.try_reserve(headline.cause.len() + BYTES_BESIDE_CAUSE)?;
         headline.write_headline(&mut output);
         output.push(b'\n');
         previous = Some(case);

@@ -8,7 +8,7 @@ use super::desks::Desks;
 use super::engine::{Clinic, Crowd, Event};
 use super::{DeskRoster, Scenario};
 use crate::clinic_queue::{Cycle, Precedence};
-use crate::clock::{STEADY, Span, Time};
+use crate::clock::{NEVER_CHANGED, Span, Time};
 use crate::error::{Result, refusal};
 use crate::pace::Pace;
 
@@ -103,7 +103,7 @@ impl<'a> Forecaster<'a> {
             policy: self.history.policy,
             cycle,
             desks: Desks::busy_until(service_ends)?,
-            shift_changes: roster.changes_from(now, &STEADY),
+            shift_changes: roster.changes_from(now, &NEVER_CHANGED),
         };
         let mut wait = f64::INFINITY;
         clinic.run(people, pace, |row, time, event| {

@@ -26,7 +26,7 @@ impl Outcome {
 pub struct Log<'a> {
     /// Each person's row in the user's table, which is the one that an error names.
     pub rows: &'a [u32],
-    /// Microseconds since 1970, in steady time.
+    /// Microseconds since 1970, in standard time.
     pub arrivals: &'a [f64],
     /// What the wall clock adds to each arrival. It is empty if the clocks never changed.
     pub clock_shifts: &'a [f64],

@@ -25,5 +25,5 @@ pub use pause::{Recorded, fit_pause};
 pub use plan::{Plan, Shift};
 pub use replay::{Replay, Schedule};
 pub use roster::DeskRoster;
-pub use scenario::{Lengths, Scenario};
+pub use scenario::{Scenario, Workload};
 pub use staffing::{Goal, Opening, staffing};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::plan::{Plan, Shift};
 use crate::calendar::{Day, Weekday};
-use crate::clock::{STEADY, Span, Time, WallClock};
+use crate::clock::{NEVER_CHANGED, Span, Time, WallClock};
 use crate::error::{Result, refusal};
 
 /// A plan for each day. A date's own beats its weekday's, and a day that has neither is closed.
@@ -124,7 +124,7 @@ impl DeskRoster {
 
     /// How long it is from `time` until a desk is open, or a day if it is longer than that.
     pub(super) fn until_open(&self, time: Time) -> Span {
-        let mut changes = self.changes_from(time, &STEADY);
+        let mut changes = self.changes_from(time, &NEVER_CHANGED);
         while let Some(change) = changes.next_by(time + Span::DAY) {
             if change.desks > 0 {
                 return change.at.max(time) - time;
@@ -134,7 +134,7 @@ impl DeskRoster {
     }
 
     /// The changes of shift, from the start of the shift that is under way at `time`. That and
-    /// their own times are steady ones.
+    /// their own times are standard ones.
     pub(super) fn changes_from<'a>(&'a self, time: Time, clock: &'a WallClock) -> ShiftChanges<'a> {
         let shown = clock.shows(time);
         let day = shown.day();

@@ -9,7 +9,7 @@ use super::log::{Log, damaged};
 use super::roster::DeskRoster;
 use crate::calendar::Day;
 use crate::clinic_queue::{Policy, Precedence};
-use crate::clock::{STEADY, Span, Time, WallClock, checked_minutes};
+use crate::clock::{NEVER_CHANGED, Span, Time, WallClock, checked_minutes};
 use crate::error::Result;
 use crate::memory::{copied, with_capacity};
 use crate::pace::Pace;
@@ -29,9 +29,10 @@ pub struct Scenario<'a> {
     pub(super) pause: Span,
 }
 
-/// How long things take, in minutes.
-#[derive(Clone, Copy)]
-pub struct Lengths<'a> {
+/// All that it takes to serve a log's people, but the desks. Lengths of time are in minutes.
+pub struct Workload<'a> {
+    pub log: Log<'a>,
+    pub policy: &'a Policy,
     /// A value for each person.
     pub services: &'a [f64],
     /// A value for each person, or one for all, or none.
@@ -40,13 +41,13 @@ pub struct Lengths<'a> {
 }
 
 impl<'a> Scenario<'a> {
-    pub fn new(log: Log, policy: &'a Policy, lengths: Lengths, pace: &Pace) -> Result<Self> {
+    pub fn new(workload: &Workload<'a>, pace: &Pace) -> Result<Self> {
+        let &Workload { log, policy, services, patience, pause } = workload;
         let (groups, precedences) = log.classify(policy, pace)?;
         let arrivals = pace.map(log.arrivals, |&micros| Time::from_micros(micros))?;
-        let services =
-            pace.map(lengths.services, |&minutes| Span::about(minutes, "service time"))?;
-        let patience = pace.map(lengths.patience, |&minutes| Span::about(minutes, "patience"))?;
-        let pause = Span::about(lengths.pause, "pause")?;
+        let services = pace.map(services, |&minutes| Span::about(minutes, "service time"))?;
+        let patience = pace.map(patience, |&minutes| Span::about(minutes, "patience"))?;
+        let pause = Span::about(pause, "pause")?;
         let people = arrivals.len();
         let is_sound = arrivals.is_sorted()
             && services.len() == people
@@ -74,7 +75,7 @@ impl<'a> Scenario<'a> {
             groups: Vec::new(),
             precedences,
             arrivals: pace.map_rows(arrivals, |&at| Ok(Time::ZERO + span(at, "arrival time")?))?,
-            clock: STEADY.clone(),
+            clock: NEVER_CHANGED.clone(),
             services: pace.map_rows(services, |&minutes| span(minutes, "service time"))?,
             patience: Vec::new(),
             pause: Span::ZERO,

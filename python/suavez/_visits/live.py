@@ -12,7 +12,7 @@ from suavez._core import STATES, InputError
 from suavez._policy import Policy
 from suavez._visits.record import LEFT, SERVED, UNSERVED, Origin, People, Record
 from suavez._visits.scenarios import rosters
-from suavez._visits.scenarios.workload import workload_of
+from suavez._visits.scenarios.replaying import workload_of
 from suavez._visits.visits import Visits
 from suavez.notebook.statistics import Quote
 
@@ -21,14 +21,7 @@ _OUTCOME_OF_STATE = {"waiting": UNSERVED, "served": SERVED, "left": LEFT, "no_sh
 
 
 def estimate(
-    queue: _core.clinic_queue,
-    policy: Policy,
-    *,
-    ticket: Any,
-    history: Visits,
-    desks: Any,
-    at: Any,
-    seed: int,
+    queue: _core.clinic_queue, ticket: Any, history: Visits, *, desks: Any, at: Any, seed: int
 ) -> Quote:
     if not isinstance(history, Visits):
         raise TypeError(f"history must be a Visits, not {type(history).__name__}")
@@ -39,7 +32,7 @@ def estimate(
         roster = rosters.roster_for(log, desks)
     waiting, ahead, median, p90, unserved = queue._estimate(
         ticket,
-        history=workload_of(log, seed, policy=policy),
+        history=workload_of(log, seed, policy=Policy(queue._policy())),
         roster=roster,
         correction=_NO_CORRECTION if log.model is None else log.model.correction,
         at=at,
@@ -48,7 +41,8 @@ def estimate(
     return Quote(ticket=waiting, ahead=ahead, median=median, p90=p90, unserved=unserved)
 
 
-def to_visits(queue: _core.clinic_queue, policy: Policy) -> Visits:
+def to_visits(queue: _core.clinic_queue) -> Visits:
+    policy = Policy(queue._policy())
     columns = queue._to_columns()
     unknown = np.full(len(columns["state"]), np.nan)
     arrived = columns.get("arrived", unknown)

@@ -1,7 +1,7 @@
 """What a `Visits` keeps: arrays with an entry for each person, in order of arrival.
 
 An instant is microseconds since 1970, and a length of time is minutes. NaN is not known. Instants
-are *steady*: they run on evenly when the clocks change. `People.shown` puts them on the wall clock.
+are in standard time, which no change of the clocks moves. `People.shown` gives the wall clock's.
 """
 
 from collections.abc import Sequence

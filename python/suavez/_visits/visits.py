@@ -21,8 +21,7 @@ from suavez._visits.reading.log import read_log
 from suavez._visits.record import Record
 from suavez._visits.scenarios import staffing
 from suavez._visits.scenarios.comparing import compare
-from suavez._visits.scenarios.replaying import read_conditions, replay
-from suavez._visits.scenarios.workload import workload_of
+from suavez._visits.scenarios.replaying import read_conditions, replay, workload_of
 from suavez._visits.table import visits_table
 from suavez._visits.titles import headline, setting
 from suavez.notebook import _html

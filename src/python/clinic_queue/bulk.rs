@@ -44,7 +44,7 @@ impl PyQueue {
     ) -> PyResult<Counts<'py>> {
         let (ages, policy) = self.ages_and_policy(py)?;
         let times = at.map(|at| self.times_to_come(py, &at)).transpose()?;
-        let days = births.days_old(&ages)?;
+        let days = births.days_old(&ages, |days| days)?;
         let names = names.map(|names| names.read(|cell| cell.name_in_column())).transpose()?;
         let flags = flags.map(|flags| flags.under(&policy)).transpose()?;
         let rows = days.len();
@@ -72,7 +72,9 @@ impl PyQueue {
         #[pyo3(from_py_with = threshold)] elder_min_age: i64,
     ) -> PyResult<Counts<'py>> {
         let day = argument(day, |cell| cell.date("service day"))?;
-        let keys = births.keys(&Rule::new(day, child_max_age, elder_min_age)?)?;
+        let rule = Rule::new(day, child_max_age, elder_min_age)?;
+        let scale = rule.scale();
+        let keys = births.days_old(&rule.ages, move |days| scale.key(days))?;
         counts(py, keys.len(), |ahead| long_call(py, |pace| ranks(&keys, ahead, pace)))
     }
 
@@ -124,7 +126,7 @@ impl PyQueue {
         let py = births.py();
         let (ages, policy) = self.ages_and_policy(py)?;
         let desks = argument(desks, |cell| cell.desks(1))? as usize;
-        let days = births.days_old(&ages)?;
+        let days = births.days_old(&ages, |days| days)?;
         let [arrivals, services] = [arrivals.as_slice()?, services.as_slice()?];
         let people = days.len();
         check_lengths(&[

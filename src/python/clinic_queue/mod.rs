@@ -22,13 +22,13 @@ use super::policy::PyPolicy;
 use super::roster::PyDeskRoster;
 use super::shared::{Shared, Versioned};
 use super::ticket::Issued;
-use super::visits::Workload;
+use super::visits::PyWorkload;
 use crate::calendar::Day;
 use crate::clinic_queue::{Change, Desk, Flags, Queue, Row, State, Ticket};
 use crate::clock::{Moment, Time};
 use crate::error::{Result, refusal};
 use crate::ranked::InOrder;
-use crate::simulation::{Correction, Quote, estimate};
+use crate::simulation::{Correction, Quote, Scenario, estimate};
 
 /// The compiled part of `suavez.clinic_queue`.
 #[pyclass(frozen, subclass, sequence, weakref, module = "suavez._core", name = "clinic_queue")]
@@ -330,7 +330,7 @@ impl PyQueue {
     fn _estimate(
         &self,
         ticket: &Bound<'_, PyAny>,
-        history: Workload,
+        history: PyWorkload,
         roster: &PyDeskRoster,
         correction: (f64, f64),
         at: Option<&Bound<'_, PyAny>>,
@@ -347,7 +347,7 @@ impl PyQueue {
         let now =
             now.ok_or_else(|| refusal!("the queue has no times; give the time now as `at`"))?;
         let Quote { median, p90, unserved } = long_call(py, |pace| {
-            let history = history.scenario(pace)?;
+            let history = Scenario::new(&history, pace)?;
             estimate((&queue, row), &history, &roster.0, correction, now, seed, pace)
         })?;
         Ok((queue.ticket(row), queue.position(row), median, p90, unserved))

@@ -143,7 +143,7 @@ impl<'a> Hours<'a> {
         stints
     }
 
-    /// The first time that a stint is worked and that ends after `time`. All are steady times.
+    /// The first time that a stint is worked and that ends after `time`. All are standard times.
     pub fn next_time_of(&self, stint: Stint, time: Time, clock: &WallClock) -> Range<Time> {
         let time = clock.shows(time);
         let first =

@@ -192,7 +192,7 @@ mod tests {
     use super::*;
     use crate::clinic_queue::Policy;
     use crate::simulation::staffing::hours::{Hours, Opening};
-    use crate::simulation::{Lengths, Log};
+    use crate::simulation::{Log, Workload};
 
     /// Times are whole quarters of an hour, which makes many ties.
     fn quarters(random: &mut Rng, people: usize, most: u32) -> Vec<f64> {
@@ -222,13 +222,14 @@ mod tests {
             };
             let brazil = || Policy::brazil().unwrap();
             let policies = [Policy::fifo().unwrap(), brazil(), brazil().alternating(1, 1).unwrap()];
-            let lengths = Lengths {
+            let workload = Workload {
+                log,
                 services: &quarters(random, people, 8),
                 patience: &quarters(random, people * usize::from(seed % 2 == 0), 12),
                 pause: 0.0,
+                policy: &policies[random.usize(..3)],
             };
-            let scenario =
-                Scenario::new(log, &policies[random.usize(..3)], lengths, &pace).unwrap();
+            let scenario = Scenario::new(&workload, &pace).unwrap();
 
             let opens = Span::HOUR.times([0.0, 0.0, 6.5][random.usize(..3)]);
             let closes = [None, None, Some(Span::DAY), Some(Span::HOUR.times(20.25))];

@@ -5,7 +5,7 @@ import zipfile
 import pytest
 from tools import SUM, grade_class, judge, make_class, read_grades
 
-from suavez.grading._programs.comparison import Comparison
+from suavez.grading._programs.comparison import OutputComparison
 
 
 def exercise(folder, pairs, files=None):
@@ -37,7 +37,7 @@ def exercise(folder, pairs, files=None):
     ],
 )
 def test_what_is_compared(keys, answer, output, verdict):
-    assert Comparison(**keys).verdict(answer.encode(), output.encode()) == verdict
+    assert OutputComparison(**keys).verdict(answer.encode(), output.encode()) == verdict
 
 
 def test_the_keys_of_the_exercise(tmp_path):

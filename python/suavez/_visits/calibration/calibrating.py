@@ -17,8 +17,13 @@ from suavez._visits.calibration.verdict import judge
 from suavez._visits.record import SERVED, Check, Model, Record
 from suavez._visits.scenarios import rosters
 from suavez._visits.scenarios.comparing import one_below_another
-from suavez._visits.scenarios.replaying import Conditions, replay
-from suavez._visits.scenarios.workload import Workload, drawn_patience, workload_of
+from suavez._visits.scenarios.replaying import (
+    Conditions,
+    Workload,
+    drawn_patience,
+    replay,
+    workload_of,
+)
 from suavez._visits.statistics import Ints
 from suavez._warning import warn
 

@@ -15,8 +15,7 @@ from suavez._core import DeskRoster
 from suavez._visits import statistics
 from suavez._visits.calibration.seen_desks import SeenDesks, seen_desks
 from suavez._visits.record import LEFT, SERVED, Origin, Record
-from suavez._visits.scenarios.replaying import Conditions, replay
-from suavez._visits.scenarios.workload import Workload
+from suavez._visits.scenarios.replaying import Conditions, Workload, replay
 from suavez._warning import warn
 
 _FEWEST_DAYS = 3

@@ -1,6 +1,6 @@
 """Warnings about a log's times, where they can be read but are unlikely to mean what they say.
 
-To add one, write a function that yields a `Doubt`, and list it in `warn_of_doubts`.
+To add one, write a function that yields a `DoubtfulRows`, and list it in `warn_of_doubts`.
 """
 
 from collections.abc import Callable, Iterator
@@ -30,7 +30,7 @@ _ROUNDING = 2.0
 """Times and a length that are each given to the minute may differ by nearly so many."""
 
 
-class Doubt(NamedTuple):
+class DoubtfulRows(NamedTuple):
     rows: Mask
     words: Callable[[int], str]
     """Says what is wrong with a row, and then the remedy."""
@@ -57,7 +57,7 @@ def warn_of_doubts(
         _warn_of(doubt.rows, doubt)
 
 
-def _warn_of(mask: Mask, doubt: Doubt) -> None:
+def _warn_of(mask: Mask, doubt: DoubtfulRows) -> None:
     rows = np.flatnonzero(mask).tolist()
     if rows:
         warn(doubt.words(rows[0]), rows)
@@ -79,9 +79,9 @@ def _length(micros: float) -> str:
     return f"{micros / MINUTE:.0f} min"
 
 
-def _lost_dates(times: LogTimes) -> Iterator[Doubt]:
+def _lost_dates(times: LogTimes) -> Iterator[DoubtfulRows]:
     if times.lacks_dates and len(times.arrived) > 1:
-        yield Doubt(
+        yield DoubtfulRows(
             np.ones(len(times.arrived), bool),
             lambda row: (
                 f"the arrival is on {_written(_date(times.arrived[row]))}, which programs put on a "
@@ -91,7 +91,7 @@ def _lost_dates(times: LogTimes) -> Iterator[Doubt]:
         )
     is_off = np.zeros(len(times.arrived), bool)
     is_off[times.rows_off_their_date.astype(np.intp)] = True
-    yield Doubt(
+    yield DoubtfulRows(
         is_off,
         lambda row: (
             f"the arrival's own date, {_written(_date(times.arrived[row]))}, is used, and not the "
@@ -100,7 +100,9 @@ def _lost_dates(times: LogTimes) -> Iterator[Doubt]:
     )
 
 
-def _month_first(arrived: Floats, read_month_first: Callable[[], Floats | None]) -> Iterator[Doubt]:
+def _month_first(
+    arrived: Floats, read_month_first: Callable[[], Floats | None]
+) -> Iterator[DoubtfulRows]:
     days = np.unique(arrived // DAY)
     if _breaks(days) == 0 or any(_date(day * DAY).day > 12 for day in days):
         return
@@ -109,7 +111,7 @@ def _month_first(arrived: Floats, read_month_first: Callable[[], Floats | None])
         return
     if 2 * _breaks(np.unique(other_way // DAY)) < _breaks(days):
         span = f"{_written(_date(arrived.min()))} to {_written(_date(arrived.max()))}"
-        yield Doubt(
+        yield DoubtfulRows(
             np.ones(len(arrived), bool),
             lambda _: (
                 f"the dates are read day first, as scattered days from {span}, but month first "
@@ -123,7 +125,7 @@ def _breaks(days: Floats) -> int:
     return int(np.count_nonzero(np.diff(days) > _LONGEST_WEEKEND))
 
 
-def _nevers(times: LogTimes) -> Iterator[Doubt]:
+def _nevers(times: LogTimes) -> Iterator[DoubtfulRows]:
     """A time may really be midnight. It is doubted if the lengths it makes are far too long."""
     arrived, called, ended = times.arrived, times.called, times.ended
     _, form_of_calls, form_of_ends = times.forms
@@ -142,7 +144,7 @@ def _nevers(times: LogTimes) -> Iterator[Doubt]:
     waits = times.ends_of_waits() - arrived
     is_at_midnight = _is_at(arrived, 0)
     if _are_far_longer(waits, is_at_midnight):
-        yield Doubt(
+        yield DoubtfulRows(
             is_at_midnight,
             lambda _: (
                 "the arrival is at 0:00:00, and the wait is far longer than the others; if that "
@@ -166,8 +168,8 @@ def _are_far_longer(lengths: Floats, chosen: Mask) -> bool:
     return bool(np.median(lengths[chosen & is_known]) > max(_SHORTEST_TO_A_NEVER, 3 * usual))
 
 
-def _never(what: str, text: str, rows: Mask, lengths: Floats) -> Doubt:
-    return Doubt(
+def _never(what: str, text: str, rows: Mask, lengths: Floats) -> DoubtfulRows:
+    return DoubtfulRows(
         rows,
         lambda row: (
             f"the {what} is at {text}, after {_length(lengths[row])}; if that time stands for "
@@ -176,13 +178,13 @@ def _never(what: str, text: str, rows: Mask, lengths: Floats) -> Doubt:
     )
 
 
-def _absurd_lengths(times: LogTimes, services: Floats) -> Iterator[Doubt]:
+def _absurd_lengths(times: LogTimes, services: Floats) -> Iterator[DoubtfulRows]:
     # Services, which may be stays on a ward, vary more than waits.
     yield from _far_beyond("wait", times.ends_of_waits() - times.arrived, times_the_usual=10)
     yield from _far_beyond("service", services * MINUTE, times_the_usual=20)
 
 
-def _far_beyond(what: str, lengths: Floats, *, times_the_usual: int) -> Iterator[Doubt]:
+def _far_beyond(what: str, lengths: Floats, *, times_the_usual: int) -> Iterator[DoubtfulRows]:
     if not (lengths > _SHORTEST_ABSURD).any():
         return
     known = np.sort(lengths[~np.isnan(lengths)])
@@ -194,7 +196,7 @@ def _far_beyond(what: str, lengths: Floats, *, times_the_usual: int) -> Iterator
             break
     else:
         return
-    yield Doubt(
+    yield DoubtfulRows(
         lengths > longest_other,
         lambda row: (
             f"the {what} lasts {_length(lengths[row])}, where the rest last at most "
@@ -203,13 +205,13 @@ def _far_beyond(what: str, lengths: Floats, *, times_the_usual: int) -> Iterator
     )
 
 
-def _stray_dates(arrived: Floats) -> Iterator[Doubt]:
+def _stray_dates(arrived: Floats) -> Iterator[DoubtfulRows]:
     most = len(arrived) // _STRAYS_ARE_ONE_IN
     if most == 0:
         return
     first, last = np.partition(arrived, [most, -1 - most])[[most, -1 - most]]
     margin = max(300 * DAY, 3 * (last - first))
-    yield Doubt(
+    yield DoubtfulRows(
         (arrived < first - margin) | (arrived > last + margin),
         lambda row: (
             f"the arrival is on {_written(_date(arrived[row]))}, far from the rest of the log; if "
@@ -218,7 +220,7 @@ def _stray_dates(arrived: Floats) -> Iterator[Doubt]:
     )
 
 
-def _services_that_disagree(times: LogTimes, services: Floats) -> Iterator[Doubt]:
+def _services_that_disagree(times: LogTimes, services: Floats) -> Iterator[DoubtfulRows]:
     from_call_to_end = (times.ended - times.called) / MINUTE
 
     def words(row: int) -> str:
@@ -230,15 +232,15 @@ def _services_that_disagree(times: LogTimes, services: Floats) -> Iterator[Doubt
             "or ended=None"
         )
 
-    yield Doubt(np.abs(services - from_call_to_end) >= _ROUNDING, words)
+    yield DoubtfulRows(np.abs(services - from_call_to_end) >= _ROUNDING, words)
 
 
-def _mixed_zones(times: LogTimes) -> Iterator[Doubt]:
+def _mixed_zones(times: LogTimes) -> Iterator[DoubtfulRows]:
     if "zoned timestamps" not in times.forms or "timestamps" not in times.forms:
         return
     names = ["`arrived`", "`called`", "`ended`"]
     lacking = [name for name, form in zip(names, times.forms, strict=True) if form == "timestamps"]
-    yield Doubt(
+    yield DoubtfulRows(
         ~np.isnan(times.ends_of_waits()),
         lambda _: (
             f"there is no time zone in {' or '.join(lacking)}, though another column has one, so "

@@ -11,7 +11,7 @@ Form = Literal["empty", "times of day", "timestamps", "zoned timestamps"]
 
 
 class LogTimes(NamedTuple):
-    """What `_core.read_visit_times` returns. The rows are the input's, and the times steady."""
+    """What `_core.read_visit_times` returns: the input's rows, in standard time."""
 
     arrived: Floats
     called: Floats

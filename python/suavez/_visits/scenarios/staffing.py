@@ -14,8 +14,7 @@ from suavez._columns.times import DAY, HOUR, MINUTE
 from suavez._core import WEEKDAYS, DeskRoster, InputError
 from suavez._visits import statistics
 from suavez._visits.record import SERVED, Record
-from suavez._visits.scenarios.replaying import Conditions, replay
-from suavez._visits.scenarios.workload import Workload
+from suavez._visits.scenarios.replaying import Conditions, Workload, replay
 from suavez._warning import warn
 
 _GROUP_SHORTFALL = 0.10

@@ -31,7 +31,7 @@ _TOLERANCES_SET_BY = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Comparison:
+class OutputComparison:
     """Our own rule, with the keys of exercise.toml that loosen it."""
 
     tolerance: float | None = None

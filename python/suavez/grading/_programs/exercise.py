@@ -105,7 +105,7 @@ def load_package(runner: Runner, folder: ExerciseFolder) -> Exercise | None:
     if (folder.path / "description/problem.info").is_file():
         return ProgramExercise(runner, boca.load(runner, folder))
     if (folder.path / "problem.yaml").exists() or (folder.path / "data/secret").exists():
-        return ProgramExercise(runner, kattis.load(runner, folder))
+        return ProgramExercise(runner, kattis.KattisProblem(runner, folder).spec)
     return None
 
 
@@ -113,7 +113,7 @@ def load_folder(runner: Runner, folder: ExerciseFolder) -> Exercise | None:
     """It takes any folder, and says what an exercise needs if that holds none."""
     if not folder.path.is_dir():
         return None
-    return ProgramExercise(runner, teacher_folder.load(runner, folder))
+    return ProgramExercise(runner, teacher_folder.TeacherFolder(runner, folder).spec())
 
 
 def _check_failures_are_its_own(examiner: Examiner) -> None:

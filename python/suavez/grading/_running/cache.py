@@ -1,15 +1,20 @@
 """What is costly to make and the same from run to run, kept in the user's cache folder."""
 
 import os
+import pickle
 import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
+from suavez.grading._memo import digest
 from suavez.grading._running import sandbox
 from suavez.grading._running.machine import home
+
+_Value = TypeVar("_Value")
 
 
 class Cache:
@@ -45,6 +50,22 @@ class Cache:
             if self._misses[key] == 2:
                 self.put(key, fill)
         return self.get(key)
+
+    def recall(self, key: str, basis: object, make: Callable[[], _Value]) -> _Value:
+        """What `make` gave for this `basis`. Only a key's latest is kept, and no empty value."""
+        if folder := self.get(key):
+            with suppress(OSError):  # another run may be replacing the folder
+                for file in folder.iterdir():
+                    content = file.read_bytes()
+                    if file.name == digest(content, basis):  # so it is not damaged either
+                        kept: _Value = pickle.loads(content)
+                        return kept
+        value = make()
+        if value:
+            content = pickle.dumps(value)
+            self.drop(key)
+            self.put(key, lambda folder: (folder / digest(content, basis)).write_bytes(content))
+        return value
 
     def drop(self, key: str) -> None:
         shutil.rmtree(self.folder / key, ignore_errors=True)

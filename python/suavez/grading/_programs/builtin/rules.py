@@ -1,5 +1,6 @@
 """What the three built-in exercises share: each is a `Rules`, whose input is a list of rows."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -9,13 +10,13 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from suavez._core import InputError
 from suavez._problems import SOLVERS
-from suavez.grading._memo import once
+from suavez.grading._memo import once, own_code
 from suavez.grading._messages import Message
-from suavez.grading._programs.builtin.cached_cases import cached_cases
 from suavez.grading._programs.builtin.exact import ExactReader
 from suavez.grading._programs.comparison import compare
 from suavez.grading._programs.shrinking.rows import RowShrinker
 from suavez.grading._programs.spec import Case, CheckResult, Evidence, Mistake, Spec
+from suavez.grading._running.cache import Cache
 from suavez.grading._running.process import Outcome, with_allowance
 from suavez.grading._settings import Settings
 
@@ -59,7 +60,7 @@ class Rules(Generic[Row]):
             titles={"en": self.name, "pt": self.portuguese_name},
             aliases=[self.portuguese_name],
             fingerprint=self.name,
-            cases=once(lambda: cached_cases(self.name, settings.seed, self._make_cases)),
+            cases=once(lambda: self._cases(settings.seed)),
             check=self._check,
             limits=partial(with_allowance, settings),
             solve=self.solve,
@@ -87,6 +88,11 @@ class Rules(Generic[Row]):
         except InputError as error:
             return str(error)
         return None
+
+    def _cases(self, seed: int) -> list[Case]:
+        """They are cached, since making the largest takes longer than a run."""
+        basis = seed, own_code(), sys.version
+        return Cache().recall(f"cases-{self.name}", basis, lambda: self._make_cases(seed))
 
     def _make_cases(self, seed: int) -> list[Case]:
         cases = []

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from suavez._core import decode_lossy
 from suavez.grading._errors import CannotRun, ExerciseFault, MachineFault
+from suavez.grading._folders.files import ExerciseFolder
+from suavez.grading._folders.roles import source_at
 from suavez.grading._memo import once
 from suavez.grading._programs.spec import Case, CheckResult, Mistake
 from suavez.grading._running import sandbox
@@ -31,12 +33,13 @@ class AuthorsProgram:
     def __init__(
         self,
         runner: Runner,
-        name: str,
-        source: Callable[[], Source],
+        folder: ExerciseFolder,
+        path: Path,
         limits: Callable[[Language | None], Limits],
+        read: Callable[[Runner, Path], Source] = source_at,
     ) -> None:
-        self.name = name
-        self.program = once(lambda: self._build(source))
+        self.name = folder.shown(path)
+        self.program = once(lambda: self._build(lambda: read(runner, path)))
         self._runner = runner
         self._limits = limits
 

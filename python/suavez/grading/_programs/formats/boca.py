@@ -132,9 +132,7 @@ def _script(runner: Runner, folder: ExerciseFolder, file: Path, build: bytes) ->
     if build:
         files["build"] = build
     source = Source(SCRIPTS, files)
-    return AuthorsProgram(
-        runner, folder.shown(file), lambda: source, lambda language: _SCRIPT_LIMITS
-    )
+    return AuthorsProgram(runner, folder, file, lambda language: _SCRIPT_LIMITS, lambda *_: source)
 
 
 def _printed_limits(script: AuthorsProgram) -> Limits:

@@ -4,7 +4,6 @@ import math
 import platform
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NoReturn
@@ -64,11 +63,7 @@ _ONLY_PYTHON_2 = re.compile(
 _ONLY_SPIDERMONKEY = re.compile(rb"\A(?!.*\b(?:require|import)\b).*\breadline\(\)", re.DOTALL)
 
 
-def load(runner: Runner, folder: ExerciseFolder) -> Spec:
-    return _KattisProblem(runner, folder).spec
-
-
-class _KattisProblem:
+class KattisProblem:
     def __init__(self, runner: Runner, folder: ExerciseFolder) -> None:
         self._runner = runner
         self._folder = folder
@@ -85,9 +80,10 @@ class _KattisProblem:
         self._checkers = self._programs(package.output_validators)
         self._cases = by_size(package.cases())
         self._reference = once(self._choose_reference)
-        self._derived_seconds = once(self._recall_or_derive_seconds)
         self.spec = self._make_spec()
-        self._limit_key = f"limit-{digest(self.spec.fingerprint, platform.node())}"
+        self._limit_key = key = f"limit-{digest(self.spec.fingerprint, platform.node())}"
+        # It is remembered, so that a late submission is held to the same limit as the rest.
+        self._derived_seconds = once(lambda: runner.cache.recall(key, None, self._derive_seconds))
 
     def _make_spec(self) -> Spec:
         has_reference = bool(self._solutions["accepted"])
@@ -113,18 +109,17 @@ class _KattisProblem:
         )
 
     def _program(self, path: Path, limits: Callable[[Language | None], Limits]) -> AuthorsProgram:
-        name = self._folder.shown(path)
-        return AuthorsProgram(self._runner, name, lambda: self._source(path), limits)
+        return AuthorsProgram(self._runner, self._folder, path, limits, self._source)
 
     def _programs(self, paths: Iterable[Path]) -> dict[Path, AuthorsProgram]:
         generous = Limits(cpu=self._validation_seconds, memory=_AUTHORS_PROGRAMS_MEMORY)
         return {path: self._program(path, lambda language: generous) for path in paths}
 
-    def _source(self, path: Path) -> Source:
-        source = source_at(self._runner, path, edit=self._package.with_constants)
+    def _source(self, runner: Runner, path: Path) -> Source:
+        source = source_at(runner, path, edit=self._package.with_constants)
         if next(iter(source.files)).endswith(".C"):  # in a package, that is always C++
             files = {re.sub(r"\.C$", ".cpp", name): data for name, data in source.files.items()}
-            return Source(self._runner.languages[".cpp"], files)
+            return Source(runner.languages[".cpp"], files)
         language = source.language.name
         start = next(iter(source.files.values()))
         if language == "javascript" and _ONLY_SPIDERMONKEY.search(start):
@@ -133,7 +128,7 @@ class _KattisProblem:
             language == "python" and self._package.is_legacy and path.suffix not in (".ctd", ".py3")
         )
         if may_be_python_2 and _is_python_2(start):
-            return Source(_installed_python_2(self._runner), source.files)
+            return Source(_installed_python_2(runner), source.files)
         return source
 
     def _labelled(self) -> Iterator[LabelledSolution]:
@@ -186,23 +181,13 @@ class _KattisProblem:
         stated = Limits(cpu=seconds, memory=self._memory, output=self._output)
         return as_stated(settings, language, stated)
 
-    def _recall_or_derive_seconds(self) -> float:
-        """The time limit that the solutions imply, or 0 if no accepted one passes here.
-
-        It is remembered, so that a late submission is held to the same limit as the rest.
-        """
-        cache = self._runner.cache
-        if kept := cache.get(self._limit_key):
-            with suppress(OSError, ValueError):
-                return float((kept / "seconds").read_text())
+    def _derive_seconds(self) -> float:
+        """The time limit that the solutions imply, or 0 if no accepted one passes here."""
         step = self._package.limit("time_resolution", default=1)
         slowest = self._slowest("accepted")
         if slowest and not self._package.is_legacy:
             slowest = max(slowest, self._slowest("wrong_answer"), self._slowest("run_time_error"))
-        seconds = math.ceil(slowest * self._package.time_multiplier / step) * step
-        if seconds:
-            cache.put(self._limit_key, lambda made: (made / "seconds").write_text(str(seconds)))
-        return seconds
+        return math.ceil(slowest * self._package.time_multiplier / step) * step
 
     def _slowest(self, label: str) -> float:
         programs = [one.program() for one in self._solutions[label].values() if _builds(one)]

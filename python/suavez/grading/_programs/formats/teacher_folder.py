@@ -1,7 +1,7 @@
 """A teacher's folder as an exercise."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from suavez.grading._errors import ExerciseFault
@@ -17,12 +17,11 @@ from suavez.grading._folders.roles import (
     explanation_of,
     find_programs,
     imports_digest,
-    source_at,
     wrong_programs,
 )
 from suavez.grading._folders.searching import Search
 from suavez.grading._memo import digest, once
-from suavez.grading._programs.comparison import Comparison
+from suavez.grading._programs.comparison import OutputComparison
 from suavez.grading._programs.formats.authors_programs import VALID_EXITS, AuthorsProgram
 from suavez.grading._programs.shrinking.text import TextShrinker
 from suavez.grading._programs.spec import (
@@ -64,11 +63,7 @@ _KEYS = {
 }
 
 
-def load(runner: Runner, folder: ExerciseFolder) -> Spec:
-    return _TeacherFolder(runner, folder).spec()
-
-
-class _TeacherFolder:
+class TeacherFolder:
     def __init__(self, runner: Runner, folder: ExerciseFolder) -> None:
         self._runner = runner
         self._folder = folder
@@ -77,7 +72,7 @@ class _TeacherFolder:
 
         self._path_by_role = find_programs(folder)
         programs = {
-            role: self._program(path, self._generous_limits)
+            role: AuthorsProgram(runner, folder, path, self._generous_limits)
             for role, path in self._path_by_role.items()
         }
         self._solution = programs.get("solution")
@@ -89,7 +84,7 @@ class _TeacherFolder:
                 folder.path, "a generator needs a solution, to answer what it prints"
             )
 
-        self._comparison = Comparison(
+        self._comparison = OutputComparison(
             tolerance=self._keys.get("tolerance"),
             ignored=self._keys.get("ignore", ()),
             pattern=self._keys.get("match"),
@@ -111,7 +106,10 @@ class _TeacherFolder:
                 "an exercise needs tests/NAME.in with NAME.ans, a generator, or a test_NAME.py",
             )
 
-        self._wrong = {path: self._program(path, self._limits) for path in wrong_programs(folder)}
+        self._wrong = {
+            path: AuthorsProgram(runner, folder, path, self._limits)
+            for path in wrong_programs(folder)
+        }
 
     def spec(self) -> Spec:
         solution = self._solution
@@ -135,10 +133,6 @@ class _TeacherFolder:
             ],
             labelled=list(self._labelled()),
         )
-
-    def _program(self, path: Path, limits: Callable[[Language | None], Limits]) -> AuthorsProgram:
-        name = self._folder.shown(path)
-        return AuthorsProgram(self._runner, name, lambda: source_at(self._runner, path), limits)
 
     def _limits(self, language: Language | None) -> Limits:
         return limits_from(self._keys, self._runner.settings, language)

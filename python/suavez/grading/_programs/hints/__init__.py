@@ -57,9 +57,8 @@ def hints(writer: Writer, examiner: Examiner, failure: Trial, *, is_named: bool)
     findings += _from_the_error(examiner, failure)
     if needs_a_cause:
         findings += _from_tools(examiner, failure)
-    if (
-        is_named and not examiner.unset
-    ):  # a value that is never reset is often one that was never set
+    # A value that is never reset is often one that was never set.
+    if is_named and not examiner.unset:
         findings += plainly_unset(examiner.program)[:1]
     findings = _first_for_each_place(findings)[:_MOST_FINDINGS]
     notes += [as_note(writer, finding, files) for finding in findings]

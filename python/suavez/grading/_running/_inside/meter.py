@@ -31,10 +31,8 @@ class Meter:
         """What is known before any of its processes is measured."""
         if processes > _MOST_PROCESSES:
             return "processes"
-        if (
-            time.monotonic() - self._started
-            > 60 + 100 * with_sleep(self.job.cpu) * self.job.periods
-        ):
+        patience = _SECONDS_TO_START + 100 * with_sleep(self.job.cpu) * self.job.periods
+        if time.monotonic() - self._started > patience:
             return "starved"
         return None
 
@@ -52,9 +50,8 @@ class Meter:
             return "memory"
         computed = cpu - self._cpu_before_period
         slept = self.asleep - self._asleep_before_period
-        if (
-            job.periods > 1 and period == 0
-        ):  # it is still importing pytest, which is not the student's
+        # Until its first period it is importing pytest, and that time is not the student's.
+        if job.periods > 1 and period == 0:
             return "starved" if computed + slept > _SECONDS_TO_START else None
         if computed > self._seconds or computed + slept > with_sleep(self._seconds):
             return "time"

@@ -19,7 +19,7 @@ _OPERATORS = {
 }
 
 
-class Check(NamedTuple):
+class Assertion(NamedTuple):
     expectation: str
     """As in `Failure`."""
     sides: list[ast.expr]
@@ -28,47 +28,47 @@ class Check(NamedTuple):
     """What is expected, unless that is the other side."""
 
 
-def check_in(statement: ast.stmt) -> Check | None:
+def check_in(statement: ast.stmt) -> Assertion | None:
     match statement:
         case ast.Assert(ast.Compare(left, [ast.Eq() | ast.Is()], [right])):
-            return Check("value", [left, right])
+            return Assertion("value", [left, right])
         case ast.Assert(ast.Compare(left, [_], [right]) as test):
-            return Check("holds", [left, right], test)
+            return Assertion("holds", [left, right], test)
         case ast.Assert(ast.UnaryOp(ast.Not(), ast.Call() | ast.Name() as subject)):
-            return Check("value", [subject], ast.Constant(False))
+            return Assertion("value", [subject], ast.Constant(False))
         case ast.Assert(
             ast.Call(ast.Name("isinstance" | "len" | "all" | "any"), [subject, *_]) as test
         ):
-            return Check("holds", [subject], test)
+            return Assertion("holds", [subject], test)
         case ast.Assert(ast.Call() | ast.Name() as subject):
-            return Check("value", [subject], ast.Constant(True))
+            return Assertion("value", [subject], ast.Constant(True))
         case ast.Assert(test):
-            return Check("holds", [], test)
+            return Assertion("holds", [], test)
         case ast.Expr(ast.Call(ast.Attribute(attr=method), [_, *_] as arguments)):
             return _check_by_method(method, arguments)
         case ast.With(
             [ast.withitem(ast.Call(ast.Attribute(attr=method) | ast.Name(method), [error, *_])), *_]
         ):
             if _RAISING.fullmatch(method):
-                return Check("raises", [], error)
+                return Assertion("raises", [], error)
     return None
 
 
-def _check_by_method(method: str, arguments: list[ast.expr]) -> Check | None:
+def _check_by_method(method: str, arguments: list[ast.expr]) -> Assertion | None:
     """One of unittest's. Those of a library, such as `assert_called`, explain themselves."""
     if method in _CONSTANTS:
-        return Check("value", arguments[:1], ast.Constant(_CONSTANTS[method]))
+        return Assertion("value", arguments[:1], ast.Constant(_CONSTANTS[method]))
     if _EQUALITY.fullmatch(method) and len(arguments) > 1:
-        return Check("value", arguments[:2])
+        return Assertion("value", arguments[:2])
     if method in ("raises", "assertRaises") and len(arguments) > 1:
-        return Check("raises", [ast.Call(arguments[1], arguments[2:], [])], arguments[0])
+        return Assertion("raises", [ast.Call(arguments[1], arguments[2:], [])], arguments[0])
     if method == "assertIsNotNone":
         method, arguments = "assertIsNot", [arguments[0], ast.Constant(None)]
     if method in _OPERATORS and len(arguments) > 1:
         comparison = ast.Compare(arguments[0], [_OPERATORS[method]], [arguments[1]])
-        return Check("holds", arguments[:2], comparison)
+        return Assertion("holds", arguments[:2], comparison)
     if re.match("assert[A-Z]", method):
-        return Check(
+        return Assertion(
             "holds", arguments[:2], ast.Call(ast.Name(method, ast.Load()), arguments[:2], [])
         )
     return None

@@ -11,7 +11,7 @@ from types import FrameType
 import pytest
 
 from .calls import TestLine, names_in
-from .checks import Check, check_in, teachers_words
+from .checks import Assertion, check_in, teachers_words
 from .events import Failure
 from .frames import Frame, frames_down_to, frames_of
 from .student import StudentsModule, Unwritten
@@ -176,7 +176,7 @@ def _example_in(error: BaseException) -> str:
     return "\n".join(shown[:_MOST_EXAMPLE_LINES])
 
 
-def _check_at(here: TestLine) -> Check | None:
+def _check_at(here: TestLine) -> Assertion | None:
     """The check that the statement is or lies in, or else the first on what it assigns."""
     for statement in reversed(here.enclosing):
         if check := check_in(statement):
@@ -189,7 +189,7 @@ def _check_at(here: TestLine) -> Check | None:
     return None
 
 
-def _students_side(here: TestLine, check: Check | None) -> int:
+def _students_side(here: TestLine, check: Assertion | None) -> int:
     if not check or len(check.sides) < 2:
         return 0
     left, right = check.sides
@@ -199,7 +199,7 @@ def _students_side(here: TestLine, check: Check | None) -> int:
     return 1 if is_left_expected and names_in(right) else 0
 
 
-def _subject(here: TestLine, check: Check | None, side: int) -> ast.AST:
+def _subject(here: TestLine, check: Assertion | None, side: int) -> ast.AST:
     """The part of the statement to show as the call."""
     statement = here.statement
     if check and check.sides and not isinstance(statement, ast.Assign):
@@ -239,7 +239,11 @@ def _message(statement: ast.stmt, error: BaseException, method: FrameType | None
 
 
 def _with_values(
-    failure: Failure, check: Check | None, side: int, values: Sequence[object], error: BaseException
+    failure: Failure,
+    check: Assertion | None,
+    side: int,
+    values: Sequence[object],
+    error: BaseException,
 ) -> Failure:
     """Puts what the failed check saw in place of its error."""
     words = shortened(without_addresses(" ".join(str(error).split())))

@@ -146,10 +146,8 @@ class Watch(Meter):
         if not self.job.has_workers or limit not in ("time", "memory"):
             return False
         workers = descendants(self.older_processes).keys() - {child}
-        if (
-            not workers or self._stopped_period == self.period
-        ):  # the first process itself is at fault
-            return False
+        if not workers or self._stopped_period == self.period:
+            return False  # the first process itself is at fault
         self._stopped_period = self.period
         os.write(self.stdout, json.dumps(["WorkersStopped", limit]).encode() + b"\n")
         kill_all(workers)
