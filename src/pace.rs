@@ -167,6 +167,11 @@ pub fn side_by_side<R>(
     Ok(first_value)
 }
 
+/// How many cores this process may use, within its container's quota.
+pub fn cores() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
+}
+
 /// How many threads are worth starting, besides this one, for jobs of about `steps` each.
 fn extra_threads(jobs: usize, steps: usize) -> usize {
     /// Enough for a thread's stack, and for the arena that the allocator may set up for it.
@@ -175,8 +180,7 @@ fn extra_threads(jobs: usize, steps: usize) -> usize {
     if jobs < 2 || jobs.saturating_mul(steps) < Pace::STRIDE / 2 {
         return 0;
     }
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    let extra = cores.min(jobs) - 1;
+    let extra = cores().min(jobs) - 1;
     // A new thread aborts if it finds no memory for itself, so none starts when that is short.
     if check_available::<[u8; BYTES_PER_THREAD]>(extra).is_ok() { extra } else { 0 }
 }

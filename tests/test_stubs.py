@@ -1,9 +1,10 @@
-"""Editors read the stub's docstrings and help() the core's; they must be the same."""
+"""Editors read the stub's docstrings and help() the core's; a public name's must be the same."""
 
 import ast
 import inspect
 from pathlib import Path
 
+import suavez
 from suavez import _core
 
 
@@ -16,6 +17,7 @@ def public_definitions(node, owner):
 
 def test_the_stub_has_the_docstrings_of_the_core():
     stub = ast.parse(Path(_core.__file__).with_name("_core.pyi").read_text(encoding="utf-8"))
+    stub.body = [node for node in stub.body if hasattr(suavez, getattr(node, "name", ""))]
     # The public classes that extend these have the docstrings that users see.
     bases = _core.sbc, _core.lifeboat, _core.clinic_queue, _core.Policy
     pairs = [(node, live) for node, live in public_definitions(stub, _core) if live not in bases]

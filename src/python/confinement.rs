@@ -13,14 +13,14 @@ use crate::confinement::{calls, files, spawn};
 
 /// Return the newest ABI of Landlock that both the kernel and suavez know, or 0 for none.
 #[pyfunction]
-fn landlock_version() -> i32 {
+pub fn landlock_version() -> i32 {
     files::version()
 }
 
 /// Return the descriptor of a ruleset that allows just that at and below those paths.
 #[pyfunction]
 #[pyo3(signature = (version, *, list, read, rewrite, own))]
-fn landlock_ruleset(
+pub fn landlock_ruleset(
     version: i32,
     list: Vec<PathBuf>,
     read: Vec<PathBuf>,
@@ -34,20 +34,20 @@ fn landlock_ruleset(
 
 /// Return the seccomp programs for a launcher, which its jobs inherit.
 #[pyfunction]
-fn launcher_filters(version: i32) -> PyResult<[Vec<u8>; 2]> {
+pub fn launcher_filters(version: i32) -> PyResult<[Vec<u8>; 2]> {
     calls::launcher_filters(version).map_err(os_error)
 }
 
 /// Return the seccomp program for a job whose first process has that id.
 #[pyfunction]
-fn job_filter(version: i32, process: i32) -> PyResult<Vec<u8>> {
+pub fn job_filter(version: i32, process: i32) -> PyResult<Vec<u8>> {
     calls::job_filter(version, process).map_err(os_error)
 }
 
 /// Start a program under the ruleset and the filter, and return the id of its process.
 #[pyfunction]
 #[pyo3(signature = (file, arguments, environment, streams, limits, *, rules))]
-fn spawn_confined(
+pub fn spawn_confined(
     file: OsString,
     arguments: Vec<OsString>,
     environment: Vec<OsString>,
@@ -72,12 +72,4 @@ fn spawn_confined(
 
 fn os_error(error: impl Display) -> PyErr {
     PyOSError::new_err(error.to_string())
-}
-
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(landlock_version, module)?)?;
-    module.add_function(wrap_pyfunction!(landlock_ruleset, module)?)?;
-    module.add_function(wrap_pyfunction!(launcher_filters, module)?)?;
-    module.add_function(wrap_pyfunction!(spawn_confined, module)?)?;
-    module.add_function(wrap_pyfunction!(job_filter, module)?)
 }

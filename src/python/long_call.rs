@@ -49,3 +49,9 @@ pub fn let_python_run(py: Python<'_>) -> PyResult<()> {
 pub fn let_python_run_at(py: Python<'_>, item: usize) -> PyResult<()> {
     if (item + 1).is_multiple_of(Pace::STRIDE) { let_python_run(py) } else { Ok(()) }
 }
+
+/// Return how many cores this process may use.
+#[pyfunction]
+pub fn cores() -> usize {
+    crate::pace::cores()
+}

@@ -33,6 +33,11 @@ mod visits;
 mod _core {
     use pyo3::prelude::*;
 
+    #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+    #[pymodule_export]
+    use super::confinement::{
+        job_filter, landlock_ruleset, landlock_version, launcher_filters, spawn_confined,
+    };
     #[pymodule_export]
     use super::{
         ages::{read_ages, read_births},
@@ -41,6 +46,7 @@ mod _core {
         flags::{flag_spellings, read_answers, read_flags},
         format::PyLogFormat,
         lifeboat::{PyLifeboat, PyPerson},
+        long_call::cores,
         policy::{PyGroup, PyPolicy},
         roster::PyDeskRoster,
         sbc::{PyEvent, PyNews},
@@ -55,8 +61,6 @@ mod _core {
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
-        #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
-        super::confinement::register(module)?;
         super::errors::register(module)?;
         super::pickle::register(module)?;
         module.add("VERSION", env!("CARGO_PKG_VERSION"))?;

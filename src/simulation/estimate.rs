@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::engine::Crowd;
-use super::forecast::{Forecaster, Line};
+use super::forecast::{Forecaster, LineAhead};
 use super::pause::Recorded;
 use super::{DeskRoster, Scenario};
 use crate::clinic_queue::{Queue, Row};
@@ -72,14 +72,14 @@ fn median_and_p90(values: &[f64]) -> (f64, f64) {
     (values[values.len() / 2], values[values.len() * 9 / 10])
 }
 
-fn line_of(queue: &Queue, position: usize, now: Time, pace: &Pace) -> Result<Line> {
+fn line_of(queue: &Queue, position: usize, now: Time, pace: &Pace) -> Result<LineAhead> {
     // Only alternation lets someone who is behind be called first.
     let count = if queue.cycle().is_some() { queue.size() } else { position + 1 };
     let precedences = pace.map(0..count, |position| {
         let row = queue.row_at(position).expect("that many are waiting");
         Ok(queue.patient_at(row).precedence)
     })?;
-    Ok(Line { now, precedences, position, cycle: queue.cycle() })
+    Ok(LineAhead { now, precedences, position, cycle: queue.cycle() })
 }
 
 /// Quotes a wait, on arrival, to people of the log who had to wait and were called. Returns the
@@ -123,7 +123,7 @@ fn enough_for(share: f64, needed: impl Iterator<Item = f64>) -> f64 {
 /// One of a log's people as they arrive, and how long they then waited.
 struct Quoted {
     row: usize,
-    line: Line,
+    line: LineAhead,
     wait: Span,
 }
 
@@ -144,7 +144,7 @@ fn people_to_quote(log: &Scenario, recorded: Recorded, pace: &Pace) -> Result<Ve
         have_come = row + 1;
         pace.advance(waiting.len())?;
         waiting.retain(|&other| until[other] > now);
-        let line = Line {
+        let line = LineAhead {
             now: log.shown_arrival(row),
             precedences: collected(waiting.iter().map(|&other| log.precedence(other)))?,
             position: waiting.len() - 1,

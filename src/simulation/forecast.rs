@@ -13,7 +13,7 @@ use crate::error::{Result, refusal};
 use crate::pace::Pace;
 
 /// Someone who waits, and the others who could be called before them.
-pub struct Line {
+pub struct LineAhead {
     pub now: Time,
     /// Of two people with the same precedence, the earlier here is called first.
     pub precedences: Vec<Precedence>,
@@ -54,7 +54,7 @@ impl<'a> Forecaster<'a> {
     /// Every open desk is taken to be part of the way through a service.
     pub fn waits(
         &self,
-        line: &Line,
+        line: &LineAhead,
         roster: &DeskRoster,
         runs: usize,
         random: &mut Rng,
@@ -68,7 +68,12 @@ impl<'a> Forecaster<'a> {
         Ok(waits)
     }
 
-    fn draw_people(&'a self, line: &'a Line, random: &mut Rng, pace: &Pace) -> Result<People<'a>> {
+    fn draw_people(
+        &'a self,
+        line: &'a LineAhead,
+        random: &mut Rng,
+        pace: &Pace,
+    ) -> Result<People<'a>> {
         let history = self.history;
         let day = self.midnights[random.usize(..self.midnights.len())];
         let start = history.clock.reaches(day + line.now.since_midnight());
@@ -95,7 +100,7 @@ impl<'a> Forecaster<'a> {
         random: &mut Rng,
         pace: &Pace,
     ) -> Result<f64> {
-        let Line { now, position, cycle, .. } = *people.line;
+        let LineAhead { now, position, cycle, .. } = *people.line;
         let busy_desks = roster.open_just_before(now);
         pace.advance(busy_desks)?;
         let service_ends = (0..busy_desks).map(|_| now + self.rest_of_a_service(random));
@@ -122,7 +127,7 @@ impl<'a> Forecaster<'a> {
 
 /// The crowd of one run: those in line now, and then those yet to come.
 struct People<'a> {
-    line: &'a Line,
+    line: &'a LineAhead,
     history: &'a Scenario<'a>,
     /// For each person in line, the row of the history whose service and patience they have.
     stand_ins: Vec<usize>,

@@ -68,6 +68,12 @@ CLASS = {
     "column": _option("the Canvas assignment to fill in", "TITLE"),
     "jobs": _option("how many programs to grade at once", "N", int),
 }
+PYTEST_ONLY = {
+    "submissions": _option(
+        "grade this folder or download instead of collecting tests", "CLASS", Path
+    ),
+    "grades": _option("write the reports to this folder", "OUT", Path),
+}
 
 
 def from_options(kind: type[_Dataclass], options: object, prefix: str = "") -> _Dataclass:

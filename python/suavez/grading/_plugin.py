@@ -2,33 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import pytest
 
 from suavez.grading._errors import SetupError, described
 from suavez.grading._grade import Grade
-from suavez.grading._options import CLASS, SETTINGS, from_options
+from suavez.grading._options import CLASS, PYTEST_ONLY, SETTINGS, from_options
 from suavez.grading._settings import Problem, Settings, Solution
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("suavez", "grading students' programs")
-    group.addoption(
-        "--submissions",
-        dest="suavez_submissions",
-        metavar="CLASS",
-        type=Path,
-        help="grade this folder or download instead of collecting tests",
-    )
-    group.addoption(
-        "--grades",
-        dest="suavez_grades",
-        metavar="OUT",
-        type=Path,
-        help="write the reports to this folder",
-    )
+    for name, option in PYTEST_ONLY.items():
+        group.addoption(f"--{name}", dest=f"suavez_{name}", **option)
     for name, option in (CLASS | SETTINGS).items():
         setting = option.get("dest", name.replace("-", "_"))
         group.addoption(f"--suavez-{name}", **option | {"dest": f"suavez_{setting}"})

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+import threading
 import time
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -13,6 +14,7 @@ from types import SimpleNamespace
 
 import pytest
 from built import AMPLE, assert_adds, built, source_from
+from support import needs_affinity, on_one_core
 from tools import (
     PAIRS,
     PRINT,
@@ -31,7 +33,6 @@ from tools import (
 from suavez import lifeboat
 from suavez.grading._programs.comparison import compare
 from suavez.grading._running.building import build
-from suavez.grading._running.machine import cores
 from suavez.grading._running.runner import Runner
 from suavez.grading._running.sandbox import bubblewrap
 from suavez.grading._settings import Settings
@@ -84,25 +85,14 @@ def test_nor_is_it_a_functions(tmp_path):
         judge(exercise, works, time_limit=0.08).assert_accepted()
 
 
-@pytest.mark.parametrize(
-    "files",
-    [
-        {"sys/fs/cgroup/cpu.max": "50000 100000\n"},
-        {
-            "proc/self/cgroup": "0::/a/b\n",
-            "sys/fs/cgroup/a/b/cpu.max": "max 100000\n",
-            "sys/fs/cgroup/a/cpu.max": "100000 100000\n",
-        },
-        {
-            "sys/fs/cgroup/cpu/cpu.cfs_quota_us": "90000\n",
-            "sys/fs/cgroup/cpu/cpu.cfs_period_us": "100000\n",
-        },
-    ],
-)
-def test_the_default_jobs_respect_a_quota(tmp_path, monkeypatch, files):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8), raising=False)
-    assert cores(root=tmp_path) == 8
-    assert cores(root=make_class(tmp_path, files)) == 1
+@needs_affinity
+def test_by_default_there_are_only_as_many_jobs_as_cores_that_may_be_used():
+    def thread(_):
+        time.sleep(0.01)
+        return threading.get_ident()
+
+    with on_one_core(), Runner(Settings()) as runner, runner.pool(None) as pool:
+        assert len(set(pool.map(thread, range(4)))) == 1
 
 
 STDIO = "#include <stdio.h>\n"

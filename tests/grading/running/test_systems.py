@@ -33,7 +33,7 @@ from suavez.grading._files import replace_files
 from suavez.grading._running import system
 from suavez.grading._running._inside.paths import without_folder
 from suavez.grading._running.languages import languages_by_extension
-from suavez.grading._running.machine import check_names, cores
+from suavez.grading._running.machine import check_names
 
 slow = pytest.mark.slow
 windows = pytest.mark.skipif(sys.platform != "win32", reason="only Windows has this")
@@ -392,9 +392,3 @@ def test_a_folder_is_left_out_however_windows_spells_it(monkeypatch):
     monkeypatch.setattr(os, "sep", "\\")
     text = r"C:\t\a.py 'C:\\t\\b.py' file:///C:/t/c.js"
     assert without_folder(text, r"C:\t") == "a.py 'b.py' file:///c.js"
-
-
-def test_every_core_is_used_where_there_is_no_affinity(monkeypatch):
-    monkeypatch.delattr(os, "sched_getaffinity", raising=False)
-    monkeypatch.setattr(os, "cpu_count", lambda: 8)
-    assert cores() == 8

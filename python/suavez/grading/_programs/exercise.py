@@ -5,20 +5,19 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from pathlib import Path, PurePosixPath
 
-from suavez._core import decode_lossy
-from suavez.grading._errors import ExerciseFault
+from suavez._core import InputError, decode_lossy
+from suavez.grading._errors import ExerciseFault, SetupError
 from suavez.grading._exercise import Exercise, Remark
 from suavez.grading._feedback.judgement import Judgement
-from suavez.grading._folders.files import ExerciseFolder
+from suavez.grading._folders.files import ExerciseFolder, answers_beside, is_named_secret
 from suavez.grading._memo import digest, once
 from suavez.grading._programs.audit import audited, verify
 from suavez.grading._programs.builtin import RULES
 from suavez.grading._programs.examining import Examiner
-from suavez.grading._programs.extra_cases import extra_case
 from suavez.grading._programs.formats import boca, kattis, teacher_folder
 from suavez.grading._programs.hints.mistakes import FailureSearch
 from suavez.grading._programs.scoring import Scorer
-from suavez.grading._programs.spec import Case, Spec, by_size
+from suavez.grading._programs.spec import MOST_ANSWER_BYTES, Case, Spec, by_size
 from suavez.grading._programs.trials import Trial
 from suavez.grading._running import sandbox
 from suavez.grading._running.building import Builder
@@ -68,9 +67,17 @@ class ProgramExercise(Exercise):
         return verify(self.spec, pool)
 
     def add_case(self, folder: ExerciseFolder, file: Path) -> None:
-        case, warnings = extra_case(self.spec, folder, file)
+        input = folder.text(file)
+        if parse := self.spec.parse:
+            # Its exact format ends in one line feed, and a teacher's editor may not.
+            case = _answered(self.spec, folder, file, input.rstrip() + b"\n")
+            try:
+                case = replace(case, rows=parse(case.input))
+            except InputError as error:
+                self.warnings.append(f"{file} is outside the statement: {error}")
+        else:
+            case = _answered(self.spec, folder, file, input)
         self._extra_cases.append(case)
-        self.warnings += warnings
         self.fingerprint = digest(self.fingerprint, case.input, case.answer, case.is_secret)
 
     def write_cases(self, out: Path) -> int:
@@ -114,6 +121,27 @@ def load_folder(runner: Runner, folder: ExerciseFolder) -> Exercise | None:
     if not folder.path.is_dir():
         return None
     return ProgramExercise(runner, teacher_folder.TeacherFolder(runner, folder).spec())
+
+
+def _answered(spec: Spec, folder: ExerciseFolder, file: Path, input: bytes) -> Case:
+    """The case with the reference's answer, which any answer beside the file must agree with."""
+    given = {path: folder.text(path) for path in answers_beside(file)}
+    if spec.solve:
+        answer = spec.solve(input)
+    elif given:
+        answer = next(iter(given.values()))
+    else:
+        raise SetupError(f"{file}: it has no .ans, and {spec.name} has no solution")
+    if (spec.parse and not answer) or len(answer) > MOST_ANSWER_BYTES:
+        raise SetupError(f"{file}: a case's output must be neither empty nor above 8 MiB")
+    names = [folder.name, *file.relative_to(folder.path).parts]
+    is_secret = is_named_secret(names, subject=spec.name)
+    case = Case(str(file), input, answer, is_secret=is_secret)
+    for path, text in given.items():
+        if spec.check(case, text, None).verdict != "AC":
+            reference = spec.reference_name()
+            raise SetupError(f"{path} is not what {reference} gives for {file.name}")
+    return case
 
 
 def _check_failures_are_its_own(examiner: Examiner) -> None:

@@ -1,12 +1,10 @@
-"""What this machine offers: names for files, cores, and space on the disk."""
+"""What this machine offers: names for files, and space on the disk."""
 
-import math
 import os
 import re
 import shutil
 import sys
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from suavez._optional import needs
@@ -61,39 +59,3 @@ def check_free_space(folder: Path, needed: int) -> None:
         raise MachineFault(
             f"{folder} has only {free >> 20} MB free; free some there, or set TMPDIR"
         )
-
-
-def cores(root: Path = Path("/")) -> int:
-    """How many cores this process may use, within its container's quota."""
-    if not hasattr(os, "sched_getaffinity"):
-        return os.cpu_count() or 1
-    count = len(os.sched_getaffinity(0))
-    top = root / "sys/fs/cgroup"
-    for group in _control_groups(root):
-        version_1 = top / "cpu" / group
-        count = min(
-            count,
-            _quota(version_1 / "cpu.cfs_quota_us", version_1 / "cpu.cfs_period_us") or count,
-            _quota(top / group / "cpu.max") or count,
-        )
-    return count
-
-
-def _control_groups(root: Path) -> list[Path]:
-    """The groups that this process is in, and all above them. Any may have a quota."""
-    groups = [Path()]
-    with suppress(OSError):
-        for line in (root / "proc/self/cgroup").read_text().splitlines():
-            _number, _controllers, path = line.split(":", 2)
-            group = Path(path.lstrip("/"))
-            groups += [group, *group.parents]
-    return groups
-
-
-def _quota(*files: Path) -> int | None:
-    """The cores allowed by files that hold, between them, a quota of time and its period."""
-    try:
-        quota, period = map(int, " ".join(file.read_text() for file in files).split())
-    except (OSError, ValueError):  # there is no such file, or its quota is "max"
-        return None
-    return math.ceil(quota / period) if quota > 0 else None

@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from suavez._core import cores
 from suavez.grading._errors import Stopped
 from suavez.grading._memo import once
 from suavez.grading._running import sandbox, system
@@ -18,7 +19,7 @@ from suavez.grading._running._inside.paths import without_folder
 from suavez.grading._running.cache import Cache
 from suavez.grading._running.languages import Language, filled, languages_by_extension
 from suavez.grading._running.launchers import ENVIRONMENT, Forking
-from suavez.grading._running.machine import check_system, cores
+from suavez.grading._running.machine import check_system
 from suavez.grading._running.pool import Pool
 from suavez.grading._running.process import Limits, Outcome
 from suavez.grading._running.sandbox.rooms import BareRoom, Needs, Room

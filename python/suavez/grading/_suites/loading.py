@@ -9,15 +9,9 @@ from typing import Any
 
 from suavez.grading._errors import ExerciseFault, SetupError
 from suavez.grading._exercise import Exercise
+from suavez.grading._folders import roles
 from suavez.grading._folders.files import ExerciseFolder
 from suavez.grading._folders.keys import Key, is_list_of_texts, limits_from, read_keys
-from suavez.grading._folders.roles import (
-    explanation_of,
-    find_programs,
-    imports_digest,
-    source_at,
-    wrong_programs,
-)
 from suavez.grading._memo import digest
 from suavez.grading._running.runner import Runner
 from suavez.grading._suites.exercise import SuiteExercise
@@ -66,8 +60,8 @@ def load(runner: Runner, folder: ExerciseFolder) -> Exercise | None:
         files,
         tests_among(files),
         keys=read_keys(folder, _KEYS),
-        solution=find_programs(folder).get("solution"),
-        wrong=wrong_programs(folder),
+        solution=roles.find_programs(folder).get("solution"),
+        wrong=roles.wrong_programs(folder),
     )
 
 
@@ -119,7 +113,7 @@ def _exercise(
             module,
             packages.versions,
             folder.fingerprint(*files.values(), *programs),
-            [imports_digest(runner, path) for path in programs],
+            [roles.imports_digest(runner, path) for path in programs],
         ),
     )
 
@@ -164,9 +158,9 @@ def _packages(folder: ExerciseFolder, names: list[str], code: Collection[ast.Mod
 
 def _authors_module(runner: Runner, folder: ExerciseFolder, path: Path) -> AuthorsModule:
     try:
-        source = source_at(runner, path)
+        source = roles.source_at(runner, path)
     except ValueError as error:
         raise ExerciseFault(f"{folder.shown(path)}: {error}") from None
     if source.language is not runner.languages[".py"]:
         raise ExerciseFault(f"{folder.shown(path)}: pytest files can test only Python")
-    return AuthorsModule(folder.shown(path), path.stem, explanation_of(path), source)
+    return AuthorsModule(folder.shown(path), path.stem, roles.explanation_of(path), source)

@@ -7,18 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from suavez.grading._running.process import Outcome
-from suavez.grading._suites._session.events import (
-    Broken,
-    Busy,
-    Collected,
-    Died,
-    Failure,
-    Finished,
-    Listed,
-    Started,
-    WorkersStopped,
-    read_events,
-)
+from suavez.grading._suites._session import events
 
 _LIMITS = "time", "memory", "output"
 _NO_MODULE = re.compile(r"No module named '([\w.]+)'")
@@ -43,7 +32,7 @@ class Test(NamedTuple):
 
 
 class Result(NamedTuple):
-    failure: Failure | None
+    failure: events.Failure | None
     seconds: float = 0
 
     @property
@@ -60,14 +49,14 @@ class Result(NamedTuple):
 @dataclass
 class Session:
     outcome: Outcome
-    collected: list[Listed] = field(default_factory=list)
+    collected: list[events.Listed] = field(default_factory=list)
     has_collected: bool = False
     broken: list[str] = field(default_factory=list)
-    finished: dict[str, Finished] = field(default_factory=dict)
-    failures: dict[str, Failure] = field(default_factory=dict)
+    finished: dict[str, events.Finished] = field(default_factory=dict)
+    failures: dict[str, events.Failure] = field(default_factory=dict)
     """By each test's key. One that came before any test has an empty key."""
-    running: Started | None = None
-    busy: Failure | None = None
+    running: events.Started | None = None
+    busy: events.Failure | None = None
 
     def results(self, tests: Sequence[Test]) -> dict[str, Result]:
         """The result of each test that this session settles. It always settles some."""
@@ -77,7 +66,7 @@ class Session:
         # None could be collected, so none could be in another session either.
         cause = self.failures.get("") or self._ending(self.outcome.limit, self.outcome.signal)
         if self.has_collected and "" not in self.failures:
-            cause = Failure("skipped")
+            cause = events.Failure("skipped")
         return {test.key: Result(cause._replace(is_before_tests=True)) for test in tests}
 
     def end_running_test(self, limit: str | None, signal: int | None) -> None:
@@ -85,7 +74,7 @@ class Session:
         if self.running:
             key = self.running.key
             self.failures[key] = self._ending(limit, signal)._replace(seconds=self.running.seconds)
-            self.finished[key] = Finished(key)
+            self.finished[key] = events.Finished(key)
             self.running = None
 
     def _result_of(self, test: Test) -> Result:
@@ -93,13 +82,13 @@ class Session:
         failure = self.failures.get(test.key)
         is_skipped = finished.skipped is not None or finished.skipped_parts > test.skipped_parts
         if is_skipped and not failure:
-            failure = Failure("skipped")
+            failure = events.Failure("skipped")
         return Result(failure, finished.seconds)
 
-    def _ending(self, limit: str | None, signal: int | None) -> Failure:
+    def _ending(self, limit: str | None, signal: int | None) -> events.Failure:
         if limit in _LIMITS:
-            return (self.busy or Failure(""))._replace(kind=limit)
-        return Failure("crash" if signal or limit else "exit")
+            return (self.busy or events.Failure(""))._replace(kind=limit)
+        return events.Failure("crash" if signal or limit else "exit")
 
     def listed(self) -> list[Test]:
         """The tests of a session that was asked for all of them."""
@@ -107,7 +96,7 @@ class Session:
         longest_set_up = max((one.set_up_seconds for one in self.finished.values()), default=0)
         tests = []
         for listed in self.collected:
-            finished = self.finished.get(listed.key, Finished(listed.key))
+            finished = self.finished.get(listed.key, events.Finished(listed.key))
             test = Test(
                 key=listed.key,
                 name=listed.name,
@@ -156,34 +145,34 @@ class Session:
 def session_of(outcome: Outcome) -> Session:
     session = Session(outcome)
     stopped_for = None
-    for event in read_events(outcome.stdout):
+    for event in events.read_events(outcome.stdout):
         match event:
-            case Listed():
+            case events.Listed():
                 session.collected.append(event)
-            case Collected():
+            case events.Collected():
                 session.has_collected = True
-            case Broken(text):
+            case events.Broken(text):
                 session.broken.append(text)
-            case Started():
+            case events.Started():
                 session.running = event
                 session.busy = None
-            case WorkersStopped(limit):
+            case events.WorkersStopped(limit):
                 stopped_for = limit
-            case Died(signal):
+            case events.Died(signal):
                 session.end_running_test(stopped_for, signal)
                 stopped_for = None
-            case Busy():
-                session.busy = Failure(*event)
-            case Failure():
+            case events.Busy():
+                session.busy = events.Failure(*event)
+            case events.Failure():
                 session.failures.setdefault(session.running.key if session.running else "", event)
-            case Finished(key):
+            case events.Finished(key):
                 session.finished[key] = event
                 session.running = None
     session.end_running_test(stopped_for or outcome.limit, outcome.signal)
     return session
 
 
-def _cause(failure: Failure) -> str:
+def _cause(failure: events.Failure) -> str:
     """A failure in one line, for the teacher."""
     if failure.got:
         return f"{failure.steps[-1]} gives {failure.got}, and the test expects {failure.expected}"

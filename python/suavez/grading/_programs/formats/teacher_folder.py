@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from suavez.grading._errors import ExerciseFault
+from suavez.grading._folders import roles
 from suavez.grading._folders.files import (
     ExerciseFolder,
     answers_beside,
@@ -13,12 +14,6 @@ from suavez.grading._folders.files import (
     is_named_secret,
 )
 from suavez.grading._folders.keys import Key, is_list_of_texts, is_number, limits_from, read_keys
-from suavez.grading._folders.roles import (
-    explanation_of,
-    find_programs,
-    imports_digest,
-    wrong_programs,
-)
 from suavez.grading._folders.searching import Search
 from suavez.grading._memo import digest, once
 from suavez.grading._programs.comparison import OutputComparison
@@ -70,7 +65,7 @@ class TeacherFolder:
         self._keys = read_keys(folder, _KEYS)
         self._max_size = self._keys.get("max_size", Spec.max_size)
 
-        self._path_by_role = find_programs(folder)
+        self._path_by_role = roles.find_programs(folder)
         programs = {
             role: AuthorsProgram(runner, folder, path, self._generous_limits)
             for role, path in self._path_by_role.items()
@@ -108,7 +103,7 @@ class TeacherFolder:
 
         self._wrong = {
             path: AuthorsProgram(runner, folder, path, self._limits)
-            for path in wrong_programs(folder)
+            for path in roles.wrong_programs(folder)
         }
 
     def spec(self) -> Spec:
@@ -128,7 +123,7 @@ class TeacherFolder:
             max_size=self._max_size,
             shrinker=TextShrinker(self._runner.settings.seed),
             mistakes=[
-                wrong.as_mistake(path.stem, explanation_of(path))
+                wrong.as_mistake(path.stem, roles.explanation_of(path))
                 for path, wrong in self._wrong.items()
             ],
             labelled=list(self._labelled()),
@@ -151,7 +146,7 @@ class TeacherFolder:
         return digest(
             self._keys,
             self._folder.fingerprint(*self._tests, *answers, *programs),
-            [imports_digest(self._runner, path) for path in programs],
+            [roles.imports_digest(self._runner, path) for path in programs],
         )
 
     def _cases(self) -> list[Case]:

@@ -3,7 +3,7 @@
 import math
 import re
 import signal
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from typing import NamedTuple
 
 from suavez.grading._errors import InheritedLimit
@@ -28,7 +28,16 @@ def check_ulimits(died_of: int | None, errors: bytes, *, cpu: float, stack: int,
     """
     import resource  # Windows has none
 
-    for limit in _ulimits(cpu, stack, file):
+    crashes = signal.SIGSEGV, signal.SIGBUS
+    kills = signal.SIGXCPU, signal.SIGKILL
+    limits = [
+        _Ulimit("-s", resource.RLIMIT_STACK, stack, crashes, rb"not allowed to raise maximum"),
+        _Ulimit("-v", resource.RLIMIT_AS, math.inf, crashes, _OUT_OF_MEMORY),
+        _Ulimit("-d", resource.RLIMIT_DATA, math.inf, crashes, _OUT_OF_MEMORY),
+        _Ulimit("-t", resource.RLIMIT_CPU, cpu + 1, kills, rb"CPU time"),
+        _Ulimit("-f", resource.RLIMIT_FSIZE, file, [signal.SIGXFSZ], rb"File (too large|size)"),
+    ]
+    for limit in limits:
         _, hard = resource.getrlimit(limit.resource)
         if hard == resource.RLIM_INFINITY:
             continue
@@ -38,16 +47,3 @@ def check_ulimits(died_of: int | None, errors: bytes, *, cpu: float, stack: int,
                 f"it may have failed only because of this shell's `ulimit {limit.option}`; "
                 "grade from a shell without that limit"
             )
-
-
-def _ulimits(cpu: float, stack: int, file: int) -> Iterator[_Ulimit]:
-    import resource
-
-    crashes = signal.SIGSEGV, signal.SIGBUS
-    yield _Ulimit("-s", resource.RLIMIT_STACK, stack, crashes, rb"not allowed to raise maximum")
-    yield _Ulimit("-v", resource.RLIMIT_AS, math.inf, crashes, _OUT_OF_MEMORY)
-    yield _Ulimit("-d", resource.RLIMIT_DATA, math.inf, crashes, _OUT_OF_MEMORY)
-    yield _Ulimit(
-        "-t", resource.RLIMIT_CPU, cpu + 1, (signal.SIGXCPU, signal.SIGKILL), rb"CPU time"
-    )
-    yield _Ulimit("-f", resource.RLIMIT_FSIZE, file, (signal.SIGXFSZ,), rb"File (too large|size)")
