@@ -1,6 +1,7 @@
 """The plots of a log. To add one, write a function like `_wait`, and name it in `plot`.
 
-Its words need their Portuguese in `notebook/_words.py`.
+Its words need their Portuguese in `notebook/_words.py`. List it in docs/visits.md, and among the
+kinds that tests/notebook/test_displays.py draws.
 """
 
 from collections.abc import Callable

@@ -1,6 +1,7 @@
 """The table of `stats`: `break_down` makes its rows, and `figures` its columns.
 
 To add a figure, add it to `figures` and to `NAMES`. `compare` and a log's `fit` then have it too.
+A `Figures` from an old pickle lacks it. Describe it in docs/visits.md.
 """
 
 from collections.abc import Sequence

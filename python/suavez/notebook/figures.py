@@ -22,6 +22,7 @@ __all__ = ["Comparison", "Figures", "Fit"]
 _ROWS_SHOWN = 60
 _LINE_WIDTH = 96
 _FIGURES = ("count", "served", "left", "mean", "median", "p90", "max", "within", "overtaken")
+"""Every pickle has these. A new figure stays out of this list, since old pickles lack it."""
 
 
 class Figures(Stored, Tabular):

@@ -15,8 +15,15 @@ from suavez._visits.calibration.patience import mean_patience
 from suavez._visits.calibration.seen_desks import seen_desks
 from suavez._visits.calibration.verdict import judge
 from suavez._visits.record import SERVED, Check, Model, Record
-from suavez._visits.scenarios import replaying, rosters
+from suavez._visits.scenarios import rosters
 from suavez._visits.scenarios.comparing import one_below_another
+from suavez._visits.scenarios.replaying import (
+    Conditions,
+    Workload,
+    drawn_patience,
+    replay,
+    workload_of,
+)
 from suavez._visits.statistics import Ints
 from suavez._warning import warn
 
@@ -29,7 +36,7 @@ def calibrate(log: Record, within: float | None, desks: Any, seed: int) -> Recor
     log = replace(log, model=None)
     targets = statistics.targets(log, within)
     _check_can_be_fitted(log, targets)
-    workload = replaying.workload_of(log, seed)
+    workload = workload_of(log, seed)
     seen = seen_desks(log, workload.services)
     roster_is_given = desks is not None
     if roster_is_given:
@@ -50,9 +57,7 @@ def calibrate(log: Record, within: float | None, desks: Any, seed: int) -> Recor
     whole, *by_fold = _fitted_workloads(
         log, workload, roster, targets, [everyone, *fitted_on], seed
     )
-    replayed = _join_folds(
-        replaying.replay(log, [replaying.Conditions(each, roster) for each in by_fold]), fold_of
-    )
+    replayed = _join_folds(replay(log, [Conditions(each, roster) for each in by_fold]), fold_of)
 
     verdict = judge(log, replayed, targets, seen, given=roster if roster_is_given else None)
     runs = {"recorded": log, "replayed": replayed}
@@ -99,16 +104,16 @@ def _folds(log: Record) -> Ints:
 
 def _fitted_workloads(
     log: Record,
-    workload: replaying.Workload,
+    workload: Workload,
     roster: DeskRoster,
     targets: Floats,
     samples: list[NDArray[np.bool_]],
     seed: int,
-) -> list[replaying.Workload]:
+) -> list[Workload]:
     """For each sample of the people, return everyone with the patience and pause that it shows."""
     to_fit = []
     for sample in samples:
-        patience = replaying.drawn_patience(mean_patience(log, sample), len(log), seed)
+        patience = drawn_patience(mean_patience(log, sample), len(log), seed)
         to_fit.append((workload._replace(patience=patience), np.where(sample, targets, np.nan)))
     pauses = _core.fit_pauses(to_fit, roster, log.until, log.outcomes)
     return [fitted._replace(pause=pause) for (fitted, _), pause in zip(to_fit, pauses, strict=True)]

@@ -31,8 +31,8 @@ class Meter:
         """What is known before any of its processes is measured."""
         if processes > _MOST_PROCESSES:
             return "processes"
-        patience = _SECONDS_TO_START + 100 * with_sleep(self.job.cpu) * self.job.periods
-        if time.monotonic() - self._started > patience:
+        longest = _SECONDS_TO_START + 100 * with_sleep(self.job.cpu) * self.job.periods
+        if time.monotonic() - self._started > longest:
             return "starved"
         return None
 

@@ -5,10 +5,16 @@ from dataclasses import replace
 
 from suavez.grading._errors import MachineFault
 from suavez.grading._memo import Memo
-from suavez.grading._running.building import recipes
 from suavez.grading._running.building.built import BuiltProgram, CompileError
 from suavez.grading._running.building.compiling import COMPILING
 from suavez.grading._running.building.programs import Program
+from suavez.grading._running.building.recipes import (
+    FailedRecipe,
+    Recipe,
+    first_recipes,
+    most_telling,
+    with_next_fix,
+)
 from suavez.grading._running.languages import SCRIPTS, Language
 from suavez.grading._running.process import Outcome
 from suavez.grading._running.runner import Runner
@@ -30,14 +36,12 @@ def build(
 ) -> BuiltProgram:
     """If no recipe compiles, raises the CompileError of the one that was most likely meant."""
     if source.language is SCRIPTS:
-        return BuiltProgram(runner, source, recipes.Recipe(source.files, units=["run"]))
+        return BuiltProgram(runner, source, Recipe(source.files, units=["run"]))
     if any(len(data) > SOURCE_BYTES for data in source.files.values()):
         raise CompileError(Outcome(b"", stderr=b"source file > 1 MiB", status=1), files={})
     fixes = [fix for fix in source.language.fixes if lenient or not fix.lenient]
-    failures: list[recipes.FailedRecipe] = []
-    untried = [
-        replace(way, is_steady=steady) for way in recipes.first_recipes(source, runner.languages)
-    ]
+    failures: list[FailedRecipe] = []
+    untried = [replace(way, is_steady=steady) for way in first_recipes(source, runner.languages)]
     while untried:
         recipe = untried.pop(0)
         try:
@@ -45,10 +49,10 @@ def build(
         except CompileError as error:
             if error.outcome.limit:
                 raise
-            failures.append(recipes.FailedRecipe(recipe, error.outcome))
-        if fixed := recipes.with_next_fix(failures[-1], fixes):
+            failures.append(FailedRecipe(recipe, error.outcome))
+        if fixed := with_next_fix(failures[-1], fixes):
             untried.insert(0, fixed)
-    failure = recipes.most_telling(failures)
+    failure = most_telling(failures)
     if fault := _COMPILERS_OWN_FAULT.search(failure.errors):
         raise MachineFault(f"the compiler here is at fault, not the program: {fault[0]}")
     raise CompileError(failure.outcome, failure.recipe.files)
