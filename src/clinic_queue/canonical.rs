@@ -36,19 +36,19 @@ pub struct CanonicalReader {
 
 impl CanonicalReader {
     pub fn new(rule: &Rule) -> Result<Self> {
-        let last_year = rule.day().date()?.year() as u32;
+        let last_year = rule.ages.day().date()?.year() as u32;
         let first_year = last_year.saturating_sub(MAX_AGE.into()).max(1);
         let mut months = Box::new([0; PLACES]);
         for year in first_year..=last_year {
             for month in 1..=12 {
                 let first = NaiveDate::from_ymd_opt(year as i32, month, 1).expect("it has a 1st");
-                let days_old = (rule.day().0 - Day::from(first).0) as i32;
+                let days_old = (rule.ages.day().0 - Day::from(first).0) as i32;
                 let place = (year - first_year) * PLACES_PER_YEAR + month;
                 months[place as usize] =
                     days_old << LENGTH_BITS | i32::from(first.num_days_in_month());
             }
         }
-        Ok(Self { scale: rule.scale(), first_year, months })
+        Ok(Self { scale: rule.scale, first_year, months })
     }
 
     /// Reads lines into `keys` and `asks` while they fit. Returns how many lines it read, and how

@@ -12,8 +12,9 @@ use crate::memory::shared_str;
 use crate::text::label;
 
 /// Who goes first within a group. The values are part of the pickle format.
-#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash)]
 pub enum Order {
+    #[default]
     Arrival = 0,
     Oldest = 1,
     Youngest = 2,
@@ -38,7 +39,7 @@ impl Order {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Group {
     pub name: Arc<str>,
     pub flags: Vec<Arc<str>>,
@@ -89,14 +90,8 @@ impl Group {
 
     /// A preset's group, with no ages and no target, served in order of arrival.
     pub(super) fn plain(name: &str, flags: &[&str]) -> Self {
-        Self {
-            name: name.into(),
-            flags: flags.iter().map(|&flag| flag.into()).collect(),
-            min_age: None,
-            max_age: None,
-            order: Order::Arrival,
-            target: None,
-        }
+        let flags = flags.iter().map(|&flag| flag.into()).collect();
+        Self { name: name.into(), flags, ..Self::default() }
     }
 
     /// Whether one's age decides if one belongs.

@@ -20,7 +20,6 @@ mod presets;
 mod pushed_back;
 mod queue;
 mod rule;
-mod statement;
 mod stored;
 mod stored_queue;
 mod table;

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::flags::{COLOURS, MAX_FLAGS, SOME_FLAG_OF, bits, meaning, parts_of};
-use super::{Ages, BLOCK, Cycle, Flags, Group, Order, Side, statement};
+use super::{Ages, BLOCK, Cycle, Flags, Group, Order, Side};
 use crate::calendar::MAX_AGE;
 use crate::cpu::Cpu;
 use crate::error::{Error, Result, refusal, shown};
@@ -104,7 +104,7 @@ impl Policy {
         }
         // The statement's thresholds may be neighbours, which leaves its last group empty.
         if let Some(name) = first_unreachable
-            && statement::thresholds(&policy.groups).is_none()
+            && policy.thresholds().is_none()
         {
             return Err(refusal!(
                 "nobody can reach the group {}: whoever matches it belongs to an earlier one",

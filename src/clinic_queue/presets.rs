@@ -2,11 +2,11 @@
 
 use super::flags::COLOURS;
 use super::group::checked_age;
-use super::{Group, Policy, statement};
+use super::{Group, Order, Policy};
 use crate::error::{Result, refusal};
 
 impl Policy {
-    pub const STATEMENT_GROUPS: [&str; 3] = statement::GROUP_NAMES;
+    pub const STATEMENT_GROUPS: [&str; 3] = ["child", "elder", "general"];
 
     /// The statement's rule: children, youngest first; then everyone else, oldest first.
     pub fn exercise(child_max_age: i64, elder_min_age: i64) -> Result<Self> {
@@ -18,12 +18,16 @@ impl Policy {
                  elder_min_age ({elder})"
             ));
         }
-        Self::new(statement::groups(child, elder))
+        Self::new(statement_groups(child, elder))
     }
 
     /// The arguments of [`Self::exercise`], if it gives these groups.
     pub fn thresholds(&self) -> Option<(u8, u8)> {
-        statement::thresholds(self.groups())
+        let child_max_age = self.groups().first()?.max_age?;
+        let elder_min_age = self.groups().get(1)?.min_age?;
+        let is_statement = child_max_age < elder_min_age
+            && self.groups() == statement_groups(child_max_age, elder_min_age);
+        is_statement.then_some((child_max_age, elder_min_age))
     }
 
     pub fn fifo() -> Result<Self> {
@@ -58,4 +62,13 @@ impl Policy {
         }
         Self::new(groups)
     }
+}
+
+fn statement_groups(child_max_age: u8, elder_min_age: u8) -> Vec<Group> {
+    let [child, elder, general] = Policy::STATEMENT_GROUPS.map(|name| Group::plain(name, &[]));
+    vec![
+        Group { max_age: Some(child_max_age), order: Order::Youngest, ..child },
+        Group { min_age: Some(elder_min_age), order: Order::Oldest, ..elder },
+        Group { order: Order::Oldest, ..general },
+    ]
 }

@@ -12,7 +12,7 @@ pub type Key = u16;
 /// The statement's rule on one service day.
 pub struct Rule {
     pub ages: Ages,
-    scale: KeyScale,
+    pub scale: KeyScale,
 }
 
 /// Turns ages in days into keys. It is small enough for a hot loop to keep in registers.
@@ -42,14 +42,6 @@ impl Rule {
         let ages = Ages::on(day)?;
         let child_days = ages.birthdays[child_max_age as usize + 1];
         Ok(Self { scale: KeyScale { child_days, max_days: ages.max_days }, ages })
-    }
-
-    pub fn day(&self) -> Day {
-        self.ages.day()
-    }
-
-    pub fn scale(&self) -> KeyScale {
-        self.scale
     }
 
     #[inline]

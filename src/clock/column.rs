@@ -218,6 +218,7 @@ pub(super) mod tests {
         assert_eq!(minutes(&["-1 days +23:59:00"]), Ok(vec![-1.0]));
         assert_eq!(minutes(&["2 days"]), Ok(vec![2880.0]));
         assert_eq!(minutes(&["25:00:01.5"]), Ok(vec![1500.025]));
+        assert_eq!(minutes(&["100:00:00", "1000:10:30"]), Ok(vec![6000.0, 60_010.5]));
         assert_eq!(minutes(&["12,5"]), Ok(vec![12.5]));
         assert!(message(minutes(&["12:30"]).unwrap_err()).contains("hours or minutes"));
         assert!(message(minutes(&["01/10/2024"]).unwrap_err()).ends_with("not a date"));

@@ -59,8 +59,9 @@ impl Moment {
             return Ok(Self::Missing);
         }
         let (date, time) = dates::split(text);
-        // What `split` takes for the date of "08:05" is only its hour.
-        let has_date = date.len() > 2;
+        // What `split` takes for the date of "08:05" or "100:00:00" is only its hours.
+        let is_hours = date.len() < "1/1/80".len() && text[date.len()..].starts_with(':');
+        let has_date = date.len() > 2 && !is_hours;
         if let Some(time) = times::parse(if has_date { time } else { text }) {
             let since_midnight = Span::of(time.seconds, time.micros);
             if !has_date {

@@ -60,9 +60,9 @@ impl<'py> Column<'py> {
         matches!(&*self.kind, "integers" | "floats")
     }
 
-    /// The days since 1970, if this is an array of dates with no mask. NaT may be among them.
-    pub fn unmasked_days(&self) -> PyResult<Option<PyReadonlyArray1<'py, i64>>> {
-        if &*self.kind == "days" && self.missing.is_none() {
+    /// The array, if it is of that kind and has no mask. NaT or NaN may be in it.
+    pub fn unmasked<T: Number>(&self, kind: &str) -> PyResult<Option<PyReadonlyArray1<'py, T>>> {
+        if &*self.kind == kind && self.missing.is_none() {
             Ok(Some(self.values.extract()?))
         } else {
             Ok(None)

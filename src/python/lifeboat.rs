@@ -15,17 +15,13 @@ use crate::lifeboat::{Lifeboat, Person, Traits};
 use crate::memory::collected;
 use crate::ranked::InOrder;
 
-/// A yes or a no, as a bool or in any of the words that the text format takes.
-struct Flag(bool);
+/// A yes or a no is a bool, or any of the words that the text format takes.
+fn is_doctor(value: &Bound<'_, PyAny>) -> PyResult<bool> {
+    argument(value, |cell| cell.is_yes("doctor"))
+}
 
-impl Flag {
-    fn doctor(value: &Bound<'_, PyAny>) -> PyResult<Self> {
-        argument(value, |cell| cell.is_yes("doctor").map(Self))
-    }
-
-    fn programmer(value: &Bound<'_, PyAny>) -> PyResult<Self> {
-        argument(value, |cell| cell.is_yes("programmer").map(Self))
-    }
+fn is_programmer(value: &Bound<'_, PyAny>) -> PyResult<bool> {
+    argument(value, |cell| cell.is_yes("programmer"))
 }
 
 /// Someone on board. Immutable, and equal by value.
@@ -35,19 +31,18 @@ pub struct PyPerson(Person);
 #[pymethods]
 impl PyPerson {
     #[new]
-    #[pyo3(signature = (name, sex, age, doctor = Flag(false), programmer = Flag(false)))]
-    #[pyo3(text_signature = "(name, sex, age, doctor=False, programmer=False)")]
+    #[pyo3(signature = (name, sex, age, doctor = false, programmer = false))]
     fn new(
         name: &Bound<'_, PyAny>,
         sex: &Bound<'_, PyAny>,
         age: &Bound<'_, PyAny>,
-        #[pyo3(from_py_with = Flag::doctor)] doctor: Flag,
-        #[pyo3(from_py_with = Flag::programmer)] programmer: Flag,
+        #[pyo3(from_py_with = is_doctor)] doctor: bool,
+        #[pyo3(from_py_with = is_programmer)] programmer: bool,
     ) -> PyResult<Self> {
         let name = argument(name, |cell| cell.label("name"))?;
         let woman = argument(sex, |cell| cell.is_woman())?;
         let age = argument(age, |cell| cell.not_text("age")?.age())?;
-        let traits = Traits { woman, age, doctor: doctor.0, programmer: programmer.0 };
+        let traits = Traits { woman, age, doctor, programmer };
         Ok(Self(Person { name, traits }))
     }
 
@@ -82,13 +77,7 @@ impl PyPerson {
     }
 }
 
-impl PyPerson {
-    fn wrap(_: Python<'_>, person: Person) -> PyResult<Self> {
-        Ok(Self(person))
-    }
-}
-
-record_methods!(PyPerson(Person), "Person", ["name", "sex", "age", "doctor", "programmer"]);
+record_methods!(PyPerson(Person), ["name", "sex", "age", "doctor", "programmer"]);
 
 /// The compiled part of `suavez.lifeboat`.
 #[pyclass(frozen, subclass, sequence, weakref, module = "suavez._core", name = "lifeboat")]
@@ -107,15 +96,14 @@ impl PyLifeboat {
     }
 
     /// Add a person and return them. `sex` is "F" or "M"; a fraction of a year is dropped.
-    #[pyo3(signature = (name, sex, age, doctor = Flag(false), programmer = Flag(false)))]
-    #[pyo3(text_signature = "($self, name, sex, age, doctor=False, programmer=False)")]
+    #[pyo3(signature = (name, sex, age, doctor = false, programmer = false))]
     fn add(
         &self,
         name: &Bound<'_, PyAny>,
         sex: &Bound<'_, PyAny>,
         age: &Bound<'_, PyAny>,
-        #[pyo3(from_py_with = Flag::doctor)] doctor: Flag,
-        #[pyo3(from_py_with = Flag::programmer)] programmer: Flag,
+        #[pyo3(from_py_with = is_doctor)] doctor: bool,
+        #[pyo3(from_py_with = is_programmer)] programmer: bool,
     ) -> PyResult<PyPerson> {
         let person = PyPerson::new(name, sex, age, doctor, programmer)?;
         self.0.lock(name.py()).change()?.add(person.0.clone())?;

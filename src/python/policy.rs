@@ -106,17 +106,7 @@ impl PyGroup {
     }
 }
 
-impl PyGroup {
-    fn wrap(_: Python<'_>, group: Group) -> PyResult<Self> {
-        Ok(Self(group))
-    }
-}
-
-record_methods!(
-    PyGroup(Group),
-    "Group",
-    ["name", "flags", "min_age", "max_age", "order", "target"]
-);
+record_methods!(PyGroup(Group), ["name", "flags", "min_age", "max_age", "order", "target"]);
 
 /// The compiled part of `suavez.Policy`.
 #[pyclass(frozen, subclass, module = "suavez._core", name = "Policy")]

@@ -1,9 +1,12 @@
 //! What `Event`, `Person`, `Ticket` and `Group` have in common.
 
 /// Gives a record class its equality, `repr`, pattern matching and pickling, and lets methods
-/// return the core record. The class needs a `fn wrap(py, record) -> PyResult<Self>`.
+/// return the core record. `$wrap` makes an instance that holds more than the record.
 macro_rules! record_methods {
-    ($class:ident($core:ty), $name:literal, [$($field:literal),+]) => {
+    ($class:ident($core:ty), $fields:tt) => {
+        record_methods!($class($core), $fields, |_, record| PyResult::Ok($class(record)));
+    };
+    ($class:ident($core:ty), [$($field:literal),+], $wrap:expr) => {
         #[pymethods]
         impl $class {
             #[classattr]
@@ -22,7 +25,7 @@ macro_rules! record_methods {
 
             fn __repr__(slf: &Bound<'_, Self>) -> PyResult<String> {
                 let fields = [$(format!("{}={}", $field, slf.getattr($field)?.repr()?)),+];
-                Ok(format!("{}({})", $name, fields.join(", ")))
+                Ok(format!("{}({})", <Self as pyo3::PyClass>::NAME, fields.join(", ")))
             }
 
             fn __reduce__<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, pyo3::types::PyTuple>> {
@@ -43,7 +46,7 @@ macro_rules! record_methods {
 
             #[inline]
             fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
-                Bound::new(py, $class::wrap(py, self)?)
+                Bound::new(py, $wrap(py, self)?)
             }
         }
     };

@@ -37,7 +37,7 @@ impl PyDeskRoster {
 
     /// Return the hours that the desks are open, summed, on each of these days since 1970.
     fn desk_hours(&self, days: Vec<i64>) -> PyResult<Vec<f64>> {
-        days.into_iter().map(|day| Ok(self.0.desk_hours(Day(day))?)).collect()
+        days.into_iter().map(|day| Ok(self.0.required_plan(Day(day))?.desk_hours())).collect()
     }
 }
 

@@ -54,13 +54,7 @@ impl PyEvent {
     }
 }
 
-impl PyEvent {
-    fn wrap(_: Python<'_>, event: Event) -> PyResult<Self> {
-        Ok(Self(event))
-    }
-}
-
-record_methods!(PyEvent(Event), "Event", ["cause", "deaths", "shock"]);
+record_methods!(PyEvent(Event), ["cause", "deaths", "shock"]);
 
 /// The compiled part of `suavez.sbc`.
 #[pyclass(frozen, subclass, sequence, weakref, module = "suavez._core", name = "sbc")]

@@ -140,4 +140,8 @@ impl PyTicket {
     }
 }
 
-record_methods!(PyTicket(Ticket), "Ticket", ["number", "name", "born", "age", "group", "ahead"]);
+record_methods!(
+    PyTicket(Ticket),
+    ["number", "name", "born", "age", "group", "ahead"],
+    PyTicket::wrap
+);

@@ -39,11 +39,7 @@ impl TimeColumn<'_> {
         let mut times = match self {
             Self::Array(array) => array.read(what)?,
             Self::Cells(column) if column.is_array_of_numbers() => {
-                let numbers = column.read(|cell| match cell {
-                    Cell::Missing => Ok(f64::NAN),
-                    _ => cell.number(what),
-                })?;
-                Times::new(Kind::Number, numbers, what)
+                Times::new(Kind::Number, numbers(column, what)?, what)
             }
             Self::Cells(column) => {
                 let moments = match log_format {
@@ -80,6 +76,18 @@ impl TimeArray<'_> {
         }
         Ok(times)
     }
+}
+
+/// Copies an array of numbers, with NaN for those that are missing.
+fn numbers(column: &Column, what: &str) -> PyResult<Vec<f64>> {
+    if let Some(array) = column.unmasked("floats")? {
+        let elements = Elements::of(&array)?;
+        return long_call(column.py(), |pace| pace.map(elements.iter(), Ok));
+    }
+    column.read(|cell| match cell {
+        Cell::Missing => Ok(f64::NAN),
+        _ => cell.number(what),
+    })
 }
 
 /// Copies numpy's counts of time, with NaN for NaT.

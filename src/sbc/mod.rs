@@ -7,10 +7,9 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use crate::error::{Result, refusal};
-use crate::memory::shared_str;
 use crate::ranked::{Priority, Ranked};
 use crate::text::numbers::MAX_WHOLE;
-use crate::text::{label, output::push_number};
+use crate::text::output::push_number;
 pub use text::solve;
 
 pub type News = Ranked<Event>;
@@ -21,13 +20,6 @@ pub struct Event<Cause = Arc<str>> {
     pub cause: Cause,
     pub deaths: u64,
     pub shock: f64,
-}
-
-impl Event {
-    fn new(cause: &str, deaths: u64, shock: f64) -> Result<Self> {
-        let cause = shared_str(label(cause, "cause")?)?;
-        Ok(Self { cause, deaths: checked_deaths(deaths.into())?, shock: checked_shock(shock)? })
-    }
 }
 
 impl<Cause: AsRef<str>> Event<Cause> {

@@ -1,9 +1,11 @@
 //! Events in a pickle.
 
-use super::{Event, News};
+use super::{Event, News, checked_deaths, checked_shock};
 use crate::error::Result;
+use crate::memory::shared_str;
 use crate::pace::Pace;
 use crate::stored::{Each, Label, List, Storable, seal, unseal};
+use crate::text::label;
 
 /// Cause, deaths, shock.
 type Fields<'a> = (&'a str, u64, f64);
@@ -13,7 +15,8 @@ fn fields(event: &Event) -> Fields<'_> {
 }
 
 fn event((cause, deaths, shock): Fields) -> Result<Event> {
-    Event::new(cause, deaths, shock)
+    let cause = shared_str(label(cause, "cause")?)?;
+    Ok(Event { cause, deaths: checked_deaths(deaths.into())?, shock: checked_shock(shock)? })
 }
 
 impl Storable for Event {

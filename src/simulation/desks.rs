@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::memory::collected;
 
 /// The number of every desk where desks are not told apart.
-const UNNUMBERED: u32 = 0;
+pub const UNNUMBERED: u32 = 0;
 
 /// When a desk is free, in the high half, and its number, in the low. One comparison then orders by
 /// both, and the top of a heap is the desk that is free first, and then the lowest in number.

@@ -5,7 +5,8 @@
 
 use std::ops::{ControlFlow, Range};
 
-use super::desks::Desks;
+use super::Outcome;
+use super::desks::{Desks, UNNUMBERED};
 use super::roster::ShiftChanges;
 use super::waiting::{Buckets, Heap, Next, Waiting, WaitingList};
 use crate::clinic_queue::{Cycle, Policy, Precedence};
@@ -28,25 +29,6 @@ pub trait Crowd {
     fn deadline(&self, row: usize) -> Time;
 }
 
-/// How one person's wait ends.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Event {
-    Called {
-        desk: u32,
-    },
-    /// Their deadline passed.
-    Left,
-    /// The clinic closed.
-    Unserved,
-}
-
-impl Event {
-    #[inline]
-    pub fn is_call(self) -> bool {
-        matches!(self, Self::Called { .. })
-    }
-}
-
 /// A clinic as it stands when a run starts.
 pub struct Clinic<'a> {
     pub policy: &'a Policy,
@@ -54,17 +36,19 @@ pub struct Clinic<'a> {
     pub cycle: Option<Cycle>,
     pub desks: Desks,
     pub shift_changes: ShiftChanges<'a>,
+    /// The next of the crowd to come. The waits of those before have ended.
+    pub first_row: usize,
 }
 
 impl Clinic<'_> {
-    /// Gives `listen` the row, time and event that end each person's wait, until it breaks off.
+    /// Gives `listen` each wait's row, end and outcome, and the calling desk, until it breaks off.
     /// Calls come in order of time, but someone who left is noticed only when their turn comes.
     #[inline]
     pub fn run(
         self,
         crowd: &impl Crowd,
         pace: &Pace,
-        listen: impl FnMut(usize, Time, Event) -> ControlFlow<()>,
+        listen: impl FnMut(usize, Time, Outcome, u32) -> ControlFlow<()>,
     ) -> Result<()> {
         if self.policy.precedences() as usize <= Buckets::COUNT {
             self.run_in::<Buckets>(crowd, pace, listen)
@@ -78,13 +62,13 @@ impl Clinic<'_> {
         self,
         crowd: &impl Crowd,
         pace: &Pace,
-        mut listen: impl FnMut(usize, Time, Event) -> ControlFlow<()>,
+        mut listen: impl FnMut(usize, Time, Outcome, u32) -> ControlFlow<()>,
     ) -> Result<()> {
-        let Self { policy, cycle, mut desks, mut shift_changes } = self;
+        let Self { policy, cycle, mut desks, mut shift_changes, first_row } = self;
         let is_first_come_first_served = policy.precedences() == 1;
-        let mut door = Door::new(crowd);
+        let mut door = Door::new(crowd, first_row);
         let mut waiting = Waiting::<List>::new(policy, cycle);
-        let mut waits_ended = 0;
+        let mut waits_ended = first_row;
         let mut now = Time::ALWAYS;
 
         while waits_ended < crowd.size() {
@@ -131,13 +115,13 @@ impl Clinic<'_> {
 
             let deadline = crowd.deadline(row);
             let flow = if deadline < now {
-                listen(row, deadline, Event::Left)
+                listen(row, deadline, Outcome::Left, UNNUMBERED)
             } else {
                 if is_in_turn {
                     waiting.advance_cycle();
                 }
                 let desk = desks.occupy(now, now + crowd.service(row))?;
-                listen(row, now, Event::Called { desk })
+                listen(row, now, Outcome::Served, desk)
             };
             if flow.is_break() {
                 break;
@@ -159,8 +143,8 @@ struct Door<'a, C> {
 
 impl<'a, C: Crowd> Door<'a, C> {
     #[inline(always)]
-    fn new(crowd: &'a C) -> Self {
-        Self { crowd, entered: 0, next_arrival: Self::arrival(crowd, 0) }
+    fn new(crowd: &'a C, entered: usize) -> Self {
+        Self { crowd, entered, next_arrival: Self::arrival(crowd, entered) }
     }
 
     /// Returns the row of the person let in.
@@ -185,7 +169,7 @@ fn turn_away(
     door: &mut Door<impl Crowd>,
     closed: Range<Time>,
     pace: &Pace,
-    listen: &mut impl FnMut(usize, Time, Event) -> ControlFlow<()>,
+    listen: &mut impl FnMut(usize, Time, Outcome, u32) -> ControlFlow<()>,
 ) -> Result<ControlFlow<()>> {
     loop {
         let row = match waiting.pop() {
@@ -196,9 +180,9 @@ fn turn_away(
         let turned_away = closed.start.max(door.crowd.arrival(row));
         let deadline = door.crowd.deadline(row);
         let flow = if deadline < turned_away {
-            listen(row, deadline, Event::Left)
+            listen(row, deadline, Outcome::Left, UNNUMBERED)
         } else {
-            listen(row, turned_away, Event::Unserved)
+            listen(row, turned_away, Outcome::Unserved, UNNUMBERED)
         };
         if flow.is_break() {
             return Ok(flow);

@@ -5,8 +5,8 @@ use std::ops::{ControlFlow, Range};
 use fastrand::Rng;
 
 use super::desks::Desks;
-use super::engine::{Clinic, Crowd, Event};
-use super::{DeskRoster, Scenario};
+use super::engine::{Clinic, Crowd};
+use super::{DeskRoster, Outcome, Scenario};
 use crate::clinic_queue::{Cycle, Precedence};
 use crate::clock::{NEVER_CHANGED, Span, Time};
 use crate::error::{Result, refusal};
@@ -109,10 +109,11 @@ impl<'a> Forecaster<'a> {
             cycle,
             desks: Desks::busy_until(service_ends)?,
             shift_changes: roster.changes_from(now, &NEVER_CHANGED),
+            first_row: 0,
         };
         let mut wait = f64::INFINITY;
-        clinic.run(people, pace, |row, time, event| {
-            if event == Event::Unserved || time - now > Span::DAY {
+        clinic.run(people, pace, |row, time, outcome, _| {
+            if outcome == Outcome::Unserved || time - now > Span::DAY {
                 return ControlFlow::Break(());
             }
             if row == position {

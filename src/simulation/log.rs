@@ -13,7 +13,9 @@ pub const UNKNOWN_AGE: u8 = u8::MAX;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Outcome {
     Served,
+    /// Their deadline passed.
     Left,
+    /// The clinic closed.
     Unserved,
 }
 

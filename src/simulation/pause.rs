@@ -118,9 +118,9 @@ fn replayed(
     pace: &Pace,
 ) -> Result<Tally> {
     let mut tally = Tally::default();
-    scenario.run(roster, Desks::default(), pace, |row, time, event| {
+    scenario.run(roster, Desks::default(), 0, pace, |row, time, outcome, _| {
         if !targets[row].is_nan() {
-            tally.add(event.is_call(), time - scenario.arrivals[row], targets[row]);
+            tally.add(outcome == Outcome::Served, time - scenario.arrivals[row], targets[row]);
         }
         ControlFlow::Continue(())
     })?;

@@ -71,7 +71,7 @@ impl Plan {
     }
 
     /// The hours that each desk is open, summed over the desks.
-    pub(super) fn desk_hours(&self) -> f64 {
+    pub fn desk_hours(&self) -> f64 {
         let mut desk_minutes = 0.0;
         for (index, shift) in self.shifts.iter().enumerate() {
             let end = self.shifts.get(index + 1).map_or(Span::DAY, |next| next.start);

@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 
 use super::desks::Desks;
-use super::engine::{Crowd, Event};
-use super::{DeskRoster, Outcome, Plan, Scenario, rows_by_arrival};
+use super::engine::Crowd;
+use super::{DeskRoster, Plan, Scenario, rows_by_arrival};
 use crate::error::Result;
 use crate::memory::filled;
 use crate::pace::Pace;
@@ -14,7 +14,7 @@ pub struct Replay {
     pub groups: Vec<u8>,
     /// When each wait ended, in microseconds since 1970.
     pub until: Vec<f64>,
-    /// Each is an [`Outcome`] as a number.
+    /// Each is an [`super::Outcome`] as a number.
     pub outcomes: Vec<u8>,
 }
 
@@ -29,12 +29,7 @@ impl Scenario<'_> {
         self.check_covered_by(roster)?;
         let mut until = filled(0.0, self.size())?;
         let mut outcomes = filled(0, self.size())?;
-        self.run(roster, Desks::default(), pace, |row, time, event| {
-            let outcome = match event {
-                Event::Called { .. } => Outcome::Served,
-                Event::Left => Outcome::Left,
-                Event::Unserved => Outcome::Unserved,
-            };
+        self.run(roster, Desks::default(), 0, pace, |row, time, outcome, _| {
             until[row] = time.micros();
             outcomes[row] = outcome as u8;
             ControlFlow::Continue(())
@@ -52,12 +47,10 @@ impl Scenario<'_> {
         let open = desks.min(people);
         let roster = DeskRoster::every_day(&Plan::constant(open as i64));
         let mut schedule = Schedule { waits: filled(0.0, people)?, desks: filled(0, people)? };
-        self.run(&roster, Desks::numbered(open)?, pace, |row, time, event| {
-            if let Event::Called { desk } = event {
-                let input_row = input_rows.as_ref().map_or(row, |rows| rows[row]);
-                schedule.waits[input_row] = (time - self.arrival(row)).minutes();
-                schedule.desks[input_row] = desk;
-            }
+        self.run(&roster, Desks::numbered(open)?, 0, pace, |row, time, _, desk| {
+            let input_row = input_rows.as_ref().map_or(row, |rows| rows[row]);
+            schedule.waits[input_row] = (time - self.arrival(row)).minutes();
+            schedule.desks[input_row] = desk;
             ControlFlow::Continue(())
         })?;
         Ok(schedule)

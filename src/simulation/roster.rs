@@ -90,11 +90,6 @@ impl DeskRoster {
         Some(most as usize)
     }
 
-    /// The hours that each desk is open on that day, summed over the desks.
-    pub fn desk_hours(&self, day: Day) -> Result<f64> {
-        Ok(self.required_plan(day)?.desk_hours())
-    }
-
     fn shifts(&self, day: Day) -> &[Shift] {
         const CLOSED: &[Shift] = &[Shift { start: Span::ZERO, desks: 0 }];
         self.plan(day).map_or(CLOSED, Plan::shifts)

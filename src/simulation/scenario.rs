@@ -4,8 +4,8 @@ use std::iter::successors;
 use std::ops::ControlFlow;
 
 use super::desks::Desks;
-use super::engine::{Clinic, Crowd, Event};
-use super::log::{Log, damaged};
+use super::engine::{Clinic, Crowd};
+use super::log::{Log, Outcome, damaged};
 use super::roster::DeskRoster;
 use crate::calendar::Day;
 use crate::clinic_queue::{Policy, Precedence};
@@ -146,21 +146,23 @@ impl<'a> Scenario<'a> {
         self.patience.get(row).or(self.patience.first()).copied().unwrap_or(Span::FOREVER)
     }
 
-    /// Serves everyone, in a clinic that starts empty. `listen` is as in [`Clinic::run`].
+    /// Serves everyone from `first_row` on, with nobody waiting. `listen` is as in [`Clinic::run`].
     #[inline]
     pub(super) fn run(
         &self,
         roster: &DeskRoster,
         desks: Desks,
+        first_row: usize,
         pace: &Pace,
-        listen: impl FnMut(usize, Time, Event) -> ControlFlow<()>,
+        listen: impl FnMut(usize, Time, Outcome, u32) -> ControlFlow<()>,
     ) -> Result<()> {
-        let first_arrival = self.arrivals.first().copied().unwrap_or(Time::ZERO);
+        let first_arrival = self.arrivals.get(first_row).copied().unwrap_or(Time::ZERO);
         let clinic = Clinic {
             policy: self.policy,
             cycle: self.policy.cycle(),
             desks,
             shift_changes: roster.changes_from(first_arrival, &self.clock),
+            first_row,
         };
         clinic.run(self, pace, listen)
     }

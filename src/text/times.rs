@@ -46,16 +46,16 @@ pub fn parse(text: &str) -> Option<TimeOfDay> {
 /// The microseconds in a duration as pandas, Python or a spreadsheet writes it: `0 days 00:12:30`,
 /// `1 day, 2:00:00` or `26:00:00`.
 pub fn duration(text: &str) -> Option<f64> {
-    let Some((days, clock)) = text.split_once(" day") else { return hours_to_seconds(text) };
+    let Some((days, clock)) = text.split_once(" day") else { return clock_duration(text) };
     let whole_days = f64::from(days.parse::<i32>().ok()?) * (24 * HOUR) as f64 * 1e6;
     match clock.trim_start_matches(['s', ',', ' ', '+']) {
         "" => Some(whole_days),
-        clock => Some(whole_days + hours_to_seconds(clock)?),
+        clock => Some(whole_days + clock_duration(clock)?),
     }
 }
 
 /// The microseconds in `h:mm:ss`, where there may be any number of hours.
-fn hours_to_seconds(text: &str) -> Option<f64> {
+fn clock_duration(text: &str) -> Option<f64> {
     let (hours, rest) = text.split_once(':')?;
     let hours = f64::from(hours.parse::<u32>().ok()?);
     let rest = NaiveTime::parse_from_str(&format!("0:{rest}"), FORMS[0]).ok()?;

@@ -15,7 +15,7 @@ impl Column<'_> {
         ages: &Ages,
         convert: impl Fn(u16) -> u16 + Copy + Sync,
     ) -> PyResult<Vec<u16>> {
-        if let Some(array) = self.unmasked_days()? {
+        if let Some(array) = self.unmasked("days")? {
             let births = Elements::of(&array)?;
             let column = long_call(self.py(), |pace| {
                 match births.map_chunks(|chunk| ages.column(chunk, convert, pace)) {

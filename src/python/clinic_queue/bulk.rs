@@ -73,7 +73,7 @@ impl PyQueue {
     ) -> PyResult<Counts<'py>> {
         let day = argument(day, |cell| cell.date("service day"))?;
         let rule = Rule::new(day, child_max_age, elder_min_age)?;
-        let scale = rule.scale();
+        let scale = rule.scale;
         let keys = births.days_old(&rule.ages, move |days| scale.key(days))?;
         counts(py, keys.len(), |ahead| long_call(py, |pace| ranks(&keys, ahead, pace)))
     }

@@ -34,6 +34,12 @@ pub fn staffing(
     if scenario.size() == 0 {
         return Err(refusal!("there are no visits to staff for"));
     }
+    // Rows from several zones are served by one clock, on which their weekday may be another.
+    let is_planned = |day| openings.iter().any(|opening| opening.is_on(day));
+    let is_needed = |opening: &Opening| scenario.days().any(|day| opening.is_on(day));
+    if !scenario.days().all(is_planned) || !openings.iter().all(is_needed) {
+        return Err(refusal!("the arrivals are in several time zones; convert them to one"));
+    }
     let search = Search::new(scenario, openings, goal, pace)?;
     let start = match openings {
         [_] => search.rough_plan(pace)?,

@@ -6,14 +6,13 @@
 
 use std::ops::{ControlFlow, Range};
 
-use crate::clinic_queue::Precedence;
-use crate::clock::{Span, Time};
+use crate::clock::Time;
 use crate::error::Result;
 use crate::memory::filled;
 use crate::pace::Pace;
 use crate::simulation::desks::Desks;
-use crate::simulation::engine::{Clinic, Crowd};
-use crate::simulation::{DeskRoster, Scenario};
+use crate::simulation::engine::Crowd;
+use crate::simulation::{DeskRoster, Outcome, Scenario};
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct WaitEnd {
@@ -36,8 +35,8 @@ impl<'a> Played<'a> {
     pub fn new(scenario: &'a Scenario, roster: &DeskRoster, pace: &Pace) -> Result<Self> {
         let people = scenario.size();
         let mut wait_ends = filled(WaitEnd { time: Time::NEVER, is_call: false }, people)?;
-        scenario.run(roster, Desks::default(), pace, |row, time, event| {
-            wait_ends[row] = WaitEnd { time, is_call: event.is_call() };
+        scenario.run(roster, Desks::default(), 0, pace, |row, time, outcome, _| {
+            wait_ends[row] = WaitEnd { time, is_call: outcome == Outcome::Served };
             ControlFlow::Continue(())
         })?;
         let is_clear = filled(false, people)?;
@@ -102,22 +101,16 @@ impl<'a> Played<'a> {
         pace: &Pace,
     ) -> Result<usize> {
         let scenario = self.scenario;
-        let clinic = Clinic {
-            policy: scenario.policy,
-            cycle: scenario.policy.cycle(),
-            desks: Desks::busy_until(self.services_under_way(first)?.into_iter())?,
-            shift_changes: roster.changes_from(scenario.arrival(first), &scenario.clock),
-        };
+        let desks = Desks::busy_until(self.services_under_way(first)?.into_iter())?;
         // While `waits_ended` equals `next_row`, every row before that is done, and no other.
         let mut waits_ended = first;
         let mut next_row = first;
         let mut latest_wait_end = Time::ALWAYS;
         let mut differs_until = until;
         let mut reserved = Ok(());
-        clinic.run(&Rest { scenario, first }, pace, |place, time, event| {
-            let row = first + place;
+        scenario.run(roster, desks, first, pace, |row, time, outcome, _| {
             let old = self.wait_ends[row];
-            let new = WaitEnd { time, is_call: event.is_call() };
+            let new = WaitEnd { time, is_call: outcome == Outcome::Served };
             if new != old {
                 reserved = differences.try_reserve(1);
                 if reserved.is_err() {
@@ -157,40 +150,13 @@ impl<'a> Played<'a> {
     }
 }
 
-/// A scenario's people from some row on.
-struct Rest<'a> {
-    scenario: &'a Scenario<'a>,
-    first: usize,
-}
-
-impl Crowd for Rest<'_> {
-    fn size(&self) -> usize {
-        self.scenario.size() - self.first
-    }
-
-    fn arrival(&self, row: usize) -> Time {
-        self.scenario.arrival(self.first + row)
-    }
-
-    fn service(&self, row: usize) -> Span {
-        self.scenario.service(self.first + row)
-    }
-
-    fn precedence(&self, row: usize) -> Precedence {
-        self.scenario.precedence(self.first + row)
-    }
-
-    fn deadline(&self, row: usize) -> Time {
-        self.scenario.deadline(self.first + row)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use fastrand::Rng;
 
     use super::*;
     use crate::clinic_queue::Policy;
+    use crate::clock::Span;
     use crate::simulation::staffing::hours::{Hours, Opening};
     use crate::simulation::{Log, Workload};
 

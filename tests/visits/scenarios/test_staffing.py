@@ -152,6 +152,29 @@ def test_only_the_weekdays_that_have_visits_are_planned():
     assert list(log.staffing(15, by="weekday")) == ["sat", "sun"]
 
 
+@pytest.mark.parametrize(
+    "arrived",
+    [
+        [
+            "2024-10-07 09:00-03:00",
+            "2024-10-07 13:00Z",
+            "2024-10-07 11:00-03:00",
+            "2024-10-08 01:00Z",
+        ],
+        [
+            "2024-10-07 12:00Z",
+            "2024-10-07 10:00-03:00",
+            "2024-10-07 14:00Z",
+            "2024-10-07 22:00-03:00",
+        ],
+    ],
+)
+def test_weekdays_that_several_zones_leave_in_doubt_are_refused(arrived):
+    log = Visits.from_frame({"arrived": arrived, "service": [5] * 4})
+    with pytest.raises(InputError, match="several time zones"):
+        log.staffing(10, by="weekday")
+
+
 def test_a_neglected_group_gets_a_warning():
     log = Visits.generate(20, RATES, 10, triage=TRIAGE, policy=Policy.manchester())
     with pytest.warns(UserWarning, match=r"only \d+% of the group 'red'.*each=") as caught:
