@@ -17,8 +17,8 @@ from suavez.grading._memo import Memo
 from suavez.grading._messages import Writer
 from suavez.grading._running import sandbox
 from suavez.grading._running.building import Builder, check_toolchain
-from suavez.grading._running.building.built import CompileError
 from suavez.grading._running.building.programs import Command, Function
+from suavez.grading._running.building.recipes import CompileError
 from suavez.grading._running.runner import Runner
 from suavez.grading._running.sources import Source, source_of
 from suavez.grading._settings import Problem, Settings, Solution

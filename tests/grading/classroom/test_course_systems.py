@@ -159,6 +159,8 @@ def test_a_locked_grade_in_portugal(tmp_path):
 def test_a_scale_is_refused_by_name(tmp_path):
     with pytest.raises(ValueError, match="scales cannot be filled in"):
         gradebook_of(tmp_path, ENGLISH.format("", "").replace("Maximum Grade", "Scale"))
+    with pytest.raises(ValueError, match="scales cannot be filled in"):
+        gradebook_of(tmp_path, "Scale,Identifier,Full name,Grade\r\nGood,Participant 11,Ana,\r\n")
 
 
 def test_a_canvas_export_with_the_names_in_two_columns(tmp_path):

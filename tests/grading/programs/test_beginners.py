@@ -92,6 +92,14 @@ def test_a_beginners_program(name):
         assert "17 of 17 cases pass" in strict.feedback
 
 
+@slow
+def test_a_form_feed_does_not_move_the_line_of_a_hint(tmp_path):
+    need(".c")
+    file = tmp_path / "midia.c"
+    file.write_bytes(b"\f" * 30 + (BEGINNERS / "fflush/midia.c").read_bytes())
+    assert EXPECTED["fflush"].words in judge("midia", file).feedback
+
+
 def test_the_command_takes_lenient(tmp_path):
     folder = make_class(tmp_path / "class", {"ana/a.py": f"print('Digite:')\n{SUM}"})
     exercise, out = make_class(tmp_path / "soma", PAIRS), tmp_path / "out"

@@ -14,6 +14,7 @@ from tools import BUILT_IN, built_in, need_sandbox, run_main
 import suavez
 from suavez import InputError
 from suavez.grading._messages import Message, Writer, _messages
+from suavez.grading._running import sandbox
 from suavez.grading._settings import Settings
 
 each_problem = pytest.mark.parametrize("problem", PROBLEMS)
@@ -101,7 +102,10 @@ def test_kept_cases_are_not_made_again_unless_damaged_or_of_another_seed(tmp_pat
     file.write_bytes(file.read_bytes().replace(b";F;", b";M;"))
     assert (contents(5), len(made)) == (first, 2)
     assert contents(6) != first
-    assert len(list(tmp_path.glob("suavez/*/*"))) == 1
+    (file,) = tmp_path.glob("suavez/*/*")
+    monkeypatch.setattr(sandbox, "why_no_sandbox", lambda: "turned off")
+    assert contents(5) == first
+    assert list(tmp_path.glob("suavez/*/*")) == [file]
 
 
 def span_of_cases(problem, measure):

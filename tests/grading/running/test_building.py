@@ -9,9 +9,8 @@ from tools import PRINT, READ, SUM, in_c, make_class, need, need_sandbox, unix
 
 from suavez.grading._errors import MachineFault, SetupError
 from suavez.grading._running.building import build, check_toolchain
-from suavez.grading._running.building.built import CompileError
 from suavez.grading._running.building.recipes import (
-    FailedRecipe,
+    CompileError,
     Recipe,
     first_recipes,
     layouts,
@@ -32,7 +31,7 @@ ADD_CONIO = Fix(when="no conio", add=["-Iwindows"], lenient=True)
 
 def failure(errors, *, units=("a.c",), fixes=()):
     recipe = Recipe(files={}, units=units, fixes=fixes)
-    return FailedRecipe(recipe, Outcome(b"", stderr=errors.encode(), status=1))
+    return CompileError(recipe, Outcome(b"", stderr=errors.encode(), status=1))
 
 
 def languages_file(folder, text):

@@ -1,7 +1,7 @@
 """One command under limits, and what is said when the machine is at fault."""
 
-import os
 import sys
+from contextlib import chdir
 from dataclasses import replace
 
 import pytest
@@ -25,7 +25,8 @@ def runner():
 
 def run(runner, *command):
     folder = runner.new_folder()
-    return runner.run_limited(command, input=b"in", limits=AMPLE, cwd=folder, env=os.environ)
+    with chdir(folder):
+        return runner.run_limited(command, input=b"in", limits=AMPLE)
 
 
 def test_the_streams_and_the_status(runner):

@@ -129,6 +129,40 @@ def test_points_and_the_teachers_skips(tmp_path, files):
     assert grade.feedback.startswith("3 of 4 tests pass. Points: 6 of 10.")
 
 
+_ENDING_EARLY = """import os, pytest, shapes
+@pytest.mark.xfail
+def test_known(): os._exit(1)
+@pytest.mark.skip
+def test_marked(): assert False
+def test_area(): assert shapes.area(1, 2) == 2
+"""
+
+
+@pytest.mark.parametrize("files", [{}, {"solution.py": RIGHT}], ids=["alone", "with a solution"])
+def test_a_skip_is_seen_after_a_test_that_ends_the_session(tmp_path, files):
+    assert result(graded(tmp_path, RIGHT, _ENDING_EARLY, files)) == AC
+
+
+def test_the_solution_is_checked_after_a_test_that_ends_the_session(tmp_path):
+    tests = _ENDING_EARLY + "def test_wrong(): assert shapes.area(1, 2) == 3"
+    grade = graded(tmp_path, RIGHT, tests, {"solution.py": RIGHT})
+    assert result(grade) == ("ERROR", None)
+    assert "test_wrong fails with" in grade.feedback
+
+
+@pytest.mark.parametrize(
+    ("condition", "score"),
+    [("False", 50), ("condition=False", 50), ("'1 > 2'", 50), ("True", 100), ("'1 < 2'", 100)],
+)
+def test_an_xfail_holds_only_on_its_condition(tmp_path, condition, score):
+    tests = f"""import pytest, shapes
+def test_area(): assert shapes.area(1, 2) == 2
+@pytest.mark.xfail({condition}, reason="known")
+def test_half(): assert shapes.half(2) == 1
+"""
+    assert graded(tmp_path, half_that("return 0"), tests).score == score
+
+
 _LACKING = """import pytest, shapes
 from shapes import Box, Flaw, LIMIT, area, half
 BOX = Box(3)
@@ -209,6 +243,15 @@ def test_a_forbidden_name_scores_0_and_is_told_its_line(tmp_path):
         ("from heapq import *", "heapq"),
         ("__import__('heapq')", "heapq"),
         ("import math as m; m.sqrt(2)", "math.sqrt"),
+        ("from math import *; sqrt(2)", "math.sqrt"),
+        ("import numpy as np; np.linalg.inv(x)", "numpy.linalg.inv"),
+        ("import numpy.random; numpy.linalg.inv(x)", "numpy.linalg.inv"),
+        ("from numpy import linalg as l; l.inv(x)", "numpy.linalg.inv"),
+        ("from numpy import *; linalg.inv(x)", "numpy.linalg.inv"),
+        ("from math import *\ndef sqrt(x): pass\nsqrt(2)", None),
+        ("from math import *\ndef f(sqrt): return sqrt + floor(2)", None),
+        ("from cmath import *; sqrt(2)", None),
+        ("import numpy as np; np.linalg.det(x).inv", None),
         ("# sorted(x)\n'x.sort()'", None),
         ("def sorted(x): pass\nsorted(1)", None),
         ("def f(x):\n sort = []\n sort.append(x)", None),
@@ -221,5 +264,5 @@ def test_a_forbidden_name_scores_0_and_is_told_its_line(tmp_path):
 )
 def test_what_is_a_use_of_a_name(source, name):
     files = {"a.py": source, "mine.py": "def sort(x): pass\ndef sorted(x): pass"}
-    use = first_use(["sorted", "sort", "heapq", "math.sqrt"], files)
+    use = first_use(["sorted", "sort", "heapq", "math.sqrt", "numpy.linalg.inv"], files)
     assert (use and use.name) == name

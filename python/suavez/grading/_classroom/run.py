@@ -1,6 +1,6 @@
 """From works to records. Nothing here writes a file or words a notice."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from suavez.grading._classroom.intake.pasted import is_pasted
@@ -85,18 +85,12 @@ class Grader:
         )
 
 
-def copies_last(works: Iterable[Work]) -> list[Work]:
+def copies_last(works: Sequence[Work]) -> list[Work]:
     """The order to grade in. A copy would only hold up a thread, waiting for its original."""
-    originals = []
-    copies = []
-    seen = set()
+    originals: dict[tuple[str, str], Work] = {}
     for work in works:
-        if _task(work) in seen:
-            copies.append(work)
-        else:
-            originals.append(work)
-            seen.add(_task(work))
-    return originals + copies
+        originals.setdefault(_task(work), work)
+    return sorted(works, key=lambda work: work is not originals[_task(work)])
 
 
 def _task(work: Work) -> tuple[str, str]:

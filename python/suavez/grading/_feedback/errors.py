@@ -14,7 +14,7 @@ from suavez.grading._feedback.findings import (
 from suavez.grading._feedback.judgement import Judgement
 from suavez.grading._feedback.notes import Feedback, Note, error_blocks
 from suavez.grading._messages import Writer
-from suavez.grading._running.building.built import CompileError
+from suavez.grading._running.building.recipes import CompileError
 
 _WINDOWS_HEADERS = r"(?i:conio|windows|dos|io|process|direct|stdafx|tchar)\.h"
 _WINDOWS_CALLS = (
@@ -61,10 +61,10 @@ def uncompiled(writer: Writer, error: CompileError) -> Judgement:
     if error.outcome.limit:
         verdict += " " + writer.say("feedback.compiler_limit")
     said = _without_warnings(error.outcome.stderr + error.outcome.stdout)
-    if finding := _what_is_lacking(said, error.files):
-        cause = as_note(writer, finding, error.files)
+    if finding := _what_is_lacking(said, error.recipe.files):
+        cause = as_note(writer, finding, error.recipe.files)
     else:
-        cause = _first_compile_error(writer, said, error.files)
+        cause = _first_compile_error(writer, said, error.recipe.files)
     return Judgement("CE", 0, Feedback([Note(verdict), cause], error_blocks(writer, said)))
 
 

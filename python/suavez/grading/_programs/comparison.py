@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from suavez._core import decode_lossy, folded
 from suavez.grading._programs.spec import Verdict
@@ -136,23 +136,19 @@ class TokenComparison:
     @classmethod
     def from_flags(cls, flags: list[str]) -> Self:
         """Raises ValueError for a flag that is unknown or lacks its number."""
-        tolerances = {}
+        fields: dict[str, Any] = {}
         words = iter(flags)
         for flag in words:
             if flag in _TOLERANCES_SET_BY:
                 number = next(words, "")
                 if not _FLOAT.fullmatch(number.encode()):
                     raise ValueError(f"{flag} needs a number after it")
-                for kind in _TOLERANCES_SET_BY[flag]:
-                    tolerances[kind] = float(number)
-            elif flag not in _SWITCHES:
+                fields |= dict.fromkeys(_TOLERANCES_SET_BY[flag], float(number))
+            elif flag in _SWITCHES:
+                fields[flag] = True
+            else:
                 raise ValueError(f"{flag} is no flag of the default comparison")
-        return cls(
-            case_sensitive="case_sensitive" in flags,
-            space_change_sensitive="space_change_sensitive" in flags,
-            absolute=tolerances.get("absolute"),
-            relative=tolerances.get("relative"),
-        )
+        return cls(**fields)
 
     def accepts(self, answer: bytes, output: bytes) -> bool:
         if not self.case_sensitive:

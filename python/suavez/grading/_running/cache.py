@@ -68,4 +68,5 @@ class Cache:
         return value
 
     def drop(self, key: str) -> None:
-        shutil.rmtree(self.folder / key, ignore_errors=True)
+        if found := self.get(key):
+            shutil.rmtree(found, ignore_errors=True)

@@ -9,7 +9,7 @@ import shutil
 import subprocess
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -20,10 +20,6 @@ from suavez.grading._memo import digest
 from suavez.grading._running import system
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
-_LISTS_OF_WORDS = (
-    "extensions", "run", "sources", "standards", "compile", "locate", "headers", "steady",
-    "zeros",
-)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -76,7 +72,7 @@ class Language:
     sign: str = ""
 
     def __post_init__(self) -> None:
-        for key in _LISTS_OF_WORDS:
+        for key in [each.name for each in fields(self) if each.type == list[str]]:
             words = getattr(self, key)
             if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
                 raise TypeError(f"{self.name}.{key} must be a list of strings")

@@ -6,10 +6,10 @@ import threading
 import time
 from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from suavez._core import cores
 from suavez.grading._errors import Stopped
@@ -18,16 +18,18 @@ from suavez.grading._running import sandbox, system
 from suavez.grading._running._inside.paths import without_folder
 from suavez.grading._running.cache import Cache
 from suavez.grading._running.languages import Language, filled, languages_by_extension
-from suavez.grading._running.launchers import ENVIRONMENT, Forking
+from suavez.grading._running.launchers import ENVIRONMENT, Needs
 from suavez.grading._running.machine import check_system
 from suavez.grading._running.pool import Pool
 from suavez.grading._running.process import Limits, Outcome
-from suavez.grading._running.sandbox.rooms import BareRoom, Needs, Room
+from suavez.grading._running.sandbox.rooms import BareRoom, Room
 from suavez.grading._running.sandbox.view import view_of
 from suavez.grading._settings import Settings
 
 _FORKABLE = ["{python}", "-s"]
 """How a command starts that a copy of the launcher can stand in for."""
+_CHANGING = "program", "case"
+"""The folders whose files differ from one run to the next."""
 
 
 class Python(NamedTuple):
@@ -48,8 +50,8 @@ class _PerThread(threading.local):
         """How long the programs that this thread ran have computed or slept."""
 
 
-class Runner:
-    """A context manager, safe for many threads. Leaving it ends whatever is still running.
+class Runner(AbstractContextManager["Runner"]):
+    """Safe for many threads. Leaving it ends whatever is still running.
 
     No isolated program sees the `hidden` paths, even if they lie inside its toolchain.
     """
@@ -64,9 +66,6 @@ class Runner:
         self._is_open = True
         self._cleanup = ExitStack()
         self._scratch = once(self._make_scratch)
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
@@ -112,20 +111,14 @@ class Runner:
         """A clock of this thread's work and its programs'. Waiting for a core does not move it."""
         return time.thread_time() + self._thread.program_seconds
 
-    def run_limited(
-        self,
-        command: Sequence[str],
-        *,
-        input: bytes,
-        limits: Limits,
-        cwd: Path,
-        env: Mapping[str, str],
-    ) -> Outcome:
-        """Runs a command under limits, but not isolated."""
+    def run_limited(self, command: Sequence[str], *, input: bytes, limits: Limits) -> Outcome:
+        """Runs a command under limits, in the caller's folder and environment, not isolated."""
         check_system()
         with self._room(Needs(), is_isolated=False) as room:
             return self._timed(
-                room.launcher.run(command, input=input, limits=limits, cwd=cwd, env=env)
+                room.launcher.run(
+                    command, input=input, limits=limits, cwd=Path.cwd(), env=os.environ
+                )
             )
 
     def run_isolated(
@@ -149,12 +142,11 @@ class Runner:
         """
         needs = Needs(
             language=language,
-            fixed=Needs.fixed_among(folders),
+            fixed=tuple((name, path) for name, path in folders.items() if name not in _CHANGING),
             writable=tuple(name for name in folders if name in writable),
         )
         if python and words[:2] == _FORKABLE:
-            forking = Forking(limits.stack, python.preload)
-            needs = replace(needs, forking=forking, packages=python.packages)
+            needs = needs._replace(stack=limits.stack, **python._asdict())
         env = _env(language)
         room_is_isolated = not self.check_sandbox()
         with (

@@ -149,10 +149,7 @@ def _with_neighbours(own: Mapping[str, bytes], top: Path, languages: Languages) 
 
 def _imported_by(entry: str, files: Mapping[str, bytes], languages: Languages) -> set[str]:
     """The words of the import lines of the program that starts in `entry`."""
-    parsed = {
-        path: _ParsedFile(path, data, _language(path, data, languages))
-        for path, data in files.items()
-    }
+    parsed = {path: _ParsedFile(path, data, languages) for path, data in files.items()}
     start = parsed[entry]
     needed = _needed_by(start, list(parsed.values())) if start.language else []
     return start.imports.union(*(file.imports for file in needed))
@@ -160,9 +157,7 @@ def _imported_by(entry: str, files: Mapping[str, bytes], languages: Languages) -
 
 def programs_in(files: Mapping[str, bytes], languages: Languages) -> list[FoundProgram]:
     """A program for each file in a known language, with the other files that it needs."""
-    parsed = [
-        _ParsedFile(path, data, _language(path, data, languages)) for path, data in files.items()
-    ]
+    parsed = [_ParsedFile(path, data, languages) for path, data in files.items()]
     needs = {file: _needed_by(file, parsed) for file in parsed if file.language}
     needed_by_another = set().union(*needs.values())
     languages_with_a_start = {file.language for file in needs if file.starts}
@@ -192,7 +187,8 @@ def _language(path: str, data: bytes, languages: Languages) -> Language | None:
 class _ParsedFile:
     """What one source file, or header, offers to the others and asks of them."""
 
-    def __init__(self, path: str, data: bytes, language: Language | None) -> None:
+    def __init__(self, path: str, data: bytes, languages: Languages) -> None:
+        language = _language(path, data, languages)
         text = decode_lossy(data)
         # Only headers, and languages with a `main`, are enough like C for `bare_code`.
         code = bare_code(text) if not language or language.entry else ""
@@ -242,7 +238,8 @@ def _needed_by(entry: _ParsedFile, files: list[_ParsedFile]) -> list[_ParsedFile
             unread += imported
         if not unread:
             # Every import has been followed. One more file may define a name that is lacking.
-            lacking = _used_but_not_defined(chosen)
+            used = set().union(*(one.words for one in chosen))
+            lacking = used.difference(*(one.defines for one in chosen))
             definers = [other for other in candidates if other.defines & lacking]
             unread = _nearest(definers, to=entry)[:1]
             chosen += unread
@@ -258,15 +255,6 @@ def _can_join(file: _ParsedFile, entry: _ParsedFile) -> bool:
     # In C and C++ two `main` functions cannot be linked. In Java, each class may have one.
     is_second_main = bool(language.headers) and file.starts
     return file.language is language and not is_second_main
-
-
-def _used_but_not_defined(files: list[_ParsedFile]) -> set[str]:
-    used: set[str] = set()
-    defined: set[str] = set()
-    for file in files:
-        used |= file.words
-        defined |= file.defines
-    return used - defined
 
 
 def _nearest(files: list[_ParsedFile], to: _ParsedFile) -> list[_ParsedFile]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from suavez.grading._errors import ExerciseFault, SetupError
+from suavez.grading._errors import ExerciseFault
 from suavez.grading._exercise import Exercise
 from suavez.grading._folders import roles
 from suavez.grading._folders.files import ExerciseFolder
@@ -26,7 +26,7 @@ from suavez.grading._suites.files import (
 )
 from suavez.grading._suites.imports import taken_from
 from suavez.grading._suites.naming import students_module, tested_name
-from suavez.grading._suites.packages import NotInstalled, Packages, packages_called
+from suavez.grading._suites.packages import Packages, packages_called
 from suavez.grading._suites.placing import ModulePlace
 from suavez.grading._suites.suite import AuthorsModule, Suite
 
@@ -147,13 +147,7 @@ def _place(
 def _packages(folder: ExerciseFolder, names: list[str], code: Collection[ast.Module]) -> Packages:
     if "hypothesis" in top_modules(code):
         names = [*names, "hypothesis"]
-    try:
-        return packages_called(names)
-    except NotInstalled as error:
-        raise SetupError(
-            f"{folder.given_path}: the tests need the package {error}, which is not installed; "
-            f"run: pip install {error}"
-        ) from None
+    return packages_called(names, folder.given_path)
 
 
 def _authors_module(runner: Runner, folder: ExerciseFolder, path: Path) -> AuthorsModule:

@@ -14,10 +14,6 @@ _OLDEST_PYTEST = 9
 _UNWANTED_PLUGINS = "hypothesis", "suavez"
 
 
-class NotInstalled(Exception):
-    pass
-
-
 class Packages(NamedTuple):
     paths: tuple[Path, ...]
     """The packages' top-level files and folders."""
@@ -26,8 +22,8 @@ class Packages(NamedTuple):
     """The modules of their plugins for pytest."""
 
 
-def packages_called(names: Iterable[str]) -> Packages:
-    """Each name is the one that installs a package, or the one that imports it."""
+def packages_called(names: Iterable[str], tests: Path) -> Packages:
+    """What `tests` need. Each name is the one that installs a package, or that imports it."""
     if not find_spec("pytest"):  # importing it is slow, and here only words the error
         with needs("grading"):
             import pytest  # noqa: F401
@@ -39,7 +35,7 @@ def packages_called(names: Iterable[str]) -> Packages:
             "run: pip install --upgrade pytest"
         )
 
-    asked = [found for name in ("pytest", *names) for found in _distributions(name)]
+    asked = [found for name in ("pytest", *names) for found in _distributions(name, tests)]
     by_name: dict[str, metadata.Distribution] = {}
     unread = list(asked)
     while unread:
@@ -61,13 +57,16 @@ def packages_called(names: Iterable[str]) -> Packages:
     )
 
 
-def _distributions(name: str) -> list[metadata.Distribution]:
+def _distributions(name: str, tests: Path) -> list[metadata.Distribution]:
     try:
         return [metadata.distribution(name)]
     except metadata.PackageNotFoundError:
         if providers := metadata.packages_distributions().get(name):
             return [metadata.distribution(provider) for provider in providers]
-    raise NotInstalled(name)
+    raise SetupError(
+        f"{tests}: the tests need the package {name}, which is not installed; "
+        f"run: pip install {name}"
+    )
 
 
 def _required_by(distribution: metadata.Distribution) -> list[metadata.Distribution]:

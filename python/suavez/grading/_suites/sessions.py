@@ -109,6 +109,14 @@ class Session:
             tests.append(test)
         return tests
 
+    def unreached(self) -> list[str]:
+        """The keys of the listed tests that it ended before."""
+        return [listed.key for listed in self.collected if listed.key not in self.finished]
+
+    def has_failed(self) -> bool:
+        """Whether a listed test that counts has failed."""
+        return any(test.key in self.failures for test in self.listed() if test.skipped is None)
+
     def fault(self, reference: str | None) -> str | None:
         """What a session of all the tests shows to be wrong with them, or with the reference."""
         fault = self._fault(reference)
@@ -139,7 +147,7 @@ class Session:
                 return f"{test.name} fails with {reference}: {_cause(failure)}"
             if failure and _NO_MODULE.search(failure.error):
                 return f"{test.name} cannot be run: {failure.error}"
-        return None
+        return "pytest ends before it has run them all" if self.unreached() else None
 
 
 def session_of(outcome: Outcome) -> Session:

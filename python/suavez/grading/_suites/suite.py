@@ -151,6 +151,13 @@ class Suite:
         else:
             request = self._request(self.empty_module())._replace(is_stand_in=True)
         session = self._session(request)
+        # A test that is expected to fail may end the session, and so may any on the stand-in.
+        while session.unreached() and not (self.reference and session.has_failed()):
+            rest = self._session(request._replace(keys=session.unreached()))
+            if not rest.finished:
+                break
+            session.finished |= rest.finished
+            session.failures |= rest.failures
         if fault := session.fault(self.reference.path if self.reference else None):
             raise ExerciseFault(f"{self.name}: {fault}")
         tests = session.listed()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from suavez.grading._archives import BadArchive, Bounds, File, in_archive, in_folder
-from suavez.grading._classroom.intake.layouts import Owners, unwrapped
+from suavez.grading._classroom.intake.layouts import claims, unwrapped
 from suavez.grading._classroom.intake.litter import is_opened, without_litter
 from suavez.grading._classroom.intake.students import Identity, Student, alphabetical
 from suavez.grading._errors import SetupError
@@ -27,12 +27,10 @@ def read_download(
 ) -> Download:
     """Lists a folder or a zip. No student's file is read yet. `listed` are in the gradebook."""
     files = unwrapped(_listed(place, skipped_folders), is_zip=place.is_file())
-    owners = Owners(files, listed)
     students: dict[Identity, Student] = {}
     files_of: dict[Identity, list[File]] = defaultdict(list)
     strays = []
-    for file in files:
-        claim = owners.claim(file)
+    for file, claim in zip(files, claims(files, listed), strict=True):
         if claim is None:
             strays.append(file.path)
             continue

@@ -152,7 +152,8 @@ def _system_of(titles: Sequence[str]) -> str | None:
 def _moodle_columns(sheet: Sheet, assignment: str | None) -> _Columns:
     if assignment:
         raise ValueError("a Moodle worksheet has one assignment, so it takes no column")
-    if sheet.find_column(*_MOODLE_MAXIMUM) is None and sheet.find_column(*_MOODLE_SCALE):
+    has_scale = sheet.find_column(*_MOODLE_SCALE) is not None
+    if has_scale and sheet.find_column(*_MOODLE_MAXIMUM) is None:
         raise ValueError("its assignment is graded on a scale of words; scales cannot be filled in")
     return _Columns(
         id=sheet.column(*_MOODLE_ID),

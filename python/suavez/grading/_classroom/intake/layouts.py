@@ -1,6 +1,6 @@
 """How each course system lays out a download, and so whose each file is.
 
-To add a system, write a function like `_in_canvas` and call it from `Owners.claim`. If its
+To add a system, write a function like `_in_canvas` and call it from `claims`. If its
 download may lie inside one more folder, name it in `_is_from_a_course_system` too.
 """
 
@@ -40,23 +40,18 @@ class Claim(NamedTuple):
     """Its path inside the student's folder. It is empty for a file that is not to be graded."""
 
 
-class Owners:
-    """Tells whose each of a download's files is."""
-
-    def __init__(self, files: Sequence[File], listed: Container[Identity]) -> None:
-        self._listed = listed
-        self._last_attempts = _last_vpl_attempts(files)
-        self._has_folders = any(file.is_nested for file in files)
-
-    def claim(self, file: File) -> Claim | None:
-        """The first layout that knows the file's name decides. None means that it is nobody's."""
-        return (
-            _in_moodle(file)
-            or _in_vpl(file, self._last_attempts)
-            or _in_canvas(file, self._listed)
-            or _in_plain_folder(file)
-            or _as_plain_zip(file, self._has_folders)
-        )
+def claims(files: Sequence[File], listed: Container[Identity]) -> list[Claim | None]:
+    """The first layout that knows a file's name decides. None means that the file is nobody's."""
+    last_attempts = _last_vpl_attempts(files)
+    has_folders = any(file.is_nested for file in files)
+    return [
+        _in_moodle(file)
+        or _in_vpl(file, last_attempts)
+        or _in_canvas(file, listed)
+        or _in_plain_folder(file)
+        or _as_plain_zip(file, has_folders)
+        for file in files
+    ]
 
 
 def _in_moodle(file: File) -> Claim | None:

@@ -68,14 +68,9 @@ def read_submission(files: Iterable[File], languages: Languages) -> Submission:
     for file in Unpacker().flattened(files):
         try:
             reader.add(file)
-        except _TooManySources:
-            fault = BadArchive("sources", files=_MOST_SOURCES, megabytes=_MOST_SOURCE_MEGABYTES)
+        except BadArchive as fault:
             return Submission(doubts=[_unread(file.path, fault)], paths=[*reader.paths, file.path])
     return reader.submission()
-
-
-class _TooManySources(Exception):
-    pass
 
 
 class _Reader:
@@ -143,7 +138,7 @@ class _Reader:
             return
         self._source_bytes += sum(len(source) for source in sources.values())
         if len(self._sources) >= _MOST_SOURCES or self._source_bytes > _MOST_SOURCE_MEGABYTES << 20:
-            raise _TooManySources
+            raise BadArchive("sources", files=_MOST_SOURCES, megabytes=_MOST_SOURCE_MEGABYTES)
         for wanted_path, source in sources.items():
             path = self._free_path(wanted_path, source)
             self._sources[path] = source

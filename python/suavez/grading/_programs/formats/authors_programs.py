@@ -13,7 +13,8 @@ from suavez.grading._memo import once
 from suavez.grading._programs.spec import Case, CheckResult, Mistake
 from suavez.grading._running import sandbox
 from suavez.grading._running.building import build
-from suavez.grading._running.building.built import BuiltProgram, CompileError
+from suavez.grading._running.building.built import BuiltProgram
+from suavez.grading._running.building.recipes import CompileError
 from suavez.grading._running.languages import Language
 from suavez.grading._running.process import Limits, Outcome
 from suavez.grading._running.runner import Runner

@@ -54,7 +54,8 @@ def hints(writer: Writer, examiner: Examiner, failure: Trial, *, is_named: bool)
         if failure.rests_on_unset:
             notes.append(Note(writer.say("hint.unset")))
             needs_a_cause = False
-    findings += _from_the_error(examiner, failure)
+    if failure.outcome.crashed and (error := runtime_error(failure.outcome.stderr, files)):
+        findings.append(error)
     if needs_a_cause:
         findings += _from_tools(examiner, failure)
     # A value that is never reset is often one that was never set.
@@ -101,13 +102,6 @@ def _has_the_answer(examiner: Examiner, failure: Trial) -> bool:
     if forgiven and forgiven.trial.passed:
         return True
     return differs_only_in_form(failure.answer, failure.outcome.stdout)
-
-
-def _from_the_error(examiner: Examiner, failure: Trial) -> list[Finding]:
-    if not failure.outcome.crashed:
-        return []
-    error = runtime_error(failure.outcome.stderr, examiner.program.files)
-    return [error] if error else []
 
 
 def _from_tools(examiner: Examiner, failure: Trial) -> list[Finding]:
@@ -235,7 +229,8 @@ def _only_line(pattern: str, files: Files) -> Place | None:
         return None
     places = []
     for name, text in files.items():
-        for number, line in enumerate(bare_code(decode_lossy(text)).splitlines(), 1):
+        # Unlike `splitlines`, a compiler ends no line at a form feed.
+        for number, line in enumerate(re.split(r"\r\n?|\n", bare_code(decode_lossy(text))), 1):
             if re.search(pattern, line):
                 places.append(Place(name, number))
     return places[0] if len(places) == 1 else None

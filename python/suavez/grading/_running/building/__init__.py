@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from suavez.grading._errors import MachineFault
 from suavez.grading._memo import Memo
-from suavez.grading._running.building.built import BuiltProgram, CompileError
+from suavez.grading._running.building.built import BuiltProgram
 from suavez.grading._running.building.compiling import COMPILING
 from suavez.grading._running.building.programs import Program
 from suavez.grading._running.building.recipes import (
-    FailedRecipe,
+    CompileError,
     Recipe,
     first_recipes,
     most_telling,
@@ -38,9 +38,10 @@ def build(
     if source.language is SCRIPTS:
         return BuiltProgram(runner, source, Recipe(source.files, units=["run"]))
     if any(len(data) > SOURCE_BYTES for data in source.files.values()):
-        raise CompileError(Outcome(b"", stderr=b"source file > 1 MiB", status=1), files={})
+        too_large = Outcome(b"", stderr=b"source file > 1 MiB", status=1)
+        raise CompileError(Recipe(files={}, units=[]), too_large)
     fixes = [fix for fix in source.language.fixes if lenient or not fix.lenient]
-    failures: list[FailedRecipe] = []
+    failures: list[CompileError] = []
     untried = [replace(way, is_steady=steady) for way in first_recipes(source, runner.languages)]
     while untried:
         recipe = untried.pop(0)
@@ -49,13 +50,13 @@ def build(
         except CompileError as error:
             if error.outcome.limit:
                 raise
-            failures.append(FailedRecipe(recipe, error.outcome))
+            failures.append(error)
         if fixed := with_next_fix(failures[-1], fixes):
             untried.insert(0, fixed)
     failure = most_telling(failures)
     if fault := _COMPILERS_OWN_FAULT.search(failure.errors):
         raise MachineFault(f"the compiler here is at fault, not the program: {fault[0]}")
-    raise CompileError(failure.outcome, failure.recipe.files)
+    raise failure
 
 
 def check_toolchain(runner: Runner, language: Language) -> None:

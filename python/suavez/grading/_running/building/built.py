@@ -2,18 +2,17 @@
 
 import re
 import shutil
-from collections.abc import Hashable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Hashable, Sequence
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
 
 from suavez.grading._memo import Memo
 from suavez.grading._running.building.compiling import Compiler, save
 from suavez.grading._running.building.forking import may_fork
 from suavez.grading._running.building.java import main_class
 from suavez.grading._running.building.programs import Program
-from suavez.grading._running.building.recipes import Recipe
+from suavez.grading._running.building.recipes import CompileError, Recipe
 from suavez.grading._running.building.variables import Variable, without_values
 from suavez.grading._running.languages import Probe, filled_command
 from suavez.grading._running.process import Limits, Outcome
@@ -25,15 +24,7 @@ _NO_PROBE = Probe()
 _SMALLEST_HEAP_MEGABYTES = 16
 
 
-class CompileError(Exception):
-    """Holds what the compiler did, and the files under the names that its errors use."""
-
-    def __init__(self, outcome: Outcome, files: Mapping[str, bytes]) -> None:
-        self.outcome = outcome
-        self.files = files
-
-
-class BuiltProgram(Program):
+class BuiltProgram(Program, AbstractContextManager["BuiltProgram"]):
     """One recipe, saved and compiled in a new folder. Raises CompileError.
 
     It is a context manager. Leaving it removes the folder, and all that was built again from it.
@@ -59,15 +50,12 @@ class BuiltProgram(Program):
             if language.compile:
                 outcome = Compiler(runner, source, recipe, probe).compile(self._folder)
                 if not outcome.succeeded:
-                    raise CompileError(outcome, recipe.files)
+                    raise CompileError(recipe, outcome)
                 self.warnings = outcome.stderr
             else:
                 save(recipe.files, self._folder)
             self._main_class = main_class(self._folder, recipe.units[0], source)
             self._cleanup = cleanup.pop_all()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()

@@ -1,6 +1,5 @@
 """A program of any kind as one thing, and the two kinds that need no compiler."""
 
-import os
 import shutil
 import threading
 import time
@@ -65,9 +64,7 @@ class Command(Program):
         self._words = words
 
     def run(self, input: bytes, limits: Limits) -> Outcome:
-        return self._runner.run_limited(
-            self._words, input=input, limits=limits, cwd=Path.cwd(), env=os.environ
-        )
+        return self._runner.run_limited(self._words, input=input, limits=limits)
 
 
 class Function(Program):

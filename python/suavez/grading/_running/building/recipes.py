@@ -46,16 +46,13 @@ class Recipe:
         return any(fix.lenient for fix in self.fixes)
 
 
-@dataclass(frozen=True)
-class FailedRecipe:
+class CompileError(Exception):
     """A recipe that did not compile, and what the compiler did with it."""
 
-    recipe: Recipe
-    outcome: Outcome
-
-    @property
-    def errors(self) -> str:
-        return self.outcome.stderr.decode(errors="replace")
+    def __init__(self, recipe: Recipe, outcome: Outcome) -> None:
+        self.recipe = recipe
+        self.outcome = outcome
+        self.errors = outcome.stderr.decode(errors="replace")
 
 
 def first_recipes(source: Source, languages: Languages) -> list[Recipe]:
@@ -76,16 +73,11 @@ def standards(language: Language) -> list[str]:
 
 def layouts(source: Source, languages: Languages) -> list[Recipe]:
     """The ways to save the files and name them to the compiler, the plainest first."""
-    if len(source.files) == 1:
-        return _layouts_of_one_file(source)
-    return _layouts_of_several_files(source, languages)
-
-
-def _layouts_of_one_file(source: Source) -> list[Recipe]:
-    language = source.language
+    if len(source.files) > 1:
+        return _layouts_of_several_files(source, languages)
     (data,) = source.files.values()
-    code = as_utf_8(data, remove=language.remove)
-    return [Recipe(files={name: code}, units=[name]) for name in language.lone_names]
+    code = as_utf_8(data, remove=source.language.remove)
+    return [Recipe(files={name: code}, units=[name]) for name in source.language.lone_names]
 
 
 def _layouts_of_several_files(source: Source, languages: Languages) -> list[Recipe]:
@@ -130,7 +122,7 @@ def _is_included(name: str, source: Source) -> bool:
     return bool(re.search(rf'include\s*"[^"]*{file_name}"', source.text))
 
 
-def with_next_fix(failure: FailedRecipe, fixes: Sequence[Fix]) -> Recipe | None:
+def with_next_fix(failure: CompileError, fixes: Sequence[Fix]) -> Recipe | None:
     """The recipe with the first unused fix that its errors call for, if there is one."""
     recipe, errors = failure.recipe, failure.errors
     for fix in fixes:
@@ -141,13 +133,13 @@ def with_next_fix(failure: FailedRecipe, fixes: Sequence[Fix]) -> Recipe | None:
     return None
 
 
-def most_telling(failures: Sequence[FailedRecipe]) -> FailedRecipe:
+def most_telling(failures: Sequence[CompileError]) -> CompileError:
     """The failure of the recipe that was most likely meant. They come in the order tried."""
     unmended = [failure for failure, after in pairwise(failures) if not _was_mended(failure, after)]
     return min([*unmended, failures[-1]], key=_rank)
 
 
-def _was_mended(failure: FailedRecipe, after: FailedRecipe) -> bool:
+def _was_mended(failure: CompileError, after: CompileError) -> bool:
     """Whether the next try added a fix, and the error that called for it went away."""
     if not after.recipe.fixes:
         return False
@@ -158,7 +150,7 @@ def _was_mended(failure: FailedRecipe, after: FailedRecipe) -> bool:
     return False
 
 
-def _rank(failure: FailedRecipe) -> tuple[int, bool, int]:
+def _rank(failure: CompileError) -> tuple[int, bool, int]:
     """Prefers more files, then a standard that the compiler knows, then fewer errors."""
     said = failure.outcome.stderr
     refused_the_standard = not _POINTS_AT_THE_SOURCE.search(said)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from suavez.grading._errors import MachineFault
 from suavez.grading._running._inside.jobs import TEMPORARY_VARIABLES, Job, Reply
+from suavez.grading._running.languages import Language
 from suavez.grading._running.machine import check_free_space
 from suavez.grading._running.process import OUTPUT_BYTES, Limits, Outcome
 
@@ -37,10 +38,18 @@ _FULL_DISK_BYTES = 256 << 10
 """With less free space than this after a run, the program's output may have been cut short."""
 
 
-class Forking(NamedTuple):
-    """Asks that Python programs run in copies of the launcher, on a system that can."""
+class Needs(NamedTuple):
+    """Runs with equal needs take turns in one room, and share its launcher."""
 
-    stack: int
+    language: Language | None = None
+    """None is for the caller's own commands, whose environment is left alone."""
+    fixed: tuple[tuple[str, Path], ...] = ()
+    """The folders that are the same for every run, each with its name."""
+    writable: tuple[str, ...] = ()
+    stack: int | None = None
+    """If it is given, Python programs run in copies of the launcher, on a system that can."""
+    packages: tuple[Path, ...] = ()
+    """All that Python can import, beyond the standard library."""
     preload: tuple[str, ...] = ()
 
 

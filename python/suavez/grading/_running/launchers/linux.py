@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from suavez.grading._running._inside.jobs import Confinement, Job, Reply, Setup
-from suavez.grading._running.launchers import ENVIRONMENT, INSIDE, Forking, Launcher, own_variables
+from suavez.grading._running.launchers import ENVIRONMENT, INSIDE, Launcher, Needs, own_variables
 from suavez.grading._running.launchers.ulimits import check_ulimits
 from suavez.grading._running.system import base_python
 
@@ -52,15 +52,13 @@ class Location(NamedTuple):
 
 
 class LinuxLauncher(Launcher):
-    def __init__(
-        self, folder: Path, location: Location, forking: Forking | None, packages: Sequence[Path]
-    ) -> None:
+    def __init__(self, folder: Path, location: Location, needs: Needs) -> None:
         super().__init__(folder)
         self._own_folders = location.own_folders
         self._streams = location.streams or folder
         self._variables = {}
         if location.temporary:
-            seen = [location.packages / package.name for package in packages]
+            seen = [location.packages / package.name for package in needs.packages]
             self._variables = own_variables(
                 location.temporary, location.packages / INSIDE.name, seen
             )
@@ -72,8 +70,8 @@ class LinuxLauncher(Launcher):
             channel=its_end.fileno(),
             scratch=list(location.scratch),
             given=location.given,
-            stack=forking.stack if forking else None,
-            preload=list(forking.preload) if forking else [],
+            stack=needs.stack,
+            preload=list(needs.preload),
             confinement=location.confinement,
         )
         python = [str(base_python()), "-s", "-S", "-P", "-c", _START]

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import subprocess
-from collections.abc import Sequence
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,7 +11,7 @@ from pathlib import Path
 from suavez.grading._errors import MachineFault
 from suavez.grading._running import system
 from suavez.grading._running._inside.jobs import Job, Reply, StreamFiles
-from suavez.grading._running.launchers import INSIDE, Forking, Launcher, own_variables
+from suavez.grading._running.launchers import INSIDE, Launcher, Needs, own_variables
 
 _LACKS_DEV_STDIN = re.compile(rb"(?i)no such file or directory.{,20}dev[/\\]stdin'")
 _START = """
@@ -24,17 +23,9 @@ main()
 
 
 class PortableLauncher(Launcher):
-    """Its Python programs can import only the standard library and `packages`.
-
-    If that is None, it runs the caller's own commands, and leaves their environment alone.
-    """
-
-    def __init__(
-        self, folder: Path, packages: Sequence[Path] | None, forking: Forking | None
-    ) -> None:
+    def __init__(self, folder: Path, needs: Needs) -> None:
         super().__init__(folder)
-        self._packages = packages
-        self._preload = forking.preload if forking else ()
+        self._needs = needs
         self._streams = StreamFiles.inside(str(folder))
         self._temporary = folder / "tmp"
         self._temporary.mkdir()
@@ -63,7 +54,7 @@ class PortableLauncher(Launcher):
 
     def _do(self, job: Job, input: bytes) -> tuple[Reply, bytes, bytes]:
         Path(self._streams.stdin).write_bytes(input)
-        reply = self._ask(job if self._packages is None else self._set_apart(job, self._packages))
+        reply = self._ask(self._set_apart(job) if self._needs.language else job)
         errors = self._printed(self._streams.stderr, job)
         if reply.limit == "unstarted":
             raise MachineFault(
@@ -74,14 +65,14 @@ class PortableLauncher(Launcher):
         errors = errors.replace(os.fsencode(f"{self._temporary}{os.sep}"), b"")
         return reply, self._printed(self._streams.stdout, job), errors
 
-    def _set_apart(self, job: Job, packages: Sequence[Path]) -> Job:
+    def _set_apart(self, job: Job) -> Job:
         """Gives it its own temporary folder, and the Python that it would have in a sandbox."""
         command = job.command
-        env = job.env | own_variables(self._temporary, INSIDE, packages)
-        if self._preload:
+        env = job.env | own_variables(self._temporary, INSIDE, self._needs.packages)
+        if self._needs.preload:
             # The teacher's files must not hide the standard modules that these import.
             python, _flag, _option, module = command
-            code = f"import {', '.join(self._preload)}; {module}.main()"
+            code = f"import {', '.join(self._needs.preload)}; {module}.main()"
             command = [python, "-s", "-P", "-c", code]
             env["PYTHONPATH"] = env["PYTHONPATH"].removesuffix(f"{os.pathsep}.")
         return job._replace(command=command, env=env, own_folders=[job.cwd, str(self._temporary)])

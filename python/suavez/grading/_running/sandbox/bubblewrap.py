@@ -9,9 +9,9 @@ from pathlib import Path
 
 from suavez.grading._errors import MachineFault
 from suavez.grading._running._inside.jobs import SCRATCH_BYTES
-from suavez.grading._running.launchers import INSIDE
+from suavez.grading._running.launchers import INSIDE, Needs
 from suavez.grading._running.launchers.linux import LinuxLauncher, Location
-from suavez.grading._running.sandbox.rooms import PACKAGES, IsolatedRoom, Needs
+from suavez.grading._running.sandbox.rooms import PACKAGES, IsolatedRoom
 from suavez.grading._running.sandbox.view import SYSTEM, View
 
 _SCRATCH = "/tmp", "/dev/shm", "/dev/mqueue"
@@ -43,7 +43,7 @@ class BubblewrapRoom(IsolatedRoom):
             given=given,
             own_folders=[] if _can_bound_tmp() else scratch,
         )
-        self.launcher = LinuxLauncher(home, location, needs.forking, needs.packages)
+        self.launcher = LinuxLauncher(home, location, needs)
 
     def seen_at(self, name: str) -> Path:
         return Path("/", name)

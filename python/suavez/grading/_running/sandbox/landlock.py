@@ -16,9 +16,9 @@ from suavez import _core
 from suavez.grading._errors import MachineFault
 from suavez.grading._running._inside.jobs import ANY_PROCESS, Confinement
 from suavez.grading._running._inside.linux.leftovers import copy_given, empty
-from suavez.grading._running.launchers import INSIDE
+from suavez.grading._running.launchers import INSIDE, Needs
 from suavez.grading._running.launchers.linux import LinuxLauncher, Location
-from suavez.grading._running.sandbox.rooms import IsolatedRoom, Needs, linked_packages
+from suavez.grading._running.sandbox.rooms import IsolatedRoom, linked_packages
 from suavez.grading._running.sandbox.view import View
 
 _UNCHANGED_AT = 10**18  # in 2001, since a zip cannot hold a date before 1980
@@ -91,7 +91,7 @@ class LandlockRoom(IsolatedRoom):
                 own_folders=_texts(self._scratch),
                 streams=streams,
             )
-            self.launcher = LinuxLauncher(home, location, needs.forking, needs.packages)
+            self.launcher = LinuxLauncher(home, location, needs)
         finally:
             os.close(ruleset)
 

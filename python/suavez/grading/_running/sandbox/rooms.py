@@ -5,39 +5,18 @@ import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
 from suavez.grading._running import system
 from suavez.grading._running._inside.linux.leftovers import empty
-from suavez.grading._running.languages import Language
-from suavez.grading._running.launchers import INSIDE, Forking, Launcher
+from suavez.grading._running.launchers import INSIDE, Launcher, Needs
 from suavez.grading._running.launchers.linux import LinuxLauncher, Location
 from suavez.grading._running.launchers.portable import PortableLauncher
 from suavez.grading._running.sandbox.view import View
 
 # Tools know by this name that what lies in it is not the user's own code.
 PACKAGES = "site-packages"
-_CHANGING = "program", "case"
-"""The folders whose files differ from one run to the next."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Needs:
-    """Runs with equal needs take turns in one room."""
-
-    language: Language | None = None
-    fixed: tuple[tuple[str, Path], ...] = ()
-    """The folders that are the same for every run, each with its name."""
-    writable: tuple[str, ...] = ()
-    forking: Forking | None = None
-    packages: tuple[Path, ...] = ()
-    """Python's packages that can be imported there."""
-
-    @staticmethod
-    def fixed_among(folders: Mapping[str, Path]) -> tuple[tuple[str, Path], ...]:
-        return tuple((name, path) for name, path in folders.items() if name not in _CHANGING)
 
 
 class Room(ABC):
@@ -80,13 +59,13 @@ class BareRoom(Room):
 
 def _bare_launcher(home: Path, needs: Needs) -> Launcher:
     if not system.HERE.has_own_launcher:
-        return PortableLauncher(home, needs.packages if needs.language else None, needs.forking)
+        return PortableLauncher(home, needs)
     temporary = None
     if needs.language:
         temporary = home / "tmp"
         temporary.mkdir()
     location = Location(packages=linked_packages(home, needs), temporary=temporary)
-    return LinuxLauncher(home, location, needs.forking, needs.packages)
+    return LinuxLauncher(home, location, needs)
 
 
 def linked_packages(home: Path, needs: Needs) -> Path:

@@ -9,9 +9,9 @@ import tempfile
 from pathlib import Path
 
 from suavez.grading._errors import MachineFault, described
-from suavez.grading._running.launchers import ENVIRONMENT
+from suavez.grading._running.launchers import ENVIRONMENT, Needs
 from suavez.grading._running.process import Limits, Outcome
-from suavez.grading._running.sandbox.rooms import IsolatedRoom, Needs
+from suavez.grading._running.sandbox.rooms import IsolatedRoom
 from suavez.grading._running.sandbox.view import view_of
 from suavez.grading._running.system import base_python
 

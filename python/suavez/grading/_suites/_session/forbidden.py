@@ -1,6 +1,7 @@
 """Where a student's code uses a name or a module that the exercise forbids."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import PurePosixPath
 
@@ -41,6 +42,8 @@ class _Finder:
         self._own_attributes: set[str] = set()
         self._modules: dict[str, str] = {}
         """The full name of each imported module, by the name that it is given."""
+        self._imported: dict[str, set[str]] = defaultdict(set)
+        """What each name that comes from elsewhere stands for. Under "*" are whole modules."""
         for tree in trees.values():
             self._own_globals |= _bound_in(tree)
             for node in ast.walk(tree):
@@ -49,9 +52,16 @@ class _Finder:
                 elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
                     self._own_attributes.add(node.attr)
                 elif isinstance(node, ast.Import):
-                    self._modules |= {
-                        alias.asname or alias.name: alias.name for alias in node.names
-                    }
+                    for alias in node.names:
+                        self._modules[alias.asname or alias.name] = alias.name
+                        # A plain `import os.path` gives the name `os`.
+                        module = alias.name if alias.asname else alias.name.partition(".")[0]
+                        if self._foreign(module):
+                            self._imported[alias.asname or module].add(module)
+                elif isinstance(node, ast.ImportFrom) and not self._is_own(node):
+                    for alias in node.names:
+                        full_name = f"{node.module}.{alias.name}".removesuffix(".*")
+                        self._imported[alias.asname or alias.name].add(full_name)
 
     def uses_in(self, tree: ast.Module) -> Iterator[tuple[int, str]]:
         """The line and the name of each use of something forbidden."""
@@ -66,7 +76,7 @@ class _Finder:
         return self._uses(tree, own)
 
     def _uses(self, node: ast.AST, own: set[str]) -> Iterator[tuple[int, str]]:
-        for name in self._taken_by(node, own):
+        for name in *self._taken_by(node, own), *self._full_names(node, own):
             yield getattr(node, "lineno", 0), name
         inner = own | _bound_in(node) if isinstance(node, _SCOPES) else own
         for child in ast.iter_child_nodes(node):
@@ -74,6 +84,17 @@ class _Finder:
             is_method = isinstance(node, ast.ClassDef) and isinstance(child, _FUNCTIONS)
             is_outside = is_method or isinstance(child, ast.arguments)
             yield from self._uses(child, own if is_outside else inner)
+
+    def _full_names(self, node: ast.AST, own: set[str]) -> list[str]:
+        """What a name or a chain of attributes may stand for, such as `numpy.linalg.inv`."""
+        match node:
+            case ast.Name(name, ast.Load()) if name not in own:
+                return [f"{module}.{name}" for module in self._imported["*"]]
+            case ast.Attribute(ast.Name(owner), name) if owner in self._imported:
+                return [f"{full_name}.{name}" for full_name in self._imported[owner]]
+            case ast.Attribute(owner, name):
+                return [f"{full_name}.{name}" for full_name in self._full_names(owner, own)]
+        return []
 
     def _taken_by(self, node: ast.AST, own: set[str]) -> list[str]:
         match node:
@@ -85,8 +106,7 @@ class _Finder:
                 names = [alias.name for alias in aliases]
                 return [*self._foreign(module), *names, *(f"{module}.{name}" for name in names)]
             case ast.Attribute(ast.Name(owner), name) if owner in self._modules:
-                module = self._modules[owner]
-                return [name, f"{module}.{name}"] if self._foreign(module) else []
+                return [name] if self._foreign(self._modules[owner]) else []
             case ast.Attribute(ast.Name(owner), name) if owner in _BUILT_IN_OWNERS - own:
                 return [name, f"{owner}.{name}"]
             case ast.Call(

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 from _pytest.config import default_plugins
+from _pytest.skipping import evaluate_xfail_marks
 
 from .events import (
     Broken,
@@ -338,8 +339,7 @@ def _name(item: pytest.Item) -> str:
 
 def _listed(key: str, item: pytest.Item, is_hidden: bool) -> Listed:
     function = getattr(item, "function", None)
-    marks = list(item.iter_markers("xfail"))
-    is_marked = any(not mark.args or any(mark.args) for mark in marks)
+    is_marked = evaluate_xfail_marks(item) is not None
     return Listed(
         key=key,
         name=_name(item),

@@ -12,14 +12,10 @@ from suavez.grading._classroom.store.records import GradeRecord
 _MOST_CHARACTERS = 20_000
 
 
-class ShownLine(NamedTuple):
-    text: str
-    is_at_fault: bool
-
-
 class ShownFile(NamedTuple):
     path: str
-    lines: Sequence[ShownLine]
+    lines: Sequence[str]
+    at_fault: Container[int]
     is_cut: bool
 
 
@@ -49,7 +45,6 @@ def program_of(results: Results, record: GradeRecord) -> ShownProgram:
 
 def _shown_file(path: str, data: bytes, at_fault: Container[int]) -> ShownFile:
     text = decode_lossy(data).rstrip()
-    lines = []
-    for number, line in enumerate(re.split(r"\r\n?|\n", text[:_MOST_CHARACTERS]), 1):
-        lines.append(ShownLine(printable(line.rstrip().expandtabs(4)), number in at_fault))
-    return ShownFile(path, lines, is_cut=len(text) > _MOST_CHARACTERS)
+    lines = re.split(r"\r\n?|\n", text[:_MOST_CHARACTERS])
+    shown = [printable(line.rstrip().expandtabs(4)) for line in lines]
+    return ShownFile(path, shown, at_fault, is_cut=len(text) > _MOST_CHARACTERS)

@@ -213,14 +213,7 @@ def _set_lasting_limits() -> None:
 
 
 def _allowed(limit: int, soft: float, hard: float) -> tuple[int, int]:
+    """The limits nearest to the wanted ones that the inherited hard limit allows."""
     _, inherited = resource.getrlimit(limit)
-    return _within(soft, inherited), _within(hard, inherited)
-
-
-def _within(wanted: float, inherited: int) -> int:
-    """The limit nearest to the wanted one that the inherited hard limit allows."""
-    if wanted == math.inf:
-        return inherited
-    if inherited == resource.RLIM_INFINITY:
-        return int(wanted)
-    return min(int(wanted), inherited)
+    most = math.inf if inherited == resource.RLIM_INFINITY else inherited
+    return (int(soft) if soft < most else inherited), (int(hard) if hard < most else inherited)
