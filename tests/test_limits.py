@@ -20,9 +20,10 @@ def cap_memory():
     resource.setrlimit(resource.RLIMIT_AS, (4 * GIB, 4 * GIB))
 
 
-def test_endless_input():
+@pytest.mark.parametrize("options", [[], ["--encoding=utf-16"]], ids=repr)
+def test_endless_input(options):
     with Path("/dev/zero").open("rb") as endless:
-        result = run_command("solve", "lifeboat", stdin=endless, preexec_fn=cap_memory)
+        result = run_command("solve", "lifeboat", *options, stdin=endless, preexec_fn=cap_memory)
     assert (result.returncode, result.stdout) == (1, b"")
     assert b"past the limit of 1 GiB" in result.stderr
 

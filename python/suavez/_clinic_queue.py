@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from numpy.typing import NDArray
 
-    from suavez._columns.columns import Column
     from suavez._columns.frames import Table
     from suavez._core import _Date, _Desks, _Time
     from suavez._visits.visits import Visits
@@ -66,12 +65,8 @@ class clinic_queue(_core.clinic_queue, Tabular):
         """
         from suavez._columns.columns import column
 
+        born = column(births, "births")
         named = None if names is None else column(names, "names")
-        return self._join_columns(column(births, "births"), names=named, flags=flags, at=at)
-
-    def _join_columns(
-        self, births: Column, *, names: Column | None, flags: Any, at: Any
-    ) -> NDArray[np.int64]:
         if at is not None:
             from suavez._columns.times import time_column
 
@@ -80,7 +75,7 @@ class clinic_queue(_core.clinic_queue, Tabular):
             from suavez._columns.flags import flag_column
 
             flags = flag_column(flags)
-        return self._join_many(births, names=names, flags=flags, at=at)
+        return self._join_many(born, names=named, flags=flags, at=at)
 
     @staticmethod
     def ranks(
@@ -119,23 +114,23 @@ class clinic_queue(_core.clinic_queue, Tabular):
         A queue's own table has a column "state". Then only those who were waiting wait, and all
         keep their numbers and names. With at="arrived" they keep their times too.
         """
-        from suavez._columns.columns import frame_column, has_column, pick
+        from suavez._columns.columns import has_column, pick
         from suavez._columns.flags import pick_flags
         from suavez._resuming import read_states, resume
 
         # A subclass's constructor need not know of policies.
         rule = {} if policy is None else {"policy": policy}
         queue = cls(day, child_max_age=child_max_age, elder_min_age=elder_min_age, **rule)
-        births = frame_column(df, born)
+        births = pick(df, born)
         states = read_states(df, state)
         if name is ...:
             name = "name" if states is not None and has_column(df, "name") else None
-        names = None if name is None else frame_column(df, name)
+        names = None if name is None else pick(df, name)
         if flags is ... and not queue._policy().flags:
             flags = None
         times = None if at is None else pick(df, at)
         everyone = queue if states is None else clinic_queue(queue.day, policy=queue.policy)
-        everyone._join_columns(births, names=names, flags=pick_flags(df, flags), at=times)
+        clinic_queue.join_many(everyone, births, names, flags=pick_flags(df, flags), at=times)
         if states is not None:
             resume(queue, df, states, everyone._table())
         return queue

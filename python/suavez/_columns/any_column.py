@@ -72,12 +72,12 @@ def _common_dtype(values: list[Any]) -> str | None:
 
     if all_are(bool | np.bool_):
         return "bool"
+    if all_are(timedelta | np.timedelta64):  # numpy counts its own among the integers
+        return "timedelta64[us]"
     if all_are(Integral):
         return "int64" if all(abs(int(value)) < 2**63 for value in values) else None
     if all_are(Real):
         return "float64"
-    if all_are(timedelta):
-        return "timedelta64[us]"
     if all_are(datetime):
         return "datetime64[us]" if all(value.tzinfo is None for value in values) else None
     return "datetime64[D]" if all_are(date) else None

@@ -140,21 +140,19 @@ def _from_arrow(array: Any, utc: bool) -> Unwrapped:
     import pyarrow as pa
 
     try:
-        return _from_arrow_in_bulk(array, utc)
+        return _from_arrow_in_bulk(pa, array, utc)
     except (NotImplementedError, pa.ArrowInvalid):
         # Not every pyarrow has a kernel for every type, or a database of time zones.
         return array.to_pylist(), None
 
 
-def _from_arrow_in_bulk(array: Any, utc: bool) -> Unwrapped:
-    import pyarrow as pa
-
+def _from_arrow_in_bulk(pa: Any, array: Any, utc: bool) -> Unwrapped:
     if pa.types.is_dictionary(array.type):
-        array = _arrow_without_dictionary(array)
+        array = _arrow_without_dictionary(pa, array)
     kind = array.type
     missing = array.is_null().to_numpy(zero_copy_only=False)
     if str(kind) in ("string", "large_string", "string_view"):
-        return _arrow_texts(array), missing
+        return _arrow_texts(pa, array), missing
     if pa.types.is_timestamp(kind) and kind.tz and not utc:
         return _arrow_local_times(array), missing
     if pa.types.is_date(kind) or pa.types.is_timestamp(kind) or pa.types.is_duration(kind):
@@ -164,9 +162,7 @@ def _from_arrow_in_bulk(array: Any, utc: bool) -> Unwrapped:
     return array.to_pylist(), None
 
 
-def _arrow_without_dictionary(array: Any) -> Any:
-    import pyarrow as pa
-
+def _arrow_without_dictionary(pa: Any, array: Any) -> Any:
     kind = array.type.value_type
     if str(kind) == "string_view":
         kind = pa.large_string()
@@ -175,8 +171,7 @@ def _arrow_without_dictionary(array: Any) -> Any:
     return pa.chunked_array(decoded, kind)
 
 
-def _arrow_texts(array: Any) -> Texts:
-    import pyarrow as pa
+def _arrow_texts(pa: Any, array: Any) -> Texts:
     import pyarrow.compute as pc
 
     texts = array.cast(pa.large_string()).fill_null("")

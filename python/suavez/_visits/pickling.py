@@ -11,7 +11,7 @@ from suavez._columns.any_column import gaps
 from suavez._columns.packing import pack, pack_table, unpack, unpack_table
 from suavez._columns.times import DAY
 from suavez._core import OUTCOMES, UNKNOWN_AGE, check_lengths
-from suavez._visits.record import MINUTES_IN_A_LEAP_YEAR, Check, Model, Origin, People, Record
+from suavez._visits.record import MINUTES_IN_A_LEAP_YEAR, Model, Origin, People, Record
 from suavez._visits.titles import setting
 from suavez.notebook.figures import Fit
 
@@ -62,7 +62,7 @@ def store(record: Record) -> dict[str, Any]:
             "pause": model.pause,
             "mean_patience": model.mean_patience,
             "stretch": model.correction,
-            "fit": Fit(*model.check),
+            "fit": model.fit,
         }
     return state
 
@@ -139,7 +139,7 @@ def _unpacked_model(stored: dict[str, Any]) -> Model:
         pause=stored["pause"],
         mean_patience=stored["mean_patience"],
         correction=(median, p90),
-        check=Check(fit._columns, fit._within, fit._by_day, fit.verdict),
+        fit=fit,
     )
 
 

@@ -16,7 +16,6 @@ from suavez._visits.statistics import stats
 from suavez._visits.titles import setting
 from suavez.notebook import _canvas, _marks
 from suavez.notebook._colours import colours
-from suavez.notebook._figure_plots import plot_fit
 from suavez.notebook._words import Words
 
 with needs("notebook"):
@@ -144,8 +143,8 @@ def _hour(log: Record, ax: Axes | None, within: float | None, words: Words) -> A
 def _fit(log: Record, ax: Axes | None, within: float | None, words: Words) -> Axes:
     if log.model is None:
         raise ValueError("this log has no fit to plot; plot the one that calibrate() returns")
-    check = log.model.check
-    if within not in (None, check.within):
-        target = "their group's target" if check.within is None else f"{check.within:g} min"
+    fit = log.model.fit
+    if within not in (None, fit._within):
+        target = "their group's target" if fit._within is None else f"{fit._within:g} min"
         raise ValueError(f"the fit is for {target}; calibrate again for another")
-    return plot_fit(check.by_day, check.within, ax, words)
+    return fit.plot(ax, lang=words.lang)

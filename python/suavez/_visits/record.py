@@ -18,6 +18,7 @@ from suavez._columns.frames import Labels, Table, take
 from suavez._columns.times import DAY, MINUTE, Floats
 from suavez._core import OUTCOMES, UNKNOWN_AGE, InputError, check_lengths, refuse_any
 from suavez._policy import Policy
+from suavez.notebook.figures import Fit
 
 SERVED = OUTCOMES.index("served")
 LEFT = OUTCOMES.index("left")
@@ -96,15 +97,6 @@ class Origin(Enum):
     REPLAYED = auto()
 
 
-class Check(NamedTuple):
-    """A log beside its replay on days that the fitting did not use. Users see it as a `Fit`."""
-
-    figures: Table
-    within: float | None
-    by_day: Table
-    verdict: str
-
-
 class Model(NamedTuple):
     """What `calibrate` learns from a log, and that log's replays then take for granted."""
 
@@ -116,7 +108,7 @@ class Model(NamedTuple):
     mean_patience: float | None
     correction: tuple[float, float]
     """How many times as long real waits are as a simulated median, and as a simulated p90."""
-    check: Check
+    fit: Fit
 
 
 @dataclass(eq=False, kw_only=True)

@@ -183,7 +183,7 @@ class Visits(Stored, Tabular):
     def fit(self) -> Fit | None:
         """The log beside its replay, on days that `calibrate` did not use. None before that."""
         model = self._record.model
-        return None if model is None else Fit(*model.check)
+        return None if model is None else model.fit
 
     def stats(self, by: _By = None, within: _Minutes | None = None) -> Figures:
         """Return the waits by any of "group", "day", "weekday", "hour" and "age", or in one row.

@@ -90,7 +90,8 @@ def _solve(problem: str, file: str, encoding: str | None = None) -> int:
 def _text(file: str, encoding: str | None) -> str | bytes:
     """Without an encoding the bytes are left for the solver to decode."""
     data = _read(file)
-    return data.decode(encoding) if encoding else data
+    # Decoding could bring a text that was cut off back under the limit.
+    return data.decode(encoding) if encoding and len(data) <= MAX_TEXT_BYTES else data
 
 
 def _read(file: str) -> bytes:

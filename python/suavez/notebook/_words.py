@@ -140,6 +140,7 @@ class Words:
     def __init__(self, lang: str) -> None:
         if lang not in ("en", "pt"):
             raise ValueError(f'lang must be "en" or "pt", not {lang!r}')
+        self.lang = lang
         self.is_english = lang == "en"
 
     def say(self, phrase: str, *values: Any) -> str:

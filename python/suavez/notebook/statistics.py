@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from math import ceil, isinf
 from typing import Any, Self
 
 import numpy as np
@@ -10,8 +11,8 @@ from suavez import _core
 from suavez._columns.frames import Labels, Table
 from suavez._columns.tabular import Tabular
 from suavez._stored import Stored
-from suavez.notebook import _html, _sentences
-from suavez.notebook._words import Words
+from suavez.notebook import _html
+from suavez.notebook._words import ENGLISH, Words
 
 __all__ = ["Explanation", "GroupStats", "GroupWaits", "QueueStats", "Quote", "WaitStats"]
 
@@ -55,7 +56,15 @@ class Explanation(Stored):
         self.__post_init__()
 
     def __str__(self) -> str:
-        return _sentences.who_is_ahead(self.ticket, self.groups, Words(self.lang))
+        words = Words(self.lang)
+        holder = _holder(self.ticket, words)
+        parts = [_members(count, group, words) for group, count in self.groups.items() if count]
+        if not parts:
+            return words.say("{} is next: nobody is ahead.", holder)
+        *others, last = parts
+        listed = ", ".join(others) + words.say(" and ") + last if others else last
+        people = _people(sum(self.groups.values()), words)
+        return words.say("{} has {} ahead: {}.", holder, people, listed)
 
     def _repr_html_(self) -> str:
         return _html.paragraph(str(self))
@@ -76,9 +85,14 @@ class Quote(Stored):
     unserved: float
 
     def __str__(self) -> str:
-        return _sentences.how_long(
-            self.ticket, ahead=self.ahead, median=self.median, p90=self.p90, unserved=self.unserved
-        )
+        people = _people(self.ahead, ENGLISH) if self.ahead else "nobody"
+        start = f"{_holder(self.ticket, ENGLISH)} has {people} ahead"
+        if isinf(self.median):
+            return f"{start}, and is unlikely to be called today."
+        likely = f"{start}: about {self.median:,.0f} min"
+        if isinf(self.p90):
+            return f"{likely}, with a {self.unserved:.0%} chance of no call today."
+        return f"{likely}, and at most {ceil(self.p90):,} min nine times in ten."
 
     def _repr_html_(self) -> str:
         return _html.paragraph(str(self))
@@ -197,3 +211,23 @@ def _groups_table(
         filled = np.array([0 if value is None else value for value in values], dtype)
         table[figure.name] = np.ma.array(filled, mask=[value is None for value in values])
     return table
+
+
+def _holder(ticket: _core.Ticket, words: Words) -> str:
+    text = words.say("Ticket {}", ticket.number)
+    return f"{text} ({_html.shortened(ticket.name)})" if ticket.name else text
+
+
+def _people(count: int, words: Words) -> str:
+    return words.say("1 person" if count == 1 else "{:,} people", count)
+
+
+def _members(count: int, group: str, words: Words) -> str:
+    match group:
+        case "child":
+            return words.say("1 child" if count == 1 else "{:,} children", count)
+        case "elder":
+            return words.say("1 elder" if count == 1 else "{:,} elders", count)
+        case "donor":
+            return words.say("{:,} in the donor group", count)
+    return words.say("{:,} in the {} group", count, _html.shortened(words.group(group)))

@@ -65,6 +65,19 @@ def test_by_a_kept_column_has_a_last_row_for_its_gaps(name):
     assert len(both.to_pandas()) == len(both.to_polars()) == 2 * len(values)
 
 
+@pytest.mark.parametrize(("unit", "count"), [("m", 1), ("ns", 60 * 10**9)])
+def test_a_list_of_numpys_durations_is_kept_as_durations(unit, count):
+    log = Visits.from_frame(TIMES | {"atraso": [np.timedelta64(count, unit)] * 4}, keep="atraso")
+    assert log.to_dict()["atraso"] == [timedelta(minutes=1)] * 4
+
+
+@pytest.mark.parametrize("name", ["ended", "age"])
+def test_a_column_in_place_of_its_name_is_told_so(name):
+    table = pd.DataFrame(TIMES)
+    with pytest.raises(TypeError, match=r"given by its name|either age or born"):
+        Visits.from_frame(table, born="arrived", **{name: table["called"]})
+
+
 def test_a_kept_column_is_shown_as_it_is():
     log = Visits.from_frame(TIMES | OWN | {"<b>": ["<i>"] * 4}, keep=["andar", "taxa", "<b>"])
     assert "2024" in repr(log.stats("andar"))

@@ -14,7 +14,7 @@ from suavez._visits import statistics
 from suavez._visits.calibration.patience import mean_patience
 from suavez._visits.calibration.seen_desks import seen_desks
 from suavez._visits.calibration.verdict import judge
-from suavez._visits.record import SERVED, Check, Model, Record
+from suavez._visits.record import SERVED, Model, Record
 from suavez._visits.scenarios import rosters
 from suavez._visits.scenarios.comparing import one_below_another
 from suavez._visits.scenarios.replaying import (
@@ -26,6 +26,7 @@ from suavez._visits.scenarios.replaying import (
 )
 from suavez._visits.statistics import Ints
 from suavez._warning import warn
+from suavez.notebook.figures import Fit
 
 _FOLDS = 5
 """The days are cut into so many runs, each of which is replayed with a fit on the others."""
@@ -61,7 +62,7 @@ def calibrate(log: Record, within: float | None, desks: Any, seed: int) -> Recor
 
     verdict = judge(log, replayed, targets, seen, given=roster if roster_is_given else None)
     runs = {"recorded": log, "replayed": replayed}
-    check = Check(
+    fit = Fit(
         _figures(log, runs, targets), within, _daily_shares(log, runs, targets), verdict.sentence
     )
     model = Model(
@@ -72,7 +73,7 @@ def calibrate(log: Record, within: float | None, desks: Any, seed: int) -> Recor
         correction=_core.fit_correction(
             whole, foreseen, log.until, log.outcomes, int(seed) % 2**64
         ),
-        check=check,
+        fit=fit,
     )
     if not verdict.is_good:
         warn(verdict.sentence)

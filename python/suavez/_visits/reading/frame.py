@@ -55,12 +55,12 @@ def take_columns(
     desk: ColumnName,
     keep: str | Sequence[str] | None,
 ) -> LogColumns:
-    if born is not None and age not in (..., None):
+    if born is not None and age is not ... and age is not None:
         raise TypeError("give either age or born, not both")
     # What the caller named is not overruled by a column that happens to be there.
     if born is not None:
         age = None
-    if service is ... and ended not in (..., None):
+    if service is ... and ended is not ... and ended is not None:
         service = None
 
     def named(

@@ -1,1 +1,1 @@
-"""The same people under other conditions: a `workload`, served at the desks of `rosters`."""
+"""The same people under other conditions: a `Workload`, served at the desks of `rosters`."""
