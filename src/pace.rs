@@ -8,7 +8,7 @@ use std::thread;
 use std::time::Duration;
 
 use crate::error::{Error, Location, Result};
-use crate::memory::{check_available, collected, with_capacity};
+use crate::memory::{check_available, collected, map_ahead, with_capacity};
 
 /// Counts steps of work (about one per person) and now and then asks whether to stop.
 pub struct Pace<'a> {
@@ -56,6 +56,7 @@ impl<'a> Pace<'a> {
             converted.push(convert(item)?);
             if index % LOT == LOT - 1 {
                 self.advance(LOT)?;
+                map_ahead(converted.spare_capacity_mut(), LOT);
             }
         }
         Ok(converted)
