@@ -4,6 +4,7 @@ pub mod cells;
 pub mod dates;
 mod decode;
 mod input;
+mod line_reader;
 mod lines;
 pub mod numbers;
 pub mod output;
@@ -13,7 +14,8 @@ mod words;
 
 pub use decode::{Decoded, decode};
 pub use input::{MAX_TEXT_BYTES, Text, check_size, not_unicode, title_refusal};
-pub use lines::{LINE_ENDS, LineReader, MAX_LINE_BYTES, check_length, first_line};
+pub use line_reader::LineReader;
+pub use lines::{LINE_ENDS, MAX_LINE_BYTES, check_length, first_line};
 use output::Output;
 pub use words::{folded, is_padding, label, trim};
 
