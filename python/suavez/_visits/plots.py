@@ -145,6 +145,5 @@ def _fit(log: Record, ax: Axes | None, within: float | None, words: Words) -> Ax
         raise ValueError("this log has no fit to plot; plot the one that calibrate() returns")
     fit = log.model.fit
     if within not in (None, fit._within):
-        target = "their group's target" if fit._within is None else f"{fit._within:g} min"
-        raise ValueError(f"the fit is for {target}; calibrate again for another")
+        raise ValueError(f"the fit is for {fit._target()}; calibrate again for another")
     return fit.plot(ax, lang=words.lang)

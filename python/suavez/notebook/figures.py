@@ -53,9 +53,11 @@ class Figures(Stored, Tabular):
         caption = f"Waits in minutes, {self._setting}"
         has_shares = not np.ma.getmaskarray(self._columns["within"]).all()
         if has_shares:
-            target = "their group's target" if self._within is None else f"{self._within:g} min"
-            caption += f"; within: called within {target}"
+            caption += f"; within: called within {self._target()}"
         return caption
+
+    def _target(self) -> str:
+        return "their group's target" if self._within is None else f"{self._within:g} min"
 
     def _shown(self) -> dict[str, list[Any]]:
         """Return the first rows as people read them, with each interval beside its figure."""

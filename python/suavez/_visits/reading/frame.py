@@ -89,7 +89,7 @@ def take_columns(
         born=named(born, "born", column, "the birth dates"),
         flags=all_flags,
         desk=named(desk, "desk", any_column, "the desks"),
-        kept=_kept(frame, [keep] if isinstance(keep, str) else keep),
+        kept={} if keep is None else _kept(frame, keep),
         outcome=found("outcome", any_column, "the outcomes"),
         waited_until=found("waited_until", time_column, "end time"),
         group=found("group", any_column, "the groups") if may_lack_flags else None,
@@ -101,9 +101,10 @@ def _plain(day: Date) -> Date:
     return Date(day.year, day.month, day.day)
 
 
-def _kept(frame: Any, names: Sequence[str] | None) -> Table:
+def _kept(frame: Any, keep: str | Sequence[str]) -> Table:
+    names = [keep] if isinstance(keep, str) else keep
     kept = {}
-    for name in [] if names is None else names:
+    for name in names:
         values = pick(frame, name)
         if name in table.NAMES | statistics.NAMES:
             raise InputError(f"a log has its own {name!r}; rename that column to keep it")

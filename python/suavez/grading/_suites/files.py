@@ -76,8 +76,10 @@ def files_beside(runner: Runner, folder: ExerciseFolder, test: Path) -> dict[str
         is_quoted = any(f"{quote}{item.name}{end}" in text for quote in "'\"/" for end in "'\"/")
         is_imported = item.is_dir() and item.name in imported
         if (is_quoted or is_imported) and item.resolve() not in hidden:
-            below = Search(item, runner.languages, folder.class_path).files
-            for file in below if item.is_dir() else [item]:
+            found = [item]
+            if item.is_dir():
+                found = Search(item, runner.languages, folder.class_path).files
+            for file in found:
                 files[file.relative_to(test.parent).as_posix()] = file
     return files
 

@@ -1,1 +1,1 @@
-"""Each way in which a folder may hold such an exercise. A module's `load` gives its `Spec`."""
+"""Each way in which a folder may hold such an exercise. Each module makes a `Spec`."""
