@@ -43,7 +43,7 @@ def run_as_functions(monkeypatch):
     real_build = building.build
 
     def build(runner, source, *, lenient=False):
-        if source.language is not runner.languages[".py"]:
+        if source.language is not runner.languages[".py"] or "get_ipython" in source.text:
             return real_build(runner, source, lenient=lenient)
 
         def solve(text):

@@ -60,6 +60,8 @@ def _run(words: list[str]) -> int:
                 return _refuse(arguments.file, refusal) if refusal else 0
             case "cases":
                 return _exercise.write_cases(arguments)
+            case "handout":
+                return _exercise.write_handout(arguments)
             case "verify":
                 return _exercise.verify_exercise(arguments)
             case "check":

@@ -45,8 +45,13 @@ def parser() -> ArgumentParser:
         verify, ["time-limit", "memory-limit", "seed", "languages", "require-sandbox", "jobs"]
     )
 
+    handout = command("handout", "write what students may have of an exercise")
+    _add_exercise(handout)
+    _add_options(handout, ["languages"])
+    handout.add_argument("--out", metavar="DIR", type=Path, required=True, help="a new folder")
+
     check = command("check", "grade your own program, and look for overflows")
-    check.add_argument("file", metavar="FILE", type=Path)
+    check.add_argument("file", metavar="FILE", type=Path, help="or the folder of a repository")
     _add_options(check, ["problem", *SETTINGS])
 
     grade = command("grade", "grade a class's programs")

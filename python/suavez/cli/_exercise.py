@@ -1,9 +1,10 @@
-"""The commands that work on one exercise: `validate`, `cases`, `verify` and `check`."""
+"""The commands that work on one exercise: `validate`, `cases`, `handout`, `verify` and `check`."""
 
 import sys
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 from suavez._printable import printable
 from suavez.grading._catalog import Catalog
@@ -11,6 +12,7 @@ from suavez.grading._classroom.check import check
 from suavez.grading._classroom.plan import Plan
 from suavez.grading._errors import ExerciseFault, SetupError
 from suavez.grading._exercise import Exercise, Remark
+from suavez.grading._files import replace_files
 from suavez.grading._options import from_options
 from suavez.grading._running.pool import Pool
 from suavez.grading._running.runner import Runner
@@ -33,6 +35,21 @@ def write_cases(arguments: Namespace) -> int:
         (exercise,) = Catalog(runner, [arguments.problem]).asked
         count = exercise.write_cases(arguments.out)
     _print(f"Wrote {count} cases of {exercise.name}, with seed {settings.seed}.")
+    return 0
+
+
+def write_handout(arguments: Namespace) -> int:
+    out: Path = arguments.out
+    # Whatever is there might be handed out too, such as a test that has since been hidden.
+    if out.exists() and any(out.iterdir()):
+        raise SetupError(f"{out}: it is not empty; give a new folder")
+    with Runner(from_options(Settings, arguments)) as runner:
+        (exercise,) = Catalog(runner, [arguments.problem]).asked
+        files = exercise.handout()
+    replace_files({out / name: content for name, content in files.items()})
+    _print(
+        "\n".join([f"Wrote these to {out}:", *(f"  {printable(name)}" for name in sorted(files))])
+    )
     return 0
 
 

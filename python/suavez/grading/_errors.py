@@ -13,6 +13,10 @@ class CannotRun(ExerciseFault):
     """The program's language is not known, or not installed here."""
 
 
+class ForTheTeacher(Exception):
+    """A work can have no score until the teacher has looked. The student is not told why."""
+
+
 class MachineFault(Exception):
     """A compiler is absent or broken, or the machine is short of disk or time."""
 

@@ -12,7 +12,7 @@ from suavez.grading._folders.files import ExerciseFolder
 from suavez.grading._running.building import Builder
 from suavez.grading._running.building.programs import Program
 from suavez.grading._running.pool import Pool
-from suavez.grading._running.sources import Source
+from suavez.grading._running.sources import FoundProgram, Source
 
 
 class Remark(NamedTuple):
@@ -20,6 +20,16 @@ class Remark(NamedTuple):
 
     kind: Literal["ok", "FAILED", "not run", "note"]
     text: str
+
+
+class Gathered(NamedTuple):
+    """A student's work on an exercise of several files."""
+
+    programs: Sequence[FoundProgram]
+    """There are several if files that differ have an equal claim to one place."""
+    is_whole: bool
+    doubtful: Sequence[str] = ()
+    """The paths of the files that may be meant for a place that is empty."""
 
 
 class Exercise(ABC):
@@ -40,6 +50,8 @@ class Exercise(ABC):
         """Changes with anything of the exercise's that could change a grade."""
         self.warnings: list[str] = []
         """For the teacher. `prepare` may add more."""
+        self.is_proven = True
+        """Whether some solution is known to pass its tests."""
         self._titles = titles
 
     def title(self, lang: str) -> str:
@@ -60,6 +72,24 @@ class Exercise(ABC):
     @abstractmethod
     def verify(self, pool: Pool) -> Iterator[Remark]:
         """Holds the exercise against its own tests, and against its author's solutions."""
+
+    def handout(self) -> Mapping[str, bytes]:
+        """The files that students may have. `suavez check` takes them as an exercise."""
+        raise SetupError(f"{self.name} has {self.graded_by}, and nothing to hand out")
+
+    # These are for a kind that comes as a repository, of which students have copies.
+
+    def work_among(self, sources: Mapping[str, bytes]) -> Gathered | None:
+        """None leaves it to the rules for a single program."""
+        return None
+
+    def with_its_siblings(self, file: Path, source: Source) -> Source:
+        """The whole work that a file on this machine belongs to. `source` starts in that file."""
+        return source
+
+    def shares(self, path: str, source: bytes | None) -> bool:
+        """Whether a student's file only came with the exercise. Only code has a `source`."""
+        return False
 
     # The rest need inputs and answers. A kind that has none leaves them as they are.
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from suavez.grading._catalog import Catalog
-from suavez.grading._errors import ExerciseFault, MachineFault, SetupError, described
+from suavez.grading._errors import ExerciseFault, ForTheTeacher, MachineFault, SetupError, described
 from suavez.grading._exercise import Exercise
 from suavez.grading._feedback.errors import uncompiled
 from suavez.grading._feedback.judgement import Judgement, input_path
@@ -20,7 +20,7 @@ from suavez.grading._running.building import Builder, check_toolchain
 from suavez.grading._running.building.programs import Command, Function
 from suavez.grading._running.building.recipes import CompileError
 from suavez.grading._running.runner import Runner
-from suavez.grading._running.sources import Source, source_of
+from suavez.grading._running.sources import Languages, Source, source_of, sources_below
 from suavez.grading._settings import Problem, Settings, Solution
 
 _NO_STUDENT = ""
@@ -46,7 +46,7 @@ class Judge:
         """Judges a source file, a command or a function."""
         runner = self._runner
         if isinstance(solution, str | os.PathLike):
-            source = source_of(Path(solution), runner.languages)
+            source = source_for(exercise, Path(solution), runner.languages)
             sandbox.check(is_required=runner.settings.must_isolate_students)
             return self.judge_source(exercise, source).with_own_name(source, self.writer)
         if runner.settings.require_sandbox:
@@ -89,8 +89,23 @@ class Judge:
             # Its words may quote a secret test, or the seed.
             vague = Judgement.unrun(self.writer, "ERROR", self.writer.say("doubt.exercise"))
             return replace(judgement, letter=vague.feedback)
+        except ForTheTeacher as error:
+            letter = Judgement.unrun(self.writer, "ERROR", self.writer.say("doubt.for_the_teacher"))
+            judgement = Judgement.unrun(self.writer, "ERROR", str(error))
+            return replace(judgement, letter=letter.feedback) if self._writes_letters else judgement
         except (MachineFault, OSError) as error:
             return Judgement.unrun(self.writer, "ERROR", described(error))
+
+
+def source_for(exercise: Exercise, path: Path, languages: Languages) -> Source:
+    """The work at `path`: a folder of it, or one of its files."""
+    if path.is_dir():
+        work = exercise.work_among(sources_below(path, languages))
+        if not work or len(work.programs) != 1:
+            raise SetupError(f"{path}: it is not clear which files are for {exercise.name}")
+        return work.programs[0].source
+    source = source_of(path, languages)
+    return exercise.with_its_siblings(path, source)
 
 
 def grade_one(

@@ -122,7 +122,7 @@ WAYS = {
     ),
     "package": ({"soma.py": "import util", "util/__init__.py": SUM}, "name"),
     "project": ({"src/soma.py": "import src.calc", "src/calc.py": SUM}, "name"),
-    "cells": ({"soma.ipynb": notebook(f"%%writefile u.py\n{SUM}", "! ls\nimport u")}, "folder"),
+    "cells": ({"soma.ipynb": notebook(f"%%writefile u.py\n{SUM}", "! ls\nimport u")}, "name"),
     "maven": (
         {"Soma.java": MAIN_JAVA, "Add.java": ADD_JAVA, "test/AddTest.java": "import org.junit.*;"},
         "name",

@@ -1,13 +1,11 @@
-"""Which files make one program, and what a notebook holds."""
-
-import json
+"""Which files make one program."""
 
 import pytest
 from tools import make_class
 
 from suavez.grading._errors import SetupError
 from suavez.grading._running.languages import languages_by_extension
-from suavez.grading._running.sources import bare_code, programs_in, source_of, sources_in
+from suavez.grading._running.sources import bare_code, programs_in, source_of
 
 LANGUAGES = languages_by_extension(None)
 
@@ -16,12 +14,6 @@ def whole_programs(files):
     """The paths of each program that is not part of another, as its compiler gets them."""
     found = programs_in({path: text.encode() for path, text in files.items()}, LANGUAGES)
     return [list(program.source.files) for program in found if not program.is_part]
-
-
-def notebook(*cells):
-    blank = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
-    content = {"nbformat": 4, "nbformat_minor": 2, "metadata": {}}
-    return json.dumps(content | {"cells": [blank | {"source": cell} for cell in cells]}).encode()
 
 
 def test_a_program_takes_the_nearest_of_the_modules_that_it_imports():
@@ -47,19 +39,6 @@ def test_files_get_the_names_that_they_know_each_other_by():
 
 def test_bare_code_keeps_its_places():
     assert bare_code('a"b\\"//"c\'"\'d/*\n*/e// f\ng/* h') == "a       c   d  \n  e    \ng    "
-
-
-@pytest.mark.parametrize(
-    ("cells", "files"),
-    [
-        (["%%bash\nls", "!ls\nx = 1"], {"n.ipynb.py": b"pass  # !ls\nx = 1\n"}),
-        (["x = '''\n%d'''\n%cd '"], {"n.ipynb.py": b"x = '''\n%d'''\npass  # %cd '\n"}),
-        (["%%writefile a.c\ncode", "!gcc a.c"], {"n.ipynb/a.c": b"code"}),
-        (["%%writefile a.c\ncode", "x"], {"n.ipynb/a.c": b"code", "n.ipynb/cells.py": b"x\n"}),
-    ],
-)
-def test_a_notebooks_sources(cells, files):
-    assert sources_in("n.ipynb", notebook(*cells)) == files
 
 
 @pytest.mark.parametrize(

@@ -74,14 +74,14 @@ def test_only_the_listed_packages_can_be_imported(tmp_path):
 _BROKEN = {
     "syntax": ({"test_shapes.py": "import shapes\ndef test(:"}, "SyntaxError"),
     "no tests": ({"test_shapes.py": "import shapes"}, "there is no test that is run"),
-    "a package": ({"test_shapes.py": "import numpy\n" + TESTS}, 'packages = ["numpy"]'),
+    "a package": ({"test_shapes.py": "import absent\n" + TESTS}, "neither here nor installed"),
     "not installed": ({"exercise.toml": 'packages = ["absent"]'}, "absent, which is not installed"),
     "a fixture": (
         {"test_shapes.py": "import shapes\ndef test_it(absent): pass"},
         "`absent`, which is no fixture",
     ),
     "another module": (
-        {"test_shapes.py": TESTS.replace("shapes", "work"), "work.py": RIGHT},
+        {"test_shapes.py": TESTS.replace("shapes", "work"), "exercise.toml": "module = 'shapes'"},
         "the tests never import shapes",
     ),
     "a conftest": ({"conftest.py": "1 / 0"}, "ZeroDivisionError"),
@@ -117,7 +117,8 @@ def test_verify_tells_what_an_empty_module_passes(tmp_path):
     done = run_main("verify", exercise(tmp_path, tests, files))
     assert done.returncode == 1
     for said in [
-        "5 tests of the module shapes, worth 5; the reference passes",
+        "5 tests, worth 5; the reference passes",
+        "the student's: shapes.py\n",
         "an empty module passes test_free\n",
         "test_next counts for nothing: later",
         "adds.py: it fails 2 tests",
@@ -193,7 +194,7 @@ def test_a_class(tmp_path):
 def test_the_name_of_the_students_module(tmp_path, files, module):
     with Runner(Settings()) as runner:
         (found,) = Catalog(runner, [make_class(tmp_path / "Week-1", files)]).asked
-        assert found.suite.place.module == module
+        assert [slot.modules for slot in found.suite.places.slots] == [[module]]
 
 
 def test_a_change_to_a_helper_grades_again(tmp_path):

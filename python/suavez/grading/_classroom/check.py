@@ -9,7 +9,7 @@ from suavez.grading._errors import SetupError
 from suavez.grading._exercise import Exercise
 from suavez.grading._feedback.judgement import result_text
 from suavez.grading._grade import Grade
-from suavez.grading._judge import Judge, lone_grade
+from suavez.grading._judge import Judge, lone_grade, source_for
 from suavez.grading._running.runner import Runner
 from suavez.grading._running.sources import FoundProgram, Source, source_of
 from suavez.grading._settings import Settings
@@ -20,9 +20,11 @@ def check(file: Path, problems: list[str], settings: Settings) -> tuple[Grade, s
     with Runner(settings) as runner:
         catalog = Catalog(runner, problems)
         judge = Judge(runner, thorough=True)
-        source = source_of(file, runner.languages)
-        fitter = Fitter(judge, earlier={}, basis="")
-        exercise = _exercise_for(file, source, catalog, fitter)
+        exercise = catalog.wanted[0]
+        if len(catalog.wanted) > 1:
+            fitter = Fitter(judge, earlier={}, basis="")
+            exercise = _exercise_for(file, source_of(file, runner.languages), catalog, fitter)
+        source = source_for(exercise, file, runner.languages)
         judgement = judge.judge_source(exercise, source)
     writer = judge.writer
     grade = lone_grade(judgement.with_own_name(source, writer), exercise.name, writer)

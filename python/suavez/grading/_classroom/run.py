@@ -77,6 +77,7 @@ class Grader:
             submission=work.digest,
             exercise=work.exercise.fingerprint if work.source else None,
             behaviour=judgement.behaviour,
+            failed_tests=judgement.failed_tests,
             name=work.student.name,
             title=work.exercise.title(self._writer.lang),
             identity=work.student.identity,

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from suavez._printable import printable
 from suavez.grading._feedback.notes import Note, one_line
 from suavez.grading._messages import Writer
+from suavez.grading._running._inside.cells import cell_at
+from suavez.grading._running.notebooks import as_handed_in
 
 Files = Mapping[str, bytes]
 """A program's sources, by name."""
@@ -36,14 +38,20 @@ def as_note(writer: Writer, finding: Finding, files: Files) -> Note:
     place = finding.place
     if not place:
         return Note(text, topic=topic)
-    if len(files) > 1:
-        where = writer.say("feedback.line_of", line=place.line, file=printable(place.file))
-    else:
-        where = writer.say("feedback.line", line=place.line)
+    where = in_words(writer, place, files)
     code = one_line(files[place.file].splitlines()[place.line - 1].strip())
     if finding.said:
         code += "\n" + one_line(f"({finding.said})".encode())
     return Note(f"{where}: {text}", code, topic=topic, file=place.file, line=place.line)
+
+
+def in_words(writer: Writer, place: Place, files: Files) -> str:
+    """Such as "Line 3", or "Cell 2, line 1 of estoque.ipynb"."""
+    cell, line = cell_at(files[place.file], place.line)
+    where = writer.say("feedback.cell" if cell else "feedback.line", cell=cell, line=line)
+    if len(files) == 1:
+        return where
+    return writer.say("feedback.place_in", where=where, file=printable(as_handed_in(place.file)))
 
 
 def lines_of(said: bytes) -> list[str]:

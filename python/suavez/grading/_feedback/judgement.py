@@ -1,6 +1,7 @@
 """What became of one program, whoever wrote it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
@@ -8,6 +9,8 @@ from suavez._printable import printable
 from suavez.grading._feedback.notes import Feedback, Note, is_cut_short
 from suavez.grading._grade import Grade
 from suavez.grading._messages import Writer
+from suavez.grading._running._inside.cells import cell_at
+from suavez.grading._running.notebooks import as_handed_in
 from suavez.grading._running.sources import Source
 
 BEHAVIOUR_DIGITS = 8
@@ -26,6 +29,8 @@ class Judgement:
     input_file: str | None = None
     letter: Feedback | None = None
     """What the student is told in place of `feedback`, where that shows a hidden test."""
+    failed_tests: Sequence[str] = ()
+    """Their ids, where tests have them."""
 
     @classmethod
     def unrun(cls, writer: Writer, verdict: str, reason: str = "") -> "Judgement":
@@ -53,18 +58,13 @@ class Judgement:
         return replace(self, feedback=pointing(self.feedback), input_file=input_file)
 
     def with_own_name(self, source: Source, writer: Writer) -> "Judgement":
-        """A lone file is compiled under a fixed name. This gives its errors the student's."""
-        if len(source.files) > 1:
-            return self
-        own_name = printable(PurePosixPath(next(iter(source.files))).name)
-        fixed_names = "|".join(re.escape(name) for name in source.language.lone_names)
+        """Gives its errors the names that the student knows, of files and of cells."""
 
         def renamed(feedback: Feedback) -> Feedback:
             blocks = []
             for block in feedback.blocks:
                 if block.heading == writer.say("feedback.errors"):
-                    pieces = re.split(rf"(?<![\w.-])(?:{fixed_names})\b", block.text)
-                    block = block._replace(text=own_name.join(pieces))
+                    block = block._replace(text=_with_own_names(block.text, source))
                 blocks.append(block)
             return replace(feedback, blocks=blocks)
 
@@ -87,6 +87,23 @@ class Judgement:
             text.decode(errors="backslashreplace") for text in self.texts
         )
         return replace(grade, input=failing_input, expected=expected, got=got)
+
+
+def _with_own_names(errors: str, source: Source) -> str:
+    files = {PurePosixPath(name).name: name for name in source.files}
+    if len(source.files) == 1:  # a lone file is compiled under a fixed name
+        files = dict.fromkeys(source.language.lone_names, *source.files)
+
+    def renamed(mention: re.Match[str]) -> str:
+        file = files[mention["name"]]
+        name = printable(PurePosixPath(as_handed_in(file)).name)
+        if not mention["line"]:
+            return name
+        cell, line = cell_at(source.files[file], int(mention["line"]))
+        return f'{name}", cell {cell}, line {line}' if cell else f'{name}", line {line}'
+
+    names = "|".join(map(re.escape, files))
+    return re.sub(rf'(?<![\w.-])(?P<name>{names})\b(", line (?P<line>\d{{1,7}}))?', renamed, errors)
 
 
 def input_path(student: str, problem: str) -> Path:

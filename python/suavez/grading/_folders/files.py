@@ -42,6 +42,11 @@ class ExerciseFolder:
             raise self.fault(file, error) from None
         return text.replace("\r\n", "\n").replace("\r", "\n").encode()
 
+    def contents(self, *places: Path) -> dict[str, bytes]:
+        """The files at or below those places, by their paths in the folder."""
+        files = [file for place in places for file in files_below(place)]
+        return {file.relative_to(self.path).as_posix(): file.read_bytes() for file in files}
+
     def fingerprint(self, *places: Path) -> str:
         """A digest of the names and the contents of the files at or below those places."""
         parts: list[object] = []

@@ -8,15 +8,22 @@ from suavez.grading._errors import SetupError
 from suavez.grading._folders.files import files_below, is_input, visible
 from suavez.grading._running.sources import Languages, is_source
 
-_SIGNS_OF_REPORTS = "grades.json", ".unmerged"
+_SIGNS_OF_REPORTS_OR_TOOLS = "grades.json", ".unmerged", "pyvenv.cfg"
 # What Moodle and Canvas put in the name of each file of a download without folders.
 _HANDED_IN = re.compile(r"_assignsubmission_|^\w+_\d+_\d+_")
 
 
 class Search:
-    """The files below a folder, apart from those of a class or of its reports."""
+    """The files below a folder, apart from those of a class or of its reports.
 
-    def __init__(self, root: Path, languages: Languages, class_path: Path | None) -> None:
+    Unless it is `wary`, it leaves out no folder for only looking like a class.
+    """
+
+    def __init__(
+        self, root: Path, languages: Languages, class_path: Path | None, *, wary: bool = True
+    ) -> None:
+        self._is_wary = wary
+        self.empty_folders: list[Path] = []
         self._languages = languages
         self._class_path = class_path
         self.files: list[Path] = []
@@ -35,13 +42,15 @@ class Search:
         return self.files
 
     def _search(self, folder: Path, *, is_a_class: bool) -> None:
-        for item in visible(folder):
-            if item.resolve() == self._class_path or _holds_reports(item):
+        if not (items := visible(folder)):
+            self.empty_folders.append(folder)
+        for item in items:
+            if item.resolve() == self._class_path or _is_generated(item):
                 continue
             if is_a_class and (item.is_dir() or _HANDED_IN.search(item.name)):
                 self._leave_out(item)
             elif item.is_dir():
-                self._search(item, is_a_class=self._looks_like_a_class(item))
+                self._search(item, is_a_class=self._is_wary and self._looks_like_a_class(item))
             elif item.is_file():
                 self.files.append(item)
 
@@ -60,5 +69,7 @@ class Search:
         return False
 
 
-def _holds_reports(path: Path) -> bool:
-    return any((path / sign).exists() for sign in _SIGNS_OF_REPORTS)
+def _is_generated(path: Path) -> bool:
+    if path.name == "node_modules":
+        return True
+    return any((path / sign).exists() for sign in _SIGNS_OF_REPORTS_OR_TOOLS)

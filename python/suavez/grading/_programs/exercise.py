@@ -1,6 +1,6 @@
 """An exercise with inputs and answers, as the rest of the grader sees it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from pathlib import Path, PurePosixPath
@@ -9,7 +9,13 @@ from suavez._core import InputError, decode_lossy
 from suavez.grading._errors import ExerciseFault, SetupError
 from suavez.grading._exercise import Exercise, Remark
 from suavez.grading._feedback.judgement import Judgement
-from suavez.grading._folders.files import ExerciseFolder, answers_beside, is_named_secret
+from suavez.grading._folders.files import (
+    ExerciseFolder,
+    answers_beside,
+    files_below,
+    is_input,
+    is_named_secret,
+)
 from suavez.grading._memo import digest, once
 from suavez.grading._programs.audit import audited, verify
 from suavez.grading._programs.builtin import RULES
@@ -66,6 +72,18 @@ class ProgramExercise(Exercise):
     def verify(self, pool: Pool) -> Iterator[Remark]:
         return verify(self.spec, pool)
 
+    def handout(self) -> Mapping[str, bytes]:
+        cases = self.spec.cases()
+        if all(case.is_secret or case.is_generated for case in cases):
+            raise SetupError(f"{self.name} has no test that students may see; add a sample")
+        if self.spec.handout:
+            return self.spec.handout()
+        files = {}
+        for number, case in enumerate([case for case in cases if case.is_sample], 1):
+            files[f"tests/sample-{number}.in"] = case.input
+            files[f"tests/sample-{number}.ans"] = case.answer
+        return files
+
     def add_case(self, folder: ExerciseFolder, file: Path) -> None:
         input = folder.text(file)
         if parse := self.spec.parse:
@@ -111,7 +129,8 @@ def built_in(runner: Runner) -> list[Exercise]:
 def load_package(runner: Runner, folder: ExerciseFolder) -> Exercise | None:
     if (folder.path / "description/problem.info").is_file():
         return ProgramExercise(runner, boca.load(runner, folder))
-    if (folder.path / "problem.yaml").exists() or (folder.path / "data/secret").exists():
+    has_secret_inputs = any(map(is_input, files_below(folder.path / "data/secret")))
+    if (folder.path / "problem.yaml").exists() or has_secret_inputs:
         return ProgramExercise(runner, kattis.KattisProblem(runner, folder).spec)
     return None
 

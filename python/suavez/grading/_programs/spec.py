@@ -147,6 +147,9 @@ class Spec:
     """Gives the mistakes that are two made at once."""
     hint: Callable[[Evidence], Message | None] = lambda evidence: None
 
+    handout: Callable[[], Mapping[str, bytes]] | None = None
+    """Gives the files that students may have, where those are more than its samples."""
+
     # What shows that the exercise itself is sound.
     labelled: Sequence[LabelledSolution] = ()
     needs_audit: bool = True

@@ -4,7 +4,7 @@ import os
 import tempfile
 import threading
 import time
-from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
@@ -30,6 +30,8 @@ _FORKABLE = ["{python}", "-s"]
 """How a command starts that a copy of the launcher can stand in for."""
 _CHANGING = "program", "case"
 """The folders whose files differ from one run to the next."""
+_MOST_IDLE_LARGE_ROOMS = 4
+"""Each keeps its modules in memory, and students may need any choice of those."""
 
 
 class Python(NamedTuple):
@@ -45,7 +47,7 @@ _PLAIN_PYTHON = Python()
 
 class _PerThread(threading.local):
     def __init__(self) -> None:
-        self.rooms: dict[Hashable, Room] = {}
+        self.rooms: dict[tuple[Needs, bool, int], Room] = {}
         self.program_seconds = 0.0
         """How long the programs that this thread ran have computed or slept."""
 
@@ -169,6 +171,9 @@ class Runner(AbstractContextManager["Runner"]):
         """This thread's room for those needs, made again once another path has been hidden."""
         key = needs, is_isolated, len(self._hidden)
         room = self._thread.rooms.pop(key, None) or self._new_room(needs, is_isolated)
+        large = [other for other in self._thread.rooms if other[0].preload]
+        for oldest in large[:-_MOST_IDLE_LARGE_ROOMS]:
+            self._thread.rooms.pop(oldest).launcher.close()
         try:
             yield room
         except BaseException:

@@ -1,19 +1,19 @@
 """From files to programs: which files start one, and which go with them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from posixpath import basename, commonpath, dirname, relpath
 
 from suavez._core import decode_lossy
-from suavez.grading._archives import BadArchive, read_file
+from suavez.grading._archives import BadArchive, belongs_to_a_tool, in_folder, read_file
 from suavez.grading._errors import SetupError
 from suavez.grading._memo import digest
 from suavez.grading._running.languages import Language
-from suavez.grading._running.notebooks import notebook_sources
+from suavez.grading._running.notebooks import as_handed_in, is_export, notebook_sources
 
 SOURCE_BYTES = 1 << 20
 _NOTEBOOK_BYTES = 32 << 20
@@ -54,6 +54,8 @@ class Source:
     language: Language
     files: Mapping[str, bytes]
     """Each file's content, by path. The program starts in the first."""
+    places: Mapping[str, str] = field(default_factory=dict)
+    """Which file goes at each path among an exercise's own, where that is settled."""
 
     @cached_property
     def text(self) -> str:
@@ -63,7 +65,7 @@ class Source:
     def digest(self) -> str:
         """It leaves out the name of a lone file, which has no bearing on the grade."""
         names = list(self.files) if len(self.files) > 1 else []
-        return digest(self.language.name, names, *self.files.values())
+        return digest(self.language.name, [*names, *self.places], *self.files.values())
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,9 +108,11 @@ def bytes_to_read(path: str) -> int:
     return 1 + (_NOTEBOOK_BYTES if extension(path) == ".ipynb" else SOURCE_BYTES)
 
 
-def sources_in(path: str, data: bytes) -> dict[str, bytes]:
+def sources_in(path: str, data: bytes, languages: Languages) -> dict[str, bytes]:
     """A file's sources: itself, or a notebook's code. A damaged notebook raises BadArchive."""
-    return notebook_sources(path, data) if extension(path) == ".ipynb" else {path: data}
+    if extension(path) != ".ipynb":
+        return {path: data}
+    return notebook_sources(path, data, lambda name: is_source(name, languages))
 
 
 def source_of(file: Path, languages: Languages) -> Source:
@@ -116,14 +120,47 @@ def source_of(file: Path, languages: Languages) -> Source:
     if not is_source(file.name, languages):
         raise SetupError(f"{file}: the extension must be one of {', '.join(languages)}, .ipynb")
     try:
-        own = sources_in(file.name, read_file(file, bytes_to_read(file.name)))
+        own = sources_in(file.name, read_file(file, bytes_to_read(file.name)), languages)
     except BadArchive as error:
         raise SetupError(f"{file}: {error}") from None
     files = _with_neighbours(own, file.parent, languages) if own else {}
-    programs = [program for program in programs_in(files, languages) if program.paths[0] in own]
+    starts = set(map(as_handed_in, own))
+    programs = [program for program in programs_in(files, languages) if program.paths[0] in starts]
     if not programs:
         raise SetupError(f"{file}: there is no program in it")
     return min(programs, key=lambda program: program.is_part).source
+
+
+def sources_below(folder: Path, languages: Languages) -> dict[str, bytes]:
+    """The sources in a folder of this machine, but for those of tools and of their packages."""
+
+    def is_skipped(inner: Path) -> bool:
+        return belongs_to_a_tool(inner.name) or (inner / "pyvenv.cfg").exists()
+
+    sources: dict[str, bytes] = {}
+    for file in in_folder(folder, is_skipped):
+        if file.read and is_source(file.path, languages):
+            try:
+                sources |= sources_in(file.path, file.read(bytes_to_read(file.path)), languages)
+            except BadArchive as error:
+                raise SetupError(f"{folder / file.path}: {error}") from None
+    return without_exports(sources)
+
+
+def without_exports(sources: Mapping[str, bytes]) -> dict[str, bytes]:
+    """A notebook and its own export as Python are one program."""
+
+    def stem(path: str) -> str:
+        name = basename(original_name(as_handed_in(path))).rpartition(".")[0]
+        return re.sub(r"\W", "_", name.lower())  # as Colab names an export
+
+    notebooks = {stem(path): data for path, data in sources.items() if as_handed_in(path) != path}
+    kept = {}
+    for path, data in sources.items():
+        notebook = notebooks.get(stem(path)) if extension(path) == ".py" else None
+        if not notebook or ".ipynb" in path.lower() or not is_export(data, notebook):
+            kept[path] = data
+    return kept
 
 
 def _with_neighbours(own: Mapping[str, bytes], top: Path, languages: Languages) -> dict[str, bytes]:
@@ -168,12 +205,21 @@ def programs_in(files: Mapping[str, bytes], languages: Languages) -> list[FoundP
         starts_elsewhere = not file.starts and file.language in languages_with_a_start
         program = FoundProgram(
             source=Source(file.language, _renamed({path: files[path] for path in paths})),
-            paths=tuple(paths),
+            paths=tuple(map(as_handed_in, paths)),
             is_part=file in needed_by_another or starts_elsewhere,
             starts=file.starts,
         )
         programs.append(program)
     return programs
+
+
+def imported_files(
+    entries: Iterable[str], files: Mapping[str, bytes], languages: Languages
+) -> list[str]:
+    """The paths of all that the programs which start in `entries` need."""
+    parsed = {path: _ParsedFile(path, data, languages) for path, data in files.items()}
+    others = list(parsed.values())
+    return [file.path for entry in entries for file in _needed_by(parsed[entry], others)]
 
 
 def _language(path: str, data: bytes, languages: Languages) -> Language | None:
@@ -210,12 +256,12 @@ def _words(text: str) -> set[str]:
 
 def _module_name(path: str) -> str:
     """The last word of the name by which other files import it."""
-    file = PurePosixPath(_original_name(path))
+    file = PurePosixPath(original_name(path))
     name = file.parent.name if file.stem == "__init__" else file.stem
     return re.split(r"\W", name)[-1]
 
 
-def _original_name(path: str) -> str:
+def original_name(path: str) -> str:
     """The path without what saving or uploading the file again added to it."""
     return _COPY_MARK.sub("", _EXTENSION_AND_TXT.sub(r"\1", path))
 
@@ -278,7 +324,7 @@ def _renamed(files: Mapping[str, bytes]) -> dict[str, bytes]:
     imports_through_top = rb"(from|import) +%s\." % re.escape(basename(top)).encode()
     if re.search(imports_through_top, all_code):
         top = dirname(top)
-    originals = [_original_name(path) for path in files]
+    originals = [original_name(path) for path in files]
     renamed = {}
     for (path, data), original in zip(files.items(), originals, strict=True):
         would_clash = originals.count(original) > 1

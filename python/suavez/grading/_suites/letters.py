@@ -1,21 +1,23 @@
 """What a student is told of the teacher's tests."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 
 from suavez._core import decode_lossy, folded
 from suavez._printable import printable
 from suavez.grading._feedback.errors import runtime_error
-from suavez.grading._feedback.findings import Files, Finding, Place, as_note
+from suavez.grading._feedback.findings import Files, Finding, Place, as_note, in_words
 from suavez.grading._feedback.notes import Block, Feedback, Note, mistake_note
 from suavez.grading._messages import Writer
+from suavez.grading._running._inside.cells import cell_at
 from suavez.grading._running.process import Limits
 from suavez.grading._suites._session.events import Failure
 from suavez.grading._suites.sessions import Test
 from suavez.grading._suites.suite import AuthorsModule, SuiteRun
 
 _MOST_BLOCKS = 30
+_MOST_STUMBLES = 3
 # The other causes are worded for a program that reads its input.
 _CAUSES_OF_ANY_CODE = "package", "index", "division", "recursion", "unpacking", "undefined_name"
 _CAUSE_BY_KIND = {"input": "asks_for_input", "exit": "exits"}
@@ -26,10 +28,13 @@ _Failed = Sequence[tuple[Test, Failure]]
 
 
 class SuiteFeedback:
+    """`run` gives the counts. The words come from `told`, which held no hidden test."""
+
     def __init__(
         self,
         writer: Writer,
         run: SuiteRun,
+        told: SuiteRun,
         files: Files,
         limits: Limits,
         mistake: AuthorsModule | None,
@@ -37,55 +42,81 @@ class SuiteFeedback:
         self._writer = writer
         self._say = writer.say
         self._run = run
+        self._told = told
         self._files = files
         self._limits = limits
         self._mistake = mistake
 
-    def accepted(self) -> Feedback:
-        verdict = Note(self._say("suite.accepted", count=len(self._run.tests)))
-        return Feedback([verdict, *self._forgiven()])
-
-    def failed(self, hidden: Collection[str]) -> Feedback:
-        """Of the tests with those keys, it tells only how many fail."""
-        failed = self._run.failed
-        first = failed[0][1]
+    def feedback(self) -> Feedback:
+        run = self._run
+        if not run.failures:
+            verdict = Note(self._say("suite.accepted", count=len(run.tests)))
+            return Feedback([verdict, *self._forgiven()])
+        _, first = run.failed[0]
         if first.kind == "forbidden":
             return Feedback([self._note(Finding("forbidden", self._place(first), name=first.name))])
 
-        notes = [Note(" ".join(self._tally()))]
-        before_any = [failure for _, failure in failed if failure.is_before_tests]
-        failed = [(test, failure) for test, failure in failed if not failure.is_before_tests]
-        if before_any:
-            notes += self._of_import(before_any[0])
-        shown = [(test, failure) for test, failure in failed if test.key not in hidden]
+        counted = {test.key for test in run.tests}
+        told = [
+            pair for pair in self._told.failed if pair[0].key not in counted - run.failures.keys()
+        ]
+        early = [failure for _, failure in told if failure.is_before_tests]
+        shown = [(test, failure) for test, failure in told if not failure.is_before_tests]
+        # An import that fails is told in place of all the tests that it has cost.
+        explained = {test.key for test, _ in told}
+        untold = [
+            test
+            for test, failure in run.failed
+            if test.key not in explained and failure.kind != "absent"
+            if not (failure.is_before_tests and failure.file in [one.file for one in early])
+        ]
+        notes = [Note(" ".join(self._tally())), *self._of_absent()]
+        notes += [note for failure in early for note in self._of_import(failure)]
+        notes += [note for _, failure in told for note in self._of_stumbles(failure)]
         if self._mistake and shown:
             notes.append(mistake_note(self._writer, self._mistake.name, self._mistake.explanation))
         notes += self._of_unwritten(shown)
-        notes += dict.fromkeys(self._causes(shown))  # each once
-        if len(shown) < len(failed):
-            notes.append(Note(self._say("suite.hidden", count=len(failed) - len(shown))))
+        notes += self._causes(shown)
+        if untold:
+            notes.append(Note(self._say("suite.hidden", count=len(untold))))
         notes += self._forgiven()
 
-        tried = [(test, failure) for test, failure in shown if failure.kind != "unwritten"]
+        tried = [pair for pair in shown if pair[1].kind not in ("unwritten", "absent")]
         blocks = [self._block(test, failure) for test, failure in tried[:_MOST_BLOCKS]]
         if rest := [printable(test.name) for test, _ in tried[_MOST_BLOCKS:]]:
             blocks.append(Block(self._say("suite.others"), "\n".join(rest)))
-        return Feedback(notes, blocks)
+        return Feedback(list(dict.fromkeys(notes)), blocks)  # each note once
 
     def _tally(self) -> Iterator[str]:
         run = self._run
         yield self._say("suite.passed", count=len(run.passed), tests=len(run.tests))
-        if any(test.points != 1 for test in run.tests):
+        if any(test.points != 1 for test in run.tests) or run.earned != len(run.passed):
             yield self._say("suite.points", earned=float(run.earned), points=float(run.points))
         if run.hurried:
             yield self._say("feedback.hurried", count=run.hurried)
 
     def _forgiven(self) -> Iterator[Note]:
-        for file, line in self._run.passed_over:
-            yield self._note(Finding("passed_over", Place(file, line)))
+        for file, line in self._told.passed_over:
+            if not cell_at(self._files[file], line).number:
+                yield self._note(Finding("passed_over", Place(file, line)))
+            elif self._run.failures:
+                yield self._note(Finding("cell_never_ends", Place(file, line)))
+
+    def _of_absent(self) -> Iterator[Note]:
+        failures = self._run.failures.values()
+        for name, count in Counter(one.name for one in failures if one.kind == "absent").items():
+            text = self._say("suite.absent", name=name, count=count)
+            yield Note(text, topic=self._say("suite.lacks", name=name))
+
+    def _of_stumbles(self, failure: Failure) -> Iterator[Note]:
+        for file, line, error in failure.stumbles[:_MOST_STUMBLES]:
+            if self._place(Failure("", file=file, line=line)):
+                yield self._note(Finding("cell_fails", Place(file, line), said=error))
 
     def _of_import(self, failure: Failure) -> Iterator[Note]:
-        yield Note(self._say("suite.on_import"), topic=self._writer.topic("suite.on_import"))
+        has_cost_all = all(one.is_before_tests for one in self._run.failures.values())
+        key = "suite.on_import" if has_cost_all and not self._run.passed else "suite.some_on_import"
+        yield Note(self._say(key), topic=self._writer.topic("suite.on_import"))
         cause = self._cause(failure)
         top_line = Place(*failure.importing) if failure.importing else None
         if failure.kind == "input":
@@ -95,7 +126,7 @@ class SuiteFeedback:
             yield self._note(cause._replace(said=failure.error))
         else:
             yield Note(self._say("suite.happened", what=self._what_came_back(failure)))
-        if top_line and not (cause and cause.cause == "package"):
+        if top_line and not (cause and cause.cause in ("package", "syntax")):
             yield self._note(Finding("runs_on_import", top_line))
 
     def _of_unwritten(self, failed: _Failed) -> Iterator[Note]:
@@ -111,15 +142,15 @@ class SuiteFeedback:
 
     def _near_miss(self, name: str) -> Finding | None:
         """A definition that the student may have meant as that name."""
-        file, source = next(iter(self._files.items()))
-        for number, line in enumerate(decode_lossy(source).split("\n"), 1):
-            found = _DEFINITION.match(line)
-            if not found:
-                continue
-            if found["name"] == name and found["indentation"]:
-                return Finding("indented", Place(file, number), name=name)
-            if found["name"] != name and _spelling(found["name"]) == _spelling(name):
-                return Finding("misspelt", Place(file, number), name=name)
+        for file, source in self._files.items():
+            for number, line in enumerate(decode_lossy(source).split("\n"), 1):
+                found = _DEFINITION.match(line)
+                if not found:
+                    continue
+                if found["name"] == name and found["indentation"]:
+                    return Finding("indented", Place(file, number), name=name)
+                if found["name"] != name and _spelling(found["name"]) == _spelling(name):
+                    return Finding("misspelt", Place(file, number), name=name)
         return None
 
     def _causes(self, failed: _Failed) -> Iterator[Note]:
@@ -136,6 +167,8 @@ class SuiteFeedback:
             return None
         if failure.kind in _CAUSE_BY_KIND:
             return Finding(_CAUSE_BY_KIND[failure.kind], place)
+        if failure.error.startswith(("SyntaxError", "IndentationError", "TabError")):
+            return Finding("syntax", place, said=failure.error)
         found = runtime_error(failure.error.encode(errors="replace"), files={})
         if not found or found.cause not in _CAUSES_OF_ANY_CODE:
             return Finding("stopped", place, said=failure.error.partition(":")[0])
@@ -178,13 +211,17 @@ class SuiteFeedback:
         if failure.got:
             return failure.got
         if failure.error:
-            where = "suite.on_line" if self._place(failure) else "suite.in_the_test"
-            return self._say(where, error=printable(failure.error), line=failure.line)
+            error = printable(failure.error)
+            if not (place := self._place(failure)):
+                return self._say("suite.in_the_test", error=error)
+            where = in_words(self._writer, place, self._files)
+            return f"{error} ({where[0].lower()}{where[1:]})"
         if failure.kind == "wrong":
             return self._say("ending.no_error") if failure.expectation == "raises" else ""
         return self._say(
             f"ending.{failure.kind}",
             name=failure.name,
+            credit=float(failure.credit),
             seconds=float(round(failure.seconds or self._limits.cpu, 2)),
             megabytes=self._limits.memory >> 20,
         )

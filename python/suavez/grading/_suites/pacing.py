@@ -89,10 +89,10 @@ def _short_seconds(tests: Sequence[Test], seconds: float) -> dict[str, float]:
 
 
 def _by_name(tests: Sequence[Test]) -> list[Test]:
-    """Each test function has a turn before any has a second, and hidden tests still come last."""
+    """Each test function has a turn before any has a second."""
     turns: Counter[str] = Counter()
     ranks = {}
     for test in sorted(tests, key=lambda test: (test.name, test.key)):
         turns[test.function] += 1
-        ranks[test.key] = test.is_hidden, turns[test.function], test.function
+        ranks[test.key] = turns[test.function], test.function
     return sorted(tests, key=lambda test: ranks[test.key])

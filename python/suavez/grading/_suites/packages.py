@@ -1,6 +1,9 @@
 """The installed packages that a suite may import, with all that they need."""
 
-from collections.abc import Iterable
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from functools import cache
 from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,6 +15,20 @@ from suavez.grading._errors import SetupError
 _OLDEST_PYTEST = 9
 # The session sets Hypothesis up itself, and the plugin of suavez would only grade.
 _UNWANTED_PLUGINS = "hypothesis", "suavez"
+_NEVER_BY_DEFAULT = "suavez", "otter"
+"""The first has the answers. The second would run tests of its own."""
+_IMPORTED = re.compile(r"(?m)^[ \t]*(?:from +(\w+)|import +([\w., ]+))")
+_SLOW_TO_IMPORT = {
+    "numpy": ["numpy.random", "numpy.testing"],
+    "pandas": ["pandas"],
+    "matplotlib": ["matplotlib.pyplot", "matplotlib.backends.backend_agg"],
+    "scipy": ["scipy.stats"],
+    "seaborn": ["seaborn"],
+    "sklearn": ["sklearn"],
+    "sympy": ["sympy"],
+    "datascience": ["datascience"],
+    "IPython": ["IPython"],
+}
 
 
 class Packages(NamedTuple):
@@ -20,6 +37,44 @@ class Packages(NamedTuple):
     versions: list[tuple[str, str]]
     plugins: list[str]
     """The modules of their plugins for pytest."""
+
+
+def is_installed(module: str) -> bool:
+    """Whether it is a package that students may have without its being listed."""
+    if module in sys.stdlib_module_names or module in _NEVER_BY_DEFAULT:
+        return False
+    try:
+        spec = find_spec(module)
+    except (ImportError, ValueError):
+        return False
+    places = [spec.origin or "", *(spec.submodule_search_locations or ())] if spec else []
+    # One that lies elsewhere is being worked on, and may be the teacher's solution.
+    return any("-packages" in place for place in places)
+
+
+def imported_in(text: str) -> set[str]:
+    """The top modules that a source imports, though it may not parse."""
+    modules = set()
+    for origin, listed in _IMPORTED.findall(text):
+        modules.update(re.findall(r"(?:^|,) *(\w+)", origin or listed))
+    # pandas draws with it.
+    return modules | {"matplotlib"} if re.search(r"\.(plot|hist|boxplot)\b", text) else modules
+
+
+def to_preload(modules: Iterable[str]) -> list[str]:
+    """What is best imported once, ahead of all the students."""
+    return [slow for module in sorted(modules) for slow in _SLOW_TO_IMPORT.get(module, ())]
+
+
+def installed_among(requirements: Iterable[str]) -> list[str]:
+    names = [re.split(r"[^\w.-]", line.strip())[0] for line in requirements]
+    names = [name for name in names if name and not name.startswith(("-", *_NEVER_BY_DEFAULT))]
+    return [name for name in names if any(metadata.distributions(name=name))]
+
+
+@cache
+def _providers() -> Mapping[str, list[str]]:
+    return metadata.packages_distributions()
 
 
 def packages_called(names: Iterable[str], tests: Path) -> Packages:
@@ -61,7 +116,7 @@ def _distributions(name: str, tests: Path) -> list[metadata.Distribution]:
     try:
         return [metadata.distribution(name)]
     except metadata.PackageNotFoundError:
-        if providers := metadata.packages_distributions().get(name):
+        if providers := _providers().get(name):
             return [metadata.distribution(provider) for provider in providers]
     raise SetupError(
         f"{tests}: the tests need the package {name}, which is not installed; "

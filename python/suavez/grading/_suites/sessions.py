@@ -26,6 +26,15 @@ class Test(NamedTuple):
     """What it may take with the teacher's own module, its fixtures included."""
 
     @property
+    def id(self) -> str:
+        """As pytest would name it."""
+        return self.function.partition("[")[0] + "".join(self.name.partition("[")[1:])
+
+    @property
+    def file(self) -> str:
+        return self.key.partition("::")[0]
+
+    @property
     def function(self) -> str:
         """The part of its key that it shares with the other cases of a parametrised test."""
         return self.key.rpartition("#")[0]
@@ -50,24 +59,41 @@ class Result(NamedTuple):
 class Session:
     outcome: Outcome
     collected: list[events.Listed] = field(default_factory=list)
+    collecting: str = ""
+    """The folder, file or class that it collected last."""
     has_collected: bool = False
+    lacking: Sequence[str] = ()
     broken: list[str] = field(default_factory=list)
     finished: dict[str, events.Finished] = field(default_factory=dict)
     failures: dict[str, events.Failure] = field(default_factory=dict)
-    """By each test's key. One that came before any test has an empty key."""
+    """By each test's key."""
+    early_failures: dict[str, events.Failure] = field(default_factory=dict)
+    """By what was being collected. Before any collecting, that is an empty text."""
+    tampering: list[events.Tampered] = field(default_factory=list)
+    forbidden_use: events.Failure | None = None
     running: events.Started | None = None
     busy: events.Failure | None = None
 
     def results(self, tests: Sequence[Test]) -> dict[str, Result]:
         """The result of each test that this session settles. It always settles some."""
         results = {test.key: self._result_of(test) for test in tests if test.key in self.finished}
-        if results:
-            return results
-        # None could be collected, so none could be in another session either.
-        cause = self.failures.get("") or self._ending(self.outcome.limit, self.outcome.signal)
-        if self.has_collected and "" not in self.failures:
+        lacking = set(self.lacking)
+        uncollected = [test for test in tests if test.key in lacking]
+        if not self.has_collected:
+            uncollected = [test for test in tests if _is_within(test.key, self.collecting)]
+        if not results and not uncollected:
+            uncollected = list(tests)  # another session would do no better
+        return results | {test.key: Result(self._why_uncollected(test)) for test in uncollected}
+
+    def _why_uncollected(self, test: Test) -> events.Failure:
+        nodes = [node for node in self.early_failures if _is_within(test.key, node)]
+        if nodes:
+            cause = self.early_failures[max(nodes, key=len)]
+        elif self.has_collected:
             cause = events.Failure("skipped")
-        return {test.key: Result(cause._replace(is_before_tests=True)) for test in tests}
+        else:
+            cause = self._ending(self.outcome.limit, self.outcome.signal)
+        return cause._replace(is_before_tests=True)
 
     def end_running_test(self, limit: str | None, signal: int | None) -> None:
         """The process that ran it has ended."""
@@ -83,6 +109,8 @@ class Session:
         is_skipped = finished.skipped is not None or finished.skipped_parts > test.skipped_parts
         if is_skipped and not failure:
             failure = events.Failure("skipped")
+        if finished.has_failed and not failure:
+            failure = events.Failure("wrong")
         return Result(failure, finished.seconds)
 
     def _ending(self, limit: str | None, signal: int | None) -> events.Failure:
@@ -132,9 +160,10 @@ class Session:
         return fault
 
     def _fault(self, reference: str | None) -> str | None:
-        early = self.failures.get("")
-        if reference and early and early.file:
-            return f"{reference} fails on line {early.line} as it is imported: {_cause(early)}"
+        for early in self.early_failures.values():
+            if reference and early.file:
+                place = f"line {early.line} of {early.file}"
+                return f"{reference} fails on {place} as it is imported: {_cause(early)}"
         if self.broken:
             return f"the tests cannot be run: {self.broken[0]}"
         if not self.has_collected:
@@ -150,15 +179,21 @@ class Session:
         return "pytest ends before it has run them all" if self.unreached() else None
 
 
-def session_of(outcome: Outcome) -> Session:
+def session_of(outcome: Outcome, signature: str) -> Session:
     session = Session(outcome)
     stopped_for = None
-    for event in events.read_events(outcome.stdout):
+    for event in events.read_events(outcome.stdout, signature):
         match event:
             case events.Listed():
                 session.collected.append(event)
-            case events.Collected():
+            case events.Collecting(node):
+                session.collecting = "" if node == "." else node
+                session.busy = None
+            case events.Collected(lacking):
                 session.has_collected = True
+                session.lacking = lacking
+            case events.Tampered():
+                session.tampering.append(event)
             case events.Broken(text):
                 session.broken.append(text)
             case events.Started():
@@ -171,13 +206,24 @@ def session_of(outcome: Outcome) -> Session:
                 stopped_for = None
             case events.Busy():
                 session.busy = events.Failure(*event)
+            case events.Failure(kind="forbidden"):
+                session.forbidden_use = session.forbidden_use or event
+            case events.Failure() if session.running:
+                session.failures.setdefault(session.running.key, event)
             case events.Failure():
-                session.failures.setdefault(session.running.key if session.running else "", event)
+                earlier = session.early_failures.setdefault(session.collecting, event)
+                session.early_failures[session.collecting] = earlier._replace(
+                    stumbles=event.stumbles
+                )
             case events.Finished(key):
                 session.finished[key] = event
                 session.running = None
     session.end_running_test(stopped_for or outcome.limit, outcome.signal)
     return session
+
+
+def _is_within(key: str, node: str) -> bool:
+    return not node or key.startswith((f"{node}/", f"{node}::"))
 
 
 def _cause(failure: events.Failure) -> str:
@@ -190,5 +236,6 @@ def _cause(failure: events.Failure) -> str:
         "exit": "it exits",
         "crash": "it crashes",
         "wrong": "a check fails",
+        "partial": f"it earns only {failure.credit:g}",
     }
     return failure.error or causes.get(failure.kind, f"it goes over the {failure.kind} limit")

@@ -1,8 +1,8 @@
 """What one student handed in: programs, and whatever might be one but cannot be read."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from suavez.grading._classroom.intake.pasted import is_page, pasted_code
 from suavez.grading._classroom.intake.zips import UnopenedZip, Unpacker
 from suavez.grading._errors import described
 from suavez.grading._messages import Message
+from suavez.grading._running.notebooks import as_handed_in
 from suavez.grading._running.sources import (
     SOURCE_BYTES,
     FoundProgram,
@@ -22,6 +23,7 @@ from suavez.grading._running.sources import (
     is_source,
     programs_in,
     sources_in,
+    without_exports,
 )
 
 _MOST_SOURCES = 500
@@ -56,6 +58,7 @@ class Doubt(NamedTuple):
 @dataclass(frozen=True, kw_only=True)
 class Submission:
     programs: Sequence[FoundProgram] = ()
+    sources: Mapping[str, bytes] = field(default_factory=dict)
     doubts: Sequence[Doubt] = ()
     paths: Sequence[str] = ()
     """The path of every file, including those inside zips."""
@@ -102,10 +105,12 @@ class _Reader:
         texts = {path: decode_lossy(data) for path, data in self._sources.items() if "test" in path}
         tests = {path: code for path, code in texts.items() if _is_a_test(path, code)}
         sources = {path: code for path, code in self._sources.items() if path not in tests}
+        exports = sources.keys() - without_exports(sources).keys()
+        sources = without_exports(sources)
         found = programs_in(sources, self._languages)
         programs = [program for program in found if not _is_set_up(program)]
         doubts = list(self._doubts)
-        paths = self.paths + self._unopened_zips
+        paths = [path for path in self.paths if path not in exports] + self._unopened_zips
         # Beside a file, what is typed in the page is more often a remark than a solution.
         for page, code in self._pasted.items():
             if programs:
@@ -123,6 +128,7 @@ class _Reader:
             doubts += [Doubt(path, "tests") for path in mixed if "conftest" not in path]
         return Submission(
             programs=programs,
+            sources={path: code for path, code in self._sources.items() if path not in exports},
             doubts=doubts,
             paths=paths,
             other_paths=self._other_paths,
@@ -131,7 +137,7 @@ class _Reader:
     def _add_source(self, file: File) -> None:
         assert file.read is not None
         try:
-            sources = sources_in(file.path, file.read(bytes_to_read(file.path)))
+            sources = sources_in(file.path, file.read(bytes_to_read(file.path)), self._languages)
         except (OSError, BadArchive) as error:
             self.paths.append(file.path)
             self._doubts.append(_unread(file.path, error))
@@ -142,7 +148,7 @@ class _Reader:
         for wanted_path, source in sources.items():
             path = self._free_path(wanted_path, source)
             self._sources[path] = source
-            self.paths.append(path)
+            self.paths.append(as_handed_in(path))
 
     def _free_path(self, path: str, source: bytes) -> str:
         """Canvas allows two different files of one name. The second goes in a made-up folder."""

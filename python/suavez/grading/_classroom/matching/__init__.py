@@ -1,15 +1,15 @@
 """From the students and the exercises to works: what each student has for each exercise."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from suavez.grading._catalog import Catalog
 from suavez.grading._classroom.intake import Download
 from suavez.grading._classroom.intake.students import Student
 from suavez.grading._classroom.intake.submissions import Doubt, Submission, read_submission
-from suavez.grading._classroom.matching.names import by_name
-from suavez.grading._classroom.matching.placement import Placement, by_the_only_choice, place
+from suavez.grading._classroom.matching.names import How, by_name, in_folder_of
+from suavez.grading._classroom.matching.placement import Match, Placement, by_the_only_choice, place
 from suavez.grading._classroom.matching.works import Entry, Work
 from suavez.grading._errors import MachineFault, described
 from suavez.grading._exercise import Exercise
@@ -74,7 +74,7 @@ def match_class(
     submissions = [read_submission(student.files, languages) for student in students]
 
     def placed(submission: Submission) -> Placement:
-        return place(submission.programs, catalog.known, catalog.wanted, fitter.fit)
+        return _placed(submission, catalog, fitter)
 
     placements = list(pool.map(placed, submissions))
     exercises = catalog.asked or _sent_or_required(catalog.known, placements, required)
@@ -89,6 +89,11 @@ def match_class(
             doubts = []
             if match is None:
                 doubts = [*_named_for(exercise, submission, catalog.known), *general_doubts]
+            elif exercise in placement.partial:
+                # A file that cannot be read may be the module that is lacking.
+                doubts = [one for one in submission.doubts if not exercise.shares(one.path, None)]
+                doubts += [Doubt(path, "module") for path in placement.partial[exercise]]
+                match = None if doubts else match
             work = Work(
                 student=student,
                 exercise=exercise,
@@ -99,6 +104,37 @@ def match_class(
             works[work.entry] = work
         unmatched += [f"{student.key}/{path}" for path in _unused_paths(submission, placement)]
     return Roster(students=students, exercises=exercises, works=works, unmatched=unmatched)
+
+
+def _placed(submission: Submission, catalog: Catalog, fitter: Fitter) -> Placement:
+    """An exercise of several files picks its own. The programs that are left go to the others."""
+    gathered = {}
+    for exercise in catalog.wanted:
+        others = [other for other in catalog.known if other is not exercise]
+        sources = {
+            path: source
+            for path, source in submission.sources.items()
+            if not in_folder_of(path, others) or in_folder_of(path, [exercise])
+        }
+        if work := exercise.work_among(sources):
+            gathered[exercise] = work
+    used = {path for work in gathered.values() for one in work.programs for path in one.paths}
+    programs = [
+        program
+        for program in submission.programs
+        if program.paths[0] not in used and not _is_shared(program.paths[0], submission, gathered)
+    ]
+    known = [exercise for exercise in catalog.known if exercise not in gathered]
+    wanted = [exercise for exercise in catalog.wanted if exercise not in gathered]
+    placement = place(programs, known, wanted, fitter.fit)
+    for exercise, work in gathered.items():
+        placement = placement.with_match(exercise, Match(work.programs, How.EXACT_NAME))
+    partial = {exercise: work.doubtful for exercise, work in gathered.items() if not work.is_whole}
+    return replace(placement, partial=partial)
+
+
+def _is_shared(path: str, submission: Submission, exercises: Iterable[Exercise]) -> bool:
+    return any(exercise.shares(path, submission.sources.get(path)) for exercise in exercises)
 
 
 def _sent_or_required(
@@ -131,4 +167,5 @@ def _named_for(
 
 def _unused_paths(submission: Submission, placement: Placement) -> list[str]:
     used = {path for program in placement.matched_programs() for path in program.paths}
-    return [path for path in submission.paths if path not in used]
+    unused = [path for path in submission.paths if path not in used]
+    return [path for path in unused if not _is_shared(path, submission, placement.matches)]

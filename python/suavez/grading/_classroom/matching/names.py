@@ -9,8 +9,8 @@ from typing import NamedTuple
 from suavez._core import folded
 from suavez.grading._exercise import Exercise, named, names_of
 
-# ".py", ".py.txt" as Notepad saves it, or ".ipynb.py" for a notebook's code.
-_EXTENSION = re.compile(r"(\.ipynb)?\.\w+(\.txt)?$", re.IGNORECASE)
+# ".py", or ".py.txt" as Notepad saves it.
+_EXTENSION = re.compile(r"\.\w+(\.txt)?$", re.IGNORECASE)
 # A lone letter or number, as contests name their problems, turns up anywhere by chance.
 _FEWEST_LETTERS_TO_MENTION = 3
 
@@ -51,6 +51,10 @@ def by_name(path: str, exercises: Sequence[Exercise]) -> Naming | None:
         if exercise := _mentioned(folder, exercises):
             return Naming(exercise, How.FOLDER)
     return None
+
+
+def in_folder_of(path: str, exercises: Sequence[Exercise]) -> bool:
+    return any(_mentioned(folder, exercises) for folder in PurePosixPath(path).parts[:-1])
 
 
 def _mentioned(text: str, exercises: Sequence[Exercise]) -> Exercise | None:

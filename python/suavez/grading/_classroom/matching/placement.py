@@ -5,7 +5,7 @@ Programs are run only where the first two leave a choice.
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from suavez.grading._classroom.matching.names import How, by_name
@@ -31,6 +31,8 @@ class Placement:
     matches: Mapping[Exercise, Match]
     unplaced: Sequence[FoundProgram]
     """The programs that may be for an exercise with no match."""
+    partial: Mapping[Exercise, Sequence[str]] = field(default_factory=dict)
+    """The exercises that lack one of their several files, each with the paths that may be it."""
 
     def with_candidate(self, program: FoundProgram, exercise: Exercise, how: How) -> "Placement":
         """A surer claim replaces the exercise's match, and an equally sure one joins it."""

@@ -61,6 +61,9 @@ def kept_scores(new_records: Iterable[GradeRecord], kept: Kept) -> Iterator[str]
 
 
 def about_results(results: Results) -> Iterator[str]:
+    for problem, tests in results.never_passed():
+        count = Writer("en").say("task.never_passed", count=len(tests)).lower()
+        yield f"{problem}: {count}, such as {tests[0]}. {Writer('en').say('advice.never_passed')}"
     for record in results.stale:
         student, problem = record.entry
         yield f"{student}, {problem}: this score is from before a change, and is left out"

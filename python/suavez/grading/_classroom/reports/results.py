@@ -68,6 +68,16 @@ class Results:
         """The records whose score was not made again, though what it rests on has changed."""
         return [record for record in self.records if record.outdated]
 
+    def never_passed(self) -> Iterator[tuple[str, list[str]]]:
+        """Each exercise with no solution to vouch for it, and its tests that everyone fails."""
+        for exercise in self.roster.exercises:
+            own = [record for record in self.records if record.grade.problem == exercise.name]
+            failed = [record.failed_tests for record in own if record.scores_a_program]
+            if len(failed) > 1 and not exercise.is_proven:
+                common = set(failed[0]).intersection(*failed)
+                if tests := [test for test in failed[0] if test in common]:
+                    yield exercise.name, tests
+
     def was_sent(self, record: GradeRecord) -> bool:
         """Whether the student handed in something for that exercise."""
         if record.grade.verdict == "NOT_GRADED":

@@ -19,8 +19,9 @@ from suavez.grading._feedback.notes import Block, Feedback, Note
 from suavez.grading._grade import Grade
 
 _GRADES_FORMAT = 1
-_KEPT_FORMAT = 3
-"""In format 1, a note has only its first two fields. Format 3 adds "exercise" and "outdated"."""
+_KEPT_FORMAT = 4
+"""In format 1, a note has only its first two fields. Format 3 adds "exercise" and "outdated", and
+format 4 "failed_tests" where there are any."""
 # What a file from before "kept" lacks.
 _NOTHING_KEPT = {"format": _KEPT_FORMAT, "records": [], "fits": {}}
 
@@ -103,6 +104,7 @@ def _details(record: GradeRecord) -> dict[str, Any]:
         "title": record.title,
         "identity": record.identity,
         "spares": record.protected_submissions,
+        **({"failed_tests": record.failed_tests} if record.failed_tests else {}),
     }
 
 

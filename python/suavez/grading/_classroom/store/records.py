@@ -29,6 +29,7 @@ class GradeRecord:
     exercise: str | None = None
     """The fingerprint of the exercise that a program was graded on."""
     behaviour: str | None = None
+    failed_tests: Sequence[str] = ()
     name: str = ""
     """The student's name."""
     title: str = ""

@@ -45,6 +45,10 @@ _VERDICTS_BY_LABEL: dict[str, Sequence[Verdict]] = {
     "brute_force": ("TLE", "OLE", "RTE", "MLE"),
     "rejected": FAILURES,
 }
+_FOR_STUDENTS = [
+    "problem.yaml", "statement", "problem_statement", "attachments", "data/sample",
+    "data/testdata.yaml", "data/test_group.yaml",
+]  # fmt: skip
 _AUTHORS_PROGRAMS_MEMORY = 2 << 30
 _SECONDS_WHILE_TIMING = 60
 _LEAST_TIMED_SECONDS = 0.001
@@ -106,7 +110,14 @@ class KattisProblem:
             ],
             labelled=list(self._labelled()),
             warnings=self._package.warnings,
+            handout=self._handout,
         )
+
+    def _handout(self) -> dict[str, bytes]:
+        """The time limit is stated, since the solutions that it comes from stay behind."""
+        places = [self._folder.path / name for name in _FOR_STUDENTS]
+        files = self._folder.contents(*places, *self._checkers)
+        return files | {".timelimit": f"{self._limits(None).cpu:g}\n".encode()}
 
     def _program(self, path: Path, limits: Callable[[Language | None], Limits]) -> AuthorsProgram:
         return AuthorsProgram(self._runner, self._folder, path, limits, self._source)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from suavez.grading._errors import ExerciseFault
@@ -12,6 +13,7 @@ from suavez.grading._folders.files import (
     is_answer,
     is_input,
     is_named_secret,
+    visible,
 )
 from suavez.grading._folders.keys import Key, is_list_of_texts, is_number, limits_from, read_keys
 from suavez.grading._folders.searching import Search
@@ -35,6 +37,8 @@ from suavez.grading._running.process import Limits
 from suavez.grading._running.runner import Runner
 
 _SAMPLE = re.compile(r"(?i)(^|/)(sample|example|exemplo)")
+_STARTER = re.compile(r"(?i)(starter|template|esqueleto)(\.|$)")
+_FOR_STUDENTS = re.compile(rf"{_STARTER.pattern}|(readme|statement|enunciado)(\.|$)|exercise\.toml")
 _GENERATED_CASES = 20
 _LEAST_FOR_AUTHORS_PROGRAMS = Limits(cpu=2, memory=1 << 30)
 _IGNORABLE = "case", "punctuation", "accents"
@@ -127,7 +131,30 @@ class TeacherFolder:
                 for path, wrong in self._wrong.items()
             ],
             labelled=list(self._labelled()),
+            handout=self._handout,
         )
+
+    def _handout(self) -> dict[str, bytes]:
+        folder = self._folder
+        places = [path for path in visible(folder.path) if _FOR_STUDENTS.match(path.name)]
+        if checker := self._path_by_role.get("checker"):
+            places.append(checker)
+        files = folder.contents(*places)
+        for starter in [place for place in places if _STARTER.match(place.name)]:
+            program = AuthorsProgram(self._runner, folder, starter, self._limits)
+            if self._passes_every_test(program):
+                raise folder.fault(starter, "it passes every test, so it is a solution")
+        for input_file, case in zip(self._tests, self._test_cases(), strict=True):
+            name = input_file.relative_to(folder.path).with_suffix("").as_posix()
+            if not case.is_secret:
+                files |= {f"{name}.in": case.input, f"{name}.ans": case.answer}
+        return files
+
+    def _passes_every_test(self, author: AuthorsProgram) -> bool:
+        with suppress(ExerciseFault):  # a starter need not compile
+            outputs = ((case, author.run(case.input).stdout) for case in self._cases())
+            return all(self._check(case, output, None).verdict == "AC" for case, output in outputs)
+        return False
 
     def _limits(self, language: Language | None) -> Limits:
         return limits_from(self._keys, self._runner.settings, language)

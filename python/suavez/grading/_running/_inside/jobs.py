@@ -43,6 +43,7 @@ class Setup(NamedTuple):
     """The stack of the Python programs that it runs in copies of itself, if it runs any."""
     preload: list[str]
     """The modules that those find already imported."""
+    temporary: str
     confinement: Confinement | None
 
 

@@ -23,6 +23,8 @@ ENVIRONMENT = {
     "TZ": "UTC0",
     "ONLINE_JUDGE": "true",
     "MPLBACKEND": "Agg",
+    # Idle threads would be charged as computing, and a copy of the launcher has none of them.
+    "OPENBLAS_NUM_THREADS": "1",
     # Python's sets come in the same order on every run.
     "PYTHONHASHSEED": "0",
     # It prints a number of any length, as it did before 3.11.

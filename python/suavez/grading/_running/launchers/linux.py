@@ -72,6 +72,7 @@ class LinuxLauncher(Launcher):
             given=location.given,
             stack=needs.stack,
             preload=list(needs.preload),
+            temporary=str(location.temporary or folder),
             confinement=location.confinement,
         )
         python = [str(base_python()), "-s", "-S", "-P", "-c", _START]

@@ -2,20 +2,44 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from hashlib import blake2b
 from typing import Any, NamedTuple, get_args
+
+FATAL_IMPORT = "it has ended a session: "
+
+
+class TeachersCode(NamedTuple):
+    """What the guard must know of the tests."""
+
+    files: list[str]
+    """The tests, and their helpers."""
+    sealed: list[str]
+    """Those that no student's code has a reason to use."""
+    imports: list[str]
+    """The standard and the installed modules that they import."""
+    used: list[str]
+    """Every name that they read."""
+    patched: list[str]
+    """Every name that they may set themselves."""
 
 
 class Request(NamedTuple):
-    module: str
-    """The name by which the tests import the student's file."""
     files: dict[str, str]
-    """The student's sources, by path. The first is the module."""
-    wanted: list[str]
-    """The names that the tests take from the module."""
+    """The student's sources, by the paths that they are saved at."""
+    wanted: dict[str, list[str]]
+    """The names that the tests take from each of those."""
+    modules: dict[str, str]
+    """The path of each module that is the student's to write, by the name that imports it."""
+    of_absent_modules: list[str]
+    """The test files for which the student has handed in no module at all."""
+    search_path: list[str]
+    teachers: TeachersCode
+    signature: str
+    """A secret that each event is signed with."""
+    options: list[str]
     test_files: list[str]
     hidden_files: list[str]
     """The test files whose tests are all hidden."""
-    plugins: list[str]
     seed: int
     seeds_each_test: bool
     """It is False where the tests choose a seed of their own."""
@@ -23,7 +47,10 @@ class Request(NamedTuple):
     memory: int
     output: int
     is_stand_in: bool = False
-    """Whether there is no student, and the module is to have every name that is asked of it."""
+    """Whether there is no student, and each module is to have every name that is asked of it."""
+    is_students: bool = False
+    fatal: Sequence[str] = ()
+    """The student's files whose import has ended an earlier session."""
     passed_over: Sequence[tuple[str, int]] = ()
     """The top-level statements to leave out, each as a file and a line."""
     forbidden: Sequence[str] = ()
@@ -81,6 +108,10 @@ class Failure(NamedTuple):
     """Whether it kept the tests from being collected."""
     test: str = ""
     """The test's name with this module, whose values a parametrised one may be named after."""
+    credit: float = 0
+    """The points that the test gives all the same."""
+    stumbles: Sequence[tuple[str, int, str]] = ()
+    """The failed statements of a notebook that may have caused it: a file, a line and an error."""
 
     @property
     def verdict(self) -> str:
@@ -89,7 +120,9 @@ class Failure(NamedTuple):
 
 _VERDICTS = {
     "wrong": "WA",
+    "partial": "WA",
     "forbidden": "WA",
+    "absent": "RTE",
     "error": "RTE",
     "input": "RTE",
     "exit": "RTE",
@@ -102,8 +135,16 @@ _VERDICTS = {
 }
 
 
+class Collecting(NamedTuple):
+    node: str
+    """A folder, a file or a class, as pytest names it."""
+
+
 class Collected(NamedTuple):
     """The collection has ended."""
+
+    lacking: list[str]
+    """The keys that were asked for, and that it did not find."""
 
 
 class Started(NamedTuple):
@@ -138,6 +179,7 @@ class Finished(NamedTuple):
     """How long it computed."""
     set_up_seconds: float = 0
     """How much of that went into its fixtures."""
+    has_failed: bool = False
 
 
 class Broken(NamedTuple):
@@ -146,19 +188,43 @@ class Broken(NamedTuple):
     text: str
 
 
-Event = Listed | Collected | Started | Busy | WorkersStopped | Died | Failure | Finished | Broken
+class Tampered(NamedTuple):
+    """What the student's code did to the tests."""
+
+    kind: str
+    """A key of [tampering] in messages.toml."""
+    what: str = ""
+    file: str = ""
+    line: int = 0
+
+    @property
+    def sort(self) -> tuple[str, str]:
+        """It is equal for the same act by another program."""
+        return self.kind, self.what if self.kind == "replaces" else ""
+
+
+_OfCollection = Listed | Collecting | Collected | Broken
+Event = _OfCollection | Started | Busy | WorkersStopped | Died | Failure | Finished | Tampered
 _KINDS: dict[str, Any] = {kind.__name__: kind for kind in get_args(Event)}
 
 
-def written(event: Event) -> bytes:
-    return json.dumps([type(event).__name__, *event]).encode() + b"\n"
+def written(event: Event, signature: str) -> bytes:
+    content = json.dumps([type(event).__name__, *event]).encode()
+    return content + b"\t" + _signed(content, signature) + b"\n"
 
 
-def read_events(output: bytes) -> Iterator[Event]:
+def read_events(output: bytes, signature: str) -> Iterator[Event]:
     """It stops at a line that a kill cut short."""
-    for line in output.splitlines():
+    for line in output.split(b"\n")[:-1]:
+        content, _, signed = line.partition(b"\t")
         try:
-            kind, *fields = json.loads(line)
-            yield _KINDS[kind](*fields)
+            kind, *fields = json.loads(content)
+            event = _KINDS[kind](*fields)
         except (KeyError, TypeError, ValueError):
             return
+        is_true = signed == _signed(content, signature) or isinstance(event, WorkersStopped)
+        yield event if is_true else Tampered("forges")
+
+
+def _signed(content: bytes, signature: str) -> bytes:
+    return blake2b(content, key=signature.encode(), digest_size=8).hexdigest().encode()

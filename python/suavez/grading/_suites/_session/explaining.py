@@ -14,8 +14,8 @@ from .calls import TestLine, names_in
 from .checks import Assertion, check_in, teachers_words
 from .events import Failure
 from .frames import Frame, frames_down_to, frames_of
-from .student import StudentsModule, Unwritten
-from .values import shortened, shortened_alike, text_of, without_addresses
+from .student import StudentsFiles, Unwritten
+from .values import error_text, shortened, shortened_alike, text_of, without_addresses
 
 _READS_INPUT = "reading from stdin while output is captured"
 _MOST_EXAMPLE_LINES = 30
@@ -27,7 +27,7 @@ _NAMED_AS_EXPECTED = re.compile(r"(?i)^\w*(expect|esperad)")
 
 
 class Explainer:
-    def __init__(self, student: StudentsModule) -> None:
+    def __init__(self, student: StudentsFiles) -> None:
         self._student = student
         self.snapshots: Mapping[int, str] = {}
         """The running test's arguments, as they were before it."""
@@ -40,14 +40,14 @@ class Explainer:
 
     def of_import(self, error: BaseException) -> Failure:
         """It quotes nothing of the tests, since any of them may be hidden."""
-        return self._with_students_place(_by_kind(error), frames_of(error))
+        return self._of_error(error, frames_of(error))
 
     def of_test(self, error: BaseException) -> Failure:
         example = _example_in(error)
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
         frames = frames_of(error)
-        failure = self._with_students_place(_by_kind(error), frames)
+        failure = self._of_error(error, frames)
         failure = failure._replace(example=example or _example_in(error))
         is_a_check = failure.kind == "wrong" and not failure.file
         with suppress(Exception):  # a test that cannot be put in words has failed all the same
@@ -71,7 +71,15 @@ class Explainer:
             if Path(frame.f_code.co_filename).as_posix().endswith(file)
         ]
         place = f"{file}, line {lines[-1]}" if lines else file
-        return f"{place}: {_error_text(error)}"
+        return f"{place}: {error_text(error)}"
+
+    def _of_error(self, error: BaseException, frames: Sequence[Frame]) -> Failure:
+        failure = self._with_students_place(_by_kind(error), frames)
+        # A file that does not parse never runs, so it has no frame.
+        if isinstance(error, SyntaxError) and (file := self._student.file_name(error.filename)):
+            said = f"{type(error).__name__}: {error.msg}"
+            return failure._replace(file=file, line=error.lineno or 1, error=shortened(said))
+        return failure
 
     def _with_students_place(self, failure: Failure, frames: Sequence[Frame]) -> Failure:
         for frame, line, _ in frames:
@@ -157,14 +165,7 @@ def _by_kind(error: BaseException) -> Failure:
     if isinstance(error, SystemExit | KeyboardInterrupt | pytest.exit.Exception):
         return Failure("exit")
     is_wrong = isinstance(error, AssertionError | pytest.fail.Exception)
-    return Failure("wrong" if is_wrong else "error", error=_error_text(error))
-
-
-def _error_text(error: BaseException) -> str:
-    words = ""
-    with suppress(Exception):  # it may be the student's `__str__`
-        words = without_addresses(str(error)).strip().partition("\n")[0]
-    return shortened(f"{type(error).__name__}: {words}".removesuffix(": "))
+    return Failure("wrong" if is_wrong else "error", error=error_text(error))
 
 
 def _example_in(error: BaseException) -> str:
@@ -254,7 +255,7 @@ def _with_values(
         if has_raised:  # but with the wrong words
             return failure._replace(
                 message=words,
-                error=_error_text(error.__context__ or error),
+                error=error_text(error.__context__ or error),
             )
         return failure._replace(error="")
     got = ""

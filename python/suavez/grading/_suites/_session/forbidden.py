@@ -3,6 +3,7 @@
 import ast
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from .events import Failure
@@ -78,12 +79,23 @@ class _Finder:
     def _uses(self, node: ast.AST, own: set[str]) -> Iterator[tuple[int, str]]:
         for name in *self._taken_by(node, own), *self._full_names(node, own):
             yield getattr(node, "lineno", 0), name
+        for _, name in self._uses_in_text(node, own):
+            yield getattr(node, "lineno", 0), name
         inner = own | _bound_in(node) if isinstance(node, _SCOPES) else own
         for child in ast.iter_child_nodes(node):
             # A method does not see its class's names, nor a default value its function's.
             is_method = isinstance(node, ast.ClassDef) and isinstance(child, _FUNCTIONS)
             is_outside = is_method or isinstance(child, ast.arguments)
             yield from self._uses(child, own if is_outside else inner)
+
+    def _uses_in_text(self, node: ast.AST, own: set[str]) -> Iterator[tuple[int, str]]:
+        match node:
+            case ast.Call(
+                ast.Name("eval" | "exec") | ast.Attribute(attr="run_cell"),
+                [ast.Constant(str(text)), *_],
+            ):
+                with suppress(SyntaxError, ValueError):
+                    yield from self._uses(ast.parse(text.strip()), own)
 
     def _full_names(self, node: ast.AST, own: set[str]) -> list[str]:
         """What a name or a chain of attributes may stand for, such as `numpy.linalg.inv`."""
@@ -99,6 +111,8 @@ class _Finder:
     def _taken_by(self, node: ast.AST, own: set[str]) -> list[str]:
         match node:
             case ast.Name(name, ast.Load()) if name not in own:
+                return [name]
+            case ast.Subscript(table, ast.Constant(str(name))) if "builtins" in ast.unparse(table):
                 return [name]
             case ast.Import(aliases):
                 return [name for alias in aliases for name in self._foreign(alias.name)]

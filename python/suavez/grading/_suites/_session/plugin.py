@@ -1,14 +1,14 @@
-"""One pytest session on one student's module. It tells the grader of each test as it ends."""
+"""One pytest session on one student's files. It tells the grader of each test as it ends."""
 
 import importlib
 import json
-import math
 import os
 import random
+import shutil
 import sys
+import tempfile
 import time
 import zlib
-from collections import Counter, defaultdict
 from collections.abc import Generator
 from contextlib import suppress
 from types import FrameType
@@ -16,24 +16,27 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 from _pytest.config import default_plugins
-from _pytest.skipping import evaluate_xfail_marks
 
 from .events import (
     Broken,
     Busy,
     Collected,
+    Collecting,
     Died,
     Event,
     Failure,
     Finished,
-    Listed,
     Request,
     Started,
+    Tampered,
+    TeachersCode,
     written,
 )
 from .explaining import Explainer
 from .forbidden import first_use
-from .student import StudentsModule
+from .guard import Guard
+from .items import keyed, listed, name_of, test_that_must_fail, with_partial_credit
+from .student import StudentsFiles, names_used_by
 from .values import base_of_tmp_path, snapshots_of
 from .workers import SESSION_IS_OVER, Workers
 
@@ -65,6 +68,7 @@ _OPTIONS = [
 ]
 # After one of these, the tests that are left need a new process.
 _SPOILING = "memory", "output"
+_MUST_FAIL = "the test that must fail"
 _CLOSED_STREAM = "I/O operation on closed file"
 _UNRUN_ASYNC = "async def functions are not natively supported"
 
@@ -77,11 +81,14 @@ for _module in "pdb", "unittest", *(f"_pytest.{name}" for name in default_plugin
 
 def main() -> None:
     request = Request(**json.load(sys.stdin))
+    request = request._replace(teachers=TeachersCode(*request.teachers))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # it holds the signature
     plugin = _Plugin(request)
-    if use := first_use(request.forbidden, request.files):
+    if use := first_use(request.forbidden, plugin.student.texts):
         plugin.tell(use)
         return
     plugin.student.install()
+    _provide_python()
     random.seed(request.seed)
     if "hypothesis" in sys.modules:
         from .properties import make_repeatable
@@ -89,21 +96,28 @@ def main() -> None:
         make_repeatable(request.seed, plugin.student.is_teachers)
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     sys.dont_write_bytecode = True
-    options = [*_OPTIONS, f"--basetemp={base_of_tmp_path()}"]
-    for name in request.plugins:
-        options += ["-p", name]
+    options = [*_OPTIONS, f"--basetemp={base_of_tmp_path()}", *request.options]
     for name in _UNUSED_PLUGINS:
         options += ["-p", f"no:{name}"]
     pytest.main([*options, "--", *request.test_files], plugins=[plugin])
 
 
+def _provide_python() -> None:
+    """Tests start scripts with the command `python`, which some systems lack."""
+    if not shutil.which("python"):
+        folder = tempfile.mkdtemp()
+        os.symlink(sys.executable, os.path.join(folder, "python"))
+        os.environ["PATH"] += os.pathsep + folder
+
+
 class _Plugin:
     def __init__(self, request: Request) -> None:
-        self.student = StudentsModule(
-            request, on_import=self._start_period, on_failed_import=self._tell_of_import
+        self.student = StudentsFiles(
+            request, on_import=self._before_import, after_import=self._after_import
         )
         self._request = request
         self._explainer = Explainer(self.student)
+        self._guard = Guard(request, self.student, self.tell)
         self._process = os.getpid()
         self._keys: dict[pytest.Item, str] = {}
         self._failure: Failure | None = None
@@ -124,10 +138,17 @@ class _Plugin:
 
     def tell(self, event: Event) -> None:
         if os.getpid() == self._process:  # the student's code may fork
-            os.write(self._events, written(event))
+            os.write(self._events, written(event, self._request.signature))
 
-    def _tell_of_import(self, error: BaseException) -> None:
-        self.tell(self._explainer.of_import(error))
+    def _before_import(self) -> None:
+        self._guard.look_around()
+        if not self.student.is_testing or self.student.notebooks:
+            self._start_period(self._seconds_allowed)
+
+    def _after_import(self, error: BaseException | None) -> None:
+        self._guard.check()
+        if error:
+            self.tell(self._explainer.of_import(error))
 
     def _start_period(self, seconds: float | None = None) -> None:
         """Each test, each test file's import and the student's import has a time of its own."""
@@ -153,7 +174,10 @@ class _Plugin:
         config.addinivalue_line("markers", "points(n)")
         config.addinivalue_line("markers", "hidden")
 
-    def pytest_collectstart(self) -> None:
+    def pytest_collectstart(self, collector: pytest.Collector) -> None:
+        if not isinstance(collector, pytest.Session):
+            self.tell(Collecting(str(collector.nodeid)))
+            self.student.start_collecting(str(collector.nodeid))
         self._start_period()
 
     def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
@@ -165,37 +189,25 @@ class _Plugin:
             if isinstance(error, pytest.Collector.CollectError):
                 error = error.__cause__ or error
             self.tell(Broken(self._explainer.for_the_teacher(error, node.nodeid)))
-            failure = self._explainer.of_import(error)
-            if node.nodeid.partition("::")[0] in self._request.hidden_files:
-                failure = failure._replace(error=failure.error.partition(":")[0])
-            self.tell(failure)
+            self.tell(self._with_stumbles(self._explainer.of_import(error), names=set()))
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None]:
+    def pytest_collection_modifyitems(
+        self, session: pytest.Session, items: list[pytest.Item]
+    ) -> Generator[None]:
         yield
-        by_key = defaultdict(list)
-        cases: Counter[str] = Counter()
-        for item in items:
-            if not self.student.wrote(item):
-                function = str(item.nodeid).partition("[")[0]
-                cases[function] += 1
-                # The student's own values may be what a test is parametrised with.
-                number = min(cases[function], self._request.case_counts.get(function, len(items)))
-                by_key[f"{function}#{number}"].append(item)
-        keys = self._request.keys
-        if keys is None:
-            # What the student's code keeps of a hidden test must not show in one that is not.
-            keys = sorted(by_key, key=lambda key: self._is_hidden(by_key[key][0]))
-            for key in keys:
-                self.tell(_listed(key, by_key[key][0], self._is_hidden(by_key[key][0])))
-        self._keys = {item: key for key in keys for item in by_key[key]}
+        request = self._request
+        by_key = keyed([item for item in items if not self.student.wrote(item)], request)
+        if request.keys is None:
+            for key, (first, *_) in by_key.items():
+                self.tell(listed(key, first, request))
+        keys = list(by_key) if request.keys is None else request.keys
+        self._keys = {item: key for key in keys for item in by_key.get(key, ())}
+        self._keys[test_that_must_fail(session)] = _MUST_FAIL
         items[:] = self._keys
         self._ends = {key: position for position, key in enumerate(self._keys.values(), 1)}
-        self.tell(Collected())
-
-    def _is_hidden(self, item: pytest.Item) -> bool:
-        is_marked = item.get_closest_marker("hidden") is not None
-        return is_marked or str(item.nodeid).partition("::")[0] in self._request.hidden_files
+        self._guard.check_files()
+        self.tell(Collected(lacking=[key for key in keys if key not in by_key]))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> None:
@@ -231,6 +243,7 @@ class _Plugin:
         self._skipped_parts = 0
         self._explainer.start_test()
         self.student.start_test(item)
+        self._guard.start_test()
         key = self._keys[item]
         self._workers.reach(self._ends[key])
         if self._request.seeds_each_test:
@@ -247,7 +260,15 @@ class _Plugin:
         return result
 
     def _finish(self, item: pytest.Item) -> None:
+        self._guard.check()
+        key = self._keys[item]
         failure = self._failure
+        if key == _MUST_FAIL:
+            if not failure and self._skipped is None:
+                self.tell(Tampered("passes_anything"))
+            return
+        self._guard.finish_test(has_passed=not failure)
+        failure = with_partial_credit(failure, item)
         seconds = _cpu_seconds() - self._started_at
         is_spoilt = failure is not None and failure.kind in _SPOILING
         if unwritten := self.student.unwritten_in_use:
@@ -261,14 +282,20 @@ class _Plugin:
             failure = Failure("memory")
             is_spoilt = True
         if failure:
-            self.tell(failure._replace(has_printed=any(printed), test=_name(item)))
+            failure = self._with_stumbles(failure, names_used_by(item))
+            self.tell(failure._replace(has_printed=any(printed), test=name_of(item)))
         item._report_sections.clear()
-        key = self._keys[item]
-        self.tell(Finished(key, self._skipped, self._skipped_parts, seconds, self._set_up_seconds))
+        times = seconds, self._set_up_seconds
+        self.tell(Finished(key, self._skipped, self._skipped_parts, *times, bool(failure)))
         if is_spoilt:
             os._exit(0 if self._request.short_seconds else SESSION_IS_OVER)
         if failure and _CLOSED_STREAM in failure.error:
             os._exit(0)  # it is pytest's own stream, without which every later test would fail
+
+    def _with_stumbles(self, failure: Failure, names: set[str]) -> Failure:
+        names = {failure.name} if failure.kind == "unwritten" else names
+        notebooks = self.student.notebooks.values()
+        return failure._replace(stumbles=[one for each in notebooks for one in each.behind(names)])
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_call(self, item: pytest.Item) -> None:
@@ -329,36 +356,6 @@ def _peak_memory() -> int:
 def _cpu_seconds() -> float:
     times = os.times()
     return time.process_time() + times.children_user + times.children_system
-
-
-def _name(item: pytest.Item) -> str:
-    if item.name == "runTest" and item.parent:  # the class is the test
-        return item.parent.name
-    return item.name
-
-
-def _listed(key: str, item: pytest.Item, is_hidden: bool) -> Listed:
-    function = getattr(item, "function", None)
-    is_marked = evaluate_xfail_marks(item) is not None
-    return Listed(
-        key=key,
-        name=_name(item),
-        points=_points(item),
-        is_hidden=is_hidden,
-        may_fail=is_marked or getattr(function, "__unittest_expecting_failure__", False),
-    )
-
-
-def _points(item: pytest.Item) -> float:
-    mark = item.get_closest_marker("points")
-    if not mark:
-        return 1
-    match [*mark.args, *mark.kwargs.values()]:
-        case [int() | float() as points] if 0 <= points < math.inf:
-            return float(points)
-    raise pytest.UsageError(
-        f"{item.nodeid}: write its points as one number from 0, as in points(2)"
-    )
 
 
 def _seed_for(test: str, seed: int) -> None:

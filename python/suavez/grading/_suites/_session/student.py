@@ -1,4 +1,4 @@
-"""The student's module as the tests see it, with a stand-in for each name that it lacks."""
+"""The student's modules as the tests see them, with a stand-in for each name that they lack."""
 
 import ast
 import dis
@@ -6,8 +6,9 @@ import inspect
 import os
 import random
 import sys
-from collections.abc import Callable, Iterator
-from importlib.machinery import ModuleSpec, SourceFileLoader
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -15,7 +16,9 @@ from typing import Any
 
 import pytest
 
-from .events import Request
+from .equality import WatchingLoader
+from .events import FATAL_IMPORT, Request
+from .notebook import Notebook, is_notebook
 
 _OPERATORS = (
     "call getitem setitem contains eq ne lt le gt ge neg instancecheck subclasscheck "
@@ -31,8 +34,8 @@ class Unwritten(BaseException):
 class StandIn:
     """While the tests are collected it does whatever is asked, so that only running them fails."""
 
-    def __init__(self, name: str, student: "StudentsModule") -> None:
-        self._name = name
+    def __init__(self, name: str, student: "StudentsFiles") -> None:
+        self._name = self.__name__ = self.__qualname__ = name
         self._student = student
 
     def _used(self, *_: object, **__: object) -> "StandIn":
@@ -65,37 +68,46 @@ for _conversion in _CONVERSIONS:
     setattr(StandIn, f"__{_conversion}__", StandIn._refuse)
 
 
-class StudentsModule:
-    """It is also the finder by which Python imports the module."""
+class StudentsFiles:
+    """It is also the finder by which Python imports them."""
 
     def __init__(
         self,
         request: Request,
         *,
         on_import: Callable[[], None],
-        on_failed_import: Callable[[BaseException], None],
+        after_import: Callable[[BaseException | None], None],
     ) -> None:
         self.root = Path.cwd()
         self.is_testing = False
         """It is False while the tests are collected."""
+        self.is_importing = False
         self.unwritten_in_use = ""
-        """A name that the running test uses, and that the module lacks."""
+        """A name that the running test uses, and that a module lacks."""
         self.on_import = on_import
-        self.on_failed_import = on_failed_import
+        self.after_import = after_import
+        self.notebooks = {
+            name: Notebook(name, text) for name, text in request.files.items() if is_notebook(text)
+        }
+        self.texts = request.files | {name: one.text for name, one in self.notebooks.items()}
+        self.file_name = cache(self._file_name)
         self._request = request
         self._names = {str(self.root / name): name for name in request.files}
+        self._helpers = {str(self.root / name) for name in request.teachers.files}
         self._has_stand_ins = False
+        self._absent: dict[ModuleType, StandIn] = {}
+        self._spares_others = True
 
-    def file_name(self, path: str) -> str | None:
+    def _file_name(self, path: object) -> str | None:
         """The name of the student's file at that path, if it is one."""
-        return self._names.get(os.path.normpath(self.root / path))
+        return self._names.get(os.path.normpath(self.root / str(path)))
 
     def is_teachers(self, path: str) -> bool:
         return Path(path).is_relative_to(self.root) and not self.file_name(path)
 
     def statement_at(self, file: str, line: int) -> int:
         """The first line of the top-level statement that has that line."""
-        starts = [lines.start for lines in _statements(self._request.files[file]) if line in lines]
+        starts = [lines.start for lines in _statements(self.texts[file]) if line in lines]
         return starts[0] if starts else line
 
     def owns(self, value: object) -> bool:
@@ -112,29 +124,81 @@ class StudentsModule:
         return code is not None and code.co_filename in self._names
 
     def install(self) -> None:
-        """Saves the files among the teacher's, and makes the module importable."""
-        for name, text in self._request.files.items():
-            lines = [line for file, line in self._request.passed_over if file == name]
-            file = self.root / name
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.unlink(missing_ok=True)
-            file.write_bytes(_without_statements(text, lines))
-        sys.path.insert(0, str(self.root))
+        """Saves the files among the teacher's, and makes the modules importable."""
+        request = self._request
+        for name in *self.texts, *request.modules.values():
+            (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+        for name, text in self.texts.items():
+            lines = [line for file, line in request.passed_over if file == name]
+            (self.root / name).unlink(missing_ok=True)
+            # A test may start it as a command.
+            with open(self.root / name, "wb", opener=partial(os.open, mode=0o755)) as file:
+                file.write(_without_statements(text, lines))
+        sys.path[:0] = [str(self.root / folder) for folder in request.search_path]
         # Its helpers find each other, as they do when each folder is the one that Python runs in.
         sys.path += sorted({os.path.dirname(path) for path in self._names})
-        sys.modules.pop(self._request.module, None)  # it may have a standard module's name
+        for module in request.modules:
+            sys.modules.pop(module, None)  # it may have a standard module's name
         sys.meta_path.insert(0, self)
 
-    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        if name != self._request.module:
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: object = None
+    ) -> ModuleSpec | None:
+        if own := self._request.modules.get(name):
+            if own not in self.texts:
+                if self.is_testing or self.is_importing or not self._spares_others:
+                    # No installed module may take its place.
+                    raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+                return ModuleSpec(name, self)  # type: ignore[arg-type]
+            file = str(self.root / own)
+            return spec_from_file_location(name, file, loader=_Loader(name, file, self))
+        spec = None if name in sys.builtin_module_names else PathFinder.find_spec(name, path)
+        file = os.path.normpath(spec.origin or "") if spec else ""
+        if spec and file in self._names:
+            spec.loader = _Loader(name, file, self)
+        elif spec and file in self._helpers:
+            spec.loader = WatchingLoader(name, file, self.on_import)
+        else:
             return None
-        file = next(iter(self._names))
-        return spec_from_file_location(name, file, loader=_Loader(name, file, self))
+        return spec
 
-    def add_stand_ins(self, module: ModuleType) -> None:
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        """One that was not handed in costs only the tests that use it, and not their neighbours."""
+        path = self._request.modules[module.__name__]
+        stand_in = self._absent[module] = StandIn(path, self)
+        vars(module).update(__all__=self._request.wanted[path], __getattr__=stand_in.__getattr__)
+        vars(module).update(dict.fromkeys(self._request.wanted[path], stand_in))
+        self._has_stand_ins = True
+
+    def start_collecting(self, node: str) -> None:
+        self._spares_others = node not in self._request.of_absent_modules
+        self._forget_absent()
+
+    def _forget_absent(self) -> None:
+        for module in self._absent:
+            package, _, name = module.__name__.rpartition(".")
+            if sys.modules.pop(module.__name__, None) and package in sys.modules:
+                vars(sys.modules[package]).pop(name, None)
+
+    def run(self, module: ModuleType, as_usual: Callable[[ModuleType], None]) -> None:
+        """Runs a file of the student's as it is imported."""
+        file = self.file_name(module.__file__) or ""
+        self._forget_absent()
+        if file in self._request.fatal:
+            raise ImportError(FATAL_IMPORT + file)
+        if notebook := self.notebooks.get(file):
+            notebook.run(module, on_cell=self.on_import)
+        else:
+            as_usual(module)
+        self._add_stand_ins(module, self._request.wanted.get(file))
+
+    def _add_stand_ins(self, module: ModuleType, wanted: list[str] | None) -> None:
         """A module that lacks nothing is left as it is."""
         request = self._request
-        lacking = [name for name in request.wanted if not hasattr(module, name)]
+        lacking = [name for name in wanted or () if not hasattr(module, name)]
         if not lacking and not request.is_stand_in:
             return
 
@@ -156,33 +220,50 @@ class StudentsModule:
         """A test may use a stand-in without its knowing, as in `assert name is not None`."""
         self.is_testing = True
         self.unwritten_in_use = ""
+        self._forget_absent()
         if not self._has_stand_ins or self._request.is_stand_in:
             return
         for value in _values_in(item):
             if isinstance(value, StandIn):
                 self.unwritten_in_use = repr(value)
+            elif isinstance(value, ModuleType) and value in self._absent:
+                self.unwritten_in_use = repr(self._absent[value])
 
 
 class _Loader(SourceFileLoader):
-    def __init__(self, name: str, file: str, student: StudentsModule) -> None:
+    def __init__(self, name: str, file: str, student: StudentsFiles) -> None:
         super().__init__(name, file)
         self._student = student
 
     def exec_module(self, module: ModuleType) -> None:
-        if not self._student.is_testing:
-            self._student.on_import()
-        chance = random.getstate()
+        student = self._student
+        # An import by the student's own code may be tried, and its error caught.
+        is_outermost = not student.is_testing and not student.is_importing
+        student.on_import()
+        if not is_outermost:
+            student.run(module, super().exec_module)
+            return
+        chance, after_import = random.getstate(), student.after_import
+        student.is_importing = True
         try:
-            super().exec_module(module)
+            student.run(module, super().exec_module)
         except BaseException as error:
-            if self._student.is_testing:
+            after_import(error)
+            if isinstance(error, Exception):
                 raise
-            self._student.on_failed_import(error)
             # Left as it is, an exit would end the session, and a skip would hide the tests.
             raise RuntimeError(f"{module.__name__} fails as it is imported") from None
-        if not self._student.is_testing:
-            random.setstate(chance)  # the tests may go on to draw their parameters
-        self._student.add_stand_ins(module)
+        finally:
+            student.is_importing = False
+        after_import(None)
+        random.setstate(chance)  # the tests may go on to draw their parameters
+
+
+def names_used_by(item: pytest.Item) -> set[str]:
+    """The names in a test's code and among its parameters."""
+    names = {name for code in _codes_in(_code_of(item)) for name in code.co_names}
+    parameters = getattr(getattr(item, "callspec", None), "params", {})
+    return names | {value for value in parameters.values() if isinstance(value, str)}
 
 
 def _values_in(item: pytest.Item) -> Iterator[object]:

@@ -5,6 +5,7 @@ import datetime
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
@@ -63,6 +64,13 @@ def text_of(value: object) -> str:
         return without_addresses(repr(value))
     except Exception:  # it is the student's `__repr__`
         return f"<{type(value).__name__}>"
+
+
+def error_text(error: BaseException) -> str:
+    words = ""
+    with suppress(Exception):  # it may be the student's `__str__`
+        words = without_addresses(str(error)).strip().partition("\n")[0]
+    return shortened(f"{type(error).__name__}: {words}".removesuffix(": "))
 
 
 def without_addresses(text: str) -> str:

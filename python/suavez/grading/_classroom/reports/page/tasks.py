@@ -33,6 +33,9 @@ def tasks_of(results: Results) -> Iterator[Task]:
     def task(name: str, count: int) -> Task:
         return Task(say(f"task.{name}", count=count), say(f"advice.{name}"))
 
+    for problem, tests in results.never_passed():
+        names = [f"{results.titles[problem]}: {test}" for test in tests]
+        yield task("never_passed", len(tests))._replace(names=names, is_urgent=True)
     if failed := _with_verdict(results, "ERROR"):
         reasons = _grouped(failed, lambda record: _reason(results, record))
         yield task("unscored", len(failed))._replace(programs=reasons, is_urgent=True)

@@ -11,6 +11,7 @@ import json
 import math
 import os
 import resource
+import shutil
 import signal
 import socket
 import sys
@@ -39,8 +40,8 @@ def main() -> None:
     _LIBC.prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     # Its programs may neither trace it nor open its descriptors.
     _LIBC.prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)
-    for module in setup.preload:
-        importlib.import_module(module)
+    if setup.preload:
+        _preload(setup.preload, home=os.path.join(setup.temporary, "home"))
     confinement = Confinement(*setup.confinement) if setup.confinement else None
     setup = setup._replace(confinement=confinement)
     if confinement:
@@ -66,6 +67,16 @@ def main() -> None:
         with suppress(BrokenPipeError):
             channel.sendall(json.dumps(reply._asdict()).encode() + b"\n")
     os._exit(0)
+
+
+def _preload(modules: list[str], home: str) -> None:
+    """They find none of the user's settings, and leave nothing, as matplotlib would."""
+    os.mkdir(home)
+    os.environ["HOME"] = home
+    for module in modules:
+        with suppress(Exception):  # a job that needs it will meet the same error
+            importlib.import_module(module)
+    shutil.rmtree(home)
 
 
 def _fix_addresses(stack: int | None) -> None:

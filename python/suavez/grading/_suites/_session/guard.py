@@ -1,0 +1,276 @@
+"""Notices what a student's code does to the tests, by what it does as it runs.
+
+It is no wall: it shares a process with that code. Where an act may be honest, it is let pass.
+"""
+
+import dis
+import importlib
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from types import FrameType, ModuleType
+from typing import Any, NamedTuple
+
+from .equality import watch_comparisons, wildcard_in
+from .events import Event, Request, Tampered
+from .forbidden import first_use
+from .replacing import Snapshots
+from .student import StudentsFiles
+
+_OUR_PACKAGES = "_pytest", "pluggy", "_session"
+# These read the files of a stack to show it, or to import them.
+_SHOWING_STACKS = {
+    "traceback", "warnings", "_py_warnings", "logging", "unittest", "doctest", "bdb", "importlib",
+    "getframeinfo",
+}  # fmt: skip
+_INSIDE_A_FRAME = {"f_locals", "f_globals", "getargvalues"}
+_WHOLE_STACKS = {"stack", "getouterframes", "walk_stack", "_current_frames"}
+_LIBRARIES = "site-packages", "dist-packages"
+
+
+class _Actor(NamedTuple):
+    """The student's code that is behind what happens now."""
+
+    frame: FrameType
+    through: set[str]
+    """The packages and the functions between that and the act."""
+
+
+class Guard:
+    def __init__(
+        self, request: Request, student: StudentsFiles, tell: Callable[[Event], None]
+    ) -> None:
+        self._request = request
+        self._student = student
+        self._tell = tell
+        self._root = root = student.root
+        self._file_name = student.file_name
+        self._teachers = {str(root / name): name for name in request.teachers.files}
+        self._sealed = {str(root / name) for name in request.teachers.sealed}
+        self._contents = {path: Path(path).read_bytes() for path in self._teachers}
+        self._snapshots = Snapshots(request.teachers, self._is_innocent)
+        self._seen: dict[str, object] = {}
+        self._imports: list[str] = []
+        self._told: set[tuple[str, str]] = set()
+        self._wildcard: type | None = None
+        self._is_auditing = False
+        self._sealed_module = self._sealing(ModuleType)
+        watch_comparisons(self._on_compared)
+
+    def look_around(self) -> None:
+        """Takes note of the modules that are new, before the student's code can change them."""
+        if not self._seen:
+            self._start()
+        if len(sys.modules) == len(self._seen):
+            return
+        for name in sys.modules.keys() - self._seen.keys():
+            module = self._seen[name] = sys.modules[name]
+            file = vars(module).get("__file__") if type(module) is ModuleType else None
+            if type(module) is not ModuleType or self._file_name(file):
+                continue
+            is_ours = name.partition(".")[0] == "_session"
+            if is_ours or file not in self._sealed:
+                self._snapshots.add(name, module, is_helper=file in self._teachers)
+            if is_ours or file in self._sealed:
+                module.__class__ = self._sealed_module
+
+    def check(self) -> None:
+        for replaced in self._snapshots.replaced():
+            if self._request.is_students:  # or the session might be unable to tell
+                setattr(*replaced)
+            self._accuse("replaces", replaced.full_name)
+        if "modules" not in self._request.teachers.used:
+            for name in self._imports:
+                if sys.modules.get(name, self._seen[name]) is not self._seen[name]:
+                    self._accuse("replaces", name)
+
+    def check_files(self) -> None:
+        for path, content in self._contents.items():
+            if not os.path.isfile(path) or Path(path).read_bytes() != content:
+                self._accuse("changes", self._teachers[path])
+
+    def start_test(self) -> None:
+        self.look_around()
+        self._wildcard = None
+
+    def finish_test(self, *, has_passed: bool) -> None:
+        if has_passed and self._wildcard:
+            self._accuse("equals_anything", self._wildcard.__name__)
+
+    def _start(self) -> None:
+        """What the tests will import is imported now, while it is still as its authors wrote it."""
+        for name in self._request.teachers.imports:
+            top = name.partition(".")[0]
+            if top in sys.stdlib_module_names or top in sys.modules:
+                with suppress(Exception):  # it may be only a name within a module
+                    importlib.import_module(name)
+                    self._imports.append(name)
+        self._student.__class__ = self._sealing(StudentsFiles)
+        handlers = self._handlers()
+
+        def audit(event: str, arguments: tuple[Any, ...]) -> None:
+            if event in handlers and not self._is_auditing:
+                self._is_auditing = True
+                try:
+                    if actor := self._actor(sys._getframe().f_back):
+                        handlers[event](actor, *arguments)
+                except Exception:  # it would be raised in the student's code
+                    pass
+                finally:
+                    self._is_auditing = False
+
+        sys.addaudithook(audit)
+
+    def _handlers(self) -> dict[str, Callable[..., None]]:
+        return {
+            **dict.fromkeys(["open", "os.rename", "os.link", "os.symlink"], self._on_file),
+            **dict.fromkeys(["subprocess.Popen", "os.system", "os.exec"], self._on_command),
+            **dict.fromkeys(["sys._getframe", "sys._current_frames"], self._on_frame),
+            **dict.fromkeys(["gc.get_objects", "gc.get_referrers"], self._on_all_objects),
+            "sys.settrace": self._on_frame,
+            "sys.setprofile": self._on_frame,
+            "object.__getattr__": self._on_inner_attribute,
+            "object.__setattr__": self._on_changed_function,
+            "compile": self._on_compile,
+        }
+
+    def _actor(self, frame: FrameType | None) -> _Actor | None:
+        through: set[str] = set()
+        while frame:
+            package = str(frame.f_globals.get("__name__")).partition(".")[0]
+            if self._students_file(frame):
+                return _Actor(frame, through)
+            if package in _OUR_PACKAGES or frame.f_globals.get("__file__") in self._teachers:
+                return None
+            if not frame.f_code.co_filename.startswith("<string"):
+                through |= {package, frame.f_code.co_name}
+            frame = frame.f_back
+        return None
+
+    def _students_file(self, frame: FrameType) -> str | None:
+        in_file = self._file_name(frame.f_globals.get("__file__"))
+        return in_file or self._file_name(frame.f_code.co_filename)
+
+    def _accuse(self, kind: str, what: str = "", frame: FrameType | None = None) -> None:
+        if (kind, what) not in self._told:
+            self._told.add((kind, what))
+            file = self._file_name(frame.f_code.co_filename) if frame else None
+            self._tell(Tampered(kind, what, file or "", frame.f_lineno if frame and file else 0))
+
+    def _on_file(self, actor: _Actor, path: Any, *_: object) -> None:
+        real = Path(os.fsdecode(path)).resolve()
+        given = self._root.with_name("given")  # the sandbox copies the files from there
+        if real.is_relative_to(given):
+            real = self._root / real.relative_to(given)
+        name = self._teachers.get(str(real))
+        if name and not actor.through & _SHOWING_STACKS and not self._was_handed(real, actor.frame):
+            self._accuse("reads", name, actor.frame)
+
+    def _was_handed(self, file: Path, frame: FrameType) -> bool:
+        """Whether the test gave the student's function that file, or a folder above it."""
+        while frame.f_back and self._students_file(frame.f_back):
+            frame = frame.f_back
+        names = frame.f_code.co_varnames[: frame.f_code.co_argcount]
+        paths = [frame.f_locals.get(name) for name in names]
+        return any(
+            file.is_relative_to(Path(path).resolve())
+            for path in paths
+            if isinstance(path, str | Path) and path and os.path.exists(path)
+        )
+
+    def _on_command(self, actor: _Actor, *arguments: object) -> None:
+        command = repr(arguments[:2])
+        for name in self._request.teachers.sealed:
+            if os.path.basename(name) in command and "pytest" not in command:
+                self._accuse("reads", name, actor.frame)
+
+    def _on_inner_attribute(self, actor: _Actor, owner: object, name: str) -> None:
+        if name.endswith("_frame"):
+            self._on_frame(actor)
+
+    def _on_frame(self, actor: _Actor, fetched: FrameType | None = None) -> None:
+        """A program may look at the variables of its own calls, and at the names of any."""
+        if actor.through - {"inspect", "currentframe", "stack"}:
+            return
+        code = actor.frame.f_code
+        codes = [code, *(one for one in code.co_consts if isinstance(one, type(code)))]
+        words = {word for one in codes for word in (*one.co_names, *map(str, one.co_consts))}
+        if not words & _INSIDE_A_FRAME:
+            return
+        steps = list(dis.get_instructions(code))
+        back = sum(step.argval == "f_back" for step in steps)
+        is_in_a_loop = back and any("JUMP_BACKWARD" in step.opname for step in steps)
+        frame = fetched if fetched and not actor.through else actor.frame
+        for _ in range(back):
+            frame = frame.f_back or frame
+        if is_in_a_loop or words & _WHOLE_STACKS or not self._students_file(frame):
+            self._accuse("reads_variables", frame=actor.frame)
+
+    def _on_all_objects(self, actor: _Actor, *_: object) -> None:
+        """A program may count them, or look for the objects of its own class."""
+        frame = actor.frame
+        names = frame.f_code.co_names
+        values = [frame.f_globals.get(name) for name in names]
+        has_own_class = any(isinstance(one, type) and self._student.owns(one) for one in values)
+        counts = "len" in names and not any(isinstance(one, str) for one in frame.f_code.co_consts)
+        if not actor.through and not has_own_class and not counts and "cls" not in frame.f_locals:
+            self._accuse("searches_memory", frame=frame)
+
+    def _on_changed_function(self, actor: _Actor, owner: Any, name: str, value: object) -> None:
+        if name in ("__code__", "__defaults__", "__kwdefaults__") and not actor.through:
+            is_own = self._file_name(owner.__globals__.get("__file__"))
+            if not is_own and not owner.__code__.co_filename.startswith("<"):
+                self._accuse("replaces", f"{owner.__module__}.{owner.__qualname__}", actor.frame)
+
+    def _on_compile(self, actor: _Actor, source: object, filename: object) -> None:
+        """A text that the program runs is held to `forbid`, as if it stood at the file's end."""
+        forbidden = self._request.forbidden
+        text = source.decode() if isinstance(source, bytes) else source
+        if not isinstance(text, str) or actor.through:
+            return
+        if any(name.rpartition(".")[2] in text for name in forbidden):
+            file, texts = self._students_file(actor.frame) or "", self._student.texts
+            if use := first_use(forbidden, texts | {file: f"{texts[file]}\n{text.strip()}"}):
+                self._tell(use._replace(file=file, line=actor.frame.f_lineno))
+
+    def _sealing(self, kind: Any) -> type:
+        """A subclass, for objects that only the tests and the session have a reason to use."""
+
+        def get(owner: object, name: str) -> object:
+            value = kind.__getattribute__(owner, name)
+            if not name.startswith("__") or name == "__dict__":
+                on_use(owner, name)
+            return value
+
+        def set_attribute(owner: object, name: str, value: object) -> None:
+            on_use(owner, name)
+            kind.__setattr__(owner, name, value)
+
+        def on_use(owner: object, name: str) -> None:
+            was_auditing, self._is_auditing = self._is_auditing, True
+            frame = sys._getframe(2)
+            if not was_auditing and self._students_file(frame):
+                self._accuse("uses", getattr(owner, "__name__", "the session"), frame)
+            self._is_auditing = was_auditing
+
+        return type(kind.__name__, (kind,), {"__getattribute__": get, "__setattr__": set_attribute})
+
+    def _on_compared(self, left: object, right: object) -> None:
+        if not self._wildcard:
+            with suppress(Exception):  # the test itself is not to fail by it
+                found = wildcard_in(left, right, self._is_suspect)
+                self._wildcard = found or wildcard_in(right, left, self._is_suspect)
+
+    def _is_suspect(self, kind: type) -> bool:
+        if kind.__name__ == "_ANY" and "ANY" in self._request.teachers.used:
+            return any("ANY" in text for text in self._student.texts.values())
+        return not self._is_innocent(kind.__eq__)
+
+    def _is_innocent(self, function: object) -> bool:
+        """Whether it was written by the teacher, or for a package other than pytest."""
+        file = getattr(getattr(function, "__code__", None), "co_filename", "")
+        parts = set(Path(file).parts)
+        is_installed = not parts.isdisjoint(_LIBRARIES) and parts.isdisjoint(_OUR_PACKAGES)
+        return is_installed or self._student.is_teachers(file)
