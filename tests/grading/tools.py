@@ -148,3 +148,9 @@ def only(mark, these, among):
     """The names `among` as parameters, with that mark on `these`."""
     assert set(these) <= set(among)
     return [pytest.param(name, marks=[mark] if name in these else []) for name in among]
+
+
+def notebook(*cells):
+    blank = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    content = {"nbformat": 4, "nbformat_minor": 2, "metadata": {}}
+    return json.dumps(content | {"cells": [blank | {"source": cell} for cell in cells]})

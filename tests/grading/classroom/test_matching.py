@@ -1,6 +1,5 @@
 """Which exercise each of a student's files is for, and the doubt where nothing tells."""
 
-import json
 from types import SimpleNamespace
 
 import pytest
@@ -14,6 +13,7 @@ from tools import (
     SUM,
     make_class,
     need,
+    notebook,
     unix,
     zipped,
 )
@@ -67,13 +67,6 @@ def verdicts(results):
 def test_a_name_in_any_case_and_with_or_without_accents(path, expected):
     naming = by_name(path, Catalog(Runner(Settings())).known)
     assert (naming and (naming.exercise.name, naming.how)) == expected
-
-
-def notebook(*cells):
-    code = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
-    text = {"cell_type": "markdown", "metadata": {}, "source": "print(0)"}
-    cells = [text, *(code | {"source": cell} for cell in cells)]
-    return json.dumps({"nbformat": 4, "nbformat_minor": 0, "metadata": {}, "cells": cells})
 
 
 MAIN_C = """#include <stdio.h>

@@ -194,7 +194,9 @@ def test_a_class(tmp_path):
 def test_the_name_of_the_students_module(tmp_path, files, module):
     with Runner(Settings()) as runner:
         (found,) = Catalog(runner, [make_class(tmp_path / "Week-1", files)]).asked
-        assert [slot.modules for slot in found.suite.places.slots] == [[module]]
+        assert [slot.path for slot in found.suite.places.slots] == [
+            module.replace(".", "/") + ".py"
+        ]
 
 
 def test_a_change_to_a_helper_grades_again(tmp_path):

@@ -8,7 +8,6 @@ import re
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
 
 from suavez._core import decode_lossy
 from suavez._optional import needs
@@ -18,6 +17,8 @@ from suavez.grading._running._inside.cells import heading_of
 _SCRIPT_NAME = re.compile(r"(?i)(?<=\.ipynb)(\.py|/cells\.py)$")
 _CELL_MAGIC = re.compile(r"(?P<blank>\s*)%%(?P<name>\w*)(?P<arguments>.*)\n?")
 _LINE_MAGIC = re.compile(r"(?m)get_ipython\(\)\.run_line_magic\(('(?:time|run)', .*)\)$")
+# In a cell of one line, a magic needs no `%`.
+_BARE_MAGIC = re.compile(r"(pip|conda|mamba|ls|pwd|cd|cat|mkdir|time|run|matplotlib|load_ext)\b.*")
 _RUN_AS_PYTHON = "time", "timeit", "prun"
 _WRITTEN_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)*")
 _NEEDS_JUPYTER = re.compile(r"\b(get_ipython|display|IPython|otter|colab)\b")
@@ -74,7 +75,7 @@ def _written_name(magic: re.Match[str]) -> str:
 def _as_python(cell: str) -> str:
     if magic := _CELL_MAGIC.match(cell):
         return "\n" * magic["blank"].count("\n") + _under_magic(magic, cell[magic.end() :])
-    if _compiles(cell) and not cell.strip().isidentifier():
+    if _compiles(cell) and cell.strip() not in ("ls", "pwd"):
         return cell
     with suppress(SyntaxError, ValueError, RuntimeError):
         python = _LINE_MAGIC.sub(_without_line_magic, _transformed(cell))
@@ -101,8 +102,7 @@ def _transformed(cell: str) -> str:
 
     lines = cell.split("\n")
     first = next(number for number, line in enumerate(lines) if line.strip())
-    # In a cell of one line, a magic needs no `%`.
-    if "\n" not in cell.strip() and cell.split()[0] in _names_of_magics():
+    if _BARE_MAGIC.fullmatch(cell.strip()):
         cell = f"%{cell.strip()}"
     transformed = TransformerManager().transform_cell(cell)  # type: ignore[no-untyped-call]
     # It drops the blank lines at the top, and joins those of a continued escape.
@@ -114,16 +114,6 @@ def _transformed(cell: str) -> str:
             while len(kept) in continued:
                 kept.append("")
     return "\n".join(kept)
-
-
-@cache
-def _names_of_magics() -> set[str]:
-    from IPython.core import alias, magics
-
-    names = {name for name, _ in alias.default_aliases()}
-    for group in vars(magics).values():
-        names.update(vars(group).get("magics", {}).get("line", ()) if callable(group) else ())
-    return names
 
 
 def _without_line_magic(found: re.Match[str]) -> str:

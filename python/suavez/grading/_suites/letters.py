@@ -165,6 +165,10 @@ class SuiteFeedback:
         place = self._place(failure)
         if not place or failure.kind in ("time", "memory", "output"):
             return None
+        if failure.kind == "input" and failure.importing:
+            return Finding("input_on_import", Place(*failure.importing))
+        if failure.kind == "wrong" and not failure.error:
+            return Finding("stopped", place)
         if failure.kind in _CAUSE_BY_KIND:
             return Finding(_CAUSE_BY_KIND[failure.kind], place)
         if failure.error.startswith(("SyntaxError", "IndentationError", "TabError")):

@@ -9,13 +9,14 @@ from pathlib import PurePosixPath
 from suavez._core import decode_lossy, folded
 from suavez.grading._errors import SetupError
 from suavez.grading._suites.imports import loads_by_name, texts_in, top_modules
+from suavez.grading._suites.packages import is_foreign
 from suavez.grading._suites.repository import (
     Repository,
     is_among_tests,
     is_named_as_a_solution,
     tested_name,
 )
-from suavez.grading._suites.uses import Use, Uses, is_foreign
+from suavez.grading._suites.uses import Use, Uses
 
 _DEFINITIONS = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
 _NAMED_AS_A_HELPER = re.compile(r"helper|util|fixture|support|common|auxili|apoio|check|grad|test")
@@ -157,7 +158,7 @@ class Owners:
             return False
         solved = [name for name in files if name.startswith("solution/")]
         if same := [name for name in solved if PurePosixPath(name).stem == use.name]:
-            return self._text(same[0]) != self._text(use.path)
+            return use.path not in files or self._text(same[0]) != self._text(use.path)
         if use.path not in files:
             is_in_a_package = "/" in use.path and bool(use.bases)
             has_a_notebook = use.path.removesuffix(".py") + ".ipynb" in files

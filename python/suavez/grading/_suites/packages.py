@@ -39,6 +39,12 @@ class Packages(NamedTuple):
     """The modules of their plugins for pytest."""
 
 
+def is_foreign(module: str) -> bool:
+    top = module.partition(".")[0]
+    return top in sys.stdlib_module_names or is_installed(top) or _is_a_distribution(top)
+
+
+@cache
 def is_installed(module: str) -> bool:
     """Whether it is a package that students may have without its being listed."""
     if module in sys.stdlib_module_names or module in _NEVER_BY_DEFAULT:
@@ -69,7 +75,12 @@ def to_preload(modules: Iterable[str]) -> list[str]:
 def installed_among(requirements: Iterable[str]) -> list[str]:
     names = [re.split(r"[^\w.-]", line.strip())[0] for line in requirements]
     names = [name for name in names if name and not name.startswith(("-", *_NEVER_BY_DEFAULT))]
-    return [name for name in names if any(metadata.distributions(name=name))]
+    return [name for name in names if _is_a_distribution(name)]
+
+
+@cache
+def _is_a_distribution(name: str) -> bool:
+    return any(metadata.distributions(name=name))
 
 
 @cache

@@ -23,6 +23,7 @@ DATA_FOLDERS = "data", "dados"
 _SIGNS_OF_A_ROOT = (*CONFIGURATIONS, "conftest.py", "exercise.toml", "requirements.txt", ".git")
 _DEEPEST_TEST_FOLDER = 3
 _TEST_FOLDER = re.compile(r"(?i)(^|[\W_]|unit)test(e?s|cases|ing)?($|[\W_])")
+_FOLDER_OF_TESTS = re.compile(r"(?i)(\w+_)?test(e?s|cases)?")
 _SOLUTION = re.compile(
     r"(^|[\W_])(solutions?|soluc(ao|oes|ion|iones)|sol|solved|correct|gabarito|reference)($|[\W_])"
 )
@@ -123,13 +124,17 @@ def _near(test: Path, runner: Runner, folder: ExerciseFolder) -> list[Path]:
 
 
 def root_of(test: Path) -> Path:
-    """The folder that a lone test file is run from: the one above the folder of tests, if any."""
+    """The folder that a lone test file is run from."""
+    text = decode_lossy(test.read_bytes())
+    names = {item.name for item in visible(test.parent) if item.suffix != ".py"}
+    if "__file__" not in text and not names.isdisjoint(re.findall(r"[\"']([\w.-]+)[\"'/]", text)):
+        return test.parent  # it is written to be run from its own folder
     root = test.parent
     for folder in test.parents[:_DEEPEST_TEST_FOLDER]:
-        if _TEST_FOLDER.match(folder.name) or (folder / "__init__.py").exists():
+        if _FOLDER_OF_TESTS.fullmatch(folder.name) or (folder / "__init__.py").exists():
             root = folder.parent
-        elif has_signs_of_a_root(folder):
-            return folder if (folder / "conftest.py").exists() and root == test.parent else root
+        elif folder == root.parent and (folder / "conftest.py").exists():
+            root = folder
     return root
 
 

@@ -116,7 +116,8 @@ class Session:
     def _ending(self, limit: str | None, signal: int | None) -> events.Failure:
         if limit in _LIMITS:
             return (self.busy or events.Failure(""))._replace(kind=limit)
-        return events.Failure("crash" if signal or limit else "exit")
+        importing = self.busy.importing if self.busy else None
+        return events.Failure("crash" if signal or limit else "exit", importing=importing)
 
     def listed(self) -> list[Test]:
         """The tests of a session that was asked for all of them."""

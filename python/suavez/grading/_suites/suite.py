@@ -32,10 +32,10 @@ from suavez.grading._suites._session.events import (
 )
 from suavez.grading._suites.environment import SESSION, Environment
 from suavez.grading._suites.pacing import Batch, run_paced
+from suavez.grading._suites.packages import is_foreign
 from suavez.grading._suites.placing import Places, Slot
 from suavez.grading._suites.repository import CONFIGURATIONS, is_named_as_a_solution, tested_name
 from suavez.grading._suites.sessions import Result, Session, Test, session_of
-from suavez.grading._suites.uses import is_foreign
 
 _SEEDS_ITSELF = re.compile(r"\bseed\(")
 _MOST_PERIODS = 100_000
@@ -187,7 +187,9 @@ class Suite:
     def _if_absent(self, failure: Failure, test: Test, source: Source) -> Failure:
         """An error that names a module which was not handed in is put down to that."""
         for slot in self.places.slots:
-            is_named = re.search(rf"\b{re.escape(slot.name)}\b", f"{failure.error} {failure.message}")
+            is_named = re.search(
+                rf"\b{re.escape(slot.name)}\b", f"{failure.error} {failure.message}"
+            )
             is_skipped = failure.kind == "skipped" and test.file in slot.tests
             is_used = failure.kind == "unwritten" and failure.name == slot.path
             if slot.path not in source.places and (is_named or is_skipped or is_used):

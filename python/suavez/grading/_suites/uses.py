@@ -1,7 +1,6 @@
 """Which of a repository's modules its tests reach, and which they ask for in vain."""
 
 import ast
-import sys
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -9,7 +8,7 @@ from posixpath import dirname, normpath
 
 from suavez.grading._errors import ExerciseFault
 from suavez.grading._suites import imports
-from suavez.grading._suites.packages import is_installed
+from suavez.grading._suites.packages import is_foreign, is_installed
 from suavez.grading._suites.repository import Repository, is_named_as_a_solution, tested_name
 
 _NEVER_A_SCRIPT = "conftest.py", "setup.py", "__init__.py"
@@ -122,7 +121,11 @@ class Uses:
         if is_foreign(module):
             return is_tested and not package  # the student's may be called as a standard one is
         is_in_a_folder = dirname(stem) in self._folders
-        return is_sure or is_in_a_folder or (is_tested and not package.endswith(name))
+        return (
+            is_sure
+            or is_in_a_folder
+            or bool(is_tested and imports.taken_from(module, self.trees[user]))
+        )
 
     def _reach(self, path: str, user: str) -> Use:
         is_new = path not in self.by_path
@@ -139,10 +142,12 @@ class Uses:
     def _file_of(self, module: str, user: str) -> tuple[str, str] | None:
         """The file that a name imports, and the folder that the name starts from."""
         above = [str(folder) for folder in PurePosixPath(user).parents]
-        bases = [folder for folder in above if f"{folder}/__init__.py" not in self._files]
+        bases = [*above, *self._search_path]
+        # A package's own module hides no standard one.
+        bases = [folder for folder in bases if f"{folder}/__init__.py" not in self._files] + ["."]
         if not is_foreign(module):
-            bases = [*bases, *self._search_path, *above]
-        for base in *bases, ".":
+            bases += [*self._search_path, *above]
+        for base in bases:
             for ending in "/__init__.py", ".py":
                 path = normpath(f"{base}/{module.replace('.', '/')}{ending}")
                 if path in self._files and path != user:
@@ -163,11 +168,6 @@ class Uses:
         found = [one for one in found if str(PurePosixPath(one).parent) in self._search_path]
         path = path if path in self._files else next(iter(found), path)
         return None if path in self.starts or name in _NEVER_A_SCRIPT else path
-
-
-def is_foreign(module: str) -> bool:
-    top = module.partition(".")[0]
-    return top in sys.stdlib_module_names or is_installed(top)
 
 
 def _with_packages(module: str) -> list[str]:

@@ -38,6 +38,9 @@ class _Shell(_Idle):
         sys.stdout = self._stdout
         self._result.stdout = self._captured.getvalue()
 
+    def getoutput(self, command: str) -> list[str]:
+        return []
+
     def write(self, name: str, text: str) -> None:
         with open(name, "w") as file:
             file.write(text if text.endswith("\n") else text + "\n")

@@ -3,6 +3,7 @@
 import ast
 import errno
 import re
+import subprocess
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -23,6 +24,8 @@ _MOST_EXAMPLE_LINES = 30
 _EXAMPLES_HEADING = re.compile(r"\A[A-Z][\w ]+:\s")
 # The line on which pytest gives the value that `assert f(x)` or `assert not f(x)` saw.
 _ASSERTED = re.compile(r"^assert (?:not )?(.*)", re.MULTILINE)
+_IN_A_FILE = re.compile(r'File "(.+)", line (\d{1,7})')
+_LAST_ERROR = re.compile(r"(?m)^\w+Error\b.*")
 _NAMED_AS_EXPECTED = re.compile(r"(?i)^\w*(expect|esperad)")
 
 
@@ -33,8 +36,10 @@ class Explainer:
         """The running test's arguments, as they were before it."""
         self.compared: Sequence[object] = ()
         """The two sides of the last comparison that failed in an `assert`."""
+        self._scripts_errors = ""
 
     def start_test(self) -> None:
+        self._scripts_errors = ""
         self.snapshots = {}
         self.compared = ()
 
@@ -53,7 +58,25 @@ class Explainer:
         with suppress(Exception):  # a test that cannot be put in words has failed all the same
             failure = self._with_call(failure, frames, error if is_a_check else None)
         self.compared = ()
+        if isinstance(error, subprocess.CalledProcessError) and not failure.file:
+            words = error.cmd if isinstance(error.cmd, list | tuple) else [error.cmd]
+            failure = failure._replace(steps=[without_addresses(" ".join(map(str, words)))])
+            said = error.stderr or error.output or ""
+            self._scripts_errors = said if isinstance(said, str) else said.decode(errors="replace")
         return failure
+
+    def with_scripts_error(self, failure: Failure, printed: str) -> Failure:
+        """A script that a test has started tells of its error only in print."""
+        printed += self._scripts_errors
+        places = [
+            (self._student.file_name(file), line) for file, line in _IN_A_FILE.findall(printed)
+        ]
+        own = [(file, int(line)) for file, line in places if file]
+        if failure.file or not own or not (errors := _LAST_ERROR.findall(printed)):
+            return failure
+        file, line = own[-1]
+        failure = failure._replace(file=file, line=line)
+        return failure if failure.kind == "wrong" else failure._replace(error=shortened(errors[-1]))
 
     def of_running(self, innermost: FrameType) -> Failure | None:
         with suppress(Exception):  # it would be raised in the student's code

@@ -46,19 +46,16 @@ class Notebook:
         for start, end in zip([0, *starts], [*starts, None], strict=True):
             self.text += self._if_it_parses(script[start:end])
 
-    def run(self, module: ModuleType, on_cell: Callable[[], None]) -> None:
+    def run(self, module: ModuleType, on_statement: Callable[[str, int], None]) -> None:
         """As in Jupyter it is `__main__`, and what one cell fails to do stops no other."""
         path, own_name = str(module.__file__), module.__name__
         text = Path(path).read_text(encoding="utf-8")
-        cells = [text.count("\n", 0, heading.start()) for heading in HEADING.finditer(text)]
         sys.modules["__main__"] = module
         module.__name__ = "__main__"
         self._steps = list(self._unparsed)
         flags = 0
         for statement in ast.parse(text).body:
-            while cells and cells[0] < statement.lineno:
-                del cells[0]
-                on_cell()
+            on_statement(self._name, statement.lineno)
             step = _step_of(statement)
             try:
                 code = compile(ast.Module([statement], []), path, "exec", flags, dont_inherit=True)
@@ -69,6 +66,7 @@ class Notebook:
                 step = step._replace(line=[statement.lineno, *lines][-1], error=error_text(error))
             self._steps.append(step)
         module.__name__ = own_name
+        on_statement("", 0)
 
     def behind(self, names: set[str]) -> list[tuple[str, int, str]]:
         """The failed steps that those names rest on. If it has none of them, any may be meant."""

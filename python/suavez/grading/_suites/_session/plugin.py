@@ -113,7 +113,10 @@ def _provide_python() -> None:
 class _Plugin:
     def __init__(self, request: Request) -> None:
         self.student = StudentsFiles(
-            request, on_import=self._before_import, after_import=self._after_import
+            request,
+            on_import=self._before_import,
+            after_import=self._after_import,
+            on_statement=self._on_statement,
         )
         self._request = request
         self._explainer = Explainer(self.student)
@@ -142,8 +145,14 @@ class _Plugin:
 
     def _before_import(self) -> None:
         self._guard.look_around()
-        if not self.student.is_testing or self.student.notebooks:
-            self._start_period(self._seconds_allowed)
+        if not self.student.is_testing:
+            self._start_period()
+
+    def _on_statement(self, file: str, line: int) -> None:
+        """Each of a notebook's has a time of its own. Should it end the session, it is known."""
+        statement = (file, self.student.statement_at(file, line)) if file else None
+        self.tell(Busy("time", file=file, line=line, importing=statement))
+        self._start_period(self._seconds_allowed)
 
     def _after_import(self, error: BaseException | None) -> None:
         self._guard.check()
@@ -282,6 +291,8 @@ class _Plugin:
             failure = Failure("memory")
             is_spoilt = True
         if failure:
+            errors = [text for _, stream, text in item._report_sections if stream == "stderr"]
+            failure = self._explainer.with_scripts_error(failure, "".join(errors))
             failure = self._with_stumbles(failure, names_used_by(item))
             self.tell(failure._replace(has_printed=any(printed), test=name_of(item)))
         item._report_sections.clear()

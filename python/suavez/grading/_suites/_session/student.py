@@ -77,6 +77,7 @@ class StudentsFiles:
         *,
         on_import: Callable[[], None],
         after_import: Callable[[BaseException | None], None],
+        on_statement: Callable[[str, int], None],
     ) -> None:
         self.root = Path.cwd()
         self.is_testing = False
@@ -86,6 +87,7 @@ class StudentsFiles:
         """A name that the running test uses, and that a module lacks."""
         self.on_import = on_import
         self.after_import = after_import
+        self._on_statement = on_statement
         self.notebooks = {
             name: Notebook(name, text) for name, text in request.files.items() if is_notebook(text)
         }
@@ -190,7 +192,7 @@ class StudentsFiles:
         if file in self._request.fatal:
             raise ImportError(FATAL_IMPORT + file)
         if notebook := self.notebooks.get(file):
-            notebook.run(module, on_cell=self.on_import)
+            notebook.run(module, self._on_statement)
         else:
             as_usual(module)
         self._add_stand_ins(module, self._request.wanted.get(file))
@@ -296,11 +298,14 @@ def _codes_in(code: object) -> Iterator[CodeType]:
             yield from _codes_in(constant)
 
 
-def _statements(source: str) -> Iterator[range]:
+@cache
+def _statements(source: str) -> list[range]:
     """The lines of each one at the top level."""
+    statements = []
     for statement in ast.parse(source).body:
         first = min(node.lineno for node in [statement, *getattr(statement, "decorator_list", [])])
-        yield range(first, (statement.end_lineno or first) + 1)
+        statements.append(range(first, (statement.end_lineno or first) + 1))
+    return statements
 
 
 def _without_statements(source: str, first_lines: list[int]) -> bytes:

@@ -4,6 +4,7 @@ import ast
 import datetime
 import os
 import re
+import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from decimal import Decimal
@@ -75,7 +76,9 @@ def error_text(error: BaseException) -> str:
 
 def without_addresses(text: str) -> str:
     """Without the session's folder too. Both mean nothing to a student, and differ between runs."""
-    text = without_folder(_ADDRESS.sub("", text), base_of_tmp_path())
+    text = without_folder(
+        _ADDRESS.sub("", text).replace(sys.executable, "python"), base_of_tmp_path()
+    )
     return without_folder(text, os.getcwd())
 
 
