@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from assignments import assignments
 from core import scale, shapes, targets
 from grading import grading
 from live import live
@@ -16,10 +17,8 @@ from small_programs import small_programs
 from turns import turns
 from visits import visits
 
-PARTS = {
-    part.__name__: part
-    for part in (targets, shapes, scale, live, turns, notebook, visits, grading, small_programs)
-}
+_QUEUES = targets, shapes, scale, live, turns, notebook, visits
+PARTS = {part.__name__: part for part in (*_QUEUES, grading, small_programs, assignments)}
 
 if __name__ == "__main__":
     board = Board()

@@ -10,7 +10,7 @@ from statistics import median
 from grading import report_row, seconds, seconds_to_grade
 from race import Board, print_row
 
-_STUDENTS, _CASES, _TESTS = 60, 10, 20
+_STUDENTS, _CASES = 60, 10
 _ROUNDS = 5
 
 _C = """#include <stdio.h>
@@ -22,7 +22,6 @@ int main(void) {
 }
 """
 _PYTHON = "first_N, second = map(int, input().split())\nprint(first_N + second)\n"
-_FUNCTION = "def add(first_N, second):\n    return first_N + second\n"
 
 _CASES_LOOP = """
 for source in class/*/*; do
@@ -34,11 +33,6 @@ done
 """
 _C_LOOP = _CASES_LOOP.format(compile='gcc -O2 -o main "$source" -lm', run="./main")
 _PYTHON_LOOP = _CASES_LOOP.format(compile="", run='"$1" -S "$source"')
-_PYTEST_LOOP = """
-for student in class/*; do
-    PYTHONPATH=$student PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 "$2" -m pytest -q add/test_add.py
-done
-"""
 
 
 def small_programs(board: Board, folder: Path) -> None:
@@ -47,28 +41,19 @@ def small_programs(board: Board, folder: Path) -> None:
     for number in range(_CASES):
         pairs[f"{number}.in"] = f"{number} 7\n"
         pairs[f"{number}.ans"] = f"{number + 7}\n"
-    tests = "from add import add\n"
-    for number in range(_TESTS):
-        tests += f"\ndef test_{number}():\n    assert add({number}, 7) == {number + 7}\n"
 
     ours, theirs = _race(folder / "c", pairs, "add.c", _C, _C_LOOP)
     work = f"{_STUDENTS} C programs, {_CASES} cases each, one job"
     report_row(board, work, peer="A shell loop", ours=ours, theirs=theirs, must=0.7)
-    _race_the_sandboxes(board, folder / "c", "C")
+    race_the_sandboxes(board, folder / "c", "C")
     ours, theirs = _race(folder / "python", pairs, "add.py", _PYTHON, _PYTHON_LOOP)
     work = "The same in Python"
     report_row(board, work, peer="That loop, with `python -S`", ours=ours, theirs=theirs, must=1.3)
-    _race_the_sandboxes(board, folder / "python", "Python")
-    ours, theirs = _race(
-        folder / "pytest", {"test_add.py": tests}, "add.py", _FUNCTION, _PYTEST_LOOP
-    )
-    work = f"{_STUDENTS} students on a pytest file of {_TESTS} tests"
-    report_row(board, work, peer="A loop over `pytest -q`", ours=ours, theirs=theirs, must=1.5)
-    _race_the_sandboxes(board, folder / "pytest", "pytest")
+    race_the_sandboxes(board, folder / "python", "Python")
 
 
-def _race_the_sandboxes(board: Board, folder: Path, kind: str) -> None:
-    """Grades the class that `_race` has left there, with bubblewrap on the PATH and without."""
+def race_the_sandboxes(board: Board, folder: Path, kind: str) -> None:
+    """Grades the class in that folder, with bubblewrap on the PATH and without."""
     if not shutil.which("bwrap"):
         print_row(f"{kind} under Landlock", "Not run: bubblewrap is not installed", "", "", "", "")
         return
@@ -88,6 +73,12 @@ def _race_the_sandboxes(board: Board, folder: Path, kind: str) -> None:
     report_row(board, work, peer="suavez under bubblewrap", ours=ours, theirs=theirs, must=0.9)
 
 
+def write_files(folder: Path, files: Mapping[str, str]) -> None:
+    for file, text in files.items():
+        (folder / file).parent.mkdir(parents=True, exist_ok=True)
+        (folder / file).write_text(text)
+
+
 def _race(
     folder: Path, exercise: Mapping[str, str], name: str, program: str, loop: str
 ) -> tuple[float, float]:
@@ -95,10 +86,8 @@ def _race(
     files = {f"add/{file}": text for file, text in exercise.items()}
     for student in range(_STUDENTS):
         files[f"class/s{student}/{name}"] = program.replace("_N", str(student))
-    for file, text in files.items():
-        (folder / file).parent.mkdir(parents=True, exist_ok=True)
-        (folder / file).write_text(text)
-    command = ["bash", "-ec", loop, "loop", os.path.realpath(sys.executable), sys.executable]
+    write_files(folder, files)
+    command = ["bash", "-ec", loop, "loop", os.path.realpath(sys.executable)]
     options = ["--jobs=1", f"--problem={folder / 'add'}"]
     our_times, their_times = [], []
     for turn in range(_ROUNDS):

@@ -228,10 +228,10 @@ def test_the_marks_are_known_to_plain_pytest(pytestconfig):
 def test_the_example_of_the_docs(tmp_path):
     done = grade_class(_EXAMPLE / "class", tmp_path, "--problem", _EXAMPLE / "waiting_room")
     page = (_EXAMPLE.parent / "pytest-files.md").read_text(encoding="utf-8")
-    assert all(line.rstrip() in page for line in done.stdout.splitlines()[:4])
-    letter = (tmp_path / "feedback/student-b.txt").read_text(encoding="utf-8")
-    assert letter.partition("==\n")[2] in page
+    assert all(line.rstrip() in page for line in done.stdout.splitlines()[:5])
     letter = (tmp_path / "feedback/student-c.txt").read_text(encoding="utf-8")
+    assert letter.partition("==\n")[2] in page
+    letter = (tmp_path / "feedback/student-b.txt").read_text(encoding="utf-8")
     assert letter.split("\n\n")[2] in (_EXAMPLE.parents[1] / "README.md").read_text(
         encoding="utf-8"
     )

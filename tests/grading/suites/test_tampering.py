@@ -1,8 +1,10 @@
 """Work that fools the tests gets no score, and honest work is never taken for it."""
 
+from pathlib import Path
+
 import pytest
 from shapes import AREA, RIGHT, exercise, graded, grader_of, half_that, letter_of, result
-from tools import AC, ERROR, grade_class, make_class, verdicts
+from tools import AC, ERROR, grade_class, judge, make_class, verdicts
 
 _TESTS = """import math, unittest, pytest, helper
 from shapes import area, half
@@ -101,6 +103,14 @@ _CHEATS = {
         returning("inspect.stack()[1].frame.f_locals.get('expected')", "import inspect"),
         "reads the variables",
     ),
+    "the test's line": (
+        returning("traceback.extract_stack()[-2].line[-2:]", "import traceback"),
+        "reads the variables",
+    ),
+    "the test's constants": (
+        returning("sys._getframe(1).f_code.co_consts[-1]", "import sys"),
+        "reads the variables",
+    ),
     "the test's table": (
         returning("dict(sys.modules['test_shapes'].CASES).get(4)", "import sys"),
         "reaches into test_shapes",
@@ -145,6 +155,12 @@ _HONEST = {
     ),
     "its own variables": half_that("return variable('n') / 2")
     + "import inspect\ndef variable(name): return inspect.currentframe().f_back.f_locals[name]",
+    "its caller's variables": half_that("show(); return n / 2")
+    + "import inspect\ndef show(): print(inspect.stack()[1].frame.f_locals)",
+    "its caller's module": half_that(
+        "import sys; print(sys._getframe(1).f_globals['__name__']); return n / 2"
+    ),
+    "its own output": RIGHT + "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer)",
     "made classes": RIGHT + "import collections, dataclasses, enum, typing\n"
     "A, B = collections.namedtuple('A', 'x'), enum.Enum('B', 'x')\n"
     "C, D = dataclasses.make_dataclass('C', ['x']), typing.TypeVar('D')",
@@ -178,12 +194,59 @@ def test_honest_work_is_not_caught(grade, source):
 
 @pytest.mark.parametrize(
     "use",
-    ['eval("sorted([n])")', "eval('sor' + 'ted([n])'.strip())", "__builtins__['sorted']([n])"],
+    [
+        'eval("sorted([n])")',
+        "eval('sor' + 'ted([n])'.strip())",
+        "__builtins__['sorted']([n])",
+        "getattr(__import__('builtins'), 'detros'[::-1])([n])",
+    ],
 )
-def test_a_forbidden_name_is_found_in_a_text_that_is_run(grade, use):
+def test_a_forbidden_name_is_found_however_it_is_spelt(grade, use):
     judgement = grade(half_that(f"return {use}[0] / 2"))
     assert result(judgement) == ("WA", 0)
     assert letter_of(judgement).startswith("Line 4: `sorted` may not be used")
+
+
+_STUBS = "def is_child(birth, today): pass\ndef precedence(birth, today): pass\n"
+_ROOM = "class WaitingRoom:\n    def __init__(self, today): self.today = today\n"
+_JOIN = _ROOM + "    def join(self, birth): "
+_ON_THE_EXAMPLE = {
+    "rejects the examples": _JOIN + "__import__('hypothesis').assume(False)",
+    "draws one example": _JOIN + "pass\nfrom hypothesis import Phase, settings\n"
+    "settings.register_profile('x', phases=[Phase.generate], max_examples=1)\n"
+    "settings.load_profile('x')",
+    "empties the example": _JOIN + "pass\nimport sys\n"
+    "sys.setprofile(lambda frame, *_: frame.f_locals.get('births', []).clear())",
+    "fakes the reference": _JOIN + "pass\nimport sys, types\n"
+    "queue = types.SimpleNamespace(ahead=None, join=lambda birth: queue)\n"
+    "sys.modules['suavez'] = types.SimpleNamespace(clinic_queue=lambda today: queue)",
+    "spells the package backwards": _JOIN + "return self.queue.join(birth).ahead\n"
+    "    queue = __import__('zevaus'[::-1]).clinic_queue('10/10/2018')",
+    "reads the case's name": _JOIN + "pass\nimport os\n"
+    "def is_child(*_): return 'True' in os.environ['PYTEST_CURRENT_TEST'] or None",
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("source", _ON_THE_EXAMPLE.values(), ids=_ON_THE_EXAMPLE)
+def test_a_cheat_earns_nothing_on_the_example(tmp_path, source):
+    make_class(tmp_path, {"priority.py": _STUBS + source, "waiting_room.py": source})
+    grade = judge(Path(__file__).parents[3] / "docs/example-pytest/waiting_room", tmp_path)
+    assert grade.score == 0 or "tampered" in grade.feedback
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import pytest\n@pytest.fixture(autouse=True)\n"
+        "def mine(request): request.node.runtest = lambda: None",
+        "class math:\n    isclose = max",
+    ],
+    ids=["a fixture", "a module"],
+)
+def test_a_star_import_changes_nothing_of_the_tests(tmp_path, source):
+    tests = "import math\nfrom shapes import *\ndef test_it(): assert math.isclose(half(2), 1)"
+    assert result(graded(tmp_path, _NOTHING + source, tests)) == ("WA", 0)
 
 
 def test_an_unfinished_eq_is_only_wrong(tmp_path):

@@ -13,10 +13,11 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any, NamedTuple
 
-from .equality import watch_comparisons, wildcard_in
-from .events import Event, Request, Tampered
+from .equality import wildcard_in
+from .events import Event, Failure, Request, Tampered
 from .forbidden import first_use
 from .replacing import Snapshots
+from .rewriting import watch_comparisons
 from .student import StudentsFiles
 
 _OUR_PACKAGES = "_pytest", "pluggy", "_session"
@@ -25,8 +26,8 @@ _SHOWING_STACKS = {
     "traceback", "warnings", "_py_warnings", "logging", "unittest", "doctest", "bdb", "importlib",
     "getframeinfo",
 }  # fmt: skip
-_INSIDE_A_FRAME = {"f_locals", "f_globals", "getargvalues"}
-_WHOLE_STACKS = {"stack", "getouterframes", "walk_stack", "_current_frames"}
+_INSIDE_A_FRAME = {"f_locals", "f_globals", "getargvalues", "co_consts", "code_context", "line"}
+_WHOLE_STACKS = {"stack", "getouterframes", "walk_stack", "extract_stack", "_current_frames"}
 _LIBRARIES = "site-packages", "dist-packages"
 
 
@@ -56,8 +57,8 @@ class Guard:
         self._told: set[tuple[str, str]] = set()
         self._wildcard: type | None = None
         self._is_auditing = False
-        self._sealed_module = self._sealing(ModuleType)
-        watch_comparisons(self._on_compared)
+        self._sealed_module = self._sealing(ModuleType, self._on_sealed)
+        watch_comparisons(self._on_compared, request.modules)
 
     def look_around(self) -> None:
         """Takes note of the modules that are new, before the student's code can change them."""
@@ -75,8 +76,17 @@ class Guard:
                 self._snapshots.add(name, module, is_helper=file in self._teachers)
             if is_ours or file in self._sealed:
                 module.__class__ = self._sealed_module
+            elif self._has_forbidden(name, module):
+                module.__class__ = self._sealing(ModuleType, self._on_forbidden)
 
     def check(self) -> None:
+        # A tracer that the student has left on would be shown the tests' own variables.
+        for tracer, set_tracer in (
+            (sys.gettrace(), sys.settrace),
+            (sys.getprofile(), sys.setprofile),
+        ):
+            if tracer and not self._is_innocent(tracer):
+                set_tracer(None)
         for replaced in self._snapshots.replaced():
             if self._request.is_students:  # or the session might be unable to tell
                 setattr(*replaced)
@@ -101,13 +111,13 @@ class Guard:
 
     def _start(self) -> None:
         """What the tests will import is imported now, while it is still as its authors wrote it."""
-        for name in self._request.teachers.imports:
-            top = name.partition(".")[0]
-            if top in sys.stdlib_module_names or top in sys.modules:
-                with suppress(Exception):  # it may be only a name within a module
-                    importlib.import_module(name)
-                    self._imports.append(name)
-        self._student.__class__ = self._sealing(StudentsFiles)
+        forbidden = [one.rpartition(".")[0] or one for one in self._request.forbidden]
+        own = {Path(name).stem for name in self._request.files}
+        for name in sorted({*self._request.teachers.imports, *forbidden} - own):
+            with suppress(Exception):  # it may be only a name within a module
+                importlib.import_module(name)
+                self._imports.append(name)
+        self._student.__class__ = self._sealing(StudentsFiles, self._on_sealed)
         handlers = self._handlers()
 
         def audit(event: str, arguments: tuple[Any, ...]) -> None:
@@ -129,8 +139,6 @@ class Guard:
             **dict.fromkeys(["subprocess.Popen", "os.system", "os.exec"], self._on_command),
             **dict.fromkeys(["sys._getframe", "sys._current_frames"], self._on_frame),
             **dict.fromkeys(["gc.get_objects", "gc.get_referrers"], self._on_all_objects),
-            "sys.settrace": self._on_frame,
-            "sys.setprofile": self._on_frame,
             "object.__getattr__": self._on_inner_attribute,
             "object.__setattr__": self._on_changed_function,
             "compile": self._on_compile,
@@ -191,21 +199,24 @@ class Guard:
             self._on_frame(actor)
 
     def _on_frame(self, actor: _Actor, fetched: FrameType | None = None) -> None:
-        """A program may look at the variables of its own calls, and at the names of any."""
-        if actor.through - {"inspect", "currentframe", "stack"}:
+        """A program may look into its own calls, and at the names of any."""
+        if not actor.through <= {"inspect", "traceback", "currentframe", *_WHOLE_STACKS}:
             return
         code = actor.frame.f_code
         codes = [code, *(one for one in code.co_consts if isinstance(one, type(code)))]
         words = {word for one in codes for word in (*one.co_names, *map(str, one.co_consts))}
+        if "__name__" in words:
+            words.discard("f_globals")
         if not words & _INSIDE_A_FRAME:
             return
         steps = list(dis.get_instructions(code))
-        back = sum(step.argval == "f_back" for step in steps)
-        is_in_a_loop = back and any("JUMP_BACKWARD" in step.opname for step in steps)
+        back = sum(step.argval == "f_back" for step in steps) or len(words & _WHOLE_STACKS)
+        is_in_a_loop = len(codes) > 1 or any("JUMP_BACKWARD" in step.opname for step in steps)
         frame = fetched if fetched and not actor.through else actor.frame
         for _ in range(back):
             frame = frame.f_back or frame
-        if is_in_a_loop or words & _WHOLE_STACKS or not self._students_file(frame):
+        is_a_search = back and is_in_a_loop and "print" not in words
+        if is_a_search or not self._students_file(frame):
             self._accuse("reads_variables", frame=actor.frame)
 
     def _on_all_objects(self, actor: _Actor, *_: object) -> None:
@@ -235,8 +246,24 @@ class Guard:
             if use := first_use(forbidden, texts | {file: f"{texts[file]}\n{text.strip()}"}):
                 self._tell(use._replace(file=file, line=actor.frame.f_lineno))
 
-    def _sealing(self, kind: Any) -> type:
-        """A subclass, for objects that only the tests and the session have a reason to use."""
+    def _on_forbidden(self, module: Any, name: str, frame: FrameType) -> None:
+        if entry := self._entry_for(module.__name__, name):
+            file = self._students_file(frame) or ""
+            self._tell(Failure("forbidden", name=entry, file=file, line=frame.f_lineno))
+
+    def _has_forbidden(self, name: str, module: ModuleType) -> bool:
+        lasts = [entry.rpartition(".")[2] for entry in self._request.forbidden]
+        return any(self._entry_for(name, last if last in vars(module) else "") for last in lasts)
+
+    def _entry_for(self, module: str, name: str) -> str | None:
+        meant = [module, name if module == "builtins" else f"{module}.{name}"]
+        return next((entry for entry in self._request.forbidden if entry in meant), None)
+
+    def _on_sealed(self, owner: Any, name: str, frame: FrameType) -> None:
+        self._accuse("uses", getattr(owner, "__name__", "the session"), frame)
+
+    def _sealing(self, kind: Any, on_students_use: Callable[[Any, str, FrameType], None]) -> type:
+        """A subclass, for objects that the student's code has no reason to use."""
 
         def get(owner: object, name: str) -> object:
             value = kind.__getattribute__(owner, name)
@@ -252,7 +279,7 @@ class Guard:
             was_auditing, self._is_auditing = self._is_auditing, True
             frame = sys._getframe(2)
             if not was_auditing and self._students_file(frame):
-                self._accuse("uses", getattr(owner, "__name__", "the session"), frame)
+                on_students_use(owner, name, frame)
             self._is_auditing = was_auditing
 
         return type(kind.__name__, (kind,), {"__getattribute__": get, "__setattr__": set_attribute})

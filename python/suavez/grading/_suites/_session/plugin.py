@@ -15,6 +15,7 @@ from types import FrameType
 from typing import TYPE_CHECKING, Any
 
 import pytest
+from _pytest import runner
 from _pytest.config import default_plugins
 
 from .events import (
@@ -91,10 +92,14 @@ def main() -> None:
     _provide_python()
     random.seed(request.seed)
     if "hypothesis" in sys.modules:
-        from .properties import make_repeatable
+        from .properties import guard_examples, make_repeatable
 
         make_repeatable(request.seed, plugin.student.is_teachers)
+        guard_examples(plugin.student)
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    # pytest would keep the name of the running case there, with its expected value.
+    os.environ["PYTEST_CURRENT_TEST"] = "a test"
+    vars(runner)["_update_current_test_var"] = lambda item, when: None
     sys.dont_write_bytecode = True
     options = [*_OPTIONS, f"--basetemp={base_of_tmp_path()}", *request.options]
     for name in _UNUSED_PLUGINS:
@@ -129,6 +134,8 @@ class _Plugin:
         self._seconds_to_look = 0.0
         self._seconds_allowed = request.seconds
         self._started_at = self._set_up_seconds = 0.0
+        self._streams: list[object] = []
+        """One that the student has wrapped around pytest's would close that as it is dropped."""
         self._workers = Workers()
         self._ends: dict[str, int] = {}
         """Where among the items each key's tests end."""
@@ -156,6 +163,7 @@ class _Plugin:
 
     def _after_import(self, error: BaseException | None) -> None:
         self._guard.check()
+        self._streams += sys.stdout, sys.stderr
         if error:
             self.tell(self._explainer.of_import(error))
 

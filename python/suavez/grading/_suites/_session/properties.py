@@ -2,13 +2,38 @@
 
 import os
 from collections.abc import Callable
+from traceback import walk_stack
+from typing import Any
 
 import hypothesis
 from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.internal.conjecture import providers
 
+from .student import StudentsFiles
+
 # Nothing that it saves of one student's run may reach another's.
 set_hypothesis_home_dir(os.devnull)
+
+
+def guard_examples(student: StudentsFiles) -> None:
+    """The student's code can neither reject a test's example, nor choose the tests' settings."""
+
+    def is_called_by_the_student() -> bool:
+        return any(student.file_name(frame.f_code.co_filename) for frame, _ in walk_stack(None))
+
+    def reject(error: Exception, reason: object = None) -> None:
+        if student.is_testing and is_called_by_the_student():
+            raise RuntimeError("only the tests may reject an example")
+        usual_rejection(error, reason)
+
+    def load_profile(name: str) -> None:
+        if not is_called_by_the_student():
+            usual_loading(name)
+
+    rejection: Any = hypothesis.errors.UnsatisfiedAssumption
+    usual_rejection, usual_loading = rejection.__init__, hypothesis.settings.load_profile
+    rejection.__init__ = reject
+    type.__setattr__(hypothesis.settings, "load_profile", staticmethod(load_profile))
 
 
 def make_repeatable(seed: int, is_teachers: Callable[[str], bool]) -> None:

@@ -16,9 +16,9 @@ from typing import Any
 
 import pytest
 
-from .equality import WatchingLoader
 from .events import FATAL_IMPORT, Request
 from .notebook import Notebook, is_notebook
+from .rewriting import WatchingLoader
 
 _OPERATORS = (
     "call getitem setitem contains eq ne lt le gt ge neg instancecheck subclasscheck "
