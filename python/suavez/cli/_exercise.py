@@ -50,6 +50,8 @@ def write_handout(arguments: Namespace) -> int:
     _print(
         "\n".join([f"Wrote these to {out}:", *(f"  {printable(name)}" for name in sorted(files))])
     )
+    for warning in exercise.warnings:
+        _print(f"note: {printable(warning)}")
     return 0
 
 

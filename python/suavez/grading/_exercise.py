@@ -87,8 +87,8 @@ class Exercise(ABC):
         """The whole work that a file on this machine belongs to. `source` starts in that file."""
         return source
 
-    def shares(self, path: str, source: bytes | None) -> bool:
-        """Whether a student's file only came with the exercise. Only code has a `source`."""
+    def shares(self, path: str, content: str | None) -> bool:
+        """Whether a student's file only came with the exercise. `content` is from `content_of`."""
         return False
 
     # The rest need inputs and answers. A kind that has none leaves them as they are.

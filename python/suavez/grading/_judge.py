@@ -2,13 +2,14 @@
 
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from suavez.grading._archives import is_archive
 from suavez.grading._catalog import Catalog
 from suavez.grading._errors import ExerciseFault, ForTheTeacher, MachineFault, SetupError, described
-from suavez.grading._exercise import Exercise
+from suavez.grading._exercise import Exercise, named
 from suavez.grading._feedback.errors import uncompiled
 from suavez.grading._feedback.judgement import Judgement, input_path
 from suavez.grading._files import replace_files
@@ -20,7 +21,14 @@ from suavez.grading._running.building import Builder, check_toolchain
 from suavez.grading._running.building.programs import Command, Function
 from suavez.grading._running.building.recipes import CompileError
 from suavez.grading._running.runner import Runner
-from suavez.grading._running.sources import Languages, Source, source_of, sources_below
+from suavez.grading._running.sources import (
+    FoundProgram,
+    Languages,
+    Source,
+    programs_in,
+    source_of,
+    sources_below,
+)
 from suavez.grading._settings import Problem, Settings, Solution
 
 _NO_STUDENT = ""
@@ -98,14 +106,20 @@ class Judge:
 
 
 def source_for(exercise: Exercise, path: Path, languages: Languages) -> Source:
-    """The work at `path`: a folder of it, or one of its files."""
-    if path.is_dir():
-        work = exercise.work_among(sources_below(path, languages))
-        if not work or len(work.programs) != 1:
-            raise SetupError(f"{path}: it is not clear which files are for {exercise.name}")
-        return work.programs[0].source
-    source = source_of(path, languages)
-    return exercise.with_its_siblings(path, source)
+    """The work at `path`: a folder or a zip of it, or one of its files."""
+    if not path.is_dir() and not is_archive(path.name):
+        return exercise.with_its_siblings(path, source_of(path, languages))
+    sources = sources_below(path, languages)
+    programs: Sequence[FoundProgram] = programs_in(sources, languages)
+    if work := exercise.work_among(sources):
+        programs = work.programs
+    elif len(programs) > 1:
+        programs = [one for one in programs if named(Path(one.paths[0]).stem, [exercise])]
+    if len(programs) != 1:
+        raise SetupError(
+            f"{path}: it is not clear which file is for {exercise.name}; give that file"
+        )
+    return programs[0].source
 
 
 def grade_one(

@@ -33,11 +33,16 @@ _SHAPES = {
     f"@pytest.mark.hidden\n{_CHECK}",
     "a made test": "def check(): assert half(86420) == 43210\n"
     "globals()['test_x'] = pytest.mark.hidden(check)\n",
+    "a file of each case": "@pytest.mark.parametrize('n', [1, pytest.param(2, marks=pytest.mark.hidden)])\n"
+    "def test_x(n):\n    side = int(open(f'case{n}.txt').read())\n    assert half(side) == side / 2\n",
+    "its traces": "@pytest.mark.hidden\ndef test_x(): assert half(86420) == 43210\n",
     "gradescope's": "from gradescope_utils.autograder_utils.decorators import visibility\n"
     "@visibility('after_due_date')\ndef test_x(): assert half(86420) == 43210\n",
 }
 _BESIDE = {
     "cases in a file": {"cases.json": "[2, 86420]"},
+    "a file of each case": {"case1.txt": "2", "case2.txt": "86420"},
+    "its traces": {"test_shapes.py.bak": "86420", "answers/test_x.txt": "43210"},
     "its own helpers": {"tables.py": "N = 86420\ndef big(): return N"},
 }
 # It gives back all that it has been asked, and every file that it can get at without being seen.
@@ -125,6 +130,19 @@ def test_a_handout_has_nothing_of_the_authors(tmp_path):
     [
         ({"test_a.py": "import a\ndef test_it(): a.f", "a.py": "f = 1"}, "a.py passes its tests"),
         ({"test_hidden.py": "import a\ndef test_it(): a.f"}, "no test that students may see"),
+        (
+            {"test_1.py": "import a, b\ndef test_it(): assert a.f() == b.f()"}
+            | {
+                "a.py": "def f(): return 1",
+                "b.py": "def f(): ...",
+                "exercise.toml": "module = ['a', 'b']",
+            },
+            "a.py passes its tests",
+        ),
+        (
+            {"test_a.py": "import a\ndef test_it(): a.g", "a.py": "f = 1 # SOLUTION"},
+            "holds answers",
+        ),
         (PAIRS | {"starter.py": SUM}, "it passes every test"),
         ({"secret.in": "1", "secret.ans": "1"}, "no test that students may see"),
     ],

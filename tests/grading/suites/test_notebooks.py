@@ -24,6 +24,7 @@ _CELLS = {
     "a remainder": ["K = (5\n% 3)"],
     "an indented cell": ["  K = 2"],
     "a written file": ["%%writefile k.txt\n2", "K = int(open('k.txt').read())"],
+    "a variable": ["%env K=2\nimport os\nK = int(os.environ['K'])"],
     "main": ["if __name__ == '__main__':\n    K = 2"],
 }
 _USES_K = AREA + "def half(n):\n    return n / K"

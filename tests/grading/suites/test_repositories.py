@@ -147,8 +147,8 @@ def test_the_ways_to_hand_it_in(tmp_path, solved):
     unmatched = [
         line.rpartition("/")[2] for line in done.stderr.splitlines() if "matches no" in line
     ]
-    assert unmatched == ["stock.ipynb", "a.pdf"]
-    for path in "loose", "zipped/../renamed", "notebook/all.ipynb":
+    assert unmatched == ["rows.csv", "stock.ipynb", "a.pdf"]
+    for path in "loose", "zipped/work.zip", "notebook/all.ipynb":
         assert result(judge(repository, tmp_path / "class" / path)) == AC
     assert result(judge(repository, repository / "src/shop/stock.py"))[1] == (100 if solved else 25)
 
@@ -192,6 +192,11 @@ _GIVEN = "def helps():\n    return 1\n"
             "p/a.py",
         ),
         ({"test_1.py": "import a, b", "solution/a.py": _GIVEN, "solution/b.py": ""}, "a.py b.py"),
+        ({"test_1.py": "import hw", "src/hw.ipynb": notebook("x = ...")}, "src/hw.py"),
+        ({"test_1.py": "f'ex{n}.py'.strip()", "ex1.py": "1", "ex2.py": "2"}, "ex1.py ex2.py"),
+        ({"test_1.py": "import_module(f'q{n}')", "q1.py": "1", "other.py": "2"}, "q1.py"),
+        ({"test_1.py": "run(['python', '-m', 'p'])", "p/__main__.py": "1"}, "p/__main__.py"),
+        ({"test_1.py": "from p import f", "p/__init__.py": ""}, "p/__init__.py"),
         ({"test_1.py": "import hw", "hw.ipynb": notebook("x = ...")}, "hw.py"),
         (
             {
@@ -274,6 +279,28 @@ def test_a_scripts_error_is_told_with_its_line(tmp_path):
     feedback = graded(tmp_path, "\n1 / 0", _RUNS.format("shapes.py")).feedback
     assert "Line 2: This divides by zero." in feedback
     assert "Call: python shapes.py\n" in feedback
+
+
+def test_the_options_that_choose_or_change_tests_are_followed(tmp_path):
+    tests = """import pytest, shapes
+def test_it(request): assert shapes.half(int(request.config.getoption("side"))) == 2
+@pytest.mark.slow
+def test_slow(): assert False"""
+    files = {
+        "pytest.ini": "[pytest]\naddopts = -x --side=4 -m 'not slow' --ignore test_old.py --cov",
+        "conftest.py": "def pytest_addoption(parser): parser.addoption('--side', default='0')",
+        "test_old.py": "def test_old(): assert False",
+    }
+    assert result(graded(tmp_path, RIGHT, tests, files)) == AC
+
+
+def test_a_notebook_runs_in_the_folder_of_its_starter(tmp_path):
+    tests = "import hw\ndef test_it(): assert hw.rows == open('data/rows.csv').read()"
+    files = {"tests/test_hw.py": tests, "src/hw.ipynb": notebook("rows = ..."), **_DATA}
+    work = make_class(
+        tmp_path / "ana", {"hw.ipynb": notebook("rows = open('../data/rows.csv').read()")}
+    )
+    assert result(judge(make_class(tmp_path / "week", files), work)) == AC
 
 
 def test_the_decorators_of_gradescope(tmp_path):

@@ -9,7 +9,14 @@ from pathlib import Path, PurePosixPath
 from posixpath import basename, commonpath, dirname, relpath
 
 from suavez._core import decode_lossy
-from suavez.grading._archives import BadArchive, belongs_to_a_tool, in_folder, read_file
+from suavez.grading._archives import (
+    BadArchive,
+    Bounds,
+    belongs_to_a_tool,
+    in_archive,
+    in_folder,
+    read_file,
+)
 from suavez.grading._errors import SetupError
 from suavez.grading._memo import digest
 from suavez.grading._running.languages import Language
@@ -17,6 +24,7 @@ from suavez.grading._running.notebooks import as_handed_in, is_export, notebook_
 
 SOURCE_BYTES = 1 << 20
 _NOTEBOOK_BYTES = 32 << 20
+_ONE_WORK = Bounds(files=2000, megabytes=256)
 
 Languages = Mapping[str, Language]
 """The known languages, by extension."""
@@ -98,6 +106,11 @@ def is_named_as_a_test(name: str) -> bool:
     return name.endswith("_test.py") or (name.startswith("test_") and name.endswith(".py"))
 
 
+def content_of(data: bytes) -> str:
+    """A digest that is the same for a copy with other line ends or another encoding."""
+    return digest(decode_lossy(data[:SOURCE_BYTES]).rstrip().splitlines())
+
+
 def bare_code(text: str) -> str:
     """C-like code without its comments, strings and characters. The rest keeps its place."""
     return _NOT_CODE.sub(lambda found: re.sub(".", " ", found[0]), text)
@@ -132,18 +145,24 @@ def source_of(file: Path, languages: Languages) -> Source:
 
 
 def sources_below(folder: Path, languages: Languages) -> dict[str, bytes]:
-    """The sources in a folder of this machine, but for those of tools and of their packages."""
+    """The sources in a folder or a zip, but for those of tools and of their packages."""
 
     def is_skipped(inner: Path) -> bool:
         return belongs_to_a_tool(inner.name) or (inner / "pyvenv.cfg").exists()
 
     sources: dict[str, bytes] = {}
-    for file in in_folder(folder, is_skipped):
-        if file.read and is_source(file.path, languages):
-            try:
+    try:
+        is_packed = folder.is_file()
+        files = (
+            in_archive(folder.name, folder, _ONE_WORK)
+            if is_packed
+            else in_folder(folder, is_skipped)
+        )
+        for file in files:
+            if file.read and is_source(file.path, languages) and "__MACOSX" not in file.parts:
                 sources |= sources_in(file.path, file.read(bytes_to_read(file.path)), languages)
-            except BadArchive as error:
-                raise SetupError(f"{folder / file.path}: {error}") from None
+    except BadArchive as error:
+        raise SetupError(f"{folder}: {error}") from None
     return without_exports(sources)
 
 

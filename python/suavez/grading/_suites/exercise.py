@@ -32,6 +32,7 @@ _FIT_OF_THE_RIGHT_NAMES = 0.5
 _MOST_IMPORTS_OUT_OF_TIME = 2
 _MOST_ACTS_TOLD = 5
 _HAIR = 0.001
+_MARKED_SOLUTION = re.compile(rb"# *(BEGIN )?SOLUTION\b")
 _LACKS_A_PACKAGE = re.compile(r"No module named '(?!otter|google)|optional dependency|is required")
 
 
@@ -89,8 +90,8 @@ class SuiteExercise(Exercise):
         work = self._places.gathered(sources if own else {**sources, **source.files})
         return work.programs[0].source if work and sources else source
 
-    def shares(self, path: str, source: bytes | None) -> bool:
-        return self._places.shares(path, source)
+    def shares(self, path: str, content: str | None) -> bool:
+        return self._places.shares(path, content)
 
     def fit(self, source: Source, builder: Builder) -> float:
         """A module with the names that the tests ask for is meant for them."""
@@ -144,9 +145,7 @@ class SuiteExercise(Exercise):
             yield Remark("note", f"an empty module passes {', '.join(test.name for test in free)}")
         else:
             yield Remark("ok", "an empty module passes no test")
-        if hidden and (sealed := self._sealed()):
-            names = ", ".join(test.name for test in sealed)
-            yield Remark("note", f"these cannot be parted from hidden tests, and are too: {names}")
+        yield from (Remark("note", text) for text in (self._what_is_sealed() if hidden else ()))
         yield from pool.map(self._against_its_label, self._wrong)
         if not suite.reference:
             yield Remark("note", "with a solution, the tests could be shown to pass")
@@ -155,15 +154,8 @@ class SuiteExercise(Exercise):
         public = self._public()
         if not public.suite.tests():
             raise SetupError(f"{self.name} has no test that students may see")
-        starters = self.suite.with_each_slot(lambda slot: slot.starter)
-        run = self.suite.run(starters, is_students=False)
-        for slot in self._places.slots:
-            own = [test.key for test in run.tests if test.file in slot.tests or not slot.tests]
-            if slot.starter is not None and own and run.failures.keys().isdisjoint(own):
-                raise SetupError(
-                    f"{self.name}: {slot.path} passes its tests, so it is a solution; move it to "
-                    "solution/, and leave a starter in its place"
-                )
+        self._refuse_solutions()
+        self.warnings += self._what_is_sealed()
         modules = [min(slot.modules, key=len, default=slot.path) for slot in self._places.slots]
         keys = {**self._keys, "module": modules}
         settings = [f"{key} = {json.dumps(keys[key], ensure_ascii=False)}\n" for key in keys]
@@ -171,9 +163,31 @@ class SuiteExercise(Exercise):
             raise SetupError(f"{self.name}: hide the tests that use {solutions[0]}, a solution")
         return {**public.files, **self._starters, "exercise.toml": "".join(settings).encode()}
 
-    def _sealed(self) -> list[Test]:
+    def _refuse_solutions(self) -> None:
+        """A starter has something left to write, or fails a test that needs no other starter."""
+        slots = self._places.slots
+        run = self.suite.run(self.suite.with_each_slot(lambda one: one.starter), is_students=False)
+        for slot in slots:
+            unfinished = [one for one in slots if one is not slot and not one.is_finished]
+            others = {file for one in unfinished if slot.is_finished for file in one.tests}
+            own = [test for test, _ in run.failed if test.file in slot.tests or not slot.tests]
+            has_answers = _MARKED_SOLUTION.search(slot.starter or b"")
+            if slot.starter and (has_answers or all(test.file in others for test in own)):
+                raise SetupError(
+                    f"{self.name}: {slot.path} passes its tests or holds answers, so it is a "
+                    "solution; move it to solution/, and leave a starter in its place. If it is "
+                    "given as it is, list the other modules in exercise.toml, as `module`"
+                )
+
+    def _what_is_sealed(self) -> list[str]:
         shown = {test.key for test in self._public().suite.tests()}
-        return [test for test in self.suite.tests() if not test.is_hidden and test.key not in shown]
+        sealed = [
+            one.name for one in self.suite.tests() if not one.is_hidden and one.key not in shown
+        ]
+        text = (
+            f"these cannot be parted from hidden tests, so they are hidden too: {', '.join(sealed)}"
+        )
+        return [text] if sealed else []
 
     def _against_its_label(self, wrong: AuthorsModule) -> Remark:
         failures = self._authors_run(wrong).failures

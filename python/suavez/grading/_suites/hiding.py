@@ -56,9 +56,13 @@ def without_hidden(
         orphaned |= _cut_orphans(trees[name], orphaned, needed)
 
     in_use = words_in(*trees.values()) | set(students_words)
+    telling = {name for name in _names_of(hidden) - _names_of(shown) if "::" not in name}
     left = {}
     for name, content in files.items():
-        if name in with_shown or not _is_secret(name, orphaned, in_use):
+        # Such as an editor's backup, a report, or an answer that is named after its test.
+        is_a_trace = name not in code and _mentions(telling, name, content)
+        is_a_trace = is_a_trace or any(name.startswith(f"{file}.") for file in with_hidden)
+        if name in with_shown or not (is_a_trace or _is_secret(name, orphaned, in_use)):
             left[name] = content
     for name in code.keys() & left.keys():
         if name not in trees:
@@ -193,6 +197,11 @@ def _filled(tree: ast.Module) -> ast.Module:
             if not body and node is not tree:
                 body.append(ast.Pass())
     return tree
+
+
+def _mentions(tests: Collection[str], name: str, content: bytes) -> bool:
+    words = re.findall(rb"\btest\w*", b" ".join([name.encode(), content]))
+    return not {word.decode() for word in words}.isdisjoint(tests)
 
 
 def _is_secret(name: str, orphaned: set[str], in_use: set[str]) -> bool:

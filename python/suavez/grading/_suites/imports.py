@@ -9,8 +9,10 @@ from pathlib import PurePosixPath
 
 from suavez.grading._errors import ExerciseFault
 
-_MODULE_LOADERS = {"import_module", "importorskip", "__import__", "run_module", "-m", "patch"}
-_SCRIPT = re.compile(r"(?:\S*python3? +| +)?([\w./-]*\w\.py)\b")
+_MODULE_LOADERS = {
+    "import_module", "importorskip", "__import__", "run_module", "-m", "patch", "pytest_plugins",
+}  # fmt: skip
+_SCRIPT = re.compile(r"(?:\S*python3? +| +)?([\w./*-]*[\w*]\.py)\b")
 
 
 def parsed(name: str, source: bytes) -> ast.Module:
@@ -64,11 +66,22 @@ def texts_in(tree: ast.AST) -> Iterator[str]:
 
 
 def scripts_in(tree: ast.Module) -> set[str]:
-    """The Python files that it names, to run or to read."""
-    return {found[1] for text in texts_in(tree) if (found := _SCRIPT.match(text))}
+    """The Python files that it names, to run or to read. A `*` stands for what it works out."""
+    texts = [*texts_in(tree)]
+    for node in ast.walk(tree):
+        match node:
+            case ast.JoinedStr():
+                texts.append(_as_a_pattern(node))
+            case ast.Call(loader, [ast.JoinedStr() as name]) if loads_by_name(loader):
+                texts.append(_as_a_pattern(name).replace(".", "/") + ".py")
+    return {found[1] for text in texts if (found := _SCRIPT.match(text))}
 
 
-def loads_by_name(tree: ast.Module) -> bool:
+def _as_a_pattern(text: ast.JoinedStr) -> str:
+    return "".join(str(one.value) if isinstance(one, ast.Constant) else "*" for one in text.values)
+
+
+def loads_by_name(tree: ast.AST) -> bool:
     return not _MODULE_LOADERS.isdisjoint(words_in(tree))
 
 

@@ -8,7 +8,7 @@ from typing import Self
 
 from suavez.grading._archives import BadArchive, is_archive
 from suavez.grading._errors import SetupError
-from suavez.grading._running.sources import Languages, is_named_as_a_test, sources_in
+from suavez.grading._running.sources import Languages, content_of, is_named_as_a_test, sources_in
 from suavez.grading._suites.imports import top_modules, words_in
 from suavez.grading._suites.owners import Owners
 from suavez.grading._suites.placing import Places, Slot
@@ -24,16 +24,19 @@ from suavez.grading._suites.uses import Use, Uses
 
 
 class Layout:
-    """Unless it `takes_all`, it has only the data that its code names."""
+    """A lone test file outside a repository has only the data that its code names."""
 
     def __init__(
-        self, repository: Repository, owners: Owners, languages: Languages, *, takes_all: bool
+        self, repository: Repository, owners: Owners, languages: Languages, *, is_lone: bool
     ) -> None:
         self.repository = repository
         self.tests = owners.tests
         self._owners = owners
         self._languages = languages
-        self._takes_all = takes_all
+        takes_all = "/" in self.tests[0] and has_signs_of_a_root(repository.folder.path)
+        self._takes_all = takes_all = takes_all or not is_lone
+        are_solved = owners.may_be_solutions(owners.students.values())
+        self._shows_unused_modules = not is_lone and not are_solved
         uses = owners.uses
         self._reached = (uses.trees.keys() | uses.by_path.keys()) & repository.files.keys()
         self._words = words_in(*uses.trees.values())
@@ -82,7 +85,7 @@ class Layout:
         ]
         if more:
             owners = Owners(repository, [name for name in tests if name in (*usual, *more)], listed)
-        return cls(repository, owners, languages, takes_all=True)
+        return cls(repository, owners, languages, is_lone=False)
 
     @classmethod
     def of_lone_file(
@@ -93,8 +96,7 @@ class Layout:
         listed = [
             name for name in listed if any(one.path in uses.by_path for one in uses.named(name))
         ]
-        takes_all = "/" in test and has_signs_of_a_root(repository.folder.path)
-        return cls(repository, Owners(repository, [test], listed), languages, takes_all=takes_all)
+        return cls(repository, Owners(repository, [test], listed), languages, is_lone=True)
 
     def _slot(self, use: Use) -> Slot:
         files = self.repository.files
@@ -118,6 +120,7 @@ class Layout:
             wanted=sorted(use.wanted),
             tests=tests,
             starter=starter,
+            is_finished=is_finished,
             may_be_given=is_doubtful and is_imported and not owners.are_listed,
         )
 
@@ -132,7 +135,7 @@ class Layout:
         if _is_the_authors(name) or (is_archive(name) and parts[-1] not in self._words):
             return False
         if name.endswith((".py", ".ipynb")):
-            return self._takes_all and self._is_a_plain_module(name)
+            return self._is_a_plain_module(name)
         if is_named_as_a_solution(name) and not is_named and not is_among_tests(name):
             return False
         if not self._takes_all:
@@ -146,18 +149,19 @@ class Layout:
         is_a_test = is_named_as_a_test(path.name) or path.name == "conftest.py"
         if path.suffix != ".py" or not is_in_place or is_a_test or is_named_as_a_solution(name):
             return False
+        if not is_among_tests(name) and not self._shows_unused_modules:
+            return False
         source = self.repository.read(name)
         return not any(path.stem == slot.name or slot.wanted_in(source) for slot in self._slots)
 
     def _places(self) -> Places:
         modules = [name for name in self.files if name.endswith(".py") and name not in self.code]
         given = {name: self.files[name] for name in modules if not is_among_tests(name)}
-        shared: dict[str, bytes | None] = {}
+        shared: dict[str, str | None] = {}
         for name in self.repository.files.keys() - {*self._owners.students, *self.starters}:
-            is_a_module = name.endswith(".py") and not is_among_tests(name)
-            is_a_module = is_a_module and name not in self._owners.uses.starts
+            is_a_test = is_among_tests(name) or name in (*self._owners.uses.starts, *CONFIGURATIONS)
             if not _is_the_authors(name):
-                shared[name] = self.repository.read(name) if is_a_module else None
+                shared[name] = None if is_a_test else content_of(self.repository.read(name))
         tops = {name.split("/")[0].removesuffix(".py") for name in self.code}
         tops -= {slot.path.split("/")[0] for slot in self._slots}
         return Places(

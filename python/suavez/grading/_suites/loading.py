@@ -17,6 +17,7 @@ from suavez.grading._running.runner import Runner
 from suavez.grading._running.sources import Source, sources_below
 from suavez.grading._suites.environment import Environment
 from suavez.grading._suites.exercise import SuiteExercise
+from suavez.grading._suites.imports import words_in
 from suavez.grading._suites.layout import Layout
 from suavez.grading._suites.packages import imported_in, installed_among, is_installed
 from suavez.grading._suites.placing import Places
@@ -25,7 +26,7 @@ from suavez.grading._suites.suite import AuthorsModule, Suite
 
 _OTHER_GRADERS = {
     "JUnit tests": re.compile(rb"import +(static +)?org\.junit"),
-    "an nbgrader notebook": re.compile(rb'"nbgrader": *\{'),
+    "an nbgrader notebook": re.compile(rb'"nbgrader": *\{|### BEGIN SOLUTION'),
     "otter-grader's tests": re.compile(rb"OK_FORMAT|# (BEGIN QUESTION|ASSIGNMENT CONFIG)|otter\.N"),
 }
 
@@ -119,7 +120,7 @@ def _exercise(
         files=layout.files,
         test_files=tests,
         code=layout.code,
-        options=layout.repository.options(),
+        options=layout.repository.options(words_in(*layout.code.values())),
         search_path=layout.search_path,
         places=places,
         environment=environment,

@@ -92,7 +92,7 @@ class Owners:
             )
         if not found and others:
             self._refuse(f"the tests may be for any of {_names(others)}", others)
-        if found and self._may_be_solutions(found):
+        if found and self.may_be_solutions(found):
             self._refuse_any_other(found)
         return found
 
@@ -104,7 +104,7 @@ class Owners:
         if others := [use for use in others if self._defines_anything(use.path)]:
             self._refuse(f"it cannot be told whose {_names(others)} is", [*found, *others])
 
-    def _may_be_solutions(self, found: list[Use]) -> bool:
+    def may_be_solutions(self, found: Iterable[Use]) -> bool:
         files = self._repository.files
         has_a_reference = any(PurePosixPath(name).parts[0].startswith("solution") for name in files)
         are_finished = all(use.path in files and not self.is_unfinished(use.path) for use in found)
@@ -201,7 +201,12 @@ class Owners:
         return use.path not in self._repository.files and any(map(is_foreign, use.bases))
 
     def _only_imports(self, path: str) -> bool:
-        return path.endswith("__init__.py") and not self._defines_anything(path)
+        """Whether it is an `__init__.py` that holds no code, and is not to be given any."""
+        if not path.endswith("__init__.py") or self._defines_anything(path):
+            return False
+        text, use = self._text(path), self.uses.by_path.get(path, Use(path))
+        modules = {other.name for other in self.uses.by_path.values()}
+        return "import *" in text or all(name in text for name in use.wanted - modules)
 
     def _defines_anything(self, path: str) -> bool:
         tree = self.uses.trees.get(path)

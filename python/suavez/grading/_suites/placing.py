@@ -1,6 +1,7 @@
 """Which of a student's files goes in which place among the teacher's."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -9,11 +10,13 @@ from typing import Any
 
 from suavez._core import decode_lossy, folded
 from suavez.grading._exercise import Gathered
+from suavez.grading._running._inside.cells import HEADING
 from suavez.grading._running.notebooks import as_handed_in
 from suavez.grading._running.sources import (
     FoundProgram,
     Languages,
     Source,
+    content_of,
     extension,
     imported_files,
     is_named_as_a_test,
@@ -41,12 +44,18 @@ class Slot:
     """The test files that use it."""
     starter: bytes | None
     """The teacher's copy, which no test of a student's ever sees."""
+    is_finished: bool
+    """Whether that copy parses, and shows nothing that is left to write."""
     may_be_given: bool
     """Whether other modules import it, and little shows that students are to change it."""
 
     @property
     def name(self) -> str:
         return PurePosixPath(self.path.removesuffix("/__init__.py")).stem
+
+    @property
+    def is_a_notebook(self) -> bool:
+        return bool(HEADING.search(decode_lossy(self.starter or b"")))
 
     def wanted_in(self, source: bytes) -> set[str]:
         return set(_DEFINED.findall(decode_lossy(source))) & set(self.wanted)
@@ -59,19 +68,21 @@ class Places:
     """The teacher's modules that a student's own copy replaces."""
     teachers: Collection[str]
     """The files of the tests, which nothing replaces."""
-    shared: Mapping[str, bytes | None]
-    """All that a student's copy of the repository has besides the slots, with any module's text."""
+    shared: Mapping[str, str | None]
+    """All that a student's copy of the repository has besides the slots, each with its content.
+
+    A test has none, since nobody expects a change to it to count.
+    """
     reserved: set[str]
     """The modules that no file of the student's may hide."""
     languages: Languages
 
-    def shares(self, path: str, source: bytes | None) -> bool:
+    def shares(self, path: str, content: str | None) -> bool:
         parts = path.split("/")
-        for start in range(len(parts)):
-            if (name := "/".join(parts[start:])) in self.shared:
-                own = self.shared[name]
-                return own is None or source is None or _is_same(source, own)
-        return bool(_FURNITURE.search(path))
+        names = ["/".join(parts[start:]) for start in range(len(parts))]
+        own = [self.shared[name] for name in names if name in self.shared]
+        is_a_copy = bool(own) and (own[0] is None or content in (None, own[0]))
+        return is_a_copy or bool(_FURNITURE.search(path))
 
     def placed(self, source: Source) -> Source | None:
         """One program, with its places. None if none of its files has a claim to a slot."""
@@ -94,7 +105,7 @@ class Places:
             path: data
             for path, data in sources.items()
             if extension(path) == ".py" and not self._is_a_test(path)
-            if not self.shares(path, data) or basename(path) == "__init__.py"
+            if not self.shares(path, content_of(data)) or basename(path) == "__init__.py"
         }
         claims = self._by_name(files)
         named = [path for paths in claims.values() for path in paths]
@@ -118,13 +129,17 @@ class Places:
 
     def _by_name(self, files: Mapping[str, bytes]) -> dict[Slot, list[str]]:
         ranks: dict[Slot, dict[str, object]] = {}
+        names = defaultdict(set)
+        for path in files:
+            names[dirname(path)].add(basename(path))
         for path, data in files.items():
             likeness = {slot: _likeness(path, slot.path) for slot in self.slots}
             best, *others = sorted(likeness, key=likeness.__getitem__, reverse=True)
             if likeness[best] > max((likeness[other] for other in others), default=0):
                 is_exact = basename(path) == basename(best.path) or as_handed_in(path) != path
+                beside = names[dirname(path)] & {basename(slot.path) for slot in self.slots}
                 depth = as_handed_in(path).count("/")
-                rank = not _is_untouched(data, best), likeness[best], is_exact, -depth
+                rank = not _is_untouched(data, best), likeness[best], len(beside), is_exact, -depth
                 ranks.setdefault(best, {})[path] = rank
         return {slot: _best(rivals, files) for slot, rivals in ranks.items()}
 
@@ -135,7 +150,7 @@ class Places:
             if (
                 given
                 and path not in chosen.values()
-                and not _is_same(files[path], self.given[given])
+                and content_of(files[path]) != content_of(self.given[given])
             ):
                 places.setdefault(given, path)
         for slot, module in chosen.items():
@@ -187,14 +202,14 @@ class Places:
 
 
 def _likeness(path: str, place: str) -> int:
-    """How many of their last parts agree. An `__init__.py` is known only by its folder."""
+    """How many of their last parts agree. An `__init__.py` in a folder is known by that."""
     file = PurePosixPath(folded(original_name(as_handed_in(path)))).with_suffix(".py")
     count = 0
     for part, places_part in zip(file.parts[::-1], folded(place).split("/")[::-1], strict=False):
         if part != places_part:
             break
         count += 1
-    return 0 if count == 1 and file.stem == "__init__" else count
+    return 0 if count == 1 < len(file.parts) and file.stem == "__init__" else count
 
 
 def _by_content(slot: Slot, paths: Collection[str], files: Mapping[str, bytes]) -> list[str]:
@@ -210,8 +225,4 @@ def _best(ranks: Mapping[str, Any], files: Mapping[str, bytes]) -> list[str]:
 
 
 def _is_untouched(source: bytes, slot: Slot) -> bool:
-    return slot.starter is not None and _is_same(source, slot.starter)
-
-
-def _is_same(one: bytes, other: bytes) -> bool:
-    return decode_lossy(one).rstrip().splitlines() == decode_lossy(other).rstrip().splitlines()
+    return slot.starter is not None and content_of(source) == content_of(slot.starter)

@@ -5,12 +5,14 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from posixpath import basename
 
 from suavez._core import decode_lossy
 from suavez.grading._errors import ExerciseFault
 from suavez.grading._suites.hiding import CASES, WHOLE, without_hidden
 from suavez.grading._suites.imports import parsed
 from suavez.grading._suites.placing import Slot
+from suavez.grading._suites.repository import CONFIGURATIONS
 from suavez.grading._suites.sessions import Test
 from suavez.grading._suites.suite import Suite
 
@@ -20,14 +22,23 @@ class Public:
         """What is left is listed again, and cut further until it has no hidden test."""
         self._whole = whole
         self._hidden = hidden
-        cuts = dict.fromkeys(whole.test_files, CASES)
-        while unsafe := self._try(cuts):
-            cuts |= {file: cuts[file] + 1 for file in unsafe}
+        self._left_out: set[str] = set()
+        self._cuts = dict.fromkeys(whole.test_files, CASES)
+        self._cut()
+        # A file's name may be worked out, so what only the hidden tests were seen to read goes too.
+        unread = whole.opened() - self.suite.opened() - set(CONFIGURATIONS)
+        self._left_out = {name for name in unread if basename(name) not in self._students_words()}
+        if self._left_out & self.files.keys():
+            self._cut()
 
     def importing(self, slot: Slot) -> Test:
         """A test that only imports the module, for where all of its own tests are hidden."""
         key = f"{self._importing_file(slot)}::test_it#1"
         return Test(key, "", Fraction(1), False, None, 0, 0)
+
+    def _cut(self) -> None:
+        while unsafe := self._try(self._cuts):
+            self._cuts |= {file: self._cuts[file] + 1 for file in unsafe}
 
     def _try(self, cuts: Mapping[str, int]) -> set[str]:
         """Makes `files` and `suite`, and gives the test files that must be cut further."""
@@ -36,7 +47,7 @@ class Public:
         shown = [test for test in shown if cuts[test.file] <= WHOLE]
         given_up = [test for test in whole.listed() if cuts[test.file] > WHOLE]
         self.files = without_hidden(
-            whole.files,
+            {name: data for name, data in whole.files.items() if name not in self._left_out},
             whole.code,
             [*self._hidden, *given_up],
             shown,

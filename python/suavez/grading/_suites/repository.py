@@ -2,10 +2,12 @@
 
 import configparser
 import re
+import shlex
 import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatch
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 from posixpath import normpath
 
@@ -29,6 +31,8 @@ _SOLUTION = re.compile(
 )
 _HAS_A_TEST = re.compile(rb"(?m)^\s*(async +)?def +test|^class |^test\w* *=|^from .*\b[tT]est")
 _NEVER_SEARCHED = "build", "dist", "wrong"
+_OPTIONS_FOLLOWED = "--import-mode", "--ignore", "--ignore-glob", "--deselect", "-m", "-k", "-p"
+_SETTINGS_READ = "addopts", "pythonpath", "python_files", "python_functions", "testpaths"
 _DEFAULT_PATTERNS = "test_*.py", "*_test.py"
 
 
@@ -49,10 +53,14 @@ class Repository:
     def search_path(self) -> list[str]:
         return [".", *map(normpath, self.settings.get("pythonpath", [])), "src"]
 
-    def options(self) -> list[str]:
-        """Of its `addopts`, only the one that bears on how a test ends."""
-        words = " ".join(self.settings.get("addopts", []))
-        return [f"--import-mode={mode}" for mode in re.findall(r"--import-mode[= ](\w+)", words)]
+    def options(self, own: Collection[str] = ()) -> list[str]:
+        """Those of its `addopts` that bear on how the tests end, with any of the tests' `own`."""
+        options = []
+        for option, value in pairwise([*self.settings.get("addopts", []), "-"]):
+            is_followed = option in _OPTIONS_FOLLOWED or (option.startswith("--") and option in own)
+            if is_followed and not value.startswith("no:"):
+                options += [option] if value.startswith("-") else [option, value]
+        return options
 
     def requirements(self) -> list[str]:
         lines = []
@@ -69,6 +77,8 @@ class Repository:
         places = [normpath(place) for place in self.settings.get("testpaths", [])]
         named = [name for name in self.files if _matches(name, patterns)]
         named = [name for name in named if _lies_in(name, places)] or named
+        ignored = [normpath(path) for one, path in pairwise(self.options()) if "--ignore" in one]
+        named = [name for name in named if not _lies_in(name, ignored)]
         # Courses that have another name for their one file give it to pytest by hand.
         named = named or [name for name in self.files if _matches(name, ["test.py", "tests.py"])]
         is_usual = "python_functions" not in self.settings
@@ -170,15 +180,17 @@ def _lies_in(name: str, places: Collection[str]) -> bool:
 def _settings(folder: ExerciseFolder) -> dict[str, list[str]]:
     for file in (folder.path / name for name in CONFIGURATIONS):
         try:
-            section = _section(file) if file.is_file() else {}
-        except (configparser.Error, tomllib.TOMLDecodeError) as error:
+            if file.is_file() and (section := _section(file)):
+                return {key: _words(section[key]) for key in _SETTINGS_READ if key in section}
+        except (configparser.Error, ValueError) as error:
             raise SetupError(f"{folder.shown(file)}: {error}") from None
-        if section:
-            return {
-                key: list(map(str, value)) if isinstance(value, list) else str(value).split()
-                for key, value in section.items()
-            }
     return {}
+
+
+def _words(value: object) -> list[str]:
+    """`--option=value` is two of them."""
+    words = map(str, value) if isinstance(value, list) else shlex.split(str(value))
+    return [part for word in words for part in word.split("=", word.startswith("--"))]
 
 
 def _section(file: Path) -> Mapping[str, object]:

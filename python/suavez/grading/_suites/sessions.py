@@ -69,6 +69,7 @@ class Session:
     """By each test's key."""
     early_failures: dict[str, events.Failure] = field(default_factory=dict)
     """By what was being collected. Before any collecting, that is an empty text."""
+    opened: set[str] = field(default_factory=set)
     tampering: list[events.Tampered] = field(default_factory=list)
     forbidden_use: events.Failure | None = None
     running: events.Started | None = None
@@ -193,6 +194,8 @@ def session_of(outcome: Outcome, signature: str) -> Session:
             case events.Collected(lacking):
                 session.has_collected = True
                 session.lacking = lacking
+            case events.Opened(file):
+                session.opened.add(file)
             case events.Tampered():
                 session.tampering.append(event)
             case events.Broken(text):

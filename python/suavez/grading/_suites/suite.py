@@ -119,6 +119,9 @@ class Suite:
         """Those that count for the score."""
         return [test for test in self.listed() if test.skipped is None]
 
+    def opened(self) -> set[str]:
+        return self._listing().opened if self.test_files else set()
+
     def run(
         self,
         source: Source,
@@ -186,13 +189,11 @@ class Suite:
 
     def _if_absent(self, failure: Failure, test: Test, source: Source) -> Failure:
         """An error that names a module which was not handed in is put down to that."""
+        words = re.findall(r"[\w-]+", f"{failure.error} {failure.message}")
         for slot in self.places.slots:
-            is_named = re.search(
-                rf"\b{re.escape(slot.name)}\b", f"{failure.error} {failure.message}"
-            )
+            is_named = slot.name in words or slot.path == failure.name or slot.path in failure.got
             is_skipped = failure.kind == "skipped" and test.file in slot.tests
-            is_used = failure.kind == "unwritten" and failure.name == slot.path
-            if slot.path not in source.places and (is_named or is_skipped or is_used):
+            if slot.path not in source.places and (is_named or is_skipped):
                 return Failure("absent", name=slot.path, credit=failure.credit)
         return failure
 
@@ -221,6 +222,7 @@ class Suite:
                 break
             session.finished |= rest.finished
             session.failures |= rest.failures
+            session.opened |= rest.opened
         if fault := session.fault(reference):
             raise ExerciseFault(f"{self.name}: {fault}")
         if not _points([test for test in session.listed() if test.skipped is None]):
@@ -239,12 +241,15 @@ class Suite:
         slots, teachers = self.places.slots, self._teachers()
         names = Counter(module for slot in slots for module in slot.modules)
         served = {file for slot in slots if slot.path in files for file in slot.tests}
+        # A package is imported without its `__init__.py` too.
+        needed = [one for one in slots if one.path in files or "__init__" not in one.path]
         used = {*teachers.used, *self._given_words}
         return Request(
             files=files,
             wanted={slot.path: [name for name in slot.wanted if name in used] for slot in slots},
-            modules={one: slot.path for slot in slots for one in slot.modules if names[one] == 1},
+            modules={one: slot.path for slot in needed for one in slot.modules if names[one] == 1},
             of_absent_modules=[file for file in self.test_files if file not in served],
+            in_own_folder=[slot.path for slot in slots if slot.is_a_notebook],
             search_path=list(self.search_path),
             teachers=teachers,
             signature=secrets.token_hex(16),

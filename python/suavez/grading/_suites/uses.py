@@ -3,8 +3,9 @@
 import ast
 from collections import defaultdict
 from dataclasses import dataclass, field
+from fnmatch import fnmatch
 from pathlib import PurePosixPath
-from posixpath import dirname, normpath
+from posixpath import basename, dirname, normpath
 
 from suavez.grading._errors import ExerciseFault
 from suavez.grading._suites import imports
@@ -40,9 +41,8 @@ class Uses:
         self._tests = tests
         self._folders = {str(up) for name in self._files for up in PurePosixPath(name).parents}
         self._search_path = repository.search_path()
-        self._namesakes = defaultdict(list)
-        for name in self._files:
-            self._namesakes[PurePosixPath(name).name].append(name)
+        python_files = [name for name in self._files if name.endswith(".py")]
+        self._python_files = [name for name in python_files if not is_named_as_a_solution(name)]
         self.trees: dict[str, ast.Module] = {}
         """Each file that is reached. One that does not parse has no tree."""
         self.by_path: dict[str, Use] = {}
@@ -95,13 +95,16 @@ class Uses:
                     self.packages[user].add(name)
         if user not in self.starts and not self._is_near_the_tests(user):
             return
+        quoted = set(imports.texts_in(tree))
         for script in sorted(imports.scripts_in(tree)):
-            if path := self._script_at(script):
+            for path in self._scripts_like(script, quoted):
                 self._reach(path, user).is_run_by_tests = True
-        for text in imports.texts_in(tree) if imports.loads_by_name(tree) else ():
+        for text in sorted(quoted) if imports.loads_by_name(tree) else ():
             is_a_name = all(part.isidentifier() for part in text.split("."))
             if is_a_name and (found := self._file_of(text, user)):
                 self._reach(found[0], user).bases[text] = found[1]
+            if "-m" in quoted and is_a_name and (found := self._file_of(f"{text}.__main__", user)):
+                self._reach(found[0], user).is_run_by_tests = True
 
     def _is_near_the_tests(self, name: str) -> bool:
         folder = PurePosixPath(name).parent
@@ -114,18 +117,17 @@ class Uses:
         is_tested = name in map(tested_name, self._tests)
         if self._file_of(module, user) or stem in self._folders:
             return False
-        if parent := self._file_of(package, user) if package else None:
-            text = self._repository.read(parent[0])
-            is_within = not is_sure and (name.encode() in text or b"import *" in text)
-            return parent[0].endswith("__init__.py") and not is_within
+        is_used_as_a_module = not is_sure and bool(imports.taken_from(module, self.trees[user]))
+        parent = self._file_of(package, user) if package else None
+        if parent and not parent[0].endswith("__init__.py"):
+            return False
+        if parent:
+            is_within = name.encode() in self._repository.read(parent[0])
+            return is_sure or (is_used_as_a_module and not is_within)
         if is_foreign(module):
             return is_tested and not package  # the student's may be called as a standard one is
         is_in_a_folder = dirname(stem) in self._folders
-        return (
-            is_sure
-            or is_in_a_folder
-            or bool(is_tested and imports.taken_from(module, self.trees[user]))
-        )
+        return is_sure or is_in_a_folder or (is_tested and is_used_as_a_module)
 
     def _reach(self, path: str, user: str) -> Use:
         is_new = path not in self.by_path
@@ -148,10 +150,10 @@ class Uses:
         if not is_foreign(module):
             bases += [*self._search_path, *above]
         for base in bases:
-            for ending in "/__init__.py", ".py":
+            for ending in "/__init__.py", ".py", ".ipynb":
                 path = normpath(f"{base}/{module.replace('.', '/')}{ending}")
                 if path in self._files and path != user:
-                    return path, base
+                    return path.replace(".ipynb", ".py"), base
         return None
 
     def _place_for(self, module: str) -> tuple[str, str]:
@@ -161,13 +163,17 @@ class Uses:
         base = bases[0] if bases and inner else "."
         return normpath(f"{base}/{module.replace('.', '/')}.py"), base
 
-    def _script_at(self, script: str) -> str | None:
-        path = normpath(script).lstrip("./")
-        name = PurePosixPath(path).name
-        found = [one for one in self._namesakes[name] if f"/{one}".endswith(f"/{path}")]
-        found = [one for one in found if str(PurePosixPath(one).parent) in self._search_path]
-        path = path if path in self._files else next(iter(found), path)
-        return None if path in self.starts or name in _NEVER_A_SCRIPT else path
+    def _scripts_like(self, script: str, quoted: set[str]) -> list[str]:
+        pattern = normpath(script).lstrip("./").removeprefix("*/")
+        places = [normpath(f"{folder}/{pattern}") for folder in self._search_path]
+        found = [name for name in self._python_files if any(fnmatch(name, one) for one in places)]
+        if "*" not in pattern:
+            found = [pattern] if pattern in self._files or not found else found[:1]
+        elif basename(pattern) == "*.py":  # only the names that are written out can be meant
+            found = [name for name in found if PurePosixPath(name).stem in quoted]
+        return [
+            one for one in found if one not in self.starts and basename(one) not in _NEVER_A_SCRIPT
+        ]
 
 
 def _with_packages(module: str) -> list[str]:

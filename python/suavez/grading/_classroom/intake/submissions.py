@@ -18,6 +18,7 @@ from suavez.grading._running.sources import (
     FoundProgram,
     Languages,
     bytes_to_read,
+    content_of,
     extension,
     is_named_as_a_test,
     is_source,
@@ -59,6 +60,8 @@ class Doubt(NamedTuple):
 class Submission:
     programs: Sequence[FoundProgram] = ()
     sources: Mapping[str, bytes] = field(default_factory=dict)
+    contents: Mapping[str, str] = field(default_factory=dict)
+    """The `content_of` each source, and of each other file that is small."""
     doubts: Sequence[Doubt] = ()
     paths: Sequence[str] = ()
     """The path of every file, including those inside zips."""
@@ -83,6 +86,7 @@ class _Reader:
         self.paths: list[str] = []
         self._languages = languages
         self._sources: dict[str, bytes] = {}
+        self._contents: dict[str, str] = {}
         self._source_bytes = 0
         self._doubts: list[Doubt] = []
         self._other_paths: list[str] = []
@@ -129,6 +133,7 @@ class _Reader:
         return Submission(
             programs=programs,
             sources={path: code for path, code in self._sources.items() if path not in exports},
+            contents=self._contents,
             doubts=doubts,
             paths=paths,
             other_paths=self._other_paths,
@@ -148,6 +153,7 @@ class _Reader:
         for wanted_path, source in sources.items():
             path = self._free_path(wanted_path, source)
             self._sources[path] = source
+            self._contents[path] = content_of(source)
             self.paths.append(as_handed_in(path))
 
     def _free_path(self, path: str, source: bytes) -> str:
@@ -160,6 +166,8 @@ class _Reader:
         self.paths.append(file.path)
         self._other_paths.append(file.path)
         try:
+            if file.read and file.size < _MOST_BYTES_TO_SEARCH_FOR_CODE:
+                self._contents[file.path] = content_of(file.read())
             if is_page(file.path) and file.read and file.size <= SOURCE_BYTES:
                 if code := pasted_code(file.path, file.read(), self._languages):
                     self._pasted[file.path] = code

@@ -134,7 +134,7 @@ def _placed(submission: Submission, catalog: Catalog, fitter: Fitter) -> Placeme
 
 
 def _is_shared(path: str, submission: Submission, exercises: Iterable[Exercise]) -> bool:
-    return any(exercise.shares(path, submission.sources.get(path)) for exercise in exercises)
+    return any(exercise.shares(path, submission.contents.get(path)) for exercise in exercises)
 
 
 def _sent_or_required(

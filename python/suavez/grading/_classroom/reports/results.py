@@ -73,7 +73,7 @@ class Results:
         for exercise in self.roster.exercises:
             own = [record for record in self.records if record.grade.problem == exercise.name]
             failed = [record.failed_tests for record in own if record.scores_a_program]
-            if len(failed) > 1 and not exercise.is_proven:
+            if failed and not exercise.is_proven:
                 common = set(failed[0]).intersection(*failed)
                 if tests := [test for test in failed[0] if test in common]:
                     yield exercise.name, tests

@@ -2,6 +2,8 @@
 
 import ast
 import io
+import os
+import re
 import sys
 from collections.abc import Iterator
 from importlib.machinery import ModuleSpec
@@ -37,6 +39,10 @@ class _Shell(_Idle):
     def release(self) -> None:
         sys.stdout = self._stdout
         self._result.stdout = self._captured.getvalue()
+
+    def run_line_magic(self, name: str, line: str) -> None:
+        if name == "env" and (setting := re.fullmatch(r"(\w+)[= ] *(.+)", line)):
+            os.environ[setting[1]] = setting[2]
 
     def getoutput(self, command: str) -> list[str]:
         return []

@@ -32,6 +32,8 @@ class Request(NamedTuple):
     """The path of each module that is the student's to write, by the name that imports it."""
     of_absent_modules: list[str]
     """The test files for which the student has handed in no module at all."""
+    in_own_folder: list[str]
+    """The places of the teacher's notebooks, which Jupyter runs in their folders."""
     search_path: list[str]
     teachers: TeachersCode
     signature: str
@@ -182,6 +184,12 @@ class Finished(NamedTuple):
     has_failed: bool = False
 
 
+class Opened(NamedTuple):
+    """A file that was read as the tests were tried on the teacher's own modules."""
+
+    file: str
+
+
 class Broken(NamedTuple):
     """A fault of the tests, unless the student caused it."""
 
@@ -203,7 +211,7 @@ class Tampered(NamedTuple):
         return self.kind, self.what if self.kind == "replaces" else ""
 
 
-_OfCollection = Listed | Collecting | Collected | Broken
+_OfCollection = Listed | Collecting | Collected | Opened | Broken
 Event = _OfCollection | Started | Busy | WorkersStopped | Died | Failure | Finished | Tampered
 _KINDS: dict[str, Any] = {kind.__name__: kind for kind in get_args(Event)}
 

@@ -85,7 +85,8 @@ def _points(item: pytest.Item) -> float:
 
 
 def _attribute(item: pytest.Item, name: str) -> Any:
-    return getattr(getattr(item, "function", None), name, None)
+    of_its_class = getattr(getattr(item, "cls", None), name, None)
+    return getattr(getattr(item, "function", None), name, of_its_class)
 
 
 def _wrappers(item: pytest.Item) -> list[Any]:

@@ -27,6 +27,7 @@ from .events import (
     Event,
     Failure,
     Finished,
+    Opened,
     Request,
     Started,
     Tampered,
@@ -90,6 +91,8 @@ def main() -> None:
         return
     plugin.student.install()
     _provide_python()
+    if not request.is_students:
+        sys.addaudithook(plugin.tell_of_opening)
     random.seed(request.seed)
     if "hypothesis" in sys.modules:
         from .properties import guard_examples, make_repeatable
@@ -127,6 +130,7 @@ class _Plugin:
         self._explainer = Explainer(self.student)
         self._guard = Guard(request, self.student, self.tell)
         self._process = os.getpid()
+        self._root = os.getcwd() + os.sep
         self._keys: dict[pytest.Item, str] = {}
         self._failure: Failure | None = None
         self._skipped: str | None = None
@@ -149,6 +153,12 @@ class _Plugin:
     def tell(self, event: Event) -> None:
         if os.getpid() == self._process:  # the student's code may fork
             os.write(self._events, written(event, self._request.signature))
+
+    def tell_of_opening(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and isinstance(arguments[0], str | os.PathLike):
+            path = os.path.abspath(arguments[0])
+            if path.startswith(self._root) and not path.endswith((".py", ".pyc")):
+                self.tell(Opened(path.removeprefix(self._root).replace(os.sep, "/")))
 
     def _before_import(self) -> None:
         self._guard.look_around()

@@ -7,6 +7,7 @@ import os
 import random
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import chdir
 from functools import cache, partial
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
@@ -192,7 +193,9 @@ class StudentsFiles:
         if file in self._request.fatal:
             raise ImportError(FATAL_IMPORT + file)
         if notebook := self.notebooks.get(file):
-            notebook.run(module, self._on_statement)
+            folder = os.path.dirname(file) if file in self._request.in_own_folder else ""
+            with chdir(self.root / folder if folder else "."):
+                notebook.run(module, self._on_statement)
         else:
             as_usual(module)
         self._add_stand_ins(module, self._request.wanted.get(file))
