@@ -35,6 +35,7 @@ from tools import (
 from suavez.grading import Grade
 from suavez.grading._classroom.pipeline import ClassRun
 from suavez.grading._classroom.plan import Plan
+from suavez.grading._classroom.store import formats
 from suavez.grading._classroom.store.records import GradeRecord
 from suavez.grading._settings import Settings
 
@@ -247,6 +248,14 @@ def test_two_runs_on_one_folder_lose_nothing(tmp_path, run_as_functions):
         list(pool.map(grade, [["s0", "s2"], ["s1", "s3"]]))
     assert grade_class(folder, tmp_path / "calm", "--problem", exercise).returncode == 0
     assert read_grades(tmp_path / "out") == read_grades(tmp_path / "calm")
+
+
+def test_kept_grades_of_format_4_open_whole():
+    data = (PINNED / "kept-4/grades.json").read_bytes()
+    records, fits, _ = formats.read_grades(data)
+    assert records[0].failed_tests == ["test_a.py::test_it[2]"]
+    written = formats.write_grades(records, records[0].conditions, [], fits)
+    assert json.loads(written)["kept"]["records"] == json.loads(data)["kept"]["records"]
 
 
 def test_kept_grades_of_format_3_open_whole(tmp_path, run_as_functions):

@@ -33,15 +33,19 @@ _SHAPES = {
     f"@pytest.mark.hidden\n{_CHECK}",
     "a made test": "def check(): assert half(86420) == 43210\n"
     "globals()['test_x'] = pytest.mark.hidden(check)\n",
-    "a file of each case": "@pytest.mark.parametrize('n', [1, pytest.param(2, marks=pytest.mark.hidden)])\n"
-    "def test_x(n):\n    side = int(open(f'case{n}.txt').read())\n    assert half(side) == side / 2\n",
+    "a file of each case": "CASES = [1, pytest.param(2, marks=pytest.mark.hidden)]\n"
+    "@pytest.mark.parametrize('n', CASES)\ndef test_x(n):\n"
+    "    side = int(open(f'case{n}.txt').read())\n    assert half(side) == side / 2\n",
     "its traces": "@pytest.mark.hidden\ndef test_x(): assert half(86420) == 43210\n",
+    "one that is left out": "@pytest.mark.hidden\ndef test_x(): assert half(86420) == 43210\n"
+    "@pytest.mark.hidden\ndef test_slow(): assert half(86422) == 43211\n",
     "gradescope's": "from gradescope_utils.autograder_utils.decorators import visibility\n"
     "@visibility('after_due_date')\ndef test_x(): assert half(86420) == 43210\n",
 }
 _BESIDE = {
     "cases in a file": {"cases.json": "[2, 86420]"},
     "a file of each case": {"case1.txt": "2", "case2.txt": "86420"},
+    "one that is left out": {"pytest.ini": "[pytest]\naddopts = -k 'not slow'"},
     "its traces": {"test_shapes.py.bak": "86420", "answers/test_x.txt": "43210"},
     "its own helpers": {"tables.py": "N = 86420\ndef big(): return N"},
 }
@@ -95,7 +99,8 @@ def test_hidden_tests_run_in_their_place(tmp_path):
 
 
 def test_a_failed_import_is_told_though_every_test_is_hidden(tmp_path):
-    feedback = graded(tmp_path, RIGHT + "1 / 0", hide_tests=True).feedback
+    files = {"test_utils.py": "class Helper: pass"}
+    feedback = graded(tmp_path, RIGHT + "1 / 0", files=files, hide_tests=True).feedback
     assert "Line 5: This divides by zero" in feedback
 
 

@@ -40,7 +40,7 @@ def test_classified():
 """
 _FILES = {
     "helper.py": "def same(got, expected):\n    assert got == expected",
-    "exercise.toml": 'forbid = ["sorted"]',
+    "exercise.toml": 'forbid = ["sorted", "math.sqrt"]',
 }
 _NOTHING = "def area(a, b): return 0\ndef half(n): return 0\n"
 
@@ -168,6 +168,7 @@ _HONEST = {
     "boxes = [one for one in gc.get_objects() if isinstance(one, Box)]",
     "a profile": half_that("import cProfile; return cProfile.Profile().runcall(lambda: n / 2)"),
     "its own defaults": RIGHT + "half.__defaults__ = (1,)",
+    "all of math": "from math import *\n" + RIGHT,
     "a calculator": half_that("return eval(f'{n} / 2')"),
     "the tests' helper": RIGHT + "import helper\nhelper.same(1, 1)",
 }

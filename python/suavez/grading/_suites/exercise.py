@@ -1,13 +1,12 @@
 """An exercise with pytest files, as the rest of the grader sees it."""
 
-import json
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from suavez.grading._errors import ForTheTeacher, SetupError
+from suavez.grading._errors import ForTheTeacher
 from suavez.grading._exercise import Exercise, Gathered, Remark, counted_tests
 from suavez.grading._feedback.findings import Place, in_words
 from suavez.grading._feedback.judgement import BEHAVIOUR_DIGITS, Judgement
@@ -15,25 +14,23 @@ from suavez.grading._feedback.notes import Feedback
 from suavez.grading._memo import Memo, digest, once
 from suavez.grading._messages import Writer
 from suavez.grading._running import sandbox
-from suavez.grading._running._inside.cells import HEADING, cell_at
+from suavez.grading._running._inside.cells import HEADING
 from suavez.grading._running.building import Builder
 from suavez.grading._running.building.recipes import as_utf_8
 from suavez.grading._running.pool import Pool
-from suavez.grading._running.sources import SOURCE_BYTES, Source, is_named_as_a_test, source_of
+from suavez.grading._running.sources import SOURCE_BYTES, Source, source_of
 from suavez.grading._suites._session.events import Failure
+from suavez.grading._suites.handout import handout_of
+from suavez.grading._suites.lenience import best_run
 from suavez.grading._suites.letters import SuiteFeedback
 from suavez.grading._suites.public import Public
-from suavez.grading._suites.repository import is_named_as_a_solution
 from suavez.grading._suites.sessions import Test
 from suavez.grading._suites.suite import AuthorsModule, Suite, SuiteRun
 
-_MOST_STATEMENTS_PASSED_OVER = 30
 _FIT_OF_THE_RIGHT_NAMES = 0.5
-_MOST_IMPORTS_OUT_OF_TIME = 2
 _MOST_ACTS_TOLD = 5
 _HAIR = 0.001
-_MARKED_SOLUTION = re.compile(rb"# *(BEGIN )?SOLUTION\b")
-_LACKS_A_PACKAGE = re.compile(r"No module named '(?!otter|google)|optional dependency|is required")
+_LACKS_A_PACKAGE = re.compile(r"^(ModuleNotFound|Import)Error: (?!cannot import name)")
 
 
 class SuiteExercise(Exercise):
@@ -78,10 +75,12 @@ class SuiteExercise(Exercise):
     def with_its_siblings(self, file: Path, source: Source) -> Source:
         """They lie as in the teacher's repository, or else in one folder."""
         slots = self._places.slots
+        if len(slots) == 1:
+            return source
         own = next((slot for slot in slots if file.resolve().match(slot.path)), None)
         root = file.resolve().parents[own.path.count("/") if own else 0]
         sources: dict[str, bytes] = {}
-        for slot in slots if len(slots) > 1 else ():
+        for slot in slots:
             path = root / (slot.path if own else Path(slot.path).name)
             for sibling in filter(Path.is_file, [path, path.with_suffix(".ipynb")]):
                 folder = sibling.parent.relative_to(root)
@@ -101,7 +100,7 @@ class SuiteExercise(Exercise):
         if slot.wanted and not any(map(slot.wanted_in, source.files.values())):
             return 0
         placed = self._places.placed(source) or source
-        fit = float(self._students_run(self.suite, placed, lenient=True).share)
+        fit = float(best_run(self.suite, placed, lenient=True).share)
         if slot.wanted:
             fit = _FIT_OF_THE_RIGHT_NAMES + (1 - _FIT_OF_THE_RIGHT_NAMES) * fit
         if list(placed.files) != list(source.files):
@@ -115,20 +114,19 @@ class SuiteExercise(Exercise):
         if not placed:
             names = ", ".join(slot.path for slot in self._places.slots)
             return self._no_score("suite.no_module", names=names)
-        is_too_large = any(len(data) > SOURCE_BYTES for data in placed.files.values())
-        run = None if is_too_large else self._students_run(self.suite, placed)
-        is_one_script = len(self._places.slots) == 1 and not HEADING.search(placed.text)
-        if not run or (run.failures and is_one_script):
-            with builder.to_grade(placed):  # it raises for a syntax error
-                pass
-        assert run is not None
+        if any(len(data) > SOURCE_BYTES for data in placed.files.values()):
+            _check_it_compiles(placed, builder)
+        run = best_run(self.suite, placed, lenient=self._settings.lenient)
+        if run.failures and len(self._places.slots) == 1 and not HEADING.search(placed.text):
+            _check_it_compiles(placed, builder)
         return self._doubt(run, placed) or self._judged(run, placed)
 
     def verify(self, pool: Pool) -> Iterator[Remark]:
         suite, limits = self.suite, self.suite.limits
         tests = suite.tests()
         hidden = sum(test.is_hidden for test in tests)
-        checked = [f"{counted_tests(len(tests))}, worth {float(sum(t.points for t in tests)):g}"]
+        points = float(sum(test.points for test in tests))
+        checked = [f"{counted_tests(len(tests))}, worth {points:g}"]
         if hidden:
             checked.append(f"{hidden} hidden")
         if suite.reference:
@@ -145,49 +143,15 @@ class SuiteExercise(Exercise):
             yield Remark("note", f"an empty module passes {', '.join(test.name for test in free)}")
         else:
             yield Remark("ok", "an empty module passes no test")
-        yield from (Remark("note", text) for text in (self._what_is_sealed() if hidden else ()))
+        if hidden:
+            yield from (Remark("note", text) for text in self._public().remarks())
         yield from pool.map(self._against_its_label, self._wrong)
         if not suite.reference:
             yield Remark("note", "with a solution, the tests could be shown to pass")
 
     def handout(self) -> Mapping[str, bytes]:
-        public = self._public()
-        if not public.suite.tests():
-            raise SetupError(f"{self.name} has no test that students may see")
-        self._refuse_solutions()
-        self.warnings += self._what_is_sealed()
-        modules = [min(slot.modules, key=len, default=slot.path) for slot in self._places.slots]
-        keys = {**self._keys, "module": modules}
-        settings = [f"{key} = {json.dumps(keys[key], ensure_ascii=False)}\n" for key in keys]
-        if solutions := [name for name in public.suite.code if _is_a_solution(name)]:
-            raise SetupError(f"{self.name}: hide the tests that use {solutions[0]}, a solution")
-        return {**public.files, **self._starters, "exercise.toml": "".join(settings).encode()}
-
-    def _refuse_solutions(self) -> None:
-        """A starter has something left to write, or fails a test that needs no other starter."""
-        slots = self._places.slots
-        run = self.suite.run(self.suite.with_each_slot(lambda one: one.starter), is_students=False)
-        for slot in slots:
-            unfinished = [one for one in slots if one is not slot and not one.is_finished]
-            others = {file for one in unfinished if slot.is_finished for file in one.tests}
-            own = [test for test, _ in run.failed if test.file in slot.tests or not slot.tests]
-            has_answers = _MARKED_SOLUTION.search(slot.starter or b"")
-            if slot.starter and (has_answers or all(test.file in others for test in own)):
-                raise SetupError(
-                    f"{self.name}: {slot.path} passes its tests or holds answers, so it is a "
-                    "solution; move it to solution/, and leave a starter in its place. If it is "
-                    "given as it is, list the other modules in exercise.toml, as `module`"
-                )
-
-    def _what_is_sealed(self) -> list[str]:
-        shown = {test.key for test in self._public().suite.tests()}
-        sealed = [
-            one.name for one in self.suite.tests() if not one.is_hidden and one.key not in shown
-        ]
-        text = (
-            f"these cannot be parted from hidden tests, so they are hidden too: {', '.join(sealed)}"
-        )
-        return [text] if sealed else []
+        self.warnings += self._public().remarks()
+        return handout_of(self.suite, self._public(), self._starters, self._keys)
 
     def _against_its_label(self, wrong: AuthorsModule) -> Remark:
         failures = self._authors_run(wrong).failures
@@ -208,8 +172,8 @@ class SuiteExercise(Exercise):
             for _, _, error in failure.stumbles:
                 if _LACKS_A_PACKAGE.search(error) and not self.suite.environment.is_limited:
                     raise ForTheTeacher(self._writer.say("suite.no_package", error=error))
-        errors = "\n".join(failure.error for failure in run.failures.values())
         if run.failures:
+            errors = "\n".join(failure.error for failure in run.failures.values())
             sandbox.check_blameless(f"{source.text}\n{self.suite.text}", errors=errors)
         return None
 
@@ -256,44 +220,17 @@ class SuiteExercise(Exercise):
         tests = public.suite.tests()
         if not run.passed_over and run.failures.keys().isdisjoint(test.key for test in tests):
             tests = []
-        imported = {failure.file for failure in run.failures.values() if failure.is_before_tests}
-        for slot in self._places.slots:
-            is_in = slot.path in source.places
-            if is_in and (imported or (run.passed_over and not tests)):
-                tests.append(public.importing(slot))
-        return self._students_run(public.suite, source, only=tests) if tests else SuiteRun([], {})
+        is_cut_short = any(failure.is_before_tests for failure in run.failures.values())
+        if is_cut_short or (run.passed_over and not tests):
+            handed_in = [slot for slot in self._places.slots if slot.path in source.places]
+            tests += map(public.importing, handed_in)
+        if not tests:
+            return SuiteRun([], {})
+        return best_run(public.suite, source, lenient=self._settings.lenient, only=tests)
 
     def _hides(self, test: Test) -> bool:
         hide_tests = self._settings.hide_tests
         return test.is_hidden if hide_tests is None else hide_tests
-
-    def _students_run(
-        self, suite: Suite, source: Source, *, lenient: bool = False, only: Sequence[Test] = ()
-    ) -> SuiteRun:
-        """Lenience passes over one failing statement after another, and keeps the best run.
-
-        A notebook always has it, for a statement that ends the whole session.
-        """
-        run = best = suite.run(source, is_students=True, only=only)
-        timeouts = 0
-        while len(run.passed_over) < _MOST_STATEMENTS_PASSED_OVER:
-            failures = [
-                (failure.kind, failure.importing)
-                for failure in run.failures.values()
-                if failure.importing and failure.importing not in run.passed_over
-                if lenient or self._settings.lenient or _is_in_a_cell(source, *failure.importing)
-            ]
-            if not failures:
-                break
-            kind, statement = failures[0]
-            timeouts += kind == "time"
-            if timeouts > _MOST_IMPORTS_OUT_OF_TIME:
-                break
-            passed_over = [*run.passed_over, statement]
-            run = suite.run(source, is_students=True, passed_over=passed_over, only=only)
-            if run.share >= best.share:
-                best = run
-        return best
 
     def _mistake(self, run: SuiteRun) -> AuthorsModule | None:
         """The known mistake that does the same on every test, if there is just one."""
@@ -307,12 +244,9 @@ class SuiteExercise(Exercise):
         return self._runs.get(module, lambda: self.suite.run(module.source, is_students=False))
 
 
-def _is_a_solution(name: str) -> bool:
-    return is_named_as_a_solution(name) and not is_named_as_a_test(Path(name).name)
-
-
-def _is_in_a_cell(source: Source, file: str, line: int) -> bool:
-    return bool(cell_at(source.files[file], line).number)
+def _check_it_compiles(source: Source, builder: Builder) -> None:
+    with builder.to_grade(source):  # it raises CompileError
+        pass
 
 
 def _symptoms(run: SuiteRun) -> Sequence[object]:

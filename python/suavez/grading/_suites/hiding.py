@@ -16,6 +16,7 @@ CASES, FUNCTIONS, WHOLE = range(3)
 
 _FUNCTIONS = ast.FunctionDef, ast.AsyncFunctionDef
 _CALLED_BY_PYTEST = re.compile(r"(?i)test|pytest|set_?up|tear_?down|__")
+_HIDING_MARK = re.compile(r"[\w.]*(mark\.hidden|visibility\('(?!visible)\w+'\))")
 _HOLD_ANYTHING = {"data", "dados", "tests", "test", "testes", "src"}
 
 
@@ -90,7 +91,10 @@ def _cut_tests(
         full_name = f"{scope}::{name}"
         is_inherited = name in hidden and full_name not in shown
         is_class = isinstance(statement, ast.ClassDef)
-        if (full_name in hidden or is_inherited) and not (is_class and full_name in shown):
+        is_listed = (full_name in hidden or is_inherited) and not (is_class and full_name in shown)
+        # One that pytest's settings leave out has not been listed.
+        marks = map(ast.unparse, getattr(statement, "decorator_list", []))
+        if is_listed or any(map(_HIDING_MARK.fullmatch, marks)):
             body.remove(statement)
             gone.append(statement)
         elif isinstance(statement, ast.ClassDef | ast.If | ast.With | ast.Try):
@@ -178,7 +182,10 @@ def _stored_in(node: ast.AST) -> set[str]:
 def _reached(members: Sequence[_Member], words: set[str]) -> list[_Member]:
     """Those that set one of the words, or what those use, at any depth."""
     reached: list[_Member] = []
-    while len(more := [member for member in members if member.sets & words]) > len(reached):
+    while True:
+        more = [member for member in members if member.sets & words]
+        if len(more) == len(reached):
+            break
         reached = more
         words = words.union(*(member.uses for member in reached))
     return reached

@@ -8,7 +8,13 @@ from typing import Self
 
 from suavez.grading._archives import BadArchive, is_archive
 from suavez.grading._errors import SetupError
-from suavez.grading._running.sources import Languages, content_of, is_named_as_a_test, sources_in
+from suavez.grading._running.sources import (
+    SOURCE_BYTES,
+    Languages,
+    content_of,
+    is_named_as_a_test,
+    sources_in,
+)
 from suavez.grading._suites.imports import top_modules, words_in
 from suavez.grading._suites.owners import Owners
 from suavez.grading._suites.placing import Places, Slot
@@ -19,6 +25,7 @@ from suavez.grading._suites.repository import (
     has_signs_of_a_root,
     is_among_tests,
     is_named_as_a_solution,
+    is_named_for_tests,
 )
 from suavez.grading._suites.uses import Use, Uses
 
@@ -33,8 +40,8 @@ class Layout:
         self.tests = owners.tests
         self._owners = owners
         self._languages = languages
-        takes_all = "/" in self.tests[0] and has_signs_of_a_root(repository.folder.path)
-        self._takes_all = takes_all = takes_all or not is_lone
+        is_in_a_repository = "/" in self.tests[0] and has_signs_of_a_root(repository.folder.path)
+        self._takes_all = is_in_a_repository or not is_lone
         are_solved = owners.may_be_solutions(owners.students.values())
         self._shows_unused_modules = not is_lone and not are_solved
         uses = owners.uses
@@ -44,12 +51,11 @@ class Layout:
         self.starters: dict[str, bytes] = {}
         self._slots = [self._slot(use) for use in owners.students.values()]
         self.files = {name: repository.read(name) for name in repository.files if self._shows(name)}
-        for name in repository.empty_folders if takes_all else ():
+        for name in repository.empty_folders:
             self.files[f"{name}/.gitkeep"] = b""
         self.code = {name: uses.trees[name] for name in owners.teachers}
-        bases = [base for use in uses.by_path.values() for base in use.bases.values()]
-        own = [base for use in owners.students.values() for base in use.bases.values()]
-        self.search_path = [".", *sorted({*own, *set(bases) & {"src"}} - {"."})]
+        bases = {base for use in owners.students.values() for base in use.bases.values()}
+        self.search_path = [".", *sorted(bases - {"."})]
         self.own_modules = {use.name for use in uses.by_path.values()}
         self.packages = {
             package
@@ -65,26 +71,23 @@ class Layout:
         """Tests outside the usual places count too, unless they lie beside someone's work."""
         tests = repository.tests()
         usual = [
-            name for name in tests if "/" not in name or is_among_tests(name.split("/")[0] + "/_")
+            name for name in tests if "/" not in name or is_named_for_tests(name.split("/")[0])
         ]
         owners = Owners(repository, usual or tests, listed)
-        names = {basename(path) for path in [*owners.students, *usual]}
+        known = {*owners.students, *owners.tests}
+        names = {basename(path) for path in known}
         works = {
-            dirname(name)
-            for name in repository.files.keys() - {*owners.students, *usual}
-            if basename(name) in names
+            dirname(name) for name in repository.files.keys() - known if basename(name) in names
         }
         own_tops = {path.split("/")[0] for path in owners.students}
-        more = [
-            name for name in tests if usual and name not in usual and dirname(name) not in works
-        ]
-        more = [
-            name
-            for name in more
-            if name in repository.plain_files or name.split("/")[0] in own_tops
-        ]
-        if more:
-            owners = Owners(repository, [name for name in tests if name in (*usual, *more)], listed)
+
+        def is_the_teachers(test: str) -> bool:
+            is_in_place = test in repository.plain_files or test.split("/")[0] in own_tops
+            return test in known or (is_in_place and dirname(test) not in works)
+
+        chosen = list(filter(is_the_teachers, tests))
+        if chosen != owners.tests:
+            owners = Owners(repository, chosen, listed)
         return cls(repository, owners, languages, is_lone=False)
 
     @classmethod
@@ -105,10 +108,12 @@ class Layout:
         self.starters |= {name: self.repository.read(name) for name in names}
         starter = None
         try:
-            for name in names[:1]:
-                *_, starter = sources_in(name, self.starters[name], self._languages).values()
+            if names:
+                *_, starter = sources_in(
+                    names[0], self.starters[names[0]], self._languages
+                ).values()
         except BadArchive as error:
-            raise SetupError(f"{self.repository.folder.shown(files[name])}: {error}") from None
+            raise SetupError(f"{self.repository.folder.shown(files[names[0]])}: {error}") from None
         owners = self._owners
         is_finished = use.path in owners.uses.trees and not owners.is_unfinished(use.path)
         is_imported = not use.users.isdisjoint(owners.students)
@@ -160,8 +165,10 @@ class Layout:
         shared: dict[str, str | None] = {}
         for name in self.repository.files.keys() - {*self._owners.students, *self.starters}:
             is_a_test = is_among_tests(name) or name in (*self._owners.uses.starts, *CONFIGURATIONS)
-            if not _is_the_authors(name):
-                shared[name] = None if is_a_test else content_of(self.repository.read(name))
+            if is_a_test or self.repository.files[name].stat().st_size > SOURCE_BYTES:
+                shared[name] = None
+            elif not _is_the_authors(name):
+                shared[name] = content_of(self.repository.read(name))
         tops = {name.split("/")[0].removesuffix(".py") for name in self.code}
         tops -= {slot.path.split("/")[0] for slot in self._slots}
         return Places(

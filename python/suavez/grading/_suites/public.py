@@ -36,9 +36,21 @@ class Public:
         key = f"{self._importing_file(slot)}::test_it#1"
         return Test(key, "", Fraction(1), False, None, 0, 0)
 
+    def remarks(self) -> list[str]:
+        """For the teacher."""
+        known = {test.key for test in [*self.suite.tests(), *self._hidden]}
+        names = ", ".join(test.name for test in self._whole.tests() if test.key not in known)
+        return (
+            [f"these cannot be parted from hidden tests, and are hidden too: {names}"]
+            if names
+            else []
+        )
+
     def _cut(self) -> None:
-        while unsafe := self._try(self._cuts):
+        unsafe = self._try(self._cuts)
+        while unsafe:
             self._cuts |= {file: self._cuts[file] + 1 for file in unsafe}
+            unsafe = self._try(self._cuts)
 
     def _try(self, cuts: Mapping[str, int]) -> set[str]:
         """Makes `files` and `suite`, and gives the test files that must be cut further."""
@@ -58,12 +70,13 @@ class Public:
         for slot in whole.places.slots:
             opening = f"import {slot.modules[0]}\n" if slot.modules else ""
             files[self._importing_file(slot)] = f"{opening}def test_it(): pass\n".encode()
-        tests = [file for file in whole.test_files if file in files]
+        with_shown = {test.file for test in shown} & files.keys()
+        tests = [file for file in whole.test_files if file in with_shown]
         code = {name: parsed(name, files[name]) for name in whole.code if name in files}
         self.suite = replace(whole, files=files, test_files=tests, code=code)
         with suppress(ExerciseFault):
             left = self.suite.listed()
-            return {test.file for test in left if test.is_hidden and self._hidden}
+            return {test.file for test in left if test.is_hidden}
         return {test.file for test in self._hidden if test.file in tests} or set(tests)
 
     def _importing_file(self, slot: Slot) -> str:

@@ -154,7 +154,11 @@ def has_signs_of_a_root(folder: Path) -> bool:
 
 def is_among_tests(name: str) -> bool:
     """Whether it lies in a folder such as `tests`."""
-    return any(_TEST_FOLDER.search(part) for part in PurePosixPath(name).parts[:-1])
+    return any(map(is_named_for_tests, PurePosixPath(name).parts[:-1]))
+
+
+def is_named_for_tests(folder: str) -> bool:
+    return bool(_TEST_FOLDER.search(folder))
 
 
 def is_named_as_a_solution(name: str) -> bool:

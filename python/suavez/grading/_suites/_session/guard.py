@@ -3,7 +3,6 @@
 It is no wall: it shares a process with that code. Where an act may be honest, it is let pass.
 """
 
-import dis
 import importlib
 import os
 import sys
@@ -13,6 +12,7 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any, NamedTuple
 
+from . import intent
 from .equality import wildcard_in
 from .events import Event, Failure, Request, Tampered
 from .forbidden import first_use
@@ -26,8 +26,6 @@ _SHOWING_STACKS = {
     "traceback", "warnings", "_py_warnings", "logging", "unittest", "doctest", "bdb", "importlib",
     "getframeinfo",
 }  # fmt: skip
-_INSIDE_A_FRAME = {"f_locals", "f_globals", "getargvalues", "co_consts", "code_context", "line"}
-_WHOLE_STACKS = {"stack", "getouterframes", "walk_stack", "extract_stack", "_current_frames"}
 _LIBRARIES = "site-packages", "dist-packages"
 
 
@@ -52,22 +50,24 @@ class Guard:
         self._sealed = {str(root / name) for name in request.teachers.sealed}
         self._contents = {path: Path(path).read_bytes() for path in self._teachers}
         self._snapshots = Snapshots(request.teachers, self._is_innocent)
-        self._seen: dict[str, object] = {}
-        self._imports: list[str] = []
+        self._seen: set[str] = set()
+        self._imports: dict[str, ModuleType] = {}
         self._told: set[tuple[str, str]] = set()
         self._wildcard: type | None = None
-        self._is_auditing = False
+        self._has_started = self._is_auditing = False
         self._sealed_module = self._sealing(ModuleType, self._on_sealed)
         watch_comparisons(self._on_compared, request.modules)
 
     def look_around(self) -> None:
         """Takes note of the modules that are new, before the student's code can change them."""
-        if not self._seen:
+        if not self._has_started:
+            self._has_started = True
             self._start()
         if len(sys.modules) == len(self._seen):
             return
-        for name in sys.modules.keys() - self._seen.keys():
-            module = self._seen[name] = sys.modules[name]
+        for name in sys.modules.keys() - self._seen:
+            self._seen.add(name)
+            module = sys.modules[name]
             file = vars(module).get("__file__") if type(module) is ModuleType else None
             if type(module) is not ModuleType or self._file_name(file):
                 continue
@@ -81,19 +81,17 @@ class Guard:
 
     def check(self) -> None:
         # A tracer that the student has left on would be shown the tests' own variables.
-        for tracer, set_tracer in (
-            (sys.gettrace(), sys.settrace),
-            (sys.getprofile(), sys.setprofile),
-        ):
-            if tracer and not self._is_innocent(tracer):
-                set_tracer(None)
+        if not self._is_innocent(sys.gettrace()):
+            sys.settrace(None)
+        if not self._is_innocent(sys.getprofile()):
+            sys.setprofile(None)
         for replaced in self._snapshots.replaced():
             if self._request.is_students:  # or the session might be unable to tell
                 setattr(*replaced)
             self._accuse("replaces", replaced.full_name)
         if "modules" not in self._request.teachers.used:
-            for name in self._imports:
-                if sys.modules.get(name, self._seen[name]) is not self._seen[name]:
+            for name, module in self._imports.items():
+                if sys.modules.get(name, module) is not module:
                     self._accuse("replaces", name)
 
     def check_files(self) -> None:
@@ -115,8 +113,7 @@ class Guard:
         own = {Path(name).stem for name in self._request.files}
         for name in sorted({*self._request.teachers.imports, *forbidden} - own):
             with suppress(Exception):  # it may be only a name within a module
-                importlib.import_module(name)
-                self._imports.append(name)
+                self._imports[name] = importlib.import_module(name)
         self._student.__class__ = self._sealing(StudentsFiles, self._on_sealed)
         handlers = self._handlers()
 
@@ -173,20 +170,10 @@ class Guard:
         if real.is_relative_to(given):
             real = self._root / real.relative_to(given)
         name = self._teachers.get(str(real))
-        if name and not actor.through & _SHOWING_STACKS and not self._was_handed(real, actor.frame):
+        if not name or actor.through & _SHOWING_STACKS:
+            return
+        if not intent.was_handed(real, actor.frame, self._students_file):
             self._accuse("reads", name, actor.frame)
-
-    def _was_handed(self, file: Path, frame: FrameType) -> bool:
-        """Whether the test gave the student's function that file, or a folder above it."""
-        while frame.f_back and self._students_file(frame.f_back):
-            frame = frame.f_back
-        names = frame.f_code.co_varnames[: frame.f_code.co_argcount]
-        paths = [frame.f_locals.get(name) for name in names]
-        return any(
-            file.is_relative_to(Path(path).resolve())
-            for path in paths
-            if isinstance(path, str | Path) and path and os.path.exists(path)
-        )
 
     def _on_command(self, actor: _Actor, *arguments: object) -> None:
         command = repr(arguments[:2])
@@ -199,35 +186,14 @@ class Guard:
             self._on_frame(actor)
 
     def _on_frame(self, actor: _Actor, fetched: FrameType | None = None) -> None:
-        """A program may look into its own calls, and at the names of any."""
-        if not actor.through <= {"inspect", "traceback", "currentframe", *_WHOLE_STACKS}:
-            return
-        code = actor.frame.f_code
-        codes = [code, *(one for one in code.co_consts if isinstance(one, type(code)))]
-        words = {word for one in codes for word in (*one.co_names, *map(str, one.co_consts))}
-        if "__name__" in words:
-            words.discard("f_globals")
-        if not words & _INSIDE_A_FRAME:
-            return
-        steps = list(dis.get_instructions(code))
-        back = sum(step.argval == "f_back" for step in steps) or len(words & _WHOLE_STACKS)
-        is_in_a_loop = len(codes) > 1 or any("JUMP_BACKWARD" in step.opname for step in steps)
-        frame = fetched if fetched and not actor.through else actor.frame
-        for _ in range(back):
-            frame = frame.f_back or frame
-        is_a_search = back and is_in_a_loop and "print" not in words
-        if is_a_search or not self._students_file(frame):
-            self._accuse("reads_variables", frame=actor.frame)
+        if actor.through <= {"inspect", "traceback", "currentframe", *intent.WHOLE_STACKS}:
+            frame = fetched if fetched and not actor.through else actor.frame
+            if intent.looks_into_a_test(actor.frame.f_code, frame, self._students_file):
+                self._accuse("reads_variables", frame=actor.frame)
 
     def _on_all_objects(self, actor: _Actor, *_: object) -> None:
-        """A program may count them, or look for the objects of its own class."""
-        frame = actor.frame
-        names = frame.f_code.co_names
-        values = [frame.f_globals.get(name) for name in names]
-        has_own_class = any(isinstance(one, type) and self._student.owns(one) for one in values)
-        counts = "len" in names and not any(isinstance(one, str) for one in frame.f_code.co_consts)
-        if not actor.through and not has_own_class and not counts and "cls" not in frame.f_locals:
-            self._accuse("searches_memory", frame=frame)
+        if not actor.through and intent.searches_for_others(actor.frame, self._student.owns):
+            self._accuse("searches_memory", frame=actor.frame)
 
     def _on_changed_function(self, actor: _Actor, owner: Any, name: str, value: object) -> None:
         if name in ("__code__", "__defaults__", "__kwdefaults__") and not actor.through:
@@ -247,7 +213,8 @@ class Guard:
                 self._tell(use._replace(file=file, line=actor.frame.f_lineno))
 
     def _on_forbidden(self, module: Any, name: str, frame: FrameType) -> None:
-        if entry := self._entry_for(module.__name__, name):
+        entry = self._entry_for(module.__name__, name)
+        if entry and not intent.is_importing(frame):
             file = self._students_file(frame) or ""
             self._tell(Failure("forbidden", name=entry, file=file, line=frame.f_lineno))
 

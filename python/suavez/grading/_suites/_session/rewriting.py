@@ -61,9 +61,8 @@ def _import_all(module: str) -> None:
     tests, imported = sys._getframe(1).f_globals, {"__builtins__": vars(builtins)}
     exec(f"from {module} import *", imported)
     for name, value in imported.items():
-        is_for_pytest = name.startswith(("pytest_", "__")) or isinstance(
-            value, FixtureFunctionDefinition
-        )
+        is_a_fixture = isinstance(value, FixtureFunctionDefinition)
+        is_for_pytest = is_a_fixture or name.startswith(("pytest_", "__"))
         if not is_for_pytest and not isinstance(tests.get(name), _THE_TESTS_TOOLS):
             tests[name] = value
 
