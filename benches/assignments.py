@@ -20,8 +20,10 @@ for student in class/*; do
 done
 """
 _OTTER_LOOP = """
+mkdir -p results
 for student in class/*; do
-    "$1" -m otter run --no-logo -a otter/autograder.zip -o "$student" "$student/sales.ipynb"
+    "$1" -m otter run --no-logo -a otter/autograder.zip -o results "$student/sales.ipynb"
+    mv results/results.json "results/${student#*/}.json"
 done
 """
 _CELLS = [
@@ -92,10 +94,10 @@ def _against_otter(board: Board, folder: Path) -> None:
     write_files(folder, files | {"sales/test_sales.py": tests})
     seconds([sys.executable, "-m", "otter", "generate", "sales.csv"], cwd=folder / "otter")
     ours, theirs = _race(folder, "sales", _OTTER_LOOP, failing=set())
-    for results in folder.glob("class/*/results.json"):
+    for results in folder.glob("results/*.json"):
         scores = [test.get("score") for test in json.loads(results.read_text())["tests"]]
         if scores.count(1) != len(_CHECKS):
-            raise SystemExit(f"otter and suavez disagree on {results.parent.name}")
+            raise SystemExit(f"otter and suavez disagree on {results.stem}")
     work = f"{_NOTEBOOKS} notebooks with pandas and matplotlib"
     report_row(board, work, peer="`otter run` on each", ours=ours, theirs=theirs, must=3)
 

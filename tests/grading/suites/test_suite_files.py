@@ -235,3 +235,9 @@ def test_the_example_of_the_docs(tmp_path):
     assert letter.split("\n\n")[2] in (_EXAMPLE.parents[1] / "README.md").read_text(
         encoding="utf-8"
     )
+
+
+def test_a_test_file_that_compiles_to_more_than_a_session_may_print(tmp_path):
+    # The compiler works out each of these texts.
+    tests = TESTS + "".join(f"\nrow = '{number:04}' * 1000" for number in range(2500))
+    assert result(graded(tmp_path, RIGHT, tests)) == AC

@@ -117,7 +117,7 @@ class SuiteExercise(Exercise):
         if any(len(data) > SOURCE_BYTES for data in placed.files.values()):
             _check_it_compiles(placed, builder)
         run = best_run(self.suite, placed, lenient=self._settings.lenient)
-        if run.failures and len(self._places.slots) == 1 and not HEADING.search(placed.text):
+        if not run.passed and len(self._places.slots) == 1 and not HEADING.search(placed.text):
             _check_it_compiles(placed, builder)
         return self._doubt(run, placed) or self._judged(run, placed)
 

@@ -69,6 +69,7 @@ class Session:
     """By each test's key."""
     early_failures: dict[str, events.Failure] = field(default_factory=dict)
     """By what was being collected. Before any collecting, that is an empty text."""
+    compiled: dict[str, str] = field(default_factory=dict)
     opened: set[str] = field(default_factory=set)
     tampering: list[events.Tampered] = field(default_factory=list)
     forbidden_use: events.Failure | None = None
@@ -194,6 +195,8 @@ def session_of(outcome: Outcome, signature: str) -> Session:
             case events.Collected(lacking):
                 session.has_collected = True
                 session.lacking = lacking
+            case events.Compiled(digest, code):
+                session.compiled[digest] = code
             case events.Opened(file):
                 session.opened.add(file)
             case events.Tampered():

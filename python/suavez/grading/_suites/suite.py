@@ -142,6 +142,7 @@ class Suite:
                 if own == file
             ],
             is_students=is_students,
+            compiled=self._listing().compiled if listed else {},
             forbidden=self.forbidden if is_students else [],
             case_counts=Counter(test.function for test in listed),
         )

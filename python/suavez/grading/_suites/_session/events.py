@@ -51,6 +51,8 @@ class Request(NamedTuple):
     is_stand_in: bool = False
     """Whether there is no student, and each module is to have every name that is asked of it."""
     is_students: bool = False
+    compiled: Mapping[str, str] = {}
+    """Each `Compiled` of the session that listed the tests."""
     fatal: Sequence[str] = ()
     """The student's files whose import has ended an earlier session."""
     passed_over: Sequence[tuple[str, int]] = ()
@@ -190,6 +192,13 @@ class Opened(NamedTuple):
     file: str
 
 
+class Compiled(NamedTuple):
+    """A test file as it has been rewritten."""
+
+    digest: str
+    code: str
+
+
 class Broken(NamedTuple):
     """A fault of the tests, unless the student caused it."""
 
@@ -211,7 +220,7 @@ class Tampered(NamedTuple):
         return self.kind, self.what if self.kind == "replaces" else ""
 
 
-_OfCollection = Listed | Collecting | Collected | Opened | Broken
+_OfCollection = Listed | Collecting | Collected | Compiled | Opened | Broken
 Event = _OfCollection | Started | Busy | WorkersStopped | Died | Failure | Finished | Tampered
 _KINDS: dict[str, Any] = {kind.__name__: kind for kind in get_args(Event)}
 

@@ -38,6 +38,7 @@ from .explaining import Explainer
 from .forbidden import first_use
 from .guard import Guard
 from .items import keyed, listed, name_of, test_that_must_fail, with_partial_credit
+from .rewriting import reuse_compiled, tell_of_compiling
 from .student import StudentsFiles, names_used_by
 from .values import base_of_tmp_path, snapshots_of
 from .workers import SESSION_IS_OVER, Workers
@@ -91,6 +92,9 @@ def main() -> None:
         return
     plugin.student.install()
     _provide_python()
+    reuse_compiled(request.compiled)
+    if request.keys is None:
+        tell_of_compiling(plugin.tell, room=request.output // 4)
     if not request.is_students:
         sys.addaudithook(plugin.tell_of_opening)
     random.seed(request.seed)

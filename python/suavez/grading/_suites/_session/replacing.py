@@ -2,7 +2,8 @@
 
 import builtins
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from operator import is_
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -44,6 +45,8 @@ class Snapshots:
         self._free = {*teachers.patched, *_FREE_TO_REPLACE}
         self._is_innocent = is_innocent
         self._watched: dict[int, _Watched] = {}
+        self._live: list[Iterable[object]] | None = None
+        self._saved: list[object] = []
 
     def add(self, name: str, module: ModuleType, *, is_helper: bool) -> None:
         is_whole = is_helper or name.partition(".")[0] in _MACHINERY or name in _MORE_MACHINERY
@@ -58,6 +61,9 @@ class Snapshots:
 
     def replaced(self) -> Iterator[Replaced]:
         """Since the last call."""
+        # It runs after each test, so all are first compared in one pass.
+        if self._live and all(map(is_, chain(*self._live, [None]), self._saved)):
+            return
         for owner, live, saved, is_whole in self._watched.values():
             if len(live) == len(saved) and all(map(is_, live.values(), saved.values())):
                 continue
@@ -69,10 +75,13 @@ class Snapshots:
                 matters = (is_whole or name in self._used) and name not in self._free
                 if new is not old and matters and _is_code(old) and not self._is_innocent(new):
                     yield Replaced(owner, name, old)
+        self._live = [one.live.values() for one in self._watched.values()]
+        self._saved = [*chain(*(one.saved.values() for one in self._watched.values())), None]
 
     def _watch(self, owner: Any, *, is_whole: bool) -> None:
         if is_whole or id(owner) not in self._watched:
             self._watched[id(owner)] = _Watched(owner, vars(owner), dict(vars(owner)), is_whole)
+            self._live = None
 
 
 def _hidden_by(name: str, owner: Any) -> object:

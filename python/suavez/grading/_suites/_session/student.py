@@ -81,6 +81,7 @@ class StudentsFiles:
         on_statement: Callable[[str, int], None],
     ) -> None:
         self.root = Path.cwd()
+        self._folder = str(self.root)
         self.is_testing = False
         """It is False while the tests are collected."""
         self.is_importing = False
@@ -103,7 +104,7 @@ class StudentsFiles:
 
     def _file_name(self, path: object) -> str | None:
         """The name of the student's file at that path, if it is one."""
-        return self._names.get(os.path.normpath(self.root / str(path)))
+        return self._names.get(os.path.normpath(os.path.join(self._folder, str(path))))
 
     def is_teachers(self, path: str) -> bool:
         return Path(path).is_relative_to(self.root) and not self.file_name(path)
