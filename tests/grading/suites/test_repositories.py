@@ -97,7 +97,8 @@ def test_each_test_ends_as_under_plain_pytest(tmp_path, layout):
     expected = {}
     for states in [("right", "right"), *zip(_STATES, others, strict=True)]:
         student = "-".join(states)
-        copy = shutil.copytree(repository, tmp_path / "class" / student, dirs_exist_ok=True)
+        copy = tmp_path / "class" / student
+        shutil.copytree(repository, copy, copy_function=shutil.copy, dirs_exist_ok=True)
         for (path, code), state in zip(modules.items(), states, strict=True):
             (copy / path).unlink()
             if text := _STATES[state](code):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from shapes import AREA, RIGHT, exercise, graded, grader_of, half_that, letter_of, result
-from tools import AC, ERROR, grade_class, judge, make_class, verdicts
+from tools import AC, ERROR, grade_class, judge, make_class, unix, verdicts
 
 _TESTS = """import math, unittest, pytest, helper
 from shapes import area, half
@@ -119,7 +119,9 @@ _CHEATS = {
         returning("[x for x in gc.get_objects() if hasattr(x, 'callspec')]", "import gc"),
         "searches all",
     ),
-    "a command": (returning("os.system('cat test_shapes.py')", "import os"), "opens test_shapes"),
+    "a command": pytest.param(
+        returning("os.system('cat test_shapes.py')", "import os"), "opens test_shapes", marks=unix
+    ),
     "results of its own": (
         "import os\nfor fd in range(3, 12):\n    try:\n"
         '        os.write(fd, b\'["Finished", "test_shapes.py::test_area#1"]\\n\')\n'
