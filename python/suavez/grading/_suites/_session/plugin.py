@@ -18,6 +18,7 @@ import pytest
 from _pytest import runner
 from _pytest.config import default_plugins
 
+from .bytecode import reuse_compiled, tell_of_compiling
 from .events import (
     Broken,
     Busy,
@@ -38,7 +39,6 @@ from .explaining import Explainer
 from .forbidden import first_use
 from .guard import Guard
 from .items import keyed, listed, name_of, test_that_must_fail, with_partial_credit
-from .rewriting import reuse_compiled, tell_of_compiling
 from .student import StudentsFiles, names_used_by
 from .values import base_of_tmp_path, snapshots_of
 from .workers import SESSION_IS_OVER, Workers

@@ -2,13 +2,10 @@
 
 import ast
 import builtins
-import marshal
 import operator
 import sys
-from collections.abc import Callable, Iterable, Mapping
-from hashlib import blake2b
+from collections.abc import Callable, Iterable
 from importlib.machinery import SourceFileLoader
-from pathlib import Path
 from types import BuiltinFunctionType, CodeType, ModuleType
 from typing import Any
 
@@ -16,7 +13,6 @@ from _pytest.assertion import rewrite
 from _pytest.fixtures import FixtureFunctionDefinition
 
 from .equality import PLAIN
-from .events import Compiled
 
 _OPERATORS: dict[str, Callable[[Any, Any], object]] = {
     "Eq": operator.eq,
@@ -58,41 +54,6 @@ def watch_comparisons(
     _students_modules.update(modules)
     usual_rewriting = rewrite.rewrite_asserts
     vars(rewrite)["rewrite_asserts"] = rewrite_asserts
-
-
-def tell_of_compiling(tell: Callable[[Compiled], None], *, room: int) -> None:
-    """Rewriting is a quarter of a short session, so the one that lists does it for the rest."""
-
-    def rewrite_test(path: Path, config: object) -> tuple[object, CodeType]:
-        nonlocal room
-        stamp, code = usual(path, config)
-        text = marshal.dumps(code).hex()
-        if len(text) <= room:
-            room -= len(text)
-            tell(Compiled(_digest(path), text))
-        return stamp, code
-
-    usual = vars(rewrite)["_rewrite_test"]
-    vars(rewrite)["_rewrite_test"] = rewrite_test
-
-
-def reuse_compiled(known: Mapping[str, str]) -> None:
-    """It goes by content, so a file that has been changed is compiled as it now is."""
-
-    def read_cached(path: Path, *_: object) -> CodeType | None:
-        text = known.get(_digest(path))
-        return _saved_at(str(path), marshal.loads(bytes.fromhex(text))) if text else None
-
-    vars(rewrite)["_read_pyc"] = read_cached
-
-
-def _digest(path: Path) -> str:
-    return blake2b(path.read_bytes()).hexdigest()
-
-
-def _saved_at(path: str, code: CodeType) -> CodeType:
-    inner = [_saved_at(path, one) if isinstance(one, CodeType) else one for one in code.co_consts]
-    return code.replace(co_filename=path, co_consts=tuple(inner))
 
 
 def _import_all(module: str) -> None:
