@@ -241,3 +241,8 @@ def test_a_test_file_that_compiles_to_more_than_a_session_may_print(tmp_path):
     # The compiler works out each of these texts.
     tests = TESTS + "".join(f"\nrow = '{number:04}' * 1000" for number in range(2500))
     assert result(graded(tmp_path, RIGHT, tests)) == AC
+
+
+def test_a_syntax_error_costs_only_the_tests_that_import_the_module(tmp_path):
+    tests = "def test_free(): pass\ndef test_area():\n    from shapes import area"
+    assert result(graded(tmp_path, RIGHT + "def", tests)) == ("RTE", 50)
