@@ -26,6 +26,22 @@ _TOOLS = {".c": "gcc", ".cpp": "g++", ".java": "javac", ".js": "node", ".rs": "r
 
 BUILT_IN = {rules.name: rules for rules in RULES}
 SUM = "print(sum(map(int, input().split())))"
+LONG_SUM = """def digits_of(word):
+    return [int(sign) for sign in word if sign != "-"]
+
+def value_of(word):
+    if not word or word == "-":
+        raise ValueError(word)
+    total = 0
+    for place, digit in enumerate(reversed(digits_of(word))):
+        total = total + digit * 10**place
+    return -total if word[0] == "-" else total
+
+first, second = input().split()
+values = [value_of(first), value_of(second)]
+print(values[0] + values[1])
+"""
+"""It does the same, at a length that two students would not reach alike by chance."""
 PAIRS = {"tests/1.in": "1 2\n", "tests/1.ans": "3\n", "tests/2.in": "20 5\n", "tests/2.ans": "25\n"}
 """An exercise that SUM solves, and that is quick to grade."""
 PRODUCT = "a, b = map(int, input().split())\nprint(a * b)"

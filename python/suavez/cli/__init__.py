@@ -67,10 +67,11 @@ def _run(words: list[str]) -> int:
             case "check":
                 return _exercise.check_program(arguments)
             case _:
-                # Only this command needs the extra `grading`.
-                from suavez.cli._grade import grade_class
+                # Only these two need the extra `grading`.
+                from suavez.cli._grade import adjust_class, grade_class
 
-                return grade_class(arguments)
+                command = adjust_class if arguments.command == "adjust" else grade_class
+                return command(arguments)
     except (SetupError, MachineFault, ModuleNotFoundError) as error:
         return _fail(str(error), status=2)
 

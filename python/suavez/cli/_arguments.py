@@ -10,6 +10,14 @@ from suavez.grading._options import CLASS, SETTINGS
 
 _EXERCISE_HELP = f"{', '.join(SOLVERS)}, or a folder, zip or test_NAME.py"
 _SHARED_OPTIONS = CLASS | SETTINGS
+_ADJUSTMENT = {
+    "student": ("NAME", "a name, folder or id (default: everyone whom --when selects)"),
+    "problem": ("EXERCISE", "default: each of them"),
+    "when": ("WHAT", "a mistake, a behaviour or a failing test, as the report names it, or late"),
+    "score": ("N", "the score, out of 100"),
+    "add": ("N", "points to add, which may be negative"),
+    "comment": ("TEXT", "goes into the letter"),
+}
 
 
 def parser() -> ArgumentParser:
@@ -60,6 +68,12 @@ def parser() -> ArgumentParser:
     )
     _add_options(grade, _SHARED_OPTIONS)
     grade.add_argument("--out", metavar="OUT", type=Path, required=True, help="for the reports")
+
+    adjust = command("adjust", "change a score or add a comment, and renew the reports")
+    adjust.add_argument("out", metavar="OUT", type=Path, help="the folder of grades")
+    for name, (metavar, summary) in _ADJUSTMENT.items():
+        adjust.add_argument(f"--{name}", metavar=metavar, default="", help=summary)
+    _add_options(adjust, ["gradebook", "column"])
     return root
 
 

@@ -1,4 +1,4 @@
-"""`suavez grade`: the pipeline, with a progress bar and a table."""
+"""`suavez grade` and `suavez adjust` in a terminal."""
 
 import io
 import signal
@@ -10,9 +10,12 @@ from pathlib import Path
 
 from suavez._optional import needs
 from suavez._printable import printable
+from suavez.grading._classroom.adjust import adjust
 from suavez.grading._classroom.pipeline import ClassRun
 from suavez.grading._classroom.plan import Plan
 from suavez.grading._classroom.reports import notices
+from suavez.grading._classroom.reports.results import Results
+from suavez.grading._classroom.store.adjustments import COLUMNS
 from suavez.grading._classroom.store.records import GradeRecord
 from suavez.grading._errors import SetupError, described
 from suavez.grading._options import from_options
@@ -29,12 +32,7 @@ def grade_class(arguments: Namespace) -> int:
     """Returns 0 once everyone has a score, 130 after Ctrl-C, and otherwise 1."""
     settings = from_options(Settings, arguments)
     plan = from_options(Plan, arguments)
-    for stream in sys.stdout, sys.stderr:
-        if isinstance(stream, io.TextIOWrapper):  # the locale may lack a letter of some name
-            encoding = stream.encoding if stream.isatty() else "utf-8"
-            stream.reconfigure(encoding=encoding, errors="backslashreplace")
-    output = Console(file=sys.stdout, markup=False, highlight=False, emoji=False)
-    errors = Console(file=sys.stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    output, errors = _consoles()
     # A request to end is taken as Ctrl-C, so that the grades so far are reported.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if sys.platform == "win32":
@@ -68,15 +66,40 @@ def grade_class(arguments: Namespace) -> int:
 
     results = run.finish()
     print_table(output, results)
-    output.print(_where_the_reports_are(arguments.out), soft_wrap=True)
-    for advice in notices.how_to_upload(results):
-        output.print(advice, soft_wrap=True)
     _tell(errors, notices.kept_scores(graded, run.kept))
-    _tell(errors, notices.about_results(results))
-    _tell(errors, notices.errors(results))
+    _tell_of_the_reports(results, arguments.out, output, errors)
     if is_interrupted:
         return 130
     return 0 if all(record.has_score for record in results.records) else 1
+
+
+def adjust_class(arguments: Namespace) -> int:
+    """Returns 0 once the row is saved, whoever may still lack a score."""
+    output, errors = _consoles()
+    cells = {column: getattr(arguments, column) for column in COLUMNS}
+    results = adjust(arguments.out, cells, arguments.gradebook, arguments.column)
+    for line in notices.newly_adjusted(results):
+        output.print(printable(line), soft_wrap=True)
+    _tell_of_the_reports(results, arguments.out, output, errors)
+    return 0
+
+
+def _consoles() -> tuple[Console, Console]:
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):  # the locale may lack a letter of some name
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+    output = Console(file=sys.stdout, markup=False, highlight=False, emoji=False)
+    errors = Console(file=sys.stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    return output, errors
+
+
+def _tell_of_the_reports(results: Results, out: Path, output: Console, errors: Console) -> None:
+    output.print(_where_the_reports_are(out), soft_wrap=True)
+    for advice in notices.how_to_upload(results):
+        output.print(advice, soft_wrap=True)
+    _tell(errors, notices.about_results(results))
+    _tell(errors, notices.errors(results))
 
 
 def _progress_bar(console: Console) -> Progress:

@@ -52,6 +52,10 @@ class Exercise(ABC):
         """For the teacher. `prepare` may add more."""
         self.is_proven = True
         """Whether some solution is known to pass its tests."""
+        self.starters: Mapping[str, bytes] = {}
+        """The source files that students are given to start from, by name."""
+        self.is_hidden_by_test: Mapping[str, bool] = {}
+        """Where tests have ids, `prepare` lists those that count."""
         self._titles = titles
 
     def title(self, lang: str) -> str:

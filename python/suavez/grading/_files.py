@@ -21,8 +21,8 @@ def replace_files(contents: Mapping[Path, bytes]) -> None:
             partials[file] = file.with_name(f"{own}-{len(partials)}")
             with partials[file].open("wb") as stream:
                 stream.write(data)
-                # Grades cannot be made again for free, so they must outlast a power cut too.
-                if file.suffix == ".json":
+                # Grades and the teacher's own work must outlast a power cut too.
+                if file.suffix in (".json", ".csv") or file.parent.name == "edited":
                     stream.flush()
                     os.fsync(stream.fileno())
         for file in filter(Path.exists, partials):

@@ -31,6 +31,17 @@ def _forms(key: str) -> dict[str, str]:
     return forms
 
 
+@cache
+def _keys_by_topic() -> dict[str, str]:
+    keys: dict[str, str] = {}
+    for section, sentences in _messages().items():
+        for name, forms in sentences.items():
+            for form, phrase in forms.items():
+                if form.endswith("_topic") or section == "uncompiled":
+                    keys.setdefault(phrase, f"{section}.{name}")
+    return keys
+
+
 class Writer:
     """Writes in one human language."""
 
@@ -55,6 +66,10 @@ class Writer:
     def topic(self, key: str) -> str:
         """The phrase under which the report counts a hint, or nothing if it is not counted."""
         return _forms(key).get(f"{self.lang}_topic", "")
+
+    def name_of_topic(self, topic: str) -> str:
+        """The key of the first sentence with that topic, which is the same in every language."""
+        return _keys_by_topic().get(topic, topic)
 
     def number(self, value: float) -> str:
         return f"{value:g}".replace(".", self.decimal_sign)

@@ -220,7 +220,7 @@ def test_a_large_failing_input_is_only_in_its_file(grade, tmp_path):
     result = read_grades(tmp_path / "out")[key, "soma"]
     assert (result["input"], result["input_file"]) == (None, f"inputs/{key}/soma.in")
     assert (tmp_path / "out" / result["input_file"]).read_text() == large
-    assert (tmp_path / "out/report.html").stat().st_size < 20_000
+    assert (tmp_path / "out/report.html").stat().st_size < len(large) / 2
     with zipfile.ZipFile(tmp_path / "out/upload/feedback.zip") as letters:
         assert letters.read(f"{key}_/soma.in").decode() == large
 
@@ -236,7 +236,9 @@ def test_from_a_moodle_download_to_its_uploads(tmp_path, run_as_functions):
     assert "sent nothing: Rui Vaz" in result.stderr
     assert "no row in the gradebook: Eva" in result.stderr
     assert "locked in the gradebook: Ana Sá (12)" in result.stderr
-    assert (tmp_path / "out/upload/notas.csv").read_bytes() == locked.format("100.00", "7").encode()
+    assert read_csv(tmp_path / "out/upload/notas.csv")[1:] == [
+        ["Participant 11", "Ana Sá", "100.00", "100.00"]
+    ]
     assert read_csv(tmp_path / "out/marks.csv")[1:3] == [
         ["Ana Sá (11)", "11", "100", "10.00"],
         ["Ana Sá (12)", "12", "50", "5.00"],

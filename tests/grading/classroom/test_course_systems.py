@@ -9,11 +9,11 @@ import zlib
 import pytest
 from downloads import ENGLISH, EXPORT
 from test_intake import causes, download_of, programs_of, submission_of
-from tools import AC, ERROR, PAIRS, SUM, grade_class, make_class, verdicts
+from tools import AC, ERROR, PAIRS, SUM, grade_class, make_class, read_csv, verdicts
 
 from suavez.grading._classroom.intake import read_download
 from suavez.grading._classroom.intake.gradebooks import read_gradebook
-from suavez.grading._classroom.intake.students import Identity, Student
+from suavez.grading._classroom.intake.students import Identity
 
 
 def zip_named(name, system, extra=b""):
@@ -185,8 +185,8 @@ def test_a_canvas_export_with_the_names_in_two_columns(tmp_path):
 )
 def test_whose_row_has_a_folders_id(tmp_path, in_download, in_gradebook, is_another):
     text = f"Identifier,Full name,Grade,Maximum Grade\nParticipant 5,{in_gradebook},,10"
-    student = Student("key", in_download, Identity("moodle", "5"))
-    assert gradebook_of(tmp_path, text).is_anothers_row(student) == is_another
+    gradebook = gradebook_of(tmp_path, text)
+    assert gradebook.is_anothers_row(Identity("moodle", "5"), in_download) == is_another
 
 
 def test_a_groups_mark_never_reaches_a_strangers_row(tmp_path, run_as_functions):
@@ -203,6 +203,6 @@ def test_a_groups_mark_never_reaches_a_strangers_row(tmp_path, run_as_functions)
     )
     said = grade_class(folder, tmp_path / "out", *options).stderr
     assert "someone else's row: Grupo de Redes" in said
-    assert (tmp_path / "out/upload/notas.csv").read_bytes() == ENGLISH.format("100.00", "").encode()
+    assert [row[0] for row in read_csv(tmp_path / "out/upload/notas.csv")[1:]] == ["Participant 11"]
     with zipfile.ZipFile(tmp_path / "out/upload/feedback.zip") as letters:
         assert letters.namelist() == ["Ana Sá_11_assignsubmission_file_/feedback.txt"]

@@ -1,14 +1,15 @@
 """Reading a gradebook, and filling it in."""
 
-from fractions import Fraction
+from dataclasses import replace
 
 import pytest
 from downloads import ENGLISH, EXPORT, PORTUGUESE, RESAVED
 
+from suavez.grading._archives import File
 from suavez.grading._classroom.intake.gradebooks import (
+    as_listed,
     check_same_class,
     read_gradebook,
-    with_full_name,
 )
 from suavez.grading._classroom.intake.students import Identity, Student
 from suavez.grading._classroom.reports.uploads import filled
@@ -28,42 +29,89 @@ def ana(system, name="Ana Sá"):
     return Student("key", name, Identity(system, "11"))
 
 
-def filled_in(gradebook):
-    system = gradebook.system
-    return filled(gradebook, {Identity(system, "11"): 1, Identity(system, "12"): Fraction(1, 2)})
+def filled_in(gradebook, mark="7.50"):
+    mark = mark.replace(".", gradebook.decimal_sign)
+    return filled(gradebook, {Identity(gradebook.system, "11"): mark}).decode().splitlines()
+
+
+IN_PORTUGUESE = "\ufeffIdentificador,Nome completo,Nota,Nota máxima"
+CANVAS = ["Student,ID,Section,Lista 1 (77)", "Points Possible,,,20.00", '"Sá, Ana",11,A,7.50']
+WITH_DATES = (
+    "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (grade),Feedback comments\n"
+    "Participant 11,=Ana,Submitted,,10.00,-,Well done"
+)
 
 
 @pytest.mark.parametrize(
-    ("form", "encoding", "column", "marks"),
+    ("form", "encoding", "column", "lines"),
     [
-        (ENGLISH, "utf-8", None, ("100.00", "50.00")),
-        (ENGLISH.replace("100.00", '"1,000.00"'), "utf-8", None, ("1000.00", "500.00")),
-        (PORTUGUESE, "utf-8", None, ('"10,00"', '"5,00"')),
-        (RESAVED, "cp1252", None, ("10,00", "5,00")),
-        (EXPORT, "utf-8", "lista 1", ("20.00", "10.00")),
-        (EXPORT, "utf-8", "77", ("20.00", "10.00")),
+        (
+            WITH_DATES,
+            "utf-8",
+            None,
+            [
+                "\ufeffIdentifier,Full name,Grade,Maximum Grade,Last modified (grade)",
+                "Participant 11,'=Ana,7.50,10.00,-",
+            ],
+        ),
+        (PORTUGUESE, "utf-8", None, [IN_PORTUGUESE, 'Participante11,Ana Sá,"7,50","10,00"']),
+        (RESAVED, "cp1252", None, [IN_PORTUGUESE, 'Participante11,Ana Sá,"7,50",10']),
+        (RESAVED, "utf-16", None, [IN_PORTUGUESE, 'Participante11,Ana Sá,"7,50",10']),
+        (EXPORT, "utf-8", "lista 1", CANVAS),
+        (EXPORT, "utf-8", "77", CANVAS),
+        (
+            "Exported today\n" + EXPORT.replace(",", "\t").replace("\t ", ", "),
+            "utf-16",
+            "77",
+            CANVAS,
+        ),
+        (
+            "Student;ID;SIS User ID;Section;Notes;L (7)\n"
+            "Points Possible;;;;;10,00\nAna;11;a1;A;Ill;",
+            "utf-8",
+            None,
+            [
+                "Student;ID;SIS User ID;Section;L (7)",
+                "Points Possible;;;;10,00",
+                "Ana;11;a1;A;7,50",
+            ],
+        ),
     ],
-    ids=["moodle", "thousands", "portuguese", "saved again", "canvas", "canvas by id"],
+    ids=["moodle", "portuguese", "saved again", "utf-16", "canvas", "by id", "tabs", "semicolons"],
 )
-def test_a_gradebook_comes_back_with_only_the_marks_changed(read, form, encoding, column, marks):
-    assert filled_in(read(form, column, encoding)) == form.format(*marks).encode(encoding)
+def test_an_upload_has_only_who_and_what_is_to_be_set(read, form, encoding, column, lines):
+    assert filled_in(read(form, column, encoding)) == lines
 
 
-def test_utf_16_comes_back_as_utf_8(read):
-    expected = RESAVED.format("10,00", "5,00").encode("utf-8-sig")
-    assert filled_in(read(RESAVED, encoding="utf-16")) == expected
+def test_the_scale_and_who_is_excused(read):
+    thousand = read(ENGLISH.replace("100.00", '"1,000.00"'))
+    assert [line.maximum for line in thousand.lines.values()] == [1000] * 3
+    lines = read(EXPORT, "prova").lines.values()
+    assert [(line.maximum, line.is_locked) for line in lines] == [(5, False), (5, True)]
 
 
-def test_an_excused_student_keeps_the_cell(read):
-    assert (
-        filled_in(read(EXPORT, "prova"))
-        == EXPORT.format("", '"1"').replace("4.50", "5.00").encode()
-    )
+def test_a_long_online_text_is_no_obstacle(read):
+    assert len(read(ENGLISH.replace("Two", "x" * 200_000)).lines) == 3
+
+
+@pytest.mark.parametrize(
+    ("status", "is_late"),
+    [
+        ("Submitted for grading - 2 days 3 hours late - Graded", True),
+        ("Enviado para avaliação - 5 minutos atrasado - ", True),
+        ("Submitted for grading", False),
+        ("Draft (not submitted) - Assignment is overdue by: 2 days", False),
+        ("Nenhum envio - A tarefa está atrasada há: 2 dias", False),
+    ],
+)
+def test_moodles_worksheet_tells_who_is_late(read, status, is_late):
+    student = replace(ana("moodle", "=Ana"), files=[File(("a.py",))])
+    assert as_listed(student, read(WITH_DATES.replace("Submitted", status))).is_late is is_late
 
 
 def test_only_canvas_lends_its_names(read):
-    assert with_full_name(ana("canvas", "sáana"), read(EXPORT, "prova")).name == "Sá, Ana"
-    assert with_full_name(ana("moodle", "Ana"), read(PORTUGUESE)).name == "Ana"
+    assert as_listed(ana("canvas", "sáana"), read(EXPORT, "prova")).name == "Sá, Ana"
+    assert as_listed(ana("moodle", "Ana"), read(PORTUGUESE)).name == "Ana"
 
 
 @pytest.mark.parametrize(

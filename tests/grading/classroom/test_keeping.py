@@ -250,11 +250,15 @@ def test_two_runs_on_one_folder_lose_nothing(tmp_path, run_as_functions):
     assert read_grades(tmp_path / "out") == read_grades(tmp_path / "calm")
 
 
+def unadjusted(grades):
+    return [grade | {"graded_score": grade["score"]} for grade in grades]
+
+
 def test_kept_grades_of_format_4_open_whole():
     data = (PINNED / "kept-4/grades.json").read_bytes()
-    records, fits, _ = formats.read_grades(data)
+    records, fits, _, ledger = formats.read_grades(data)
     assert records[0].failed_tests == ["test_a.py::test_it[2]"]
-    written = formats.write_grades(records, records[0].conditions, [], fits)
+    written = formats.write_grades(records, records[0].conditions, [], fits, ledger)
     assert json.loads(written)["kept"]["records"] == json.loads(data)["kept"]["records"]
 
 
@@ -267,7 +271,7 @@ def test_kept_grades_of_format_3_open_whole(tmp_path, run_as_functions):
     run_main("grade", tmp_path / "class", "--out", out, *options, "--no-require-sandbox")
     now = json.loads((out / "grades.json").read_text())
     assert (now["seed"], now["kept"]["records"][:2]) == (pinned["seed"], pinned["kept"]["records"])
-    assert now["grades"][:2] == pinned["grades"]
+    assert now["grades"][:2] == unadjusted(pinned["grades"])
 
 
 @pytest.mark.parametrize("format", [1, 2])
@@ -282,7 +286,7 @@ def test_kept_grades_of_each_format_open_whole(tmp_path, run_as_functions, forma
     assert (
         grade_class(folder, out, "--problem", make_class(tmp_path / "soma", PAIRS)).returncode == 0
     )
-    assert list(read_grades(out).values())[:-1] == [*pinned, saved["grade"]]
+    assert list(read_grades(out).values())[:-1] == unadjusted([*pinned, saved["grade"]])
     html = (out / "report.html").read_text(encoding="utf-8")
     assert "Line 1: This divides by zero" in html
     assert ("<span>Divides by zero</span>" in html) == (format == 2)
@@ -294,7 +298,7 @@ def test_a_grade_file_of_format_1_opens_whole(tmp_path, no_sandbox):
     make_class(tmp_path, {"out/grades.json": pinned, "class/ana/a.txt": "", "class/bia/sbc.py": ""})
     grade_class(tmp_path / "class", tmp_path / "out", "--student", "ana")
     kept = json.loads(pinned)["grades"][1]
-    assert read_grades(tmp_path / "out")["bia", "sbc"] == kept | {"behaviour": None}
+    assert [read_grades(tmp_path / "out")["bia", "sbc"]] == unadjusted([kept | {"behaviour": None}])
 
 
 def test_a_moodle_folder_graded_by_the_first_release_keeps_its_grades(tmp_path, no_sandbox):

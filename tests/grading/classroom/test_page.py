@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from tools import PAIRS, SUM, grade_class, make_class
+from tools import LONG_SUM, PAIRS, SUM, grade_class, make_class, run_main
 
 from suavez.grading._running import sandbox
 
@@ -16,11 +16,12 @@ PROGRAMS = {
     "Érica de Lima": {"lista0.py": HOSTILE},
     MARKUP: {"lista0.py": "\nprint(1 // 0)"},
     "Davi Reis": {"lista0.rar": ""},
-    **{f"Turma {letter}": {"lista0.py": "print(0)"} for letter in "ABCDEFGHIJKLMNOPQRSTUVWXYZ"},
+    **{f"Turma {letter}": {"lista0.py": "print(0)"} for letter in "ABCDEFGHIJKLMNOPQRS"},
+    **{f"Turma {letter}": {"lista0.py": f"{LONG_SUM}print(0)"} for letter in "TUVWXYZ"},
 }
 WORDS = {
-    "en": ["have no score", "out of date", "not isolated", "identical files", "Weight", "Mark"],
-    "pt": ["sem nota", "defasada", "não foram isolados", "arquivos idênticos", "Peso", "Nota"],
+    "en": ["has no score", "out of date", "not isolated", "look alike", "Weight", "Mark"],
+    "pt": ["sem nota", "defasada", "não foram isolados", "programas parecidos", "Peso", "Nota"],
 }
 
 
@@ -99,13 +100,12 @@ def test_it_opens_with_the_exercises_and_then_what_needs_the_teacher(page, repor
     assert (cells(heading)[1], cells(first)) == (weight, ["lista0", "91", "30", "1", "5"])
     tasks = page.locator("#tasks article")
     assert [unscored in tasks.nth(0).inner_text(), stale in tasks.nth(1).inner_text()] == [True] * 2
-    tasks.nth(0).locator("summary").click()
-    assert "lista0.rar" in tasks.nth(0).inner_text()
+    assert tasks.nth(0).inner_text().count("lista0.rar") == 1
     assert tasks.filter(has_text=unisolated).locator("p").inner_text().count("Docker") == 1
     copies = tasks.filter(has_text=identical)
     assert copies.locator("a:visible").count() == 0
     copies.locator("summary").click()
-    assert copies.locator("a:visible").count() == 26
+    assert copies.locator("a:visible").count() == 7
 
     assert cells(page.locator("#class thead tr"))[1] == mark
     assert cells(page.locator("#class tr", has_text="Zeca"))[1] == f"– {stale}"  # noqa: RUF001
@@ -167,7 +167,7 @@ def test_a_link_opens_a_program_that_the_filter_hides(page):
 
 @pytest.mark.parametrize("lang", WORDS)
 @pytest.mark.parametrize(
-    ("media", "width"), [("screen", 1280), ("screen", 800), ("screen", 390), ("print", 718)]
+    ("media", "width"), [("screen", 1280), ("screen", 800), ("screen", 320), ("print", 718)]
 )
 def test_every_student_and_score_is_visible(page, reports, lang, media, width):
     page.set_viewport_size({"width": width, "height": 700})
@@ -202,3 +202,109 @@ def test_the_keyboard_reaches_every_score_and_its_focus_is_never_hidden(page, wi
         page.keyboard.press("Enter")
         wait_for_focus(page, selector)
         page.keyboard.press("Tab")
+
+
+TESTS = """import pytest
+from area import half, words
+def test_even(): assert half(4) == 2
+def test_odd(): assert half(3) == 1.5
+def test_words(): assert words() == "word " * 40
+@pytest.mark.hidden
+def test_negative(): assert half(-1) == -0.5
+"""
+WORDS_OF = "\ndef words(): return 'word ' * {}"
+AREAS = {
+    "Ana DAvila_1": "def half(n): return n // 2" + WORDS_OF.format(39),
+    "Bia Reis_2": "def half(n): return abs(n) / 2" + WORDS_OF.format(40),
+    "Caio Luz_3": "def half(n): return n / 0" + WORDS_OF.format(40),
+}
+WORKSHEET = """Identifier,Full name,Status,Grade,Maximum Grade
+Participant 1,Ana D'Ávila,Submitted - 1 hour late,,10
+Participant 2,Bia Reis,Submitted,9.5,10
+Participant 3,Caio Luz,Submitted,,10
+Participant 4,Duda D'Ávila,No submission,,10
+"""
+
+
+@pytest.fixture(scope="module")
+def adjusted(tmp_path_factory):
+    """A class on a pytest file, with a worksheet and an appeal, in each language."""
+    root = tmp_path_factory.mktemp("adjusted")
+    files = {f"class/{name}_assignsubmission_file/area.py": text for name, text in AREAS.items()}
+    make_class(root, files | {"area/test_area.py": TESTS, "notas.csv": WORKSHEET})
+    for lang in WORDS:
+        options = f"--problem={root / 'area'}", f"--gradebook={root / 'notas.csv'}"
+        grade_class(root / "class", root / lang, *options, "--lang", lang)
+        run_main("adjust", root / lang, "--student=1", "--score=87.5", f"--comment={HOSTILE}")
+    return {lang: (root / lang / "report.html").as_uri() for lang in WORDS}
+
+
+@pytest.mark.parametrize(("lang", "hidden"), [("en", "hidden"), ("pt", "oculto")])
+def test_tests_are_ranked_by_how_many_fail_them(page, adjusted, lang, hidden):
+    page.goto(adjusted[lang])
+    lines = page.locator(".tests .mistake")
+    assert [" ".join(text.split()) for text in lines.locator("summary").all_inner_texts()] == [
+        f"3 test_negative {hidden}",
+        "2 test_odd",
+        "1 test_words",
+        "1 test_even",
+    ]
+    lines.nth(1).locator("summary").click()
+    assert lines.nth(1).locator("a").all_inner_texts() == ["Ana DAvila", "Caio Luz"]
+    lines.nth(1).locator("button").click()
+    assert page.evaluate("String(getSelection())").endswith(" --problem area --when test_odd")
+
+
+@pytest.mark.parametrize(
+    ("lang", "ana", "bia"),
+    [
+        (
+            "en",
+            ["Ana DAvila late", "8.75", "87.5 Wrong answer adjusted from 25"],
+            "7.50 9.5 in the gradebook",
+        ),
+        (
+            "pt",
+            ["Ana DAvila com atraso", "8,75", "87,5 Resposta errada ajustada; era 25"],
+            "7,50 9.5 na planilha",
+        ),
+    ],
+)
+def test_an_adjusted_mark_shows_the_graders_score_and_its_comment(page, adjusted, lang, ana, bia):
+    page.goto(adjusted[lang])
+    assert cells(page.locator("#class tr", has_text="Bia"))[1] == bia
+    page.select_option("#verdict", "adjusted")
+    assert cells(page.locator("#class tbody tr:visible")) == ana
+    page.locator("#class a:visible").click()
+    assert page.locator(".program[open] .comment").inner_text().endswith(HOSTILE)
+    assert page.locator("img").count() == 0
+
+
+def test_whoever_sent_nothing_is_in_the_table_and_an_apostrophe_hides_nobody(page, adjusted):
+    page.goto(adjusted["en"])
+    for words in "davila", "d'ávila":
+        page.fill("#search", words)
+        assert shown(page) == ["Ana DAvila late", "Duda D'Ávila"]
+    assert cells(page.locator("#class tr", has_text="Duda"))[2] == "0 Not sent"
+
+
+def test_a_line_number_leads_to_its_line(page, adjusted):
+    page.goto(adjusted["en"])
+    page.locator("#class tr", has_text="Caio").locator("a").click()
+    page.locator(".program[open] .explanation a", has_text="line 1").last.click()
+    assert page.locator(":target").inner_text() == "def half(n): return n / 0"
+
+
+@pytest.mark.parametrize("lang", WORDS)
+def test_nothing_overflows_a_small_screen_and_a_wrapped_line_has_a_sign(page, adjusted, lang):
+    page.set_viewport_size({"width": 320, "height": 700})
+    page.goto(adjusted[lang])
+    page.locator("details").evaluate_all("all => all.forEach(one => one.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
+    assert page.locator("pre, code, summary, .result, select").evaluate_all(CUT_OFF) == []
+    signs = """line => {
+        const sign = getComputedStyle(line, "::after");
+        return sign.content.includes("↪") && parseFloat(sign.height) > 0;
+    }"""
+    assert page.locator(".explanation .lines > *", has_text="word word").first.evaluate(signs)
+    assert not page.locator(".explanation .lines > *", has_text="1.5").first.evaluate(signs)

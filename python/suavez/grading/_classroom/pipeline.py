@@ -17,22 +17,22 @@ from suavez.grading._classroom import counting
 from suavez.grading._classroom.intake import Download, read_download, with_namesakes_apart
 from suavez.grading._classroom.intake.gradebooks import (
     Gradebook,
+    as_listed,
     check_same_class,
     read_gradebook,
-    with_full_name,
 )
 from suavez.grading._classroom.matching import Fitter, Roster, match_class
 from suavez.grading._classroom.matching.works import Entry, Work
 from suavez.grading._classroom.plan import Plan, chosen_students, read_weights
-from suavez.grading._classroom.reports import left_behind, notices, report_files, set_aside
+from suavez.grading._classroom.reports import notices, renew
 from suavez.grading._classroom.reports.results import Results
 from suavez.grading._classroom.run import Grader, copies_last
+from suavez.grading._classroom.store.adjustments import AdjustmentsFile
 from suavez.grading._classroom.store.folder import GradesFolder, NoFolder
-from suavez.grading._classroom.store.formats import write_grades
 from suavez.grading._classroom.store.records import GradeRecord
+from suavez.grading._classroom.store.snapshot import Snapshot
 from suavez.grading._classroom.store.staleness import basis_of
 from suavez.grading._errors import SetupError
-from suavez.grading._files import replace_files
 from suavez.grading._judge import Judge
 from suavez.grading._running import sandbox
 from suavez.grading._running.languages import languages_by_extension
@@ -103,6 +103,15 @@ class ClassRun:
         Where several processes share a class, only one of them calls it.
         """
         to_judge = [work for work in self.chosen if work.source and work.entry not in self._done]
+        if isinstance(self.store, GradesFolder):
+            earlier = self.store.snapshot()
+            # A bad row is refused now. Only its `when` has to wait for the grades.
+            if rows := self._adjustments(self.store).rows:
+                Results(self.kept, self._snapshot(earlier), earlier, rows)
+            if not self.store.is_all_reported():  # the snapshot may lack the tests' names
+                to_judge = [work for work in self.chosen if work.source]
+        else:
+            self.notices += notices.unmatched_files(self._roster.unmatched)
         for exercise in self._roster.exercises:
             if any(work.exercise is exercise for work in to_judge):
                 exercise.prepare()
@@ -125,19 +134,27 @@ class ClassRun:
 
     def finish(self) -> Results:
         """Writes `grades.json` and every report, with whatever any run has saved so far."""
-        folder, roster = self.store, self._roster
+        folder = self.store
         assert isinstance(folder, GradesFolder), "reports need a folder"
-        with folder.merging() as kept:
-            results = Results(
-                kept, roster, self._basis, self._weights, self._plan.scale, self._gradebook
-            )
-            fits = {**kept.fits, **self.fits}
-            grades = write_grades(results.records, results.conditions, roster.unmatched, fits)
-            reports = report_files(results, folder.path)
-            outdated = left_behind(folder.path, reports)
-            replace_files({folder.grades_file: grades} | reports)
-            results.set_aside = [set_aside(folder.path, file) for file in outdated]
-        return results
+        with folder.merging() as saved:
+            records = {
+                entry: replace(record, was_outdated=self._basis.is_outdated(record, self._roster))
+                for entry, record in saved.records.items()
+            }
+            kept = replace(saved, records=records, fits={**saved.fits, **self.fits})
+            earlier = folder.snapshot()
+            return renew(folder, kept, self._snapshot(earlier), earlier, self._adjustments(folder))
+
+    def _adjustments(self, folder: GradesFolder) -> AdjustmentsFile:
+        return AdjustmentsFile(folder.adjustments_file, self.runner.settings.lang)
+
+    def _snapshot(self, earlier: Snapshot) -> Snapshot:
+        return earlier.with_class(self._roster, self.runner.settings.lang)._replace(
+            conditions=self._basis.conditions,
+            weights={problem: str(weight) for problem, weight in self._weights.items()},
+            scale=self._plan.scale,
+            gradebook=self._gradebook.file if self._gradebook else None,
+        )
 
     def _matched(self, download: Download, catalog: Catalog, fitter: Fitter) -> Roster:
         kept, weights = self.kept, self._weights
@@ -161,7 +178,6 @@ class ClassRun:
                 advice = "grade everyone, or choose another folder"
                 raise SetupError(f"{self._out}: {other_settings}; {advice}")
             self.notices.append(f"{other_settings}, so they are made again")
-        self.notices += notices.unmatched_files(roster)
         self.notices += notices.from_earlier_runs(kept, roster, self._weights)
         if self._plan.fresh or is_partial:
             return set()
@@ -183,7 +199,7 @@ def _take_in(
     students = download.students
     if gradebook:
         check_same_class(gradebook, students)
-        students = [with_full_name(student, gradebook) for student in students]
+        students = [as_listed(student, gradebook) for student in students]
     check_names(student.key for student in students)
     return replace(download, students=with_namesakes_apart(students)), gradebook
 

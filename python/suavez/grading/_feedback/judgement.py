@@ -8,12 +8,13 @@ from pathlib import Path, PurePosixPath
 from suavez._printable import printable
 from suavez.grading._feedback.notes import Feedback, Note, is_cut_short
 from suavez.grading._grade import Grade
+from suavez.grading._memo import digest
 from suavez.grading._messages import Writer
 from suavez.grading._running._inside.cells import cell_at
 from suavez.grading._running.notebooks import as_handed_in
 from suavez.grading._running.sources import Source
 
-BEHAVIOUR_DIGITS = 8
+_BEHAVIOUR_DIGITS = 8
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,11 @@ class Judgement:
         return replace(grade, input=failing_input, expected=expected, got=got)
 
 
+def behaviour_of(*symptoms: object) -> str:
+    """It starts with a letter, or a spreadsheet would take `0123e456` for a number."""
+    return f"b{digest(*symptoms)[:_BEHAVIOUR_DIGITS]}"
+
+
 def _with_own_names(errors: str, source: Source) -> str:
     files = {PurePosixPath(name).name: name for name in source.files}
     if len(source.files) == 1:  # a lone file is compiled under a fixed name
@@ -113,7 +119,9 @@ def input_path(student: str, problem: str) -> Path:
 
 def result_text(grade: Grade, title: str, writer: Writer) -> str:
     """The grade as a letter gives it: a heading, and the feedback."""
-    heading = f"{title}: {writer.say(f'word.{grade.verdict}')}"
+    result = [writer.say(f"word.{grade.verdict}")]
     if grade.score is not None:
-        heading += f", {grade.score}/100"
-    return f"== {heading} ==\n{grade.feedback}"
+        if grade.verdict in ("ERROR", "NOT_GRADED"):  # the score is the teacher's
+            result = []
+        result.append(f"{writer.number(grade.score)}/100")
+    return f"== {title}: {', '.join(result)} ==\n{grade.feedback}"

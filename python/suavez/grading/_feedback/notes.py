@@ -24,6 +24,8 @@ class Note(NamedTuple):
     file: str = ""
     line: int = 0
     """Where in the program the fault is, if that is known. Lines count from 1."""
+    name: str = ""
+    """What an adjustment calls its topic, unless that is one of messages.toml."""
 
 
 class Block(NamedTuple):
@@ -57,7 +59,7 @@ def mistake_note(writer: Writer, name: str, explanation: Message | str) -> Note:
     """The explanation's first sentence is its topic."""
     text = printable(writer.text(explanation))
     first_sentence = text.partition(". ")[0].removesuffix(".")
-    return Note(text, topic=first_sentence or unexplained(writer, name))
+    return Note(text, topic=first_sentence or unexplained(writer, name), name=name)
 
 
 def is_cut_short(text: bytes) -> bool:

@@ -46,6 +46,7 @@ class ProgramExercise(Exercise):
             spec.name, titles=spec.titles, aliases=spec.aliases, fingerprint=spec.fingerprint
         )
         self.warnings += spec.warnings
+        self.starters = spec.starters
         self._settings = runner.settings
         self._extra_cases: list[Case] = []
         self.spec = replace(spec, cases=once(lambda: self._with_extra_cases(spec.cases())))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from suavez._printable import printable
 from suavez.grading._feedback.findings import as_note
-from suavez.grading._feedback.judgement import BEHAVIOUR_DIGITS, Judgement
+from suavez.grading._feedback.judgement import Judgement, behaviour_of
 from suavez.grading._feedback.notes import (
     Block,
     Feedback,
@@ -18,7 +18,6 @@ from suavez.grading._feedback.notes import (
     is_cut_short,
     mistake_note,
 )
-from suavez.grading._memo import digest
 from suavez.grading._messages import Writer
 from suavez.grading._programs.comparison import lines, squeezed
 from suavez.grading._programs.examining import Examiner
@@ -60,13 +59,13 @@ class Scorer:
         shown, mistake = search.explain(examiner, first)
         explained = _Explained(shown, mistake, first.case.hint)
         earned = examiner.count("AC") + self._pe_credit * examiner.count("PE")
-        behaviour = digest(examiner.spec.name, *(trial.behaviour for trial in examiner.trials))
+        feedback = self._feedback(explained)
         judgement = Judgement(
             verdict=shown.verdict,
             score=100 * earned // len(examiner.trials),
-            feedback=self._feedback(explained),
+            feedback=feedback,
             mistake=mistake.name if mistake else None,
-            behaviour=behaviour[:BEHAVIOUR_DIGITS],
+            behaviour=self._behaviour(feedback),
             texts=self._texts(shown),
         )
         if not self._hidden:
@@ -80,6 +79,19 @@ class Scorer:
         if not public:
             return replace(judgement, letter=self._count_only(shown, hint), texts=None)
         return replace(judgement, letter=self._feedback(public), texts=self._texts(public.shown))
+
+    def _behaviour(self, feedback: Feedback) -> str | None:
+        """Crashes that print nothing are alike only if their cause is known, and is the same."""
+        examiner = self._examiner
+        failures = [trial for trial in examiner.trials if not trial.passed]
+        causes: set[str] = set()
+        if failures and all(one.verdict == "RTE" and not one.outcome.stdout for one in failures):
+            causes = {self._writer.name_of_topic(note.topic) for note in feedback.notes}
+            causes -= {"", "cause.stopped"}
+            if not causes:
+                return None
+        symptoms = [trial.behaviour for trial in examiner.trials]
+        return behaviour_of(examiner.spec.name, symptoms, sorted(causes))
 
     def _accepted(self) -> Judgement:
         notes = [Note(self._writer.say("verdict.AC", count=len(self._examiner.trials)))]
@@ -122,8 +134,10 @@ class Scorer:
         shown, mistake = explained.shown, explained.mistake
         headline = " ".join([self._verdict(shown), *self._tally()])
         notes = [Note(headline, topic=writer.topic(f"verdict.{shown.verdict}"))]
-        if mistake:  # it may be made of two
-            notes += [mistake_note(writer, mistake.name, words) for words in mistake.explanations]
+        if mistake:
+            names = mistake.name.split("+") if mistake.is_model else [mistake.name]
+            for name, words in zip(names, mistake.explanations, strict=False):
+                notes.append(mistake_note(writer, name, words))
         for words in shown.checker_message, explained.authors_hint:
             notes += [Note(printable(line)) for line in words.splitlines()]
         notes += hints(writer, self._examiner, shown, is_named=mistake is not None)

@@ -147,6 +147,7 @@ class Spec:
     """Gives the mistakes that are two made at once."""
     hint: Callable[[Evidence], Message | None] = lambda evidence: None
 
+    starters: Mapping[str, bytes] = field(default_factory=dict)
     handout: Callable[[], Mapping[str, bytes]] | None = None
     """Gives the files that students may have, where those are more than its samples."""
 

@@ -9,9 +9,9 @@ from typing import Any
 from suavez.grading._errors import ForTheTeacher
 from suavez.grading._exercise import Exercise, Gathered, Remark, counted_tests
 from suavez.grading._feedback.findings import Place, in_words
-from suavez.grading._feedback.judgement import BEHAVIOUR_DIGITS, Judgement
+from suavez.grading._feedback.judgement import Judgement, behaviour_of
 from suavez.grading._feedback.notes import Feedback
-from suavez.grading._memo import Memo, digest, once
+from suavez.grading._memo import Memo, once
 from suavez.grading._messages import Writer
 from suavez.grading._running import sandbox
 from suavez.grading._running._inside.cells import HEADING
@@ -54,6 +54,10 @@ class SuiteExercise(Exercise):
         super().__init__(name, titles=titles, aliases=aliases, fingerprint=fingerprint)
         self.suite = suite
         self.is_proven = suite.reference is not None
+        solved = suite.reference.source.files.values() if suite.reference else ()
+        self.starters = {
+            slot.path: slot.starter for slot in slots if slot.starter and slot.starter not in solved
+        }
         self._keys = keys
         self._wrong = wrong
         self._starters = starters
@@ -66,7 +70,7 @@ class SuiteExercise(Exercise):
         self._public = once(lambda: Public(suite, self._hidden()))
 
     def prepare(self) -> None:
-        self._hidden()
+        self.is_hidden_by_test = {test.id: self._hides(test) for test in self.suite.tests()}
 
     def work_among(self, sources: Mapping[str, bytes]) -> Gathered | None:
         first, *others = self._places.slots
@@ -200,7 +204,7 @@ class SuiteExercise(Exercise):
             feedback=words(run),
             letter=letter,
             mistake=mistake.name if mistake else None,
-            behaviour=digest(self.name, _symptoms(run))[:BEHAVIOUR_DIGITS],
+            behaviour=behaviour_of(self.name, _symptoms(run), _causes_of_crashes(run)),
             failed_tests=[test.id for test, _ in run.failed],
         )
 
@@ -251,6 +255,13 @@ def _check_it_compiles(source: Source, builder: Builder) -> None:
 
 def _symptoms(run: SuiteRun) -> Sequence[object]:
     return [_symptom(run.failures.get(test.key)) for test in run.tests]
+
+
+def _causes_of_crashes(run: SuiteRun) -> list[str]:
+    """Where no test got a value back, only the errors' own words tell programs apart."""
+    if any(failure.got for failure in run.failures.values()):
+        return []
+    return [failure.error for _, failure in run.failed if not failure.example]
 
 
 def _symptom(failure: Failure | None) -> tuple[str, ...] | None:

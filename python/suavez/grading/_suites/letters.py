@@ -106,7 +106,10 @@ class SuiteFeedback:
         failures = self._run.failures.values()
         for name, count in Counter(one.name for one in failures if one.kind == "absent").items():
             text = self._say("suite.absent", name=name, count=count)
-            yield Note(text, topic=self._say("suite.lacks", name=name))
+            yield self._lacking(name, text)
+
+    def _lacking(self, name: str, text: str) -> Note:
+        return Note(text, topic=self._say("suite.lacks", name=name), name=f"lacks.{name}")
 
     def _of_stumbles(self, failure: Failure) -> Iterator[Note]:
         for file, line, error in failure.stumbles[:_MOST_STUMBLES]:
@@ -136,7 +139,7 @@ class SuiteFeedback:
                 needing[failure.name].append(printable(test.name))
         for name, tests in needing.items():
             text = self._say("suite.unwritten", name=name, count=len(tests))
-            yield Note(text, "\n".join(tests), topic=self._say("suite.lacks", name=name))
+            yield self._lacking(name, text)._replace(code="\n".join(tests))
             if finding := self._near_miss(name):
                 yield self._note(finding)
 

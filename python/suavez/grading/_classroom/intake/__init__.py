@@ -35,7 +35,8 @@ def read_download(
             strays.append(file.path)
             continue
         identity = claim.student.identity
-        students.setdefault(identity, claim.student)
+        if identity not in students or claim.student.is_late:
+            students[identity] = claim.student
         if claim.parts and not file.is_folder:
             files_of[identity].append(file.moved(*claim.parts))
     in_order = sorted(students.values(), key=lambda student: alphabetical(student.key))

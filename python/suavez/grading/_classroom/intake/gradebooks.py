@@ -6,7 +6,6 @@ and `_lines` go by an id's digits, and must change for one that has user names.
 """
 
 import re
-from codecs import BOM_UTF8
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -15,7 +14,7 @@ from typing import NamedTuple
 
 from suavez._core import InputError, decode, folded
 from suavez._printable import printable
-from suavez.grading._classroom.intake.sheets import Cell, Row, Sheet, split_rows, text_at
+from suavez.grading._classroom.intake.sheets import Row, Sheet, sheet_in, text_at
 from suavez.grading._classroom.intake.students import Identity, Student
 from suavez.grading._errors import SetupError
 
@@ -25,7 +24,8 @@ _MOODLE_MAXIMUM = ("maximum grade", "nota maxima")
 _CAN_CHANGE = ("grade can be changed", "nota pode ser alterada", "a nota pode ser alterada.")
 _MOODLE_SCALE = ("scale", "escala")
 _NAME = ("full name", "nome completo", "student")
-_MOST_ROWS_TO_THE_TITLES = 20
+# Moodle's "Submitted for grading - 2 days late". What is only overdue is worded otherwise.
+_LATE = re.compile(r"\b(late|atrasado)\b")
 
 # "Lista 1 (777)"
 _CANVAS_ASSIGNMENT = re.compile(r"(?P<title>.*?)\s*\((?P<id>\d+)\)", re.DOTALL)
@@ -39,28 +39,40 @@ class Line(NamedTuple):
     """One student's row."""
 
     name: str
-    cell: Cell
-    """Where the mark goes."""
+    cells: Row
+    """Its cells under `Gradebook.heading`."""
+    mark: str
+    """What the course system has, as it is written."""
     maximum: Fraction
     is_locked: bool
     """The student is excused, or the mark is not to be changed."""
+    is_late: bool
+
+
+class GradebookFile(NamedTuple):
+    path: str
+    text: str
+    assignment: str | None
+    """The teacher's `--column`."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Gradebook:
-    file: Path
-    data: bytes
+    file: GradebookFile
     system: str
+    heading: Sequence[Row]
+    """The rows that an upload starts with. They have only the columns that an import needs."""
+    mark_column: int
     lines: Mapping[Identity, Line]
     separator: str
     decimal_sign: str
 
-    def is_anothers_row(self, student: Student) -> bool:
+    def is_anothers_row(self, identity: Identity, name: str) -> bool:
         """A group's folder in Moodle has the group's id, which may be some student's too."""
-        line = self.lines.get(student.identity)
+        line = self.lines.get(identity)
         if self.system != "moodle" or line is None:
             return False
-        return not _is_one_person(in_download=student.name, in_gradebook=line.name)
+        return not _is_one_person(in_download=name, in_gradebook=line.name)
 
 
 class _Columns(NamedTuple):
@@ -70,34 +82,49 @@ class _Columns(NamedTuple):
     mark: int
     maximum: Callable[[Row], str]
     """Gives the highest mark of a student's row, as it is written."""
+    uploaded: Sequence[int]
+    """Any other would undo what the teacher has entered there since the download."""
+    heading: Sequence[Row]
 
 
 def read_gradebook(file: Path, assignment: str | None) -> Gradebook:
-    """`assignment` is the teacher's `--column`."""
     try:
-        data = file.read_bytes()
-        text = decode(data)
-        # UTF-16 cannot be changed byte by byte, and neither system asks for it.
-        if b"\0" in data:
-            data = BOM_UTF8 + text.encode()
-        system, sheet = _recognised(data)
-        columns = _COLUMNS[system](sheet, assignment)
-        student_rows = [row for row in sheet.rows if re.search(r"\d", text_at(row, columns.id))]
+        text = decode(file.read_bytes())
+    except InputError as error:
+        raise SetupError(f"{file}: {error}") from None
+    return gradebook_in(GradebookFile(str(file.absolute()), text, assignment))
+
+
+def gradebook_in(file: GradebookFile) -> Gradebook:
+    sheet = sheet_in(file.text, _system_of, strict=False)
+    if not sheet:
+        raise SetupError(
+            f"{file.path}: expected a Moodle worksheet (with the column Identifier or "
+            "Identificador) or a Canvas export (with Student and ID), saved as CSV"
+        )
+    system = _system_of(set(map(folded, sheet.titles)))
+    try:
+        columns = _COLUMNS[system](sheet, file.assignment)
+        rows = [row for row in sheet.rows.values() if re.search(r"\d", text_at(row, columns.id))]
+        if found := _CANVAS_ASSIGNMENT.fullmatch(sheet.titles[columns.mark]):
+            file = file._replace(assignment=found["id"])  # a later export may have more of them
         return Gradebook(
             file=file,
-            data=data,
             system=system,
-            lines=_lines(system, sheet, columns, student_rows),
-            separator=sheet.separator,
-            decimal_sign=_decimal_sign(sheet, columns, student_rows),
+            heading=[_uploaded(row, columns) for row in columns.heading],
+            mark_column=columns.uploaded.index(columns.mark),
+            lines=_lines(system, sheet, columns, rows),
+            # Moodle's own is the comma, in every language. Canvas takes either.
+            separator=";" if (system, sheet.separator) == ("canvas", ";") else ",",
+            decimal_sign=_decimal_sign(sheet, columns, rows),
         )
-    except (InputError, ValueError) as error:
-        raise SetupError(f"{file}: {error}") from None
+    except ValueError as error:
+        raise SetupError(f"{file.path}: {error}") from None
 
 
 def check_same_class(gradebook: Gradebook, students: Sequence[Student]) -> None:
     """Refuses a gradebook that lists none of the students."""
-    refusal = f"{gradebook.file} matches nobody"
+    refusal = f"{gradebook.file.path} matches nobody"
     if any(student.identity.system == "anonymous" for student in students):
         raise SetupError(f"{refusal}: the download is anonymous; download it with the names shown")
     if not any(student.identity.system == gradebook.system for student in students):
@@ -110,7 +137,7 @@ def check_same_class(gradebook: Gradebook, students: Sequence[Student]) -> None:
         raise SetupError(
             f"{refusal}: none of its ids is in the download; are both of the same assignment?"
         )
-    if all(gradebook.is_anothers_row(student) for student in listed):
+    if all(gradebook.is_anothers_row(one.identity, one.name) for one in listed):
         in_gradebook = gradebook.lines[listed[0].identity].name
         raise SetupError(
             f"{refusal}: the id of {listed[0].name} is that of {in_gradebook} there; "
@@ -118,35 +145,31 @@ def check_same_class(gradebook: Gradebook, students: Sequence[Student]) -> None:
         )
 
 
-def with_full_name(student: Student, gradebook: Gradebook) -> Student:
-    """A Canvas download runs each name into one word, and its gradebook has the name whole."""
-    if gradebook.system == "canvas" and student.identity in gradebook.lines:
-        return replace(student, name=gradebook.lines[student.identity].name)
-    return student
+def as_listed(student: Student, gradebook: Gradebook) -> Student:
+    """Canvas's download runs each name into one word, and Moodle's does not tell what is late."""
+    line = gradebook.lines.get(student.identity)
+    if line is None or gradebook.is_anothers_row(student.identity, student.name):
+        return student
+    if gradebook.system == "canvas":
+        return replace(student, name=line.name)
+    return replace(student, is_late=line.is_late and bool(student.files))
 
 
-def _recognised(data: bytes) -> tuple[str, Sheet]:
-    """Finds the separator and the row of titles, which tells the system."""
-    for separator in ",;\t":
-        rows = list(split_rows(data, separator))
-        for at, row in enumerate(rows[:_MOST_ROWS_TO_THE_TITLES]):
-            titles = [cell.text for cell in row]
-            if system := _system_of(titles):
-                filled = [below for below in rows[at + 1 :] if any(cell.text for cell in below)]
-                return system, Sheet(separator, titles, filled)
-    raise ValueError(
-        "expected a Moodle worksheet (with the column Identifier or Identificador) "
-        "or a Canvas export (with Student and ID), saved as CSV"
-    )
+def number_in(text: str) -> Fraction | None:
+    """None unless it is plainly one number, in any language."""
+    number = _NUMBER.fullmatch(text)
+    if not number or not _has_one_reading(number["whole"], number["sign"]):
+        return None
+    digits = re.sub("[.,]", "", number["whole"])
+    return Fraction(f"{digits}.{number['decimals'] or 0}")
 
 
-def _system_of(titles: Sequence[str]) -> str | None:
-    names = {folded(title) for title in titles}
-    if names.intersection(_MOODLE_ID):
+def _system_of(titles: set[str]) -> str:
+    if titles.intersection(_MOODLE_ID):
         return "moodle"
-    if "id" in names and ("student" in names or {"lastname", "firstname"} <= names):
+    if "id" in titles and ("student" in titles or {"lastname", "firstname"} <= titles):
         return "canvas"
-    return None
+    return ""
 
 
 def _moodle_columns(sheet: Sheet, assignment: str | None) -> _Columns:
@@ -155,10 +178,19 @@ def _moodle_columns(sheet: Sheet, assignment: str | None) -> _Columns:
     has_scale = sheet.find_column(*_MOODLE_SCALE) is not None
     if has_scale and sheet.find_column(*_MOODLE_MAXIMUM) is None:
         raise ValueError("its assignment is graded on a scale of words; scales cannot be filled in")
+    needed = (*_MOODLE_ID, *_NAME, *_MOODLE_MARK, *_MOODLE_MAXIMUM)
+    # The importer asks for "Last modified (grade)" too, which each language words in its own way.
+    uploaded = [
+        column
+        for column, title in enumerate(sheet.titles)
+        if folded(title) in needed or title.endswith(")")
+    ]
     return _Columns(
         id=sheet.column(*_MOODLE_ID),
         mark=sheet.column(*_MOODLE_MARK),
         maximum=lambda row: text_at(row, sheet.column(*_MOODLE_MAXIMUM)),
+        uploaded=uploaded,
+        heading=[sheet.titles],
     )
 
 
@@ -166,18 +198,28 @@ def _canvas_columns(sheet: Sheet, assignment: str | None) -> _Columns:
     id_column = sheet.column("id")
     mark_column = _canvas_assignment(sheet, assignment)
     points = _points_possible(sheet, id_column, mark_column)
-    return _Columns(id=id_column, mark=mark_column, maximum=lambda row: points)
+    last_of_the_student = sheet.find_column("section") or id_column
+    return _Columns(
+        id=id_column,
+        mark=mark_column,
+        maximum=lambda row: text_at(points, mark_column),
+        uploaded=[*range(last_of_the_student + 1), mark_column],
+        heading=[sheet.titles, points],
+    )
 
 
 _COLUMNS = {"moodle": _moodle_columns, "canvas": _canvas_columns}
 
 
-def _points_possible(sheet: Sheet, id_column: int, mark_column: int) -> str:
+def _uploaded(row: Row, columns: _Columns) -> Row:
+    return [text_at(row, column) for column in columns.uploaded]
+
+
+def _points_possible(sheet: Sheet, id_column: int, mark_column: int) -> Row:
     """That row is known, in any language, as the first with a number and no id."""
-    for row in sheet.rows:
-        points = text_at(row, mark_column)
-        if not text_at(row, id_column) and _NUMBER.fullmatch(points):
-            return points
+    for row in sheet.rows.values():
+        if not text_at(row, id_column) and _NUMBER.fullmatch(text_at(row, mark_column)):
+            return row
     raise ValueError("it has no Points Possible for that assignment, so its scale is not known")
 
 
@@ -204,6 +246,7 @@ def _lines(
     name_column = sheet.find_column(*_NAME)
     name_part_columns = sheet.find_column("lastname"), sheet.find_column("firstname")
     can_change_column = sheet.find_column(*_CAN_CHANGE)
+    status_column = sheet.find_column("status", "estado")
     lines = {}
     for row in student_rows:
         id_text = text_at(row, columns.id)
@@ -218,11 +261,20 @@ def _lines(
             raise ValueError(f"the row of {name} stands twice")
         if not columns.mark < len(row) <= len(sheet.titles):
             raise ValueError(f"the row of {name} does not fit the header's columns")
-        cell = row[columns.mark]
-        is_excused = folded(cell.text) == "ex"
+        mark = text_at(row, columns.mark)
         is_fixed = folded(text_at(row, can_change_column)) in ("no", "nao")
-        maximum = _highest_mark(columns.maximum(row))
-        lines[identity] = Line(name, cell, maximum, is_locked=is_excused or is_fixed)
+        maximum = number_in(columns.maximum(row))
+        if not maximum:
+            written = columns.maximum(row)
+            raise ValueError(f"the highest grade, {written!r}, is not plainly a number above 0")
+        lines[identity] = Line(
+            name=name,
+            cells=_uploaded(row, columns),
+            mark="" if mark == "-" else mark,
+            maximum=maximum,
+            is_locked=folded(mark) == "ex" or is_fixed,
+            is_late=bool(_LATE.search(folded(text_at(row, status_column)))),
+        )
     return lines
 
 
@@ -231,23 +283,13 @@ def _decimal_sign(sheet: Sheet, columns: _Columns, student_rows: Sequence[Row]) 
     if sheet.find_column("identifier") is not None:
         return "."
     for row in student_rows:
-        for text in columns.maximum(row), row[columns.mark].text:
+        for text in columns.maximum(row), text_at(row, columns.mark):
             number = _NUMBER.fullmatch(text)
             if number and number["sign"]:
                 return number["sign"]
     # A spreadsheet drops the ",00" that showed the sign.
     is_portuguese = sheet.find_column("identificador") is not None
     return "," if is_portuguese or sheet.separator == ";" else "."
-
-
-def _highest_mark(text: str) -> Fraction:
-    number = _NUMBER.fullmatch(text)
-    if number and _has_one_reading(number["whole"], number["sign"]):
-        digits = re.sub("[.,]", "", number["whole"])
-        value = Fraction(f"{digits}.{number['decimals'] or 0}")
-        if value > 0:
-            return value
-    raise ValueError(f"the highest grade, {text!r}, is not plainly a number above 0")
 
 
 def _has_one_reading(whole: str, decimal_sign: str | None) -> bool:

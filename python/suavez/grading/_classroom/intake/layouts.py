@@ -6,6 +6,7 @@ download may lie inside one more folder, name it in `_is_from_a_course_system` t
 
 import re
 from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from suavez.grading._archives import File, archive_stem, belongs_to_a_tool, is_archive
@@ -18,10 +19,12 @@ _MOODLE = re.compile(
 )
 # "saana_LATE_11_901_soma.py" is a file, and "saana_11_text.html" was typed into the page.
 _CANVAS_FILE = r"(?:(?P<file_id>\d+)_(?P<file>.+)|(?P<page>(?:text|link)\.html))"
-_CANVAS = re.compile(rf"(?P<name>\S+?)(?:_LATE|_late)?_(?P<id>\d+)_{_CANVAS_FILE}")
+_CANVAS = re.compile(rf"(?P<name>\S+?)(?P<late>_LATE|_late)?_(?P<id>\d+)_{_CANVAS_FILE}")
 # The same, for a name that ends in a number: "grupo_1_101_9001_soma.py".
 _CANVAS_NUMBERED = re.compile(rf"(?P<name>\S+?_\d+)_(?P<id>\d+)_{_CANVAS_FILE}")
-_CANVAS_ANONYMOUS = re.compile(rf"(?:LATE_)?(?P<name>anon)_(?P<id>[A-Za-z0-9]+)_{_CANVAS_FILE}")
+_CANVAS_ANONYMOUS = re.compile(
+    rf"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[A-Za-z0-9]+)_{_CANVAS_FILE}"
+)
 _MOST_DIGITS_IN_A_NAME = 2
 # "Sá Ana 11 ana/2026-10-09-08-00-00/soma.py". A group has no user name, and nor had anyone once.
 _VPL_FOLDERS = (
@@ -100,7 +103,8 @@ def _in_canvas(file: File, listed: Container[Identity]) -> Claim | None:
         student = Student(key, found["name"], Identity("canvas", found["id"]))
     else:
         return None
-    return Claim(student, [found["file"] or found["page"]])
+    is_late = bool(found.groupdict().get("late"))
+    return Claim(replace(student, is_late=is_late), [found["file"] or found["page"]])
 
 
 def _canvas_reading(name: str, listed: Container[Identity]) -> re.Match[str] | None:
@@ -173,6 +177,12 @@ def _is_from_a_course_system(files: Sequence[File]) -> bool:
         or any(_CANVAS_ANONYMOUS.fullmatch(file.path) for file in files)
         or bool(_last_vpl_attempts(files))
     )
+
+
+def key_of(name: str, identity: Identity) -> str:
+    """What a download would call the folder of someone in a gradebook."""
+    key = re.sub(r"[^\w -]", "", name) + f"_{identity.id}"
+    return f"{key}_assignsubmission_file" if identity.system == "moodle" else key
 
 
 def identity_from_key(key: str) -> Identity:

@@ -25,6 +25,8 @@ class Student:
     identity: Identity
     files: Sequence[File] = ()
     """Their paths start inside the student's folder."""
+    is_late: bool | None = None
+    """None where neither the download nor the gradebook tells."""
 
 
 def alphabetical(key: str) -> tuple[str, str]:

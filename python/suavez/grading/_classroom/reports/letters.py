@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from suavez.grading._classroom.reports.adjusting import comment_texts
 from suavez.grading._classroom.reports.results import Results, StudentResults
 from suavez.grading._feedback.judgement import result_text
 from suavez.grading._feedback.notes import Block, Feedback
@@ -12,7 +13,7 @@ from suavez.grading._feedback.notes import Block, Feedback
 def letters_of(results: Results) -> dict[str, bytes]:
     """Each student's letter, by their key."""
     unmatched = defaultdict(list)
-    for path in results.roster.unmatched:
+    for path in results.unmatched:
         key, _, own_path = path.partition("/")
         if own_path:
             unmatched[key].append(own_path)
@@ -27,7 +28,7 @@ def letter_file(out: Path, key: str) -> Path:
 
 def _letter(results: Results, row: StudentResults, unmatched: Sequence[str]) -> bytes:
     writer = results.writer
-    parts = [row.student.name]
+    parts = [row.student.name, *comment_texts(row.comments, writer)]
     for record in row.records:
         parts.append(result_text(record.grade, results.titles[record.grade.problem], writer))
     if unmatched:

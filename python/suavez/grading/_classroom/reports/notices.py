@@ -1,15 +1,19 @@
 """What the teacher is told in the terminal, before the grading and after it."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from suavez.grading._classroom.matching import Roster
 from suavez.grading._classroom.matching.works import Entry
 from suavez.grading._classroom.reports.marks import Weights, weight_of
 from suavez.grading._classroom.reports.results import Results
-from suavez.grading._classroom.reports.uploads import is_for_moodle, left_out
+from suavez.grading._classroom.reports.uploads import Upload
 from suavez.grading._classroom.store.records import GradeRecord, Kept
 from suavez.grading._classroom.store.staleness import Basis
 from suavez.grading._messages import Writer
+
+_MOST_EDITED_FILES_NAMED = 5
+_MOST_ADJUSTED_NAMED = 20
 
 
 def no_sandbox(reason: str) -> str:
@@ -27,8 +31,8 @@ def other_settings(kept: Kept, roster: Roster, basis: Basis) -> str | None:
     return f"the kept grades were made with other settings ({'; '.join(changes)})"
 
 
-def unmatched_files(roster: Roster) -> Iterator[str]:
-    for path in roster.unmatched:
+def unmatched_files(paths: Iterable[str]) -> Iterator[str]:
+    for path in paths:
         yield f"not graded, matches no exercise: {path}"
 
 
@@ -61,6 +65,7 @@ def kept_scores(new_records: Iterable[GradeRecord], kept: Kept) -> Iterator[str]
 
 
 def about_results(results: Results) -> Iterator[str]:
+    yield from unmatched_files(results.unmatched)
     for problem, tests in results.never_passed():
         count = Writer("en").say("task.never_passed", count=len(tests)).lower()
         yield f"{problem}: {count}, such as {tests[0]}. {Writer('en').say('advice.never_passed')}"
@@ -69,16 +74,53 @@ def about_results(results: Results) -> Iterator[str]:
         yield f"{student}, {problem}: this score is from before a change, and is left out"
     for file in results.set_aside:
         yield f"out of date, so it was moved to {file}"
-    for reason, names in left_out(results).items():
+    yield from _about_the_teachers_work(results)
+    for reason, names in Upload(results).to_check.items():
         yield f"{Writer('en').say(reason, count=len(names))}: {'; '.join(names)}"
 
 
+def newly_adjusted(results: Results) -> Iterator[str]:
+    """What the row that was just added has come to."""
+    records = [one for one in results.records if one.entry in results.adjuster.newly_selected]
+    for record in records[:_MOST_ADJUSTED_NAMED]:
+        graded, score = (_in_words(grade.score) for grade in (record.graders, record.grade))
+        yield f"{record.name}, {record.grade.problem}: {score} (the grader gave {graded})"
+    if len(records) > _MOST_ADJUSTED_NAMED:
+        yield f"and {len(records) - _MOST_ADJUSTED_NAMED} more"
+
+
+def _in_words(score: float | None) -> str:
+    return "no score" if score is None else str(score)
+
+
+def _about_the_teachers_work(results: Results) -> Iterator[str]:
+    for record in results.withheld:
+        yield (
+            f"{record.name}, {record.grade.problem}: the work has changed since you gave it "
+            f"{record.withheld}, so it has no score until you set one again with `suavez adjust`"
+        )
+    for row in results.adjuster.idle:
+        yield f"{row.place}: {row.when!r} no longer selects anyone, so this row does nothing"
+    if results.edited:
+        names = ", ".join(file.name for file in results.edited[:_MOST_EDITED_FILES_NAMED])
+        more = " and more" if len(results.edited) > _MOST_EDITED_FILES_NAMED else ""
+        yield (
+            f"edited by hand, or written by an earlier version, so a copy is in "
+            f"{results.edited[0].parent}: {names}{more}. To change a mark, use `suavez adjust`"
+        )
+
+
 def how_to_upload(results: Results) -> Iterator[str]:
-    if is_for_moodle(results):
+    if Upload(results).is_for_moodle:
         yield Writer("en").say("upload.moodle")
+    if results.gradebook:
+        yield Writer("en").say("upload.again")
 
 
 def errors(results: Results) -> Iterator[str]:
-    for record in results.records:
-        if record.grade.verdict == "ERROR":
-            yield f"{record.name}, {record.grade.problem}: {record.teachers_text}"
+    """A file that cannot be graded is told once, however many exercises it may be for."""
+    problems = defaultdict(list)
+    for record in results.unscored:
+        problems[record.name, record.teachers_text].append(record.grade.problem)
+    for (name, reason), own in problems.items():
+        yield f"{name}, {', '.join(own)}: {reason}"

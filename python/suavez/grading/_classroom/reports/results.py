@@ -1,20 +1,23 @@
 """A class's results: the records, in a row for each student. Every report is made from these."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
 
 from suavez.grading._catalog import BUILT_IN_NAMES
-from suavez.grading._classroom.intake.gradebooks import Gradebook
-from suavez.grading._classroom.intake.layouts import identity_from_key
-from suavez.grading._classroom.intake.students import Student, alphabetical
-from suavez.grading._classroom.matching import Roster
+from suavez.grading._classroom.intake.gradebooks import gradebook_in
+from suavez.grading._classroom.intake.layouts import identity_from_key, key_of
+from suavez.grading._classroom.intake.students import alphabetical
 from suavez.grading._classroom.matching.works import Entry
-from suavez.grading._classroom.reports.marks import Weights, share_earned, weight_of, written
+from suavez.grading._classroom.reports.adjusting import Adjuster
+from suavez.grading._classroom.reports.marks import share_earned, weight_of, written
+from suavez.grading._classroom.reports.selecting import Target, rules_of
+from suavez.grading._classroom.store.adjustments import Adjustment
 from suavez.grading._classroom.store.records import GradeRecord, Kept
-from suavez.grading._classroom.store.staleness import Basis
+from suavez.grading._classroom.store.snapshot import ExerciseFacts, HandIn, Member, Snapshot
 from suavez.grading._feedback.judgement import Judgement
 from suavez.grading._feedback.notes import Feedback, Note
 from suavez.grading._messages import Writer
@@ -22,70 +25,109 @@ from suavez.grading._messages import Writer
 
 @dataclass(frozen=True)
 class StudentResults:
-    student: Student
+    student: Member
     records: Sequence[GradeRecord]
-    share: Fraction | None
+    share: Fraction | None = None
     """The share of the full mark that the student earned, or None while a score is lacking."""
-    is_stale: bool
-    """Whether a score that counts in the mark is stale."""
-
-    @property
-    def sent_nothing(self) -> bool:
-        is_all_missing = all(record.grade.verdict == "MISSING" for record in self.records)
-        return is_all_missing and not self.student.files
+    is_stale: bool = False
+    """Whether a score that counts in the mark is from before a change."""
+    sent_nothing: bool = True
+    """It is False too once the teacher has given them points of their own."""
+    comments: Sequence[str] = ()
+    """The teacher's, on several exercises at once."""
 
 
 class Results:
+    """`earlier` is the snapshot that the last reports were made from.
+
+    Raises SetupError for an adjustment whose student or exercise is not in the class.
+    """
+
     def __init__(
-        self,
-        kept: Kept,
-        roster: Roster,
-        basis: Basis,
-        weights: Weights,
-        scale: float,
-        gradebook: Gradebook | None,
+        self, kept: Kept, snapshot: Snapshot, earlier: Snapshot, adjustments: Sequence[Adjustment]
     ) -> None:
-        self.roster = roster
-        self.conditions = basis.conditions
-        self.writer = Writer(basis.conditions["lang"])
-        self.weights = weights
-        self.scale = scale
-        self.gradebook = gradebook
+        self.snapshot = snapshot
+        self.ledger = kept.ledger
+        self.conditions = snapshot.conditions
+        self.writer = Writer(self.conditions["lang"])
+        self.weights = {problem: Fraction(weight) for problem, weight in snapshot.weights.items()}
+        self.scale = snapshot.scale
+        self.gradebook = gradebook_in(snapshot.gradebook) if snapshot.gradebook else None
         self.set_aside: Sequence[Path] = ()
         """Where the reports went that could not be renewed."""
-        self._basis = basis
-        graded = [one for one in kept.records.values() if one.grade.verdict != "NOT_GRADED"]
-        self.titles = _titles(graded, roster, self.writer.lang)
-        """Each exercise's title by its name, in the order of the reports."""
-        self.rows = list(self._rows(graded))
+        self.edited: Sequence[Path] = ()
+        """Where those went that had been edited by hand."""
 
-    @property
-    def records(self) -> list[GradeRecord]:
-        return [record for row in self.rows for record in row.records]
+        graded = [one for one in kept.records.values() if one.grade.verdict != "NOT_GRADED"]
+        self.members = self._everyone(list(kept.records.values()))
+        exercises = {one.grade.problem: ExerciseFacts(one.title) for one in graded if one.has_score}
+        exercises |= snapshot.exercises
+        self._rules = rules_of(adjustments, list(self.members.values()), exercises)
+        self.titles = _titles(exercises, graded, {rule.problem for rule in self._rules})
+        """Each exercise's title by its name, in the order of the reports."""
+        targets = self._targets(graded)
+        everyones = [target for own in targets.values() for target in own]
+        self.adjuster = Adjuster(self._rules, everyones, kept.ledger, snapshot, earlier)
+        self.rows = [self._row(own) for own in targets.values()]
+        self.records = [record for row in self.rows for record in row.records]
 
     @property
     def stale(self) -> list[GradeRecord]:
         """The records whose score was not made again, though what it rests on has changed."""
-        return [record for record in self.records if record.outdated]
+        return [one for one in self.records if _is_stale(one) and one.withheld is None]
+
+    @property
+    def withheld(self) -> list[GradeRecord]:
+        return [record for record in self.records if record.withheld is not None]
+
+    @property
+    def unscored(self) -> list[GradeRecord]:
+        return [one for one in self.records if one.grade.verdict == "ERROR" and not one.has_score]
+
+    @cached_property
+    def whole_class(self) -> list[StudentResults]:
+        """The rows, and one with no mark for whoever is only in the gradebook."""
+        rows = {row.student.key: row for row in self.rows}
+        listed = self.gradebook.lines if self.gradebook else {}
+        for key, member in self.members.items():
+            if key not in rows and member.identity in listed:
+                missing = [self._unrun(Entry(key, problem), "MISSING") for problem in self.titles]
+                rows[key] = StudentResults(member, missing)
+        return [rows[key] for key in sorted(rows, key=alphabetical)]
+
+    @cached_property
+    def unmatched(self) -> list[str]:
+        """The files that are not graded, and that no record tells of."""
+        told = set()
+        for key, member in self.members.items():
+            for hand_in in member.hand_ins.values():
+                paths = [*hand_in.doubtful, *(file.path for file in hand_in.files)]
+                told |= {f"{key}/{path}" for path in paths}
+        return [path for path in self.snapshot.unmatched if path not in told]
 
     def never_passed(self) -> Iterator[tuple[str, list[str]]]:
         """Each exercise with no solution to vouch for it, and its tests that everyone fails."""
-        for exercise in self.roster.exercises:
-            own = [record for record in self.records if record.grade.problem == exercise.name]
+        for problem, facts in self.snapshot.exercises.items():
+            own = [record for record in self.records if record.grade.problem == problem]
             failed = [record.failed_tests for record in own if record.scores_a_program]
-            if failed and not exercise.is_proven:
+            if failed and facts.is_current and not facts.is_proven:
                 common = set(failed[0]).intersection(*failed)
                 if tests := [test for test in failed[0] if test in common]:
-                    yield exercise.name, tests
+                    yield problem, tests
+
+    def student_of(self, record: GradeRecord) -> Member:
+        return self.members[record.grade.student]
+
+    def hand_in(self, record: GradeRecord) -> HandIn:
+        return Target(self.student_of(record), record).hand_in
 
     def was_sent(self, record: GradeRecord) -> bool:
         """Whether the student handed in something for that exercise."""
-        if record.grade.verdict == "NOT_GRADED":
-            work = self.roster.works.get(record.entry)
-            if not work and record.outdated:
-                return self.was_sent(record.outdated)
-            return bool(work and (work.match or work.doubts))
-        return record.grade.verdict != "MISSING"
+        if record.graders.verdict != "NOT_GRADED":
+            return record.graders.verdict != "MISSING"
+        if record.grade.problem not in self.student_of(record).hand_ins and record.outdated:
+            return self.was_sent(record.outdated)
+        return bool(self.hand_in(record).digest)
 
     def mark(self, share: Fraction | None) -> str:
         """A share of the full mark, written on the class's scale. No share gives an empty text."""
@@ -93,59 +135,89 @@ class Results:
             return ""
         return written(share, self.scale, self.writer.decimal_sign)
 
-    def _rows(self, records: Sequence[GradeRecord]) -> Iterator[StudentResults]:
-        """A student has a record for every exercise. One who has left keeps only their scores."""
-        present = {student.key: student for student in self.roster.students}
-        shown = {
-            record.entry: record
-            for record in _showing_shared_behaviours(records)
-            if record.has_score or record.grade.student in present
-        }
-        for key in sorted(set(present) | {entry.student for entry in shown}, key=alphabetical):
-            entries = [Entry(key, problem) for problem in self.titles]
-            own = [shown.get(entry) or self._not_graded(entry) for entry in entries]
-            student = present.get(key) or _student_who_left(own)
-            # A kept record may have an earlier name of the student's, and is given today's.
-            own = [replace(record, name=student.name, identity=student.identity) for record in own]
-            own = [self._unless_outdated(record) for record in own]
-            share = share_earned([record.grade for record in own], self.weights)
-            stale = [record.grade.problem for record in own if record.outdated]
-            is_stale = any(weight_of(problem, self.weights) for problem in stale)
-            if key not in present:
-                own = [record for record in own if record.has_score or record.outdated]
-            yield StudentResults(student, own, share, is_stale)
+    def _everyone(self, records: Sequence[GradeRecord]) -> dict[str, Member]:
+        """All whom a run, a record or the gradebook knows, by their keys."""
+        members = {member.identity: member for member in self.snapshot.members}
+        keys = {member.key for member in self.snapshot.members}
+        for record in records:
+            key = record.grade.student
+            identity = record.identity or identity_from_key(key)
+            if key not in keys and (record.has_score or identity not in members):
+                members[identity] = Member(key, record.name or key, identity)
+        for identity, line in self.gradebook.lines.items() if self.gradebook else ():
+            members.setdefault(identity, Member(key_of(line.name, identity), line.name, identity))
+        return {member.key: member for member in members.values()}
 
-    def _not_graded(self, entry: Entry) -> GradeRecord:
-        judgement = Judgement.unrun(self.writer, "NOT_GRADED")
+    def _targets(self, records: Sequence[GradeRecord]) -> dict[str, list[Target]]:
+        """One for every exercise. Who is not in the download needs a score, or an adjustment."""
+        by_entry = {record.entry: record for record in _showing_shared_behaviours(records)}
+        keys = {rule.student for rule in self._rules if rule.student}
+        keys |= {record.grade.student for record in records if record.has_score}
+        keys |= {key for key, member in self.members.items() if member.is_present}
+        with_records = {entry.student for entry in by_entry}
+        targets = defaultdict(list)
+        for key in sorted(keys, key=alphabetical):
+            member = self.members[key]
+            is_only_listed = not member.hand_ins and key not in with_records
+            for problem in self.titles:
+                entry = Entry(key, problem)
+                verdict = "MISSING" if is_only_listed else "NOT_GRADED"
+                record = by_entry.get(entry) or self._unrun(entry, verdict)
+                # A kept record may have an earlier name of the student's, and is given today's.
+                record = replace(record, name=member.name, identity=member.identity)
+                targets[key].append(Target(member, self._unless_outdated(record)))
+        return targets
+
+    def _row(self, targets: Sequence[Target]) -> StudentResults:
+        member = targets[0].member
+        records = [self.adjuster.adjusted(target) for target in targets]
+        share = share_earned([record.grade for record in records], self.weights)
+        stale = [record.grade.problem for record in records if _is_stale(record)]
+        has_own_points = any(
+            rule.student == member.key and (rule.row.score is not None or rule.row.add)
+            for rule in self._rules
+        )
+        has_sent = member.has_files or any(one.graders.verdict != "MISSING" for one in records)
+        if not member.is_present:
+            records = [one for one in records if one.has_score or one.outdated or one.graded]
+        return StudentResults(
+            student=member,
+            records=records,
+            share=share,
+            is_stale=any(weight_of(problem, self.weights) for problem in stale),
+            sent_nothing=not has_sent and not has_own_points,
+            comments=self.adjuster.general_comments.get(member.key, ()),
+        )
+
+    def _unrun(self, entry: Entry, verdict: str) -> GradeRecord:
+        judgement = Judgement.unrun(self.writer, verdict)
         grade = judgement.grade(*entry)
         return GradeRecord(grade=grade, conditions=self.conditions, feedback=judgement.feedback)
 
     def _unless_outdated(self, record: GradeRecord) -> GradeRecord:
         """The record, or what every report shows in place of an outdated score."""
-        if not self._basis.is_outdated(record, self.roster):
+        if not record.was_outdated:
             return record
         feedback = Feedback([Note(self.writer.say("feedback.outdated"))])
         grade = Judgement("NOT_GRADED", None, feedback).grade(*record.entry)
-        return replace(record, grade=grade, feedback=feedback, behaviour=None, outdated=record)
+        return replace(
+            record, grade=grade, feedback=feedback, behaviour=None, failed_tests=(), outdated=record
+        )
 
 
-def _titles(records: Sequence[GradeRecord], roster: Roster, lang: str) -> dict[str, str]:
+def _is_stale(record: GradeRecord) -> bool:
+    return record.withheld is not None or bool(record.outdated and not record.has_score)
+
+
+def _titles(
+    exercises: dict[str, ExerciseFacts], records: Sequence[GradeRecord], adjusted: Collection[str]
+) -> dict[str, str]:
     """Today's exercises, and any other that someone has a score in. Built-in ones come first."""
-    titles = {}
-    for record in records:
-        if record.has_score:
-            titles[record.grade.problem] = record.title or record.grade.problem
-    for exercise in roster.exercises:
-        titles[exercise.name] = exercise.title(lang)
-    built_in = [name for name in BUILT_IN_NAMES if name in titles]
-    others = sorted(problem for problem in titles if problem not in built_in)
-    return {problem: titles[problem] for problem in built_in + others}
-
-
-def _student_who_left(records: Sequence[GradeRecord]) -> Student:
-    record = next(one for one in records if one.has_score)
-    key = record.grade.student
-    return Student(key, record.name or key, record.identity or identity_from_key(key))
+    shown = {record.grade.problem for record in records if record.has_score}
+    shown |= {name for name, facts in exercises.items() if facts.is_current or name in adjusted}
+    built_in = [name for name in BUILT_IN_NAMES if name in shown]
+    others = sorted(shown.difference(built_in))
+    return {problem: exercises[problem].title or problem for problem in built_in + others}
 
 
 def _showing_shared_behaviours(records: Sequence[GradeRecord]) -> list[GradeRecord]:

@@ -18,7 +18,8 @@ from suavez._optional import needs
 from suavez.grading._classroom.intake.students import Student
 from suavez.grading._classroom.matching.works import Entry
 from suavez.grading._classroom.store import formats
-from suavez.grading._classroom.store.records import GradeRecord, Kept
+from suavez.grading._classroom.store.records import GradeRecord, Kept, Ledger
+from suavez.grading._classroom.store.snapshot import Snapshot, read_snapshot
 from suavez.grading._errors import SetupError
 from suavez.grading._feedback.judgement import input_path
 from suavez.grading._files import PARTIAL, replace_files
@@ -36,6 +37,8 @@ class GradesFolder:
     def __init__(self, path: Path, students: Sequence[Student]) -> None:
         self.path = path
         self.grades_file = path / "grades.json"
+        self.snapshot_file = path / ".class.json"
+        self.adjustments_file = path / "adjustments.csv"
         self._unmerged = path / ".unmerged"
         self._keys = {student.identity: student.key for student in students}
 
@@ -86,14 +89,24 @@ class GradesFolder:
         with self._lock():
             return self._read(self._unmerged_files())
 
-    @contextmanager
-    def merging(self) -> Iterator[Kept]:
-        """Gives all that any run has saved, and holds off the other runs.
+    def is_all_reported(self) -> bool:
+        return self.snapshot_file.exists() and not self._unmerged_files()
 
-        The block must write `grades_file`: if it ends well, the unmerged files are deleted.
+    def snapshot(self) -> Snapshot:
+        """It is empty until a run has ended."""
+        if not self.snapshot_file.exists():
+            return Snapshot()
+        with _refusing_damage(self.snapshot_file):
+            return read_snapshot(self.snapshot_file.read_bytes())
+
+    @contextmanager
+    def merging(self, *, with_unmerged: bool = True) -> Iterator[Kept]:
+        """Gives all that any run has saved, or only what has been reported, and holds off others.
+
+        The block must write `grades_file`: if it ends well, the files that were read are deleted.
         """
         with self._lock():
-            unmerged_files = self._unmerged_files()
+            unmerged_files = self._unmerged_files() if with_unmerged else []
             self._remove_what_killed_runs_left()
             yield self._read(unmerged_files)
             for file in unmerged_files:
@@ -107,17 +120,18 @@ class GradesFolder:
         return sorted(self._unmerged.glob("*.json"))
 
     def _remove_what_killed_runs_left(self) -> None:
-        for folder in self.path, self.path / "feedback", self.path / "upload":
-            for file in folder.glob(f"{PARTIAL}*"):
+        for folder in ".", "feedback", "upload", "edited":
+            for file in (self.path / folder).glob(f"{PARTIAL}*"):
                 file.unlink()
 
     def _read(self, unmerged_files: Sequence[Path]) -> Kept:
         oldest_first: list[GradeRecord] = []
         fits: dict[str, float] = {}
-        seed = None
+        seed, ledger = None, Ledger()
         if self.grades_file.exists():
             with _refusing_damage(self.grades_file):
-                oldest_first, fits, seed = formats.read_grades(self.grades_file.read_bytes())
+                data = self.grades_file.read_bytes()
+                oldest_first, fits, seed, ledger = formats.read_grades(data)
         for file in unmerged_files:
             with _refusing_damage(file):
                 oldest_first.append(formats.read_unmerged(file.read_bytes()))
@@ -127,7 +141,7 @@ class GradesFolder:
             record = self._under_todays_key(stored)
             if record.replaces(records.get(record.entry)):
                 records[record.entry] = record
-        return Kept(records, fits, seed)
+        return Kept(records, fits, seed, ledger)
 
     def _under_todays_key(self, record: GradeRecord) -> GradeRecord:
         if record.identity not in self._keys:

@@ -14,14 +14,15 @@ from typing import Any
 from suavez.grading._classroom.intake.layouts import identity_from_key
 from suavez.grading._classroom.intake.students import Identity
 from suavez.grading._classroom.matching.works import Entry
-from suavez.grading._classroom.store.records import LATER_SETTINGS, Conditions, GradeRecord
+from suavez.grading._classroom.store.records import LATER_SETTINGS, Conditions, GradeRecord, Ledger
 from suavez.grading._feedback.notes import Block, Feedback, Note
 from suavez.grading._grade import Grade
 
 _GRADES_FORMAT = 1
-_KEPT_FORMAT = 4
+_KEPT_FORMAT = 5
 """In format 1, a note has only its first two fields. Format 3 adds "exercise" and "outdated", and
-format 4 "failed_tests" where there are any."""
+format 4 "failed_tests" where there are any. Format 5 adds "ledger", "graded" where a grade is
+adjusted, and a note's name where it has one."""
 # What a file from before "kept" lacks.
 _NOTHING_KEPT = {"format": _KEPT_FORMAT, "records": [], "fits": {}}
 
@@ -43,6 +44,7 @@ def write_grades(
     conditions: Conditions,
     unmatched: Sequence[str],
     fits: Mapping[str, float],
+    ledger: Ledger,
 ) -> bytes:
     settings = dict(conditions)
     content = {
@@ -51,18 +53,19 @@ def write_grades(
         "sandboxed": settings.pop("sandboxed"),
         "settings": settings,
         "unmatched": unmatched,
-        "grades": [vars(record.grade) for record in records],
+        "grades": [vars(one.grade) | {"graded_score": one.graders.score} for one in records],
         "kept": {
             "format": _KEPT_FORMAT,
             "records": [_kept(record) for record in records],
             "fits": dict(sorted(fits.items())),
+            "ledger": vars(ledger),
         },
     }
     return (json.dumps(content, ensure_ascii=False, indent=1) + "\n").encode(errors="replace")
 
 
-def read_grades(data: bytes) -> tuple[list[GradeRecord], dict[str, float], int]:
-    """The records, the fits and the seed. Of two records for one entry, the later one counts."""
+def read_grades(data: bytes) -> tuple[list[GradeRecord], dict[str, float], int, Ledger]:
+    """The records, fits, seed and ledger. Of two records for one entry, the later one counts."""
     content = json.loads(data)
     _check_format(content, _GRADES_FORMAT)
     kept = content.get("kept", _NOTHING_KEPT)
@@ -80,22 +83,25 @@ def read_grades(data: bytes) -> tuple[list[GradeRecord], dict[str, float], int]:
         entry = Entry(grade["student"], grade["problem"])
         details = details_of.get(entry, {"conditions": conditions})
         outdated = details.pop("outdated", None)
-        records.append(_record(outdated or grade, was_outdated=bool(outdated), **details))
-    return records, kept["fits"], int(content["seed"])
+        grade["score"] = grade.pop("graded_score", grade["score"])
+        graded = details.pop("graded", grade)
+        records.append(_record(outdated or graded, was_outdated=bool(outdated), **details))
+    return records, kept["fits"], int(content["seed"]), Ledger(**kept.get("ledger", {}))
 
 
 def _kept(record: GradeRecord) -> dict[str, Any]:
-    """An outdated grade is stored here, since "grades" shows only what is current."""
+    """An outdated or adjusted grade is stored here, since "grades" shows only what counts."""
     if stale := record.outdated:
         return {"entry": record.entry, "outdated": vars(stale.grade), **_details(stale)}
-    return {"entry": record.entry, **_details(record)}
+    graded = {"graded": vars(record.graded)} if record.graded else {}
+    return {"entry": record.entry, **graded, **_details(record)}
 
 
 def _details(record: GradeRecord) -> dict[str, Any]:
     """What is stored of a record, besides its grade."""
     return {
         "conditions": record.conditions,
-        "feedback": vars(record.feedback) if record.feedback else None,
+        "feedback": _stored_feedback(record.feedback) if record.feedback else None,
         "fingerprint": record.fingerprint,
         "submission": record.submission,
         "exercise": record.exercise,
@@ -126,6 +132,11 @@ def _record(
         protected_submissions=spares,
         **plain_details,
     )
+
+
+def _stored_feedback(feedback: Feedback) -> dict[str, Any]:
+    notes = [note if note.name else note[:-1] for note in feedback.notes]
+    return {"notes": notes, "blocks": feedback.blocks}
 
 
 def _feedback(content: dict[str, Any]) -> Feedback:

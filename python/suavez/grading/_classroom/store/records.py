@@ -45,7 +45,12 @@ class GradeRecord:
     was_outdated: bool = False
     """Whether the last run found it stale. A run without its exercise cannot tell."""
     outdated: "GradeRecord | None" = None
-    """In a report, the stale record that this one, which has no score, stands in for."""
+    """In a report, the stale record that this one stands in for."""
+    graded: Grade | None = None
+    """In a report, the grader's own grade, where some row of the teacher's applies."""
+    comments: Sequence[str] = ()
+    withheld: float | None = None
+    """The teacher's score, if it was set for another program than today's."""
 
     @property
     def entry(self) -> Entry:
@@ -56,13 +61,22 @@ class GradeRecord:
         return self.grade.score is not None
 
     @property
+    def graders(self) -> Grade:
+        """The grade before any adjustment."""
+        return self.graded or self.grade
+
+    @property
+    def is_adjusted(self) -> bool:
+        return self.has_score and self.grade.score != self.graders.score
+
+    @property
     def scores_a_program(self) -> bool:
-        return self.has_score and self.grade.verdict != "MISSING"
+        return self.graders.score is not None and self.graders.verdict != "MISSING"
 
     @property
     def teachers_text(self) -> str:
         """The feedback with whatever the letter leaves out."""
-        return self.feedback.as_text() if self.feedback else self.grade.feedback
+        return self.feedback.as_text() if self.feedback else self.graders.feedback
 
     def replaces(self, old: "GradeRecord | None") -> bool:
         """A failure to grade erases a score only if the program that earned it is gone."""
@@ -76,6 +90,18 @@ class GradeRecord:
 
 
 @dataclass(frozen=True)
+class Ledger:
+    """What a folder remembers of the teacher's rows, and of its own uploads."""
+
+    scores: Mapping[str, tuple[int, str]] = field(default_factory=dict)
+    """By student, exercise and score: how many rows set it, and for which program's digest."""
+    groups: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """By a row's student, exercise and `when`: the digests of the programs that it has selected."""
+    uploaded: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """By student: the marks of ours that the course system may have, oldest first."""
+
+
+@dataclass(frozen=True)
 class Kept:
     """What a folder has from the runs so far."""
 
@@ -84,6 +110,7 @@ class Kept:
     """How well programs did on samples, from 0 to 1, so that matching need not run them again."""
     seed: int | None = None
     """The seed of the latest run."""
+    ledger: Ledger = Ledger()
 
     @property
     def problems(self) -> list[str]:

@@ -131,8 +131,12 @@ class TeacherFolder:
                 for path, wrong in self._wrong.items()
             ],
             labelled=list(self._labelled()),
+            starters=self._folder.contents(*self._starters()),
             handout=self._handout,
         )
+
+    def _starters(self) -> list[Path]:
+        return [path for path in visible(self._folder.path) if _STARTER.match(path.name)]
 
     def _handout(self) -> dict[str, bytes]:
         folder = self._folder
@@ -140,7 +144,7 @@ class TeacherFolder:
         if checker := self._path_by_role.get("checker"):
             places.append(checker)
         files = folder.contents(*places)
-        for starter in [place for place in places if _STARTER.match(place.name)]:
+        for starter in self._starters():
             program = AuthorsProgram(self._runner, folder, starter, self._limits)
             if self._passes_every_test(program):
                 raise folder.fault(starter, "it passes every test, so it is a solution")

@@ -53,7 +53,8 @@ def exercise_lines(results: Results) -> list[ExerciseLine]:
 
 
 def spread_of(results: Results) -> Spread | None:
-    shares = [row.share for row in results.rows if row.share is not None]
+    senders = [row for row in results.rows if not row.sent_nothing]
+    shares = [row.share for row in senders if row.share is not None]
     if not shares:
         return None
     counts = Counter(min(int(share * _BARS), _BARS - 1) for share in shares)

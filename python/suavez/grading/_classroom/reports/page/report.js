@@ -7,13 +7,13 @@ const verdict = document.querySelector("#verdict");
 const collator = new Intl.Collator(document.documentElement.lang, { numeric: true });
 let order = null;
 
-function withoutAccents(text) {
-  return text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+function plainly(text) {
+  return text.normalize("NFD").replace(/[\p{M}'’ʼ`´-]/gu, "").toLowerCase();
 }
 
 function isWanted(row) {
-  const nameAndId = withoutAccents(row.dataset.search);
-  const words = withoutAccents(search.value).split(/[\s,]+/);
+  const nameAndId = plainly(row.dataset.search);
+  const words = plainly(search.value).split(/[\s,]+/);
   const hasVerdict = verdict.value === "" || row.dataset.verdicts.split(" ").includes(verdict.value);
   return hasVerdict && words.every((word) => nameAndId.includes(word));
 }
@@ -30,7 +30,7 @@ function filter() {
 function compare(first, second) {
   const [a, b] = [first.cells[order.column], second.cells[order.column]];
   const isName = order.column === 0;
-  const difference = isName ? collator.compare(a.textContent, b.textContent) : a.dataset.value - b.dataset.value;
+  const difference = isName ? collator.compare(a.firstChild.data, b.firstChild.data) : a.dataset.value - b.dataset.value;
   return order.isAscending ? difference : -difference;
 }
 
@@ -62,7 +62,7 @@ function reveal(hash) {
     if (part.tagName === "DETAILS") part.open = true;
   }
   target.querySelector(":scope > summary, :scope > td > a")?.focus({ preventScroll: true });
-  target.scrollIntoView();
+  target.scrollIntoView({ block: target.closest(".source") ? "center" : "start" });
 }
 
 function followLink(event) {
@@ -73,6 +73,17 @@ function followLink(event) {
     remember();
     reveal(link.hash);
   });
+}
+
+// Where the browser keeps the clipboard from the page, the command is left selected.
+async function copyCommand(event) {
+  const button = event.target.closest(".command button");
+  if (!button) return;
+  const code = button.previousElementSibling;
+  getSelection().selectAllChildren(code);
+  await navigator.clipboard?.writeText(`${code.textContent} `).then(() => {
+    button.textContent = button.dataset.done;
+  }, () => {});
 }
 
 for (const heading of headings) {
@@ -89,6 +100,7 @@ for (const control of [search, verdict]) {
   });
 }
 document.addEventListener("click", followLink);
+document.addEventListener("click", copyCommand);
 addEventListener("popstate", remember);
 
 // The table's heading stays at the top, and must not cover what has the focus.

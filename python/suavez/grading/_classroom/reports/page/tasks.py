@@ -1,17 +1,19 @@
 """What needs the teacher, each with what to do about it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from suavez.grading._classroom.reports.page.patterns import grouped, identical_programs
+from suavez.grading._classroom.reports.page.patterns import look_alikes
 from suavez.grading._classroom.reports.results import Results
-from suavez.grading._classroom.reports.uploads import is_for_moodle, left_out
+from suavez.grading._classroom.reports.uploads import Upload
 from suavez.grading._classroom.store.records import GradeRecord
 
 
 class Programs(NamedTuple):
     """Programs that are listed together."""
 
+    title: str
     records: Sequence[GradeRecord]
     remark: str = ""
 
@@ -26,7 +28,7 @@ class Task(NamedTuple):
     """Whether some mark is lacking or wrong until it is done."""
 
 
-def tasks_of(results: Results) -> Iterator[Task]:
+def tasks_of(results: Results, upload: Upload) -> Iterator[Task]:
     """The urgent ones come first."""
     say = results.writer.say
 
@@ -36,38 +38,58 @@ def tasks_of(results: Results) -> Iterator[Task]:
     for problem, tests in results.never_passed():
         names = [f"{results.titles[problem]}: {test}" for test in tests]
         yield task("never_passed", len(tests))._replace(names=names, is_urgent=True)
-    if failed := _with_verdict(results, "ERROR"):
-        reasons = _grouped(failed, lambda record: _reason(results, record))
-        yield task("unscored", len(failed))._replace(programs=reasons, is_urgent=True)
-    ungraded = [record for record in _with_verdict(results, "NOT_GRADED") if not record.outdated]
-    for name, records in ("ungraded", ungraded), ("stale", results.stale):
+    if unscored := _unscored(results):
+        count = sum(len(programs.records) for programs in unscored)
+        yield task("unscored", count)._replace(programs=unscored, is_urgent=True)
+    ungraded = [
+        record
+        for record in results.records
+        if not (record.has_score or record.outdated or record.withheld is not None)
+        if record.grade.verdict == "NOT_GRADED"
+    ]
+    lacking = {"withheld": results.withheld, "ungraded": ungraded, "stale": results.stale}
+    for name, records in lacking.items():
         if records:
-            exercises = _grouped(records, lambda record: "")
-            yield task(name, len(records))._replace(programs=exercises, is_urgent=True)
+            programs = _by_exercise(results, records)
+            yield task(name, len(records))._replace(programs=programs, is_urgent=True)
+    if idle := [row.when for row in results.adjuster.idle]:
+        yield task("idle", len(idle))._replace(names=idle)
     if not results.conditions["sandboxed"]:
         yield task("no_sandbox", 0)
-    for reason, names in left_out(results).items():
+    for reason, names in upload.to_check.items():
         advice = say(reason.replace("upload.", "advice."))
         yield Task(say(reason, count=len(names)), advice, names=names)
-    if identical := [Programs(records) for records in identical_programs(results)]:
-        yield task("identical", len(identical))._replace(programs=identical)
-    if unmatched := results.roster.unmatched:
+    if alike := list(_look_alikes(results)):
+        yield task("alike", len(alike))._replace(programs=alike)
+    if unmatched := results.unmatched:
         yield task("unmatched", len(unmatched))._replace(names=unmatched)
-    if is_for_moodle(results):
+    if upload.is_for_moodle:
         yield Task(say("task.moodle"), say("upload.moodle"))
+    if results.gradebook:
+        yield Task(say("task.again"), say("upload.again"))
 
 
-def _with_verdict(results: Results, verdict: str) -> list[GradeRecord]:
-    return [record for record in results.records if record.grade.verdict == verdict]
-
-
-def _reason(results: Results, record: GradeRecord) -> str:
+def _unscored(results: Results) -> list[Programs]:
+    """A student stands once for each reason, however many exercises it has cost."""
     opening = results.writer.say("verdict.ERROR", reason="")
-    return record.teachers_text.removeprefix(opening)
+    by_student = defaultdict(list)
+    for record in results.unscored:
+        by_student[record.grade.student, record.teachers_text.removeprefix(opening)].append(record)
+    together = defaultdict(list)
+    for (_, reason), records in by_student.items():
+        titles = ", ".join(results.titles[record.grade.problem] for record in records)
+        together[titles, reason].append(records[0])
+    return [Programs(titles, records, reason) for (titles, reason), records in together.items()]
 
 
-def _grouped(
-    records: Sequence[GradeRecord], remark: Callable[[GradeRecord], str]
-) -> list[Programs]:
-    """The records of each exercise and remark."""
-    return [Programs(members, said) for (_, said), members in grouped(records, remark).items()]
+def _by_exercise(results: Results, records: Sequence[GradeRecord]) -> list[Programs]:
+    groups = defaultdict(list)
+    for record in records:
+        groups[record.grade.problem].append(record)
+    return [Programs(results.titles[problem], own) for problem, own in groups.items()]
+
+
+def _look_alikes(results: Results) -> Iterator[Programs]:
+    for records, are_identical in look_alikes(results):
+        remark = results.writer.say("report.identical" if are_identical else "report.renamed")
+        yield Programs(results.titles[records[0].grade.problem], records, remark)

@@ -1,0 +1,42 @@
+"""`suavez adjust`: one more row, and the reports again. It needs no download, and runs nothing."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from suavez.grading._classroom.intake.gradebooks import check_same_class, read_gradebook
+from suavez.grading._classroom.intake.students import Student
+from suavez.grading._classroom.reports import renew
+from suavez.grading._classroom.reports.results import Results
+from suavez.grading._classroom.store.adjustments import AdjustmentsFile
+from suavez.grading._classroom.store.folder import GradesFolder
+from suavez.grading._classroom.store.snapshot import Snapshot
+from suavez.grading._errors import SetupError
+
+
+def adjust(
+    out: Path, cells: Mapping[str, str], gradebook: Path | None, column: str | None
+) -> Results:
+    """If every cell is empty, it only renews the reports from the rows that are there."""
+    folder = GradesFolder(out.resolve(), students=())
+    if not (folder.snapshot_file.exists() and folder.grades_file.exists()):
+        raise SetupError(f"{out}: run `suavez grade` to its end with this folder as --out first")
+    # What a run has saved but not reported may be for programs that the snapshot lacks.
+    with folder.merging(with_unmerged=False) as kept:
+        earlier = folder.snapshot()
+        adjustments = AdjustmentsFile(folder.adjustments_file, earlier.conditions["lang"])
+        if any(cells.values()):
+            adjustments.add(cells)
+        snapshot = _with_newest_gradebook(earlier, gradebook, column)
+        return renew(folder, kept, snapshot, earlier, adjustments)
+
+
+def _with_newest_gradebook(snapshot: Snapshot, file: Path | None, column: str | None) -> Snapshot:
+    """The teacher may have downloaded it again, over the one that the last run read."""
+    last = snapshot.gradebook
+    if last and not file and Path(last.path).is_file():
+        file = Path(last.path)
+    if not file:
+        return snapshot
+    gradebook = read_gradebook(file, column or (last.assignment if last else None))
+    check_same_class(gradebook, [Student(*member[:3]) for member in snapshot.members])
+    return snapshot._replace(gradebook=gradebook.file)
