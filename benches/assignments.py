@@ -59,6 +59,8 @@ def assignments(board: Board, folder: Path) -> None:
     small, large = (_time_and_memory(folder / name) for name in ("mixed", "large"))
     board.at_most("Time per student with ten times the students", large[0] / small[0] / 10, 1.2)
     board.at_most("Peak memory with ten times the students", large[1] / small[1], 1.5)
+    adjusting = _seconds_to_adjust(folder / "large")
+    board.at_most("`suavez adjust` on that class, over grading it", adjusting / large[0], 0.1)
 
 
 def _write_class(folder: Path, students: int, wrong: range) -> None:
@@ -121,6 +123,12 @@ def _race(
         command = ["bash", "-ec", loop, "loop", sys.executable]
         theirs.append(seconds(command, cwd=folder, stderr=subprocess.DEVNULL))
     return median(ours), median(theirs)
+
+
+def _seconds_to_adjust(folder: Path) -> float:
+    """Each round changes the score and the letter of a third of the class."""
+    command = [sys.executable, "-m", "suavez", "adjust", "measured", f"--when=test_{_TESTS - 1}"]
+    return median(seconds([*command, "--add=1"], cwd=folder) for _ in range(_ROUNDS))
 
 
 def _time_and_memory(folder: Path) -> tuple[float, int]:

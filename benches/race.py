@@ -91,7 +91,7 @@ class Board:
 
     def at_most(self, what: str, value: float, limit: float | None) -> None:
         target = self.target(what, value <= limit, str(limit)) if limit else ""
-        print_row(what, f"{value:.1f}", target)
+        print_row(what, f"{value:.1f}" if value >= 0.5 else f"{value:.3f}", target)
 
     def target(self, what: str, is_met: bool, text: str) -> str:
         """The cell that shows a target. A miss is marked in it, and remembered."""

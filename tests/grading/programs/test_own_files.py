@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from downloads import ENGLISH, MOODLE
 from test_exercises import ADDS, printing, verify
-from tools import AC, PAIRS, SUM, grade_class, make_class, read_grades, unix, verdicts
+from tools import AC, PAIRS, SUM, grade_class, make_class, read_csv, read_grades, unix, verdicts
 
 import suavez
 from suavez.grading import _memo, judge
@@ -128,11 +128,11 @@ def test_a_stale_mark_is_not_uploaded(tmp_path, run_as_functions):
     options += ["--gradebook", tmp_path / "notas.csv"]
     upload = tmp_path / "out/upload"
     grade_class(*options)
-    assert (upload / "notas.csv").read_bytes() == ENGLISH.format("100.00", "100.00").encode()
+    assert [row[2] for row in read_csv(upload / "notas.csv")[1:]] == ["100.00", "100.00"]
 
     make_class(tmp_path / "soma", {"2.in": "2 2", "2.ans": "4"})
     said = grade_class(*options, "--student", "11").stderr
     assert "Not uploaded: 1 has a score from before a change: Ana Sá (12)" in said
-    assert (upload / "notas.csv").read_bytes() == ENGLISH.format("100.00", "").encode()
+    assert [row[0] for row in read_csv(upload / "notas.csv")[1:]] == ["Participant 11"]
     with zipfile.ZipFile(upload / "feedback.zip") as letters:
         assert letters.namelist() == ["Ana Sá_11_assignsubmission_file_/feedback.txt"]

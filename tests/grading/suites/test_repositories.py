@@ -148,7 +148,7 @@ def test_the_ways_to_hand_it_in(tmp_path, solved):
     unmatched = [
         line.rpartition("/")[2] for line in done.stderr.splitlines() if "matches no" in line
     ]
-    assert unmatched == ["rows.csv", "stock.ipynb", "a.pdf"]
+    assert unmatched == ["rows.csv", "a.pdf"]
     for path in "loose", "zipped/work.zip", "notebook/all.ipynb":
         assert result(judge(repository, tmp_path / "class" / path)) == AC
     assert result(judge(repository, repository / "src/shop/stock.py"))[1] == (100 if solved else 25)

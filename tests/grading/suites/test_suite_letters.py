@@ -6,6 +6,9 @@ import pytest
 from shapes import AREA, RIGHT, TESTS, exercise, graded, half_that, result
 from tools import AC, grade_class, make_class
 
+from suavez.grading._messages import Writer
+from suavez.grading._suites.clues import unseen_difference
+
 _SOURCE = """def drain(items):
     items.clear()
     return 0
@@ -141,6 +144,79 @@ def test_an_unwritten_function_is_named_once(tmp_path):
 )
 def test_a_near_miss_is_pointed_out(tmp_path, source, said):
     assert said in graded(tmp_path, AREA + source).feedback
+
+
+@pytest.mark.parametrize(
+    ("value", "said"),
+    [
+        ("a\xa0b", "your value has the character U+00A0 NO-BREAK SPACE"),
+        ("a b\ufe0f", "U+FE0F VARIATION SELECTOR-16"),
+        ("\u0430 b", "U+0430 CYRILLIC SMALL LETTER A"),
+        ("a  b\n", "only in its spaces or line ends"),
+        ("á b", None),
+        ("a c", None),
+    ],
+)
+def test_a_difference_that_is_hard_to_see_is_named(value, said):
+    found = unseen_difference(repr("a b"), repr(value))
+    assert said in Writer("en").text(found) if said else found is None
+
+
+def test_a_global_is_shown_only_if_the_students_code_was_given_it(tmp_path):
+    tests = """from shapes import find
+GRID = ["abc", "def"]
+CASES = [["x"], ["a hidden case"]]
+def test_whole(): assert find("def", GRID) == 1
+def test_part(): assert find("x", CASES[0]) == 1"""
+    feedback = graded(tmp_path, "def find(word, grid): return len(grid.pop()) + 1", tests).feedback
+    assert "Call:     GRID = ['abc', 'def']\n              find('def', GRID)" in feedback
+    assert "a hidden case" not in feedback
+
+
+@pytest.mark.parametrize("mark", ["", "@pytest.mark.hidden"])
+def test_a_failure_that_rests_on_earlier_tests_says_so(tmp_path, mark):
+    tests = f"""import pytest
+from shapes import add
+{mark}
+def test_first(): assert add(1) == [1]
+def test_second(): assert add(2) == [2]
+def test_wrong(): assert add(None) == []"""
+    source = "def add(item, seen=[]):\n    seen.append(item)\n    return seen"
+    feedback = graded(tmp_path, source, tests).feedback
+    assert "or a change to an argument.\n    test_second\n\n" in feedback
+    assert "hidden" not in feedback
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ("best = None\n    return best", "though it has a `return`"),
+        ("n / 2", "ends without `return`"),
+    ],
+)
+def test_none_is_explained_by_whether_there_is_a_return(tmp_path, body, said):
+    assert said in graded(tmp_path, half_that(body)).feedback
+
+
+def test_each_test_after_a_failed_set_up_shows_its_values(tmp_path):
+    tests = """import unittest
+from shapes import half
+class Halves(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls): assert half(2) == 2
+    def test_a(self): pass
+    def test_b(self): pass"""
+    feedback = graded(tmp_path, RIGHT, tests).feedback
+    assert "what prepares them failed" in feedback
+    assert [line.split() for line in feedback.splitlines() if "Got" in line] == [
+        ["Got:", "1.0"]
+    ] * 2
+
+
+@pytest.mark.slow
+def test_a_loop_that_fills_the_memory_is_told_that_it_may_be_endless(tmp_path):
+    source = half_that("out = []\n    while n: out.append([n] * 1000)\n    return 0")
+    assert "look for a loop that never ends" in graded(tmp_path, source, memory_limit=64).feedback
 
 
 def test_a_line_of_a_script_that_the_test_runs_is_the_students(tmp_path):

@@ -20,6 +20,7 @@ from suavez.grading._running.building.recipes import as_utf_8
 from suavez.grading._running.pool import Pool
 from suavez.grading._running.sources import SOURCE_BYTES, Source, source_of
 from suavez.grading._suites._session.events import Failure
+from suavez.grading._suites.clues import may_keep_state
 from suavez.grading._suites.handout import handout_of
 from suavez.grading._suites.lenience import best_run
 from suavez.grading._suites.letters import SuiteFeedback
@@ -29,6 +30,7 @@ from suavez.grading._suites.suite import AuthorsModule, Suite, SuiteRun
 
 _FIT_OF_THE_RIGHT_NAMES = 0.5
 _MOST_ACTS_TOLD = 5
+_MOST_TESTS_RUN_ALONE = 2
 _HAIR = 0.001
 _LACKS_A_PACKAGE = re.compile(r"^(ModuleNotFound|Import)Error: (?!cannot import name)")
 
@@ -187,10 +189,11 @@ class SuiteExercise(Exercise):
         }
         self._check_untampered(run, files)
         mistake = self._mistake(run)
+        alone = self._passing_alone(run, source)
 
         def words(told: SuiteRun) -> Feedback:
             limits = self.suite.limits
-            return SuiteFeedback(self._writer, run, told, files, limits, mistake).feedback()
+            return SuiteFeedback(self._writer, run, told, files, limits, mistake, alone).feedback()
 
         letter = None
         if self._hidden() and (run.failures or run.passed_over):
@@ -231,6 +234,26 @@ class SuiteExercise(Exercise):
         if not tests:
             return SuiteRun([], {})
         return best_run(public.suite, source, lenient=self._settings.lenient, only=tests)
+
+    def _passing_alone(self, run: SuiteRun, source: Source) -> list[Test]:
+        """Those of the first failing tests that fail only after the ones before them."""
+        if not run.failures:
+            return []
+        suite = self._public().suite if self._hidden() else self.suite
+        shown = {test.key: test for test in suite.tests()}
+        suspects: dict[str, Test] = {}
+        for test, failure in run.failed:
+            has_run = failure.kind in ("wrong", "error") and not failure.is_before_tests
+            if has_run and test.key in shown and test is not run.tests[0]:
+                suspects.setdefault(test.function, shown[test.key])
+        teachers = [suite.files[name] for name in suite.code]
+        if not suspects or not may_keep_state([*source.files.values(), *teachers]):
+            return []
+        return [
+            test
+            for test in list(suspects.values())[:_MOST_TESTS_RUN_ALONE]
+            if suite.run(source, is_students=True, passed_over=run.passed_over, only=[test]).passed
+        ]
 
     def _hides(self, test: Test) -> bool:
         hide_tests = self._settings.hide_tests

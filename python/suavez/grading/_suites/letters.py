@@ -9,10 +9,11 @@ from suavez._printable import printable
 from suavez.grading._feedback.errors import runtime_error
 from suavez.grading._feedback.findings import Files, Finding, Place, as_note, in_words
 from suavez.grading._feedback.notes import Block, Feedback, Note, mistake_note
-from suavez.grading._messages import Writer
+from suavez.grading._messages import Message, Writer
 from suavez.grading._running._inside.cells import cell_at
 from suavez.grading._running.process import Limits
 from suavez.grading._suites._session.events import Failure
+from suavez.grading._suites.clues import returns_a_value, unseen_difference
 from suavez.grading._suites.sessions import Test
 from suavez.grading._suites.suite import AuthorsModule, SuiteRun
 
@@ -20,7 +21,7 @@ _MOST_BLOCKS = 30
 _MOST_STUMBLES = 3
 # The other causes are worded for a program that reads its input.
 _CAUSES_OF_ANY_CODE = "package", "index", "division", "recursion", "unpacking", "undefined_name"
-_CAUSE_BY_KIND = {"input": "asks_for_input", "exit": "exits"}
+_CAUSE_BY_KIND = {"input": "asks_for_input", "exit": "exits", "memory": "grows"}
 
 _DEFINITION = re.compile(r"(?P<indentation>\s*)(def|class) +(?P<name>\w+)")
 
@@ -38,6 +39,7 @@ class SuiteFeedback:
         files: Files,
         limits: Limits,
         mistake: AuthorsModule | None,
+        passing_alone: Sequence[Test],
     ) -> None:
         self._writer = writer
         self._say = writer.say
@@ -46,6 +48,7 @@ class SuiteFeedback:
         self._files = files
         self._limits = limits
         self._mistake = mistake
+        self._passing_alone = passing_alone
 
     def feedback(self) -> Feedback:
         run = self._run
@@ -63,7 +66,7 @@ class SuiteFeedback:
         early = [failure for _, failure in told if failure.is_before_tests]
         shown = [(test, failure) for test, failure in told if not failure.is_before_tests]
         # An import that fails is told in place of all the tests that it has cost.
-        explained = {test.key for test, _ in told}
+        explained = {test.key for test in [*self._passing_alone, *(test for test, _ in told)]}
         untold = [
             test
             for test, failure in run.failed
@@ -77,6 +80,8 @@ class SuiteFeedback:
             notes.append(mistake_note(self._writer, self._mistake.name, self._mistake.explanation))
         notes += self._of_unwritten(shown)
         notes += self._causes(shown)
+        if names := [printable(test.name) for test in self._passing_alone]:
+            notes.append(self._hint(Message("hint.state"))._replace(code="\n".join(names)))
         if untold:
             notes.append(Note(self._say("suite.hidden", count=len(untold))))
         notes += self._forgiven()
@@ -162,11 +167,20 @@ class SuiteFeedback:
                 yield self._note(cause)
             elif failure.got == "None" or "NoneType" in failure.error:
                 hint = "hint.prints" if failure.has_printed else "hint.none"
-                yield Note(self._say(hint), topic=self._writer.topic(hint))
+                if failure.steps and returns_a_value(failure.steps[-1], self._files.values()):
+                    hint = "hint.returns_none"
+                yield self._hint(Message(hint))
+            elif difference := unseen_difference(failure.expected, failure.got):
+                yield self._hint(difference)
+            if failure.is_in_set_up:
+                yield Note(self._say("suite.set_up"))
+
+    def _hint(self, hint: Message) -> Note:
+        return Note(self._writer.text(hint), topic=self._writer.topic(hint.key))
 
     def _cause(self, failure: Failure) -> Finding | None:
         place = self._place(failure)
-        if not place or failure.kind in ("time", "memory", "output"):
+        if not place or failure.kind in ("time", "output"):
             return None
         if failure.kind == "input" and failure.importing:
             return Finding("input_on_import", Place(*failure.importing))

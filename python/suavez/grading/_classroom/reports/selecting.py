@@ -131,5 +131,5 @@ def _meant(name: str, indexes: Sequence[Mapping[tuple[bool, str], set[str]]]) ->
 
 
 def _loose(name: str) -> str:
-    """Excel saves 007 as 7."""
-    return name.lstrip("0") if name.isdigit() else folded(name)
+    """Excel saves 007 as 7, and Moodle drops the apostrophe from a folder's name."""
+    return name.lstrip("0") if name.isdigit() else re.sub("['\u2019]", "", folded(name))

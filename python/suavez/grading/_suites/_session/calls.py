@@ -91,11 +91,27 @@ class TestLine:
             value = self._locals[name]
             if id(value) in self._snapshots and not never_changes(value):
                 steps.insert(0, f"{name} = {self._snapshots[id(value)]}")
+        steps[:0] = self._globals_given_in([*chosen, last])
         if len(steps) > _MOST_STEPS:
             steps = [steps[0], "...", *steps[1 - _MOST_STEPS :]]
         if steps and self._has_earlier_turns(needed):
             steps.append("...")
         return [shortened(step) for step in [*steps, *ast.unparse(last).splitlines()]]
+
+    def _globals_given_in(self, parts: Sequence[ast.AST]) -> list[str]:
+        """Only what the student's code is handed whole: a table may hold hidden cases too."""
+        names = self._globals.keys() - self._locals.keys()
+        values = {}
+        for call in (node for part in parts for node in ast.walk(part)):
+            if isinstance(call, ast.Call) and self.uses_students_code(call.func):
+                for argument in [*call.args, *(keyword.value for keyword in call.keywords)]:
+                    if isinstance(argument, ast.Name) and argument.id in names:
+                        values[argument.id] = self._globals[argument.id]
+        return [
+            f"{name} = {self._snapshots[id(value)]}"
+            for name, value in values.items()
+            if id(value) in self._snapshots
+        ]
 
     def changeable_in(self, node: ast.AST) -> list[str]:
         """Its variables whose values before the call are not known, as they are now."""

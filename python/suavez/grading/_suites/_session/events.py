@@ -110,6 +110,7 @@ class Failure(NamedTuple):
     has_printed: bool = False
     is_before_tests: bool = False
     """Whether it kept the tests from being collected."""
+    is_in_set_up: bool = False
     test: str = ""
     """The test's name with this module, whose values a parametrised one may be named after."""
     credit: float = 0

@@ -37,6 +37,7 @@ class Explainer:
         self.compared: Sequence[object] = ()
         """The two sides of the last comparison that failed in an `assert`."""
         self._scripts_errors = ""
+        self._failed_set_ups: list[tuple[BaseException, Failure]] = []
 
     def start_test(self) -> None:
         self._scripts_errors = ""
@@ -63,6 +64,15 @@ class Explainer:
             failure = failure._replace(steps=[without_addresses(" ".join(map(str, words)))])
             said = error.stderr or error.output or ""
             self._scripts_errors = said if isinstance(said, str) else said.decode(errors="replace")
+        return failure
+
+    def of_set_up(self, error: BaseException) -> Failure:
+        """pytest raises a shared set-up's error again for each test, with its values gone."""
+        for earlier, failure in self._failed_set_ups:
+            if earlier is error:
+                return failure
+        failure = self.of_test(error)._replace(is_in_set_up=True)
+        self._failed_set_ups.append((error, failure))
         return failure
 
     def with_scripts_error(self, failure: Failure, printed: str) -> Failure:

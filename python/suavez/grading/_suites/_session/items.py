@@ -42,6 +42,14 @@ def name_of(item: pytest.Item) -> str:
     return item.name
 
 
+def globals_read_by(item: pytest.Item) -> list[object]:
+    values = []
+    for function in _wrappers(item):
+        known = function.__globals__
+        values += [known[name] for name in function.__code__.co_names if name in known]
+    return values
+
+
 def with_partial_credit(failure: Failure | None, item: pytest.Item) -> Failure | None:
     """As on Gradescope, a score that the test has set stands, however it then ends."""
     scores = [vars(function).pop("__score__", None) for function in _wrappers(item)]

@@ -38,7 +38,7 @@ from .events import (
 from .explaining import Explainer
 from .forbidden import first_use
 from .guard import Guard
-from .items import keyed, listed, name_of, test_that_must_fail, with_partial_credit
+from .items import globals_read_by, keyed, listed, name_of, test_that_must_fail, with_partial_credit
 from .student import StudentsFiles, names_used_by
 from .values import base_of_tmp_path, snapshots_of
 from .workers import SESSION_IS_OVER, Workers
@@ -310,7 +310,7 @@ class _Plugin:
             failure = Failure("output")
             is_spoilt = True
         if _peak_memory() > self._request.memory:
-            failure = Failure("memory")
+            failure = failure if failure and failure.kind == "memory" else Failure("memory")
             is_spoilt = True
         if failure:
             errors = [text for _, stream, text in item._report_sections if stream == "stderr"]
@@ -333,7 +333,8 @@ class _Plugin:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_call(self, item: pytest.Item) -> None:
         self._set_up_seconds = _cpu_seconds() - self._started_at
-        self._explainer.snapshots = snapshots_of(getattr(item, "funcargs", {}).values())
+        arguments = getattr(item, "funcargs", {}).values()
+        self._explainer.snapshots = snapshots_of([*arguments, *globals_read_by(item)])
 
     def pytest_assertrepr_compare(self, left: object, right: object) -> None:
         self._explainer.compared = left, right
@@ -351,7 +352,8 @@ class _Plugin:
             advice = 'list a plugin in exercise.toml, as in packages = ["pytest-asyncio"]'
             self.tell(Broken(f"{report.nodeid} is async, and nothing runs it; {advice}"))
         if report.failed and not self._failure:
-            self._failure = self._explainer.of_test(error) if error else Failure("wrong")
+            explain = self._explainer.of_set_up if call.when == "setup" else self._explainer.of_test
+            self._failure = explain(error) if error else Failure("wrong")
         return report
 
     @pytest.hookimpl(tryfirst=True)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from suavez.grading._classroom.reports.page.patterns import look_alikes
 from suavez.grading._classroom.reports.results import Results
+from suavez.grading._classroom.reports.selecting import LATE
 from suavez.grading._classroom.reports.uploads import Upload
 from suavez.grading._classroom.store.records import GradeRecord
 
@@ -24,6 +25,8 @@ class Task(NamedTuple):
     programs: Sequence[Programs] = ()
     names: Sequence[str] = ()
     """People or files that have nothing to link to."""
+    when: str = ""
+    """What selects them all in an adjustment, if anything does."""
     is_urgent: bool = False
     """Whether some mark is lacking or wrong until it is done."""
 
@@ -59,6 +62,8 @@ def tasks_of(results: Results, upload: Upload) -> Iterator[Task]:
     for reason, names in upload.to_check.items():
         advice = say(reason.replace("upload.", "advice."))
         yield Task(say(reason, count=len(names)), advice, names=names)
+    if late := [row.student.name for row in results.rows if row.student.is_late]:
+        yield task("late", len(late))._replace(names=late, when=LATE)
     if alike := list(_look_alikes(results)):
         yield task("alike", len(alike))._replace(programs=alike)
     if unmatched := results.unmatched:
