@@ -60,6 +60,12 @@ WITH_DATES = (
         (EXPORT, "utf-8", "lista 1", CANVAS),
         (EXPORT, "utf-8", "77", CANVAS),
         (
+            'Lista 1 (77),Section,ID,Student\n20.00,,,Points Possible\n,A,11.0,"Sá, Ana"',
+            "utf-8",
+            None,
+            CANVAS,
+        ),
+        (
             "Exported today\n" + EXPORT.replace(",", "\t").replace("\t ", ", "),
             "utf-16",
             "77",
@@ -77,7 +83,17 @@ WITH_DATES = (
             ],
         ),
     ],
-    ids=["moodle", "portuguese", "saved again", "utf-16", "canvas", "by id", "tabs", "semicolons"],
+    ids=[
+        "moodle",
+        "portuguese",
+        "saved again",
+        "utf-16",
+        "canvas",
+        "by id",
+        "moved",
+        "tabs",
+        "semicolons",
+    ],
 )
 def test_an_upload_has_only_who_and_what_is_to_be_set(read, form, encoding, column, lines):
     assert filled_in(read(form, column, encoding)) == lines

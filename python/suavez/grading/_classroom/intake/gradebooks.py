@@ -23,6 +23,11 @@ _MOODLE_MARK = ("grade", "nota")
 _MOODLE_MAXIMUM = ("maximum grade", "nota maxima")
 _CAN_CHANGE = ("grade can be changed", "nota pode ser alterada", "a nota pode ser alterada.")
 _MOODLE_SCALE = ("scale", "escala")
+# In the order that its importer needs.
+_CANVAS_STUDENT = (
+    "student", "lastname", "firstname", "id", "sis user id", "sis login id", "integration id",
+    "root account", "section",
+)  # fmt: skip
 _NAME = ("full name", "nome completo", "student")
 # Moodle's "Submitted for grading - 2 days late". What is only overdue is worded otherwise.
 _LATE = re.compile(r"\b(late|atrasado)\b")
@@ -198,12 +203,12 @@ def _canvas_columns(sheet: Sheet, assignment: str | None) -> _Columns:
     id_column = sheet.column("id")
     mark_column = _canvas_assignment(sheet, assignment)
     points = _points_possible(sheet, id_column, mark_column)
-    last_of_the_student = sheet.find_column("section") or id_column
+    of_the_student = [sheet.find_column(title) for title in _CANVAS_STUDENT]
     return _Columns(
         id=id_column,
         mark=mark_column,
         maximum=lambda row: text_at(points, mark_column),
-        uploaded=[*range(last_of_the_student + 1), mark_column],
+        uploaded=[*(column for column in of_the_student if column is not None), mark_column],
         heading=[sheet.titles, points],
     )
 
@@ -211,7 +216,7 @@ def _canvas_columns(sheet: Sheet, assignment: str | None) -> _Columns:
 _COLUMNS = {"moodle": _moodle_columns, "canvas": _canvas_columns}
 
 
-def _uploaded(row: Row, columns: _Columns) -> Row:
+def _uploaded(row: Row, columns: _Columns) -> list[str]:
     return [text_at(row, column) for column in columns.uploaded]
 
 
@@ -267,9 +272,11 @@ def _lines(
         if not maximum:
             written = columns.maximum(row)
             raise ValueError(f"the highest grade, {written!r}, is not plainly a number above 0")
+        cells = _uploaded(row, columns)
+        cells[columns.uploaded.index(columns.id)] = id_text[: found.end("digits")]
         lines[identity] = Line(
             name=name,
-            cells=_uploaded(row, columns),
+            cells=cells,
             mark="" if mark == "-" else mark,
             maximum=maximum,
             is_locked=folded(mark) == "ex" or is_fixed,

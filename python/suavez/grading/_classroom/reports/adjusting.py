@@ -1,6 +1,7 @@
 """The teacher's last word: from the grader's records and the teacher's rows to the final ones."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,6 +23,8 @@ from suavez.grading._classroom.store.records import GradeRecord, Ledger
 from suavez.grading._classroom.store.snapshot import Snapshot
 from suavez.grading._feedback.notes import Block, Feedback
 from suavez.grading._messages import Writer
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class Adjuster:
@@ -153,8 +156,8 @@ def comment_texts(comments: Sequence[str], writer: Writer) -> list[str]:
     """As paragraphs of a letter."""
     texts = []
     for comment in comments:
-        lines = comment.expandtabs().replace("\N{NO-BREAK SPACE}", " ").split("\n")
-        block = Block(writer.say("adjusted.comment"), "\n".join(map(printable, lines)))
+        text = _CONTROL.sub(lambda found: printable(found[0]), comment)
+        block = Block(writer.say("adjusted.comment"), text)
         texts.append(Feedback(blocks=[block]).as_text())
     return texts
 

@@ -98,7 +98,7 @@ def _sheet_in(text: str) -> Sheet:
 
 def _adjustment(place: str, cells: Mapping[str, str]) -> Adjustment:
     def points(column: str, lowest: int) -> Fraction | None:
-        text = cells[column].strip()
+        text = cells[column].strip().replace("\N{MINUS SIGN}", "-")
         if not text:
             return None
         number = Fraction(text.replace(",", ".")) if _POINTS.fullmatch(text) else None
