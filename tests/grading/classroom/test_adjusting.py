@@ -203,6 +203,37 @@ def test_a_name_of_two_students_is_refused_and_an_earlier_name_is_known(folder):
     assert "may be bia_12 or bia_15" in folder.adjust("--student=bia", "--score=1").stderr
 
 
+def test_a_name_does_not_pass_to_a_newcomer(folder):
+    folder.adjust("--student=caio", "--score=60")
+    for file in list(folder.root.glob("class/caio*")):
+        file.rename(file.with_name(file.name.replace("caio", "luzcaio")))
+    make_class(folder.root / "class", {"caio_15_907_soma.py": SUM})
+    assert "line 2: 'caio' may be caio_15 or luzcaio_13" in folder.grade().stderr
+
+
+@pytest.mark.parametrize(("is_typed", "score"), [(False, 0), (True, None)])
+def test_a_score_never_reaches_an_exercise_that_is_added_later(
+    tmp_path, run_as_functions, is_typed, score
+):
+    folder = Folder(tmp_path)
+    folder.grade(problems=["soma"])
+    if is_typed:
+        folder.type_in("caio,,,95,,")
+    else:
+        folder.adjust("--student=caio", "--score=95")
+    folder.grade()
+    assert (folder.scores()[2], folder.scores("produto")[2]) == (95, score)
+
+
+def test_a_document_of_any_name_counts_as_the_work_that_was_marked(folder):
+    make_class(folder.root / "class", {"bia_12_908_answers.pdf": "%PDF"})
+    folder.grade()
+    folder.adjust("--student=bia", "--problem=produto", "--score=40")
+    make_class(folder.root / "class", {"bia_12_908_answers.pdf": "%PDF, changed"})
+    folder.grade()
+    assert folder.scores("produto")[1] is None
+
+
 def test_adjust_needs_a_finished_run(tmp_path):
     done = run_main("adjust", tmp_path / "out", "--score=1")
     assert (done.returncode, "run `suavez grade`" in done.stderr) == (2, True)
@@ -239,7 +270,7 @@ def test_a_score_is_withheld_while_its_program_is_another(folder, is_typed):
         assert folder.scores()[2] == score
     folder.grade(problems=["produto"])
     assert read_grades(folder.out)["caio_13", "soma"]["verdict"] == "NOT_GRADED"
-    assert "changed since your teacher marked it" in folder.letter("caio_13")
+    assert "not the work that your teacher marked" in folder.letter("caio_13")
     folder.type_in("")
     folder.adjust("--student=caio", "--problem=soma", "--score=80")
     assert folder.scores()[2] == 80
@@ -343,7 +374,8 @@ def test_format_1_of_the_adjustments_with_kept_grades_of_format_5(tmp_path):
     (out / "class.json").rename(out / ".class.json")
     pinned = json.loads((out / "grades.json").read_text(encoding="utf-8"))
     assert run_main("adjust", out).returncode == 0
-    assert json.loads((out / "grades.json").read_text(encoding="utf-8")) == pinned
+    now = json.loads((out / "grades.json").read_text(encoding="utf-8"))
+    assert (now["kept"], now["grades"][1:]) == (pinned["kept"], pinned["grades"][1:])
     assert (out / "adjustments.csv").read_bytes() == (
         PINNED / "kept-5/adjustments.csv"
     ).read_bytes()

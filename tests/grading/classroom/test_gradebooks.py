@@ -1,11 +1,9 @@
 """Reading a gradebook, and filling it in."""
 
-from dataclasses import replace
 
 import pytest
 from downloads import ENGLISH, EXPORT, PORTUGUESE, RESAVED
 
-from suavez.grading._archives import File
 from suavez.grading._classroom.intake.gradebooks import (
     as_listed,
     check_same_class,
@@ -121,7 +119,7 @@ def test_a_long_online_text_is_no_obstacle(read):
     ],
 )
 def test_moodles_worksheet_tells_who_is_late(read, status, is_late):
-    student = replace(ana("moodle", "=Ana"), files=[File(("a.py",))])
+    student = ana("moodle", "=Ana")
     assert as_listed(student, read(WITH_DATES.replace("Submitted", status))).is_late is is_late
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import re
 import zipfile
 from fractions import Fraction
@@ -201,7 +202,7 @@ def test_nothing_that_the_teacher_enters_is_lost(tmp_path, kind):
     system.files[DAVI] = "soma.pdf", "%PDF" + "a" * 99_999 + "b"
     system.files[CAIO] = "soma.py", SUM
     regraded = teacher.grade("--fresh")
-    assert (regraded.returncode, "changed since you gave it 70" in regraded.stderr) == (1, True)
+    assert (regraded.returncode, "not the work that you gave 70" in regraded.stderr) == (1, True)
     scores |= {CAIO: 100, DAVI: None}
     teacher.upload_and_check(scores, waiting=[DAVI])
     teacher.adjust("--student", str(DAVI), "--score", "70")
@@ -232,7 +233,7 @@ def test_an_upload_undoes_no_mark_that_it_need_not_set(tmp_path, kind):
     teacher.upload_and_check({ANA: 25, BIA: 50})
     teacher.export()  # `adjust` reads it again
     system.marks[ANA] = "9.50"
-    teacher.adjust(f"--student={BIA}", "--score=80")
+    assert "Bia Reis (5.00 → 8.00)" in teacher.adjust(f"--student={BIA}", "--score=80").stderr
     with (teacher.out / "upload/notas.csv").open(encoding="utf-8-sig") as upload:
         system.take(csv.DictReader(upload))
     assert system.marks == {ANA: "9.50", BIA: "8.00"}
@@ -259,3 +260,67 @@ def test_a_0_for_moodle_is_listed(tmp_path):
     system = Moodle()
     system.files = {ANA: ("soma.py", "print(0)")}
     assert "1 has a mark of 0: Ana Sá" in Teacher(tmp_path, system).grade().stderr
+
+
+def test_who_has_a_mark_only_in_the_gradebook_gets_no_letter_that_denies_it(tmp_path):
+    system = Moodle()
+    system.files = {ANA: ("soma.py", SUM), DAVI: ("soma.pdf", "%PDF")}
+    system.marks = {DAVI: "8.00", RUI: "7.00"}
+    teacher = Teacher(tmp_path, system)
+    assert "which is kept: Davi Paz (8.00); Rui Vaz (7.00)" in teacher.grade().stderr
+    with zipfile.ZipFile(teacher.out / "upload/feedback.zip") as letters:
+        assert [name.partition("_")[0] for name in letters.namelist()] == ["Ana Sá"]
+
+
+def test_an_older_gradebook_is_refused_and_one_that_is_gone_is_pointed_out(tmp_path):
+    system = Moodle()
+    system.files = {ANA: ("soma.py", NO_SIGNS)}
+    teacher = Teacher(tmp_path, system)
+    teacher.export()
+    older = (tmp_path / "notas.csv").rename(tmp_path / "older.csv")
+    os.utime(older, (1e9, 1e9))
+    system.marks[ANA] = "9.50"
+    teacher.grade()
+    given = f"--gradebook={older}", f"--problem={tmp_path / 'soma'}"
+    assert "is older than" in grade_class(tmp_path / "class.zip", teacher.out, *given).stderr
+    assert "is older than" in run_main("adjust", teacher.out, given[0]).stderr
+    (tmp_path / "notas.csv").unlink()
+    assert "notas.csv is gone" in teacher.adjust().stdout
+
+
+def test_adjust_takes_lateness_from_a_newer_worksheet(tmp_path):
+    system = Moodle()
+    system.files = {ANA: ("soma.py", NO_SIGNS), BIA: ("soma.py", NO_SIGNS)}
+    system.late = {ANA, BIA}
+    teacher = Teacher(tmp_path, system)
+    teacher.grade()
+    teacher.adjust("--when=late", "--add=-20")
+    system.late = {BIA}  # Ana is given an extension
+    teacher.export()
+    teacher.adjust()
+    teacher.upload_and_check({ANA: 50, BIA: 30})
+
+
+def test_a_download_of_only_the_late_work_drops_no_pdf(tmp_path):
+    system = Canvas()
+    teacher = Teacher(tmp_path, system)
+    for files in {DAVI: ("soma.pdf", "%PDF")}, {EVA: ("soma.py", NO_SIGNS)}:
+        system.files = files
+        assert teacher.grade().returncode == 1
+    teacher.adjust("--when=ERROR", "--score=70")
+    assert teacher.grade().returncode == 0
+    teacher.upload_and_check({DAVI: 70, EVA: 50})
+
+
+def test_whoever_sent_nothing_gets_only_points_of_their_own(tmp_path):
+    system = Canvas()
+    system.files = {ANA: ("soma.py", NO_SIGNS)}
+    teacher = Teacher(tmp_path, system)
+    teacher.grade()
+    teacher.adjust("--add=10")
+    teacher.adjust("--student=Vaz, Rui", "--comment=Come and see me.")
+    assert read_csv(teacher.out / "marks.csv")[1] == ["Rui Vaz", "16", "0", "0.00"]
+    teacher.adjust("--student=Rui Vaz", "--score=80")
+    make_class(tmp_path, {"dobro/1.in": "2", "dobro/1.ans": "4"})
+    teacher.grade(f"--problem={tmp_path / 'dobro'}")
+    assert read_csv(teacher.out / "marks.csv")[1] == ["Rui Vaz", "16", "0", "80", "4.00"]

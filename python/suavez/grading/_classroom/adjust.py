@@ -3,7 +3,13 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from suavez.grading._classroom.intake.gradebooks import check_same_class, read_gradebook
+from suavez.grading._classroom.intake import with_namesakes_apart
+from suavez.grading._classroom.intake.gradebooks import (
+    as_listed,
+    check_not_older,
+    check_same_class,
+    read_gradebook,
+)
 from suavez.grading._classroom.intake.students import Student
 from suavez.grading._classroom.reports import renew
 from suavez.grading._classroom.reports.results import Results
@@ -24,6 +30,9 @@ def adjust(
     with folder.merging(with_unmerged=False) as kept:
         earlier = folder.snapshot()
         adjustments = AdjustmentsFile(folder.adjustments_file, earlier.conditions["lang"])
+        if cells["student"] and not cells["problem"] and len(earlier.exercises) == 1:
+            # The row must not reach an exercise that is added later.
+            cells = {**cells, "problem": next(iter(earlier.exercises))}
         if any(cells.values()):
             adjustments.add(cells)
         snapshot = _with_newest_gradebook(earlier, gradebook, column)
@@ -38,5 +47,11 @@ def _with_newest_gradebook(snapshot: Snapshot, file: Path | None, column: str | 
     if not file:
         return snapshot
     gradebook = read_gradebook(file, column or (last.assignment if last else None))
-    check_same_class(gradebook, [Student(*member[:3]) for member in snapshot.members])
-    return snapshot._replace(gradebook=gradebook.file)
+    check_not_older(gradebook.file, last)
+    students = [Student(one.key, one.name, one.identity) for one in snapshot.members]
+    check_same_class(gradebook, students)
+    members = snapshot.members
+    if not last or last.text != gradebook.file.text:
+        listed = with_namesakes_apart([as_listed(student, gradebook) for student in students])
+        members = [one.known_as(student) for one, student in zip(members, listed, strict=True)]
+    return snapshot._replace(gradebook=gradebook.file, members=members)

@@ -18,6 +18,7 @@ from suavez.grading._classroom.intake import Download, read_download, with_names
 from suavez.grading._classroom.intake.gradebooks import (
     Gradebook,
     as_listed,
+    check_not_older,
     check_same_class,
     read_gradebook,
 )
@@ -105,6 +106,10 @@ class ClassRun:
         to_judge = [work for work in self.chosen if work.source and work.entry not in self._done]
         if isinstance(self.store, GradesFolder):
             earlier = self.store.snapshot()
+            if self._gradebook:
+                check_not_older(self._gradebook.file, earlier.gradebook)
+            if earlier.weights and not self._weights:
+                self.notices.append("the last run had --weights, and this one has none")
             # A bad row is refused now. Only its `when` has to wait for the grades.
             if rows := self._adjustments(self.store).rows:
                 Results(self.kept, self._snapshot(earlier), earlier, rows)

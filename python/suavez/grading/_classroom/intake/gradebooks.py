@@ -59,6 +59,7 @@ class GradebookFile(NamedTuple):
     text: str
     assignment: str | None
     """The teacher's `--column`."""
+    modified: float = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,7 +98,7 @@ def read_gradebook(file: Path, assignment: str | None) -> Gradebook:
         text = decode(file.read_bytes())
     except InputError as error:
         raise SetupError(f"{file}: {error}") from None
-    return gradebook_in(GradebookFile(str(file.absolute()), text, assignment))
+    return gradebook_in(GradebookFile(str(file.absolute()), text, assignment, file.stat().st_mtime))
 
 
 def gradebook_in(file: GradebookFile) -> Gradebook:
@@ -150,6 +151,15 @@ def check_same_class(gradebook: Gradebook, students: Sequence[Student]) -> None:
         )
 
 
+def check_not_older(file: GradebookFile, last: GradebookFile | None) -> None:
+    """An older download lacks the marks that were given since, and would replace them."""
+    if last and file.modified < last.modified and file.text != last.text:
+        raise SetupError(
+            f"{file.path} is older than {last.path}, which this folder has used; give that one, "
+            "or download the gradebook again"
+        )
+
+
 def as_listed(student: Student, gradebook: Gradebook) -> Student:
     """Canvas's download runs each name into one word, and Moodle's does not tell what is late."""
     line = gradebook.lines.get(student.identity)
@@ -157,7 +167,7 @@ def as_listed(student: Student, gradebook: Gradebook) -> Student:
         return student
     if gradebook.system == "canvas":
         return replace(student, name=line.name)
-    return replace(student, is_late=line.is_late and bool(student.files))
+    return replace(student, is_late=line.is_late)
 
 
 def number_in(text: str) -> Fraction | None:

@@ -125,7 +125,7 @@ class _Reader:
                 paths += code
         if not programs:
             # With no program, the work may be in a PDF, a photograph or a lone header.
-            suspects = [path for path in self._other_paths if extension(path) in _DOCUMENTS]
+            suspects = [path for path in self._other_paths if is_a_document(path)]
             suspects += [path for path in self._sources if not path.endswith(".py")]
             doubts += [Doubt(path, "format") for path in suspects]
             mixed = [path for path, code in tests.items() if _OTHER_THAN_A_TEST.search(code)]
@@ -175,6 +175,10 @@ class _Reader:
                 self._doubts.append(Doubt(file.path, "format"))
         except (OSError, BadArchive) as error:
             self._doubts.append(_unread(file.path, error))
+
+
+def is_a_document(path: str) -> bool:
+    return extension(path) in _DOCUMENTS
 
 
 def _may_hold_code(file: File) -> bool:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -24,6 +24,7 @@ from suavez.grading._classroom.store.snapshot import Snapshot
 from suavez.grading._feedback.notes import Block, Feedback
 from suavez.grading._messages import Writer
 
+_NO_PROGRAM_SEEN = "unseen"
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -34,12 +35,15 @@ class Adjuster:
         self,
         rules: Sequence[Rule],
         targets: Sequence[Target],
+        sent_nothing: Container[str],
         ledger: Ledger,
         snapshot: Snapshot,
         earlier: Snapshot,
     ) -> None:
         self._targets = targets
+        self._sent_nothing = sent_nothing
         self._ledger = ledger
+        self._new_exercises = snapshot.exercises.keys() - (earlier.exercises or snapshot.exercises)
         self._tests_gone = _tests_in(earlier) - _tests_in(snapshot) if rules else set()
         self._writer = Writer(snapshot.conditions["lang"])
         self._last_seen = {member.identity: member.hand_ins for member in earlier.members}
@@ -81,6 +85,8 @@ class Adjuster:
 
     def _selected(self, rule: Rule) -> list[Target]:
         covered = [target for target in self._targets if rule.covers(target)]
+        if rule.row.has_points and not rule.student:
+            covered = [one for one in covered if one.member.key not in self._sent_nothing]
         if not rule.when:
             return covered
         student = covered[0].member.identity if rule.student else ""
@@ -132,7 +138,8 @@ class Adjuster:
             key = json.dumps([identity, target.problem, str(row.score)])
             count, program = self._ledger.scores.get(key, (0, ""))
             if row.is_new or counts[row.score] > count:
-                program = seen.digest
+                is_unseen = not row.problem and target.problem in self._new_exercises
+                program = _NO_PROGRAM_SEEN if is_unseen else seen.digest
             self.scores[key] = counts[row.score], program
         return None if program == today.digest else _plainly(rows[-1].score)
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from suavez.grading._classroom.matching import Roster
 from suavez.grading._classroom.matching.works import Entry
@@ -96,7 +97,7 @@ def _in_words(score: float | None) -> str:
 def _about_the_teachers_work(results: Results) -> Iterator[str]:
     for record in results.withheld:
         yield (
-            f"{record.name}, {record.grade.problem}: the work has changed since you gave it "
+            f"{record.name}, {record.grade.problem}: this is not the work that you gave "
             f"{record.withheld}, so it has no score until you set one again with `suavez adjust`"
         )
     for row in results.adjuster.idle:
@@ -114,6 +115,8 @@ def how_to_upload(results: Results) -> Iterator[str]:
     if Upload(results).is_for_moodle:
         yield Writer("en").say("upload.moodle")
     if results.gradebook:
+        if not Path(path := results.gradebook.file.path).is_file():
+            yield f"{path} is gone, so the upload rests on the copy that was kept of it."
         yield Writer("en").say("upload.again")
 
 

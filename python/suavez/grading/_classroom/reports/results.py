@@ -65,9 +65,13 @@ class Results:
         self._rules = rules_of(adjustments, list(self.members.values()), exercises)
         self.titles = _titles(exercises, graded, {rule.problem for rule in self._rules})
         """Each exercise's title by its name, in the order of the reports."""
+        self._senders = {one.grade.student for one in graded if one.grade.verdict != "MISSING"}
         targets = self._targets(graded)
+        self._sent_nothing = {key for key, own in targets.items() if self._has_nothing(own)}
         everyones = [target for own in targets.values() for target in own]
-        self.adjuster = Adjuster(self._rules, everyones, kept.ledger, snapshot, earlier)
+        self.adjuster = Adjuster(
+            self._rules, everyones, self._sent_nothing, kept.ledger, snapshot, earlier
+        )
         self.rows = [self._row(own) for own in targets.values()]
         self.records = [record for row in self.rows for record in row.records]
 
@@ -127,7 +131,8 @@ class Results:
             return record.graders.verdict != "MISSING"
         if record.grade.problem not in self.student_of(record).hand_ins and record.outdated:
             return self.was_sent(record.outdated)
-        return bool(self.hand_in(record).digest)
+        hand_in = self.hand_in(record)
+        return bool(hand_in.files or hand_in.doubtful)
 
     def mark(self, share: Fraction | None) -> str:
         """A share of the full mark, written on the class's scale. No share gives an empty text."""
@@ -149,16 +154,19 @@ class Results:
         return {member.key: member for member in members.values()}
 
     def _targets(self, records: Sequence[GradeRecord]) -> dict[str, list[Target]]:
-        """One for every exercise. Who is not in the download needs a score, or an adjustment."""
+        """One for every exercise. Who has left with no score, and is on no list, is dropped."""
         by_entry = {record.entry: record for record in _showing_shared_behaviours(records)}
         keys = {rule.student for rule in self._rules if rule.student}
-        keys |= {record.grade.student for record in records if record.has_score}
         keys |= {key for key, member in self.members.items() if member.is_present}
-        with_records = {entry.student for entry in by_entry}
+        listed = self.gradebook.lines if self.gradebook else {}
+        may_be_settled = any(rule.row.score is not None for rule in self._rules if not rule.student)
+        for record in records:
+            if record.has_score or may_be_settled or record.identity in listed:
+                keys.add(record.grade.student)
         targets = defaultdict(list)
-        for key in sorted(keys, key=alphabetical):
+        for key in sorted(keys & self.members.keys(), key=alphabetical):
             member = self.members[key]
-            is_only_listed = not member.hand_ins and key not in with_records
+            is_only_listed = not member.hand_ins and key not in self._senders
             for problem in self.titles:
                 entry = Entry(key, problem)
                 verdict = "MISSING" if is_only_listed else "NOT_GRADED"
@@ -168,24 +176,29 @@ class Results:
                 targets[key].append(Target(member, self._unless_outdated(record)))
         return targets
 
+    def _has_nothing(self, targets: Sequence[Target]) -> bool:
+        member = targets[0].member
+        own = [rule.row for rule in self._rules if rule.student == member.key]
+        is_all_missing = all(target.record.grade.verdict == "MISSING" for target in targets)
+        return is_all_missing and not member.has_files and not any(row.has_points for row in own)
+
     def _row(self, targets: Sequence[Target]) -> StudentResults:
         member = targets[0].member
         records = [self.adjuster.adjusted(target) for target in targets]
         share = share_earned([record.grade for record in records], self.weights)
         stale = [record.grade.problem for record in records if _is_stale(record)]
-        has_own_points = any(
-            rule.student == member.key and (rule.row.score is not None or rule.row.add)
-            for rule in self._rules
-        )
-        has_sent = member.has_files or any(one.graders.verdict != "MISSING" for one in records)
         if not member.is_present:
-            records = [one for one in records if one.has_score or one.outdated or one.graded]
+            records = [
+                one
+                for one in records
+                if one.grade.verdict != "NOT_GRADED" or one.outdated or one.graded
+            ]
         return StudentResults(
             student=member,
             records=records,
             share=share,
             is_stale=any(weight_of(problem, self.weights) for problem in stale),
-            sent_nothing=not has_sent and not has_own_points,
+            sent_nothing=member.key in self._sent_nothing,
             comments=self.adjuster.general_comments.get(member.key, ()),
         )
 

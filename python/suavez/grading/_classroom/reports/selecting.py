@@ -53,10 +53,7 @@ def rules_of(
     """Raises SetupError for a row whose student or exercise is nobody, or is two."""
     if not rows:
         return []
-    students = [
-        _index((one.key, _todays_names(one)) for one in members),
-        _index((one.key, one.earlier_names) for one in members),
-    ]
+    students = [_index((one.key, _names_of(one)) for one in members)]
     problems = [
         _index((name, [name]) for name in exercises),
         _index((name, [facts.title, *facts.aliases]) for name, facts in exercises.items()),
@@ -105,10 +102,10 @@ def names_of_tests(tests: Iterable[str]) -> set[str]:
     return names
 
 
-def _todays_names(member: Member) -> list[str]:
+def _names_of(member: Member) -> list[str]:
     # The reports add the id to a name that two students share.
     shared = member.name.removesuffix(f" ({member.identity.id})")
-    return [member.key, member.name, shared, member.identity.id]
+    return [member.key, member.name, shared, member.identity.id, *member.earlier_names]
 
 
 def _index(names_by_key: Iterable[tuple[str, Sequence[str]]]) -> dict[tuple[bool, str], set[str]]:
@@ -131,5 +128,7 @@ def _meant(name: str, indexes: Sequence[Mapping[tuple[bool, str], set[str]]]) ->
 
 
 def _loose(name: str) -> str:
-    """Excel saves 007 as 7, and Moodle drops the apostrophe from a folder's name."""
-    return name.lstrip("0") if name.isdigit() else re.sub("['\u2019]", "", folded(name))
+    """Excel saves 007 as 7, Canvas puts the surname first, and Moodle drops an apostrophe."""
+    if name.isdigit():
+        return name.lstrip("0")
+    return re.sub("['\u2019]", "", " ".join(reversed(folded(name).split(", "))))

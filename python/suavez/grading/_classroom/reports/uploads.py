@@ -4,9 +4,10 @@ import io
 import zipfile
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import dropwhile
 from pathlib import Path
 
-from suavez.grading._classroom.intake.gradebooks import Gradebook, Line, number_in
+from suavez.grading._classroom.intake.gradebooks import Gradebook, number_in
 from suavez.grading._classroom.intake.sheets import as_csv, never_a_formula
 from suavez.grading._classroom.intake.students import Identity
 from suavez.grading._classroom.reports.marks import written
@@ -30,10 +31,11 @@ class Upload:
         self.kept: dict[str, str] = {}
         """Each mark in the gradebook that someone else has given, by the student's key."""
         for row in results.whole_class:
-            reason = self._why_left_out(row) or self._take_mark(row)
+            reason = self._why_left_out(row)
+            if reason in (None, "upload.sent_nothing", "upload.no_mark"):
+                reason = self._take_mark(row, has_one=not reason) or reason
             if reason:
-                kept = self.kept.get(row.student.key)
-                self.to_check[reason].append(row.student.name + (f" ({kept})" if kept else ""))
+                self.to_check[reason].append(self._in_a_list(row, reason))
             if row.student.identity.system == "moodle" and reason not in _WITHOUT_A_LETTER:
                 self._letters.append(row)
 
@@ -46,6 +48,13 @@ class Upload:
             rows = [row for row in self._letters if row.student.key in letters]
             uploads["feedback.zip"] = _zipped(_moodle_feedback(rows, letters, out))
         return uploads
+
+    def _in_a_list(self, row: StudentResults, reason: str) -> str:
+        name, identity = row.student.name, row.student.identity
+        if not self._gradebook or reason not in ("upload.kept", "upload.replaced"):
+            return name
+        marks = filter(None, [self._gradebook.lines[identity].mark, self._marks.get(identity)])
+        return f"{name} ({' → '.join(marks)})"
 
     def _why_left_out(self, row: StudentResults) -> str | None:
         student, gradebook = row.student, self._gradebook
@@ -65,37 +74,30 @@ class Upload:
             return "upload.locked"
         return None
 
-    def _take_mark(self, row: StudentResults) -> str | None:
+    def _take_mark(self, row: StudentResults, *, has_one: bool) -> str | None:
         """Puts it in the upload if it is to change there. Gives what the teacher must be told."""
         gradebook, identity = self._gradebook, row.student.identity
         if not gradebook or identity not in gradebook.lines:
             return None
-        assert row.share is not None
         line, key = gradebook.lines[identity], " ".join(identity)
-        mark = written(row.share, line.maximum, ".")
-        ours = _still_possible(self.uploaded.get(key, ()), mark, line)
-        if not ours:
-            self.kept[row.student.key] = line.mark
-            return "upload.kept"
-        self.uploaded[key] = ours
+        mark = [written(row.share, line.maximum, ".")] if has_one and row.share is not None else []
+        ours = list(dict.fromkeys([*self.uploaded.get(key, ()), *mark]))
+        if line.mark:
+            # Ours from before the one that it shows are no longer there.
+            ours = list(dropwhile(lambda one: number_in(one) != number_in(line.mark), ours))
+            if not ours and not line.is_locked:
+                self.kept[row.student.key] = line.mark
+                return "upload.kept"
+        if not mark:
+            return None
+        self.uploaded[key] = ours = list(dict.fromkeys([*ours, *mark]))
         # Setting again what the gradebook has could only undo a change made since its download.
         if line.mark and len(ours) == 1:
             return None
-        self._marks[identity] = mark.replace(".", gradebook.decimal_sign)
-        return "upload.zero" if gradebook.system == "moodle" and not float(mark) else None
-
-
-def _still_possible(earlier: Sequence[str], mark: str, line: Line) -> list[str]:
-    """Our marks from the one that the gradebook shows. There are none if it shows another's."""
-    ours = list(dict.fromkeys([*earlier, mark]))
-    if not line.mark:
-        return ours
-    shown = number_in(line.mark)
-    while ours and number_in(ours[0]) != shown:
-        del ours[0]
-    if ours and mark not in ours:
-        ours.append(mark)
-    return ours
+        self._marks[identity] = mark[0].replace(".", gradebook.decimal_sign)
+        if gradebook.system == "moodle" and not number_in(mark[0]):
+            return "upload.zero"
+        return "upload.replaced" if line.mark and mark[0] != ours[0] else None
 
 
 def filled(gradebook: Gradebook, marks: Mapping[Identity, str]) -> bytes:

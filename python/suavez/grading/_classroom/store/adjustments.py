@@ -34,6 +34,10 @@ class Adjustment(NamedTuple):
     is_new: bool = False
     """Whether `suavez adjust` is adding it now."""
 
+    @property
+    def has_points(self) -> bool:
+        return self.score is not None or self.add is not None
+
     def fault(self, words: str) -> SetupError:
         return SetupError(f"{self.place}: {words}")
 
@@ -118,7 +122,7 @@ def _adjustment(place: str, cells: Mapping[str, str]) -> Adjustment:
     )
     if row.score is not None and row.add is not None:
         raise row.fault("give `score` or `add`, not both")
-    if row.score is None and row.add is None and not row.comment:
+    if not row.has_points and not row.comment:
         raise row.fault("give a `score`, points to `add` or a `comment`")
     return row
 

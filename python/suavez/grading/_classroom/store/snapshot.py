@@ -13,6 +13,7 @@ from suavez._core import decode_lossy
 from suavez.grading._archives import BadArchive
 from suavez.grading._classroom.intake.gradebooks import GradebookFile
 from suavez.grading._classroom.intake.students import Identity, Student
+from suavez.grading._classroom.intake.submissions import is_a_document
 from suavez.grading._classroom.matching import Roster
 from suavez.grading._classroom.matching.likeness import Likeness, likeness_of
 from suavez.grading._classroom.matching.works import Entry, Work
@@ -34,7 +35,7 @@ class HandIn(NamedTuple):
     """What a student sent for an exercise."""
 
     digest: str = ""
-    """It is empty if they sent nothing."""
+    """It is empty if they sent nothing that could be marked."""
     files: Sequence[SourceFile] = ()
     matched: str = ""
     """How it was matched to its exercise: a key of [matched] in messages.toml."""
@@ -54,6 +55,16 @@ class Member(NamedTuple):
     earlier_names: Sequence[str] = ()
     hand_ins: Mapping[str, HandIn] = {}
     """By each exercise's name. One that the latest run lacked is as an earlier run saw it."""
+
+    def known_as(self, student: Student) -> "Member":
+        names = {*self.earlier_names, self.key, self.name} - {student.key, student.name}
+        is_late = self.is_late if student.is_late is None else student.is_late
+        return self._replace(
+            key=student.key,
+            name=student.name,
+            is_late=is_late and self.has_files,
+            earlier_names=sorted(names),
+        )
 
 
 class ExerciseFacts(NamedTuple):
@@ -126,24 +137,18 @@ def _stored_member(*fields: Any) -> Member:
 
 
 def _member(student: Student, works: Sequence[Work], earlier: Member | None) -> Member:
-    earlier = earlier or Member(student.key, student.name, student.identity)
-    names = {*earlier.earlier_names, earlier.key, earlier.name} - {student.key, student.name}
-    return Member(
-        key=student.key,
-        name=student.name,
-        identity=student.identity,
-        is_present=True,
-        has_files=bool(student.files),
-        is_late=earlier.is_late if student.is_late is None else student.is_late,
-        earlier_names=sorted(names),
-        hand_ins={**earlier.hand_ins, **{work.exercise.name: _hand_in(work) for work in works}},
-    )
+    member = earlier or Member(student.key, student.name, student.identity)
+    hand_ins = {**member.hand_ins, **{work.exercise.name: _hand_in(work) for work in works}}
+    member = member._replace(is_present=True, has_files=bool(student.files), hand_ins=hand_ins)
+    return member.known_as(student)
 
 
 def _hand_in(work: Work) -> HandIn:
     if not work.match:
         paths = [doubt.path for doubt in work.doubts]
-        return HandIn(_digest_of_files(work.student, paths) if paths else "", doubtful=paths)
+        # The teacher may mark a document that nothing ties to the exercise.
+        marked = paths or [file.path for file in work.student.files if is_a_document(file.path)]
+        return HandIn(_digest_of_files(work.student, marked) if marked else "", doubtful=paths)
     files = []
     for program in work.match.programs:
         sources = program.source.files
