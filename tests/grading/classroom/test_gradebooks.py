@@ -1,6 +1,5 @@
 """Reading a gradebook, and filling it in."""
 
-
 import pytest
 from downloads import ENGLISH, EXPORT, PORTUGUESE, RESAVED
 

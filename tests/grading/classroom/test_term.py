@@ -307,7 +307,7 @@ def test_a_download_of_only_the_late_work_drops_no_pdf(tmp_path):
     for files in {DAVI: ("soma.pdf", "%PDF")}, {EVA: ("soma.py", NO_SIGNS)}:
         system.files = files
         assert teacher.grade().returncode == 1
-    teacher.adjust("--when=ERROR", "--score=70")
+    teacher.adjust(f"--student={DAVI}", "--score=70")
     assert teacher.grade().returncode == 0
     teacher.upload_and_check({DAVI: 70, EVA: 50})
 

@@ -159,9 +159,8 @@ class Results:
         keys = {rule.student for rule in self._rules if rule.student}
         keys |= {key for key, member in self.members.items() if member.is_present}
         listed = self.gradebook.lines if self.gradebook else {}
-        may_be_settled = any(rule.row.score is not None for rule in self._rules if not rule.student)
         for record in records:
-            if record.has_score or may_be_settled or record.identity in listed:
+            if record.has_score or record.identity in listed:
                 keys.add(record.grade.student)
         targets = defaultdict(list)
         for key in sorted(keys & self.members.keys(), key=alphabetical):

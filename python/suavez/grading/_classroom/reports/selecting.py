@@ -79,7 +79,8 @@ def names_for(target: Target, writer: Writer) -> set[str]:
     """Each `when` that selects it."""
     record = target.record
     names = {mistake.name for mistake in mistakes_of(record, target.hand_in, writer)}
-    names |= {record.grade.verdict, *fleeting_names(target)}
+    if record.has_score:  # a row for ERROR would score every later doubt, unseen
+        names |= {record.grade.verdict, *fleeting_names(target)}
     if target.member.is_late and record.grade.verdict != "MISSING":
         names.add(LATE)
     return names | names_of_tests(record.failed_tests)

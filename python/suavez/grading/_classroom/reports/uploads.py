@@ -19,7 +19,6 @@ _WITHOUT_A_LETTER = "upload.stale", "upload.other_name", "upload.kept"
 
 class Upload:
     def __init__(self, results: Results) -> None:
-        self._results = results
         self._gradebook = results.gradebook
         self._marks: dict[Identity, str] = {}
         self._letters: list[StudentResults] = []
