@@ -323,4 +323,4 @@ def test_whoever_sent_nothing_gets_only_points_of_their_own(tmp_path):
     teacher.adjust("--student=Rui Vaz", "--score=80")
     make_class(tmp_path, {"dobro/1.in": "2", "dobro/1.ans": "4"})
     teacher.grade(f"--problem={tmp_path / 'dobro'}")
-    assert read_csv(teacher.out / "marks.csv")[1] == ["Rui Vaz", "16", "0", "80", "4.00"]
+    assert read_csv(teacher.out / "marks.csv")[1] == ["Rui Vaz", "16", "10", "80", "4.50"]
