@@ -46,6 +46,9 @@ def _is_a_closed_pipe(error: OSError) -> bool:
 def _run(words: list[str]) -> int:
     from suavez.cli._arguments import parser
 
+    if "--add" in words[:-1]:  # argparse would take its -2,5 for an option
+        at = words.index("--add")
+        words = [*words[:at], f"--add={words[at + 1]}", *words[at + 2 :]]
     arguments = parser().parse_args(words)
     if arguments.command == "solve":
         return _solve(arguments.problem, arguments.file, arguments.encoding)

@@ -144,6 +144,11 @@ def test_what_a_letter_says(folder):
     assert letter.count("See me") == 1
 
 
+def test_the_command_takes_a_decimal_comma(folder):
+    folder.adjust("--add", "-2,5", "--student", "bia")
+    assert folder.scores() == [100, 47.5, 50, None]
+
+
 def test_a_score_settles_an_error(folder):
     assert folder.grade().returncode == 1
     folder.adjust("--student=joão", "--score=70")
