@@ -5,6 +5,8 @@ from functools import partial
 import pytest
 from tools import PAIRS, judge, make_class, need
 
+# It is imported only when needed, and would then keep the `build` of `run_as_functions`.
+from suavez.grading._programs.formats import authors_programs  # noqa: F401
 from suavez.grading._running import building, sandbox
 from suavez.grading._running.building.programs import Function
 
