@@ -9,6 +9,7 @@ run.finish()                  # reports
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -31,7 +32,7 @@ from suavez.grading._classroom.run import Grader, copies_last
 from suavez.grading._classroom.store.adjustments import AdjustmentsFile
 from suavez.grading._classroom.store.folder import GradesFolder, NoFolder
 from suavez.grading._classroom.store.records import GradeRecord
-from suavez.grading._classroom.store.snapshot import Snapshot
+from suavez.grading._classroom.store.snapshot import HandIn, Snapshot, hand_in_of
 from suavez.grading._classroom.store.staleness import basis_of
 from suavez.grading._errors import SetupError
 from suavez.grading._judge import Judge
@@ -105,14 +106,7 @@ class ClassRun:
         """
         to_judge = [work for work in self.chosen if work.source and work.entry not in self._done]
         if isinstance(self.store, GradesFolder):
-            earlier = self.store.snapshot()
-            if self._gradebook:
-                check_not_older(self._gradebook.file, earlier.gradebook)
-            if earlier.weights and not self._weights:
-                self.notices.append("the last run had --weights, and this one has none")
-            # A bad row is refused now. Only its `when` has to wait for the grades.
-            if rows := self._adjustments(self.store).rows:
-                Results(self.kept, self._snapshot(earlier), earlier, rows)
+            self._check_against_the_last_run(self.store)
             if not self.store.is_all_reported():  # the snapshot may lack the tests' names
                 to_judge = [work for work in self.chosen if work.source]
         else:
@@ -150,11 +144,25 @@ class ClassRun:
             earlier = folder.snapshot()
             return renew(folder, kept, self._snapshot(earlier), earlier, self._adjustments(folder))
 
+    def _check_against_the_last_run(self, folder: GradesFolder) -> None:
+        earlier = folder.snapshot()
+        if self._gradebook:
+            check_not_older(self._gradebook.file, earlier.gradebook)
+        if earlier.weights and not self._weights:
+            self.notices.append("the last run had --weights, and this one has none")
+        # A bad row is refused now. Only its `when` has to wait for the grades.
+        if rows := self._adjustments(folder).rows:
+            Results(self.kept, self._snapshot(earlier), earlier, rows)
+
+    @cached_property
+    def _hand_ins(self) -> dict[Entry, HandIn]:
+        return {entry: hand_in_of(work) for entry, work in self._roster.works.items()}
+
     def _adjustments(self, folder: GradesFolder) -> AdjustmentsFile:
         return AdjustmentsFile(folder.adjustments_file, self.runner.settings.lang)
 
     def _snapshot(self, earlier: Snapshot) -> Snapshot:
-        return earlier.with_class(self._roster, self.runner.settings.lang)._replace(
+        return earlier.with_class(self._roster, self._hand_ins, self.runner.settings.lang)._replace(
             conditions=self._basis.conditions,
             weights={problem: str(weight) for problem, weight in self._weights.items()},
             scale=self._plan.scale,

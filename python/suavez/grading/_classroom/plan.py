@@ -9,14 +9,13 @@ from pathlib import Path
 
 from suavez._core import folded
 from suavez.grading._catalog import Catalog
-from suavez.grading._classroom.intake.students import Student
+from suavez.grading._classroom.intake.students import Student, similar_names
 from suavez.grading._errors import SetupError
 from suavez.grading._exercise import named
 from suavez.grading._settings import DEFAULT_SCALE
 
 # One item of "soma=1, media=2,5".
 _WEIGHT = re.compile(r"\s*(?P<name>[^=,]+?)\s*=\s*(?P<weight>\d+(?:[.,]\d+)?)\s*(?:[,;]|$)")
-_MOST_NAMES_SUGGESTED = 5
 
 
 @dataclass(frozen=True)
@@ -98,7 +97,7 @@ def chosen_students(names: Sequence[str], students: Sequence[Student]) -> set[st
 
 def _nobody_is_called(name: str, students: Sequence[Student]) -> str:
     message = f"no student is called exactly {name!r}"
-    similar = [student.name for student in students if folded(name) in folded(student.name)]
+    similar = similar_names(name, (student.name for student in students))
     if similar:
-        message += f"; there is {', '.join(similar[:_MOST_NAMES_SUGGESTED])}"
+        message += f"; there is {', '.join(similar)}"
     return message

@@ -72,7 +72,8 @@ class SuiteExercise(Exercise):
         self._public = once(lambda: Public(suite, self._hidden()))
 
     def prepare(self) -> None:
-        self.is_hidden_by_test = {test.id: self._hides(test) for test in self.suite.tests()}
+        if not self.is_hidden_by_test:  # it is called for every work
+            self.is_hidden_by_test = {test.id: self._hides(test) for test in self.suite.tests()}
 
     def work_among(self, sources: Mapping[str, bytes]) -> Gathered | None:
         first, *others = self._places.slots

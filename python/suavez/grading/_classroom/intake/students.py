@@ -1,11 +1,13 @@
 """Who is in a class."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from suavez._core import folded
 from suavez.grading._archives import File
+
+_MOST_NAMES_SUGGESTED = 5
 
 
 class Identity(NamedTuple):
@@ -27,6 +29,11 @@ class Student:
     """Their paths start inside the student's folder."""
     is_late: bool | None = None
     """None where neither the download nor the gradebook tells."""
+
+
+def similar_names(typed: str, names: Iterable[str]) -> list[str]:
+    """A few to suggest, where nobody is called so."""
+    return [name for name in names if folded(typed) in folded(name)][:_MOST_NAMES_SUGGESTED]
 
 
 def alphabetical(key: str) -> tuple[str, str]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from suavez._core import decode_lossy
 from suavez.grading._memo import digest
-from suavez.grading._running.sources import Source, extension
+from suavez.grading._running.sources import Source, content_of, extension
 
 _STRING = r""" "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+' """
 _OTHER_TOKEN = r" \w+ | [^\s\w] "
@@ -43,7 +43,7 @@ def likeness_of(source: Source, starters: Mapping[str, bytes]) -> Likeness:
     for path, data in source.files.items():
         tokens = _tokens(path, data)
         given = _tokens(path, _starter_for(path, starters))
-        texts.append(decode_lossy(data).rstrip().splitlines())
+        texts.append(content_of(data))
         shapes.append(_without_names(tokens))
         own_tokens += max(0, len(tokens) - len(given))
         is_starter &= tokens == given

@@ -112,7 +112,7 @@ def _about_the_teachers_work(results: Results) -> Iterator[str]:
 
 
 def how_to_upload(results: Results) -> Iterator[str]:
-    if Upload(results).is_for_moodle:
+    if results.is_for_moodle:
         yield Writer("en").say("upload.moodle")
     if results.gradebook:
         if not Path(path := results.gradebook.file.path).is_file():

@@ -81,6 +81,10 @@ class Results:
         return [one for one in self.records if _is_stale(one) and one.withheld is None]
 
     @property
+    def is_for_moodle(self) -> bool:
+        return any(row.student.identity.system == "moodle" for row in self.rows)
+
+    @property
     def withheld(self) -> list[GradeRecord]:
         return [record for record in self.records if record.withheld is not None]
 
@@ -123,7 +127,7 @@ class Results:
         return self.members[record.grade.student]
 
     def hand_in(self, record: GradeRecord) -> HandIn:
-        return Target(self.student_of(record), record).hand_in
+        return self.student_of(record).hand_in(record.grade.problem)
 
     def was_sent(self, record: GradeRecord) -> bool:
         """Whether the student handed in something for that exercise."""

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from suavez._core import folded
+from suavez.grading._classroom.intake.students import similar_names
 from suavez.grading._classroom.reports.mistakes import mistakes_of
 from suavez.grading._classroom.store.adjustments import Adjustment
 from suavez.grading._classroom.store.records import GradeRecord
@@ -13,7 +14,6 @@ from suavez.grading._classroom.store.snapshot import ExerciseFacts, HandIn, Memb
 from suavez.grading._messages import Writer
 
 LATE = "late"
-_MOST_NAMES_SUGGESTED = 5
 
 
 class Target(NamedTuple):
@@ -28,7 +28,7 @@ class Target(NamedTuple):
 
     @property
     def hand_in(self) -> HandIn:
-        return self.member.hand_ins.get(self.problem, HandIn())
+        return self.member.hand_in(self.problem)
 
 
 class Rule(NamedTuple):
@@ -66,8 +66,8 @@ def rules_of(
                 f"{row.student!r} may be {' or '.join(keys)}; give the id or the folder"
             )
         if not keys:
-            similar = [one.name for one in members if folded(row.student) in folded(one.name)]
-            advice = f"; there is {'; '.join(similar[:_MOST_NAMES_SUGGESTED])}" if similar else ""
+            similar = similar_names(row.student, (one.name for one in members))
+            advice = f"; there is {'; '.join(similar)}" if similar else ""
             raise row.fault(f"no student is called {row.student!r}{advice}")
         if len(names) != 1:
             raise row.fault(f"the exercise must be one of {', '.join(exercises)}")
@@ -104,9 +104,7 @@ def names_of_tests(tests: Iterable[str]) -> set[str]:
 
 
 def _names_of(member: Member) -> list[str]:
-    # The reports add the id to a name that two students share.
-    shared = member.name.removesuffix(f" ({member.identity.id})")
-    return [member.key, member.name, shared, member.identity.id, *member.earlier_names]
+    return [member.key, member.name, member.bare_name, member.identity.id, *member.earlier_names]
 
 
 def _index(names_by_key: Iterable[tuple[str, Sequence[str]]]) -> dict[tuple[bool, str], set[str]]:

@@ -4,6 +4,7 @@ import io
 import zipfile
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from itertools import dropwhile
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from suavez.grading._classroom.intake.sheets import as_csv, never_a_formula
 from suavez.grading._classroom.intake.students import Identity
 from suavez.grading._classroom.reports.marks import written
 from suavez.grading._classroom.reports.results import Results, StudentResults
+from suavez.grading._classroom.store.snapshot import Member
 
 # The letter of such a student would not agree with their mark, or is someone else's.
 _WITHOUT_A_LETTER = "upload.stale", "upload.other_name", "upload.kept"
@@ -22,7 +24,7 @@ class Upload:
         self._gradebook = results.gradebook
         self._marks: dict[Identity, str] = {}
         self._letters: list[StudentResults] = []
-        self.is_for_moodle = any(row.student.identity.system == "moodle" for row in results.rows)
+        self._is_for_moodle = results.is_for_moodle
         self.uploaded = dict(results.ledger.uploaded)
         """The ledger's, from now on."""
         self.to_check: dict[str, list[str]] = defaultdict(list)
@@ -32,7 +34,7 @@ class Upload:
         for row in results.whole_class:
             reason = self._why_left_out(row)
             if reason in (None, "upload.sent_nothing", "upload.no_mark"):
-                reason = self._take_mark(row, has_one=not reason) or reason
+                reason = self._take_mark(row.student, None if reason else row.share) or reason
             if reason:
                 self.to_check[reason].append(self._in_a_list(row, reason))
             if row.student.identity.system == "moodle" and reason not in _WITHOUT_A_LETTER:
@@ -43,7 +45,7 @@ class Upload:
         uploads = {}
         if gradebook := self._gradebook:
             uploads[Path(gradebook.file.path).name] = filled(gradebook, self._marks)
-        if self.is_for_moodle:
+        if self._is_for_moodle:
             rows = [row for row in self._letters if row.student.key in letters]
             uploads["feedback.zip"] = _zipped(_moodle_feedback(rows, letters, out))
         return uploads
@@ -73,30 +75,34 @@ class Upload:
             return "upload.locked"
         return None
 
-    def _take_mark(self, row: StudentResults, *, has_one: bool) -> str | None:
+    def _take_mark(self, student: Member, share: Fraction | None) -> str | None:
         """Puts it in the upload if it is to change there. Gives what the teacher must be told."""
-        gradebook, identity = self._gradebook, row.student.identity
+        gradebook, identity = self._gradebook, student.identity
         if not gradebook or identity not in gradebook.lines:
             return None
         line, key = gradebook.lines[identity], " ".join(identity)
-        mark = [written(row.share, line.maximum, ".")] if has_one and row.share is not None else []
-        ours = list(dict.fromkeys([*self.uploaded.get(key, ()), *mark]))
+        mark = "" if share is None else written(share, line.maximum, ".")
+        ours = _with_mark(self.uploaded.get(key, ()), mark)
         if line.mark:
             # Ours from before the one that it shows are no longer there.
             ours = list(dropwhile(lambda one: number_in(one) != number_in(line.mark), ours))
             if not ours and not line.is_locked:
-                self.kept[row.student.key] = line.mark
+                self.kept[student.key] = line.mark
                 return "upload.kept"
         if not mark:
             return None
-        self.uploaded[key] = ours = list(dict.fromkeys([*ours, *mark]))
+        self.uploaded[key] = ours = _with_mark(ours, mark)
         # Setting again what the gradebook has could only undo a change made since its download.
         if line.mark and len(ours) == 1:
             return None
-        self._marks[identity] = mark[0].replace(".", gradebook.decimal_sign)
-        if gradebook.system == "moodle" and not number_in(mark[0]):
+        self._marks[identity] = mark.replace(".", gradebook.decimal_sign)
+        if gradebook.system == "moodle" and not number_in(mark):
             return "upload.zero"
-        return "upload.replaced" if line.mark and mark[0] != ours[0] else None
+        return "upload.replaced" if line.mark and mark != ours[0] else None
+
+
+def _with_mark(marks: Sequence[str], mark: str) -> list[str]:
+    return [*marks, mark] if mark and mark not in marks else list(marks)
 
 
 def filled(gradebook: Gradebook, marks: Mapping[Identity, str]) -> bytes:

@@ -34,7 +34,7 @@ def write_unmerged(record: GradeRecord) -> bytes:
 
 def read_unmerged(data: bytes) -> GradeRecord:
     content = json.loads(data)
-    _check_format(content, _KEPT_FORMAT)
+    check_format(content, _KEPT_FORMAT)
     del content["format"]
     return _record(**content)
 
@@ -67,9 +67,9 @@ def write_grades(
 def read_grades(data: bytes) -> tuple[list[GradeRecord], dict[str, float], int, Ledger]:
     """The records, fits, seed and ledger. Of two records for one entry, the later one counts."""
     content = json.loads(data)
-    _check_format(content, _GRADES_FORMAT)
+    check_format(content, _GRADES_FORMAT)
     kept = content.get("kept", _NOTHING_KEPT)
-    _check_format(kept, _KEPT_FORMAT)
+    check_format(kept, _KEPT_FORMAT)
     details_of = {}
     for details in kept["records"]:
         entry = Entry(*details.pop("entry"))
@@ -145,6 +145,6 @@ def _feedback(content: dict[str, Any]) -> Feedback:
     return Feedback(notes, blocks)
 
 
-def _check_format(content: Any, newest: int) -> None:
+def check_format(content: Any, newest: int) -> None:
     if content["format"] not in range(1, newest + 1):
         raise ValueError(f"its format is {content['format']}, and this suavez reads up to {newest}")

@@ -17,6 +17,7 @@ from suavez.grading._classroom.intake.submissions import is_a_document
 from suavez.grading._classroom.matching import Roster
 from suavez.grading._classroom.matching.likeness import Likeness, likeness_of
 from suavez.grading._classroom.matching.works import Entry, Work
+from suavez.grading._classroom.store.formats import check_format
 from suavez.grading._memo import digest
 
 _FORMAT = 1
@@ -56,6 +57,14 @@ class Member(NamedTuple):
     hand_ins: Mapping[str, HandIn] = {}
     """By each exercise's name. One that the latest run lacked is as an earlier run saw it."""
 
+    @property
+    def bare_name(self) -> str:
+        """Without the id that the reports add to a name which two students share."""
+        return self.name.removesuffix(f" ({self.identity.id})")
+
+    def hand_in(self, problem: str) -> HandIn:
+        return self.hand_ins.get(problem, HandIn())
+
     def known_as(self, student: Student) -> "Member":
         names = {*self.earlier_names, self.key, self.name} - {student.key, student.name}
         is_late = self.is_late if student.is_late is None else student.is_late
@@ -88,12 +97,12 @@ class Snapshot(NamedTuple):
     written: Mapping[str, str] = {}
     """A digest of each generated file, by its path in the folder, to tell an edit by hand."""
 
-    def with_class(self, roster: Roster, lang: str) -> "Snapshot":
+    def with_class(self, roster: Roster, sent: Mapping[Entry, HandIn], lang: str) -> "Snapshot":
         """Today's students and exercises, with what only earlier runs knew of them and others."""
         members = {one.identity: one._replace(is_present=False) for one in self.members}
         for student in roster.students:
-            works = [roster.works[Entry(student.key, one.name)] for one in roster.exercises]
-            members[student.identity] = _member(student, works, members.get(student.identity))
+            own = {one.name: sent[Entry(student.key, one.name)] for one in roster.exercises}
+            members[student.identity] = _member(student, own, members.get(student.identity))
         exercises = {name: one._replace(is_current=False) for name, one in self.exercises.items()}
         for exercise in roster.exercises:
             # Its tests are listed only by a run that grades someone, as any change leads to.
@@ -116,8 +125,8 @@ def write_snapshot(snapshot: Snapshot) -> bytes:
 
 def read_snapshot(data: bytes) -> Snapshot:
     content = json.loads(data)
-    if (found := content.pop("format")) != _FORMAT:
-        raise ValueError(f"its format is {found}, and this suavez reads up to {_FORMAT}")
+    check_format(content, _FORMAT)
+    del content["format"]
     stored = Snapshot(**content)
     return stored._replace(
         members=[_stored_member(*fields) for fields in stored.members],
@@ -136,14 +145,14 @@ def _stored_member(*fields: Any) -> Member:
     return member._replace(identity=Identity(*member.identity), hand_ins=hand_ins)
 
 
-def _member(student: Student, works: Sequence[Work], earlier: Member | None) -> Member:
+def _member(student: Student, sent: Mapping[str, HandIn], earlier: Member | None) -> Member:
     member = earlier or Member(student.key, student.name, student.identity)
-    hand_ins = {**member.hand_ins, **{work.exercise.name: _hand_in(work) for work in works}}
+    hand_ins = {**member.hand_ins, **sent}
     member = member._replace(is_present=True, has_files=bool(student.files), hand_ins=hand_ins)
     return member.known_as(student)
 
 
-def _hand_in(work: Work) -> HandIn:
+def hand_in_of(work: Work) -> HandIn:
     if not work.match:
         paths = [doubt.path for doubt in work.doubts]
         # The teacher may mark a document that nothing ties to the exercise.

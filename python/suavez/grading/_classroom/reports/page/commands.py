@@ -27,7 +27,7 @@ def command(out: Path, **options: str) -> str:
 
 def names_to_type(students: Collection[Member]) -> dict[str, str]:
     """By key. A name that is shared, or that holds unusual signs, gives way to the id."""
-    counts = Counter(one.name.removesuffix(f" ({one.identity.id})") for one in students)
+    counts = Counter(one.bare_name for one in students)
     counts.update(name for one in students for name in one.earlier_names)
     names = {}
     for student in students:

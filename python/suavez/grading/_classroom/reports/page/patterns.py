@@ -66,13 +66,13 @@ def failing_tests(results: Results) -> list[Tally]:
     for record in results.records:
         for test in dict.fromkeys(record.failed_tests):
             failers[record.grade.problem, test].append(record)
+    tests = {name: facts.is_hidden_by_test for name, facts in results.snapshot.exercises.items()}
+    files = {name: {test.partition("::")[0] for test in own} for name, own in tests.items()}
     tallies = []
     for (problem, test), records in failers.items():
-        facts = results.snapshot.exercises.get(problem)
-        tests = facts.is_hidden_by_test if facts else {}
-        has_one_file = len({one.partition("::")[0] for one in tests}) == 1
-        phrase = test.partition("::")[2] if has_one_file else test
-        tallies.append(Tally(problem, phrase, phrase, records, is_hidden=tests.get(test, False)))
+        phrase = test.partition("::")[2] if len(files.get(problem, ())) == 1 else test
+        is_hidden = tests.get(problem, {}).get(test, False)
+        tallies.append(Tally(problem, phrase, phrase, records, is_hidden))
     return _commonest_first(tallies)
 
 

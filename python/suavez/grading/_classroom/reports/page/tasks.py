@@ -68,7 +68,7 @@ def tasks_of(results: Results, upload: Upload) -> Iterator[Task]:
         yield task("alike", len(alike))._replace(programs=alike)
     if unmatched := results.unmatched:
         yield task("unmatched", len(unmatched))._replace(names=unmatched)
-    if upload.is_for_moodle:
+    if results.is_for_moodle:
         yield Task(say("task.moodle"), say("upload.moodle"))
     if results.gradebook:
         yield Task(say("task.again"), say("upload.again"))
