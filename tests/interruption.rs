@@ -8,7 +8,7 @@ use suavez::clock::Span;
 use suavez::error::Error;
 use suavez::pace::Pace;
 use suavez::simulation::{
-    self, DeskRoster, Goal, Log, Opening, Plan, Recorded, Scenario, Workload,
+    self, Counting, DeskRoster, Forecaster, Goal, Log, Opening, Plan, Recorded, Scenario, Workload,
 };
 use suavez::stored::Storable;
 use suavez::text::Text;
@@ -72,10 +72,18 @@ fn simulations_stop() {
         flags: &vec![0; MANY],
         flag_names: &[],
     };
-    let workload = Workload { log, policy: &policy, services: &ones, patience: &[], pause: 0.0 };
+    let workload = Workload {
+        log,
+        policy: &policy,
+        services: &ones,
+        patience: &[],
+        pauses: &ones,
+        delays: &ones,
+    };
     let scenario = || Scenario::new(&workload, &no_stop).unwrap();
     let roster = DeskRoster::every_day(&Plan::constant(1));
-    let all_day = [Opening { weekday: None, opens: Span::ZERO, closes: None }];
+    let all_day =
+        [Opening { weekday: None, opens: Span::ZERO, closes: None, closures: Vec::new() }];
     let goal = Goal {
         within: Some(30.0),
         share: 0.9,
@@ -90,8 +98,10 @@ fn simulations_stop() {
     assert_eq!(one_day(&no_stop).unwrap().schedule(1, &stop).err(), STOPPED);
     assert_eq!(scenario().replay(&roster, &stop).err(), STOPPED);
     assert_eq!(simulation::staffing(&scenario(), &all_day, goal, &stop).err(), STOPPED);
-    assert_eq!(simulation::fit_pause(scenario(), &roster, recorded, &ones, &stop).err(), STOPPED);
-    assert_eq!(simulation::fit_correction(&scenario(), &roster, recorded, 0, &stop).err(), STOPPED);
+    let counting = Counting { cells: log.rows, cell_count: 1, limits: &[1.0], recorded_total: 1.0 };
+    assert_eq!(simulation::fit_pause(&workload, &roster, counting, &stop).err(), STOPPED);
+    let forecaster = Forecaster::new(&workload, &no_stop).unwrap();
+    assert_eq!(simulation::fit_correction(&forecaster, &roster, recorded, 0, &stop).err(), STOPPED);
     assert_eq!(simulation::overtaking(&ones, &ones, &outcomes, &stop).err(), STOPPED);
 }
 

@@ -30,6 +30,13 @@ class Clinic:
     newest_first: bool = False
     registration: float = 0
     """Nobody can be called until so long after they come."""
+    share_delayed: float = 0
+    """So many are not ready for a further `delay`."""
+    delay: float = 10
+    keeps_place: bool = False
+    """Whether someone who is ready at last goes before those who came later."""
+    day_spread: float = 0.15
+    """A day has up to this share more people than the mean, or fewer."""
     days: int = 30
     seed: int = 0
 
@@ -47,28 +54,32 @@ class Clinic:
 
     def _people(self, day):
         rng = np.random.default_rng([self.seed, day])
-        size = rng.poisson(self.per_hour * (LAST_ARRIVAL - OPENS) / 60 * rng.uniform(0.85, 1.15))
+        busyness = rng.uniform(1 - self.day_spread, 1 + self.day_spread)
+        size = rng.poisson(self.per_hour * (LAST_ARRIVAL - OPENS) / 60 * busyness)
         # The morning is busier than the afternoon.
         arrivals = np.sort(OPENS + (LAST_ARRIVAL - OPENS) * rng.beta(1.1, 1.4, size))
-        work = rng.gamma(2, self.service / 2, size)
-        ages = rng.choice([30, 70], size, p=[0.7, 0.3])
-        patience = rng.gamma(1.5, (self.patience or 1e9) / 1.5, size)
+        columns = {
+            "arrived": arrivals,
+            "work": rng.gamma(2, self.service / 2, size),
+            "age": rng.choice([30, 70], size, p=[0.7, 0.3]),
+            "patience": rng.gamma(1.5, (self.patience or 1e9) / 1.5, size),
+        }
+        delays = (rng.random(size) < self.share_delayed) * rng.gamma(3, self.delay / 3, size)
+        columns["ready"] = arrivals + self.registration + delays
         blank = {"day": day, "called": np.nan, "ended": np.nan, "desk": np.nan}
-        return [
-            blank | {"arrived": arrived, "work": minutes, "age": age, "patience": stay}
-            for arrived, minutes, age, stay in zip(arrivals, work, ages, patience, strict=True)
-        ]
+        rows = zip(*columns.values(), strict=True)
+        return [blank | dict(zip(columns, row, strict=True)) for row in rows]
 
     def _day(self, day):
         world = simpy.Environment(OPENS)
         room = simpy.PriorityStore(world)
         people = self._people(day)
 
-        def door():
-            for place, person in enumerate(people):
-                yield world.timeout(max(0, person["arrived"] + self.registration - world.now))
-                goes_later = self.elders_first and person["age"] < 60
-                room.put((goes_later, -place if self.newest_first else place, place))
+        def come(place, person):
+            yield world.timeout(person["ready"] - world.now)
+            goes_later = self.elders_first and person["age"] < 60
+            since = person["arrived" if self.keeps_place else "ready"]
+            room.put((goes_later, -since if self.newest_first else since, place))
 
         def desk(number):
             rng = np.random.default_rng([self.seed, day, number])
@@ -85,7 +96,8 @@ class Clinic:
                     lost += self.break_length * rng.uniform(0.5, 1.5)
                 yield world.timeout(person["ended"] + lost - world.now)
 
-        world.process(door())
+        for place, person in enumerate(people):
+            world.process(come(place, person))
         for number in range(1, self.desks + 1):
             world.process(desk(number))
         world.run()

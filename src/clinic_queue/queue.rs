@@ -153,6 +153,10 @@ impl Queue {
         Patient::new(days, flags, &self.ages, &self.policy)
     }
 
+    pub fn arrival(&self, row: Row) -> Option<Time> {
+        self.history.arrivals.get(row as usize)
+    }
+
     #[inline(always)]
     pub fn patient_at(&self, row: Row) -> Patient {
         Patient::at(row, &self.history, &self.ages, &self.policy)

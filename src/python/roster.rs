@@ -1,12 +1,14 @@
 //! The arguments `desks` and `extra`, as a [`DeskRoster`].
 
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::{PyMapping, PyString};
 
 use super::cell::argument;
+use super::long_call::long_call;
 use super::moment::{from_object, time_of_day};
 use crate::calendar::{Day, Weekday};
-use crate::clock::{Moment, Span};
+use crate::clock::{Moment, Span, Time};
 use crate::error::{refusal, shown};
 use crate::simulation::{DeskRoster, Plan, Shift};
 use crate::text::weekdays;
@@ -33,6 +35,16 @@ impl PyDeskRoster {
     /// Return the fewest and the most desks that are ever open together, leaving out none.
     fn fewest_and_most(&self) -> PyResult<(i64, i64)> {
         Ok(self.0.fewest_and_most()?)
+    }
+
+    /// Return how many desks are open just before each instant on the wall clock.
+    fn open_before<'py>(
+        &self,
+        instants: PyReadonlyArray1<'py, f64>,
+    ) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        let (py, instants) = (instants.py(), instants.as_slice()?);
+        let open = |&micros: &f64| Ok(self.0.open_just_before(Time::from_micros(micros)?) as f64);
+        Ok(long_call(py, |pace| pace.map(instants, open))?.into_pyarray(py))
     }
 
     /// Return the hours that the desks are open, summed, on each of these days since 1970.

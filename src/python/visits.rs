@@ -11,8 +11,10 @@ use super::policy::PyPolicy;
 use super::roster::PyDeskRoster;
 use crate::calendar::Weekday;
 use crate::clinic_queue::Flags;
-use crate::clock::Time;
-use crate::simulation::{self, Goal, Log, Opening, Recorded, Scenario, Shift, Workload};
+use crate::clock::{Span, Time};
+use crate::simulation::{
+    self, Counting, Forecaster, Goal, Log, Opening, Recorded, Scenario, Shift, Workload,
+};
 
 type In<'py, T> = PyReadonlyArray1<'py, T>;
 type Out<'py, T> = Bound<'py, PyArray1<T>>;
@@ -53,7 +55,8 @@ pub struct PyWorkload<'py> {
     policy: Bound<'py, PyPolicy>,
     services: In<'py, f64>,
     patience: In<'py, f64>,
-    pause: f64,
+    pauses: In<'py, f64>,
+    delays: In<'py, f64>,
 }
 
 impl PyWorkload<'_> {
@@ -64,7 +67,8 @@ impl PyWorkload<'_> {
             policy: &self.policy.get().0,
             services: self.services.as_slice()?,
             patience: self.patience.as_slice()?,
-            pause: self.pause,
+            pauses: self.pauses.as_slice()?,
+            delays: self.delays.as_slice()?,
         })
     }
 }
@@ -137,7 +141,7 @@ pub fn overtaking<'py>(
         .collect())
 }
 
-/// A `suavez._visits.scenarios.staffing.Goal`.
+/// A `suavez._visits.what_ifs.staffing.Goal`.
 #[derive(FromPyObject)]
 pub struct PyGoal {
     within: Option<f64>,
@@ -147,18 +151,22 @@ pub struct PyGoal {
     shift_hours: usize,
 }
 
-/// A `suavez._visits.scenarios.staffing.Opening`.
+/// A `suavez._visits.what_ifs.hours.Opening`.
 #[derive(FromPyObject)]
 pub struct PyOpening<'py> {
     weekday: Option<usize>,
     opens: Bound<'py, PyAny>,
     closes: Option<Bound<'py, PyAny>>,
+    /// Minutes since midnight.
+    closures: Vec<(u16, u16)>,
 }
 
 impl PyOpening<'_> {
     fn read(&self) -> PyResult<Opening> {
         let closes = self.closes.as_ref().map(|closes| time_of_day(closes, "closing time"));
+        let span = |minutes: u16| Span::MINUTE.times(minutes.into());
         Ok(Opening {
+            closures: self.closures.iter().map(|&(start, end)| span(start)..span(end)).collect(),
             weekday: self.weekday.and_then(|index| Weekday::ALL.get(index).copied()),
             closes: closes.transpose()?,
             opens: time_of_day(&self.opens, "opening time")?,
@@ -185,29 +193,38 @@ pub fn staffing(
     Ok(plans.iter().map(|shifts| shifts.iter().map(entry).collect()).collect())
 }
 
-/// Return, for each workload and its targets, the pause at which a replay is like the log.
+/// A `suavez._visits.calibration.fitting.Counting`.
+#[derive(FromPyObject)]
+pub struct PyCounting<'py> {
+    cells: In<'py, u32>,
+    cell_count: usize,
+    limits: In<'py, f64>,
+    recorded_total: f64,
+}
+
+/// Return, for each workload, the factor of its pauses at which it is like the log, and its counts.
 #[pyfunction]
-pub fn fit_pauses(
-    py: Python<'_>,
-    jobs: Vec<(PyWorkload, In<f64>)>,
+pub fn fit_pauses<'py>(
+    py: Python<'py>,
+    workloads: Vec<PyWorkload>,
     roster: &PyDeskRoster,
-    until: In<f64>,
-    outcomes: In<u8>,
-) -> PyResult<Vec<f64>> {
-    let recorded = Recorded { until: until.as_slice()?, outcomes: outcomes.as_slice()? };
-    let jobs = jobs.iter().map(|(workload, targets)| Ok((workload.slices()?, targets.as_slice()?)));
-    let jobs = jobs.collect::<PyResult<Vec<_>>>()?;
-    long_call(py, |pace| {
-        pace.share(&jobs, recorded.until.len(), |(workload, targets), pace| {
-            simulation::fit_pause(
-                Scenario::new(workload, pace)?,
-                &roster.0,
-                recorded,
-                targets,
-                pace,
-            )
+    counting: PyCounting,
+) -> PyResult<Vec<(f64, Out<'py, u32>)>> {
+    let workloads = workloads.iter().map(PyWorkload::slices).collect::<PyResult<Vec<_>>>()?;
+    let counting = Counting {
+        cells: counting.cells.as_slice()?,
+        cell_count: counting.cell_count,
+        limits: counting.limits.as_slice()?,
+        recorded_total: counting.recorded_total,
+    };
+    // A fit takes about ten replays.
+    let steps = 10 * counting.cells.len();
+    let fits = long_call(py, |pace| {
+        pace.share(&workloads, steps, |workload, pace| {
+            simulation::fit_pause(workload, &roster.0, counting, pace)
         })
-    })
+    })?;
+    Ok(fits.into_iter().map(|fit| (fit.factor, fit.counts.into_pyarray(py))).collect())
 }
 
 /// Return how many times as long the recorded waits are as their quoted median and p90.
@@ -224,7 +241,7 @@ pub fn fit_correction(
     let workload = workload.slices()?;
     let correction = long_call(py, |pace| {
         simulation::fit_correction(
-            &Scenario::new(&workload, pace)?,
+            &Forecaster::new(&workload, pace)?,
             &roster.0,
             recorded,
             seed,

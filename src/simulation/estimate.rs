@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::engine::Crowd;
 use super::forecast::{Forecaster, LineAhead};
-use super::pause::Recorded;
+use super::log::{Outcome, damaged};
 use super::{DeskRoster, Scenario};
 use crate::clinic_queue::{Queue, Row};
 use crate::clock::{Span, Time};
@@ -40,20 +40,28 @@ pub struct Correction {
     pub p90: f64,
 }
 
+/// How the waits of a log's people really ended.
+#[derive(Clone, Copy)]
+pub struct Recorded<'a> {
+    /// When each wait ended, in microseconds since 1970.
+    pub until: &'a [f64],
+    /// Each is an [`Outcome`] as a number.
+    pub outcomes: &'a [u8],
+}
+
 /// Estimates the wait of the person at `row`, who must be waiting. The queue must be caught up, and
-/// `history` must be under the queue's policy.
+/// the history must be under the queue's policy.
 pub fn estimate(
     (queue, row): (&Queue, Row),
-    history: &Scenario,
+    forecaster: &Forecaster,
     roster: &DeskRoster,
     correction: Correction,
     now: Time,
     seed: u64,
     pace: &Pace,
 ) -> Result<Quote> {
-    let forecaster = Forecaster::new(history, pace)?;
     roster.required_plan(now.day())?;
-    let line = line_of(queue, queue.position(row) as usize, now, pace)?;
+    let line = line_of(queue, row, now, pace)?;
     let waits = forecaster.waits(&line, roster, RUNS, &mut Rng::with_seed(seed), pace)?;
 
     let until_open = roster.until_open(now).minutes();
@@ -72,28 +80,32 @@ fn median_and_p90(values: &[f64]) -> (f64, f64) {
     (values[values.len() / 2], values[values.len() * 9 / 10])
 }
 
-fn line_of(queue: &Queue, position: usize, now: Time, pace: &Pace) -> Result<LineAhead> {
+fn line_of(queue: &Queue, row: Row, now: Time, pace: &Pace) -> Result<LineAhead> {
+    let position = queue.position(row) as usize;
     // Only alternation lets someone who is behind be called first.
     let count = if queue.cycle().is_some() { queue.size() } else { position + 1 };
     let precedences = pace.map(0..count, |position| {
         let row = queue.row_at(position).expect("that many are waiting");
         Ok(queue.patient_at(row).precedence)
     })?;
-    Ok(LineAhead { now, precedences, position, cycle: queue.cycle() })
+    let came = queue.arrival(row).unwrap_or(now);
+    Ok(LineAhead { now, came, precedences, position, cycle: queue.cycle() })
 }
 
 /// Quotes a wait, on arrival, to people of the log who had to wait and were called. Returns the
 /// correction at which the median would have held for half of them, and the p90 for nearly all.
 pub fn fit_correction(
-    log: &Scenario,
+    forecaster: &Forecaster,
     roster: &DeskRoster,
     recorded: Recorded,
     seed: u64,
     pace: &Pace,
 ) -> Result<Correction> {
-    recorded.check_fits(log)?;
+    let log = &forecaster.history;
+    if recorded.until.len() != log.size() || recorded.outcomes.len() != log.size() {
+        return Err(damaged());
+    }
     let people = people_to_quote(log, recorded, pace)?;
-    let forecaster = Forecaster::new(log, pace)?;
     let needed = pace.share(&people, RUNS, |person, pace| {
         let mut random = Rng::with_seed(seed.wrapping_add(person.row as u64));
         let waits =
@@ -130,7 +142,8 @@ struct Quoted {
 /// Picks people evenly from those who had to wait and were called.
 fn people_to_quote(log: &Scenario, recorded: Recorded, pace: &Pace) -> Result<Vec<Quoted>> {
     let until = pace.map(recorded.until, |&micros| Time::from_micros(micros))?;
-    let had_to_wait = |&row: &usize| recorded.was_called(row) && until[row] > log.arrival(row);
+    let was_called = |row: usize| recorded.outcomes[row] == Outcome::Served as u8;
+    let had_to_wait = |&row: &usize| was_called(row) && until[row] > log.arrival(row);
     let rows = (0..log.size()).filter(had_to_wait);
     let step = rows.clone().count().div_ceil(MOST_QUOTED).max(1);
 
@@ -146,6 +159,7 @@ fn people_to_quote(log: &Scenario, recorded: Recorded, pace: &Pace) -> Result<Ve
         waiting.retain(|&other| until[other] > now);
         let line = LineAhead {
             now: log.shown_arrival(row),
+            came: log.shown_arrival(row),
             precedences: collected(waiting.iter().map(|&other| log.precedence(other)))?,
             position: waiting.len() - 1,
             cycle: log.policy.cycle(),

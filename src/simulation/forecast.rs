@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::desks::Desks;
 use super::engine::{Clinic, Crowd};
-use super::{DeskRoster, Outcome, Scenario};
+use super::{DeskRoster, Outcome, Scenario, Workload};
 use crate::clinic_queue::{Cycle, Precedence};
 use crate::clock::{NEVER_CHANGED, Span, Time};
 use crate::error::{Result, refusal};
@@ -15,6 +15,8 @@ use crate::pace::Pace;
 /// Someone who waits, and the others who could be called before them.
 pub struct LineAhead {
     pub now: Time,
+    /// When the person who asks came.
+    pub came: Time,
     /// Of two people with the same precedence, the earlier here is called first.
     pub precedences: Vec<Precedence>,
     /// Where the person who asks is in `precedences`.
@@ -24,27 +26,26 @@ pub struct LineAhead {
 
 /// A history that has at least one visit, made ready to draw from.
 pub struct Forecaster<'a> {
-    history: &'a Scenario<'a>,
-    /// The start of each day on which someone came.
-    midnights: Vec<Time>,
+    /// Nobody in it is delayed: others' delays change the order of their calls, not their number.
+    pub(super) history: Scenario<'a>,
+    /// The minutes that the delay of the person who asks is drawn from.
+    delays: &'a [f64],
     /// The minute at which each service would end if all were laid end to end.
     service_ends: Vec<f64>,
 }
 
 impl<'a> Forecaster<'a> {
-    pub fn new(history: &'a Scenario, pace: &Pace) -> Result<Self> {
+    pub fn new(workload: &Workload<'a>, pace: &Pace) -> Result<Self> {
+        let history = Scenario::new(&Workload { delays: &[], ..*workload }, pace)?;
         if history.size() == 0 {
             return Err(refusal!("the history has no visits to draw from"));
         }
-        let mut midnights = pace
-            .map(0..history.size(), |row| Ok(Time::midnight(history.shown_arrival(row).day())))?;
-        midnights.dedup();
         let mut total = 0.0;
         let service_ends = pace.map(0..history.size(), |row| {
             total += history.service(row).minutes();
             Ok(total)
         })?;
-        Ok(Self { history, midnights, service_ends })
+        Ok(Self { history, delays: workload.delays, service_ends })
     }
 
     /// Returns the wait in each of so many runs, in minutes and in order. It is infinite in a run
@@ -52,7 +53,7 @@ impl<'a> Forecaster<'a> {
     ///
     /// Each run takes the arrivals that followed this time of day on one of the history's days.
     /// Every open desk is taken to be part of the way through a service.
-    pub fn waits(
+    pub(super) fn waits(
         &self,
         line: &LineAhead,
         roster: &DeskRoster,
@@ -62,7 +63,10 @@ impl<'a> Forecaster<'a> {
     ) -> Result<Vec<f64>> {
         let mut waits = pace.map(0..runs, |_| {
             let people = self.draw_people(line, random, pace)?;
-            self.play(&people, roster, random, pace)
+            let in_line = self.play(&people, roster, random, pace)?;
+            let delay = random.choice(self.delays).copied().unwrap_or(0.0);
+            let rest_of_the_delay = delay - (line.now - line.came).minutes();
+            Ok(in_line + rest_of_the_delay.max(0.0))
         })?;
         waits.sort_unstable_by(f64::total_cmp);
         Ok(waits)
@@ -74,8 +78,8 @@ impl<'a> Forecaster<'a> {
         random: &mut Rng,
         pace: &Pace,
     ) -> Result<People<'a>> {
-        let history = self.history;
-        let day = self.midnights[random.usize(..self.midnights.len())];
+        let history = &self.history;
+        let day = Time::midnight(history.days[random.usize(..history.days.len())]);
         let start = history.clock.reaches(day + line.now.since_midnight());
         let arrived_by = |time: Time| history.arrivals.partition_point(|&arrival| arrival <= time);
         let newcomers = arrived_by(start)..arrived_by(start + Span::DAY);
@@ -174,7 +178,7 @@ impl Crowd for People<'_> {
         self.history.precedence(self.history_row(row))
     }
 
-    /// A history's patience is exponential, so the time already spent in line does not shorten it.
+    /// Patience counts from now, which is exact only where it is exponential.
     fn deadline(&self, row: usize) -> Time {
         if row == self.line.position {
             return Time::NEVER;

@@ -18,10 +18,11 @@ mod scenario;
 mod staffing;
 mod waiting;
 
-pub use estimate::{Correction, Quote, estimate, fit_correction};
+pub use estimate::{Correction, Quote, Recorded, estimate, fit_correction};
+pub use forecast::Forecaster;
 pub use log::{Log, Outcome, UNKNOWN_AGE, rows_by_arrival};
 pub use overtaking::{Overtaking, overtaking};
-pub use pause::{Recorded, fit_pause};
+pub use pause::{Counting, FittedPause, fit_pause};
 pub use plan::{Plan, Shift};
 pub use replay::{Replay, Schedule};
 pub use roster::DeskRoster;

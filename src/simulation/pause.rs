@@ -1,109 +1,76 @@
-//! The pause after each visit at which a replay's waits are like the recorded ones.
+//! The pause at which a replay calls as many people in time as the record did.
 
 use std::ops::ControlFlow;
 
 use super::desks::Desks;
 use super::log::{Outcome, damaged};
-use super::{DeskRoster, Scenario};
-use crate::clock::{Span, Time};
+use super::{DeskRoster, Scenario, Workload};
+use crate::clock::Span;
 use crate::error::Result;
+use crate::memory::{copied, filled};
 use crate::pace::Pace;
 
 /// The search stops once the pause is known to this share of the mean service.
-const PRECISION: f64 = 1e-3;
+const PRECISION: f64 = 2e-3;
 /// The search gives up on a pause of this many mean services.
 const LONGEST_PAUSE: f64 = 32.0;
-/// The share in time decides the pause. Where it hardly moves, as when nearly everyone is in time,
-/// the time in the queue decides: all of it counts as much as this share of the people being late.
-const WEIGHT_OF_QUEUE_TIME: f64 = 0.02;
 
-/// How the waits of a scenario's people really ended.
+/// How waits are counted: for each cell of people, how many were called within each limit.
 #[derive(Clone, Copy)]
-pub struct Recorded<'a> {
-    /// When each wait ended, in microseconds since 1970.
-    pub until: &'a [f64],
-    /// Each is an [`Outcome`] as a number.
-    pub outcomes: &'a [u8],
+pub struct Counting<'a> {
+    /// Each person's cell. Whoever has one of `cell_count` or more is served, but not counted.
+    pub cells: &'a [u32],
+    pub cell_count: usize,
+    /// Minutes, in order.
+    pub limits: &'a [f64],
+    /// What all the counts add up to in the record.
+    pub recorded_total: f64,
 }
 
-impl Recorded<'_> {
-    pub(super) fn check_fits(&self, scenario: &Scenario) -> Result<()> {
-        let people = scenario.arrivals.len();
-        let fits = self.until.len() == people && self.outcomes.len() == people;
-        if fits { Ok(()) } else { Err(damaged()) }
-    }
-
-    pub(super) fn was_called(&self, row: usize) -> bool {
-        self.outcomes[row] == Outcome::Served as u8
-    }
+pub struct FittedPause {
+    /// What the workload's pauses are multiplied by.
+    pub factor: f64,
+    /// By cell, and then by limit.
+    pub counts: Vec<u32>,
 }
 
-/// What the fit compares.
-#[derive(Default)]
-struct Tally {
-    people: f64,
-    late: f64,
-    /// Of those who were called. When the others left is often unknown.
-    minutes_in_queue: f64,
-}
-
-impl Tally {
-    #[inline]
-    fn add(&mut self, was_called: bool, wait: Span, target: f64) {
-        let minutes = if was_called { wait.minutes() } else { 0.0 };
-        self.people += 1.0;
-        self.late += f64::from(!was_called || minutes > target);
-        self.minutes_in_queue += minutes;
-    }
-
-    fn is_better_than(&self, recorded: &Self) -> bool {
-        let more_late = (self.late - recorded.late) / recorded.people;
-        let more_time = self.minutes_in_queue / recorded.minutes_in_queue.max(1.0) - 1.0;
-        more_late + WEIGHT_OF_QUEUE_TIME * more_time.min(1.0) < 0.0
-    }
-}
-
-/// Returns the pause in minutes, found by bisection. It is 0 if even a replay with none is no
-/// better than the record.
-///
-/// `targets` has each person's longest acceptable wait. Everyone is replayed, but whoever has a
-/// target of NaN is left out of the comparison.
+/// Finds the factor by bisection. It is 0 if even a replay with no pause is no better than the
+/// record.
 pub fn fit_pause(
-    mut scenario: Scenario,
+    workload: &Workload,
     roster: &DeskRoster,
-    recorded: Recorded,
-    targets: &[f64],
+    counting: Counting,
     pace: &Pace,
-) -> Result<f64> {
-    recorded.check_fits(&scenario)?;
+) -> Result<FittedPause> {
+    let mut scenario = Scenario::new(&Workload { pauses: &[0.0], ..*workload }, pace)?;
     scenario.check_covered_by(roster)?;
-    if targets.len() != scenario.arrivals.len() {
+    let people = scenario.arrivals.len();
+    if counting.cells.len() != people || workload.pauses.len() != people {
         return Err(damaged());
     }
-    let mut as_recorded = Tally::default();
-    for (row, &target) in targets.iter().enumerate().filter(|(_, target)| !target.is_nan()) {
-        let wait = Time::from_micros(recorded.until[row])? - scenario.arrivals[row];
-        as_recorded.add(recorded.was_called(row), wait, target);
-    }
     let mean_service = scenario.mean_service();
-
-    let mut is_too_short = |pause: f64| -> Result<bool> {
-        scenario.pause = Span::about(pause, "pause")?;
-        Ok(replayed(&scenario, roster, targets, pace)?.is_better_than(&as_recorded))
+    let services = copied(&scenario.services)?;
+    let mut replay_with = |factor: f64| -> Result<FittedPause> {
+        scenario.services = pace.map(services.iter().enumerate(), |(row, &service)| {
+            let pause = factor * workload.pauses[scenario.place_in_log(row)];
+            Ok(service + Span::about(pause, "pause")?)
+        })?;
+        Ok(FittedPause { factor, counts: counted(&scenario, roster, counting, pace)? })
     };
-    if as_recorded.minutes_in_queue == 0.0 || !is_too_short(0.0)? {
-        return Ok(0.0);
-    }
+    let is_too_short = |tried: &FittedPause| {
+        tried.counts.iter().copied().map(f64::from).sum::<f64>() > counting.recorded_total
+    };
+
+    let mut high = replay_with(0.0)?;
     let mut low = 0.0;
-    let mut high = mean_service / 2.0;
-    while high < LONGEST_PAUSE * mean_service && is_too_short(high)? {
-        low = high;
-        high *= 2.0;
+    while is_too_short(&high) && high.factor < LONGEST_PAUSE * mean_service {
+        low = high.factor;
+        high = replay_with((2.0 * low).max(mean_service / 4.0))?;
     }
-    while high - low > PRECISION * mean_service {
-        let middle = f64::midpoint(low, high);
-        if is_too_short(middle)? {
-            low = middle;
+    while high.factor - low > PRECISION * mean_service {
+        let middle = replay_with(f64::midpoint(low, high.factor))?;
+        if is_too_short(&middle) {
+            low = middle.factor;
         } else {
             high = middle;
         }
@@ -111,18 +78,22 @@ pub fn fit_pause(
     Ok(high)
 }
 
-fn replayed(
+fn counted(
     scenario: &Scenario,
     roster: &DeskRoster,
-    targets: &[f64],
+    Counting { cells, cell_count, limits, .. }: Counting,
     pace: &Pace,
-) -> Result<Tally> {
-    let mut tally = Tally::default();
+) -> Result<Vec<u32>> {
+    let mut counts = filled(0, cell_count * limits.len())?;
     scenario.run(roster, Desks::default(), 0, pace, |row, time, outcome, _| {
-        if !targets[row].is_nan() {
-            tally.add(outcome == Outcome::Served, time - scenario.arrivals[row], targets[row]);
+        let cell = cells[scenario.place_in_log(row)] as usize;
+        if outcome == Outcome::Served && cell < cell_count {
+            let wait = (time - scenario.came(row)).minutes();
+            for (count, &limit) in counts[cell * limits.len()..].iter_mut().zip(limits) {
+                *count += u32::from(wait <= limit);
+            }
         }
         ControlFlow::Continue(())
     })?;
-    Ok(tally)
+    Ok(counts)
 }

@@ -30,11 +30,16 @@ impl Scenario<'_> {
         let mut until = filled(0.0, self.size())?;
         let mut outcomes = filled(0, self.size())?;
         self.run(roster, Desks::default(), 0, pace, |row, time, outcome, _| {
-            until[row] = time.micros();
-            outcomes[row] = outcome as u8;
+            let place = self.place_in_log(row);
+            until[place] = time.micros();
+            outcomes[place] = outcome as u8;
             ControlFlow::Continue(())
         })?;
-        Ok(Replay { groups: self.groups, until, outcomes })
+        let mut groups = filled(0, self.size())?;
+        for (row, &group) in self.groups.iter().enumerate() {
+            groups[self.place_in_log(row)] = group;
+        }
+        Ok(Replay { groups, until, outcomes })
     }
 
     /// Replays a [`Self::of_one_day`] at so many desks, which never close.

@@ -104,7 +104,7 @@ impl DeskRoster {
     }
 
     /// How many desks are open in the instant before `time`.
-    pub(super) fn open_just_before(&self, time: Time) -> usize {
+    pub fn open_just_before(&self, time: Time) -> usize {
         let mut day = time.day();
         let mut time_of_day = time.since_midnight();
         if time_of_day <= Span::ZERO {

@@ -1,11 +1,12 @@
 //! A log made ready to be served under one policy, with any roster.
 
 use std::iter::successors;
+use std::mem::replace;
 use std::ops::ControlFlow;
 
 use super::desks::Desks;
 use super::engine::{Clinic, Crowd};
-use super::log::{Log, Outcome, damaged};
+use super::log::{Log, Outcome, damaged, rows_by_arrival};
 use super::roster::DeskRoster;
 use crate::calendar::Day;
 use crate::clinic_queue::{Policy, Precedence};
@@ -14,22 +15,29 @@ use crate::error::Result;
 use crate::memory::{copied, with_capacity};
 use crate::pace::Pace;
 
-/// The columns are checked, and in order of arrival.
+/// The columns are checked, and in order of `arrivals`.
 pub struct Scenario<'a> {
     pub(super) policy: &'a Policy,
     pub(super) groups: Vec<u8>,
     precedences: Vec<Precedence>,
+    /// When each person joins the line. That is when they came, unless they were delayed.
     pub(super) arrivals: Vec<Time>,
+    /// When each person came, which their wait counts from. It is empty if nobody is delayed.
+    came: Vec<Time>,
+    /// Each person's place in the log. It is empty if the order is the log's.
+    places: Vec<usize>,
+    /// The days on which someone came, in order.
+    pub(super) days: Vec<Day>,
     pub(super) clock: WallClock,
+    /// How long each person keeps a desk busy, with the pause that follows.
     pub(super) services: Vec<Span>,
     /// How long people wait before they leave. It has a value for each person, or one value for
     /// all, or no value if nobody ever leaves.
     patience: Vec<Span>,
-    /// How long a desk stays busy after each service.
-    pub(super) pause: Span,
 }
 
 /// All that it takes to serve a log's people, but the desks. Lengths of time are in minutes.
+#[derive(Clone, Copy)]
 pub struct Workload<'a> {
     pub log: Log<'a>,
     pub policy: &'a Policy,
@@ -37,28 +45,58 @@ pub struct Workload<'a> {
     pub services: &'a [f64],
     /// A value for each person, or one for all, or none.
     pub patience: &'a [f64],
-    pub pause: f64,
+    /// How long a desk stays busy after each service: a value for each person, or one for all.
+    pub pauses: &'a [f64],
+    /// How long after coming each person can be called. It is empty if nobody is delayed.
+    pub delays: &'a [f64],
 }
 
 impl<'a> Scenario<'a> {
     pub fn new(workload: &Workload<'a>, pace: &Pace) -> Result<Self> {
-        let &Workload { log, policy, services, patience, pause } = workload;
+        let &Workload { log, policy, services, patience, pauses, delays } = workload;
+        let people = log.arrivals.len();
+        let fits = services.len() == people
+            && [1, people].contains(&pauses.len())
+            && [0, 1, people].contains(&patience.len())
+            && [0, people].contains(&delays.len());
+        if !fits {
+            return Err(damaged());
+        }
         let (groups, precedences) = log.classify(policy, pace)?;
         let arrivals = pace.map(log.arrivals, |&micros| Time::from_micros(micros))?;
-        let services = pace.map(services, |&minutes| Span::about(minutes, "service time"))?;
+        let services = pace.map(services.iter().enumerate(), |(row, &minutes)| {
+            let pause = pauses.get(row).unwrap_or(&pauses[0]);
+            Ok(Span::about(minutes, "service time")? + Span::about(*pause, "pause")?)
+        })?;
         let patience = pace.map(patience, |&minutes| Span::about(minutes, "patience"))?;
-        let pause = Span::about(pause, "pause")?;
-        let people = arrivals.len();
-        let is_sound = arrivals.is_sorted()
-            && services.len() == people
-            && !services.contains(&Span::FOREVER)
-            && pause != Span::FOREVER
-            && (patience.len() <= 1 || patience.len() == people);
-        if !is_sound {
+        if !arrivals.is_sorted() || services.contains(&Span::FOREVER) {
             return Err(damaged());
         }
         let clock = WallClock::seen_at(&arrivals, log.clock_shifts)?;
-        Ok(Self { policy, groups, precedences, arrivals, clock, services, patience, pause })
+        let scenario = Self {
+            policy,
+            groups,
+            precedences,
+            days: days_of(&arrivals, &clock)?,
+            arrivals,
+            came: Vec::new(),
+            places: Vec::new(),
+            clock,
+            services,
+            patience,
+        };
+        if delays.is_empty() { Ok(scenario) } else { scenario.delayed(delays, pace) }
+    }
+
+    /// Whoever is delayed joins the line when the delay is over, behind those who are in it then.
+    fn delayed(mut self, delays: &[f64], pace: &Pace) -> Result<Self> {
+        let ready = pace.map(self.arrivals.iter().zip(delays), |(&came, &minutes)| {
+            Time::from_micros((came + Span::about(minutes, "delay")?).micros())
+        })?;
+        self.came = replace(&mut self.arrivals, ready);
+        let Some(places) = rows_by_arrival(&self.arrivals, pace)? else { return Ok(self) };
+        let in_line_order = self.take(&places, pace)?;
+        Ok(Self { places, ..in_line_order })
     }
 
     /// People of one day who never leave, in minutes since opening. No time is rounded, as a log's
@@ -75,18 +113,22 @@ impl<'a> Scenario<'a> {
             groups: Vec::new(),
             precedences,
             arrivals: pace.map_rows(arrivals, |&at| Ok(Time::ZERO + span(at, "arrival time")?))?,
+            came: Vec::new(),
+            places: Vec::new(),
+            days: Vec::new(),
             clock: NEVER_CHANGED.clone(),
             services: pace.map_rows(services, |&minutes| span(minutes, "service time"))?,
             patience: Vec::new(),
-            pause: Span::ZERO,
         })
     }
 
-    /// The same scenario with only the people whose [`Self::shown_arrival`] is wanted.
-    pub(super) fn only(&self, is_wanted: impl Fn(Time) -> bool, pace: &Pace) -> Result<Self> {
+    /// The same scenario with only the people who came on the days that are wanted.
+    pub(super) fn only(&self, is_wanted: impl Fn(Day) -> bool, pace: &Pace) -> Result<Self> {
         let mut rows = with_capacity(self.size())?;
-        rows.extend((0..self.size()).filter(|&row| is_wanted(self.shown_arrival(row))));
-        self.take(&rows, pace)
+        rows.extend((0..self.size()).filter(|&row| is_wanted(self.shown_coming(row).day())));
+        let mut part = self.take(&rows, pace)?;
+        part.days.retain(|&day| is_wanted(day));
+        Ok(part)
     }
 
     /// The same scenario with the people of those rows.
@@ -104,30 +146,38 @@ impl<'a> Scenario<'a> {
             groups: taken(&self.groups, rows, pace)?,
             precedences: taken(&self.precedences, rows, pace)?,
             arrivals: taken(&self.arrivals, rows, pace)?,
+            came: taken(&self.came, rows, pace)?,
+            places: taken(&self.places, rows, pace)?,
+            days: copied(&self.days)?,
             clock: self.clock.clone(),
             services: taken(&self.services, rows, pace)?,
             patience: taken(&self.patience, rows, pace)?,
-            pause: self.pause,
         })
     }
 
-    /// An arrival as the wall clock shows it, which decides its day and hour.
+    #[inline]
+    pub(super) fn came(&self, row: usize) -> Time {
+        *self.came.get(row).unwrap_or(&self.arrivals[row])
+    }
+
+    #[inline]
+    pub(super) fn place_in_log(&self, row: usize) -> usize {
+        self.places.get(row).copied().unwrap_or(row)
+    }
+
+    /// When someone joins the line, as the wall clock shows it.
     #[inline]
     pub(super) fn shown_arrival(&self, row: usize) -> Time {
         self.clock.shows(self.arrivals[row])
     }
 
-    /// The days on which someone came, in order.
-    pub(super) fn days(&self) -> impl Iterator<Item = Day> {
-        let first_day_from = |start: Time| {
-            let row = self.arrivals.partition_point(|&arrival| self.clock.shows(arrival) < start);
-            self.arrivals.get(row).map(|&arrival| self.clock.shows(arrival).day())
-        };
-        let first = first_day_from(Time::ALWAYS);
-        successors(first, move |&day| first_day_from(Time::midnight(day) + Span::DAY))
+    /// When someone came, as the wall clock shows it, which decides the day and hour they count in.
+    #[inline]
+    pub(super) fn shown_coming(&self, row: usize) -> Time {
+        self.clock.shows(self.came(row))
     }
 
-    /// In minutes, without the pause.
+    /// In minutes.
     pub(super) fn mean_service(&self) -> f64 {
         let total: f64 = self.services.iter().map(|service| service.minutes()).sum();
         total / self.size() as f64
@@ -135,7 +185,7 @@ impl<'a> Scenario<'a> {
 
     /// Refuses a roster that has no plan for a day on which someone came.
     pub(super) fn check_covered_by(&self, roster: &DeskRoster) -> Result<()> {
-        for day in self.days() {
+        for &day in &self.days {
             roster.required_plan(day)?;
         }
         Ok(())
@@ -168,6 +218,21 @@ impl<'a> Scenario<'a> {
     }
 }
 
+/// The days of these arrivals, which are in order.
+fn days_of(arrivals: &[Time], clock: &WallClock) -> Result<Vec<Day>> {
+    let first_day_from = |start: Time| {
+        let row = arrivals.partition_point(|&arrival| clock.shows(arrival) < start);
+        arrivals.get(row).map(|&arrival| clock.shows(arrival).day())
+    };
+    let mut days = Vec::new();
+    let first = first_day_from(Time::ALWAYS);
+    for day in successors(first, |&day| first_day_from(Time::midnight(day) + Span::DAY)) {
+        days.try_reserve(1)?;
+        days.push(day);
+    }
+    Ok(days)
+}
+
 impl Crowd for Scenario<'_> {
     fn size(&self) -> usize {
         self.arrivals.len()
@@ -178,7 +243,7 @@ impl Crowd for Scenario<'_> {
     }
 
     fn service(&self, row: usize) -> Span {
-        self.services[row] + self.pause
+        self.services[row]
     }
 
     fn precedence(&self, row: usize) -> Precedence {
@@ -186,6 +251,6 @@ impl Crowd for Scenario<'_> {
     }
 
     fn deadline(&self, row: usize) -> Time {
-        self.arrivals[row] + self.patience(row)
+        self.came(row) + self.patience(row)
     }
 }

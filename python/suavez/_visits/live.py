@@ -1,5 +1,6 @@
 """A live queue's two uses of a log: estimating a wait from one, and becoming one."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,10 @@ from suavez._core import STATES, InputError
 from suavez._policy import Policy
 from suavez._visits.record import LEFT, SERVED, UNSERVED, Origin, People, Record
 from suavez._visits.scenarios import rosters
-from suavez._visits.scenarios.replaying import workload_of
 from suavez._visits.visits import Visits
+from suavez._visits.what_ifs.assumptions import assume
+from suavez.notebook._basis import Basis
+from suavez.notebook._words import ENGLISH
 from suavez.notebook.statistics import Quote
 
 _NO_CORRECTION = (1.0, 1.0)
@@ -26,19 +29,26 @@ def estimate(
     if not isinstance(history, Visits):
         raise TypeError(f"history must be a Visits, not {type(history).__name__}")
     log = history._record
-    if desks is None:
-        roster = _core.DeskRoster(rosters.desks_on(log, queue.day))
-    else:
+    assumptions = assume(log, seed, policy=Policy(queue._policy()))
+    model = assumptions.model
+    if desks is not None:
         roster = rosters.roster_for(log, desks)
+    elif model is None:
+        raise TypeError("give `desks`; only a recorded history that can be fitted has its own")
+    elif isinstance(model.desks, Mapping) and queue.day in model.desks:
+        roster = _core.DeskRoster(model.desks[queue.day])
+    else:
+        roster = _core.DeskRoster(model.usual_desks)
     waiting, ahead, median, p90, unserved = queue._estimate(
         ticket,
-        history=workload_of(log, seed, policy=Policy(queue._policy())),
+        history=assumptions.workload(),
         roster=roster,
-        correction=_NO_CORRECTION if log.model is None else log.model.correction,
+        correction=_NO_CORRECTION if model is None else model.correction,
         at=at,
         seed=int(seed) % 2**64,
     )
-    return Quote(ticket=waiting, ahead=ahead, median=median, p90=p90, unserved=unserved)
+    basis = Basis(assumptions.grounds, 0.0 if model is None else model.error or 0.0)
+    return Quote(waiting, ahead, median, p90, unserved, basis=basis.title(ENGLISH))
 
 
 def to_visits(queue: _core.clinic_queue) -> Visits:

@@ -11,8 +11,10 @@ from suavez._columns.any_column import gaps
 from suavez._columns.packing import pack, pack_table, unpack, unpack_table
 from suavez._columns.times import DAY
 from suavez._core import OUTCOMES, UNKNOWN_AGE, check_lengths
-from suavez._visits.record import MINUTES_IN_A_LEAP_YEAR, Model, Origin, People, Record
+from suavez._visits.model import Behaviour, Model
+from suavez._visits.record import MINUTES_IN_A_LEAP_YEAR, Origin, People, Record
 from suavez._visits.titles import setting
+from suavez.notebook._basis import Basis
 from suavez.notebook.figures import Fit
 
 _OLDEST = 150
@@ -28,6 +30,8 @@ _DTYPES = {
 # The stored format has a record's origin only in the words of its title.
 _ORIGINS = {"as recorded": Origin.RECORDED, "generated": Origin.GENERATED}
 _DESKS_OF_A_REPLAY = re.compile(r"(?:(?P<fewest>[\d,]+) to )?(?P<most>[\d,]+) desks?, ")
+# A model that has only a pause and a patience has its error only in the words of its verdict.
+_TRUSTED = re.compile(r"Trust the what-ifs to about (\d+) points")
 
 
 def store(record: Record) -> dict[str, Any]:
@@ -59,11 +63,16 @@ def store(record: Record) -> dict[str, Any]:
         state["model"] = {
             "desks": _packed_desks(model.desks),
             "usual_desks": _packed_desks(model.usual_desks),
-            "pause": model.pause,
-            "mean_patience": model.mean_patience,
+            "behaviours": [each._asdict() for each in (model.behaviour, *model.rivals)],
             "stretch": model.correction,
+            "error": model.error,
+            "loads": model.loads,
             "fit": model.fit,
         }
+    if record.basis is not None:
+        state["basis"] = record.basis.stored()
+    if record.within is not None:
+        state["within"] = record.within
     return state
 
 
@@ -114,6 +123,8 @@ def load(state: dict[str, Any]) -> Record:
         origin=origin,
         desks_open=_desks_open(state["setting"]) if origin is Origin.REPLAYED else (0, 0),
         model=_unpacked_model(state["model"]) if "model" in state else None,
+        basis=Basis.loaded(state["basis"]) if "basis" in state else None,
+        within=_within(state),
     )
     _check_possible(record)
     return record
@@ -127,19 +138,43 @@ def _desks_open(title: str) -> tuple[int, int]:
     return int(fewest.replace(",", "")), int(desks["most"].replace(",", ""))
 
 
+def _within(state: dict[str, Any]) -> float | None:
+    within: float | None = state.get("within")
+    if "pause" in state.get("model", {}):
+        within = state["model"]["fit"]._within
+    if within is not None and not within >= 0:
+        raise ValueError("its target is impossible")
+    return within
+
+
 def _unpacked_model(stored: dict[str, Any]) -> Model:
-    fit = stored["fit"]
+    if "pause" in stored:
+        trusted = _TRUSTED.search(stored["fit"].verdict)
+        stored = stored | {
+            "behaviours": [{"pause": stored["pause"], "mean_patience": stored["mean_patience"]}],
+            "error": None if trusted is None else int(trusted[1]) / 100,
+            "loads": (0.0, np.inf),
+        }
+    behaviour, *rivals = behaviours = [Behaviour(**each) for each in stored["behaviours"]]
     median, p90 = stored["stretch"]
-    numbers = [stored["pause"], stored["mean_patience"] or 0, median, p90]
-    if not all(0 <= number < np.inf for number in numbers) or not isinstance(fit, Fit):
+    lightest, heaviest = stored["loads"]
+    is_possible = (
+        all(0 <= number < np.inf for number in (median, p90, stored["error"] or 0))
+        and 0 <= lightest <= heaviest
+        and all(each.is_possible() for each in behaviours)
+        and isinstance(stored["fit"], Fit)
+    )
+    if not is_possible:
         raise ValueError("its calibration is impossible")
     return Model(
         desks=_unpacked_desks(stored["desks"]),
         usual_desks=_unpacked_desks(stored["usual_desks"]),
-        pause=stored["pause"],
-        mean_patience=stored["mean_patience"],
+        behaviour=behaviour,
+        rivals=tuple(rivals),
         correction=(median, p90),
-        fit=fit,
+        error=stored["error"],
+        loads=(lightest, heaviest),
+        fit=stored["fit"],
     )
 
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from suavez._columns.times import DAY, MINUTE, as_datetimes
 from suavez._optional import needs
+from suavez._visits import titles
 from suavez._visits.record import Record
 from suavez._visits.statistics import stats
-from suavez._visits.titles import setting
 from suavez.notebook import _canvas, _marks
 from suavez.notebook._colours import colours
 from suavez.notebook._words import Words
@@ -30,6 +30,10 @@ def plot(log: Record, kind: str, ax: Axes | None, within: float | None, words: W
     plots = {"wait": _wait, "length": _length, "hour": _hour, "fit": _fit}
     _canvas.check_kind(kind, *plots)
     return plots[kind](log, ax, within, words)
+
+
+def _title(log: Record, words: Words) -> str:
+    return titles.title(log, words, separator="\n")
 
 
 def _mark_targets(
@@ -62,7 +66,7 @@ def _wait(log: Record, ax: Axes | None, within: float | None, words: Words) -> A
         # A target may lie beyond the longest wait.
         _, right = ax.get_xlim()
         ax.set_xlim(0, max([right, *(1.05 * target for target in targets if target < np.inf)]))
-    title = words.say("Waits: {}", setting(log, words))
+    title = words.say("Waits: {}", _title(log, words))
     if never_called := np.isnan(waits).sum():
         title += "\n" + words.say(
             "{:,} of {:,} were never called, so a curve may end below 100%", never_called, len(log)
@@ -77,7 +81,7 @@ def _length(log: Record, ax: Axes | None, within: float | None, words: Words) ->
     ax = _canvas.given_or_new(ax)
     came = log.people.on_the_first_clock(log.people.arrived)
     went = log.people.on_the_first_clock(log.until)
-    title = words.say("Queue length: {}", setting(log, words))
+    title = words.say("Queue length: {}", _title(log, words))
     x_label = words.say("Time")
     if came.size > 0:
         first_day = came[0] // DAY
@@ -90,9 +94,9 @@ def _length(log: Record, ax: Axes | None, within: float | None, words: Words) ->
             edges = np.arange(first_day, last_day + days + 1, days) * DAY
             x_label = words.say("Date")
             if days == 1:
-                title = words.say("Longest queue of each day: {}", setting(log, words))
+                title = words.say("Longest queue of each day: {}", _title(log, words))
             else:
-                title = words.say("Longest queue in each {:g} days: {}", days, setting(log, words))
+                title = words.say("Longest queue in each {:g} days: {}", days, _title(log, words))
         _stack_over_time(ax, _marks.queue_lengths(came, went, log.labels(), words, edges))
     _canvas.whole_ticks(ax.yaxis)
     return _canvas.finish(
@@ -130,7 +134,7 @@ def _hour(log: Record, ax: Axes | None, within: float | None, words: Words) -> A
         _mark_targets(ax, log, within, ax.axhline, words)
         ax.set_xlim(hours.min() - 0.5, hours.max() + 0.5)
         _canvas.hour_ticks(ax)
-    title = words.say("Waits by hour: {}", setting(log, words))
+    title = words.say("Waits by hour: {}", _title(log, words))
     if never_called := len(log) - table["served"].sum():
         title += "\n" + words.say(
             "{:,} of {:,} were never called, and are not shown", never_called, len(log)

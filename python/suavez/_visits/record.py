@@ -5,7 +5,7 @@ are in standard time, which no change of the clocks moves. `People.shown` gives 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from enum import Enum, auto
 from typing import Any, NamedTuple, Self
 
@@ -18,7 +18,8 @@ from suavez._columns.frames import Labels, Table, take
 from suavez._columns.times import DAY, MINUTE, Floats
 from suavez._core import OUTCOMES, UNKNOWN_AGE, InputError, check_lengths, refuse_any
 from suavez._policy import Policy
-from suavez.notebook.figures import Fit
+from suavez._visits.model import Model
+from suavez.notebook._basis import Basis
 
 SERVED = OUTCOMES.index("served")
 LEFT = OUTCOMES.index("left")
@@ -97,20 +98,6 @@ class Origin(Enum):
     REPLAYED = auto()
 
 
-class Model(NamedTuple):
-    """What `calibrate` learns from a log, and that log's replays then take for granted."""
-
-    desks: Any
-    """The desks as `replay` takes them, in plain values: see `rosters.plain`."""
-    usual_desks: Any
-    """The desks for a date that the log lacks."""
-    pause: float
-    mean_patience: float | None
-    correction: tuple[float, float]
-    """How many times as long real waits are as a simulated median, and as a simulated p90."""
-    fit: Fit
-
-
 @dataclass(eq=False, kw_only=True)
 class Record:
     """Who came, and what became of each."""
@@ -136,6 +123,12 @@ class Record:
     """The fewest and the most desks that a replay had open together."""
     model: Model | None = None
     """What `calibrate` found, if it made this record."""
+    basis: Basis | None = None
+    """What a replay rests on. An old pickle does not say."""
+    within: float | None = None
+    """The minutes that `calibrate` was given, which are the default from then on."""
+    model_on_first_need: Model | None = field(default=None, init=False)
+    """What `calibrate` would find, once a what-if has needed it. No result shows or stores it."""
     _calls: CallsWhileWaiting | None = field(default=None, init=False)
 
     def in_order_of_arrival(self) -> Self:
@@ -149,7 +142,8 @@ class Record:
         def taken(value: Any) -> Any:
             return value[places] if isinstance(value, np.ndarray) else value
 
-        changed = {name: taken(value) for name, value in vars(self).items() if name != "_calls"}
+        names = [each.name for each in fields(self) if each.init]
+        changed = {name: taken(getattr(self, name)) for name in names}
         changed["people"] = People(*map(taken, self.people))
         changed["kept"] = {name: take(column, places) for name, column in self.kept.items()}
         return replace(self, **changed)

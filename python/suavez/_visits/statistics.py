@@ -62,6 +62,29 @@ def stats(record: Record, by: str | Sequence[str] | None, within: float | None) 
     return breakdown.keys | figures(record, breakdown, targets(record, within))
 
 
+def break_down_alike(records: Sequence[Record], by: str | Sequence[str] | None) -> list[Breakdown]:
+    """Make the same rows for several records of one policy, though other people came in each."""
+    if all(record.people is records[0].people for record in records):
+        return [break_down(records[0], by)] * len(records)
+    names = [by] if isinstance(by, str) else by or []
+    keys = {name: _joined([_key(record, name) for record in records]) for name in names}
+    sizes = [len(record) for record in records]
+    whole = _by_keys(keys, sum(sizes))
+    return [
+        Breakdown(whole.keys, row_of, np.bincount(row_of, minlength=whole.row_count))
+        for row_of in np.split(whole.row_of, np.cumsum(sizes)[:-1])
+    ]
+
+
+def _joined(columns: list[Any]) -> Any:
+    if isinstance(columns[0], Labels):
+        return Labels(np.concatenate([column.codes for column in columns]), columns[0].names)
+    if isinstance(columns[0], np.ma.MaskedArray):
+        mask = np.concatenate([np.ma.getmaskarray(column) for column in columns])
+        return np.ma.array(np.concatenate([column.data for column in columns]), mask=mask)
+    return np.concatenate(columns)
+
+
 def _key(record: Record, name: str) -> Any:
     """Return the column that `by` names, with a value for each person."""
     if name in record.kept:
@@ -96,10 +119,13 @@ def break_down(record: Record, by: str | Sequence[str] | None) -> Breakdown:
     """Make a row for each combination of values that occurs, or without `by` one for everyone."""
     if isinstance(by, str):
         by = [by]
-    keys = {name: _key(record, name) for name in by or []}
-    row_of = np.zeros(len(record), np.int64)
+    return _by_keys({name: _key(record, name) for name in by or []}, len(record))
+
+
+def _by_keys(keys: Table, people: int) -> Breakdown:
+    row_of = np.zeros(people, np.int64)
     if not keys:
-        return Breakdown({}, row_of=row_of, sizes=np.array([len(record)]))
+        return Breakdown({}, row_of=row_of, sizes=np.array([people]))
 
     # Each key divides the rows that those before it have made.
     for key in keys.values():
@@ -164,3 +190,15 @@ def _quantiles(sorted_waits: Floats, counts: Ints, share: float) -> Floats:
     below = sorted_waits[starts + np.floor(places).astype(np.int64)]
     above = sorted_waits[starts + np.ceil(places).astype(np.int64)]
     return np.where(counts > 0, below + (above - below) * (places % 1), np.nan)
+
+
+def one_below_another(tables: dict[str, Table], breakdown: Breakdown) -> Table:
+    """Join the figures of several scenarios, after their names and the columns of `by`."""
+    scenario_of, row_of = np.indices((len(tables), breakdown.row_count)).reshape(2, -1)
+    joined: Table = {"scenario": Labels(scenario_of, list(tables))}
+    for name, key in breakdown.keys.items():
+        joined[name] = take(key, row_of)
+    for name, first in next(iter(tables.values())).items():
+        column = np.concatenate([np.ma.getdata(table[name]) for table in tables.values()])
+        joined[name] = with_gaps(column) if isinstance(first, np.ma.MaskedArray) else column
+    return joined

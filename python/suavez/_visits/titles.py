@@ -15,16 +15,26 @@ def setting(record: Record, words: Words = ENGLISH) -> str:
     return words.say("as recorded" if record.origin is Origin.RECORDED else "generated")
 
 
+def title(record: Record, words: Words = ENGLISH, *, separator: str = "; ") -> str:
+    """Return the setting, and for a replay how far it can be trusted."""
+    parts = [setting(record, words)]
+    if record.basis is not None:
+        parts.append(record.basis.title(words))
+    return separator.join(parts)
+
+
 def headline(record: Record) -> str:
     """Return a line such as "3 visits on 01/10/2024 (as recorded): 2 served, 1 left"."""
     if len(record) == 0:
         return f"0 visits ({setting(record)})"
     noun = "visit" if len(record) == 1 else "visits"
-    calibrated = "" if record.model is None else ", calibrated"
+    calibrated = ""
+    if record.model is not None:
+        calibrated = ", calibrated" if record.model.error else ", with a fit not to be trusted"
     counts = np.bincount(record.outcomes, minlength=len(OUTCOMES))
     outcomes = [f"{count:,} {name}" for name, count in zip(OUTCOMES, counts, strict=True) if count]
     visits = f"{len(record):,} {noun} {_dates(record)}"
-    return f"{visits} ({setting(record)}{calibrated}): {', '.join(outcomes)}"
+    return f"{visits} ({title(record)}{calibrated}): {', '.join(outcomes)}"
 
 
 def _dates(record: Record) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
+from dataclasses import replace
 from datetime import date as Date
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -15,15 +16,15 @@ from suavez._policy import Policy
 from suavez._stored import Stored
 from suavez._visits import generating, pickling, slicing, statistics
 from suavez._visits.calibration.calibrating import calibrate
-from suavez._visits.calibration.verdict import warn_if_too_hopeful
 from suavez._visits.reading.frame import ColumnName, take_columns
 from suavez._visits.reading.log import read_log
 from suavez._visits.record import Record
-from suavez._visits.scenarios import staffing
-from suavez._visits.scenarios.comparing import compare
-from suavez._visits.scenarios.replaying import read_conditions, replay, workload_of
+from suavez._visits.scenarios.replaying import replay
 from suavez._visits.table import visits_table
-from suavez._visits.titles import headline, setting
+from suavez._visits.titles import headline, title
+from suavez._visits.what_ifs import staffing
+from suavez._visits.what_ifs.assumptions import assume, read_scenario
+from suavez._visits.what_ifs.comparing import check_scenarios, compare
 from suavez.notebook import _html
 from suavez.notebook._words import Words
 from suavez.notebook.figures import Comparison, Figures, Fit
@@ -152,14 +153,15 @@ class Visits(Stored, Tabular):
     def calibrate(
         self, within: _Minutes | None = None, *, desks: _Desks | None = None, seed: int = 0
     ) -> Self:
-        """Return the same rows, with the `desks`, `pause` and `mean_patience` that explain them.
+        """Return the same rows, with the `desks`, `pause`, `delay` and patience that explain them.
 
-        Those are then the defaults of `replay`, `compare`, `staffing` and `estimate`. The pause is
-        fitted to the share called `within` so many minutes, or within each group's target. Give
-        `desks` where the roster is known. Read `fit` before asking anything: it says how far to
-        trust the answers. A poor fit gets a warning, and a log that allows none an InputError.
+        Those are the defaults of `replay`, `compare`, `staffing` and `estimate`, which calibrate a
+        recorded log by themselves if need be. Call this to see the `fit`, which says how far to
+        trust them, or to give `desks` where the roster is known. `within` becomes the default.
         """
-        return self._of(calibrate(self._record, _minutes(within), desks, seed))
+        minutes = self._within(within)
+        model = calibrate(self._record, minutes, desks, seed)
+        return self._of(replace(self._record, model=model, within=minutes))
 
     @property
     def desks(self) -> Any:
@@ -171,17 +173,23 @@ class Visits(Stored, Tabular):
     def pause(self) -> float:
         """The minutes that a desk loses after each visit, as `calibrate` found. 0 before that."""
         model = self._record.model
-        return 0.0 if model is None else model.pause
+        return 0.0 if model is None else model.behaviour.pause
+
+    @property
+    def delay(self) -> float:
+        """The mean minutes before people can be called, as `calibrate` found. 0 before that."""
+        model = self._record.model
+        return 0.0 if model is None else model.behaviour.delay
 
     @property
     def mean_patience(self) -> float | None:
         """The mean minutes that people will wait, as `calibrate` found. None if nobody leaves."""
         model = self._record.model
-        return None if model is None else model.mean_patience
+        return None if model is None else model.behaviour.mean_patience
 
     @property
     def fit(self) -> Fit | None:
-        """The log beside its replay, on days that `calibrate` did not use. None before that."""
+        """The log beside its replay, with the fit of days of another load. None before that."""
         model = self._record.model
         return None if model is None else model.fit
 
@@ -191,8 +199,8 @@ class Visits(Stored, Tabular):
         The column `within` is the share of everyone who came that was called in so many minutes,
         or by default within their group's target. `by` also takes "desk" and the columns kept.
         """
-        minutes = _minutes(within)
-        return Figures(statistics.stats(self._record, by, minutes), setting(self._record), minutes)
+        minutes = self._within(within)
+        return Figures(statistics.stats(self._record, by, minutes), title(self._record), minutes)
 
     def replay(
         self,
@@ -204,19 +212,28 @@ class Visits(Stored, Tabular):
         seed: int = 0,
         pause: _Minutes | None = None,
         extra: _Desks | None = None,
+        demand: float | None = None,
+        like: Visits | None = None,
+        delay: _Minutes | None = None,
+        mean_patience: _Minutes | None = None,
     ) -> Self:
         """Serve the same arrivals under other conditions.
+
+        A recorded log supplies what is not given, as `calibrate` finds it, or raises InputError if
+        its fit is not to be trusted. `like` takes the pause, delay and patience from another log.
+        Giving `pause` to a log that is not calibrated fits nothing, so 0 is the ideal clinic.
 
         `desks` is a number, or the number open from each time of day on, with none before the
         first. If the last is 0, whoever waits then or comes later that day is unserved. A dict
         from weekdays or dates to either gives each day its own. `extra` adds desks, or takes them
-        away, while some are open. A desk loses `pause` minutes after each visit.
+        away, while some are open. `demand=1.15` brings 15% more people.
 
-        A person leaves unless called within `patience`, and `service` replaces the recorded
-        minutes. Each of the two is one value for everyone, or a column with a value for each
-        person. Whoever has no service time gets one drawn from the others, by `seed`.
+        A desk loses `pause` minutes after a visit, a person cannot be called for `delay` minutes,
+        and they leave after `mean_patience`, each on average. A person leaves unless called within
+        `patience`, and `service` replaces the recorded minutes; each of these two is one value for
+        everyone, or a column with a value for each person. All that is drawn follows `seed`.
         """
-        conditions = read_conditions(
+        _, conditions = read_scenario(
             self._record,
             seed,
             desks=desks,
@@ -225,8 +242,12 @@ class Visits(Stored, Tabular):
             patience=patience,
             service=service,
             pause=pause,
+            demand=demand,
+            like=_record_of(like),
+            delay=delay,
+            mean_patience=mean_patience,
         )
-        (record,) = replay(self._record, [conditions])
+        (record,) = replay([conditions])
         return self._of(record)
 
     def compare(
@@ -239,13 +260,18 @@ class Visits(Stored, Tabular):
     ) -> Comparison:
         """Return `stats` for each scenario, with 95% intervals and the gain over the first.
 
-        A scenario is a dict of `replay`'s arguments, or None for this log as it is. On a calibrated
+        A scenario is a dict of `replay`'s arguments, or None for this log as it is. On a recorded
         log, `{}` is the fitted replay, which is the one to measure gains from. All use the same
-        draws and this log's groups.
+        draws and this log's groups. The intervals hold the fit's doubt as well as the days'.
         """
-        minutes = _minutes(within)
-        table = compare(self._record, scenarios, by=by, within=minutes, seed=seed)
-        return Comparison(table, "by scenario", minutes)
+        minutes = self._within(within)
+        check_scenarios(scenarios)
+        read = {
+            name: {**settings, "like": _record_of(settings.get("like"))} if settings else settings
+            for name, settings in scenarios.items()
+        }
+        table, bases = compare(self._record, read, by=by, within=minutes, seed=seed)
+        return Comparison(table, minutes, bases)
 
     def staffing(
         self,
@@ -262,25 +288,35 @@ class Visits(Stored, Tabular):
         by: Literal["weekday"] | None = None,
         each: str | Sequence[str] | None = None,
         shift: float | timedelta | None = None,
+        demand: float | None = None,
+        like: Visits | None = None,
+        delay: _Minutes | None = None,
+        mean_patience: _Minutes | None = None,
     ) -> dict[str, Any]:
         """Return `desks` for each hour at which `replay` calls that share of everyone in time.
 
         `by="weekday"` plans each weekday apart. `each` is "group", "hour" or both, to meet the
         share in every one. With `shift`, a desk that opens stays so many hours, or until closing.
-        Without `opens` and `closes` the plan is for all day, or for a calibrated log's own hours.
+        The plan is for the hours in which people come, unless `opens` and `closes` say otherwise,
+        and staffs no recurring closure. The other arguments are `replay`'s.
 
-        Every hour has at least one desk, and no other can be spared. The last entry is 0 at
-        `closes`. Raises InputError, with the reason, if no number of desks is enough.
+        Every open hour has at least one desk, and no other can be spared. Raises InputError, with
+        the reason, if no number of desks is enough.
         """
-        log = self._record
-        goal = staffing.read_goal(_minutes(within), share, each, shift)
-        workload = workload_of(
-            log, seed, policy=policy, patience=patience, service=service, pause=pause
+        goal = staffing.read_goal(self._within(within), share, each, shift)
+        assumptions = assume(
+            self._record,
+            seed,
+            policy=policy,
+            patience=patience,
+            service=service,
+            pause=pause,
+            demand=demand,
+            like=_record_of(like),
+            delay=delay,
+            mean_patience=mean_patience,
         )
-        desks = staffing.plan(log, workload, goal, by=by, opens=opens, closes=closes)
-        warn_if_too_hopeful(log, workload, goal.within)
-        staffing.warn_of_neglected_groups(log, workload, desks, goal)
-        return desks
+        return staffing.plan(assumptions, goal, by=by, opens=opens, closes=closes)
 
     def plot(
         self,
@@ -297,7 +333,7 @@ class Visits(Stored, Tabular):
         """
         from suavez._visits.plots import plot
 
-        return plot(self._record, kind, ax, _minutes(within), Words(lang))
+        return plot(self._record, kind, ax, self._within(within), Words(lang))
 
     def __getitem__(self, mask: Iterable[Any]) -> Self:
         """Return the log of the rows for which `mask` is True. Whole days stay calibrated."""
@@ -311,6 +347,9 @@ class Visits(Stored, Tabular):
 
     def __repr__(self) -> str:
         return f"<Visits: {headline(self._record)}>"
+
+    def _within(self, given: _Minutes | None) -> float | None:
+        return self._record.within if given is None else times.length(given, "within")
 
     def _table(self) -> Table:
         return visits_table(self._record)
@@ -331,5 +370,7 @@ def _or_fifo(policy: Policy | None) -> Policy:
     return Policy.fifo() if policy is None else policy
 
 
-def _minutes(within: _Minutes | None) -> float | None:
-    return None if within is None else times.length(within, "within")
+def _record_of(like: Visits | None) -> Record | None:
+    if not isinstance(like, Visits | None):
+        raise TypeError(f"like must be a Visits, not {type(like).__name__}")
+    return None if like is None else like._record

@@ -1,6 +1,7 @@
 """The plots of a `Comparison`, which repeats its rows for each scenario, and of a `Fit`."""
 
 from collections.abc import Callable
+from textwrap import fill
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from suavez.notebook._words import Words
 with needs("notebook"):
     from matplotlib.axes import Axes
 
+_TITLE_WIDTH = 60
 _HEIGHT_OF_A_ROW = 0.6
 """The share of a scenario's row over which its groups are spread."""
 _MOST_DAYS_OR_HOURS_NAMED = 7
@@ -36,7 +38,12 @@ class _Estimates(NamedTuple):
 
 
 def plot_comparison(
-    table: Table, within: float | None, share: float | None, ax: Axes | None, words: Words
+    table: Table,
+    within: float | None,
+    share: float | None,
+    notes: list[str],
+    ax: Axes | None,
+    words: Words,
 ) -> Axes:
     """`within` is the minutes that the column of that name counts, or None for the targets."""
     if share is not None and not 0 <= share <= 1:
@@ -52,6 +59,7 @@ def plot_comparison(
         share = None
     has_intervals = not np.isnan(estimates.low).all()
     title = words.say("Scenarios, with 95% intervals" if has_intervals else "Scenarios")
+    title = "\n".join([title, *(fill(note, _TITLE_WIDTH) for note in notes)])
 
     by = _names_in_by(table)
     if by in ([], ["group"]):

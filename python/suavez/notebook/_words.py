@@ -42,6 +42,14 @@ _PHRASES = {
     # Where the outcomes come from
     "as recorded": "como registrado",
     "generated": "dados gerados",
+    "fitted to about {} points": "calibrado, com erro de cerca de {} pontos",
+    "fitted to about {} points, but at a load that the log has not seen": (
+        "calibrado, com erro de cerca de {} pontos, mas sob uma carga que o registro não viu"
+    ),
+    "All": "Todos",
+    "not fitted": "não calibrado",
+    "ideal": "ideal",
+    "ideal, as the log is too small to fit": "ideal, pois o registro é pequeno para calibrar",
     "1 desk": "1 guichê",
     "{:,} desks": "{:,} guichês",
     "{:,} to {:,} desks": "{:,} a {:,} guichês",

@@ -12,7 +12,8 @@ from suavez._columns.packing import check_not_negative, pack_table, unpack_table
 from suavez._columns.tabular import Tabular
 from suavez._stored import Stored
 from suavez.notebook import _html
-from suavez.notebook._words import Words
+from suavez.notebook._basis import Basis
+from suavez.notebook._words import ENGLISH, Words
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -75,17 +76,22 @@ class Figures(Stored, Tabular):
                 shown[name] = [_html.readable_figure(value) for value in column]
         return shown
 
+    def _notes(self) -> list[str]:
+        """Return the paragraphs that go below the table."""
+        return []
+
     def __repr__(self) -> str:
         columns = [_aligned(name, values) for name, values in self._shown().items()]
         lines = [self._caption()]
         lines += ["  ".join(cells) for cells in zip(*columns, strict=True)]
         if len(self) > _ROWS_SHOWN:
             lines.append(f"... and {len(self) - _ROWS_SHOWN:,} more")
-        return "\n".join(lines)
+        return "\n".join([*lines, *(fill(note, _LINE_WIDTH) for note in self._notes())])
 
     def _repr_html_(self) -> str:
         groups = self._columns["group"].names if "group" in self._columns else ()
-        return _html.table_html(self._caption(), self._shown(), total=len(self), groups=groups)
+        table = _html.table_html(self._caption(), self._shown(), total=len(self), groups=groups)
+        return table + "".join(map(_html.paragraph, self._notes()))
 
     def _store(self) -> dict[str, Any]:
         columns = pack_table(self._columns)
@@ -110,6 +116,29 @@ class Comparison(Figures):
     than seven days has no intervals.
     """
 
+    def __init__(self, table: Table, within: float | None, bases: dict[str, Basis]) -> None:
+        super().__init__(table, "by scenario", within)
+        self._bases = bases
+
+    def _notes(self, words: Words = ENGLISH) -> list[str]:
+        """Say what the replays rest on, and name them unless all the scenarios are alike."""
+        names_of_basis: dict[Basis, list[str]] = {}
+        for name, basis in self._bases.items():
+            names_of_basis.setdefault(basis, []).append(name)
+        everyone = list(self._columns["scenario"].names)
+        return [
+            f"{words.say('All') if names == everyone else ', '.join(names)}: {basis.title(words)}."
+            for basis, names in names_of_basis.items()
+        ]
+
+    def _store(self) -> dict[str, Any]:
+        bases = {name: basis.stored() for name, basis in self._bases.items()}
+        return super()._store() | {"bases": bases}
+
+    def _load(self, state: dict[str, Any]) -> None:
+        super()._load(state)
+        self._bases = {name: Basis.loaded(each) for name, each in state.get("bases", {}).items()}
+
     def plot(self, ax: Axes | None = None, *, share: float | None = 0.9, lang: str = "en") -> Axes:
         """Plot the share called in time, with intervals and a line at `share`.
 
@@ -117,11 +146,12 @@ class Comparison(Figures):
         """
         from suavez.notebook._figure_plots import plot_comparison
 
-        return plot_comparison(self._columns, self._within, share, ax, Words(lang))
+        words = Words(lang)
+        return plot_comparison(self._columns, self._within, share, self._notes(words), ax, words)
 
 
 class Fit(Figures):
-    """`Figures` of a log as `recorded`, and as `replayed` on days that the fitting did not use.
+    """`Figures` of a log as `recorded`, and as `replayed` with the fit of days of another load.
 
     `verdict` says how far to trust the what-ifs.
     """
@@ -141,11 +171,8 @@ class Fit(Figures):
 
         return plot_fit(self._by_day, self._within, ax, Words(lang))
 
-    def __repr__(self) -> str:
-        return f"{super().__repr__()}\n{fill(self._verdict, _LINE_WIDTH)}"
-
-    def _repr_html_(self) -> str:
-        return super()._repr_html_() + _html.paragraph(self._verdict)
+    def _notes(self) -> list[str]:
+        return [self._verdict]
 
     def _store(self) -> dict[str, Any]:
         return super()._store() | {"by_day": pack_table(self._by_day), "verdict": self._verdict}

@@ -83,6 +83,8 @@ class Quote(Stored):
     median: float
     p90: float
     unserved: float
+    basis: str = field(default="", compare=False)
+    """What it rests on, such as "fitted to about 5 points". Its display has this too."""
 
     def __str__(self) -> str:
         people = _people(self.ahead, ENGLISH) if self.ahead else "nobody"
@@ -95,7 +97,7 @@ class Quote(Stored):
         return f"{likely}, and at most {ceil(self.p90):,} min nine times in ten."
 
     def _repr_html_(self) -> str:
-        return _html.paragraph(str(self))
+        return _html.paragraph(f"{self} ({self.basis})" if self.basis else str(self))
 
 
 @dataclass(frozen=True)

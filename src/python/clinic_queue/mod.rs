@@ -28,7 +28,7 @@ use crate::clinic_queue::{Change, Desk, Flags, Queue, Row, State, Ticket};
 use crate::clock::{Moment, Time};
 use crate::error::{Result, refusal};
 use crate::ranked::InOrder;
-use crate::simulation::{Correction, Quote, Scenario, estimate};
+use crate::simulation::{Correction, Forecaster, Quote, estimate};
 
 /// The compiled part of `suavez.clinic_queue`.
 #[pyclass(frozen, subclass, sequence, weakref, module = "suavez._core", name = "clinic_queue")]
@@ -347,8 +347,8 @@ impl PyQueue {
         let now =
             now.ok_or_else(|| refusal!("the queue has no times; give the time now as `at`"))?;
         let Quote { median, p90, unserved } = long_call(py, |pace| {
-            let history = Scenario::new(&history, pace)?;
-            estimate((&queue, row), &history, &roster.0, correction, now, seed, pace)
+            let forecaster = Forecaster::new(&history, pace)?;
+            estimate((&queue, row), &forecaster, &roster.0, correction, now, seed, pace)
         })?;
         Ok((queue.ticket(row), queue.position(row), median, p90, unserved))
     }

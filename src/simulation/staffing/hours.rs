@@ -9,12 +9,14 @@ use crate::error::{Result, refusal};
 use crate::simulation::{DeskRoster, Plan, Shift};
 
 /// When the clinic is open on one weekday, or on every day.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Opening {
     pub weekday: Option<Weekday>,
     pub opens: Span,
     /// Without a closing time the desks stay until midnight, and the queue carries over.
     pub closes: Option<Span>,
+    /// The periods after opening and before closing in which no desk is open, such as lunch.
+    pub closures: Vec<Range<Span>>,
 }
 
 impl Opening {
@@ -25,6 +27,10 @@ impl Opening {
     /// The time of day at which the last opening hour ends.
     pub(super) fn end(&self) -> Span {
         self.closes.unwrap_or(Span::DAY)
+    }
+
+    pub(super) fn closure_at(&self, time_of_day: Span) -> Option<&Range<Span>> {
+        self.closures.iter().find(|closure| closure.contains(&time_of_day))
     }
 
     /// Whether the desks that are open at its end go straight on into `next`.
@@ -78,20 +84,36 @@ impl<'a> Hours<'a> {
         place.ok_or_else(|| refusal!("there are no opening hours for {}", day.weekday()))
     }
 
-    /// The hour in which someone arrives. Whoever comes before opening counts in the first.
-    pub fn hour_of(&self, arrival: Time) -> Result<usize> {
-        let Range { start: first, end } = self.ranges[self.opening_on(arrival.day())?];
+    /// The first hour in which someone who joins the line then can be called. A delay may end on a
+    /// day that has none.
+    pub fn hour_of(&self, arrival: Time) -> Option<usize> {
+        let opening = self.opening_on(arrival.day()).ok()?;
         let time_of_day = arrival.since_midnight();
-        Ok(first + self.starts[first + 1..end].partition_point(|&start| start <= time_of_day))
+        let closure = self.openings[opening].closure_at(time_of_day);
+        Some(self.hour_at(opening, closure.map_or(time_of_day, |closure| closure.end)))
+    }
+
+    /// A time before opening is in the first hour.
+    fn hour_at(&self, opening: usize, time_of_day: Span) -> usize {
+        let Range { start: first, end } = self.ranges[opening];
+        first + self.starts[first + 1..end].partition_point(|&start| start <= time_of_day)
     }
 
     /// The shifts of each opening under a plan.
     pub fn shifts(&self, plan: &[usize]) -> Vec<Vec<Shift>> {
-        let shift = |hour: usize| Shift { start: self.starts[hour], desks: plan[hour] as i64 };
         let mut days = Vec::new();
-        for (opening, range) in self.openings.iter().zip(&self.ranges) {
-            let closing = opening.closes.map(|start| Shift { start, desks: 0 });
-            days.push(range.clone().map(shift).chain(closing).collect());
+        for (place, opening) in self.openings.iter().enumerate() {
+            let shift = |start| Shift { start, desks: plan[self.hour_at(place, start)] as i64 };
+            let starts = self.starts[self.ranges[place].clone()].iter().copied();
+            let mut shifts: Vec<_> =
+                starts.filter(|&start| opening.closure_at(start).is_none()).map(shift).collect();
+            for closure in &opening.closures {
+                shifts.extend([Shift { start: closure.start, desks: 0 }, shift(closure.end)]);
+            }
+            shifts.extend(opening.closes.map(|start| Shift { start, desks: 0 }));
+            shifts.sort_by_key(|shift| Time::ZERO + shift.start);
+            shifts.dedup();
+            days.push(shifts);
         }
         days
     }

@@ -11,6 +11,7 @@ mod search;
 
 use super::engine::Crowd;
 use super::{Scenario, Shift};
+use crate::calendar::Day;
 use crate::error::{Result, refusal};
 use crate::pace::Pace;
 pub use hours::Opening;
@@ -35,9 +36,9 @@ pub fn staffing(
         return Err(refusal!("there are no visits to staff for"));
     }
     // Rows from several zones are served by one clock, on which their weekday may be another.
-    let is_planned = |day| openings.iter().any(|opening| opening.is_on(day));
-    let is_needed = |opening: &Opening| scenario.days().any(|day| opening.is_on(day));
-    if !scenario.days().all(is_planned) || !openings.iter().all(is_needed) {
+    let is_planned = |&day: &Day| openings.iter().any(|opening| opening.is_on(day));
+    let is_needed = |opening: &Opening| scenario.days.iter().any(|&day| opening.is_on(day));
+    if !scenario.days.iter().all(is_planned) || !openings.iter().all(is_needed) {
         return Err(refusal!("the arrivals are in several time zones; convert them to one"));
     }
     let search = Search::new(scenario, openings, goal, pace)?;
@@ -57,8 +58,8 @@ fn each_weekday_alone(
     pace: &Pace,
 ) -> Result<Vec<usize>> {
     let plans = pace.share(openings, scenario.size(), |opening, pace| {
-        let visits = scenario.only(|arrival| opening.is_on(arrival.day()), pace)?;
-        let every_day = [Opening { weekday: None, ..*opening }];
+        let visits = scenario.only(|day| opening.is_on(day), pace)?;
+        let every_day = [Opening { weekday: None, ..opening.clone() }];
         let search = Search::new(&visits, &every_day, goal, pace)?;
         search.settle(search.rough_plan(pace)?, pace)
     })?;

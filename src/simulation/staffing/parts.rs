@@ -60,7 +60,7 @@ impl Parts {
         }
 
         let of_person = pace.map(scenario.groups.iter().enumerate(), |(row, &group)| {
-            let arrival = scenario.shown_arrival(row);
+            let arrival = scenario.shown_coming(row);
             let everyone = hours.opening_on(arrival.day())? * kinds.len();
             let hour = (arrival.since_midnight().micros() / Span::HOUR.micros()) as usize;
             let places =

@@ -192,16 +192,20 @@ mod tests {
                 log,
                 services: &quarters(random, people, 8),
                 patience: &quarters(random, people * usize::from(seed % 2 == 0), 12),
-                pause: 0.0,
+                pauses: &[0.0],
+                delays: &quarters(random, people * usize::from(seed % 5 == 0), 3),
                 policy: &policies[random.usize(..3)],
             };
             let scenario = Scenario::new(&workload, &pace).unwrap();
 
             let opens = Span::HOUR.times([0.0, 0.0, 6.5][random.usize(..3)]);
             let closes = [None, None, Some(Span::DAY), Some(Span::HOUR.times(20.25))];
-            let every_day = Opening { weekday: None, opens, closes: closes[random.usize(..4)] };
+            let lunch = Span::HOUR.times(11.75)..Span::HOUR.times(13.25);
+            let closures = if seed % 4 == 0 { vec![lunch] } else { Vec::new() };
+            let every_day =
+                Opening { weekday: None, opens, closes: closes[random.usize(..4)], closures };
             let by_weekday = crate::calendar::Weekday::ALL
-                .map(|weekday| Opening { weekday: Some(weekday), ..every_day });
+                .map(|weekday| Opening { weekday: Some(weekday), ..every_day.clone() });
             let openings: &[Opening] = if random.bool() { &by_weekday } else { &[every_day] };
             let hours = Hours::new(openings, random.usize(1..4)).unwrap();
             let mut plan = vec![random.usize(2..5); hours.count()];

@@ -1,7 +1,7 @@
 //! The search for a plan. It starts from each hour's load, and adds desks until the goal is met. It
 //! then removes them, first where that harms least, until any removal would miss it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::hours::{Hours, Opening, Stint};
 use super::parts::{Goal, Parts};
@@ -28,7 +28,7 @@ pub struct Search<'a> {
     /// The longest acceptable wait of each group, in minutes.
     targets: Vec<f64>,
     /// The rows, in order, of those who miss their target under any plan. They come when it is
-    /// closed.
+    /// closed, or are delayed.
     beyond_help: Vec<usize>,
 }
 
@@ -102,7 +102,7 @@ impl<'a> Search<'a> {
 
     #[inline]
     fn is_miss(&self, row: usize, wait_end: WaitEnd) -> bool {
-        let wait = (wait_end.time - self.scenario.arrival(row)).minutes();
+        let wait = (wait_end.time - self.scenario.came(row)).minutes();
         let target = self.targets[usize::from(self.scenario.groups[row])];
         wait > target || !wait_end.is_call
     }
@@ -122,21 +122,18 @@ impl<'a> Search<'a> {
 
     fn why_out_of_reach(&self, place: usize) -> Error {
         let part = &self.parts.all[place];
-        let opening = self.hours.openings[part.opening];
-        let (opens, people) = (opening.opens, part.people);
-        let missed = self.beyond_help.iter().filter(|&&row| self.parts.of(row).contains(&place));
-        let is_early = |row: &&usize| self.scenario.shown_arrival(**row).since_midnight() < opens;
-        let early = missed.clone().filter(is_early).count();
-        let late = missed.count() - early;
-
-        let mut causes = Vec::new();
-        if early > 0 {
-            causes.push(format!("{early} of {people} come too long before opening, at {opens}"));
+        let opening = &self.hours.openings[part.opening];
+        let people = part.people;
+        let mut count_of_cause = BTreeMap::new();
+        for &row in self.beyond_help.iter().filter(|&&row| self.parts.of(row).contains(&place)) {
+            *count_of_cause.entry(self.why_beyond_help(row, opening)).or_insert(0) += 1;
         }
-        if late > 0 {
-            causes.push(format!("{late} of {people} come after closing, at {}", opening.end()));
-        }
-        let best_percent = 100.0 - 100.0 * (early + late) as f64 / people as f64;
+        let causes: Vec<_> = count_of_cause
+            .iter()
+            .map(|(cause, count)| format!("{count} of {people} {cause}"))
+            .collect();
+        let missed: usize = count_of_cause.values().sum();
+        let best_percent = 100.0 - 100.0 * missed as f64 / people as f64;
         // Rounding down keeps it from looking as if it met the goal.
         let best_percent = (10.0 * best_percent).floor() / 10.0;
         refusal!(
@@ -147,9 +144,26 @@ impl<'a> Search<'a> {
         )
     }
 
+    fn why_beyond_help(&self, row: usize, opening: &Opening) -> String {
+        let scenario = self.scenario;
+        let ready = scenario.arrival(row);
+        let time_of_day = scenario.shown_arrival(row).since_midnight();
+        let is_delayed_too_long = self.is_miss(row, WaitEnd { time: ready, is_call: true })
+            || scenario.deadline(row) < ready;
+        if is_delayed_too_long {
+            "are delayed too long by something that no desk shortens".to_owned()
+        } else if time_of_day < opening.opens {
+            format!("come too long before opening, at {}", opening.opens)
+        } else if let Some(closure) = opening.closure_at(time_of_day) {
+            format!("come while it is closed, from {} to {}", closure.start, closure.end)
+        } else {
+            format!("come after closing, at {}", opening.end())
+        }
+    }
+
     /// A first plan, for a search that has one opening.
     pub fn rough_plan(&self, pace: &Pace) -> Result<Vec<usize>> {
-        let loads = self.loads()?;
+        let loads = self.loads();
         if self.goal.in_each_hour {
             // One margin for all would be that of the worst hour. Each gets its own by settling.
             return Ok(self.plan_with_margin(&loads, 0.0));
@@ -158,15 +172,15 @@ impl<'a> Search<'a> {
     }
 
     /// How many desks each hour's arrivals keep busy on an average day.
-    fn loads(&self) -> Result<Vec<f64>> {
-        let days = self.scenario.days().count() as f64;
+    fn loads(&self) -> Vec<f64> {
+        let days = self.scenario.days.len() as f64;
         let mut loads = vec![0.0; self.hours.count()];
         for row in 0..self.scenario.size() {
-            let arrival = self.scenario.shown_arrival(row);
-            let minutes = self.scenario.service(row).minutes();
-            loads[self.hours.hour_of(arrival)?] += minutes / Span::HOUR.minutes() / days;
+            if let Some(hour) = self.hours.hour_of(self.scenario.shown_arrival(row)) {
+                loads[hour] += self.scenario.service(row).minutes() / Span::HOUR.minutes() / days;
+            }
         }
-        Ok(loads)
+        loads
     }
 
     /// Square-root staffing: an hour gets its load plus `margin` times the square root of its load.
@@ -230,7 +244,7 @@ impl<'a> Search<'a> {
         let hours = self.hours.count();
         let mut misses_by_part_and_hour = vec![vec![0_usize; hours]; self.parts.all.len()];
         for &row in missed.iter().filter(|row| self.beyond_help.binary_search(row).is_err()) {
-            let hour = self.hours.hour_of(self.scenario.shown_arrival(row))?;
+            let Some(hour) = self.hours.hour_of(self.scenario.shown_arrival(row)) else { continue };
             for part in self.parts.of(row) {
                 misses_by_part_and_hour[part][hour] += 1;
             }

@@ -1,6 +1,7 @@
-"""`calibrate`: fit a model to a log, and check it on days that the fitting did not use."""
+"""`calibrate`: fit a model to a log, and check it on days of another load."""
 
 from dataclasses import replace
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -11,129 +12,138 @@ from suavez._columns.frames import Table
 from suavez._columns.times import Floats
 from suavez._core import DeskRoster, InputError
 from suavez._visits import statistics
-from suavez._visits.calibration.patience import mean_patience
+from suavez._visits.calibration.fitting import Mask, Search
+from suavez._visits.calibration.patience import fitted_patience
 from suavez._visits.calibration.seen_desks import seen_desks
-from suavez._visits.calibration.verdict import judge
-from suavez._visits.record import SERVED, Model, Record
+from suavez._visits.calibration.verdict import Check, judge, too_little
+from suavez._visits.model import Behaviour, Model
+from suavez._visits.record import SERVED, Record
 from suavez._visits.scenarios import rosters
-from suavez._visits.scenarios.comparing import one_below_another
-from suavez._visits.scenarios.replaying import (
-    Conditions,
-    Workload,
-    drawn_patience,
-    replay,
-    workload_of,
-)
-from suavez._visits.statistics import Ints
-from suavez._warning import warn
+from suavez._visits.scenarios.crowds import crowd_of
+from suavez._visits.scenarios.replaying import Conditions, replay, workload_of
 from suavez.notebook.figures import Fit
 
-_FOLDS = 5
-"""The days are cut into so many runs, each of which is replayed with a fit on the others."""
+_MOST_FITTED = 50_000
+"""The search uses about so many people of a larger log. The check uses them all."""
+_RUNS_OF_DAYS = 10
+_CHECK_REPLAYS = 6
 
 
-def calibrate(log: Record, within: float | None, desks: Any, seed: int) -> Record:
-    """Return the log with its model, and warn if the model is not to be trusted."""
-    log = replace(log, model=None)
-    targets = statistics.targets(log, within)
-    _check_can_be_fitted(log, targets)
-    workload = workload_of(log, seed)
-    seen = seen_desks(log, workload.services)
+def calibrate(log: Record, within: float | None, desks: Any, seed: int) -> Model:
+    if (lack := what_it_lacks(log)) is not None:
+        raise InputError(lack)
+    crowd = crowd_of(log)
+    services = workload_of(log, crowd, Behaviour(), seed).services
+    seen = seen_desks(log, services)
     roster_is_given = desks is not None
     if roster_is_given:
-        roster = foreseen = rosters.roster_for(log, desks)
+        roster = rosters.roster_for(log, desks)
         desks = usual_desks = rosters.plain(desks)
     else:
-        desks = seen.plans()
-        usual_desks = seen.usual_plans()
+        desks, usual_desks = seen.plans(), seen.usual_plans()
         roster = DeskRoster(desks)
-        # Whoever quotes a wait knows the shifts, but not the breaks that are to come.
-        foreseen = DeskRoster(seen.without_breaks().plans())
 
-    fold_of = _folds(log)
-    folds = range(fold_of.max() + 1)
-    everyone = np.ones(len(log), bool)
-    # A log of one day has no other, so it is checked on the day that it was fitted on.
-    fitted_on = [fold_of != fold if len(folds) > 1 else everyone for fold in folds]
-    whole, *by_fold = _fitted_workloads(
-        log, workload, roster, targets, [everyone, *fitted_on], seed
-    )
-    replayed = _join_folds(replay(log, [Conditions(each, roster) for each in by_fold]), fold_of)
+    work, desk_hours = rosters.daily_loads(log, services, roster)
+    loads = work / np.where(desk_hours > 0, desk_hours, np.nan)
+    is_busy = _is_on_a_busy_day(log, loads)
+    if too_little(log) is None:
+        behaviour, rivals, by_half = _fit(log, roster, is_busy, seed)
+    else:
+        behaviour = fitted_patience(log, np.ones(len(log), bool))
+        rivals, by_half = (), (behaviour, behaviour)
 
-    verdict = judge(log, replayed, targets, seen, given=roster if roster_is_given else None)
-    runs = {"recorded": log, "replayed": replayed}
-    fit = Fit(
-        _figures(log, runs, targets), within, _daily_shares(log, runs, targets), verdict.sentence
-    )
-    model = Model(
+    def crossed(draws: int) -> Record:
+        """Replay each half of the days with what was fitted on the other."""
+        workloads = [workload_of(log, crowd, each, draws) for each in by_half]
+        as_if_quiet, as_if_busy = replay([Conditions(crowd, each, roster) for each in workloads])
+        return replace(
+            as_if_quiet,
+            until=np.where(is_busy, as_if_quiet.until, as_if_busy.until),
+            outcomes=np.where(is_busy, as_if_quiet.outcomes, as_if_busy.outcomes),
+        )
+
+    replays = [crossed(seed + index) for index in range(_CHECK_REPLAYS)]
+    shown_within, targets = _targets(log, within)
+    check = Check(log, replays, is_busy, targets, shown_within)
+    verdict = judge(check, services, seen, given=roster if roster_is_given else None)
+    runs = {"recorded": log, "replayed": replays[0]}
+    by_day = _daily_shares(log, runs, targets)
+    workload = workload_of(log, crowd, behaviour, seed)
+    known_loads = loads[~np.isnan(loads)].tolist() or [0.0]
+    return Model(
         desks=desks,
         usual_desks=usual_desks,
-        pause=whole.pause,
-        mean_patience=mean_patience(log, everyone),
+        behaviour=behaviour,
+        rivals=rivals,
         correction=_core.fit_correction(
-            whole, foreseen, log.until, log.outcomes, int(seed) % 2**64
+            workload, roster, log.until, log.outcomes, int(seed) % 2**64
         ),
-        fit=fit,
+        error=verdict.error,
+        loads=(min(known_loads), max(known_loads)),
+        fit=Fit(_figures(log, runs, targets), shown_within, by_day, verdict.sentence),
     )
-    if not verdict.is_good:
-        warn(verdict.sentence)
-    return replace(log, model=model)
 
 
-def _check_can_be_fitted(log: Record, targets: Floats) -> None:
+def what_it_lacks(log: Record) -> str | None:
+    """Return why the log shows no desks at work, if it shows none."""
     if len(log) == 0:
-        raise InputError("there are no visits to calibrate on")
+        return "there are no visits to calibrate on"
     if not (log.outcomes == SERVED).any():
-        raise InputError(
+        return (
             "nobody in this log was called, so it shows no waits to calibrate on; name the column "
             "of calls as `called` in from_frame"
         )
     if not (log.services[log.outcomes == SERVED] > 0).any():
-        raise InputError(
+        return (
             "this log has no service times, so it does not show how busy the desks were; name "
             "`ended` or `service` in from_frame"
         )
-    if not np.isfinite(targets).all():
-        raise InputError("not every group has a target to calibrate on; give `within`, in minutes")
+    return None
 
 
-def _folds(log: Record) -> Ints:
-    """Return each person's fold. A fold is a run of days, and all have about as many."""
+def _is_on_a_busy_day(log: Record, loads: Floats) -> Mask:
+    """The busy days are those of the highest loads, and have about half of the people."""
+    _, day_of, sizes = np.unique(log.days_of_arrival(), return_inverse=True, return_counts=True)
+    by_load = np.argsort(loads, kind="stable")
+    middles = np.cumsum(sizes[by_load]) - sizes[by_load] / 2
+    is_busy = np.zeros(len(sizes), bool)
+    is_busy[by_load] = middles >= len(log) / 2
+    return is_busy[day_of]
+
+
+def _fit(
+    log: Record, roster: DeskRoster, is_busy: Mask, seed: int
+) -> tuple[Behaviour, tuple[Behaviour, ...], tuple[Behaviour, Behaviour]]:
+    """Return the best behaviour, its rivals, and the best for the quiet and for the busy days."""
+    places = _places_to_fit(log, is_busy)
+    search = Search(log.take(places), roster, seed)
+    behaviour, rivals = search.best_and_rivals()
+    return behaviour, rivals, (search.best(~is_busy[places]), search.best(is_busy[places]))
+
+
+def _places_to_fit(log: Record, is_busy: Mask) -> NDArray[np.intp]:
+    """Take runs of whole days from all over the log, since a queue may last past midnight."""
     days, day_of = np.unique(log.days_of_arrival(), return_inverse=True)
-    return day_of * min(_FOLDS, len(days)) // len(days)
-
-
-def _fitted_workloads(
-    log: Record,
-    workload: Workload,
-    roster: DeskRoster,
-    targets: Floats,
-    samples: list[NDArray[np.bool_]],
-    seed: int,
-) -> list[Workload]:
-    """For each sample of the people, return everyone with the patience and pause that it shows."""
-    to_fit = []
-    for sample in samples:
-        patience = drawn_patience(mean_patience(log, sample), len(log), seed)
-        to_fit.append((workload._replace(patience=patience), np.where(sample, targets, np.nan)))
-    pauses = _core.fit_pauses(to_fit, roster, log.until, log.outcomes)
-    return [fitted._replace(pause=pause) for (fitted, _), pause in zip(to_fit, pauses, strict=True)]
-
-
-def _join_folds(runs: list[Record], fold_of: Ints) -> Record:
-    """Make one record, which has each fold's people as they fared in that fold's run."""
-    return replace(
-        runs[0],
-        until=np.choose(fold_of, [run.until for run in runs]),
-        outcomes=np.choose(fold_of, [run.outcomes for run in runs]),
+    period = ceil(len(days) / _RUNS_OF_DAYS)
+    is_taken = day_of % period < period * _MOST_FITTED / len(log)
+    shows_both_halves = all(
+        (log.waits()[is_taken & half] > 0).any() for half in (is_busy, ~is_busy)
     )
+    return np.flatnonzero(is_taken) if shows_both_halves else np.arange(len(log))
+
+
+def _targets(log: Record, within: float | None) -> tuple[float | None, Floats]:
+    """With no target at all, the check is told in a round wait that most people stay under."""
+    if np.isnan(statistics.targets(log, within)).any():
+        within = float(f"{np.nanquantile(log.waits(), 0.75):.1g}")
+    return within, statistics.targets(log, within)
 
 
 def _figures(log: Record, runs: dict[str, Record], targets: Floats) -> Table:
     everyone = statistics.break_down(log, None)
     Record.count_calls(list(runs.values()))
     tables = {name: statistics.figures(run, everyone, targets) for name, run in runs.items()}
-    return one_below_another(tables, everyone)
+    return statistics.one_below_another(tables, everyone)
 
 
 def _daily_shares(log: Record, runs: dict[str, Record], targets: Floats) -> Table:

@@ -1,20 +1,62 @@
-"""How long people will wait, as the mean of an exponential distribution.
+"""How long people will wait.
 
 Whoever was served would have waited longer, so their time in the queue counts too. The likeliest
-mean is everyone's time in the queue divided by the number who left.
+mean of an exponential patience is everyone's time in the queue divided by the number who left.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from suavez._columns.times import DAY, MINUTE, Floats
+from suavez._visits.model import Behaviour
 from suavez._visits.record import LEFT, SERVED, Record
 
 _PRECISION = 1e-4
+_SHAPES = np.geomspace(0.4, 8, 41)
+_CLEARLY_LIKELIER = 3.0
+"""Another shape than the exponential's must add so much to the logarithm of the likelihood."""
+_MOST_UNTIMED = 0.1
+"""The shape is not fitted if more than this share of the leavers left at an unknown time."""
 
 
-def mean_patience(log: Record, sample: NDArray[np.bool_]) -> float | None:
-    """Estimate it from the people for whom `sample` is True. None if none of them left."""
+def fitted_patience(log: Record, sample: NDArray[np.bool_]) -> Behaviour:
+    """Return the ideal clinic with the patience of the people for whom `sample` is True."""
+    mean = _mean_patience(log, sample)
+    exponential = Behaviour(mean_patience=mean)
+    if not mean or not shows_when_people_left(log):
+        return exponential
+    stays = (log.until - log.people.arrived)[sample] / MINUTE / mean
+    # A stay of no length was too short for the log's clock.
+    stays = np.maximum(stays, stays[stays > 0].min() / 2)
+    lengths, counts = np.unique(stays, return_counts=True)
+    of_leavers = np.log(stays[log.outcomes[sample] == LEFT])
+
+    def scale_and_likelihood(shape: float) -> tuple[float, float]:
+        exposure = float((counts * lengths**shape).sum()) / len(of_leavers)
+        likelihood = len(of_leavers) * np.log(shape / exposure) + (shape - 1) * of_leavers.sum()
+        return exposure ** (1 / shape), likelihood
+
+    shape = float(max(_SHAPES, key=lambda shape: scale_and_likelihood(shape)[1]))
+    scale, likelihood = scale_and_likelihood(shape)
+    if likelihood < scale_and_likelihood(1)[1] + _CLEARLY_LIKELIER:
+        return exponential
+    return exponential._replace(patience_shape=shape, patience_scale=scale)
+
+
+def shows_when_people_left(log: Record) -> bool:
+    """Whoever did not answer a call had left at some time before it."""
+    is_untimed = _left_at_an_unknown_time(log)
+    if log.no_shows is not None:
+        is_untimed |= log.no_shows
+    return bool(is_untimed.sum() <= _MOST_UNTIMED * (log.outcomes == LEFT).sum())
+
+
+def _left_at_an_unknown_time(log: Record) -> NDArray[np.bool_]:
+    is_untimed: NDArray[np.bool_] = (log.outcomes == LEFT) & (log.until == log.people.arrived)
+    return is_untimed if log.ended is None else is_untimed & np.isnan(log.ended)
+
+
+def _mean_patience(log: Record, sample: NDArray[np.bool_]) -> float | None:
     has_left = sample & (log.outcomes == LEFT)
     leavers = np.count_nonzero(has_left)
     if leavers == 0:
@@ -22,9 +64,7 @@ def mean_patience(log: Record, sample: NDArray[np.bool_]) -> float | None:
     known_minutes = (log.until - log.people.arrived)[sample].sum() / MINUTE
     mean = known_minutes / leavers
 
-    is_untimed = has_left & (log.until == log.people.arrived)
-    if log.ended is not None:
-        is_untimed &= np.isnan(log.ended)
+    is_untimed = sample & _left_at_an_unknown_time(log)
     if mean > 0 and is_untimed.any():
         longest = _minutes_until_their_turn(log)[is_untimed]
         # Their stays depend on the mean, which grows with each round until it settles.

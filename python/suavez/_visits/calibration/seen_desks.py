@@ -1,7 +1,8 @@
 """The roster that a log shows: how many desks were at work in each slot of each date.
 
-A *slot* is a quarter of an hour, counted from the start of 1970. A desk is at work in one if it
-calls someone then, or is still serving at the middle of it.
+A *slot* is a quarter of an hour, counted from the start of 1970. A desk is seen in one if it calls
+someone then, or is still serving at the middle of it. One that is idle, or on a break, is not seen.
+It is taken to be at work if the other days have it then.
 """
 
 from datetime import date
@@ -25,6 +26,8 @@ _TIMES_OF_DAY = [f"{minute // 60:02}:{minute % 60:02}" for minute in range(MINUT
 _SHORT_BREAK = HOUR / 2
 """A desk that is back so soon was at work all along. The time that it lost is in the pause."""
 _LONG_BREAK = 2 * HOUR
+_USUAL = 0.75
+"""The usual desks of a slot are this quantile of the days, since some go unseen on each."""
 
 
 class SeenDesks(NamedTuple):
@@ -39,12 +42,9 @@ class SeenDesks(NamedTuple):
         """Return a plan for each date, as `replay` takes it."""
         return dict(zip(self.dates, map(_plan, self._by_minute()), strict=True))
 
-    def without_breaks(self) -> "SeenDesks":
-        return self._replace(counts=_without_long_breaks(self.counts))
-
     def usual_plans(self) -> dict[str, dict[str, int]]:
         """Return a plan for each weekday, from its own dates if the log has any."""
-        by_minute = self.without_breaks()._by_minute()
+        by_minute = self._replace(counts=_without_long_breaks(self.counts))._by_minute()
         weekdays = np.array([day.weekday() for day in self.dates])
         # A desk may be idle in a lull, or stay on while people wait, at any time that one ever did.
         may_be_open = by_minute.any(axis=0) & (self.is_closed.mean(axis=0) < SHARE_OF_DAYS)
@@ -76,7 +76,9 @@ def seen_desks(log: Record, services: Floats) -> SeenDesks:
     slots = np.add.outer(days * _SLOTS_IN_A_DAY, np.arange(_SLOTS_IN_A_DAY)).ravel()
 
     # At least as many desks work as services overlap, since a desk's name may be missing or shared.
-    at_once = [_most_at_once(calls[on], ends[on], slots) for on in _by_clock(log, served)]
+    # A service that was drawn, for want of its end, shows no such thing.
+    sure_ends = np.where(np.isnan(log.services[served]), calls + MICROSECOND, ends)
+    at_once = [_most_at_once(calls[on], sure_ends[on], slots) for on in _by_clock(log, served)]
     by_day = np.max(at_once, axis=0).reshape(len(days), _SLOTS_IN_A_DAY)
     if "desk" in log.kept:
         is_named = ~gaps(log.kept["desk"])[served]
@@ -86,6 +88,7 @@ def seen_desks(log: Record, services: Floats) -> SeenDesks:
     else:
         # An idle desk overlaps nothing, so a dip is taken to be a lull.
         by_day = _without_long_breaks(_with_dips_filled(by_day, _SHORT_BREAK))
+    by_day = _with_unseen_desks(by_day, days, _is_calm(log, slots, by_day))
 
     is_closed = closed_minutes(log.shown_arrivals()[served], calls, ends, days)
 
@@ -102,6 +105,40 @@ def _by_clock(log: Record, rows: NDArray[np.intp]) -> list[NDArray[np.bool_]]:
     if shifts is None:
         return [np.ones(len(rows), bool)]
     return [shifts[rows] == shift for shift in np.unique(shifts)]
+
+
+def _is_calm(log: Record, slots: Ints, seen: NDArray[np.intp]) -> NDArray[np.bool_]:
+    """Return, by day and slot, whether the waits were so short that a desk may have been idle."""
+    stays = log.until - log.people.arrived
+    is_long = stays > np.median(stays)
+    came = log.shown_arrivals()[is_long] // _SLOT
+    went = log.people.shown(log.until)[is_long] // _SLOT
+    someone_came = np.isin(slots, came).reshape(seen.shape)
+    someone_waited = (under_way(came, went, slots) > 0).reshape(seen.shape)
+    is_calm: NDArray[np.bool_] = ~someone_came & ~(someone_waited & (seen == 0))
+    return is_calm
+
+
+def _with_unseen_desks(
+    seen: NDArray[np.intp], days: Ints, is_calm: NDArray[np.bool_]
+) -> NDArray[np.intp]:
+    """Add the desks that were on a break or idle, up to the usual number.
+
+    Their breaks are then in the pause, which an added desk and a plan have too.
+    """
+    usual = np.quantile(seen, _USUAL, axis=0, method="higher")
+    reach = round(_LONG_BREAK / _SLOT)
+    padded = np.pad(seen, [(0, 0), (reach, reach)])
+    most_nearby = sliding_window_view(padded, 2 * reach + 1, axis=1).max(axis=2)
+    for weekday in np.unique(days % 7):
+        # A weekday has its own hours.
+        is_ever_seen = seen[days % 7 == weekday].any(axis=0)
+        has_opened = np.cumsum(is_ever_seen) > 0
+        has_not_closed = np.cumsum(is_ever_seen[::-1])[::-1] > 0
+        most_nearby[days % 7 == weekday] *= has_opened & has_not_closed
+    possible = np.where(is_calm, most_nearby, _without_long_breaks(seen))
+    at_work: NDArray[np.intp] = np.maximum(seen, np.minimum(possible, usual))
+    return at_work
 
 
 def _without_long_breaks(counts: NDArray[np.intp]) -> NDArray[np.intp]:

@@ -1,128 +1,79 @@
 """How far a calibrated log can be trusted, in words.
 
-The pause is fitted to the share in time, so that share may agree by construction. A model is also
-held to what it was not fitted on: shorter and longer waits, each group, and each day.
+A what-if is a change of load, so each half of the days is replayed with the fit of the other. That
+is held to shorter and longer waits than the target, to each group, and to each day.
 """
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from suavez._columns.frames import to_dict
-from suavez._columns.times import Floats
+from suavez._columns.times import DAY, HOUR, MINUTE, Floats
 from suavez._core import DeskRoster
 from suavez._visits import statistics
-from suavez._visits.calibration.seen_desks import SeenDesks, seen_desks
-from suavez._visits.record import LEFT, SERVED, Origin, Record
-from suavez._visits.scenarios.replaying import Conditions, Workload, replay
-from suavez._warning import warn
+from suavez._visits.calibration.fitting import limits_of
+from suavez._visits.calibration.patience import shows_when_people_left
+from suavez._visits.calibration.seen_desks import SeenDesks
+from suavez._visits.record import LEFT, Record
+from suavez._visits.statistics import Breakdown
 
 _FEWEST_DAYS = 3
 _FEWEST_WHO_WAITED = 30
-_WIDEST_GAP = 0.10
-"""The replayed share in time may be this far from the recorded one."""
-_WIDEST_OTHER_GAP = 0.15
-"""A share that was not fitted may be this far off, beyond what chance adds among few people."""
+_WIDEST_GAP = 0.15
+"""A replayed share may be this far from the recorded one, beyond what chance adds."""
+_WIDEST_GAP_OF_A_DAY = 0.30
+_STANDARD_ERRORS_OF_A_DAY = 4
+_MOST_DAYS_FAR_OFF = 0.1
+_DAYS_NAMED = 3
 _LEAST_ERROR = 0.03
 """No what-if is promised to be closer than this."""
 _ERROR_OF_LEAVERS = 1 / 3
-"""The error is at least this part of the share who left. A replay may match the log under a wrong
-shape of patience, and go wrong only once the waits change."""
+"""Where the log does not say when people left, the error is at least this part of their share. A
+replay may match the log under a wrong shape of patience, and go wrong once the waits change."""
 _MOST_UNSEEN_DESKS = 0.2
 """The desks that are given may exceed those that were seen by this share."""
-_MOST_HOPEFULNESS = 0.05
-"""A replay with no calibration may have this much more in time than the log, with no warning."""
-_FEWEST_CONTRADICTING = 10
-"""With fewer people than this between the two, the difference may be chance."""
+_STANDARD_ERRORS_OF_A_QUEUE = 2.5
+_CORRELATION_OF_A_QUEUE = 0.6
+"""Waits follow the crowd if they do so beyond chance, or in a short log, this closely."""
 _OVERTAKEN_WORTH_A_NOTE = 0.25
-_BREAKS_WORTH_A_NOTE = 0.05
 _LEAVERS_WORTH_A_NOTE = 0.2
-_OTHER_WAITS = {0.5: "within half the target", 2: "within twice the target", np.inf: "at all"}
 
 
 class Verdict(NamedTuple):
     sentence: str
-    is_good: bool
+    error: float | None
+    """None if the fit is not to be trusted."""
 
 
-class _Pair(NamedTuple):
-    """A log and its replay, with each person's target."""
-
+class Check(NamedTuple):
     log: Record
-    replayed: Record
+    replays: list[Record]
+    """They differ in their draws. Each day has the fit of the half that it is not in."""
+    is_busy: NDArray[np.bool_]
     targets: Floats
+    within: float | None
 
-    def shares(
-        self, by: statistics.Breakdown, times_the_target: float = 1
-    ) -> tuple[Floats, Floats]:
-        """Return each row's share called within so many times the target, in both."""
-        if times_the_target == np.inf:
-            # A target of 0 times infinity would be NaN.
-            limits = np.full(len(self.log), np.inf)
-        else:
-            limits = self.targets * times_the_target
-        recorded = by.mean(statistics.in_time(self.log, limits))
-        replayed = by.mean(statistics.in_time(self.replayed, limits))
-        return recorded, replayed
+    def shares(self, by: Breakdown, limits: Floats | float) -> tuple[Floats, Floats]:
+        """Return each row's share called within the limits, as recorded and in each replay."""
+        recorded, *replayed = [by.mean(run.waits() <= limits) for run in [self.log, *self.replays]]
+        return recorded, np.array(replayed)
 
+    def gaps(self, by: Breakdown, limits: Floats | float) -> Floats:
+        recorded, replayed = self.shares(by, limits)
+        gaps: Floats = np.abs(replayed.mean(axis=0) - recorded)
+        return gaps
 
-def judge(
-    log: Record, replayed: Record, targets: Floats, seen: SeenDesks, *, given: DeskRoster | None
-) -> Verdict:
-    """`given` is the roster, if the user gave one."""
-    roster_is_given = given is not None
-    pair = _Pair(log, replayed, targets)
-    everyone = statistics.break_down(log, None)
-    days = statistics.break_down(log, "day")
-    (recorded_share,), (replayed_share,) = pair.shares(everyone)
-    gap = abs(recorded_share - replayed_share)
-    daily_gap = np.average(np.abs(np.subtract(*pair.shares(days))), weights=days.sizes)
-
-    where = "On days that the fitting did not use" if days.row_count > 1 else "On the log's one day"
-    finding = (
-        f"{where}, the replay calls {replayed_share:.0%} in time where the log has "
-        f"{recorded_share:.0%}, and is {_points(daily_gap)} off on an average day."
-    )
-    doubt = _too_little(log, days.row_count)
-    if doubt is None and gap > _WIDEST_GAP:
-        doubt = "the replay is too far from the log. " + _remedy(log, roster_is_given)
-    if doubt is None and given is not None:
-        doubt = _desks_never_seen(given, seen)
-    if doubt is None:
-        doubt = _group_differs(pair) or _other_waits_differ(pair, everyone)
-    if doubt is None and daily_gap > _widest_gap_among(len(log) / days.row_count):
-        doubt = (
-            'no one pause suits all the days. See plot("fit"), and calibrate days that are alike '
-            "apart, as log[mask]."
-        )
-    if doubt is not None:
-        return Verdict(f"{finding} Do not trust the what-ifs: {doubt}", is_good=False)
-
-    error = max(gap, daily_gap, _LEAST_ERROR, _ERROR_OF_LEAVERS * _share_who_left(log))
-    trust = (
-        f"Trust the what-ifs to about {_points(error)}, and less the further they go from what the "
-        "log has seen."
-    )
-    return Verdict(" ".join([finding, trust, *_notes(pair, seen, roster_is_given)]), is_good=True)
+    def halves(self) -> Breakdown:
+        """The quiet half is the first row."""
+        half_of = self.is_busy.astype(np.int64)
+        return Breakdown({}, half_of, np.bincount(half_of, minlength=2))
 
 
-def _points(share: float) -> str:
-    points = round(100 * share)
-    return "1 point" if points == 1 else f"{points} points"
-
-
-def _share_who_left(log: Record) -> float:
-    return float(np.mean(log.outcomes == LEFT))
-
-
-def _widest_gap_among(people: float) -> float:
-    """Add the largest standard error that a share of so many people can have."""
-    return _WIDEST_OTHER_GAP + 0.5 / float(np.sqrt(people))
-
-
-def _too_little(log: Record, days: int) -> str | None:
-    if days < _FEWEST_DAYS:
+def too_little(log: Record) -> str | None:
+    """Return why the log is too small to fit, if it is."""
+    if len(np.unique(log.days_of_arrival())) < _FEWEST_DAYS:
         return f"a fit is checked on other days, so it needs a log of at least {_FEWEST_DAYS} days."
     waited = np.count_nonzero(log.waits() > 0)
     if waited < _FEWEST_WHO_WAITED:
@@ -133,12 +84,130 @@ def _too_little(log: Record, days: int) -> str | None:
     return None
 
 
+def judge(check: Check, services: Floats, seen: SeenDesks, *, given: DeskRoster | None) -> Verdict:
+    """`services` are the log's, with no gaps. `given` is the roster, if the user gave one."""
+    log = check.log
+    # Where there is no queue, a roster that is read from the calls fits all the same.
+    doubt = too_little(log) or _no_queue(log, services)
+    if doubt is not None:
+        return Verdict(f"Do not trust the what-ifs: {doubt}", error=None)
+
+    halves = check.halves()
+    recorded, replayed = check.shares(halves, check.targets)
+    quiet, busy = replayed.mean(axis=0)
+    in_time = "in time" if check.within is None else f"within {check.within:g} min"
+    findings = [
+        f"Fitted on the quieter half of the days, the replay calls {busy:.0%} {in_time} on the "
+        f"busier half, where the log has {recorded[1]:.0%}; the other way round, {quiet:.0%} where "
+        f"the log has {recorded[0]:.0%}."
+    ]
+    days = statistics.break_down(log, "day")
+    far_off, error_of_days = _days_far_off(check, days)
+    if far_off:
+        named = ", ".join(far_off[:_DAYS_NAMED])
+        more = len(far_off) - _DAYS_NAMED
+        findings.append(f"It is far off on {named}{f' and {more} more days' if more > 0 else ''}.")
+
+    gaps_by_limit = np.array([check.gaps(halves, limit) for limit in limits_of(log)])
+    # The trust in a fit must not depend on the target that it is asked about.
+    worst_half = gaps_by_limit.mean(axis=0)
+    if given is not None:
+        doubt = _desks_never_seen(given, seen)
+    doubt = doubt or _group_differs(check)
+    if doubt is None and (worst_half > _widest_gap_among(halves.sizes)).any():
+        doubt = f"it is {_points(worst_half.max())} off. {_remedy(log, given is not None)}"
+    if doubt is None and len(far_off) > _MOST_DAYS_FAR_OFF * days.row_count:
+        doubt = (
+            'no one fit suits all the days. See plot("fit"), and calibrate days that are alike '
+            "apart, as log[mask]."
+        )
+    if doubt is not None:
+        return Verdict(" ".join([*findings, f"Do not trust the what-ifs: {doubt}"]), error=None)
+
+    errors = [_LEAST_ERROR, *worst_half, *np.abs([quiet, busy] - recorded), error_of_days]
+    if not shows_when_people_left(log):
+        errors.append(_ERROR_OF_LEAVERS * _share_who_left(log))
+    error = round(float(max(errors)), 2)
+    trust = f"Trust the what-ifs to about {_points(error)}, at loads like those of the log's days."
+    return Verdict(" ".join([*findings, trust, *_notes(check, given is not None)]), error)
+
+
+def _points(share: float) -> str:
+    return f"{round(100 * share)} points"
+
+
+def _share_who_left(log: Record) -> float:
+    return float(np.mean(log.outcomes == LEFT))
+
+
+def _widest_gap_among(people: NDArray[np.int64]) -> Floats:
+    """Add the largest standard error that a share of so many people can have."""
+    widest: Floats = _WIDEST_GAP + 0.5 / np.sqrt(people)
+    return widest
+
+
+def _no_queue(log: Record, services: Floats) -> str | None:
+    """In a queue, whoever comes after more work than is usual at that hour waits longer.
+
+    This uses no roster and no fit, so neither can feed it its answer.
+    """
+    arrived, waits = log.people.arrived, log.waits()
+    memory = 3 * (services.mean() + np.nanmean(waits)) * MINUTE
+    work_before = np.append(0, np.cumsum(services))
+    recent_work = work_before[:-1] - work_before[np.searchsorted(arrived, arrived - memory)]
+    # Ranks keep a few long waits from deciding. Whoever was never called ranks last.
+    wait_ranks = np.searchsorted(np.sort(waits), waits).astype(np.float64)
+    _, hour_of = np.unique(log.shown_arrivals() % DAY // HOUR, return_inverse=True)
+
+    def beyond_the_usual(values: Floats) -> Floats:
+        usual = np.bincount(hour_of, values) / np.bincount(hour_of)
+        beyond: Floats = values - usual[hour_of]
+        return beyond
+
+    work, wait = beyond_the_usual(recent_work), beyond_the_usual(wait_ranks)
+    # People who come close together are not independent, so each period counts as one.
+    _, period_of = np.unique(arrived // max(memory, HOUR), return_inverse=True)
+    by_period = np.bincount(period_of, work * wait)
+    by_chance = _STANDARD_ERRORS_OF_A_QUEUE * np.linalg.norm(by_period)
+    if_close = _CORRELATION_OF_A_QUEUE * np.linalg.norm(work) * np.linalg.norm(wait)
+    if by_period.sum() > min(by_chance, if_close):
+        return None
+    return (
+        "people wait no longer when more have just come, so the log shows no queue for the desks, "
+        "and not what another desk would do. Use more days, or busier ones. If people wait for a "
+        "step before the desks, such as registration, read its end as `arrived`."
+    )
+
+
+def _days_far_off(check: Check, days: Breakdown) -> tuple[list[str], float]:
+    """Name the days that are much further from the log than the replays are from each other.
+
+    With them goes their error over the whole log, as a root mean square, which a few days raise.
+    """
+    recorded, replayed = check.shares(days, check.targets)
+    # One day's few replays say little of its chance, so it is at least that of a usual day.
+    variances = replayed.var(axis=0, ddof=1)
+    chance = np.sqrt(np.maximum(variances, np.maximum(variances.mean(), 0.25 / days.sizes)))
+    gaps = np.abs(replayed.mean(axis=0) - recorded)
+    is_far_off = gaps > np.maximum(_WIDEST_GAP_OF_A_DAY, _STANDARD_ERRORS_OF_A_DAY * chance)
+    dates = to_dict(days.keys)["day"]
+    names = [
+        f"{dates[day]:%d/%m/%Y} ({replayed[:, day].mean():.0%} for {recorded[day]:.0%})"
+        for day in np.argsort(-gaps, kind="stable")
+        if is_far_off[day]
+    ]
+    return names, float(np.sqrt(np.average(gaps**2 * is_far_off, weights=days.sizes)))
+
+
 def _remedy(log: Record, roster_is_given: bool) -> str:
     if roster_is_given:
         return "Check `desks`, or leave it out for the roster that the log shows."
     if "desk" not in log.kept:
         return "Name the `desk` column in from_frame, or give `desks`, and check the policy."
-    return "Check the policy, and calibrate each separate queue by itself, as log[mask]."
+    return (
+        "Check the policy, and calibrate each separate queue or kind of day by itself, as "
+        "log[mask]."
+    )
 
 
 def _desks_never_seen(given: DeskRoster, seen: SeenDesks) -> str | None:
@@ -153,76 +222,39 @@ def _desks_never_seen(given: DeskRoster, seen: SeenDesks) -> str | None:
     )
 
 
-def _other_waits_differ(pair: _Pair, everyone: statistics.Breakdown) -> str | None:
-    for times_the_target, words in _OTHER_WAITS.items():
-        (recorded,), (replayed,) = pair.shares(everyone, times_the_target)
-        if abs(recorded - replayed) > _widest_gap_among(len(pair.log)):
-            return (
-                f"it calls {replayed:.0%} {words} where the log has {recorded:.0%}, so people "
-                "wait for more than a free desk. If there is a step before the queue, such as "
-                "registration, read its end as `arrived`."
-            )
-    return None
+def _group_differs(check: Check) -> str | None:
+    """A wrong policy puts a group on the other side of the log from everyone."""
+    groups = statistics.break_down(check.log, "group")
+    recorded, replayed = check.shares(groups, check.targets)
+    gaps = replayed.mean(axis=0) - recorded
+    is_off = np.abs(gaps - np.average(gaps, weights=groups.sizes)) > _widest_gap_among(groups.sizes)
+    if not is_off.any():
+        return None
+    group = is_off.argmax()
+    name = to_dict(groups.keys)["group"][group]
+    return (
+        f"it calls {replayed[:, group].mean():.0%} of the group {name!r} in time where the log has "
+        f"{recorded[group]:.0%}. Read the log with the `policy` that the clinic really follows."
+    )
 
 
-def _group_differs(pair: _Pair) -> str | None:
-    groups = statistics.break_down(pair.log, "group")
-    names = to_dict(groups.keys)["group"]
-    for name, size, recorded, replayed in zip(
-        names, groups.sizes, *pair.shares(groups), strict=True
-    ):
-        if abs(recorded - replayed) > _widest_gap_among(size):
-            return (
-                f"it calls {replayed:.0%} of the group {name!r} in time where the log has "
-                f"{recorded:.0%}. Read the log with the `policy` that the clinic really follows."
-            )
-    return None
-
-
-def _notes(pair: _Pair, seen: SeenDesks, roster_is_given: bool) -> list[str]:
+def _notes(check: Check, roster_is_given: bool) -> list[str]:
     """Return what limits only some of the questions."""
+    log = check.log
     notes = []
-    if not roster_is_given and "desk" not in pair.log.kept:
-        notes.append("With no `desk` column idle desks go unseen, so fewer desks look too bad.")
-    on_a_break = 1 - seen.counts.sum() / seen.without_breaks().counts.sum()
-    if not roster_is_given and on_a_break > _BREAKS_WORTH_A_NOTE:
-        notes.append(
-            f"Desks are away for {on_a_break:.0%} of their time, in long gaps that the roster has "
-            "and the pause has not; a plan or an extra desk needs cover for those."
-        )
-    share_who_left = _share_who_left(pair.log)
+    if not roster_is_given and "desk" not in log.kept:
+        notes.append("With no `desk` column, a desk that is seldom needed may go unseen.")
+    share_who_left = _share_who_left(log)
     if share_who_left > _LEAVERS_WORTH_A_NOTE:
         notes.append(
             f"As {share_who_left:.0%} left, the what-ifs lean on how long they would have stayed; "
-            "ask each again with another `patience`, and see if the answer holds."
+            "ask each again with another `mean_patience`, and see if the answer holds."
         )
-    recorded = pair.log.calls_while_waiting().overtaken.mean()
-    replayed = pair.replayed.calls_while_waiting().overtaken.mean()
+    recorded = log.calls_while_waiting().overtaken.mean()
+    replayed = check.replays[0].calls_while_waiting().overtaken.mean()
     if recorded > 2 * replayed + _OVERTAKEN_WORTH_A_NOTE:
         notes.append(
             "More people are overtaken than the log's policy explains: be wary of comparing "
             "policies, and if there are separate queues, calibrate each by itself, as log[mask]."
         )
     return notes
-
-
-def warn_if_too_hopeful(log: Record, workload: Workload, within: float | None) -> None:
-    """Warn if what a plan assumes, with no calibration, would have bettered the log's own waits."""
-    is_served = log.outcomes == SERVED
-    has_services = not np.isnan(log.services[is_served]).all()
-    if log.model is not None or log.origin is not Origin.RECORDED or not has_services:
-        return
-    # The policy and the services are the log's own, since changing those is the user's question.
-    services = np.where(np.isnan(log.services), workload.services, log.services)
-    as_it_was = workload._replace(policy=log.policy, services=services)
-    (run,) = replay(log, [Conditions(as_it_was, DeskRoster(seen_desks(log, services).plans()))])
-    groups = log.people.groups(workload.policy)
-    targets = statistics.targets(replace(log, policy=workload.policy, groups=groups), within)
-    recorded = statistics.in_time(log, targets).mean()
-    replayed = statistics.in_time(run, targets).mean()
-    if replayed - recorded > max(_MOST_HOPEFULNESS, _FEWEST_CONTRADICTING / len(log)):
-        warn(
-            f"this plan is too hopeful: with the desks that the log shows, a replay calls "
-            f"{replayed:.0%} in time where the log has {recorded:.0%}; use calibrate().staffing(), "
-            "which allows for the time that desks lose between visits"
-        )

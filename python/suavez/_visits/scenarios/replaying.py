@@ -1,17 +1,18 @@
 """`replay`: a log's people, served again under the conditions that its arguments give."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from suavez import _core
 from suavez._columns import times
 from suavez._columns.times import Floats
 from suavez._core import DeskRoster, InputError, check_lengths
 from suavez._policy import Policy
+from suavez._visits.model import Behaviour
 from suavez._visits.record import (
-    MINUTES_IN_A_LEAP_YEAR,
     Origin,
     People,
     Record,
@@ -19,7 +20,8 @@ from suavez._visits.record import (
     checked_services,
     generator,
 )
-from suavez._visits.scenarios.rosters import roster_for
+from suavez._visits.scenarios.crowds import Crowd
+from suavez.notebook._basis import Basis
 
 
 class Workload(NamedTuple):
@@ -31,30 +33,27 @@ class Workload(NamedTuple):
     """Minutes for each person, all of them known."""
     patience: Floats
     """Minutes for each person, or one value for everyone. It is empty if nobody leaves."""
-    pause: float
-    """The minutes that a desk loses after each visit."""
+    pauses: Floats
+    """The minutes that a desk loses after each person."""
+    delays: Floats
+    """The minutes before each person can be called. It is empty if nobody is delayed."""
 
 
 class Conditions(NamedTuple):
     """One replay for the core to run."""
 
+    crowd: Crowd
     workload: Workload
     roster: DeskRoster
+    basis: Basis | None = None
 
 
-def read_conditions(
-    log: Record, seed: int, *, desks: Any = None, extra: Any = None, **others: Any
-) -> Conditions:
-    """Read the arguments of `Visits.replay`."""
-    return Conditions(workload_of(log, seed, **others), roster_for(log, desks, extra))
-
-
-def replay(log: Record, conditions: Sequence[Conditions]) -> list[Record]:
-    """Replay the log under each of the conditions, on all the cores."""
-    # A replay does not tell its desks apart, and the recorded ones are not those that served it.
-    kept = {name: column for name, column in log.kept.items() if name != "desk"}
+def replay(conditions: Sequence[Conditions]) -> list[Record]:
+    """Replay each of the conditions, on all the cores."""
+    results = _core.replay([(each.workload, each.roster) for each in conditions])
     records = []
-    for each, (groups, until, outcomes) in zip(conditions, _core.replay(conditions), strict=True):
+    for each, (groups, until, outcomes) in zip(conditions, results, strict=True):
+        log = each.crowd.record
         record = Record(
             people=log.people,
             policy=each.workload.policy,
@@ -62,9 +61,12 @@ def replay(log: Record, conditions: Sequence[Conditions]) -> list[Record]:
             outcomes=outcomes,
             until=until,
             services=each.workload.services,
-            kept=kept,
+            # A replay does not tell its desks apart, and the recorded ones did not serve it.
+            kept={name: column for name, column in log.kept.items() if name != "desk"},
             origin=Origin.REPLAYED,
             desks_open=each.roster.fewest_and_most(),
+            basis=each.basis,
+            within=log.within,
         )
         records.append(record)
     return records
@@ -72,39 +74,40 @@ def replay(log: Record, conditions: Sequence[Conditions]) -> list[Record]:
 
 def workload_of(
     log: Record,
+    crowd: Crowd,
+    behaviour: Behaviour,
     seed: int,
     *,
     policy: Policy | None = None,
     patience: Any = None,
     service: Any = None,
-    pause: Any = None,
 ) -> Workload:
-    """What is not given is the log's own, or what `calibrate` found."""
+    """The keywords are those of `Visits.replay`. What is not given is the log's own."""
+    # Each has a stream of its own, so that changing one leaves the others' draws as they were.
+    for_patience, for_pauses, for_delays = generator(seed).spawn(3)
+
+    def drawn(draw: Callable[[Generator, int], Floats], random: Generator) -> Floats:
+        values = draw(random, crowd.draw_count)
+        return values[crowd.draws] if len(values) > 0 else values
+
     return Workload(
-        people=log.people,
+        people=crowd.record.people,
         policy=log.policy if policy is None else checked_policy(policy),
-        patience=_patience(log, patience, seed),
-        services=_with_gaps_drawn(_services(log, service), generator(seed)),
-        pause=_pause(log, pause),
+        patience=(
+            drawn(behaviour.patience, for_patience)
+            if patience is None
+            else _given_patience(log, crowd, patience)
+        ),
+        services=_with_gaps_drawn(_services(log, service), generator(seed))[crowd.copies],
+        pauses=drawn(behaviour.pauses, for_pauses),
+        delays=drawn(behaviour.delays, for_delays),
     )
 
 
-def drawn_patience(mean: float | None, size: int, seed: int) -> Floats:
-    """Draw each person's patience. Whoever is patient at one mean is patient at any."""
-    if mean is None:
-        return np.empty(0)
-    # A stream of its own keeps the draws the same whether or not services are drawn too.
-    (random,) = generator(seed).spawn(1)
-    return mean * random.standard_exponential(size)
-
-
-def _patience(log: Record, given: Any, seed: int) -> Floats:
-    if given is None:
-        mean = None if log.model is None else log.model.mean_patience
-        return drawn_patience(mean, len(log), seed)
+def _given_patience(log: Record, crowd: Crowd, given: Any) -> Floats:
     if times.is_one_value(given):
         return np.array([times.length(given, "patience")])
-    minutes = _column_of_minutes(log, given, "patience")[log.people.row_index()]
+    minutes = _column_of_minutes(log, given, "patience")[log.people.row_index()][crowd.copies]
     # Someone whose patience is missing never leaves.
     return np.where(np.isnan(minutes), np.inf, minutes)
 
@@ -120,22 +123,13 @@ def _services(log: Record, given: Any) -> Floats:
     return minutes[log.people.row_index()]
 
 
-def _pause(log: Record, given: Any) -> float:
-    if given is None:
-        return 0.0 if log.model is None else log.model.pause
-    minutes = times.length(given, "pause")
-    if minutes > MINUTES_IN_A_LEAP_YEAR:
-        raise InputError("the pause lasts more than a year")
-    return minutes
-
-
 def _column_of_minutes(log: Record, column: Any, what: str) -> Floats:
     minutes = times.lengths(column, what)
     check_lengths({"the log": log, what: minutes})
     return minutes
 
 
-def _with_gaps_drawn(services: Floats, random: np.random.Generator) -> Floats:
+def _with_gaps_drawn(services: Floats, random: Generator) -> Floats:
     """Give whoever has no service time one that is drawn from the others."""
     is_unknown = np.isnan(services)
     if not is_unknown.any():

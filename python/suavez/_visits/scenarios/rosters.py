@@ -6,19 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from suavez._columns.times import DAY, HOUR, Floats
+from suavez._columns.times import DAY, HOUR, MICROSECOND, Floats
 from suavez._core import DeskRoster, InputError, time_of_day
-from suavez._visits.record import Model, Record
+from suavez._visits.record import Record
 
 _NOON = 12
 _EVENING = range(17, 23)
 """A plan that last changes in these hours has an evening shift. One for 23:00 is only hourly."""
 
 
-def roster_for(log: Record, desks: Any, extra: Any = None) -> DeskRoster:
-    """Read the arguments of `replay`. Without `desks`, they are those that `calibrate` found."""
-    roster = DeskRoster(_model(log).desks if desks is None else desks, extra)
-    refuse_if_cut_at_midnight("desks", desks, log.shown_arrivals())
+def roster_for(log: Record, desks: Any, extra: Any = None, *, are_own: bool = False) -> DeskRoster:
+    """Read the arguments of `replay`. Desks that are the log's own are as they are meant."""
+    roster = DeskRoster(desks, extra)
+    if not are_own:
+        refuse_if_cut_at_midnight("desks", desks, log.shown_arrivals())
     refuse_if_cut_at_midnight("extra", extra)
     return roster
 
@@ -51,21 +52,19 @@ def refuse_if_cut_at_midnight(name: str, plan: Any, arrivals: Floats | None = No
         )
 
 
-def desks_on(log: Record, day: date) -> Any:
-    """Return the fitted desks for a day that the log may lack."""
-    model = _model(log)
-    if isinstance(model.desks, Mapping) and day in model.desks:
-        return model.desks[day]
-    return model.usual_desks
+def daily_loads(log: Record, services: Floats, roster: DeskRoster) -> tuple[Floats, Floats]:
+    """Return, for each day on which someone came, the hours of service and the desk-hours.
 
-
-def _model(log: Record) -> Model:
-    if log.model is None:
-        raise TypeError(
-            "give `desks`, or call calibrate() to learn them from the log; neither a replay nor a "
-            "slice that splits a day stays calibrated"
-        )
-    return log.model
+    Their ratio is the *load*. Only the hours in which someone came count, so that desks which stay
+    open all night do not lighten it.
+    """
+    arrived = log.shown_arrivals()
+    hours, hour_of = np.unique(arrived // HOUR, return_inverse=True)
+    open_desks = roster.open_before(arrived + MICROSECOND)
+    desk_hours = np.bincount(hour_of, open_desks) / np.bincount(hour_of)
+    day_of_hour = np.unique(hours // 24, return_inverse=True)[1]
+    work = np.bincount(day_of_hour[hour_of], services) / 60
+    return work, np.bincount(day_of_hour, desk_hours).astype(np.float64)
 
 
 def mean_desk_hours(roster: DeskRoster, log: Record) -> float:

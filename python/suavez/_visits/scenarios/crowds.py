@@ -1,0 +1,109 @@
+"""`demand`: more people than a log had, or fewer."""
+
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from suavez._columns.times import DAY, HOUR, SECOND, Floats
+from suavez._core import InputError
+from suavez._visits.record import Record, generator
+from suavez._visits.statistics import weekdays_of_arrival
+
+Places = NDArray[np.intp]
+
+_MOST_DEMAND = 100
+_STREAM = 9
+"""Keeps these draws apart from the others that follow from the same seed."""
+
+
+class Crowd(NamedTuple):
+    """Who comes in a scenario."""
+
+    record: Record
+    """Its outcomes mean nothing."""
+    copies: Places | slice
+    """For each person, the place in the log of the one whom they are, or are like."""
+    draws: Places | slice
+    """Which of the random draws each person gets. The log's own people always get the same."""
+    draw_count: int
+
+
+def crowd_of(log: Record, demand: Any = 1, seed: int = 0) -> Crowd:
+    demand = _checked_demand(demand)
+    size = len(log)
+    change = round((demand - 1) * size)
+    if change == 0:
+        return Crowd(log, slice(None), slice(None), size)
+    random = generator(seed).spawn(_STREAM)[-1]
+    if change < 0:
+        places = np.sort(random.permutation(size)[:change])
+        record = log.take(places)
+        rows = np.argsort(np.argsort(record.people.rows)).astype(np.uint32)
+        record.people = record.people._replace(rows=rows)
+        return Crowd(record, places, places, size)
+
+    copies, arrived = _newcomers(log, change, random)
+    shifts = log.people.clock_shifts
+    if shifts is not None:
+        # A newcomer is on the clock of the last of the log's own people before them.
+        before = np.searchsorted(np.maximum.accumulate(log.shown_arrivals()), arrived, side="right")
+        their_shifts = shifts[np.maximum(before - 1, 0)]
+        arrived -= their_shifts
+        shifts = np.append(shifts, their_shifts)
+    arrived = np.append(log.people.arrived, arrived)
+    order = np.argsort(arrived, kind="stable")
+    copies = np.append(np.arange(size), copies)[order]
+    rows = np.append(log.people.rows, np.arange(size, size + change)).astype(np.uint32)
+    record = log.take(copies)
+    record.people = record.people._replace(
+        rows=rows[order],
+        arrived=arrived[order],
+        clock_shifts=None if shifts is None else shifts[order],
+    )
+    return Crowd(record, copies, order, size + change)
+
+
+def _checked_demand(demand: Any) -> float:
+    if isinstance(demand, bool) or not isinstance(demand, Real):
+        raise TypeError(f"demand must be a number such as 1.15, not {type(demand).__name__}")
+    if not 0 < float(demand) <= _MOST_DEMAND:
+        raise InputError(
+            f"demand must be above 0 and at most {_MOST_DEMAND}, as in 1.15 for 15% more people"
+        )
+    return float(demand)
+
+
+def _newcomers(log: Record, count: int, random: np.random.Generator) -> tuple[Places, Floats]:
+    """Return whom each newcomer is like, and when they come by the wall clock.
+
+    Each comes on the day of a *host*, drawn from the log, so a busy day gets more. They are like
+    someone who came on that weekday, at an hour when that day was open. Taking the host's own hour
+    would double the chance crowding of the log's hours.
+    """
+    hosts = random.integers(len(log), size=count)
+    days = log.days_of_arrival()
+    times_of_day = log.shown_arrivals() % DAY
+    hours = (times_of_day // HOUR).astype(np.int64)
+    midnights_in_week = weekdays_of_arrival(log) * DAY
+    in_week = midnights_in_week + times_of_day
+    by_time = np.argsort(in_week, kind="stable")
+    week = in_week[by_time]
+
+    day_of = np.unique(days, return_inverse=True)[1]
+    first_hour = np.full(day_of.max() + 1, 24)
+    last_hour = np.zeros(day_of.max() + 1, np.int64)
+    np.minimum.at(first_hour, day_of, hours)
+    np.maximum.at(last_hour, day_of, hours)
+    midnights = midnights_in_week[hosts]
+    first = np.searchsorted(week, midnights + first_hour[day_of[hosts]] * HOUR)
+    after_last = np.searchsorted(week, midnights + (last_hour[day_of[hosts]] + 1) * HOUR)
+    copies = by_time[random.integers(first, after_last)]
+
+    # Within the hour they come at any time at which others do, so not before a half past opening.
+    start = midnights + hours[copies] * HOUR
+    earliest = week[np.searchsorted(week, start)]
+    latest = week[np.searchsorted(week, start + HOUR) - 1]
+    seconds = np.floor(random.random(count) * (latest - earliest) / SECOND)
+    return copies, days[hosts] * DAY + (earliest - midnights) + seconds * SECOND

@@ -1,0 +1,1 @@
+"""`compare` and `staffing`, and the `assumptions` that they share with `replay` and `estimate`."""

@@ -1,0 +1,124 @@
+"""The hours that `staffing` plans for: those in which people come, less any recurring closure.
+
+Times are minutes since midnight, and a *tick* is five of them.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from suavez._columns.times import DAY, MINUTE, Floats, under_way
+from suavez._core import time_of_day
+from suavez._visits import statistics
+from suavez._visits.record import SERVED, Origin, Record
+
+_MIDNIGHT = 24 * 60
+_TICK = 5
+_SHORTEST_CLOSURE = 15
+_STILL = 0.1
+"""In a closure there is at most this share of the usual calls."""
+_FEWEST_CALLS_MISSED = 15
+"""A lull in which fewer calls would be usual may be chance."""
+_SHARE_OF_DAYS = 1 / 3
+"""Someone waits through a closure on so many of the days."""
+
+
+class Opening(NamedTuple):
+    """The core reads the fields by name."""
+
+    weekday: int | None
+    """Monday is 0, and None is every day."""
+    opens: Any
+    closes: Any
+    closures: list[tuple[int, int]]
+
+
+def opening_of(
+    log: Record, weekday: int | None, opens: Any, closes: Any, *, is_stretched: bool = False
+) -> Opening:
+    """`opens` and `closes` are the user's. A stretched opening is for a target that needs more.
+
+    It starts with the first arrival, and has no closure if the user gave both ends.
+    """
+    is_on_it = np.ones(len(log), bool)
+    if weekday is not None:
+        is_on_it = statistics.weekdays_of_arrival(log) == weekday
+    shown = log.shown_arrivals()[is_on_it]
+    arrivals = shown % DAY / MINUTE
+    # A wait that ends after midnight ends past 24:00 here.
+    ends_of_waits = arrivals + (log.until - log.people.arrived)[is_on_it] / MINUTE
+    # A replay's calls show only the desks that it was given.
+    shows_calls = log.origin is Origin.RECORDED or log.model is not None
+    calls = ends_of_waits[(log.outcomes[is_on_it] == SERVED) & shows_calls]
+
+    closures = []
+    has_both_ends = opens is not None and closes is not None
+    if not has_both_ends:
+        closures += _empty_hours(np.append(arrivals, calls % _MIDNIGHT))
+    if len(calls) > 0 and not (has_both_ends and is_stretched):
+        closures += _stops(arrivals, ends_of_waits, calls, days=len(np.unique(shown // DAY)))
+    if opens is None:
+        opens = _written(_usual_start(arrivals, calls[:0] if is_stretched else calls))
+    start = time_of_day(opens, "opening time")
+    if closes is None:
+        latest = np.append(arrivals, calls).max(initial=start)
+        closes = _written(60 * (int(latest) // 60 + 1)) if latest < _MIDNIGHT - 60 else None
+    end = _MIDNIGHT if closes is None else time_of_day(closes, "closing time")
+    inside = [(first, last) for first, last in _merged(closures) if start < first and last < end]
+    return Opening(weekday, opens, closes, inside)
+
+
+def _written(minutes: int) -> str:
+    return f"{minutes // 60:02}:{minutes % 60:02}"
+
+
+def _usual_start(arrivals: Floats, calls: Floats) -> int:
+    """Return the quarter of an hour of the earliest call, or else the hour of the first arrival."""
+    first_arrival = int(arrivals.min(initial=_MIDNIGHT - 1))
+    earliest = calls.min(initial=np.inf)
+    if first_arrival + 2 <= earliest < _MIDNIGHT:
+        return int(earliest // 15 * 15)
+    # Nobody waited for the doors, so they may have been open since the start of the hour.
+    return first_arrival // 60 * 60
+
+
+def _empty_hours(times: Floats) -> list[tuple[int, int]]:
+    """Return the runs of hours in which nothing ever happens, where that is not by chance."""
+    counts = np.bincount((times // 60).astype(np.intp), minlength=24)
+    usual = counts.sum() / max(np.count_nonzero(counts), 1)
+    runs = _runs(counts == 0)
+    return [
+        (60 * first, 60 * last)
+        for first, last in runs
+        if (last - first) * usual >= _FEWEST_CALLS_MISSED
+    ]
+
+
+def _stops(
+    arrivals: Floats, ends_of_waits: Floats, calls: Floats, days: int
+) -> list[tuple[int, int]]:
+    """Return the periods in which people often wait, and are hardly ever called."""
+    ticks = np.arange(0, _MIDNIGHT, _TICK)
+    waiting = under_way(arrivals, ends_of_waits, ticks + _TICK / 2)
+    counts = np.bincount((calls % _MIDNIGHT // _TICK).astype(np.intp), minlength=len(ticks))
+    usual = np.median(counts[counts > 0])
+    stops = []
+    for first, last in _runs(counts <= _STILL * usual):
+        is_long = last - first >= max(_SHORTEST_CLOSURE / _TICK, _FEWEST_CALLS_MISSED / usual)
+        if is_long and waiting[last - 1] >= max(2, _SHARE_OF_DAYS * days):
+            stops.append((_TICK * first, _TICK * last))
+    return stops
+
+
+def _runs(is_in: NDArray[np.bool_]) -> list[tuple[int, int]]:
+    """Return where each run of True starts, and where it has ended."""
+    edges = np.flatnonzero(np.diff(is_in, prepend=False, append=False)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def _merged(periods: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    is_closed = np.zeros(_MIDNIGHT, bool)
+    for start, end in periods:
+        is_closed[start:end] = True
+    return _runs(is_closed)
