@@ -137,6 +137,14 @@ def replay(policy, people, plan_of_day, step=1, pause=0, extra=None):
         plan = plan_of_day(day)
         return max(plan) if plan[max(plan)] == 0 else None
 
+    def stays_open_into(day):
+        last_minute = MINUTES_IN_A_DAY - 1
+        return open_at(day - 1, last_minute) > 0 and open_at(day, 0) > 0
+
+    def open_at(day, minute):
+        desks = desks_at(plan_of_day(day), minute)
+        return desks + desks_at(extra, minute) if desks and extra else desks
+
     arriving = {}
     for row, person in enumerate(people):
         arriving.setdefault(person.arrival, []).append(Entry(*person.placing, person.arrival, row))
@@ -157,7 +165,7 @@ def replay(policy, people, plan_of_day, step=1, pause=0, extra=None):
     while len(results) < len(people):
         now += step
         day, minute = divmod(now, MINUTES_IN_A_DAY)
-        if minute == 0 and closing_of(day - 1) == MINUTES_IN_A_DAY:
+        if minute == 0 and closing_of(day - 1) == MINUTES_IN_A_DAY and not stays_open_into(day):
             close()
         waiting += arriving.get(now, [])
         if not waiting:
@@ -165,9 +173,7 @@ def replay(policy, people, plan_of_day, step=1, pause=0, extra=None):
         closing = closing_of(day)
         if closing is not None and minute >= closing:
             close()
-        open_desks = desks_at(plan_of_day(day), minute)
-        if open_desks and extra:
-            open_desks += desks_at(extra, minute)
+        open_desks = open_at(day, minute)
         while waiting and sum(end > now for end in ends_of_service) < open_desks:
             entry, turn = next_call(policy, waiting, turn)
             ends_of_service.append(now + people[entry.row].service + pause)

@@ -141,7 +141,7 @@ class clinic_queue(_core.clinic_queue, Tabular):
         births: Iterable[Any],
         arrivals: Iterable[Any],
         service: Iterable[Any] | float | timedelta | np.timedelta64,
-        desks: int = 1,
+        desks: float = 1,
         order: Literal["priority", "fifo"] = "priority",
         *,
         child_max_age: int = CHILD_MAX_AGE,

@@ -107,13 +107,8 @@ impl Cell<'_> {
         }
     }
 
-    /// Reads a number of desks, which must be at least `fewest`.
+    /// Reads a number of desks, which must be at least `fewest`. Infinity is the largest integer.
     pub fn desks(self, fewest: i64) -> Result<i64> {
-        if let Self::Float(f64::INFINITY) = self {
-            return Err(refusal!(
-                "the number of desks must be finite; one for each person is enough"
-            ));
-        }
         let desks = self.integer("number of desks")?;
         if desks < fewest {
             return Err(refusal!("the number of desks must be at least {fewest}"));

@@ -32,6 +32,14 @@ impl PyDeskRoster {
         Ok(Self(roster))
     }
 
+    /// Refuse a night shift that stops at midnight, given the arrivals as the wall clock shows them.
+    fn check_nights(&self, arrivals: PyReadonlyArray1<f64>) -> PyResult<()> {
+        for &micros in arrivals.as_slice()? {
+            self.0.check_night_of(Time::from_micros(micros)?)?;
+        }
+        Ok(())
+    }
+
     /// Return the fewest and the most desks that are ever open together, leaving out none.
     fn fewest_and_most(&self) -> PyResult<(i64, i64)> {
         Ok(self.0.fewest_and_most()?)

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::plan::{Plan, Shift};
+use super::plan::{Plan, Shift, UNLIMITED};
 use crate::calendar::{Day, Weekday};
 use crate::clock::{NEVER_CHANGED, Span, Time, WallClock};
 use crate::error::{Result, refusal};
@@ -65,6 +65,25 @@ impl DeskRoster {
         })
     }
 
+    /// Refuses a night shift that stops at midnight, if someone comes in the rest of that night.
+    pub fn check_night_of(&self, arrival: Time) -> Result<()> {
+        let (day, time_of_day) = (arrival.day(), arrival.since_midnight());
+        if let Some(plan) = self.plan(day)
+            && plan.leaves_out(time_of_day)
+            && let Some(shift) = self.plan(Day(day.0 - 1)).unwrap_or(plan).night_shift()
+        {
+            return Err(refusal!(
+                "in `desks`, the entry for {} lasts only until midnight, and someone comes at \
+                 {time_of_day} on {} {day}, whose plan starts later; add \"00:00\": {} for a \
+                 night shift, or else \"00:00\": 0",
+                shift.start,
+                day.weekday(),
+                shift.count()
+            ));
+        }
+        Ok(())
+    }
+
     /// The fewest and the most desks that are ever open together. Refuses a roster with none.
     pub fn fewest_and_most(&self) -> Result<(i64, i64)> {
         let plans = self.weekdays.iter().flatten().chain(self.dates.values());
@@ -80,14 +99,18 @@ impl DeskRoster {
             return None;
         }
         let mut most = 0;
-        for plan in &self.weekdays {
-            let shifts = plan.as_ref()?.shifts();
-            if shifts.last()?.desks == 0 {
+        for weekday in Weekday::ALL {
+            let plan = self.usual(weekday)?;
+            if plan.closes_before(self.usual(weekday.next())) {
                 return None;
             }
-            most = shifts.iter().fold(most, |most, shift| most.max(shift.desks));
+            most = plan.shifts().iter().fold(most, |most, shift| most.max(shift.desks));
         }
         Some(most as usize)
+    }
+
+    fn closes_on(&self, day: Day) -> bool {
+        self.plan(day).is_none_or(|plan| plan.closes_before(self.plan(Day(day.0 + 1))))
     }
 
     fn shifts(&self, day: Day) -> &[Shift] {
@@ -103,7 +126,8 @@ impl DeskRoster {
             && others.iter().all(|other| other == monday)
     }
 
-    /// How many desks are open in the instant before `time`.
+    /// How many desks are open in the instant before `time`. Unlimited ones count as none, since
+    /// however many of them are busy, they keep nobody waiting.
     pub fn open_just_before(&self, time: Time) -> usize {
         let mut day = time.day();
         let mut time_of_day = time.since_midnight();
@@ -114,7 +138,8 @@ impl DeskRoster {
         }
         let shifts = self.shifts(day);
         let started = shifts.partition_point(|shift| shift.start < time_of_day);
-        shifts[started - 1].desks as usize
+        let desks = shifts[started - 1].desks;
+        if desks == UNLIMITED { 0 } else { desks as usize }
     }
 
     /// How long it is from `time` until a desk is open, or a day if it is longer than that.
@@ -201,8 +226,9 @@ impl ShiftChanges<'_> {
         let mut closed_until = None;
         self.next_shift += 1;
         if self.next_shift == self.shifts.len() {
+            let closes = desks == 0 && self.later_days.is_none_or(|days| days.closes_on(self.day));
             self.day = Day(self.day.0 + 1);
-            if desks == 0 {
+            if closes {
                 closed_until = Some(self.clock.reaches(Time::midnight(self.day)));
             }
             let Some(roster) = self.later_days else {

@@ -15,6 +15,7 @@ from suavez._visits.model import Behaviour, Model
 from suavez._visits.record import MINUTES_IN_A_LEAP_YEAR, Origin, People, Record
 from suavez._visits.titles import setting
 from suavez.notebook._basis import Basis
+from suavez.notebook._words import UNLIMITED_DESKS
 from suavez.notebook.figures import Fit
 
 _OLDEST = 150
@@ -131,7 +132,7 @@ def load(state: dict[str, Any]) -> Record:
 
 
 def _desks_open(title: str) -> tuple[int, int]:
-    desks = _DESKS_OF_A_REPLAY.match(title)
+    desks = _DESKS_OF_A_REPLAY.match(title.replace("unlimited", str(UNLIMITED_DESKS), 1))
     if desks is None:
         raise ValueError("its title is impossible")
     fewest = desks["fewest"] or desks["most"]

@@ -128,7 +128,7 @@ def _scenario_labels(table: Table, words: Words) -> list[str]:
     labels = []
     for code, name in enumerate(scenarios.names):
         label = _canvas.as_label(name)
-        if hours := desk_hours.get(code):
+        if (hours := desk_hours.get(code)) and hours < np.inf:
             label += "\n" + words.say("{:,.4g} desk-hours", hours)
         labels.append(label)
     return labels

@@ -2,6 +2,9 @@
 
 from typing import Any
 
+UNLIMITED_DESKS = 2**63 - 1
+"""How the core counts `float("inf")` desks."""
+
 _SWAP_SEPARATORS = str.maketrans(",.", ".,")
 
 _PHRASES = {
@@ -53,6 +56,8 @@ _PHRASES = {
     "1 desk": "1 guichê",
     "{:,} desks": "{:,} guichês",
     "{:,} to {:,} desks": "{:,} a {:,} guichês",
+    "unlimited desks": "guichês ilimitados",
+    "{:,} to unlimited desks": "de {:,} a infinitos guichês",
     "arrival order": "ordem de chegada",
     "priority order": "ordem de prioridade",
     "Brazil's law": "lei brasileira",
@@ -169,6 +174,10 @@ class Words:
         return text if self.is_english else text.translate(_SWAP_SEPARATORS)
 
     def desks(self, fewest: int, most: int) -> str:
+        if most >= UNLIMITED_DESKS:
+            return self.say(
+                "{:,} to unlimited desks" if fewest < most else "unlimited desks", fewest
+            )
         if fewest < most:
             return self.say("{:,} to {:,} desks", fewest, most)
         return self.say("1 desk" if most == 1 else "{:,} desks", most)

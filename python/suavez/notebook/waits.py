@@ -14,7 +14,7 @@ from suavez._core import GROUPS, check_lengths
 from suavez._stored import Stored
 from suavez.notebook import _html
 from suavez.notebook._tabulate import waits_table
-from suavez.notebook._words import ENGLISH, Words
+from suavez.notebook._words import ENGLISH, UNLIMITED_DESKS, Words
 from suavez.notebook.statistics import GroupWaits, WaitStats
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ class Waits(Stored, Tabular):
         arrivals = self._columns["arrival"]
         services = self._columns["service"]
         span = (arrivals + self.wait + services).max() - arrivals.min()
-        if not span:
+        if not span or self._desks >= UNLIMITED_DESKS:
             return 0.0
         return min(float(services.sum() / (self._desks * span)), 1.0)
 

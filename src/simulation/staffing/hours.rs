@@ -36,7 +36,7 @@ impl Opening {
     /// Whether the desks that are open at its end go straight on into `next`.
     fn runs_into(&self, next: &Self) -> bool {
         let is_next_day = self.weekday.map(Weekday::next) == next.weekday;
-        is_next_day && self.closes.is_none() && next.opens == Span::ZERO
+        is_next_day && self.end() == Span::DAY && next.opens == Span::ZERO
     }
 }
 

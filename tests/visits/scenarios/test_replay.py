@@ -31,7 +31,8 @@ def random_plan(rng):
     closing = rng.choice([None, None, starts[-1] + rng.choice([20, 60]), 1440])
     if closing is not None:
         plan[closing] = 0
-    return plan
+    # A plan that may be a night shift must say what holds from midnight.
+    return plan if plan[max(plan)] == 0 else {0: 0} | plan
 
 
 def as_typed(plan):
@@ -114,7 +115,7 @@ def random_roster(rng):
     """Return `desks` by day, and the plan of each day from `START`, which is a Wednesday."""
     closed = {0: 0}
     weekdays, thursday, friday, second_day = (
-        rng.choice([random_plan(rng)] * 5 + [closed]) for _ in range(4)
+        closed | rng.choice([random_plan(rng)] * 5 + [closed]) for _ in range(4)
     )
     saturday = {0: rng.randint(1, 2)}
     desks = {
@@ -288,7 +289,7 @@ def test_nobody_and_desks_for_everybody():
     ("change", "error", "words"),
     [
         ({"desks": 0}, InputError, "at least 1"),
-        ({"desks": float("inf")}, InputError, "finite"),
+        ({"desks": -float("inf")}, InputError, "at least 1"),
         ({"desks": 2.5}, TypeError, "integer"),
         ({"desks": {}}, InputError, "at least 1"),
         ({"desks": {"07:00": 0}}, InputError, "at least 1"),

@@ -132,10 +132,17 @@ def test_arrivals_as_text_or_times_of_day(column, arrivals):
 
 
 @pytest.mark.parametrize("arrival", ["10/10/2028 08:00", datetime(2008, 10, 10, 8)])
-def test_timestamps_far_from_the_day_warn_that_ages_are_off(arrival):
-    with pytest.warns(UserWarning, match="counted on 2018-10-10; suavez.Visits") as caught:
-        assert len(simulate([date(2000, 1, 1)] * 2, [arrival] * 2, 5)) == 2
-    assert [warning.filename for warning in caught] == [__file__]
+def test_timestamps_far_from_the_day_of_the_ages_are_refused(arrival):
+    with pytest.raises(InputError, match=r"90 days from 2018-10-10.* suavez\.Visits") as caught:
+        simulate([date(2000, 1, 1)] * 3, [arrival, "10/10/2018 08:00", arrival], 5)
+    assert caught.value.rows == [0, 2]
+
+
+def test_timestamps_up_to_90_days_from_the_day_are_served():
+    assert simulate([ADULT] * 2, ["12/07/2018 00:00", "08/01/2019 23:59"], 5).wait.tolist() == [
+        0,
+        0,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -162,7 +169,7 @@ def test_one_service_time_for_all(service):
         ({"arrivals": ["08:07", ""]}, InputError, "row 1: the arrival time is missing"),
         ({"arrivals": np.array([DAY, DAY], "M8[M]")}, TypeError, "not a date"),
         ({"service": ["12:30", "10:00"]}, InputError, "hours or minutes"),
-        ({"desks": float("inf")}, InputError, "must be finite"),
+        ({"desks": -float("inf")}, InputError, "at least 1"),
         ({"arrivals": 0}, TypeError, "one column"),
         ({"service": [1, 2, 3]}, InputError, "births has 2 and service has 3"),
         ({"service": np.array([1, np.nan])}, InputError, "row 1: the service time is missing"),

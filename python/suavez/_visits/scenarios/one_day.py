@@ -1,6 +1,5 @@
 """`clinic_queue.simulate`: one day under the statement's rule, at desks that never close."""
 
-from datetime import date
 from typing import Any
 
 import numpy as np
@@ -8,16 +7,16 @@ import numpy as np
 from suavez import _core
 from suavez._columns import times
 from suavez._columns.columns import column
-from suavez._columns.times import DAY, MINUTE, Floats
-from suavez._warning import warn
+from suavez._columns.times import DAY, MINUTE
+from suavez.notebook._words import UNLIMITED_DESKS
 from suavez.notebook.waits import Waits
 
 _FAR_DAYS = 90
-"""An arrival that is further than this from the day of the ages gets a warning."""
+"""An arrival that is further than this from the day of the ages is refused."""
 
 
 def simulate(
-    empty: _core.clinic_queue, births: Any, arrivals: Any, service: Any, desks: int, order: str
+    empty: _core.clinic_queue, births: Any, arrivals: Any, service: Any, desks: Any, order: str
 ) -> Waits:
     """`empty` is a queue with the day and the thresholds."""
     if order not in ("priority", "fifo"):
@@ -25,6 +24,13 @@ def simulate(
     arrived, are_instants = _core.read_arrivals(
         times.time_column(arrivals, "arrival time"), empty.day
     )
+    if are_instants:
+        _core.refuse_any(
+            np.abs(arrived // DAY - times.day_number(empty.day)) > _FAR_DAYS,
+            f"the arrival is over {_FAR_DAYS} days from {empty.day}, on which every age is "
+            "counted; correct one of the two, or use suavez.Visits, which counts each age on the "
+            "day of the visit",
+        )
     minutes = (arrived - arrived.min(initial=np.inf)) / MINUTE if are_instants else arrived
     if times.is_one_value(service):
         services = np.full(len(minutes), times.length(service, "service"))
@@ -33,17 +39,6 @@ def simulate(
     columns = empty._simulate(
         column(births, "births"), minutes, services, desks, order == "priority"
     )
-    if are_instants and len(arrived) > 0:
-        _warn_if_far(arrived, empty.day)
     columns |= {"arrival": minutes, "service": services}
-    return Waits(columns, desks=int(desks), order=order, from_first=are_instants)
-
-
-def _warn_if_far(arrived: Floats, day: date) -> None:
-    for arrival_day in int(arrived.min() // DAY), int(arrived.max() // DAY):
-        if abs(arrival_day - times.day_number(day)) > _FAR_DAYS:
-            warn(
-                f"someone arrives on {np.datetime64(arrival_day, 'D')}, but every age is counted "
-                f"on {day}; suavez.Visits counts each age on the day of the visit"
-            )
-            return
+    count = UNLIMITED_DESKS if desks == np.inf else int(desks)
+    return Waits(columns, desks=count, order=order, from_first=are_instants)

@@ -11,21 +11,27 @@ from suavez._core import DeskRoster, InputError, time_of_day
 from suavez._visits.record import Record
 
 _NOON = 12
-_EVENING = range(17, 23)
-"""A plan that last changes in these hours has an evening shift. One for 23:00 is only hourly."""
+_EVENING = 17
 
 
 def roster_for(log: Record, desks: Any, extra: Any = None, *, are_own: bool = False) -> DeskRoster:
     """Read the arguments of `replay`. Desks that are the log's own are as they are meant."""
     roster = DeskRoster(desks, extra)
-    if not are_own:
-        refuse_if_cut_at_midnight("desks", desks, log.shown_arrivals())
     refuse_if_cut_at_midnight("extra", extra)
+    if isinstance(desks, Mapping) and not are_own and not _is_like_a_fitted_roster(desks):
+        refuse_if_cut_at_midnight("desks", desks)
+        DeskRoster(desks).check_nights(log.shown_arrivals())
     return roster
 
 
-def refuse_if_cut_at_midnight(name: str, plan: Any, arrivals: Floats | None = None) -> None:
-    """Refuse a day's plan that seems meant to run on past midnight, where every plan stops."""
+def _is_like_a_fitted_roster(desks: Mapping[Any, Any]) -> bool:
+    """One from `calibrate` has "00:00" on the dates when a desk was open then, and on no others."""
+    has_midnight = any(isinstance(plan, Mapping) and "00:00" in plan for plan in desks.values())
+    return has_midnight and all(type(day) is date for day in desks)
+
+
+def refuse_if_cut_at_midnight(name: str, plan: Any) -> None:
+    """Refuse a day's plan that is written as if it ran on past midnight, where every plan stops."""
     if not isinstance(plan, Mapping) or not plan:
         return
     for days_plan in plan.values():
@@ -37,15 +43,11 @@ def refuse_if_cut_at_midnight(name: str, plan: Any, arrivals: Floats | None = No
     first, last = min(hours, key=hours.__getitem__), max(hours, key=hours.__getitem__)
     if hours[first] == 0 or plan[last] == 0:
         return
+    starts = hours[next(iter(plan))]
+    closes_after_midnight = any(plan[time] == 0 and hours[time] < starts for time in plan)
     opens = min(hour for time, hour in hours.items() if plan[time] != 0)
-    is_written_out_of_order = first != next(iter(plan))
-    is_closed_by_day = hours[first] <= _NOON and opens >= _EVENING.start
-    seems_to_run_on = plan[first] == 0 and (is_written_out_of_order or is_closed_by_day)
-    if arrivals is not None and int(hours[last]) in _EVENING:
-        # Whoever comes in the small hours is too early to be waiting for the doors.
-        came_at = arrivals % DAY / HOUR
-        seems_to_run_on |= ((came_at >= 1) & (came_at < min(5, hours[first] - 2))).any()
-    if seems_to_run_on:
+    is_closed_by_day = hours[first] <= _NOON and opens >= _EVENING
+    if closes_after_midnight or is_closed_by_day:
         raise InputError(
             f"in `{name}`, the entry for {last} lasts only until midnight, and there is none from "
             f'then until {first}; add "00:00": {plan[last]} for a night shift, or else "00:00": 0'
@@ -79,5 +81,10 @@ def mean_desk_hours(roster: DeskRoster, log: Record) -> float:
 def plain(desks: Any) -> Any:
     """Copy desks that were accepted, with nothing but dicts, ints, texts and dates."""
     if not isinstance(desks, Mapping):
+        if float(str(desks)) == np.inf:
+            raise InputError(
+                "nobody queues at unlimited desks, so they explain no wait; give the desks that "
+                "were open, or leave `desks` out"
+            )
         return int(str(desks))
     return {key if type(key) is date else str(key): plain(value) for key, value in desks.items()}
