@@ -48,6 +48,39 @@ def test_what_is_malformed_is_refused_or_replaced(data, line, lossy):
     assert decode_lossy(data) == lossy
 
 
+@pytest.mark.parametrize("encoding", ["cp850", "mac_roman"])
+@pytest.mark.parametrize(
+    "name", ["Conceição", "João", "José", "Inês", "Antônio", "Gonçalves", "CONCEIÇÃO"]
+)
+def test_a_wrong_guess_is_refused_but_has_a_lossy_reading(name, encoding):
+    data = f"Ana;F;30;N;N\n{name};F;40;N;N\n".encode(encoding)
+    with pytest.raises(InputError, match=r'^line 2: ".+" shows .* UTF-8; .*--encoding.*read_text'):
+        lifeboat.solve(data)
+    with pytest.raises(InputError, match=r"^line 2: .* in UTF-8$"):
+        decode(data)
+    assert decode_lossy(data).endswith(";F;40;N;N\n")
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize(
+    "text",
+    [
+        "D\N{RIGHT SINGLE QUOTATION MARK}Ávila d\N{ACUTE ACCENT}Oeste nº7 1ªvia 30°C n°s m²s",
+        "Rio\N{EN DASH}Niterói fome—e então…nada Gal·la m\N{MULTIPLICATION SIGN}n",
+        "“João” «Inês» José† Marca™ ¿Qué? ¡Olé! São\xa0Paulo pa\xadlavra 5€ US£",
+        "Ærø Žofia cœur Straße µg",
+    ],
+)
+def test_clean_text_with_symbols_is_not_refused(text, encoding):
+    text = f"Conceição: {text}\n"
+    assert decode(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_symbol_inside_a_word_is_kept_where_nothing_was_guessed(encoding):
+    assert decode("Concei‡Æo".encode(encoding)) == "Concei‡Æo"
+
+
 def test_any_bytes_have_a_lossy_reading():
     rng = random.Random(2)
     for size in range(1, 500):

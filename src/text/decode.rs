@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::error::Result;
 use crate::pace::Pace;
@@ -18,6 +18,42 @@ pub struct Decoded<'a> {
     pub text: Cow<'a, str>,
     pub encoding: &'static Encoding,
     pub is_malformed: bool,
+}
+
+impl Decoded<'_> {
+    /// Where a word first shows that a legacy encoding was guessed wrongly.
+    pub fn first_misreading(&self, pace: &Pace) -> Result<Option<usize>> {
+        if [UTF_8, UTF_16LE, UTF_16BE].contains(&self.encoding) {
+            return Ok(None);
+        }
+        let mut at = 0;
+        loop {
+            at += Encoding::ascii_valid_up_to(&self.text.as_bytes()[at..]);
+            let (before, rest) = self.text.split_at(at);
+            let Some(character) = rest.chars().next() else { return Ok(None) };
+            if is_misread(before, character, rest) {
+                return Ok(Some(at));
+            }
+            at += character.len_utf8();
+            pace.advance(1)?;
+        }
+    }
+}
+
+/// `rest` starts with `character`, which is not ASCII.
+fn is_misread(before: &str, character: char, rest: &str) -> bool {
+    /// People do type these between two letters.
+    const JOINERS: &str = "’‘´”«»–—…·•°²³±¬®©\u{ad}";
+    /// The é, ê, â and ã of MS-DOS and the é of Macintosh, which never follow a small letter.
+    const NEVER_AFTER_LOWERCASE: [char; 5] = ['‚', 'ˆ', 'ƒ', 'Æ', 'Ž'];
+    let is_latin = |c: char| matches!(c, 'A'..='Z' | 'a'..='z' | 'ª' | 'º' | 'µ' | 'À'..='ɏ');
+    let is_stray =
+        |c: char| !(c.is_ascii() || is_latin(c) || c.is_whitespace() || JOINERS.contains(c));
+    let is_inside_a_word =
+        || before.ends_with(is_latin) && rest.trim_start_matches(is_stray).starts_with(is_latin);
+    character.is_control()
+        || (NEVER_AFTER_LOWERCASE.contains(&character) && before.ends_with(char::is_lowercase))
+        || (is_stray(character) && is_inside_a_word())
 }
 
 pub fn decode<'a>(bytes: &'a [u8], pace: &Pace) -> Result<Decoded<'a>> {

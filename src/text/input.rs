@@ -28,17 +28,26 @@ impl<'a> Text<'a> {
         }
     }
 
-    /// Like [`Self::new`], for a file's bytes. It also refuses what is malformed in its encoding.
+    /// Like [`Self::new`], for a file's bytes. It also refuses what is malformed or misread.
     pub fn decode(bytes: &'a [u8], pace: &Pace) -> Result<Self> {
         check_size(bytes.len())?;
         if let Some(text) = Self::plain(bytes) {
             return Ok(text);
         }
-        let Decoded { text, encoding, is_malformed } = decode(bytes, pace)?;
+        let decoded = decode(bytes, pace)?;
+        let misreading = decoded.first_misreading(pace)?;
+        let Decoded { text, encoding, is_malformed } = decoded;
         let text = Self::checked(text)?;
         if is_malformed && let Some(at) = text.decoded.find('\u{fffd}') {
             let fault =
                 refusal!("the text is damaged or cut-off {}; {SAVE_AGAIN}", encoding.name());
+            return Err(fault.at(location_after(&text.decoded.as_bytes()[..at])));
+        }
+        if let Some(at) = misreading {
+            let start = text.decoded[..at].trim_end_matches(char::is_alphabetic).len();
+            let is_gap = |c: char| c.is_ascii() && !c.is_alphabetic();
+            let word = shown(text.decoded[start..].split(is_gap).next().unwrap_or_default());
+            let fault = refusal!("{word} shows that the encoding was misread; {SAVE_AGAIN}");
             return Err(fault.at(location_after(&text.decoded.as_bytes()[..at])));
         }
         Ok(text)

@@ -15,6 +15,8 @@ use ascii::AsciiString;
 
 const LONGEST_PATH: usize = 4096;
 const FOR_A_FILE: &str = "for a file, pass Path(name).read_bytes()";
+const NAME_THE_ENCODING: &str = "or name its encoding, such as cp850 (MS-DOS) or mac_roman, with \
+                                 `suavez solve --encoding` or Path(name).read_text(encoding)";
 
 pub fn solve<'py>(text: &Bound<'py, PyAny>, solver: Solver) -> PyResult<Bound<'py, PyString>> {
     let mut ascii = AsciiString::default();
@@ -39,7 +41,9 @@ pub fn read_text<T: Send>(
     let py = text.py();
     if let Ok(bytes) = text.cast::<PyBytes>() {
         let bytes = bytes.as_bytes();
-        long_call(py, |pace| read(&Text::decode(bytes, pace)?, pace, reader))
+        check_size(bytes.len())?;
+        let with_remedy = |error: Error| error.hint(format_args!("{NAME_THE_ENCODING}"));
+        long_call(py, |pace| read(&Text::decode(bytes, pace).map_err(with_remedy)?, pace, reader))
     } else if let Ok(string) = text.cast::<PyString>() {
         check_size(string.code_point_len()?)?;
         match string.to_str() {
