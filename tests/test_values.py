@@ -10,6 +10,7 @@ from datetime import date, datetime, timedelta, timezone
 import numpy as np
 import oracle
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
 import support
@@ -127,10 +128,13 @@ def event(deaths, shock):
 )
 def test_a_shock_in_a_column_and_a_text(text, value):
     assert event(1, text).shock == value
-    for rival, winner in (value, "a"), (np.nextafter(value, np.inf), "b"):
+    # Beside a decimal point, a lone comma would be in doubt.
+    mark = "," if text == "1,234" else "."
+    same, higher = (str(each).replace(".", mark) for each in (value, np.nextafter(value, np.inf)))
+    for rival, winner in (same, "a"), (higher, "b"):
         for first in f"1;{text}", f'1\t"{text}"':
             assert sbc.solve(f"2\na\n{first}\nb\n1 {rival}") == f"1 pessoa morreu por {winner}!!\n"
-    assert sbc.solve(f"2\nb\n1 {value}\na\n1;{text}") == "1 pessoa morreu por b!!\n"
+    assert sbc.solve(f"2\nb\n1 {same}\na\n1;{text}") == "1 pessoa morreu por b!!\n"
 
 
 @pytest.mark.parametrize(
@@ -262,14 +266,108 @@ def test_a_column_of_yes_and_no_is_used_unnamed(name, answers):
     assert [person.name for person in lifeboat.from_frame(TWO | {name: answers})] == ["Ana", "Bia"]
 
 
+@pytest.mark.parametrize("heading", ["doctor", "Médico"])
+@pytest.mark.parametrize("answers", [["S", "?"], ["S", "Dr. Luz"], [1, 7], ["N", None], ["N", "-"]])
+def test_a_column_that_is_not_yes_and_no_is_refused(heading, answers):
+    frame = TWO | {heading: answers}
+    with pytest.raises(InputError, match=f"^row 1: .*'{heading}', or pass doctor=None") as caught:
+        lifeboat.from_frame(frame)
+    assert caught.value.rows == [1]
+    assert not any(person.doctor for person in lifeboat.from_frame(frame, doctor=None))
+
+
+@pytest.mark.parametrize("library", [dict, pd.DataFrame, pl.DataFrame, pa.table])
 @pytest.mark.parametrize(
-    ("answers", "words"),
-    [(["S", "Dr. Luz"], "nobody counts"), ([1, 7], "nobody counts"), (["N", None], "counts as no")],
+    "header",
+    [
+        "nome;sexo;idade;medico;programador",
+        "NAME;Gender;Age in years;is_doctor;Programmer?",
+        "Nome completo;Gênero;Idade (anos);É médico?;Programador(a)",
+    ],
 )
-def test_a_column_that_is_not_yes_and_no_gets_a_warning(answers, words):
-    with pytest.warns(UserWarning, match=f"row 1: the column 'doctor' .*{words}"):
-        boat = lifeboat.from_frame(TWO | {"doctor": answers})
-    assert not any(person.doctor for person in boat)
+def test_a_frames_headings_are_known_as_a_texts_are(header, library):
+    rows = ["Rui;M;20;N;N", "Ivo;M;30;N;S", "Gil;M;40;S;N"]
+    cells = zip(*(row.split(";") for row in rows), strict=True)
+    frame = dict(zip(header.split(";"), map(list, cells), strict=True))
+    boat = lifeboat.from_frame(library(frame))
+    assert [person.name for person in boat] == ["Gil", "Ivo", "Rui"]
+    assert boat == lifeboat._from_text("\n".join([header, *rows]))
+
+
+def test_two_columns_for_one_field_are_refused_until_one_is_named():
+    frame = ANA | {"idade": [31]}
+    with pytest.raises(InputError, match="both 'age' and 'idade' could be the age; choose one"):
+        lifeboat.from_frame(frame)
+    assert lifeboat.from_frame(frame, age="idade")[0].age == 31
+    with pytest.raises(InputError, match="no column 'age'"):
+        lifeboat.from_frame({"nome": ["Ana"], "sexo": ["F"], "idade em meses": [30]})
+
+
+@pytest.mark.parametrize("heading", ["medico_de_bordo", "Doctors"])
+def test_a_column_that_may_mean_doctor_is_refused_if_it_says_yes(heading):
+    with pytest.raises(
+        InputError, match=f"pass doctor='{heading}' if it does, or else doctor=None"
+    ):
+        lifeboat.from_frame(ANA | {heading: ["S"]})
+    assert lifeboat.from_frame(ANA | {heading: ["S"]}, doctor=heading)[0].doctor
+    assert not lifeboat.from_frame(ANA | {heading: ["Dr. Luz"], 7: [1]})[0].doctor
+
+
+def headlines_of(shocks, deaths="2"):
+    """Return three ways to the headline. Each event's cause is a letter, from "a" on."""
+    causes = list("abc"[: len(shocks)])
+    lines = [str(len(shocks))]
+    for cause, shock in zip(causes, shocks, strict=True):
+        lines += [cause, f"{deaths} {shock}"]
+    frame = {"cause": causes, "deaths": [deaths] * len(shocks), "shock": shocks}
+    return [
+        lambda: sbc.solve("\n".join(lines)).strip(),
+        lambda: sbc.from_frame(frame).headline(),
+        lambda: sbc.from_frame(pl.DataFrame(frame)).headline(),
+    ]
+
+
+@pytest.mark.parametrize("mirror", [{}, str.maketrans(".,", ",.")])
+@pytest.mark.parametrize(
+    ("shocks", "deaths"),
+    [
+        (["999,50", "1.234", "1.001,30"], "2"),
+        (["5", "1.234", "0,5"], "2"),
+        (["1.000.000", "-1.234"], "2"),
+        (["999", "1.234"], "2"),
+        (["5", "1.234"], "3.100.000"),
+        (["5", "1.234"], "2.000"),
+    ],
+)
+def test_a_shock_that_its_neighbours_put_in_doubt_is_refused(shocks, deaths, mirror):
+    for headline in headlines_of(
+        [each.translate(mirror) for each in shocks], deaths.translate(mirror)
+    ):
+        with pytest.raises(InputError, match=r"^(line 5|row 1): .* be -?1\.234 or -?1234; write"):
+            headline()
+
+
+@pytest.mark.parametrize("mirror", [{}, str.maketrans(".,", ",.")])
+@pytest.mark.parametrize(
+    ("shocks", "winner"),
+    [
+        (["999.50", "1.234", "1,001.30"], "c"),
+        (["999,50", "1234", "1.001,30"], "b"),
+        (["999,50", "1.2340"], "a"),
+        (["999", "1.234", "0.125"], "a"),
+        (["99", "1.234"], "a"),
+        (["9.125", "250.000"], "b"),
+        (["1.5", "2,5"], "b"),
+    ],
+)
+def test_a_shock_that_agrees_with_its_neighbours_is_read(shocks, winner, mirror):
+    for headline in headlines_of([each.translate(mirror) for each in shocks]):
+        assert headline() == f"2 pessoas morreram por {winner}!!"
+
+
+def test_a_shock_is_put_in_doubt_by_a_later_case():
+    with pytest.raises(InputError, match=r"^line 3: .* 1\.234 or 1234"):
+        sbc.solve("1\na\n2 1.234\n1\nb\n2 999,50\n")
 
 
 @pytest.mark.parametrize("other", [[None], "Luz", itertools.count()])

@@ -34,30 +34,33 @@ class lifeboat(_core.lifeboat, Tabular):
     def from_frame(
         cls,
         df: Any,
-        name: str = "name",
-        sex: str = "sex",
-        age: str = "age",
+        name: str | EllipsisType = ...,
+        sex: str | EllipsisType = ...,
+        age: str | EllipsisType = ...,
         doctor: str | EllipsisType | None = ...,
         programmer: str | EllipsisType | None = ...,
     ) -> Self:
-        """Make one from a pandas, polars or pyarrow table, or a dict, given its columns' names.
+        """Make one from a pandas, polars or pyarrow table, or a dict.
 
-        Yes-or-no columns called "doctor" and "programmer" are used unless others are named here.
+        A column that is not named here is known by its heading, as in a text: "age", "Idade".
         With None, or with no such column, nobody is a doctor, or a programmer.
         """
         from suavez._columns.columns import frame_column
 
-        def yes_or_no(given: str | EllipsisType | None, usual_name: str) -> Column | None:
+        def required(given: str | EllipsisType, field: str) -> Column:
+            return frame_column(df, (_heading(df, field) or field) if given is ... else given)
+
+        def yes_or_no(given: str | EllipsisType | None, field: str) -> Column | None:
             if given is None:
                 return None
             if given is ...:
-                return _unnamed_answers(df, usual_name)
+                return _unnamed_answers(df, field)
             return frame_column(df, given)
 
         return cls._from_columns(
-            name=frame_column(df, name),
-            sex=frame_column(df, sex),
-            age=frame_column(df, age),
+            name=required(name, "name"),
+            sex=required(sex, "sex"),
+            age=required(age, "age"),
             doctor=yes_or_no(doctor, "doctor"),
             programmer=yes_or_no(programmer, "programmer"),
         )
@@ -81,31 +84,62 @@ class lifeboat(_core.lifeboat, Tabular):
         return records_html(f"Boarding order: {len(self):,} on board", self, _core.Person)
 
 
-def _unnamed_answers(frame: Any, name: str) -> Column | None:
-    """The column may hold something else, such as each person's doctor. That is no error."""
+def _heading(frame: Any, field: str) -> str | None:
+    from suavez._columns.columns import column_names
+
+    headings = [each for each in column_names(frame) if isinstance(each, str)]
+    found = [each for each in headings if lifeboat._field_of(each) == field]
+    if len(found) > 1:
+        raise _core.InputError(
+            f"both {found[0]!r} and {found[1]!r} could be the {field}; choose one with "
+            f"{field}={found[0]!r}, or rename one"
+        )
+    return found[0] if found else None
+
+
+def _refuse_similar_headings(frame: Any, field: str) -> None:
+    """A yes-or-no column such as "medico_de_bordo" may be the field, or be something else."""
+    import re
+
+    from suavez._columns.columns import column_names, frame_column
+
+    for heading in column_names(frame):
+        words = re.findall("[a-z]+", _core.folded(str(heading)))
+        if not any(lifeboat._field_of(word.removesuffix("s")) == field for word in words):
+            continue
+        try:
+            has_a_yes = _core.read_answers(frame_column(frame, heading), field).any()
+        except (_core.InputError, TypeError):
+            continue
+        if has_a_yes:
+            raise _core.InputError(
+                f"the column {heading!r} may say who is a {field}; pass {field}={heading!r} if it "
+                f"does, or else {field}=None"
+            )
+
+
+def _unnamed_answers(frame: Any, field: str) -> Column | None:
     from suavez._columns.any_column import any_column, blanks
     from suavez._columns.columns import column, column_if_any, holds_booleans
-    from suavez._warning import warn
 
-    values = column_if_any(frame, name, any_case=True)
+    heading = _heading(frame, field)
+    if heading is None:
+        _refuse_similar_headings(frame, field)
+        return None
+    values = column_if_any(frame, heading)
     if values is None:
         return None
-    found = column(values, name)
+    found = column(values, heading)
     if holds_booleans(found):
         return found
+    remedy = f"correct the column {heading!r}, or pass {field}=None to leave it out"
     try:
-        answers = _core.read_answers(found, name)
+        answers = _core.read_answers(found, field)
     except (_core.InputError, TypeError) as error:
-        warn(
-            f"the column {name!r} is not yes or no, so nobody counts as a {name}; correct it, or "
-            f"pass {name}=None to leave it out",
-            getattr(error, "rows", None) or (),
-        )
-        return None
-    is_blank = blanks(any_column(values, name))
+        error.args = (f"{error}; {remedy}",)
+        raise
+    is_blank = blanks(any_column(values, heading))
     # Where only the yeses are marked, a blank is plainly a no.
-    has_a_written_no = (~answers & ~is_blank).any()
-    if has_a_written_no and is_blank.any():
-        message = f"the column {name!r} is blank, which counts as no; fill it in"
-        warn(message, is_blank.nonzero()[0].tolist())
-    return column(answers, name)
+    if (~answers & ~is_blank).any():
+        _core.refuse_any(is_blank, f"the {field} field is blank, while others say no; {remedy}")
+    return column(answers, heading)

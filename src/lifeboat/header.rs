@@ -39,11 +39,11 @@ pub fn columns(header: &[Cow<str>]) -> Result<[usize; 5]> {
 
 /// The field that a heading such as `Idade (anos)` or `É médico?` names. Any other word may
 /// change its meaning, as in `Idade em meses`.
-fn field_of(heading: &str) -> Option<usize> {
+pub fn field_of(heading: &str) -> Option<usize> {
     // These words may stand before the field's name, and after it.
     const BEFORE: &str = "e is a full";
     const AFTER: &str =
-        "completo do da passageiro tripulante em anos in years f m s n y sim nao yes no";
+        "completo do da passageiro tripulante em anos in years a f m s n y sim nao yes no";
     let is_in = |list: &str, word: &str| list.split(' ').any(|known| known == word);
     let heading = folded(heading);
     let mut words = words(&heading).skip_while(|word| is_in(BEFORE, word));

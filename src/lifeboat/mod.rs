@@ -1,7 +1,7 @@
 //! Naufrágio: who boards the lifeboats first.
 
 pub mod fields;
-mod header;
+pub mod header;
 mod layout;
 mod stored;
 mod text;

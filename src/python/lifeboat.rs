@@ -11,6 +11,7 @@ use super::long_call::long_call;
 use super::record::record_methods;
 use super::shared::Shared;
 use crate::error::{counted, shown};
+use crate::lifeboat::header::{FIELDS, field_of};
 use crate::lifeboat::{Lifeboat, Person, Traits};
 use crate::memory::collected;
 use crate::ranked::InOrder;
@@ -126,6 +127,12 @@ impl PyLifeboat {
     ) -> PyResult<Bound<'py, Self>> {
         let boat = super::solve::read_text(text, crate::lifeboat::read)?;
         container::instance(cls, boat.into())
+    }
+
+    /// Return the field that a heading names, as in the header of a text.
+    #[staticmethod]
+    fn _field_of(heading: &str) -> Option<&'static str> {
+        field_of(heading).map(|field| FIELDS[field][0])
     }
 
     #[classmethod]

@@ -5,16 +5,18 @@ use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyTuple, PyType};
 
-use super::cell::argument;
+use super::cell::{Cell, argument};
 use super::column::{Column, check_lengths, text_list};
 use super::container::{self, ranked_container};
 use super::long_call::long_call;
 use super::record::record_methods;
 use super::shared::Shared;
-use crate::error::{counted, shown};
+use crate::error::{counted, refuse_any, shown};
 use crate::memory::collected;
 use crate::ranked::InOrder;
+use crate::sbc::marks::{Marks, doubtful_shock};
 use crate::sbc::{Event, News};
+use crate::text::trim;
 
 /// Something that could make the headline. Immutable, and equal by value.
 #[pyclass(frozen, immutable_type, module = "suavez", name = "Event")]
@@ -55,6 +57,11 @@ impl PyEvent {
 }
 
 record_methods!(PyEvent(Event), ["cause", "deaths", "shock"]);
+
+/// Only text has a spelling.
+fn spelling(cell: Cell<'_>) -> &str {
+    if let Cell::Text(text) = cell { trim(text) } else { "" }
+}
 
 /// The compiled part of `suavez.sbc`.
 #[pyclass(frozen, subclass, sequence, weakref, module = "suavez._core", name = "sbc")]
@@ -109,16 +116,26 @@ impl PyNews {
         shock: Column,
     ) -> PyResult<Bound<'py, Self>> {
         let causes = cause.read(|cell| cell.label("cause"))?;
-        let deaths = deaths.read(|cell| cell.deaths())?;
-        let shocks = shock.read(|cell| cell.shock())?;
+        let deaths = deaths.read(|cell| Ok((cell.deaths()?, Marks::of_deaths(spelling(cell)))))?;
+        let shocks = shock.read(|cell| {
+            cell.shock().map(|shock| (shock, Marks::of_shock(spelling(cell), shock)))
+        })?;
         check_lengths(&[
             ("cause", causes.len()),
             ("deaths", deaths.len()),
             ("shock", shocks.len()),
         ])?;
         let events = long_call(cls.py(), |pace| {
+            let marks = deaths.iter().zip(&shocks).map(|(deaths, shock)| deaths.1.and(shock.1));
+            if marks.fold(Marks::default(), Marks::and).doubt_a_lone_mark() {
+                refuse_any(
+                    &shocks,
+                    |_, (_, marks)| marks.lone,
+                    |row| doubtful_shock(shocks[row].0),
+                )?;
+            }
             let rows = causes.into_iter().zip(deaths).zip(shocks);
-            pace.map(rows, |((cause, deaths), shock)| Ok(Event { cause, deaths, shock }))
+            pace.map(rows, |((cause, (deaths, _)), (shock, _))| Ok(Event { cause, deaths, shock }))
         })?;
         container::instance(cls, News::new(events).into())
     }

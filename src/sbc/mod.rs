@@ -1,5 +1,6 @@
 //! Mídia: the most shocking event makes the headline.
 
+pub mod marks;
 mod stored;
 mod text;
 

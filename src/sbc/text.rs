@@ -1,5 +1,6 @@
 //! The exercise's text: cases of a count, then a cause line and a `deaths shock` line each.
 
+use super::marks::{Marks, USUAL_SCALE, doubtful_shock};
 use super::{Event, checked_shock};
 use crate::error::{Error, Result, counted, refusal, shown};
 use crate::pace::Pace;
@@ -56,6 +57,14 @@ impl Case<'_> {
     }
 }
 
+/// How the numbers have been spelt so far.
+#[derive(Default)]
+struct Seen<'a> {
+    marks: Marks,
+    /// The line and the value of the first shock like `1.234`.
+    first_lone_mark: Option<(&'a str, f64)>,
+}
+
 /// `next` gives the next line, and is told what that line should hold.
 fn read_cases<'a>(
     text: &Text,
@@ -63,15 +72,21 @@ fn read_cases<'a>(
 ) -> Result<Output<'a>> {
     let mut output = Vec::new();
     let mut previous = None;
+    let mut seen = Seen::default();
     while let Some(line) = next(Part::Count)? {
         let count = whole(trim(line), "number of events")
             .map_err(|error| bad_count(text, error, line, previous))?;
         let case = Case { line, count };
-        let headline = most_shocking(text, case, &mut next)?;
+        let headline = most_shocking(text, case, &mut seen, &mut next)?;
         output.try_reserve(headline.cause.len() + BYTES_BESIDE_CAUSE)?;
         headline.write_headline(&mut output);
         output.push(b'\n');
         previous = Some(case);
+    }
+    if let Some((line, shock)) = seen.first_lone_mark
+        && seen.marks.doubt_a_lone_mark()
+    {
+        return Err(doubtful_shock(shock).at(text.location_of(line)));
     }
     Ok(Output::Utf8(output))
 }
@@ -81,6 +96,7 @@ fn read_cases<'a>(
 fn most_shocking<'a>(
     text: &Text,
     case: Case,
+    seen: &mut Seen<'a>,
     next: &mut impl FnMut(Part) -> Result<Option<&'a str>>,
 ) -> Result<Event<&'a str>> {
     let mut best: Option<Event<&str>> = None;
@@ -92,7 +108,7 @@ fn most_shocking<'a>(
         let Some(numbers) = next(Part::Numbers)? else {
             return Err(no_numbers(cause).at(text.location_of(cause)));
         };
-        let (deaths, shock) = read_numbers(numbers)
+        let (deaths, shock) = read_numbers(numbers, seen)
             .map_err(|error| bad_numbers(text, error, cause, case).at(text.location_of(numbers)))?;
         let cause = text.label(cause, "cause").map_err(text.at(cause))?;
         let event = Event { cause, deaths, shock };
@@ -107,11 +123,19 @@ fn most_shocking<'a>(
 
 /// Reads the deaths and the shock.
 #[inline]
-fn read_numbers(line: &str) -> Result<(u64, f64)> {
-    match canonical_numbers(line) {
-        Some(numbers) => Ok(numbers),
-        None => tolerant_numbers(line),
+fn read_numbers<'a>(line: &'a str, seen: &mut Seen<'a>) -> Result<(u64, f64)> {
+    if let Some((deaths, shock)) = canonical_numbers(line) {
+        if shock > USUAL_SCALE {
+            seen.marks.high = true;
+        }
+        return Ok((deaths, shock));
     }
+    let (deaths, shock, marks) = tolerant_numbers(line)?;
+    seen.marks = seen.marks.and(marks);
+    if marks.lone {
+        seen.first_lone_mark.get_or_insert((line, shock));
+    }
+    Ok((deaths, shock))
 }
 
 /// Reads digits, a space and digits, as the exercise writes them.
@@ -124,7 +148,7 @@ fn canonical_numbers(line: &str) -> Option<(u64, f64)> {
     Some((deaths, shock as f64))
 }
 
-fn tolerant_numbers(line: &str) -> Result<(u64, f64)> {
+fn tolerant_numbers(line: &str) -> Result<(u64, f64, Marks)> {
     let read_deaths = |deaths| whole(deaths, "number of deaths");
     let words = || values(line, |c| c == ';' || is_padding(c));
     // In a spreadsheet's two cells, spaces may stand between groups of digits.
@@ -136,7 +160,9 @@ fn tolerant_numbers(line: &str) -> Result<(u64, f64)> {
         pair = exactly_two(cells());
     }
     if let Some((deaths, shock)) = pair {
-        return Ok((read_deaths(deaths)?, checked_shock(decimal(shock, "shock")?)?));
+        let count = read_deaths(deaths)?;
+        let value = checked_shock(decimal(shock, "shock")?)?;
+        return Ok((count, value, Marks::of_deaths(deaths).and(Marks::of_shock(shock, value))));
     }
 
     // If the line does not even start with a number, that is the better thing to say.
@@ -255,7 +281,8 @@ mod tests {
             let line = str::from_utf8(&text).unwrap();
             if let Some(numbers) = canonical_numbers(line) {
                 accepted += 1;
-                assert_eq!(tolerant_numbers(line), Ok(numbers), "{line}");
+                let (deaths, shock, _) = tolerant_numbers(line).unwrap();
+                assert_eq!((deaths, shock), numbers, "{line}");
             }
         }
         assert!(accepted > 50_000);

@@ -75,6 +75,23 @@ pub fn decimal(text: &str, what: &str) -> Result<f64> {
     }
 }
 
+/// Whether it is like `1.234` or `1,234`, whose mark may stand before decimals or a group.
+pub fn has_lone_mark(text: &str) -> bool {
+    let unsigned = text.trim_start_matches(MINUS).trim_start_matches('+');
+    matches!(unsigned.as_bytes(), [b'1'..=b'9', .., b'.' | b',', _, _, _] if unsigned.len() <= 7)
+        && ungrouped(unsigned).is_some()
+}
+
+/// The decimal mark that a number has, or that its groups imply. A lone mark counts as a decimal
+/// one, unless the number `is_whole`.
+pub fn decimal_mark(text: &str, is_whole: bool) -> Option<u8> {
+    let mut marks = text.bytes().filter(|byte| matches!(byte, b'.' | b','));
+    let last = marks.next_back()?;
+    let marks_groups = marks.any(|mark| mark == last) || (is_whole && has_lone_mark(text));
+    let other = if last == b'.' { b',' } else { b'.' };
+    Some(if marks_groups { other } else { last })
+}
+
 /// What the mark is in `1.234` and `1,234`, the one form with two readings.
 #[derive(PartialEq)]
 enum LoneMark {
