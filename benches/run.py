@@ -16,8 +16,9 @@ from race import Board
 from small_programs import small_programs
 from turns import turns
 from visits import visits
+from what_ifs import what_ifs
 
-_QUEUES = targets, shapes, scale, live, turns, notebook, visits
+_QUEUES = targets, shapes, scale, live, turns, notebook, visits, what_ifs
 PARTS = {part.__name__: part for part in (*_QUEUES, grading, small_programs, assignments)}
 
 if __name__ == "__main__":

@@ -103,8 +103,7 @@ def test_a_live_day_can_be_calibrated():
         steps.append((5 * row + 4.1, lambda at, number=row + 1: queue.finish(number, at=at)))
     for minutes, step in sorted(steps, key=lambda step: step[0]):
         step(at(8, 0) + timedelta(minutes=minutes))
-    with pytest.warns(UserWarning, match="one day"):
-        fitted = queue.to_visits().calibrate(within=30)
+    fitted = queue.to_visits().calibrate(within=30)
     assert fitted.pause == pytest.approx(1, abs=0.15)
     assert fitted.desks == {DAY: {"08:00": 1, "13:00": 0}}
 

@@ -70,8 +70,7 @@ def test_scenarios_share_their_draws_and_the_logs_groups():
         "same": {"desks": PLAN},
         "fifo": {"desks": 3, "policy": Policy.fifo()},
     }
-    with pytest.warns(UserWarning, match="'seen' is the log as recorded .* calibrate"):
-        result = log.compare(scenarios, by="group", within=15, seed=4).to_pandas()
+    result = log.compare(scenarios, by="group", within=15, seed=4).to_pandas()
     seen, law, same, fifo = (result[result["scenario"] == name].reset_index() for name in scenarios)
     for rows, run in (seen, log), (law, log.replay(PLAN, seed=4)), (same, log.replay(PLAN, seed=4)):
         expected = run.stats("group", 15).to_pandas()

@@ -82,8 +82,12 @@ class Model(NamedTuple):
     """Others that fit the log about as well."""
     correction: tuple[float, float]
     """How many times as long real waits are as a simulated median, and as a simulated p90."""
+    within: float | None
+    """As `calibrate` was given it. It is the default of `compare` and `staffing`."""
     error: float | None
-    """How far off a share may be. None if the fit is not to be trusted."""
+    """How far off a share may be, all told. None if the fit is not to be trusted."""
+    check_error: float
+    """The part of that which the check found. The rest is the chance of the log's days."""
     loads: tuple[float, float]
     """The loads of the log's quietest and busiest days: see `rosters.daily_loads`."""
     fit: Fit

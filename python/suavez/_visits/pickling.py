@@ -66,14 +66,14 @@ def store(record: Record) -> dict[str, Any]:
             "usual_desks": _packed_desks(model.usual_desks),
             "behaviours": [each._asdict() for each in (model.behaviour, *model.rivals)],
             "stretch": model.correction,
+            "within": model.within,
             "error": model.error,
+            "check_error": model.check_error,
             "loads": model.loads,
             "fit": model.fit,
         }
     if record.basis is not None:
         state["basis"] = record.basis.stored()
-    if record.within is not None:
-        state["within"] = record.within
     return state
 
 
@@ -125,7 +125,6 @@ def load(state: dict[str, Any]) -> Record:
         desks_open=_desks_open(state["setting"]) if origin is Origin.REPLAYED else (0, 0),
         model=_unpacked_model(state["model"]) if "model" in state else None,
         basis=Basis.loaded(state["basis"]) if "basis" in state else None,
-        within=_within(state),
     )
     _check_possible(record)
     return record
@@ -139,28 +138,24 @@ def _desks_open(title: str) -> tuple[int, int]:
     return int(fewest.replace(",", "")), int(desks["most"].replace(",", ""))
 
 
-def _within(state: dict[str, Any]) -> float | None:
-    within: float | None = state.get("within")
-    if "pause" in state.get("model", {}):
-        within = state["model"]["fit"]._within
-    if within is not None and not within >= 0:
-        raise ValueError("its target is impossible")
-    return within
-
-
 def _unpacked_model(stored: dict[str, Any]) -> Model:
     if "pause" in stored:
         trusted = _TRUSTED.search(stored["fit"].verdict)
+        error = None if trusted is None else int(trusted[1]) / 100
         stored = stored | {
             "behaviours": [{"pause": stored["pause"], "mean_patience": stored["mean_patience"]}],
-            "error": None if trusted is None else int(trusted[1]) / 100,
+            "within": stored["fit"]._within,
+            "error": error,
+            "check_error": error or 0.0,
             "loads": (0.0, np.inf),
         }
     behaviour, *rivals = behaviours = [Behaviour(**each) for each in stored["behaviours"]]
     median, p90 = stored["stretch"]
     lightest, heaviest = stored["loads"]
+    numbers = [median, p90, stored["error"] or 0, stored["check_error"]]
     is_possible = (
-        all(0 <= number < np.inf for number in (median, p90, stored["error"] or 0))
+        all(0 <= number < np.inf for number in numbers)
+        and (stored["within"] or 0) >= 0
         and 0 <= lightest <= heaviest
         and all(each.is_possible() for each in behaviours)
         and isinstance(stored["fit"], Fit)
@@ -173,7 +168,9 @@ def _unpacked_model(stored: dict[str, Any]) -> Model:
         behaviour=behaviour,
         rivals=tuple(rivals),
         correction=(median, p90),
+        within=stored["within"],
         error=stored["error"],
+        check_error=stored["check_error"],
         loads=(lightest, heaviest),
         fit=stored["fit"],
     )

@@ -125,8 +125,6 @@ class Record:
     """What `calibrate` found, if it made this record."""
     basis: Basis | None = None
     """What a replay rests on. An old pickle does not say."""
-    within: float | None = None
-    """The minutes that `calibrate` was given, which are the default from then on."""
     model_on_first_need: Model | None = field(default=None, init=False)
     """What `calibrate` would find, once a what-if has needed it. No result shows or stores it."""
     _calls: CallsWhileWaiting | None = field(default=None, init=False)

@@ -157,11 +157,11 @@ class Visits(Stored, Tabular):
 
         Those are the defaults of `replay`, `compare`, `staffing` and `estimate`, which calibrate a
         recorded log by themselves if need be. Call this to see the `fit`, which says how far to
-        trust them, or to give `desks` where the roster is known. `within` becomes the default.
+        trust them, or to give `desks` where the roster is known. The fit needs no `within`; one
+        that is given is the default of `compare` and `staffing`.
         """
-        minutes = self._within(within)
-        model = calibrate(self._record, minutes, desks, seed)
-        return self._of(replace(self._record, model=model, within=minutes))
+        model = calibrate(self._record, _minutes(within), desks, seed)
+        return self._of(replace(self._record, model=model))
 
     @property
     def desks(self) -> Any:
@@ -199,7 +199,7 @@ class Visits(Stored, Tabular):
         The column `within` is the share of everyone who came that was called in so many minutes,
         or by default within their group's target. `by` also takes "desk" and the columns kept.
         """
-        minutes = self._within(within)
+        minutes = _minutes(within)
         return Figures(statistics.stats(self._record, by, minutes), title(self._record), minutes)
 
     def replay(
@@ -333,7 +333,7 @@ class Visits(Stored, Tabular):
         """
         from suavez._visits.plots import plot
 
-        return plot(self._record, kind, ax, self._within(within), Words(lang))
+        return plot(self._record, kind, ax, _minutes(within), Words(lang))
 
     def __getitem__(self, mask: Iterable[Any]) -> Self:
         """Return the log of the rows for which `mask` is True. Whole days stay calibrated."""
@@ -349,7 +349,8 @@ class Visits(Stored, Tabular):
         return f"<Visits: {headline(self._record)}>"
 
     def _within(self, given: _Minutes | None) -> float | None:
-        return self._record.within if given is None else times.length(given, "within")
+        model = self._record.model
+        return model.within if given is None and model is not None else _minutes(given)
 
     def _table(self) -> Table:
         return visits_table(self._record)
@@ -368,6 +369,10 @@ class Visits(Stored, Tabular):
 
 def _or_fifo(policy: Policy | None) -> Policy:
     return Policy.fifo() if policy is None else policy
+
+
+def _minutes(within: _Minutes | None) -> float | None:
+    return None if within is None else times.length(within, "within")
 
 
 def _record_of(like: Visits | None) -> Record | None:

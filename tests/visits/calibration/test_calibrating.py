@@ -6,6 +6,7 @@ from datetime import date, datetime, time, timedelta
 from functools import cache
 
 import numpy as np
+import pandas as pd
 import pytest
 from simpy_clinic import Clinic
 from support import through_a_pickle
@@ -46,11 +47,6 @@ def visits(*rows, **columns):
     return Visits.from_frame(table | {"day": [date(2024, 1, day) for day in days]}, date="day")
 
 
-def calibrated_anyway(log, **options):
-    with pytest.warns(UserWarning, match="Do not trust"):
-        return log.calibrate(15, **options)
-
-
 @pytest.mark.parametrize("pause", [0, 1.5, 4])
 def test_the_pause_and_the_patience_of_a_replay_are_found(pause):
     arrivals = Visits.generate(60, {"07:00": 20, "11:00": 9, "14:00": 0}, 10, seed=1)
@@ -71,8 +67,8 @@ def test_the_pause_is_found_where_everyone_is_in_time():
 
 def test_patience_counts_the_time_of_those_who_were_served():
     served = (1, "08:00", "08:30", "08:40")
-    assert calibrated_anyway(visits(served, (1, "08:01", None, "08:11"))).mean_patience == 40
-    assert calibrated_anyway(visits(served)).mean_patience is None
+    assert visits(served, (1, "08:01", None, "08:11")).calibrate().mean_patience == 40
+    assert visits(served).calibrate().mean_patience is None
 
 
 def test_the_roster_that_a_log_shows():
@@ -91,10 +87,7 @@ def test_the_roster_that_a_log_shows():
     }
     for desks, at_eight in (["A", "B", "A", "C", "A", None], 2), (["A", " A", "", "-", "A", ""], 1):
         first_day = {"08:00": at_eight, "08:15": 0, "10:10": 1, "11:00": 0}
-        assert (
-            calibrated_anyway(visits(*rows, desk=desks)).desks
-            == {date(2024, 1, 1): first_day} | rest
-        )
+        assert visits(*rows, desk=desks).calibrate().desks == {date(2024, 1, 1): first_day} | rest
 
 
 @pytest.mark.parametrize(
@@ -117,15 +110,35 @@ def test_opening_and_lunch_are_not_taken_for_a_pause(desks):
     assert queue.estimate(queue.join("01/01/1990"), found, at=at).median >= 11
 
 
+def test_blank_ends_add_no_desk_and_no_pause():
+    table = Clinic(desks=2, per_hour=8, pause=0, break_length=0, slowest=1, patience=None).table()
+    table["ended"][::4] = np.datetime64("NaT")
+    found = Visits.from_frame(table).calibrate()
+    assert max(desks for plan in found.desks.values() for desks in plan.values()) == 2
+    assert found.pause < 0.3
+
+
+def test_a_desk_that_is_idle_or_on_a_break_is_still_in_the_roster():
+    found = log_of(
+        replace(USUAL, per_hour=9, break_length=45, visits_between_breaks=10)
+    ).calibrate()
+    at_noon = [
+        [desks for at, desks in plan.items() if at <= "12:00"][-1] for plan in found.desks.values()
+    ]
+    assert np.mean(at_noon) > 3.8
+
+
 def test_a_calibrated_log_has_the_same_rows_and_its_fit_as_defaults():
     log = log_of(USUAL)
-    assert (log.desks, log.pause, log.mean_patience, log.fit) == (None, 0, None, None)
+    before = log.desks, log.pause, log.delay, log.mean_patience, log.fit
+    assert before == (None, 0, 0, None, None)
     found = through_a_pickle(fitted())
     assert found.to_dict() == log.to_dict()
-    never = float("inf")
-    by_hand = log.replay(found.desks, pause=found.pause, patience=never)
-    assert found.replay(patience=never).to_dict() == by_hand.to_dict()
-    assert found.replay(4, pause=0, patience=never).to_dict() == log.replay(4).to_dict()
+    assert found.stats() == log.stats()
+    own = {"pause": found.pause, "delay": found.delay, "mean_patience": found.mean_patience}
+    assert found.replay(found.desks, **own).to_dict() == fitted().replay().to_dict()
+    ideal = found.replay(4, pause=0, delay=0, patience=float("inf"))
+    assert ideal.to_dict() == log.replay(4, pause=0).to_dict()
     assert found.replay().stats() == found.replay().stats() != found.replay(seed=1).stats()
     found.desks.clear()
     assert len(found.desks) == USUAL.days
@@ -143,10 +156,9 @@ def test_scenarios_are_changes_to_the_fitted_replay():
     assert table["within"][0] == share(fitted().replay(), 15)
     assert table["gain"][0] == table["gain"][1] == 0 < table["gain_low"][2]
     assert table["desk_hours"][2] - table["desk_hours"][0] == pytest.approx(3, abs=0.1)
-    with pytest.warns(UserWarning, match="own error.*calibrate"):
-        fitted().compare({"seen": None, "today": {}}, within=15)
-    # A replay has no error of the model's to hide.
-    fitted().replay().compare({"this": None, "other": {"desks": 5}}, within=15)
+    # The simulator's own error is then on one side of the gain, and so in its interval.
+    table = fitted().compare({"seen": None, "today": {}}).to_dict()
+    assert table["gain_low"][1] < -0.03 < 0.03 < table["gain_high"][1]
 
 
 def test_the_fit_is_a_table_with_a_verdict():
@@ -161,14 +173,19 @@ def test_the_fit_is_a_table_with_a_verdict():
     assert fit.verdict in fit._repr_html_()
 
 
-def test_no_day_is_replayed_with_a_fit_that_used_it():
-    arrivals = Visits.generate(4, {"07:00": 20, "11:00": 0}, 10, seed=2)
-    quick, slow = (arrivals.replay(4, pause=pause).to_pandas() for pause in (0, 8))
-    is_last_day = quick["arrived"].dt.day == 4
-    found = calibrated_anyway(Visits.from_frame(quick.mask(is_last_day, slow)), desks=4)
-    replayed = found.fit._by_day["replayed"]
-    assert found.pause > 0.5
-    assert replayed[-1] == pytest.approx((quick["wait"][is_last_day] <= 15).mean(), abs=0.01)
+def test_each_half_of_the_days_is_replayed_with_the_fit_of_the_other():
+    def days(per_hour, pause, start):
+        arrivals = Visits.generate(6, {"07:00": per_hour, "11:00": 0}, 10, start=start)
+        return arrivals.replay(4, pause=pause).to_pandas()
+
+    busy = days(23, 0, "08/01/2024")
+    found = Visits.from_frame(pd.concat([days(12, 7, "01/01/2024"), busy])).calibrate(15, desks=4)
+    as_if_slow = Visits.from_frame(busy).replay(4, pause=7).stats("day", 15).to_dict()["within"]
+    assert share(Visits.from_frame(busy), 15) > np.mean(as_if_slow) + 0.3
+    assert np.mean(found.fit._by_day["replayed"][6:]) == pytest.approx(
+        np.mean(as_if_slow), abs=0.15
+    )
+    assert "Do not trust" in found.fit.verdict
 
 
 @pytest.mark.parametrize(("clinic", "within"), [(USUAL, 15), (SLOW, 60)], ids=["usual", "slow"])
@@ -194,15 +211,23 @@ def test_predicted_gains_are_within_five_points_of_the_truth(clinic, within, des
     assert gains == pytest.approx(true_gains, abs=0.05)
 
 
-def test_the_promised_error_covers_the_true_one_where_a_third_leave():
-    overloaded = replace(USUAL, per_hour=30, days=15, seed=904)
+def test_the_shape_of_patience_is_learnt_where_a_third_leave():
+    overloaded = replace(USUAL, per_hour=30, slowest=1, days=15, seed=904)
     found = log_of(overloaded).calibrate(15)
     gain = share(found.replay(extra=1), 15) - share(found.replay(), 15)
     true_gain = share(log_of(replace(overloaded, desks=5)), 15) - share(found, 15)
-    promised = int(re.search(r"to about (\d+) points", found.fit.verdict)[1])
-    assert 5 < 100 * abs(gain - true_gain) <= promised < 15
-    assert "another `patience`" in found.fit.verdict
-    assert "another `patience`" not in fitted().fit.verdict
+    assert gain == pytest.approx(true_gain, abs=0.05)
+    assert "another `mean_patience`" in found.fit.verdict
+    assert "another `mean_patience`" not in fitted().fit.verdict
+
+    table = dict(table_of(overloaded))
+    table["ended"] = np.where(np.isnat(table["called"]), table["called"], table["ended"])
+    untimed = Visits.from_frame(table).calibrate(15)
+    assert promised(untimed) >= 100 * np.isnat(table["called"]).mean() / 3 > promised(found)
+
+
+def promised(log):
+    return int(re.search(r"to about (\d+) points", log.fit.verdict)[1])
 
 
 def two_kinds_of_day():
@@ -215,40 +240,72 @@ def two_kinds_of_day():
 WEEK = replace(USUAL, days=7)
 
 
+PURE_DELAY = replace(USUAL, desks=40, share_delayed=1, delay=15)
+
+
 @pytest.mark.parametrize(
     ("log", "options", "words"),
     [
         (lambda: log_of(WEEK), {"desks": 8}, "up to 8 open, but the log never shows more than 4"),
-        (lambda: log_of(WEEK), {"desks": 2}, "too far from the log. Check `desks`"),
+        (lambda: log_of(WEEK), {"desks": 2}, "points off. Check `desks`"),
         (
             lambda: log_of(replace(WEEK, newest_first=True, per_hour=28, patience=None)),
             {},
-            "too far from the log. Check the policy",
+            "no queue|Check the policy",
         ),
-        (lambda: log_of(replace(WEEK, registration=20, per_hour=10)), {}, "step before the queue"),
+        (lambda: log_of(PURE_DELAY), {}, "shows no queue"),
+        (lambda: log_of(PURE_DELAY, desk=None), {}, "shows no queue"),
+        (lambda: log_of(replace(PURE_DELAY, per_hour=0.4, days=300)), {}, "shows no queue"),
+        (
+            lambda: log_of(replace(PURE_DELAY, share_delayed=0, registration=9)),
+            {},
+            "shows no queue",
+        ),
         (
             lambda: log_of(replace(WEEK, per_hour=23), policy=Policy.brazil()),
             {},
             "of the group 'priority' .* really follows",
         ),
-        (two_kinds_of_day, {}, "no one pause suits all the days"),
-        (lambda: log_of(replace(USUAL, days=1)), {}, "one day.* at least 3"),
+        (two_kinds_of_day, {}, "apart|kind of day by itself"),
+        (lambda: log_of(replace(USUAL, days=1)), {}, "at least 3 days"),
         (lambda: log_of(replace(WEEK, per_hour=3)), {}, "had to wait"),
     ],
 )
-def test_a_clinic_that_the_model_cannot_fit_gets_a_warning(log, options, words):
-    with pytest.warns(UserWarning, match=words) as caught:
-        found = log().calibrate(15, **options)
-    assert (str(caught[0].message), caught[0].filename) == (found.fit.verdict, __file__)
+def test_a_fit_that_cannot_be_trusted_answers_nothing(log, options, words):
+    found = through_a_pickle(log().calibrate(15, **options))
+    assert re.search(f"Do not trust the what-ifs: .*({words})", found.fit.verdict)
+    assert "not to be trusted" in repr(found)
+    queue = clinic_queue("01/01/2025", policy=Policy.fifo())
+    ticket = queue.join("01/01/1990", at="10:00")
+    for ask in (
+        found.replay,
+        lambda: found.replay(4, pause=0),
+        lambda: found.compare({"today": {}}),
+        found.staffing,
+        lambda: queue.estimate(ticket, found, 4),
+        lambda: log_of(WEEK).replay(like=found),
+    ):
+        with pytest.raises(InputError, match=words):
+            ask()
+
+
+def test_days_that_are_far_off_are_not_averaged_away():
+    clinic = replace(USUAL, break_length=0, per_hour=16)
+    usual, stalled = table_of(clinic), table_of(replace(clinic, pause=20))
+    is_stalled = np.isin(usual["day"], [3, 11])
+    table = {name: np.where(is_stalled, stalled[name], usual[name]) for name in usual}
+    found = Visits.from_frame(table).calibrate(15, desks={"08:00": 4})
+    assert re.search(r"far off on .*04/04/2024 \(\d+% for \d+%\)", found.fit.verdict)
+    assert "12/04/2024" in found.fit.verdict
+    assert promised(found) >= 15 > promised(log_of(clinic).calibrate(15))
 
 
 def test_the_verdict_notes_what_limits_some_questions():
     log = log_of(replace(USUAL, elders_first=True), desk=None, policy=Policy.fifo())
     verdict = log.calibrate(15).fit.verdict
-    assert "idle desks go unseen" in verdict
+    assert "may go unseen" in verdict
     assert "comparing policies" in verdict
-    assert "needs cover" in log_of(replace(WEEK, break_length=60)).calibrate(15).fit.verdict
-    assert fitted().fit.verdict.endswith("what the log has seen.")
+    assert fitted().fit.verdict.endswith("those in the log.")
 
 
 @pytest.mark.parametrize(
@@ -257,7 +314,6 @@ def test_the_verdict_notes_what_limits_some_questions():
         (Visits.generate(0, 5, 10), {}, "no visits"),
         (Visits.generate(1, 5, 10), {}, "nobody in this log was called"),
         (visits((1, "08:00", "08:10", None)), {}, "no service times"),
-        (visits((1, "08:00", "08:10", "08:20")), {"within": None}, "give `within`"),
         (visits((1, "08:00", "08:10", "08:20")), {"desks": {"tue": 1}}, "no entry for Monday"),
     ],
 )

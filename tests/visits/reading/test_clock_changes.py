@@ -41,8 +41,7 @@ def test_an_hour_that_comes_twice_does_not_double_its_desks():
     times = pd.date_range("2024-10-20", "2024-11-03", freq="10min", tz="Europe/Lisbon")
     called = pd.Series(times)
     log = Visits.from_frame({"arrived": called, "called": called, "ended": called + 9 * MINUTE})
-    with pytest.warns(UserWarning, match="had to wait"):
-        plans = log.calibrate(within=10).desks.values()
+    plans = log.calibrate(within=10).desks.values()
     assert max(desks for plan in plans for desks in plan.values()) == 1
 
 

@@ -305,7 +305,7 @@ def test_a_replays_table_is_the_same_log(way_out, policy):
     for original in log, run:
         back = Visits.from_frame(getattr(original, way_out)(), policy=policy)
         assert back.to_dict() == original.to_dict()
-        assert back.replay(desks, patience=40).to_dict() == run.to_dict()
+        assert back.replay(desks, patience=40, pause=0).to_dict() == run.to_dict()
 
 
 def test_a_table_has_the_flags_that_people_had_and_no_others():

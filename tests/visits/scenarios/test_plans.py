@@ -142,9 +142,10 @@ def test_a_fitted_roster_is_replayed_though_a_night_starts_with_no_desk():
         "called": ["21/10/2024 23:30", "22/10/2024 23:30", "23/10/2024 02:00"],
         "service": [60, 30, 30],
     }
-    fitted = Visits.from_frame(frame).calibrate(15)
-    assert "00:00" not in fitted.desks[date(2024, 10, 23)]
-    assert waits(fitted, fitted.desks) == waits(fitted, None)
+    log = Visits.from_frame(frame)
+    desks = log.calibrate().desks
+    assert "00:00" not in desks[date(2024, 10, 23)]
+    assert waits(log, desks) == waits(log, None)
 
 
 @pytest.mark.parametrize("by", [None, "weekday"])

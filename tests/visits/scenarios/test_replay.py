@@ -298,7 +298,7 @@ def test_nobody_and_desks_for_everybody():
         ({"desks": {"24:00": 1}}, InputError, "only close"),
         ({"desks": {"soon": 1}}, InputError, "not a time"),
         ({"desks": {7: 1}}, TypeError, "time of day"),
-        ({"desks": None}, TypeError, "give `desks`, or call calibrate"),
+        ({"desks": None}, TypeError, "give `desks`"),
         ({"desks": {"thu": 1}}, InputError, "no entry for Wednesday 28/02/2024"),
         ({"desks": {"mon-fri": 1, "qua": 2}}, InputError, "on Wednesday are given twice"),
         ({"desks": {"28/02/2024": 1, START: 2}}, InputError, "on 28/02/2024 are given twice"),

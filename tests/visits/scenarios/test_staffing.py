@@ -1,10 +1,11 @@
 """Every kind of plan meets its target, and has nothing to spare."""
 
+import json
 from itertools import product
 
 import numpy as np
 import pytest
-from simpy_clinic import Clinic
+from support import through_a_pickle
 
 from suavez import InputError, Policy, Visits
 
@@ -13,7 +14,6 @@ TRIAGE = {1: 0.05, 2: 0.15, 3: 0.8}
 WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 
 
-@pytest.mark.filterwarnings("ignore:this plan calls")
 @pytest.mark.parametrize(
     ("goal", "options"),
     [
@@ -32,11 +32,11 @@ def test_a_plan_meets_its_target_and_can_spare_no_desk(goal, options):
 
     plan = log.staffing(**goal, **options)
     open_times = [time for time, desks in plan.items() if desks > 0]
-    assert open_times[0] == goal.get("opens", "00:00")
+    assert open_times[0] == goal.get("opens", "06:00")
     hours = [int(time[:2]) for time in open_times]
     assert hours == list(range(hours[0], hours[-1] + 1))
     closed_times = [time for time in plan if time not in open_times]
-    assert closed_times == ([goal["closes"]] if "closes" in goal else [])
+    assert closed_times == [goal.get("closes", "13:00")]
     assert share(plan) >= goal["share"]
     for time, desks in plan.items():
         if desks > 1:
@@ -117,7 +117,6 @@ def check_plan(log, goal, **options):
     return desks
 
 
-@pytest.mark.filterwarnings("ignore:this plan calls")
 @pytest.mark.parametrize("by", [{}, {"by": "weekday"}], ids=repr)
 @pytest.mark.parametrize(
     "kind",
@@ -175,23 +174,48 @@ def test_weekdays_that_several_zones_leave_in_doubt_are_refused(arrived):
         log.staffing(10, by="weekday")
 
 
-def test_a_neglected_group_gets_a_warning():
+def test_a_plan_tells_of_a_neglected_group_and_is_a_dict_all_the_same():
     log = Visits.generate(20, RATES, 10, triage=TRIAGE, policy=Policy.manchester())
-    with pytest.warns(UserWarning, match=r"only \d+% of the group 'red'.*each=") as caught:
-        log.staffing(share=0.9)
-    assert caught[0].filename == __file__
-    log.staffing(share=0.9, each="group")
+    plan = log.staffing(share=0.9)
+    assert "% of the group 'red' in time; pass each=" in repr(plan)
+    assert eval(repr(plan)) == json.loads(json.dumps(plan)) == plan
+    assert type(through_a_pickle(plan)) is dict
+    assert "#" not in repr(log.staffing(share=0.9, each="group"))
 
 
-def test_a_plan_that_the_log_contradicts_gets_a_warning():
-    log = Clinic(days=10).log()
-    with pytest.warns(UserWarning, match="too hopeful.* calibrate"):
-        hopeful = log.staffing(15, opens="08:00", closes="17:00")
-    fitted = log.calibrate(15)
-    assert sum(fitted.staffing(15, opens="08:00", closes="17:00").values()) > sum(hopeful.values())
-    # Neither a pause that explains the log nor a clinic that loses no time is a contradiction.
-    log.staffing(15, pause=fitted.pause)
-    Clinic(days=10, pause=0, break_length=0, per_hour=23).log().staffing(15)
+@pytest.mark.parametrize("kind", [{}, {"by": "weekday", "each": "hour", "shift": 2}], ids=repr)
+def test_a_plan_allows_for_delays_and_for_more_people(kind):
+    log = Visits.generate(9, RATES, 10, seed=4)
+    goal = {"within": 20, "share": 0.7, "opens": "06:00", "closes": "14:00"} | kind
+    check_plan(log, goal, delay=3, pause=1, mean_patience=90, demand=1.3)
+    with pytest.raises(InputError, match="are delayed too long by something that no desk shortens"):
+        log.staffing(5, delay=10)
+
+
+def test_a_plan_is_for_the_hours_in_which_people_come():
+    nights = Visits.generate(20, {"00:00": 9, "04:00": 0, "21:00": 9}, 10)
+    plan = nights.staffing(15)
+    assert list(plan) == ["00:00", "01:00", "02:00", "03:00", "04:00", "21:00", "22:00", "23:00"]
+    assert [time for time, desks in plan.items() if desks == 0] == ["04:00"]
+    assert nights.replay(plan).stats(within=15).to_dict()["within"][0] >= 0.9
+    assert min(list(nights.staffing(15, opens="00:00", closes="24:00").values())[:-1]) == 1
+
+
+@pytest.mark.parametrize("by", [None, "weekday"])
+def test_a_plan_staffs_no_recurring_closure(by):
+    lunch = {"08:00": 4, "11:40": 0, "12:20": 4}
+    arrivals = Visits.generate(28, {"08:00": 17, "16:00": 0}, 10, seed=5)
+    log = Visits.from_frame(arrivals.replay(lunch, pause=1).to_pandas())
+    for hours in {}, {"opens": "08:00", "closes": "17:00"}:
+        desks = log.staffing(20, 0.8, by=by, **hours)
+        plan = desks["tue"] if by else desks
+        assert (plan["11:40"], plan["12:20"] > 0, "12:00" in plan) == (0, True, False)
+        assert log.replay(desks).stats(within=20).to_dict()["within"][0] >= 0.8
+    with pytest.raises(InputError, match="while it is closed, from 11:40 to 12:20") as caught:
+        log.staffing(20, 0.99, by=by)
+    assert "`opens` and `closes`" in caught.value.__notes__[0]
+    through_lunch = log.staffing(20, 0.99, by=by, opens="08:00", closes="17:00")
+    assert "It is open when the clinic is not" in repr(through_lunch)
 
 
 def test_a_calibrated_log_is_planned_for_its_own_hours():
@@ -201,9 +225,10 @@ def test_a_calibrated_log_is_planned_for_its_own_hours():
     week = fitted.staffing(30, by="weekday")
     assert {min(plan) for plan in week.values()} == {"07:00"}
     assert max(week["sat"]) <= "10:00" < "13:00" <= max(week["mon"])
-    with pytest.warns(UserWarning, match="opens earlier than the clinic.* too long before opening"):
-        assert min(fitted.staffing(15, each="hour")) == "06:00"
-    assert len(fitted.staffing(15, opens="00:00")) == 24
+    earlier = fitted.staffing(each="hour")
+    assert min(earlier) == "06:00"
+    assert "come too long before opening" in repr(earlier)
+    assert len(fitted.staffing(opens="00:00", closes="24:00")) == 25
 
 
 @pytest.mark.parametrize(

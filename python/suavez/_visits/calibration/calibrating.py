@@ -15,7 +15,7 @@ from suavez._visits import statistics
 from suavez._visits.calibration.fitting import Mask, Search
 from suavez._visits.calibration.patience import fitted_patience
 from suavez._visits.calibration.seen_desks import seen_desks
-from suavez._visits.calibration.verdict import Check, judge, too_little
+from suavez._visits.calibration.verdict import Check, judge
 from suavez._visits.model import Behaviour, Model
 from suavez._visits.record import SERVED, Record
 from suavez._visits.scenarios import rosters
@@ -26,7 +26,8 @@ from suavez.notebook.figures import Fit
 _MOST_FITTED = 50_000
 """The search uses about so many people of a larger log. The check uses them all."""
 _RUNS_OF_DAYS = 10
-_CHECK_REPLAYS = 6
+_CHECK_REPLAYS = 7
+"""They differ in their draws, and `fit` shows the middle one."""
 
 
 def calibrate(log: Record, within: float | None, desks: Any, seed: int) -> Model:
@@ -46,7 +47,7 @@ def calibrate(log: Record, within: float | None, desks: Any, seed: int) -> Model
     work, desk_hours = rosters.daily_loads(log, services, roster)
     loads = work / np.where(desk_hours > 0, desk_hours, np.nan)
     is_busy = _is_on_a_busy_day(log, loads)
-    if too_little(log) is None:
+    if (log.waits() > 0).any():
         behaviour, rivals, by_half = _fit(log, roster, is_busy, seed)
     else:
         behaviour = fitted_patience(log, np.ones(len(log), bool))
@@ -66,7 +67,8 @@ def calibrate(log: Record, within: float | None, desks: Any, seed: int) -> Model
     shown_within, targets = _targets(log, within)
     check = Check(log, replays, is_busy, targets, shown_within)
     verdict = judge(check, services, seen, given=roster if roster_is_given else None)
-    runs = {"recorded": log, "replayed": replays[0]}
+    by_share = sorted(replays, key=lambda run: statistics.in_time(run, targets).sum())
+    runs = {"recorded": log, "replayed": by_share[len(replays) // 2]}
     by_day = _daily_shares(log, runs, targets)
     workload = workload_of(log, crowd, behaviour, seed)
     known_loads = loads[~np.isnan(loads)].tolist() or [0.0]
@@ -78,7 +80,9 @@ def calibrate(log: Record, within: float | None, desks: Any, seed: int) -> Model
         correction=_core.fit_correction(
             workload, roster, log.until, log.outcomes, int(seed) % 2**64
         ),
+        within=within,
         error=verdict.error,
+        check_error=verdict.check_error,
         loads=(min(known_loads), max(known_loads)),
         fit=Fit(_figures(log, runs, targets), shown_within, by_day, verdict.sentence),
     )
@@ -115,21 +119,22 @@ def _fit(
     log: Record, roster: DeskRoster, is_busy: Mask, seed: int
 ) -> tuple[Behaviour, tuple[Behaviour, ...], tuple[Behaviour, Behaviour]]:
     """Return the best behaviour, its rivals, and the best for the quiet and for the busy days."""
-    places = _places_to_fit(log, is_busy)
-    search = Search(log.take(places), roster, seed)
+    places = _places_to_fit(log)
+    part, is_busy = log.take(places), is_busy[places]
+    search = Search(part, roster, seed)
     behaviour, rivals = search.best_and_rivals()
-    return behaviour, rivals, (search.best(~is_busy[places]), search.best(is_busy[places]))
+    if is_busy.all() or not is_busy.any():
+        # A log of one day has no other, so it is checked on the day that it was fitted on.
+        return behaviour, rivals, (behaviour, behaviour)
+    return behaviour, rivals, (search.best(~is_busy), search.best(is_busy))
 
 
-def _places_to_fit(log: Record, is_busy: Mask) -> NDArray[np.intp]:
+def _places_to_fit(log: Record) -> NDArray[np.intp]:
     """Take runs of whole days from all over the log, since a queue may last past midnight."""
     days, day_of = np.unique(log.days_of_arrival(), return_inverse=True)
     period = ceil(len(days) / _RUNS_OF_DAYS)
     is_taken = day_of % period < period * _MOST_FITTED / len(log)
-    shows_both_halves = all(
-        (log.waits()[is_taken & half] > 0).any() for half in (is_busy, ~is_busy)
-    )
-    return np.flatnonzero(is_taken) if shows_both_halves else np.arange(len(log))
+    return np.flatnonzero(is_taken) if (log.waits()[is_taken] > 0).any() else np.arange(len(log))
 
 
 def _targets(log: Record, within: float | None) -> tuple[float | None, Floats]:

@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 from suavez import _core
 from suavez._columns.times import MINUTE, Floats
 from suavez._core import DeskRoster
+from suavez._policy import Policy
 from suavez._visits.calibration.patience import fitted_patience
 from suavez._visits.model import Behaviour
 from suavez._visits.record import Record, generator
@@ -32,7 +33,7 @@ _LIMITS = [0.1, 0.3, 0.5, 0.7, 0.85, 0.95]
 """They are these quantiles of the log's own waits, so that no length of wait is favoured."""
 _BREAKS = [(0.0, 1.0), (0.5, 10.0), (1.0, 10.0), (0.5, 30.0), (1.0, 30.0)]
 """The shares of the pause that come in breaks, each with the visits between two breaks."""
-_DELAYS = [0, 0.3, 0.6, 0.9, 1.2]
+_DELAYS = [0, 0.25, 0.5, 0.75, 1, 1.25]
 """The mean delay is first guessed as these multiples of the mean wait in the calmest band."""
 _DELAY_SHAPES = [1.0, 2.0, 4.0, 16.0]
 _COST_OF_A_DELAY = 1.15
@@ -80,7 +81,7 @@ class Search:
         self._day_count = len(days)
         self._random = generator(seed)
         draws = min(ceil(_PEOPLE_FOR_EACH_GUESS / len(log)), _MOST_DRAWS)
-        self._seeds = self._random.integers(2**62, size=draws).tolist()
+        self._seeds = [seed, *self._random.integers(2**62, size=draws - 1).tolist()]
         self._band_of = np.zeros(len(log), np.intp)
         self._band_of = self._bands()
 
@@ -105,8 +106,9 @@ class Search:
         patient = fitted_patience(self._log, sample)
         calmest = self._band_of == self._band_of[sample].min()
         calm_waits = np.nan_to_num(self._waits[sample & calmest])
-        share = max(float(np.mean(calm_waits > self._limits[0] / 4)), 0.05)
-        rough = patient._replace(share_delayed=share, delay_shape=2.0)
+        delays = calm_waits[calm_waits > self._limits[0] / 4]
+        share = max(len(delays) / len(calm_waits), 0.05)
+        rough = patient._replace(share_delayed=share, delay_shape=_rough_shape(delays))
         mean = float(calm_waits.mean())
         tried = self._fit(_grid(rough, [mean * factor for factor in _DELAYS]), sample)
 
@@ -119,7 +121,7 @@ class Search:
         guesses = [best._replace(share_delayed=share, delay_shape=shape) for share, shape in forms]
         reshaped = self._fit(guesses, sample)
         best = self._best_of(reshaped, sample).behaviour
-        nearby = [best.delay * factor for factor in (0.75, 0.9, 1.1, 1.25)]
+        nearby = [best.delay * factor for factor in (0.8, 0.92, 1.08, 1.2)]
         return tried + reshaped + self._fit(_grid(best, nearby), sample)
 
     def _fit(self, guesses: list[Behaviour], sample: Mask) -> list[Fitted]:
@@ -176,7 +178,8 @@ class Search:
         """Rank people by their waits in replays that have no delay, and ever slower desks.
 
         The slower ones order those who wait for nothing in the first. These replays have draws of
-        their own, or each guess would be lucky and unlucky just where the bands say.
+        their own, or each guess would be lucky and unlucky just where the bands say. They
+        call in order of arrival, or a priority that the clinic does not give would pass for a delay.
         """
         log = self._log
         everyone = np.ones(len(log), bool)
@@ -191,11 +194,22 @@ class Search:
         for slower, weight in weight_of_pause.items():
             seed = int(self._random.integers(2**62))
             workload = self._workload(fitted.behaviour._replace(pause=slower), seed)
-            (run,) = replay([Conditions(crowd_of(log), workload, self._roster)])
+            in_order = workload._replace(policy=Policy.fifo())
+            (run,) = replay([Conditions(crowd_of(log), in_order, self._roster)])
             stays = (run.until - log.people.arrived) / MINUTE
             crowding += weight * np.minimum(stays, 2 * self._limits[-1])
         ranks = np.argsort(np.argsort(crowding, kind="stable"))
         return ranks * _BANDS // len(log)
+
+
+def _rough_shape(lengths: Floats) -> float:
+    """A Weibull distribution's shape is about its mean over its standard deviation."""
+    if len(lengths) == 0:
+        return 1.0
+    # The quartiles are not moved by the few who waited for a desk as well.
+    low, middle, high = np.quantile(lengths, [0.25, 0.5, 0.75])
+    deviation = max((high - low) / 1.35, middle / _DELAY_SHAPES[-1])
+    return max(float(middle / deviation), 1.0)
 
 
 def _grid(guess: Behaviour, delays: Iterable[float]) -> list[Behaviour]:

@@ -4,6 +4,7 @@ A what-if is a change of load, so each half of the days is replayed with the fit
 is held to shorter and longer waits than the target, to each group, and to each day.
 """
 
+from math import hypot
 from typing import NamedTuple
 
 import numpy as np
@@ -35,8 +36,9 @@ replay may match the log under a wrong shape of patience, and go wrong once the 
 _MOST_UNSEEN_DESKS = 0.2
 """The desks that are given may exceed those that were seen by this share."""
 _STANDARD_ERRORS_OF_A_QUEUE = 2.5
-_CORRELATION_OF_A_QUEUE = 0.6
-"""Waits follow the crowd if they do so beyond chance, or in a short log, this closely."""
+_CORRELATION_OF_A_QUEUE = 0.35
+"""Waits follow the crowd if they do so beyond chance, or in a short log, this closely
+beyond the chance of independent people."""
 _OVERTAKEN_WORTH_A_NOTE = 0.25
 _LEAVERS_WORTH_A_NOTE = 0.2
 
@@ -45,6 +47,7 @@ class Verdict(NamedTuple):
     sentence: str
     error: float | None
     """None if the fit is not to be trusted."""
+    check_error: float = 0.0
 
 
 class Check(NamedTuple):
@@ -108,14 +111,15 @@ def judge(check: Check, services: Floats, seen: SeenDesks, *, given: DeskRoster 
         more = len(far_off) - _DAYS_NAMED
         findings.append(f"It is far off on {named}{f' and {more} more days' if more > 0 else ''}.")
 
-    gaps_by_limit = np.array([check.gaps(halves, limit) for limit in limits_of(log)])
-    # The trust in a fit must not depend on the target that it is asked about.
-    worst_half = gaps_by_limit.mean(axis=0)
+    # Whether a fit is trusted must not depend on the target that it is asked about.
+    limits = limits_of(log)
+    half_gaps = np.mean([check.gaps(halves, limit) for limit in limits], axis=0)
+    by_chance = np.mean([check.shares(halves, limit)[1].std(axis=0) for limit in limits])
     if given is not None:
         doubt = _desks_never_seen(given, seen)
     doubt = doubt or _group_differs(check)
-    if doubt is None and (worst_half > _widest_gap_among(halves.sizes)).any():
-        doubt = f"it is {_points(worst_half.max())} off. {_remedy(log, given is not None)}"
+    if doubt is None and (half_gaps > _widest_gap_among(halves.sizes) + by_chance).any():
+        doubt = f"it is {_points(half_gaps.max())} off. {_remedy(log, given is not None)}"
     if doubt is None and len(far_off) > _MOST_DAYS_FAR_OFF * days.row_count:
         doubt = (
             'no one fit suits all the days. See plot("fit"), and calibrate days that are alike '
@@ -124,12 +128,15 @@ def judge(check: Check, services: Floats, seen: SeenDesks, *, given: DeskRoster 
     if doubt is not None:
         return Verdict(" ".join([*findings, f"Do not trust the what-ifs: {doubt}"]), error=None)
 
-    errors = [_LEAST_ERROR, *worst_half, *np.abs([quiet, busy] - recorded), error_of_days]
+    errors = [_LEAST_ERROR, *half_gaps, *np.abs([quiet, busy] - recorded), error_of_days]
     if not shows_when_people_left(log):
         errors.append(_ERROR_OF_LEAVERS * _share_who_left(log))
-    error = round(float(max(errors)), 2)
-    trust = f"Trust the what-ifs to about {_points(error)}, at loads like those of the log's days."
-    return Verdict(" ".join([*findings, trust, *_notes(check, given is not None)]), error)
+    check_error = float(max(errors))
+    error = round(hypot(check_error, _chance_of_days(check, days)), 2)
+    trust = f"Trust the what-ifs to about {_points(error)}, at loads like those in the log."
+    return Verdict(
+        " ".join([*findings, trust, *_notes(check, given is not None)]), error, check_error
+    )
 
 
 def _points(share: float) -> str:
@@ -169,7 +176,8 @@ def _no_queue(log: Record, services: Floats) -> str | None:
     _, period_of = np.unique(arrived // max(memory, HOUR), return_inverse=True)
     by_period = np.bincount(period_of, work * wait)
     by_chance = _STANDARD_ERRORS_OF_A_QUEUE * np.linalg.norm(by_period)
-    if_close = _CORRELATION_OF_A_QUEUE * np.linalg.norm(work) * np.linalg.norm(wait)
+    close = _CORRELATION_OF_A_QUEUE + 2 / np.sqrt(len(log))
+    if_close = close * np.linalg.norm(work) * np.linalg.norm(wait)
     if by_period.sum() > min(by_chance, if_close):
         return None
     return (
@@ -197,6 +205,13 @@ def _days_far_off(check: Check, days: Breakdown) -> tuple[list[str], float]:
         if is_far_off[day]
     ]
     return names, float(np.sqrt(np.average(gaps**2 * is_far_off, weights=days.sizes)))
+
+
+def _chance_of_days(check: Check, days: Breakdown) -> float:
+    """Return two standard errors of the recorded share: other days would have had another."""
+    recorded, _ = check.shares(days, check.targets)
+    beyond_the_mean = days.sizes * (recorded - np.average(recorded, weights=days.sizes))
+    return 2 * float(np.linalg.norm(beyond_the_mean)) / len(check.log)
 
 
 def _remedy(log: Record, roster_is_given: bool) -> str:

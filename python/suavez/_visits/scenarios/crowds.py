@@ -14,6 +14,7 @@ from suavez._visits.statistics import weekdays_of_arrival
 Places = NDArray[np.intp]
 
 _MOST_DEMAND = 100
+_REDRAWS = 4
 _STREAM = 9
 """Keeps these draws apart from the others that follow from the same seed."""
 
@@ -49,18 +50,19 @@ def crowd_of(log: Record, demand: Any = 1, seed: int = 0) -> Crowd:
     if shifts is not None:
         # A newcomer is on the clock of the last of the log's own people before them.
         before = np.searchsorted(np.maximum.accumulate(log.shown_arrivals()), arrived, side="right")
-        their_shifts = shifts[np.maximum(before - 1, 0)]
-        arrived -= their_shifts
-        shifts = np.append(shifts, their_shifts)
+        arrived -= shifts[np.maximum(before - 1, 0)]
     arrived = np.append(log.people.arrived, arrived)
     order = np.argsort(arrived, kind="stable")
     copies = np.append(np.arange(size), copies)[order]
     rows = np.append(log.people.rows, np.arange(size, size + change)).astype(np.uint32)
+    if shifts is not None:
+        # One whose time the clocks skipped has moved past the change, and takes the new clock.
+        shifts = shifts[np.maximum.accumulate(np.where(order < size, order, 0))]
     record = log.take(copies)
     record.people = record.people._replace(
         rows=rows[order],
         arrived=arrived[order],
-        clock_shifts=None if shifts is None else shifts[order],
+        clock_shifts=shifts,
     )
     return Crowd(record, copies, order, size + change)
 
@@ -79,8 +81,8 @@ def _newcomers(log: Record, count: int, random: np.random.Generator) -> tuple[Pl
     """Return whom each newcomer is like, and when they come by the wall clock.
 
     Each comes on the day of a *host*, drawn from the log, so a busy day gets more. They are like
-    someone who came on that weekday, at an hour when that day was open. Taking the host's own hour
-    would double the chance crowding of the log's hours.
+    someone who came on that weekday, at an hour when that day was open. That is on another date if
+    there is one, since copying a day's own people would double its chance crowds.
     """
     hosts = random.integers(len(log), size=count)
     days = log.days_of_arrival()
@@ -100,6 +102,9 @@ def _newcomers(log: Record, count: int, random: np.random.Generator) -> tuple[Pl
     first = np.searchsorted(week, midnights + first_hour[day_of[hosts]] * HOUR)
     after_last = np.searchsorted(week, midnights + (last_hour[day_of[hosts]] + 1) * HOUR)
     copies = by_time[random.integers(first, after_last)]
+    for _ in range(_REDRAWS):
+        again = days[copies] == days[hosts]
+        copies[again] = by_time[random.integers(first[again], after_last[again])]
 
     # Within the hour they come at any time at which others do, so not before a half past opening.
     start = midnights + hours[copies] * HOUR

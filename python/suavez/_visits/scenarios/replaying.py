@@ -66,7 +66,6 @@ def replay(conditions: Sequence[Conditions]) -> list[Record]:
             origin=Origin.REPLAYED,
             desks_open=each.roster.fewest_and_most(),
             basis=each.basis,
-            within=log.within,
         )
         records.append(record)
     return records

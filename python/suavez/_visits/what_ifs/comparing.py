@@ -53,9 +53,8 @@ def compare(
             rivals = range(1, len(assumptions[name].behaviours))
             others = [own._replace(workload=assumptions[name].workload(rival)) for rival in rivals]
             in_time += [statistics.in_time(run, targets[name]) for run in replay(others)]
-        return Outcome(
-            crowds[name], breakdown, in_time, 0.0 if own.basis is None else own.basis.error
-        )
+        model = assumptions[name].model
+        return Outcome(crowds[name], breakdown, in_time, 0 if model is None else model.check_error)
 
     outcomes = [outcome(*pair) for pair in zip(scenarios, breakdowns, strict=True)]
     gains = gains_and_intervals(

@@ -18,8 +18,8 @@ _TICK = 5
 _SHORTEST_CLOSURE = 15
 _STILL = 0.1
 """In a closure there is at most this share of the usual calls."""
-_FEWEST_CALLS_MISSED = 15
-"""A lull in which fewer calls would be usual may be chance."""
+_FEWEST_MISSED = 12
+"""A lull in which fewer people would be usual may be chance."""
 _SHARE_OF_DAYS = 1 / 3
 """Someone waits through a closure on so many of the days."""
 
@@ -41,25 +41,24 @@ def opening_of(
 
     It starts with the first arrival, and has no closure if the user gave both ends.
     """
-    is_on_it = np.ones(len(log), bool)
-    if weekday is not None:
-        is_on_it = statistics.weekdays_of_arrival(log) == weekday
-    shown = log.shown_arrivals()[is_on_it]
-    arrivals = shown % DAY / MINUTE
+    all_arrivals = log.shown_arrivals() % DAY / MINUTE
     # A wait that ends after midnight ends past 24:00 here.
-    ends_of_waits = arrivals + (log.until - log.people.arrived)[is_on_it] / MINUTE
+    all_ends = all_arrivals + (log.until - log.people.arrived) / MINUTE
     # A replay's calls show only the desks that it was given.
     shows_calls = log.origin is Origin.RECORDED or log.model is not None
-    calls = ends_of_waits[(log.outcomes[is_on_it] == SERVED) & shows_calls]
+    counts = _who_counts(log, weekday, all_arrivals)
+    arrivals, ends_of_waits = all_arrivals[counts], all_ends[counts]
+    calls = ends_of_waits[(log.outcomes[counts] == SERVED) & shows_calls]
 
     closures = []
     has_both_ends = opens is not None and closes is not None
     if not has_both_ends:
         closures += _empty_hours(np.append(arrivals, calls % _MIDNIGHT))
     if len(calls) > 0 and not (has_both_ends and is_stretched):
-        closures += _stops(arrivals, ends_of_waits, calls, days=len(np.unique(shown // DAY)))
+        days = len(np.unique(log.days_of_arrival()[counts]))
+        closures += _stops(arrivals, ends_of_waits, calls, days)
     if opens is None:
-        opens = _written(_usual_start(arrivals, calls[:0] if is_stretched else calls))
+        opens = _written(_start(arrivals, calls % _MIDNIGHT, is_stretched=is_stretched))
     start = time_of_day(opens, "opening time")
     if closes is None:
         latest = np.append(arrivals, calls).max(initial=start)
@@ -73,14 +72,28 @@ def _written(minutes: int) -> str:
     return f"{minutes // 60:02}:{minutes % 60:02}"
 
 
-def _usual_start(arrivals: Floats, calls: Floats) -> int:
-    """Return the quarter of an hour of the earliest call, or else the hour of the first arrival."""
-    first_arrival = int(arrivals.min(initial=_MIDNIGHT - 1))
-    earliest = calls.min(initial=np.inf)
-    if first_arrival + 2 <= earliest < _MIDNIGHT:
-        return int(earliest // 15 * 15)
-    # Nobody waited for the doors, so they may have been open since the start of the hour.
-    return first_arrival // 60 * 60
+def _who_counts(log: Record, weekday: int | None, arrivals: Floats) -> NDArray[np.bool_]:
+    """A weekday keeps the other days' hours, unless so many are missing that it has its own."""
+    if weekday is None:
+        return np.ones(len(log), bool)
+    counts: NDArray[np.bool_] = statistics.weekdays_of_arrival(log) == weekday
+    days = log.days_of_arrival()
+    share_of_days = len(np.unique(days[counts])) / len(np.unique(days))
+    hours = (arrivals // 60).astype(np.intp)
+    for first, last in _runs(np.bincount(hours[counts], minlength=24) == 0):
+        others = (first <= hours) & (hours < last)
+        if others.sum() * share_of_days < _FEWEST_MISSED:
+            counts = counts | others
+    return counts
+
+
+def _start(arrivals: Floats, calls: Floats, *, is_stretched: bool) -> int:
+    """Return the quarter of an hour of the earliest call, if people waited for the doors."""
+    first_arrival = arrivals.min(initial=_MIDNIGHT - 1)
+    first_call = calls.min(initial=np.inf)
+    if first_arrival + 1 < first_call < np.inf and not is_stretched:
+        return int(first_call // 15 * 15)
+    return int(min(first_arrival, first_call) // 60 * 60)
 
 
 def _empty_hours(times: Floats) -> list[tuple[int, int]]:
@@ -89,9 +102,7 @@ def _empty_hours(times: Floats) -> list[tuple[int, int]]:
     usual = counts.sum() / max(np.count_nonzero(counts), 1)
     runs = _runs(counts == 0)
     return [
-        (60 * first, 60 * last)
-        for first, last in runs
-        if (last - first) * usual >= _FEWEST_CALLS_MISSED
+        (60 * first, 60 * last) for first, last in runs if (last - first) * usual >= _FEWEST_MISSED
     ]
 
 
@@ -105,7 +116,7 @@ def _stops(
     usual = np.median(counts[counts > 0])
     stops = []
     for first, last in _runs(counts <= _STILL * usual):
-        is_long = last - first >= max(_SHORTEST_CLOSURE / _TICK, _FEWEST_CALLS_MISSED / usual)
+        is_long = last - first >= max(_SHORTEST_CLOSURE / _TICK, _FEWEST_MISSED / usual)
         if is_long and waiting[last - 1] >= max(2, _SHARE_OF_DAYS * days):
             stops.append((_TICK * first, _TICK * last))
     return stops

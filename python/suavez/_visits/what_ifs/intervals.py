@@ -33,7 +33,7 @@ class Outcome(NamedTuple):
     in_time: list[Floats]
     """`statistics.in_time` under the fitted behaviour, and then under each of its rivals."""
     error: float
-    """That of the fit, or 0 if the scenario rests on none."""
+    """What the check of its fit found, or 0 if the scenario rests on none."""
 
 
 def gains_and_intervals(
