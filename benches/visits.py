@@ -152,7 +152,7 @@ def visits(board: Board, _: Path) -> None:
         ("replay", "visits a day", busy, _Clinic(10 * _REPLAYED), 2),
         ("staffing", "days", calm, decade, 2),
         ("staffing", "visits a day, from 1,400", month, _Clinic(_STAFFED * 100, years=0.1), 2),
-        ("staffing", "visits a day, from 140", calm, ten_times_as_busy, None),
+        ("staffing", "visits a day, from 140", calm, ten_times_as_busy, 2),
         ("weekly_staffing", "days", calm, decade, 2),
         ("weekly_staffing", "visits a day", calm, ten_times_as_busy, 2),
         ("calibrate", "days", calm, decade, 2),

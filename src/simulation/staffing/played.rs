@@ -71,23 +71,26 @@ impl<'a> Played<'a> {
 
     /// What another roster would change. `next_change` gives the first period that ends
     /// after a given instant and in which that roster is not the same as this replay's.
+    ///
+    /// It stops soon after so many `rows`, and also returns how many it has covered.
     pub fn differences(
         &self,
         roster: &DeskRoster,
         next_change: impl Fn(Time) -> Range<Time>,
+        rows: usize,
         pace: &Pace,
-    ) -> Result<Differences> {
+    ) -> Result<(Differences, usize)> {
         let arrivals = &self.scenario.arrivals;
         let mut differences = Vec::new();
         // The two agree on how things stand when this row comes.
         let mut agreed = 0;
-        while agreed < arrivals.len() {
+        while agreed < rows {
             let change = next_change(arrivals[agreed]);
             let come_by_then = arrivals.partition_point(|&arrival| arrival <= change.start);
             let first = (agreed..come_by_then).rfind(|&row| self.is_clear[row]).unwrap_or(agreed);
             agreed = self.play_again(first, change.end, roster, &mut differences, pace)?;
         }
-        Ok(differences)
+        Ok((differences, agreed))
     }
 
     /// Plays from a clear row until, at `until` or later, it agrees with this replay again.
@@ -218,9 +221,10 @@ mod tests {
                 let differences = played.differences(
                     &roster,
                     |time| hours.next_time_of(stint, time, &scenario.clock),
+                    people,
                     &pace,
                 );
-                let differences = differences.unwrap();
+                let (differences, _) = differences.unwrap();
                 differences_seen += differences.len();
                 played.apply(&differences);
                 let whole = Played::new(&scenario, &roster, &pace).unwrap();

@@ -2,6 +2,7 @@
 //! then removes them, first where that harms least, until any removal would miss it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::ControlFlow;
 
 use super::hours::{Hours, Opening, Stint};
 use super::parts::{Goal, Parts};
@@ -11,14 +12,16 @@ use crate::clock::Span;
 use crate::error::{Error, Result, refusal, shown};
 use crate::memory::with_capacity;
 use crate::pace::Pace;
-use crate::simulation::Scenario;
+use crate::simulation::desks::Desks;
 use crate::simulation::engine::Crowd;
+use crate::simulation::{Outcome, Scenario};
 
 /// The search for a safety margin stops once it is known this closely.
 const MARGIN_PRECISION: f64 = 1e-3;
 /// Where services outlast their hour, a first plan is far off. If it has more desks than this at
 /// some time, removing them one by one would take too long.
 const MOST_DESKS_ONE_BY_ONE: usize = 128;
+const FEWEST_IN_A_FIRST_TRIAL: usize = 50_000;
 
 pub struct Search<'a> {
     scenario: &'a Scenario<'a>,
@@ -38,6 +41,7 @@ struct Candidate<'a> {
     played: Played<'a>,
     /// How many miss their target, in each part.
     misses: Vec<usize>,
+    removals: usize,
 }
 
 impl Candidate<'_> {
@@ -45,16 +49,25 @@ impl Candidate<'_> {
         self.plan.clone_from(&spare.plan);
         self.played.apply(&spare.differences);
         self.misses.clone_from(&spare.misses);
+        self.removals += 1;
     }
 }
 
-/// A stint that the goal can do without, and how things would then be.
-struct Spare {
+/// What taking desks out of a stint would do.
+struct Trial {
     stint: Stint,
+    /// How many more would miss their target, for each hour saved. Infinite if the goal needs it.
+    harm: f64,
+    spare: Option<Spare>,
+    /// The candidate's `removals` when it was tried. None if the harm is only an estimate.
+    holds_after: Option<usize>,
+}
+
+/// How things would be without desks that the goal can spare.
+struct Spare {
     plan: Vec<usize>,
     differences: Differences,
     misses: Vec<usize>,
-    more_misses_per_hour: f64,
 }
 
 impl<'a> Search<'a> {
@@ -91,8 +104,7 @@ impl<'a> Search<'a> {
                 self.remove_spare_desks(&mut candidate, most >> halvings, pace)?;
             }
         }
-        // A stint that could not be spared is tried again, but only once no other can.
-        while self.remove_spare_desks(&mut candidate, 1, pace)? {}
+        self.remove_spare_desks(&mut candidate, 1, pace)?;
         Ok(candidate.plan)
     }
 
@@ -116,8 +128,19 @@ impl<'a> Search<'a> {
     }
 
     fn meets_goal(&self, plan: &[usize], pace: &Pace) -> Result<bool> {
-        let missed = self.missed_rows(&self.play(plan, pace)?)?;
-        Ok(self.parts.failing(&self.parts.count(&missed)).is_empty())
+        let mut misses = vec![0; self.parts.all.len()];
+        let mut is_met = true;
+        let roster = self.hours.roster(plan)?;
+        self.scenario.run(&roster, Desks::default(), 0, pace, |row, time, outcome, _| {
+            if self.is_miss(row, WaitEnd { time, is_call: outcome == Outcome::Served }) {
+                for part in self.parts.of(row) {
+                    misses[part] += 1;
+                    is_met &= misses[part] <= self.parts.all[part].allowed_misses;
+                }
+            }
+            if is_met { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })?;
+        Ok(is_met)
     }
 
     fn why_out_of_reach(&self, place: usize) -> Error {
@@ -194,7 +217,7 @@ impl<'a> Search<'a> {
         plan
     }
 
-    /// Finds by bisection the least margin whose plan meets the goal, and returns that plan.
+    /// Finds the least margin whose plan meets the goal, and returns that plan.
     fn plan_with_least_margin(&self, loads: &[f64], pace: &Pace) -> Result<Vec<usize>> {
         let plan = |margin| self.plan_with_margin(loads, margin);
         let total_desks = |margin| plan(margin).iter().sum::<usize>();
@@ -209,11 +232,15 @@ impl<'a> Search<'a> {
             high *= 2.0;
         }
         while total_desks(high) > total_desks(low) + 1 && high - low > MARGIN_PRECISION {
-            let middle = f64::midpoint(low, high);
-            if self.meets_goal(&plan(middle), pace)? {
-                high = middle;
-            } else {
-                low = middle;
+            // Two margins are tried side by side, which leaves a third of the range.
+            let thirds = [1.0, 2.0].map(|thirds| low + thirds * (high - low) / 3.0);
+            let are_enough = pace.share(&thirds, self.scenario.size(), |&margin, pace| {
+                self.meets_goal(&plan(margin), pace)
+            })?;
+            match are_enough[..] {
+                [true, _] => high = thirds[0],
+                [false, true] => [low, high] = thirds,
+                _ => low = thirds[1],
             }
         }
         Ok(plan(high))
@@ -230,7 +257,7 @@ impl<'a> Search<'a> {
             let misses = self.parts.count(&missed);
             let failing = self.parts.failing(&misses);
             if failing.is_empty() {
-                return Ok(Candidate { plan, played, misses });
+                return Ok(Candidate { plan, played, misses, removals: 0 });
             }
             for hour in self.worst_hours(&failing, &missed)? {
                 // Where there are very many desks, one at a time would take too long.
@@ -254,53 +281,67 @@ impl<'a> Search<'a> {
         Ok(parts.iter().filter_map(worst_hour).collect())
     }
 
-    /// Removes so many desks from one stint after another, and gives up on each the first time that
-    /// it cannot spare them. Returns whether it removed any.
+    /// Removes so many desks from the stint where that harms least, until none can spare them.
+    ///
+    /// A removal seldom makes another less harmful, so a trial that is out of date is repeated only
+    /// when it comes to the front. The first ones play only some of the days, for the same reason.
     fn remove_spare_desks(
         &self,
         candidate: &mut Candidate,
         desks: usize,
         pace: &Pace,
-    ) -> Result<bool> {
-        let mut stints = self.hours.stints();
-        let mut has_removed = false;
-        loop {
+    ) -> Result<()> {
+        let people = self.scenario.size();
+        let try_all = |candidate: &Candidate, stints: &[Stint], rows: usize| {
             // A trial plays its own hours, and a few on either side.
-            let steps = 4 * self.scenario.size() / self.hours.count();
-            let trials = pace.share(&stints, steps, |&stint, pace| {
-                self.try_without(candidate, stint, desks, pace)
-            })?;
-            let mut spares: Vec<Spare> = trials.into_iter().flatten().collect();
-            stints = spares.iter().map(|spare| spare.stint).collect();
-            spares.sort_by(|one, other| {
-                one.more_misses_per_hour.total_cmp(&other.more_misses_per_hour)
-            });
-            let Some((least_needed, others)) = spares.split_first() else { return Ok(has_removed) };
-            candidate.remove(least_needed);
-            has_removed = true;
-            if self.goal.in_each_hour {
-                // Each hour has its own allowance, so the rest need not be ranked again.
-                for &Spare { stint, .. } in others {
-                    match self.try_without(candidate, stint, desks, pace)? {
-                        Some(spare) => candidate.remove(&spare),
-                        None => stints.retain(|&other| other != stint),
-                    }
-                }
+            pace.share(stints, 4 * rows / self.hours.count(), |&stint, pace| {
+                self.try_without(candidate, stint, desks, rows, pace)
+            })
+        };
+        let first_rows = people.min(FEWEST_IN_A_FIRST_TRIAL.max(people / 8));
+        let mut trials = try_all(candidate, &self.hours.stints(), first_rows)?;
+        // This does not follow the cores, so that the plan is the same on any machine.
+        let mut at_once = 2;
+        loop {
+            trials.sort_by(|one, other| one.harm.total_cmp(&other.harm));
+            let is_current = |trial: &Trial| trial.holds_after == Some(candidate.removals);
+            if let Some(spare) = trials
+                .first()
+                .filter(|&least| is_current(least))
+                .and_then(|least| least.spare.as_ref())
+            {
+                candidate.remove(spare);
+                at_once = 2;
+                continue;
             }
+            let outdated = trials.extract_if(.., |trial| !is_current(trial)).take(at_once);
+            let stints: Vec<Stint> = outdated.map(|trial| trial.stint).collect();
+            if stints.is_empty() {
+                return Ok(());
+            }
+            trials.extend(try_all(candidate, &stints, people)?);
+            at_once = (2 * at_once).min(trials.len());
         }
     }
 
+    /// With fewer `rows` than there are people, it only estimates the harm, from the first days.
     fn try_without(
         &self,
         candidate: &Candidate,
         stint: Stint,
         desks: usize,
+        rows: usize,
         pace: &Pace,
-    ) -> Result<Option<Spare>> {
-        let Some(plan) = self.hours.without(&candidate.plan, stint, desks) else { return Ok(None) };
+    ) -> Result<Trial> {
+        let holds_after = Some(candidate.removals);
+        let needed = Trial { stint, harm: f64::INFINITY, spare: None, holds_after };
+        let Some(plan) = self.hours.without(&candidate.plan, stint, desks) else {
+            return Ok(needed);
+        };
         let next_change = |time| self.hours.next_time_of(stint, time, &self.scenario.clock);
         let played = &candidate.played;
-        let differences = played.differences(&self.hours.roster(&plan)?, next_change, pace)?;
+        let (differences, rows_played) =
+            played.differences(&self.hours.roster(&plan)?, next_change, rows, pace)?;
 
         let mut misses = candidate.misses.clone();
         let mut more_misses = 0;
@@ -313,11 +354,15 @@ impl<'a> Search<'a> {
                 misses[part] = misses[part].saturating_add_signed(change);
             }
         }
-        if !self.parts.failing(&misses).is_empty() {
-            return Ok(None);
+        let share_played = rows_played as f64 / self.scenario.size() as f64;
+        let harm = more_misses as f64 / stint.length as f64 / share_played;
+        if share_played < 1.0 {
+            return Ok(Trial { harm, holds_after: None, ..needed });
         }
-        let more_misses_per_hour = more_misses as f64 / stint.length as f64;
-        Ok(Some(Spare { stint, plan, differences, misses, more_misses_per_hour }))
+        if !self.parts.failing(&misses).is_empty() {
+            return Ok(needed);
+        }
+        Ok(Trial { harm, spare: Some(Spare { plan, differences, misses }), ..needed })
     }
 }
 

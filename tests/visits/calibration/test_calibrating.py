@@ -174,15 +174,17 @@ def test_the_fit_is_a_table_with_a_verdict():
 
 
 def test_each_half_of_the_days_is_replayed_with_the_fit_of_the_other():
-    def days(per_hour, pause, start):
-        arrivals = Visits.generate(6, {"07:00": per_hour, "11:00": 0}, 10, start=start)
+    def days(count, per_hour, pause, start):
+        arrivals = Visits.generate(count, {"07:00": per_hour, "11:00": 0}, 10, start=start)
         return arrivals.replay(4, pause=pause).to_pandas()
 
-    busy = days(23, 0, "08/01/2024")
-    found = Visits.from_frame(pd.concat([days(12, 7, "01/01/2024"), busy])).calibrate(15, desks=4)
+    busy = days(6, 23, 0, "15/01/2024")
+    found = Visits.from_frame(pd.concat([days(12, 12, 7, "01/01/2024"), busy])).calibrate(
+        15, desks=4
+    )
     as_if_slow = Visits.from_frame(busy).replay(4, pause=7).stats("day", 15).to_dict()["within"]
     assert share(Visits.from_frame(busy), 15) > np.mean(as_if_slow) + 0.3
-    assert np.mean(found.fit._by_day["replayed"][6:]) == pytest.approx(
+    assert np.mean(found.fit._by_day["replayed"][12:]) == pytest.approx(
         np.mean(as_if_slow), abs=0.15
     )
     assert "Do not trust" in found.fit.verdict

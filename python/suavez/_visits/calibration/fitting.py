@@ -28,7 +28,9 @@ from suavez._visits.scenarios.replaying import Conditions, Workload, replay, wor
 
 Mask = NDArray[np.bool_]
 
-_BANDS = 5
+_BAND_EDGES = [0.3, 0.55, 0.75, 0.88, 0.96]
+"""The bands narrow as the crowd grows, since in a quiet clinic only a few ever meet a queue."""
+_BANDS = len(_BAND_EDGES) + 1
 _LIMITS = [0.1, 0.3, 0.5, 0.7, 0.85, 0.95]
 """They are these quantiles of the log's own waits, so that no length of wait is favoured."""
 _BREAKS = [(0.0, 1.0), (0.5, 10.0), (1.0, 10.0), (0.5, 30.0), (1.0, 30.0)]
@@ -199,7 +201,7 @@ class Search:
             stays = (run.until - log.people.arrived) / MINUTE
             crowding += weight * np.minimum(stays, 2 * self._limits[-1])
         ranks = np.argsort(np.argsort(crowding, kind="stable"))
-        return ranks * _BANDS // len(log)
+        return np.searchsorted(_BAND_EDGES, ranks / len(log))
 
 
 def _rough_shape(lengths: Floats) -> float:
