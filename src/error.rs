@@ -58,10 +58,15 @@ impl Error {
         self
     }
 
-    /// Notes more rows that fail the same check. A wrong type is not about rows, and reads none.
+    /// Whether both refuse a value, or both refuse a type.
+    pub fn is_like(&self, other: &Self) -> bool {
+        matches!((self, other), (Self::Input(_), Self::Input(_)) | (Self::Type(_), Self::Type(_)))
+    }
+
+    /// Notes more rows that fail the same check.
     #[cold]
     pub fn also_at(mut self, rows: impl Iterator<Item = usize>) -> Self {
-        let Self::Input(refusal) = &mut self else { return self };
+        let (Self::Input(refusal) | Self::Type(refusal)) = &mut self else { return self };
         for row in rows {
             if refusal.other_rows.try_reserve(1).is_err() {
                 return Self::OutOfMemory;

@@ -74,11 +74,11 @@ impl<'a> Pace<'a> {
         let converted =
             self.map(&mut rows, |(row, item)| convert(item).map_err(|e| e.at(Location::Row(row))));
         let mut error = match converted {
-            Err(error @ Error::Input(_)) => error,
+            Err(error @ (Error::Input(_) | Error::Type(_))) => error,
             other => return other,
         };
         for (row, item) in rows {
-            if let Err(Error::Input(_)) = convert(item) {
+            if convert(item).is_err_and(|other| error.is_like(&other)) {
                 error = error.also_at(once(row));
             }
             self.advance(1)?;

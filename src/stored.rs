@@ -25,7 +25,8 @@ impl Label {
     pub const FORMAT_2_QUEUE: Self = Self([2, 6]);
     pub const GROUP: Self = Self([2, 7]);
     pub const POLICY: Self = Self([2, 8]);
-    pub const QUEUE: Self = Self([3, 6]);
+    pub const FORMAT_3_QUEUE: Self = Self([3, 6]);
+    pub const QUEUE: Self = Self([4, 6]);
 }
 
 /// The version that the bytes claim to have.

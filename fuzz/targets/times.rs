@@ -3,10 +3,12 @@
 use suavez::calendar::Day;
 use suavez::clinic_queue::Policy;
 use suavez::clinic_queue::flags::names_in;
-use suavez::clock::{Dates, LogFormat, Times, VisitTimes};
+use suavez::clock::{Dates, LogFormat, Moment, Times, VisitTimes};
 use suavez::error::Result;
 use suavez::pace::Pace;
 use suavez::text::dates::DateOrder;
+
+const DAY: Day = Day(20_000);
 
 // The first line is a marker and a cell of flags. Each other is an arrival, a call and an end.
 libfuzzer_sys::fuzz_target!(|text: &str| {
@@ -16,28 +18,36 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         let (flags, unknown) = policy.flags_in(name);
         assert_eq!(policy.flag(name).is_ok(), flags != 0 && unknown.is_empty());
     }
+    let pace = Pace::uninterrupted();
     let rows: Vec<Vec<&str>> = rest.lines().map(|line| line.split(';').collect()).collect();
     for order in [DateOrder::DayFirst, DateOrder::MonthFirst] {
         let mut log_format = LogFormat::new(order);
         log_format.add_marker_text(first_line);
-        for dates in [Dates::Unknown, Dates::One(Day(20_000))] {
-            if let Ok(times) = read(&rows, &dates, &log_format) {
-                check_order(&times);
+        // A cell that cannot be read is blanked, as `from_frame` does before it reads on.
+        let columns = [0, 1, 2].map(|place| {
+            let cells = rows.iter().map(|row| row.get(place).copied().unwrap_or(""));
+            let moment = |cell| log_format.moment(cell, "time").unwrap_or(Moment::Missing);
+            Vec::from_iter(cells.map(moment))
+        });
+        let with_gaps = (0..rows.len()).map(|row| if row % 3 == 2 { Day::MISSING } else { DAY });
+        for dates in [Dates::Unknown, Dates::One(DAY), Dates::Each(with_gaps.collect())] {
+            if let Ok(times) = read(&columns, &dates, &log_format) {
+                check_nothing_is_made_up(&times, &columns);
             }
         }
+        let _ = Times::from_lengths(&columns[2], "service", &pace).and_then(Times::minutes);
+        check_a_queue_reads_a_column_as_its_cells(&columns[0]);
     }
 });
 
 fn read<'a>(
-    rows: &[Vec<&str>],
+    columns: &[Vec<Moment>; 3],
     dates: &Dates,
     log_format: &'a LogFormat,
 ) -> Result<VisitTimes<'a>> {
     let pace = Pace::uninterrupted();
     let column = |place: usize| {
-        let cells = rows.iter().map(|row| row.get(place).copied().unwrap_or(""));
-        let moments = pace.map(cells, |cell| log_format.moment(cell, "time"))?;
-        Times::from_moments(&moments, "time", &pace)
+        Times::from_log_moments(&mut columns[place].clone(), "time", &pace)?.of_a_log(&pace)
     };
     let mut times = VisitTimes::new(column(0)?, dates, log_format, &pace)?;
     times.set_calls(column(1)?, &pace)?;
@@ -46,9 +56,23 @@ fn read<'a>(
     Ok(times)
 }
 
-fn check_order(times: &VisitTimes) {
-    for ((&arrived, &called), &ended) in times.arrived.iter().zip(&times.called).zip(&times.ended) {
-        let known = [arrived, called, ended].into_iter().filter(|instant| !instant.is_nan());
-        assert!(arrived.is_finite() && known.is_sorted());
+fn check_nothing_is_made_up(times: &VisitTimes, columns: &[Vec<Moment>; 3]) {
+    for (instants, moments) in [&times.arrived, &times.called, &times.ended].iter().zip(columns) {
+        assert_eq!(instants.len(), moments.len());
+        for (instant, &moment) in instants.iter().zip(moments) {
+            assert!(instant.is_nan() || instant.is_finite() && moment != Moment::Missing);
+        }
+    }
+}
+
+fn check_a_queue_reads_a_column_as_its_cells(moments: &[Moment]) {
+    let pace = Pace::uninterrupted();
+    let column = Times::from_moments(moments, "time", &pace);
+    let Ok(times) = column.and_then(|times| times.on(DAY, None, &mut None, &pace)) else { return };
+    let (mut latest, mut zone) = (None, None);
+    for (moment, time) in moments.iter().zip(times).filter(|(_, time)| time.is_some()) {
+        // Only a column takes a date for its midnight, or long hours for a time of day.
+        assert!(moment.on(DAY, latest, zone).ok().is_none_or(|one| Some(one) == time));
+        (latest, zone) = (time, zone.or(moment.offset()));
     }
 }

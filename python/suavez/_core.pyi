@@ -29,6 +29,7 @@ _Bytes: TypeAlias = NDArray[np.uint8]
 _Text: TypeAlias = str | bytes | bytearray | memoryview
 # The shapes of the named tuples that the core takes. Their own modules import this one.
 _Column: TypeAlias = tuple[str, Any, _Bytes | None]
+_WrittenTimes: TypeAlias = tuple[bool, _Floats, _Floats | None]
 _TimeColumn: TypeAlias = _Column | tuple[str, NDArray[np.int64], NDArray[np.int64] | None]
 _FlagColumn: TypeAlias = tuple[list[str], NDArray[np.uint64]]
 _People: TypeAlias = tuple[Any, _Floats, _Bytes, Any, Any, list[str], _Floats | None]
@@ -410,21 +411,22 @@ class LogFormat:
     def __new__(cls, *, month_first: bool = False, missing: Sequence[object] = ...) -> Self: ...
     def is_blank(self, value: object) -> bool: ...
 
-def read_visit_times(
-    arrived: _TimeColumn,
-    date: _Column | date | None,
+def read_times(column: _TimeColumn, what: str, log_format: LogFormat) -> _WrittenTimes: ...
+def read_dates(column: _Column, what: str, log_format: LogFormat) -> NDArray[np.int64]: ...
+def place_times(
+    arrived: _WrittenTimes,
+    date: NDArray[np.int64] | date | None,
+    called: _WrittenTimes | None,
+    ended: _WrittenTimes | None,
     log_format: LogFormat,
-    *,
-    called: _TimeColumn | None = None,
-    ended: _TimeColumn | None = None,
 ) -> dict[str, Any]: ...
 def read_arrivals(column: _TimeColumn, day: date) -> tuple[_Floats, bool]: ...
 def read_minutes(
     column: _TimeColumn, what: str, log_format: LogFormat | None = None
 ) -> _Floats: ...
 def read_ages(column: _Column, log_format: LogFormat) -> tuple[_Bytes, NDArray[np.uint16]]: ...
-def read_births(
-    column: _Column, arrived: _Floats, log_format: LogFormat
+def ages_on_arrival(
+    born: NDArray[np.int64], arrived: _Floats
 ) -> tuple[_Bytes, NDArray[np.uint16]]: ...
 def read_date(value: object, what: str) -> date: ...
 def time_of_day(value: object, what: str) -> float: ...

@@ -12,8 +12,8 @@ from suavez import _core
 from suavez._columns.any_column import any_column, gaps, identifiers, says
 from suavez._columns.columns import column_if_any, pick
 from suavez._columns.frames import Table, to_dict
-from suavez._columns.times import as_datetimes, midnight, time_column
-from suavez._core import LogFormat, check_lengths
+from suavez._columns.times import WrittenTimes, as_datetimes, midnight, time_column
+from suavez._core import InputError, LogFormat, check_lengths
 
 # A subclass's own methods may count or announce calls, and these were made long ago.
 _Queue = _core.clinic_queue
@@ -71,14 +71,24 @@ def _times(frame: Any, people: Table, day: date) -> dict[str, list[Any]]:
     # The least of the integers is numpy's missing time.
     arrived = np.maximum(people["arrived"].view(np.int64), int(midnight(day)))
     joined = np.maximum.accumulate(arrived).view("datetime64[us]")
-    later = {
-        name: time_column(values, what)
-        for name, what in (("called", "call time"), ("ended", "end time"))
-        if (values := column_if_any(frame, name)) is not None
-    }
-    times = _core.read_visit_times(time_column(joined, "arrival time"), None, LogFormat(), **later)
+    arrivals = _core.read_times(time_column(joined, "arrival time"), "arrival time", LogFormat())
+    calls, ends = _later(frame, "called", "call time"), _later(frame, "ended", "end time")
+    times = _core.place_times(WrittenTimes(*arrivals), None, calls, ends, LogFormat())
+    starts = np.fmax(times["arrived"], times["called"])
+    _core.refuse_any(times["called"] < times["arrived"], "the call is before the arrival")
+    _core.refuse_any(times["ended"] < starts, "the end is before the call or arrival")
     called, ended = as_datetimes(times["called"]), as_datetimes(times["ended"])
     return to_dict({"joined": joined, "called": called, "ended": ended})
+
+
+def _later(frame: Any, name: str, what: str) -> WrittenTimes | None:
+    values = column_if_any(frame, name)
+    if values is None:
+        return None
+    times = WrittenTimes(*_core.read_times(time_column(values, what), what, LogFormat()))
+    if times.offsets is not None:
+        raise InputError(f"a queue's own table has local times; take the zone off {name!r}")
+    return times
 
 
 def _steps(queue: _Queue, number: int, person: dict[str, Any]) -> Iterator[_Step]:

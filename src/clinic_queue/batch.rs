@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::queue::Newcomers;
 use super::{BLOCK, Flags, Queue, Row, State};
-use crate::clock::{Moment, Time};
+use crate::clock::{Span, Time};
 use crate::error::Result;
 use crate::pace::Pace;
 
@@ -20,6 +20,8 @@ pub struct Batch<'a> {
     pub names: &'a [Option<Arc<str>>],
     pub flags: &'a [Flags],
     pub times: &'a [Option<Time>],
+    /// The offset from UTC of the times, if they have a zone.
+    pub zone: Option<Span>,
 }
 
 impl Batch<'_> {
@@ -38,12 +40,13 @@ impl Batch<'_> {
         fn cut<'a, T>(column: &'a [T], rows: &Range<usize>) -> &'a [T] {
             &column[rows.start.min(column.len())..rows.end.min(column.len())]
         }
-        let Self { days, names, flags, times } = self;
+        let Self { days, names, flags, times, zone } = self;
         Self {
             days: cut(days, &rows),
             names: cut(names, &rows),
             flags: cut(flags, &rows),
             times: cut(times, &rows),
+            zone,
         }
     }
 }
@@ -60,7 +63,7 @@ impl Queue {
         let mut latest = self.clock;
         pace.map_rows(batch.times, |&time| {
             if let Some(time) = time {
-                latest = Some(self.time(Moment::Stamp(time, None), latest)?);
+                latest = Some(self.checked_time(time, latest)?);
             }
             Ok(())
         })?;
@@ -71,11 +74,12 @@ impl Queue {
     /// interruptible work is done on a copy.
     pub fn join_many(&mut self, batch: Batch, ahead: &mut [i64], pace: &Pace) -> Result<()> {
         self.check(batch, pace)?;
-        let Batch { days, names, flags, times } = batch;
+        let Batch { days, names, flags, times, zone } = batch;
         let has_flags = flags.iter().any(|&flags| flags != 0);
         let has_times = times.iter().any(Option::is_some);
         let named = names.iter().flatten().count();
         self.reserve(Newcomers { count: days.len(), named, has_flags, has_times })?;
+        self.note_zone(zone);
         for (row, name) in (self.joined()..).zip(names) {
             if let Some(name) = name {
                 self.history.names.push((row as Row, name.clone()));

@@ -13,7 +13,7 @@ use super::lanes::SortKey;
 use super::line::Line;
 use super::{Ages, Change, Cycle, Flags, Policy, Precedence, Row, State, Ticket};
 use crate::calendar::Day;
-use crate::clock::{Moment, Time};
+use crate::clock::{Moment, Span, Time};
 use crate::error::{Result, refusal};
 use crate::memory::TryClone;
 use crate::ranked::InOrder;
@@ -67,6 +67,8 @@ pub struct Queue {
     has_day: bool,
     /// The latest time given.
     pub(super) clock: Option<Time>,
+    /// The offset from UTC of the first time given, on whose clock all the others are put.
+    pub(super) zone: Option<Span>,
     /// How many are in each of [`State::NAMES`].
     pub(super) tally: [usize; 4],
 }
@@ -82,6 +84,7 @@ impl Queue {
             history: History::default(),
             line: Line::Short(Vec::new()),
             clock: None,
+            zone: None,
             tally: [0; 4],
         })
     }
@@ -133,6 +136,16 @@ impl Queue {
         self.clock
     }
 
+    pub fn zone(&self) -> Option<Span> {
+        self.zone
+    }
+
+    /// Notes the offset of a time that it has taken. Only the first counts.
+    #[inline]
+    pub fn note_zone(&mut self, offset: Option<Span>) {
+        self.zone = self.zone.or(offset);
+    }
+
     /// How many have ever joined.
     #[inline]
     pub fn joined(&self) -> usize {
@@ -158,10 +171,14 @@ impl Queue {
         Patient::at(row, &self.history, &self.ages, &self.policy)
     }
 
-    /// A moment as a time of this queue, no earlier than `latest`. A night may run past midnight.
-    pub fn time(&self, moment: Moment, latest: Option<Time>) -> Result<Time> {
+    /// A moment as the next time of this queue.
+    pub fn time(&self, moment: Moment) -> Result<Time> {
+        self.checked_time(moment.on(self.ages.day(), self.clock, self.zone)?, self.clock)
+    }
+
+    /// Refuses a time before `latest`, or on another day. A night may run past midnight.
+    pub(super) fn checked_time(&self, time: Time, latest: Option<Time>) -> Result<Time> {
         let day = self.ages.day();
-        let time = moment.on(day, latest)?;
         if !(day.0..=day.0 + 1).contains(&time.day().0) {
             return Err(refusal!("the time {time} is not on the service day, {day}, or the next"));
         }

@@ -6,7 +6,7 @@ use super::history::Entry;
 use super::stored::{ReadPolicy, numbered, policy_body, policy_from};
 use super::{BLOCK, Batch, Change, Cycle, Desk, Flags, Policy, Queue, Row, State};
 use crate::calendar::Day;
-use crate::clock::{Moment, Time};
+use crate::clock::{Span, Time};
 use crate::error::{Error, Result, refusal};
 use crate::memory::shared_str;
 use crate::pace::Pace;
@@ -37,8 +37,11 @@ type Format2QueueBody<'a> =
 /// - for each call to a desk, its index among the changes, and the desk's number or else its name;
 /// - the turn at which the cycle of calls started;
 /// - how many of the first changes came from format 1, in no known order.
-type QueueBody<'a> = (Format2QueueBody<'a>, List<Flags>, List<DeskBody<'a>>, u32, usize);
+type Format3QueueBody<'a> = (Format2QueueBody<'a>, List<Flags>, List<DeskBody<'a>>, u32, usize);
 type DeskBody<'a> = (usize, Option<i64>, Option<&'a str>);
+
+/// Format 4 adds the times' offset from UTC in microseconds, if they have a zone.
+type QueueBody<'a> = (Format3QueueBody<'a>, Option<i64>);
 
 /// In format 1 it holds the day, the two thresholds, the ages, the names and the departures. Those
 /// are in order of row, and each is a row, whether it was served, and how many had joined by then.
@@ -61,18 +64,18 @@ impl Storable for Queue {
         );
         let desks = Each(history.desks.iter().map(desk_body));
         let first_turn = self.first_cycle.map_or(0, Cycle::turn);
-        seal(
-            Label::QUEUE,
-            &(as_in_format_2, &history.updates, desks, first_turn, history.unordered),
-        )
+        let as_in_format_3 =
+            (as_in_format_2, &history.updates, desks, first_turn, history.unordered);
+        seal(Label::QUEUE, &(as_in_format_3, self.zone.map(|offset| offset.micros() as i64)))
     }
 
     fn restore(bytes: &[u8], pace: &Pace) -> Result<Self> {
         match format_of(bytes) {
             Some(1) => unseal(Label::FORMAT_1_QUEUE, bytes, |body| format_1_queue_from(body, pace)),
             Some(2) => unseal(Label::FORMAT_2_QUEUE, bytes, |body| {
-                queue_from((body, List(Vec::new()), List(Vec::new()), 0, 0), pace)
+                queue_from(((body, List(Vec::new()), List(Vec::new()), 0, 0), None), pace)
             }),
+            Some(3) => unseal(Label::FORMAT_3_QUEUE, bytes, |body| queue_from((body, None), pace)),
             _ => unseal(Label::QUEUE, bytes, |body| queue_from(body, pace)),
         }
     }
@@ -98,7 +101,7 @@ fn times_from(List(times): Times, pace: &Pace) -> Result<Vec<Option<Time>>> {
 }
 
 fn queue_from(body: QueueBody, pace: &Pace) -> Result<Queue> {
-    let (as_in_format_2, List(updates), List(desks), first_turn, unordered) = body;
+    let ((as_in_format_2, List(updates), List(desks), first_turn, unordered), zone) = body;
     let (day, policy, List(days), List(names), List(flags), arrivals, List(diary), diary_times) =
         as_in_format_2;
     let mut queue = Queue::new(Day(day), Arc::new(policy_from(policy)?))?;
@@ -111,7 +114,8 @@ fn queue_from(body: QueueBody, pace: &Pace) -> Result<Queue> {
     })?;
     let arrivals = times_from(arrivals, pace)?;
     let diary_times = times_from(diary_times, pace)?;
-    let people = Batch { days: &days, names: &[], flags: &flags, times: &arrivals };
+    let zone = zone.map(|micros| Span::of(0, micros));
+    let people = Batch { days: &days, names: &[], flags: &flags, times: &arrivals, zone };
     StoredHistory { people, names, diary, diary_times, updates, desks, unordered }
         .rebuild(queue, pace)
 }
@@ -158,7 +162,7 @@ impl StoredHistory<'_> {
                 return Err(impossible());
             }
             let time = match self.diary_times.get(index) {
-                Some(&Some(time)) => Some(queue.time(Moment::Stamp(time, None), queue.clock())?),
+                Some(&Some(time)) => Some(queue.checked_time(time, queue.clock())?),
                 _ => None,
             };
             if change == Change::Updated {

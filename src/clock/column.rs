@@ -1,8 +1,10 @@
 //! A column of times, all of one kind, read as instants or as lengths.
 
+use std::cmp::Reverse;
+
 use super::{Kind, LogFormat, Moment, Span, Time};
 use crate::calendar::Day;
-use crate::error::{Error, Location, Result, refusal};
+use crate::error::{Error, Result, refusal};
 use crate::pace::Pace;
 
 #[derive(Debug)]
@@ -11,9 +13,9 @@ pub struct Times<'a> {
     pub(super) what: &'a str,
     pub(super) kind: Kind,
     /// Each is a [`Moment::value`].
-    pub(super) values: Vec<f64>,
+    pub values: Vec<f64>,
     /// Each row's offset from UTC in microseconds, if the column has a zone.
-    pub(super) offsets: Option<Vec<f64>>,
+    pub offsets: Option<Vec<f64>>,
 }
 
 impl<'a> Times<'a> {
@@ -28,6 +30,18 @@ impl<'a> Times<'a> {
             *utc = local - *utc;
         }
         self.offsets = Some(utc);
+    }
+
+    /// Takes lengths of time that were read one by one.
+    pub fn from_lengths(moments: &[Moment], what: &'a str, pace: &Pace) -> Result<Self> {
+        pace.map_rows(moments, |moment| match moment {
+            Moment::Clock { since_midnight, has_seconds: false, .. } => Err(refusal!(
+                "the {what} {since_midnight} may be hours or minutes; write it as in 00:12:30, or \
+                 give minutes"
+            )),
+            _ => Ok(()),
+        })?;
+        Self::from_moments(moments, what, pace)
     }
 
     /// Takes values that were read one by one, and refuses a mix of kinds.
@@ -48,7 +62,7 @@ impl<'a> Times<'a> {
             return;
         }
         for value in &mut self.values {
-            if log_format.is_marker(moment_of(self.kind, *value)) {
+            if log_format.is_marker(moment_of(self.kind, *value, None)) {
                 *value = f64::NAN;
             }
         }
@@ -68,12 +82,23 @@ impl<'a> Times<'a> {
     }
 
     /// Reads each row as [`Moment::on`] reads one time, so that both refuse in the same words.
-    pub fn on(&self, day: Day, mut latest: Option<Time>, pace: &Pace) -> Result<Vec<Option<Time>>> {
-        pace.map_rows(&self.values, |&value| match moment_of(self.kind, value) {
-            Moment::Missing => Ok(None),
-            moment => {
-                latest = Some(moment.on(day, latest)?);
-                Ok(latest)
+    /// The first time with a zone sets `zone`.
+    pub fn on(
+        &self,
+        day: Day,
+        mut latest: Option<Time>,
+        zone: &mut Option<Span>,
+        pace: &Pace,
+    ) -> Result<Vec<Option<Time>>> {
+        pace.map_rows(self.values.iter().enumerate(), |(row, &value)| {
+            let offset = self.offsets.as_ref().map(|offsets| Span(offsets[row]));
+            match moment_of(self.kind, value, offset) {
+                Moment::Missing => Ok(None),
+                moment => {
+                    latest = Some(moment.on(day, latest, *zone)?);
+                    *zone = zone.or(offset);
+                    Ok(latest)
+                }
             }
         })
     }
@@ -83,11 +108,6 @@ impl<'a> Times<'a> {
         let Self { what, kind, .. } = self;
         if kind == Kind::Number || self.is_all_missing() {
             return Ok(self.values);
-        }
-        if kind == Kind::TimeWithoutSeconds {
-            return Err(refusal!(
-                "a {what} such as 12:30 may be hours or minutes; write 00:12:30, or give minutes"
-            ));
         }
         if matches!(kind, Kind::Date | Kind::Timestamp) {
             return Err(Error::wrong_type(format_args!(
@@ -103,24 +123,37 @@ impl<'a> Times<'a> {
 
 /// The one kind of all the moments that are not missing. All or none of them must have a zone.
 fn common_kind(moments: &[Moment], what: &str, pace: &Pace) -> Result<Kind> {
-    let mut known = moments.iter().enumerate().filter(|(_, moment)| **moment != Moment::Missing);
-    let Some((first_row, &first)) = known.next() else { return Ok(Kind::Missing) };
-    let mut kind = first.kind();
-    for (row, &moment) in known {
-        let zones_agree = moment.offset().is_some() == first.offset().is_some();
+    let Some(usual_row) = first_of_the_usual_kind(moments) else { return Ok(Kind::Missing) };
+    let usual = moments[usual_row];
+    let mut kind = usual.kind();
+    pace.map_rows(moments.iter(), |&moment| {
+        let zones_agree = moment.offset().is_some() == usual.offset().is_some();
         match merged(kind, moment.kind()) {
             Some(merged) if zones_agree => kind = merged,
+            _ if moment == Moment::Missing => {}
             _ => {
-                let mix = format!("{} with {}", described(moment), described(first));
-                let error = Error::wrong_type(format_args!(
-                    "the column of {what}s mixes {mix}, in row {first_row}"
-                ));
-                return Err(error.at(Location::Row(row)));
+                let mix = format!("{} with {}", described(moment), described(usual));
+                return Err(Error::wrong_type(format_args!(
+                    "the column of {what}s mixes {mix}, in row {usual_row}"
+                )));
             }
         }
-        pace.advance(1)?;
-    }
+        Ok(())
+    })?;
     Ok(kind)
+}
+
+/// The first row of the commonest kind, so that the few strays are refused and not all the rest.
+fn first_of_the_usual_kind(moments: &[Moment]) -> Option<usize> {
+    let mut tallies = [[(0_usize, Reverse(0)); 2]; Kind::Timestamp as usize + 1];
+    for (row, moment) in moments.iter().enumerate().rev() {
+        let (count, first_row) =
+            &mut tallies[moment.kind() as usize][usize::from(moment.offset().is_some())];
+        *count += usize::from(*moment != Moment::Missing);
+        *first_row = Reverse(row);
+    }
+    let &(count, Reverse(first_row)) = tallies.as_flattened().iter().max()?;
+    (count > 0).then_some(first_row)
 }
 
 /// The kind of a column that holds both. Some programs leave out seconds that are zero, or a time
@@ -143,30 +176,34 @@ fn described(moment: Moment) -> String {
     format!("a {}{zone}", moment.kind())
 }
 
-/// The moment that a value of that kind stands for, without its zone.
+/// The moment that a value of that kind stands for.
 #[inline]
-fn moment_of(kind: Kind, value: f64) -> Moment {
+fn moment_of(kind: Kind, value: f64, offset: Option<Span>) -> Moment {
     match kind {
         _ if value.is_nan() => Moment::Missing,
         Kind::Missing => Moment::Missing,
         Kind::Number => Moment::Minutes(value),
         Kind::Duration => Moment::Duration(Span(value)),
-        Kind::TimeOfDay => Moment::Clock { since_midnight: Span(value), has_seconds: true },
-        Kind::TimeWithoutSeconds => {
-            Moment::Clock { since_midnight: Span(value), has_seconds: false }
+        Kind::TimeOfDay | Kind::TimeWithoutSeconds => {
+            let has_seconds = kind == Kind::TimeOfDay;
+            Moment::Clock { since_midnight: Span(value), has_seconds, offset }
         }
         Kind::Date => Moment::Date(Time(value).day()),
-        Kind::Timestamp => Moment::Stamp(Time(value), None),
+        Kind::Timestamp => Moment::Stamp(Time(value), offset),
     }
 }
 
 #[cfg(test)]
 pub(super) mod tests {
     use super::*;
+    use crate::error::Location;
 
-    pub fn column<'a>(texts: &[&str], what: &'a str) -> Result<Times<'a>> {
-        let moments: Vec<_> = texts.iter().map(|text| Moment::parse(text, what).unwrap()).collect();
-        Times::from_moments(&moments, what, &Pace::uninterrupted())
+    pub fn moments(texts: &[&str]) -> Vec<Moment> {
+        texts.iter().map(|text| Moment::parse(text, "time").unwrap()).collect()
+    }
+
+    fn column<'a>(texts: &[&str], what: &'a str) -> Result<Times<'a>> {
+        Times::from_moments(&moments(texts), what, &Pace::uninterrupted())
     }
 
     pub fn message(error: Error) -> String {
@@ -196,23 +233,28 @@ pub(super) mod tests {
             refusal(&["01/10/2024 08:00Z", "01/10/2024 08:00"]),
             "row 1: the column of times mixes a timestamp with a timestamp with a zone, in row 0"
         );
+        assert_eq!(
+            refusal(&["5", "08:00:00", "08:01:00"]),
+            "row 0: the column of times mixes a number with a time of day, in row 1"
+        );
     }
 
     #[test]
     fn a_column_on_a_day_agrees_with_one_moment_on_it() {
         let day = Day(20_000);
         for text in ["08:05", "24:00", "08:05:30", "01/10/2024 08:05-03:00", "01/10/2024", "9"] {
-            let one = Moment::parse(text, "time").unwrap().on(day, None);
+            let one = Moment::parse(text, "time").unwrap().on(day, None, None);
             let expected =
                 one.map(|time| vec![None, Some(time)]).map_err(|e| e.at(Location::Row(1)));
             let times = column(&["", text], "time").unwrap();
-            assert_eq!(times.on(day, None, &Pace::uninterrupted()), expected, "{text}");
+            assert_eq!(times.on(day, None, &mut None, &Pace::uninterrupted()), expected, "{text}");
         }
     }
 
     #[test]
     fn a_length_needs_its_seconds() {
-        let minutes = |texts| column(texts, "service").unwrap().minutes();
+        let pace = Pace::uninterrupted();
+        let minutes = |texts| Times::from_lengths(&moments(texts), "service", &pace)?.minutes();
         assert_eq!(minutes(&["00:12:30"]), Ok(vec![12.5]));
         assert_eq!(minutes(&["0 days 00:12:30"]), Ok(vec![12.5]));
         assert_eq!(minutes(&["-1 days +23:59:00"]), Ok(vec![-1.0]));

@@ -7,6 +7,7 @@
 
 mod column;
 mod format;
+mod log_column;
 mod moment;
 mod visits;
 mod wall;
@@ -18,7 +19,7 @@ use std::ops::{Add, Sub};
 pub use column::Times;
 pub use format::LogFormat;
 pub use moment::{Kind, Moment, is_blank};
-pub use visits::{Dates, Form, VisitTimes};
+pub use visits::{Dates, VisitTimes};
 pub use wall::{NEVER_CHANGED, WallClock};
 
 use crate::calendar::Day;
@@ -104,6 +105,12 @@ impl Span {
     /// Whether it is from 00:00 to 24:00.
     fn is_within_a_day(self) -> bool {
         (Self::ZERO..=Self::DAY).contains(&self)
+    }
+
+    /// This time of day on a clock that is ahead by `shift`. With no shift, 24:00 stays so.
+    #[inline]
+    fn turned_by(self, shift: Self) -> Self {
+        if shift == Self::ZERO { self } else { Self((self.0 + shift.0).rem_euclid(Self::DAY.0)) }
     }
 }
 

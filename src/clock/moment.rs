@@ -18,6 +18,7 @@ pub enum Moment {
     Clock {
         since_midnight: Span,
         has_seconds: bool,
+        offset: Option<Span>,
     },
     Date(Day),
     /// A local timestamp, with its offset from UTC if it has a zone.
@@ -64,11 +65,11 @@ impl Moment {
         let has_date = date.len() > 2 && !is_hours;
         if let Some(time) = times::parse(if has_date { time } else { text }) {
             let since_midnight = Span::of(time.seconds, time.micros);
+            let offset = time.offset.map(|seconds| Span::of(seconds, 0));
             if !has_date {
-                return Ok(Self::Clock { since_midnight, has_seconds: time.has_seconds });
+                return Ok(Self::Clock { since_midnight, has_seconds: time.has_seconds, offset });
             }
             let midnight = Time::midnight(dates::parse_in(order, date, what)?);
-            let offset = time.offset.map(|seconds| Span::of(seconds, 0));
             return Ok(Self::Stamp(midnight + since_midnight, offset));
         }
         if let Ok(minutes) = numbers::decimal(text, what) {
@@ -109,23 +110,39 @@ impl Moment {
         }
     }
 
-    /// The offset from UTC, if this is a timestamp with a zone.
-    pub(super) fn offset(self) -> Option<Span> {
-        if let Self::Stamp(_, offset) = self { offset } else { None }
+    /// The offset from UTC, if this has a zone.
+    pub fn offset(self) -> Option<Span> {
+        if let Self::Stamp(_, offset) | Self::Clock { offset, .. } = self { offset } else { None }
     }
 
     /// The instant that a timestamp is, or that a time of day is on `day`. After a late `latest`,
-    /// an early time of day is on the next day.
+    /// an early time of day is on the next day. `zone` is the offset of the times so far.
     #[inline]
-    pub fn on(self, day: Day, latest: Option<Time>) -> Result<Time> {
+    pub fn on(self, day: Day, latest: Option<Time>, zone: Option<Span>) -> Result<Time> {
+        let to_the_zone = self.shift_to(zone, latest.is_some())?;
         match self {
-            Self::Stamp(time, _) => Ok(time),
+            Self::Stamp(time, _) => Ok(time + to_the_zone),
             Self::Minutes(_) | Self::Date(_) => Err(not_an_instant(self.kind(), "time", "")),
             Self::Duration(span) if !span.is_within_a_day() => Err(not_within_a_day("time")),
             _ => {
-                let time = Time::midnight(day) + self.time_of_day("time")?;
+                let time = Time::midnight(day) + self.time_of_day("time")?.turned_by(to_the_zone);
                 Ok(latest.map_or(time, |latest| time.past_midnight_if_long_before(latest)))
             }
+        }
+    }
+
+    /// What puts this on the clock of `zone`. A plain time of day is on that clock already.
+    #[inline]
+    fn shift_to(self, zone: Option<Span>, follows_others: bool) -> Result<Span> {
+        match (self.offset(), zone) {
+            (Some(own), Some(zone)) => Ok(Span(zone.0 - own.0)),
+            (Some(_), None) if follows_others => Err(refusal!(
+                "the time has a zone, and the earlier ones had none; give the local time without it"
+            )),
+            (None, Some(_)) if self.kind() == Kind::Timestamp => Err(refusal!(
+                "the timestamp has no zone, and the earlier times had one; give it its zone"
+            )),
+            _ => Ok(Span::ZERO),
         }
     }
 

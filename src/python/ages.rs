@@ -33,19 +33,19 @@ pub fn read_ages<'py>(
     Ok(into_columns(py, &ages)?)
 }
 
-/// Return each person's age on the day of their arrival, in completed years and in days.
+/// Return each person's age on the day of their arrival, in completed years and in days. `born` is
+/// what `read_dates` returned.
 #[pyfunction]
-pub fn read_births<'py>(
+pub fn ages_on_arrival<'py>(
     py: Python<'py>,
-    column: Column,
+    born: PyReadonlyArray1<i64>,
     arrived: PyReadonlyArray1<f64>,
-    log_format: &PyLogFormat,
 ) -> PyResult<AgeColumns<'py>> {
-    let births = column.read(|cell| optional_birth(cell, log_format))?;
+    let births = born.as_slice()?;
     let arrived = arrived.as_slice()?;
     check_lengths(&[("arrived", arrived.len()), ("born", births.len())])?;
     let ages = long_call(py, |pace| {
-        pace.map_rows(0..births.len(), |row| age_on_arrival(births[row], arrived[row]))
+        pace.map_rows(0..births.len(), |row| age_on_arrival(Day(births[row]), arrived[row]))
     })?;
     Ok(into_columns(py, &ages)?)
 }
@@ -58,16 +58,10 @@ fn age(cell: Cell, log_format: &PyLogFormat) -> Result<Age> {
     Ok((completed_years(years)?, (years * DAYS_IN_A_YEAR) as u16))
 }
 
-fn optional_birth(cell: Cell, log_format: &PyLogFormat) -> Result<Option<Day>> {
-    if log_format.is_blank_cell(cell) {
-        Ok(None)
-    } else {
-        log_format.date(cell, "birth date").map(Some)
+fn age_on_arrival(born: Day, arrived: f64) -> Result<Age> {
+    if born == Day::MISSING || arrived.is_nan() {
+        return Ok(UNKNOWN);
     }
-}
-
-fn age_on_arrival(born: Option<Day>, arrived: f64) -> Result<Age> {
-    let Some(born) = born else { return Ok(UNKNOWN) };
     Ages::of_one(born, Time::from_micros(arrived)?.day())
 }
 

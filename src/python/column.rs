@@ -106,7 +106,7 @@ impl<'py> Column<'py> {
             match field {
                 Ok(field) => fields.push(field),
                 // An iterator may never end, so only what has a length is read on.
-                Err(error @ Error::Input(_)) if self.values.len().is_ok() => {
+                Err(error @ (Error::Input(_) | Error::Type(_))) if self.values.len().is_ok() => {
                     return Err(with_later_bad_rows(at_row(error), rows, from_object)?.into());
                 }
                 Err(error) => return Err(at_row(error).into()),
@@ -125,7 +125,7 @@ fn with_later_bad_rows<'py, T>(
 ) -> PyResult<Error> {
     for (row, value) in rows {
         let value = value?;
-        if let Err(Error::Input(_)) = from_object(&value)? {
+        if from_object(&value)?.is_err_and(|other| error.is_like(&other)) {
             error = error.also_at(once(row));
         }
         let_python_run_at(value.py(), row)?;

@@ -1,5 +1,8 @@
 //! The core's errors as Python exceptions.
 
+use std::marker::PhantomData;
+
+use pyo3::PyTypeInfo;
 use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyList;
@@ -12,7 +15,7 @@ pyo3::create_exception!(
     PyValueError,
     "Input that is wrong or ambiguous. The call that raised it changed nothing.\n\n\
      `line` is the place in a text, from 1, and `row` the place in a column, from 0.\n\
-     `rows` lists every row that fails the same check. Each is None where it does not apply."
+     `rows` lists every row that is at fault. Each is None where it does not apply."
 );
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
@@ -27,8 +30,8 @@ impl From<Error> for PyErr {
     #[cold]
     fn from(error: Error) -> Self {
         match error {
-            Error::Input(refusal) => Self::new::<InputError, _>(Located(*refusal)),
-            Error::Type(refusal) => PyTypeError::new_err(refusal.to_string()),
+            Error::Input(refusal) => Located::<InputError>::error(*refusal),
+            Error::Type(refusal) => Located::<PyTypeError>::error(*refusal),
             Error::Interrupted => PyKeyboardInterrupt::new_err(()),
             // With no message, so that raising it needs no memory.
             Error::OutOfMemory => PyMemoryError::new_err(()),
@@ -36,13 +39,19 @@ impl From<Error> for PyErr {
     }
 }
 
-/// Builds an `InputError` with its `line` or rows only when it is raised, so that no Python code
+/// Builds an exception with its `line` or rows only when it is raised, so that no Python code
 /// runs under a lock.
-struct Located(Refusal);
+struct Located<Class>(Refusal, PhantomData<fn() -> Class>);
 
-impl pyo3::PyErrArguments for Located {
+impl<Class: PyTypeInfo + 'static> Located<Class> {
+    fn error(refusal: Refusal) -> PyErr {
+        PyErr::new::<Class, _>(Self(refusal, PhantomData))
+    }
+}
+
+impl<Class: PyTypeInfo> pyo3::PyErrArguments for Located<Class> {
     fn arguments(self, py: Python<'_>) -> Py<PyAny> {
-        let error = InputError::new_err(self.0.to_string());
+        let error = PyErr::new::<Class, _>(self.0.to_string());
         let located = match self.0.location {
             Some(Location::Line(line)) => error.value(py).setattr("line", line),
             Some(Location::Row(row)) => set_rows(error.value(py), row, &self.0.other_rows),

@@ -40,7 +40,7 @@ mod _core {
     };
     #[pymodule_export]
     use super::{
-        ages::{read_ages, read_births},
+        ages::{ages_on_arrival, read_ages},
         clinic_queue::PyQueue,
         column::{check_lengths_of, check_rows, refuse_any},
         flags::{flag_spellings, read_answers, read_flags},
@@ -52,7 +52,7 @@ mod _core {
         sbc::{PyEvent, PyNews},
         text::{decode, decode_lossy, folded},
         ticket::PyTicket,
-        times::{read_arrivals, read_date, read_minutes, read_visit_times, time_of_day},
+        times::{read_arrivals, read_date, read_dates, read_minutes, read_times, place_times, time_of_day},
         visits::{
             classify, fit_correction, fit_pauses, overtaking, replay, rows_by_arrival, staffing,
         },

@@ -43,12 +43,11 @@ pub fn from_object(value: &Bound<'_, PyAny>, what: &str) -> PyResult<Result<Mome
     if let Ok(Moment::Date(day)) = as_cell
         && let Ok(stamp) = value.cast::<PyDateTime>()
     {
-        let offset = stamp.call_method0(intern!(value.py(), "utcoffset"))?;
-        let offset = offset.cast::<PyDelta>().ok().map(duration);
-        return Ok(Ok(Moment::Stamp(Time::midnight(day) + since_midnight(stamp), offset)));
+        return Ok(Ok(Moment::Stamp(Time::midnight(day) + since_midnight(stamp), offset(value)?)));
     }
     if let Ok(time) = value.cast::<PyTime>() {
-        return Ok(Ok(Moment::Clock { since_midnight: since_midnight(time), has_seconds: true }));
+        let since_midnight = since_midnight(time);
+        return Ok(Ok(Moment::Clock { since_midnight, has_seconds: true, offset: offset(value)? }));
     }
     if let Ok(delta) = value.cast::<PyDelta>() {
         return Ok(Ok(Moment::Duration(duration(delta))));
@@ -69,6 +68,11 @@ pub fn from_object(value: &Bound<'_, PyAny>, what: &str) -> PyResult<Result<Mome
         },
         _ => as_cell,
     })
+}
+
+fn offset(time: &Bound<'_, PyAny>) -> PyResult<Option<Span>> {
+    let offset = time.call_method0(intern!(time.py(), "utcoffset"))?;
+    Ok(offset.cast::<PyDelta>().ok().map(duration))
 }
 
 fn duration(delta: &Bound<'_, PyDelta>) -> Span {

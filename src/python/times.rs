@@ -13,7 +13,10 @@ use super::column::{Column, check_lengths};
 use super::format::PyLogFormat;
 use super::long_call::long_call;
 use super::moment::{self, NOT_A_TIME};
-use crate::clock::{Dates, Form, Kind, LogFormat, Times, VisitTimes};
+use crate::calendar::Day;
+use crate::clock::{Dates, Kind, LogFormat, Times, VisitTimes};
+use crate::error::{refusal, refuse_any};
+use crate::memory::{collected, copied};
 use crate::text::dates::DateOrder;
 
 type Floats<'py> = Bound<'py, PyArray1<f64>>;
@@ -33,33 +36,61 @@ pub struct TimeArray<'py> {
     utc: Option<PyReadonlyArray1<'py, i64>>,
 }
 
+/// What a column is read for, which decides what its cells may be.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    OneKind,
+    Lengths,
+    Log,
+}
+
 impl TimeColumn<'_> {
     /// `what` names one value in a message, as "arrival time" does.
-    pub fn read<'a>(&self, what: &'a str, log_format: Option<&PyLogFormat>) -> PyResult<Times<'a>> {
-        let mut times = match self {
-            Self::Array(array) => array.read(what)?,
+    pub fn read<'a>(
+        &self,
+        purpose: Purpose,
+        what: &'a str,
+        log_format: Option<&PyLogFormat>,
+    ) -> PyResult<Times<'a>> {
+        let (py, mut times) = match self {
+            Self::Array(array) => (array.micros.py(), array.read(what)?),
             Self::Cells(column) if column.is_array_of_numbers() => {
-                Times::new(Kind::Number, numbers(column, what)?, what)
+                (column.py(), Times::new(Kind::Number, numbers(column, what)?, what))
             }
-            Self::Cells(column) => {
-                let moments = match log_format {
-                    Some(log_format) => column.read_either(
-                        |cell| log_format.moment(cell, what),
-                        |value| log_format.moment_of_object(value, what),
-                    ),
-                    None => column.read_either(
-                        |cell| moment::from_cell(cell, what),
-                        |value| moment::from_object(value, what),
-                    ),
-                }?;
-                long_call(column.py(), |pace| Times::from_moments(&moments, what, pace))?
-            }
+            Self::Cells(column) => (column.py(), read_cells(column, purpose, what, log_format)?),
         };
-        if let Some(log_format) = log_format {
-            times.blank_markers(&log_format.0);
+        let Some(PyLogFormat(log_format)) = log_format else { return Ok(times) };
+        times.blank_markers(log_format);
+        if purpose == Purpose::Log {
+            times = long_call(py, |pace| times.of_a_log(pace))?;
+            // Off its stand-in date, a time of day may turn out to be a marker.
+            times.blank_markers(log_format);
         }
         Ok(times)
     }
+}
+
+fn read_cells<'a>(
+    column: &Column,
+    purpose: Purpose,
+    what: &'a str,
+    log_format: Option<&PyLogFormat>,
+) -> PyResult<Times<'a>> {
+    let mut moments = match log_format {
+        Some(log_format) => column.read_either(
+            |cell| log_format.moment(cell, what),
+            |value| log_format.moment_of_object(value, what),
+        ),
+        None => column.read_either(
+            |cell| moment::from_cell(cell, what),
+            |value| moment::from_object(value, what),
+        ),
+    }?;
+    long_call(column.py(), |pace| match purpose {
+        Purpose::OneKind => Times::from_moments(&moments, what, pace),
+        Purpose::Lengths => Times::from_lengths(&moments, what, pace),
+        Purpose::Log => Times::from_log_moments(&mut moments, what, pace),
+    })
 }
 
 impl TimeArray<'_> {
@@ -97,60 +128,104 @@ fn floats(counts: &PyReadonlyArray1<i64>) -> PyResult<Vec<f64>> {
     long_call(counts.py(), |pace| pace.map(elements.iter(), float))
 }
 
-/// The `date` of `Visits.from_frame`.
+/// A `suavez._visits.reading.times.WrittenTimes`.
+#[derive(FromPyObject)]
+pub struct WrittenTimes<'py> {
+    are_timestamps: bool,
+    micros: PyReadonlyArray1<'py, f64>,
+    offsets: Option<PyReadonlyArray1<'py, f64>>,
+}
+
+impl WrittenTimes<'_> {
+    fn times(&self, rows: usize) -> PyResult<Times<'static>> {
+        let copy = |array: &PyReadonlyArray1<f64>| -> PyResult<Vec<f64>> {
+            let values = array.as_slice()?;
+            check_lengths(&[("arrived", rows), ("another column of times", values.len())])?;
+            Ok(copied(values)?)
+        };
+        let kind = if self.are_timestamps { Kind::Timestamp } else { Kind::TimeOfDay };
+        let mut times = Times::new(kind, copy(&self.micros)?, "time");
+        times.offsets = self.offsets.as_ref().map(copy).transpose()?;
+        Ok(times)
+    }
+}
+
+/// Return the fields of a `WrittenTimes`. `what` names one value in a message.
+#[pyfunction]
+pub fn read_times<'py>(
+    py: Python<'py>,
+    column: TimeColumn,
+    what: &str,
+    log_format: &PyLogFormat,
+) -> PyResult<(bool, Floats<'py>, Option<Floats<'py>>)> {
+    let times = column.read(Purpose::Log, what, Some(log_format))?;
+    let are_timestamps = times.kind() == Kind::Timestamp;
+    let offsets = times.offsets.map(|offsets| offsets.into_pyarray(py));
+    Ok((are_timestamps, times.values.into_pyarray(py), offsets))
+}
+
+/// Return days since 1970, with numpy's missing time for a blank.
+#[pyfunction]
+pub fn read_dates<'py>(
+    py: Python<'py>,
+    column: Column,
+    what: &str,
+    log_format: &PyLogFormat,
+) -> PyResult<Bound<'py, PyArray1<i64>>> {
+    let days = column.read(|cell| {
+        if log_format.is_blank_cell(cell) {
+            return Ok(NOT_A_TIME);
+        }
+        let day = log_format.date(cell, what)?;
+        day.date().map(|_| day.0)
+    })?;
+    Ok(days.into_pyarray(py))
+}
+
+/// The dates of the arrivals: one for all, or what [`read_dates`] returned.
 #[derive(FromPyObject)]
 pub enum DateColumn<'py> {
-    Each(Column<'py>),
     One(NaiveDate),
+    Each(PyReadonlyArray1<'py, i64>),
 }
 
 /// Return the fields of a `suavez._visits.reading.times.LogTimes`, by name.
 #[pyfunction]
-#[pyo3(signature = (arrived, date, log_format, *, called = None, ended = None))]
-pub fn read_visit_times<'py>(
+pub fn place_times<'py>(
     py: Python<'py>,
-    arrived: TimeColumn,
+    arrived: WrittenTimes,
     date: Option<DateColumn>,
+    called: Option<WrittenTimes>,
+    ended: Option<WrittenTimes>,
     log_format: &PyLogFormat,
-    called: Option<TimeColumn>,
-    ended: Option<TimeColumn>,
 ) -> PyResult<Bound<'py, PyDict>> {
-    let arrivals = arrived.read("arrival time", Some(log_format))?;
-    let rows = arrivals.rows();
-    let check_length = |name: &str, length| check_lengths(&[("arrived", rows), (name, length)]);
+    let rows = arrived.micros.as_slice()?.len();
     let dates = match date {
         None => Dates::Unknown,
         Some(DateColumn::One(date)) => Dates::One(date.into()),
-        Some(DateColumn::Each(column)) => {
-            let days = column.read(|cell| log_format.date(cell, "date"))?;
-            check_length("date", days.len())?;
-            Dates::Each(days)
+        Some(DateColumn::Each(days)) => {
+            let days = days.as_slice()?;
+            check_lengths(&[("arrived", rows), ("date", days.len())])?;
+            Dates::Each(collected(days.iter().map(|&day| Day(day)))?)
         }
     };
+    let arrivals = arrived.times(rows)?;
     let mut times = long_call(py, |pace| VisitTimes::new(arrivals, &dates, &log_format.0, pace))?;
     if let Some(called) = called {
-        let calls = called.read("call time", Some(log_format))?;
-        check_length("the calls", calls.rows())?;
+        let calls = called.times(rows)?;
         long_call(py, |pace| times.set_calls(calls, pace))?;
     }
     if let Some(ended) = ended {
-        let ends = ended.read("end time", Some(log_format))?;
-        check_length("the ends", ends.rows())?;
+        let ends = ended.times(rows)?;
         long_call(py, |pace| times.set_ends(ends, pace))?;
     }
     let shifts = long_call(py, |_| times.put_in_standard_time())?;
-    let forms = times.forms.map(|form| match form {
-        Form::Empty => "empty",
-        Form::TimesOfDay => "times of day",
-        Form::Timestamps => "timestamps",
-        Form::ZonedTimestamps => "zoned timestamps",
-    });
     let fields = PyDict::new(py);
     fields.set_item("arrived", times.arrived.into_pyarray(py))?;
     fields.set_item("called", times.called.into_pyarray(py))?;
     fields.set_item("ended", times.ended.into_pyarray(py))?;
     fields.set_item("clock_shifts", shifts.map(|shifts| shifts.into_pyarray(py)))?;
-    fields.set_item("forms", forms)?;
+    fields.set_item("are_times_of_day", times.are_times_of_day)?;
     fields.set_item("lacks_dates", times.lacks_dates)?;
     fields.set_item("rows_off_their_date", times.rows_off_their_date.into_pyarray(py))?;
     Ok(fields)
@@ -164,7 +239,7 @@ pub fn read_arrivals<'py>(
     column: TimeColumn,
     day: NaiveDate,
 ) -> PyResult<(Floats<'py>, bool)> {
-    let arrivals = column.read("arrival time", None)?;
+    let arrivals = column.read(Purpose::OneKind, "arrival time", None)?;
     let dates = match arrivals.kind() {
         Kind::Missing | Kind::Number | Kind::Duration => {
             return Ok((arrivals.minutes()?.into_pyarray(py), false));
@@ -173,7 +248,10 @@ pub fn read_arrivals<'py>(
         Kind::Date | Kind::Timestamp => Dates::Unknown,
     };
     let log_format = LogFormat::new(DateOrder::DayFirst);
-    let mut times = long_call(py, |pace| VisitTimes::new(arrivals, &dates, &log_format, pace))?;
+    let mut times =
+        long_call(py, |pace| VisitTimes::new(arrivals.of_a_log(pace)?, &dates, &log_format, pace))?;
+    let is_missing = |_, time: f64| time.is_nan();
+    refuse_any(&times.arrived, is_missing, |_| refusal!("the arrival time is missing"))?;
     times.put_in_standard_time()?;
     Ok((times.arrived.into_pyarray(py), true))
 }
@@ -187,7 +265,7 @@ pub fn read_minutes<'py>(
     what: &str,
     log_format: Option<&PyLogFormat>,
 ) -> PyResult<Floats<'py>> {
-    Ok(column.read(what, log_format)?.minutes()?.into_pyarray(py))
+    Ok(column.read(Purpose::Lengths, what, log_format)?.minutes()?.into_pyarray(py))
 }
 
 /// Return a time of day in minutes since midnight.

@@ -102,6 +102,18 @@ def says(column: Any, word: str) -> NDArray[np.bool_]:
     return np.isin(column.codes, codes)
 
 
+def holds_any(column: Any, wanted: list[Any]) -> NDArray[np.bool_]:
+    """Return which rows hold one of the values, as it is or written out. None is a gap."""
+    words = {folded(str(value)) for value in wanted if value is not None}
+    if isinstance(column, Labels):
+        distinct, places = list(column.names), column.codes
+    else:
+        array, places = np.unique(np.ma.getdata(column), return_inverse=True)
+        distinct = array.tolist()
+    is_wanted = [value in wanted or folded(str(value)) in words for value in distinct]
+    return np.where(gaps(column), None in wanted, np.isin(places, np.flatnonzero(is_wanted)))
+
+
 def blanks(column: Any, log_format: LogFormat | None = None) -> NDArray[np.bool_]:
     """Return the gaps, and the rows whose value stands for one."""
     if log_format is None:

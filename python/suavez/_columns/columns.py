@@ -75,11 +75,14 @@ def holds_booleans(column: Column) -> bool:
 
 
 def pick(frame: Any, name: str) -> Any:
-    """Return the column of that name, as its library has it. Exactly one must have the name."""
+    """Return the column of that name, as its library has it. Exactly one must have the name.
+
+    Case and accents count only if they tell two columns apart.
+    """
     all_names = column_names(frame)
     if not isinstance(name, str | int):
         raise TypeError(f"a column is given by its name, not as {type(name).__name__}")
-    names = names_like(frame, name)
+    names = names_like(frame, name) or names_like(frame, name, any_case=True)
     if len(names) != 1:
         fault = "is more than one column" if names else "is no column"
         listed = ", ".join(map(repr, all_names))
@@ -88,7 +91,7 @@ def pick(frame: Any, name: str) -> Any:
 
 
 def has_column(frame: Any, name: str) -> bool:
-    return bool(names_like(frame, name))
+    return bool(names_like(frame, name, any_case=True))
 
 
 def names_like(frame: Any, name: str | int, *, any_case: bool = False) -> list[Any]:

@@ -1,6 +1,8 @@
 """Columns of flags. A row has any number of them, as the bits of one number."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from operator import call
 from types import EllipsisType
 from typing import Any
 
@@ -8,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suavez import _core
-from suavez._columns.columns import column, names_like, pick
+from suavez._columns.columns import Column, column, names_like, pick
 from suavez._columns.frames import NO_LABEL, Labels
 
 FlagColumn = tuple[list[str], NDArray[np.uint64]]
@@ -25,10 +27,14 @@ def pick_flags(frame: Any, flags: str | Mapping[str, str] | EllipsisType | None)
     return None if flags is None else pick(frame, flags)
 
 
-def flag_column(*sources: Iterable[Any] | Mapping[str, Any] | None) -> FlagColumn | None:
+def flag_column(
+    *sources: Iterable[Any] | Mapping[str, Any] | None,
+    attempt: Callable[[Callable[[Column], Any], Column], Any] = call,
+) -> FlagColumn | None:
     """Read and merge the flags of several sources.
 
     A source is a column that names each row's flags, or a dict of a yes-or-no column for each flag.
+    `attempt` applies a reader to a column, and may deal with its errors.
     """
     names: list[str] = []
     parts: list[NDArray[np.uint64]] = []
@@ -36,10 +42,11 @@ def flag_column(*sources: Iterable[Any] | Mapping[str, Any] | None) -> FlagColum
         if isinstance(source, Mapping):
             for flag, answers in source.items():
                 names, bits = _core.read_flags(column([flag], "flags"), names)
-                has_flag = _core.read_answers(column(answers, f"the flag {flag!r}"), str(flag))
+                read_answers = partial(_core.read_answers, what=str(flag))
+                has_flag = attempt(read_answers, column(answers, f"the flag {flag!r}"))
                 parts.append(np.where(has_flag, bits[0], np.uint64(0)))
         elif source is not None:
-            names, bits = _core.read_flags(column(source, "flags"), names)
+            names, bits = attempt(partial(_core.read_flags, names=names), column(source, "flags"))
             parts.append(bits)
     if not parts:
         return None

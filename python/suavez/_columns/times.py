@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from suavez._columns.columns import Column, dtype_kind, for_core
 from suavez._columns.libraries import has_zone, native, unwrap
-from suavez._core import InputError, LogFormat, read_minutes, refuse_any
+from suavez._core import InputError, read_minutes, refuse_any
 
 Floats = NDArray[np.float64]
 
@@ -37,6 +37,16 @@ class TimeArray(NamedTuple):
 TimeColumn = Column | TimeArray
 
 
+class WrittenTimes(NamedTuple):
+    """What `_core.read_times` returns. The core reads these fields by name."""
+
+    are_timestamps: bool
+    micros: Floats
+    """Since 1970, or for a time of day since midnight."""
+    offsets: Floats | None
+    """From UTC, if the times have a zone."""
+
+
 def time_column(values: Any, what: str) -> TimeColumn:
     """Prepare a column to be read on its own wall clock. `what` names one value in a message."""
     local, missing = unwrap(values, f"the {what}s")
@@ -53,6 +63,35 @@ def time_column(values: Any, what: str) -> TimeColumn:
     return TimeArray("timestamps", _micros(local, missing), _micros(utc, missing))
 
 
+def blanked(column: TimeColumn, rows: NDArray[np.intp]) -> TimeColumn:
+    """Return a copy of the column in which those rows are missing."""
+    if isinstance(column, TimeArray):
+        micros = column.micros.copy()
+        micros[rows] = _NOT_A_TIME
+        return column._replace(micros=micros)
+    if column.kind == "objects":
+        values = list(column.values)
+        for row in rows.tolist():
+            values[row] = None
+        return Column("objects", values)
+    size = len(column.values.lengths if column.kind == "texts" else column.values)
+    missing = np.zeros(size, np.uint8) if column.missing is None else column.missing.copy()
+    missing[rows] = True
+    return column._replace(missing=missing)
+
+
+def cells_at(column: TimeColumn, rows: NDArray[np.intp]) -> list[Any]:
+    """Return those rows' values as Python's own. An array of times gives none."""
+    if isinstance(column, TimeArray) or column.kind == "days":
+        return []
+    if column.kind == "texts":
+        joined, lengths = column.values
+        ends = np.cumsum(lengths)[rows]
+        return [joined[end - size : end] for end, size in zip(ends, lengths[rows], strict=True)]
+    values = list(column.values) if column.kind == "objects" else column.values.tolist()
+    return [values[row] for row in rows.tolist()]
+
+
 def _micros(array: NDArray[Any], missing: NDArray[np.bool_] | None) -> NDArray[np.int64]:
     dtype = "datetime64[us]" if array.dtype.kind == "M" else "timedelta64[us]"
     micros = native(array, dtype).view(np.int64)
@@ -61,14 +100,15 @@ def _micros(array: NDArray[Any], missing: NDArray[np.bool_] | None) -> NDArray[n
     return micros
 
 
-def lengths(values: Any, what: str) -> Floats:
-    """Read any library's column of lengths of time as minutes."""
-    return in_minutes(time_column(values, what), what)
+def lengths(values: Any, what: str, passed_over: NDArray[np.intp] | None = None) -> Floats:
+    """Read any library's column of lengths of time as minutes. Refuses a negative one.
 
-
-def in_minutes(column: TimeColumn, what: str, log_format: LogFormat | None = None) -> Floats:
-    """Refuses a negative length."""
-    minutes = read_minutes(column, what, log_format)
+    The rows that are passed over may hold anything, and come out as missing.
+    """
+    column: Any = time_column(values, what)
+    if passed_over is not None and len(passed_over) > 0:
+        column = blanked(column, passed_over)
+    minutes = read_minutes(column, what)
     is_negative = minutes < 0
     if np.count_nonzero(is_negative):
         refuse_any(is_negative, f"the {what} {minutes[is_negative][0]:g} is negative")
@@ -92,6 +132,13 @@ def as_micros(minutes: Floats) -> Floats:
 
 def is_one_value(value: Any) -> bool:
     return isinstance(value, str) or not isinstance(value, Iterable)
+
+
+def as_list(values: Any) -> list[Any]:
+    """Read an argument that is one value, several, or None."""
+    if values is None:
+        return []
+    return [values] if is_one_value(values) else list(values)
 
 
 def midnight(day: date) -> float:

@@ -17,13 +17,14 @@ from suavez._columns.flags import flag_column
 from suavez._columns.times import DAY, MINUTE, SECOND, Floats
 from suavez._core import UNKNOWN_AGE, InputError
 from suavez._policy import Policy
-from suavez._visits.reading.flag_doubts import warn_of_unknown_flags
+from suavez._visits.reading.flag_doubts import mistaken_flags
 from suavez._visits.record import (
     UNSERVED,
     Ages,
     Origin,
     People,
     Record,
+    checked_policy,
     checked_services,
     generator,
 )
@@ -41,6 +42,7 @@ def generate(
     ages: Any,
     flags: Mapping[str, float] | None,
     triage: Mapping[Any, float] | None,
+    other_flags: list[Any],
     policy: Policy,
     start: Any,
     seed: int,
@@ -55,6 +57,8 @@ def generate(
     has_flag = _flags(for_flags, flags or {}, size)
     has_level = _triage_levels(for_triage, triage or {}, size)
     people = People.of(arrived, _ages(for_ages, ages, size), flag_column(has_flag, has_level))
+    if mistakes := mistaken_flags(people.flag_names, checked_policy(policy), other_flags):
+        raise InputError("\n".join(mistakes))
     record = Record(
         people=people,
         policy=policy,
@@ -64,7 +68,6 @@ def generate(
         until=arrived,
         origin=Origin.GENERATED,
     )
-    warn_of_unknown_flags(people, policy)
     return record.in_order_of_arrival()
 
 

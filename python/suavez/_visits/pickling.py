@@ -12,6 +12,7 @@ from suavez._columns.packing import pack, pack_table, unpack, unpack_table
 from suavez._columns.times import DAY
 from suavez._core import OUTCOMES, UNKNOWN_AGE, check_lengths
 from suavez._visits.record import MINUTES_IN_A_LEAP_YEAR, Model, Origin, People, Record
+from suavez._visits.skipped import Skipped
 from suavez._visits.titles import setting
 from suavez.notebook.figures import Fit
 
@@ -54,6 +55,8 @@ def store(record: Record) -> dict[str, Any]:
     }
     if record.kept:
         state["own"] = pack_table(record.kept)
+    if len(record.skipped.rows) > 0:
+        state["skipped"] = pack_table(record.skipped._asdict())
     if record.model is not None:
         model = record.model
         state["model"] = {
@@ -115,6 +118,8 @@ def load(state: dict[str, Any]) -> Record:
         desks_open=_desks_open(state["setting"]) if origin is Origin.REPLAYED else (0, 0),
         model=_unpacked_model(state["model"]) if "model" in state else None,
     )
+    if "skipped" in state:
+        record.skipped = Skipped(**unpack_table(state["skipped"]))
     _check_possible(record)
     return record
 
@@ -147,8 +152,10 @@ def _check_possible(record: Record) -> None:
     people = record.people
     arrived, until, services = people.arrived, record.until, record.services
     ended = until if record.ended is None else record.ended
+    skipped = record.skipped.rows
     holds = {
         "rows": np.sort(people.rows) == np.arange(len(record), dtype=np.uint32),
+        "dropped rows": np.diff(skipped, prepend=-1, append=len(record) + len(skipped)) > 0,
         "arrivals": _core.rows_by_arrival(arrived) is None,
         "ages": (people.years <= _OLDEST) | (people.years == UNKNOWN_AGE),
         "outcomes": record.outcomes < len(OUTCOMES),

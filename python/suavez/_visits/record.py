@@ -18,6 +18,7 @@ from suavez._columns.frames import Labels, Table, take
 from suavez._columns.times import DAY, MINUTE, Floats
 from suavez._core import OUTCOMES, UNKNOWN_AGE, InputError, check_lengths, refuse_any
 from suavez._policy import Policy
+from suavez._visits.skipped import NONE_SKIPPED, Skipped
 from suavez.notebook.figures import Fit
 
 SERVED = OUTCOMES.index("served")
@@ -131,6 +132,8 @@ class Record:
     """Whether a person who is `LEFT` was called, and did not answer."""
     kept: Table = field(default_factory=dict)
     """The desk, if it is known, and then the columns that the user keeps."""
+    skipped: Skipped = NONE_SKIPPED
+    """The rows of the frame that it lacks. `People.rows` counts without them."""
     origin: Origin
     desks_open: tuple[int, int] = (0, 0)
     """The fewest and the most desks that a replay had open together."""

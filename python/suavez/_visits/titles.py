@@ -17,14 +17,16 @@ def setting(record: Record, words: Words = ENGLISH) -> str:
 
 def headline(record: Record) -> str:
     """Return a line such as "3 visits on 01/10/2024 (as recorded): 2 served, 1 left"."""
+    dropped = len(record.skipped.dropped()["row"])
+    left_out = f"; {dropped:,} {'row' if dropped == 1 else 'rows'} dropped" if dropped else ""
     if len(record) == 0:
-        return f"0 visits ({setting(record)})"
+        return f"0 visits ({setting(record)}){left_out}"
     noun = "visit" if len(record) == 1 else "visits"
     calibrated = "" if record.model is None else ", calibrated"
     counts = np.bincount(record.outcomes, minlength=len(OUTCOMES))
     outcomes = [f"{count:,} {name}" for name, count in zip(OUTCOMES, counts, strict=True) if count]
     visits = f"{len(record):,} {noun} {_dates(record)}"
-    return f"{visits} ({setting(record)}{calibrated}): {', '.join(outcomes)}"
+    return f"{visits} ({setting(record)}{calibrated}): {', '.join(outcomes)}{left_out}"
 
 
 def _dates(record: Record) -> str:

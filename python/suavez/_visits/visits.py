@@ -18,7 +18,7 @@ from suavez._visits.calibration.calibrating import calibrate
 from suavez._visits.calibration.verdict import warn_if_too_hopeful
 from suavez._visits.reading.frame import ColumnName, take_columns
 from suavez._visits.reading.log import read_log
-from suavez._visits.record import Record
+from suavez._visits.record import Record, checked_policy
 from suavez._visits.scenarios import staffing
 from suavez._visits.scenarios.comparing import compare
 from suavez._visits.scenarios.replaying import read_conditions, replay, workload_of
@@ -26,6 +26,7 @@ from suavez._visits.table import visits_table
 from suavez._visits.titles import headline, setting
 from suavez.notebook import _html
 from suavez.notebook._words import Words
+from suavez.notebook.dropped import Dropped
 from suavez.notebook.figures import Comparison, Figures, Fit
 
 if TYPE_CHECKING:
@@ -77,9 +78,13 @@ class Visits(Stored, Tabular):
         triage: str | None = None,
         policy: Policy | None = None,
         desk: ColumnName = ...,
+        appointment: str | None = None,
+        left: Mapping[str, Any] | None = None,
         keep: str | Sequence[str] | None = None,
         missing: Any = None,
         month_first: bool | None = None,
+        other_flags: str | Sequence[str] | None = None,
+        errors: Literal["raise", "drop", "keep"] = "raise",
     ) -> Self:
         """Read a pandas, polars or pyarrow table, or a dict, given its columns' names.
 
@@ -88,11 +93,13 @@ class Visits(Stored, Tabular):
         `date`, a column or one date. A row with no call is someone who left. `flags` is a column
         of each person's flags, or a dict with a yes-or-no column for each flag. `policy`, by
         default `Policy.fifo()`, names the groups. `desk` tells `calibrate` who served each visit.
-        The columns in `keep` are carried along, for `by` and the frames.
+        The columns in `keep` are carried along, for `by` and the frames. With `appointment`, a wait
+        starts no earlier than that. `left={"status": ["CANCELADO"]}` names more rows that left.
 
         `missing` lists values that stand for a blank, such as "0:00:00". With `month_first`,
-        11/2/2019 is in November. A bad row raises InputError, and a doubtful one gets a warning;
-        both have `.rows`.
+        11/2/2019 is in November. `other_flags` are meant, though they look like the policy's own.
+        One InputError tells of every fault, and has their `.rows`. With `errors="drop"`, bad and
+        doubtful rows go into `dropped` instead; with "keep", doubtful ones are taken as written.
         """
         columns = take_columns(
             df,
@@ -106,9 +113,19 @@ class Visits(Stored, Tabular):
             flags=flags,
             triage=triage,
             desk=desk,
+            appointment=appointment,
+            left=left,
             keep=keep,
         )
-        return cls._of(read_log(columns, _or_fifo(policy), missing, month_first))
+        record = read_log(
+            columns,
+            checked_policy(_or_fifo(policy)),
+            missing=missing,
+            month_first=month_first,
+            other_flags=other_flags,
+            errors=errors,
+        )
+        return cls._of(record)
 
     @classmethod
     def generate(
@@ -123,13 +140,14 @@ class Visits(Stored, Tabular):
         policy: Policy | None = None,
         start: _Date = "01/01/2024",
         seed: int = 0,
+        other_flags: str | Sequence[str] | None = None,
     ) -> Self:
         """Make up arrivals at random. Nobody is served until `replay` is given the desks.
 
         `per_hour` is a rate, or the rate from each time of day on. `service` is the mean of an
         exponential, or a column to draw from. `ages` is a column to draw from; without it, ages
         are spread evenly from 0 to 89. `flags` gives the share who have each flag, and `triage`
-        the share of each level.
+        the share of each level. `other_flags` are meant, though they look like the policy's own.
         """
         record = generating.generate(
             days=days,
@@ -138,6 +156,7 @@ class Visits(Stored, Tabular):
             ages=ages,
             flags=flags,
             triage=triage,
+            other_flags=times.as_list(other_flags),
             policy=_or_fifo(policy),
             start=start,
             seed=seed,
@@ -148,6 +167,11 @@ class Visits(Stored, Tabular):
     def policy(self) -> Policy:
         """The policy that names the groups, and that `replay` follows unless given another."""
         return self._record.policy
+
+    @property
+    def dropped(self) -> Dropped:
+        """The rows of the frame that `from_frame` left out, each with its reason."""
+        return Dropped(self._record.skipped.dropped())
 
     def calibrate(
         self, within: _Minutes | None = None, *, desks: _Desks | None = None, seed: int = 0

@@ -9,7 +9,7 @@ use pyo3::types::{PyDict, PyList, PyString};
 use super::PyQueue;
 use crate::clinic_queue::flags::bits;
 use crate::clinic_queue::{Ages, Batch, Desk, Flags, Policy, Queue, Rule, TimeColumns, ranks};
-use crate::clock::Time;
+use crate::clock::{Span, Time};
 use crate::error::Result;
 use crate::memory::{collected, copied};
 use crate::pace::Pace;
@@ -18,7 +18,7 @@ use crate::python::column::{Column, check_lengths, text_list};
 use crate::python::long_call::{let_python_run_at, long_call};
 use crate::python::policy::threshold;
 use crate::python::ticket::integer;
-use crate::python::times::TimeColumn;
+use crate::python::times::{Purpose, TimeColumn};
 use crate::simulation::Scenario;
 
 type Counts<'py> = Bound<'py, PyArray1<i64>>;
@@ -43,7 +43,7 @@ impl PyQueue {
         at: Option<TimeColumn>,
     ) -> PyResult<Counts<'py>> {
         let (ages, policy) = self.ages_and_policy(py)?;
-        let times = at.map(|at| self.times_to_come(py, &at)).transpose()?;
+        let (times, zone) = at.map(|at| self.times_to_come(py, &at)).transpose()?.unzip();
         let days = births.days_old(&ages, |days| days)?;
         let names = names.map(|names| names.read(|cell| cell.name_in_column())).transpose()?;
         let flags = flags.map(|flags| flags.under(&policy)).transpose()?;
@@ -59,6 +59,7 @@ impl PyQueue {
             names: names.as_deref().unwrap_or_default(),
             flags: flags.as_deref().unwrap_or_default(),
             times: times.as_deref().unwrap_or_default(),
+            zone: zone.flatten(),
         };
         counts(py, rows, |ahead| self.join_batch(py, batch, ahead))
     }
@@ -154,14 +155,15 @@ impl PyQueue {
         Ok((queue.opened()?.ages().clone(), queue.policy().clone()))
     }
 
-    /// Reads a column of times that follow the queue's latest.
-    fn times_to_come(&self, py: Python<'_>, column: &TimeColumn) -> PyResult<Vec<Option<Time>>> {
-        let times = column.read("time", None)?;
+    /// Reads a column of times that follow the queue's latest, and the zone that they are put in.
+    fn times_to_come(&self, py: Python<'_>, column: &TimeColumn) -> PyResult<(Vec<Option<Time>>, Option<Span>)> {
+        let times = column.read(Purpose::OneKind, "time", None)?;
         let state = self.0.lock(py);
         let day = state.value.ages().day();
         let latest = state.value.clock();
+        let mut zone = state.value.zone();
         drop(state);
-        long_call(py, |pace| times.on(day, latest, pace))
+        Ok((long_call(py, |pace| times.on(day, latest, &mut zone, pace))?, zone))
     }
 
     /// A long batch joins a copy of the queue, so that Ctrl-C can stop it. For a short one, making

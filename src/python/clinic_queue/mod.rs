@@ -52,7 +52,7 @@ fn nobody_waits() -> PyErr {
 /// The time of a call's `at`. Refuses one on another day, or before the queue's latest.
 #[inline(always)]
 fn checked_time(queue: &Queue, at: Option<Moment>) -> Result<Option<Time>> {
-    at.map(|at| queue.time(at, queue.clock())).transpose()
+    at.map(|at| queue.time(at)).transpose()
 }
 
 #[inline(always)]
@@ -63,12 +63,14 @@ fn apply(
     at: Option<Moment>,
     desk: Option<Desk>,
 ) -> PyResult<Issued> {
-    let at = checked_time(&state.value, at)?;
+    let time = checked_time(&state.value, at)?;
+    let queue = state.change()?;
     match desk {
-        Some(desk) => state.change()?.call_to(desk, row, change, at)?,
-        None => state.change()?.apply(row, change, at)?,
+        Some(desk) => queue.call_to(desk, row, change, time)?,
+        None => queue.apply(row, change, time)?,
     }
-    Ok(Issued(state.value.ticket(row)))
+    queue.note_zone(at.and_then(Moment::offset));
+    Ok(Issued(queue.ticket(row)))
 }
 
 impl PyQueue {
@@ -90,8 +92,11 @@ impl PyQueue {
     ) -> PyResult<Issued> {
         let mut state = self.0.lock(py);
         let patient = state.value.newcomer(born, flags)?;
-        let at = checked_time(&state.value, at)?;
-        Ok(Issued(state.change()?.join(patient, name, at)?))
+        let time = checked_time(&state.value, at)?;
+        let queue = state.change()?;
+        let ticket = queue.join(patient, name, time)?;
+        queue.note_zone(at.and_then(Moment::offset));
+        Ok(Issued(ticket))
     }
 
     /// Makes the first of `changes` that starts from the ticket's state.
@@ -250,9 +255,11 @@ impl PyQueue {
         let mut state = self.0.lock(ticket.py());
         let row = claim.waiting(&state.value)?;
         let patient = state.value.with_flags(row, flags)?;
-        let at = checked_time(&state.value, at)?;
-        state.change()?.update(row, patient, at)?;
-        Ok(Issued(state.value.ticket(row)))
+        let time = checked_time(&state.value, at)?;
+        let queue = state.change()?;
+        queue.update(row, patient, time)?;
+        queue.note_zone(at.and_then(Moment::offset));
+        Ok(Issued(queue.ticket(row)))
     }
 
     /// Give up the place of a ticket, given as a Ticket or its number, and return the Ticket.

@@ -1,118 +1,113 @@
-"""A record from the columns of a log."""
+"""A record from the columns of a log, or one error that tells of all its faults."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from suavez import _core
-from suavez._columns.any_column import gaps, identifiers, says
-from suavez._columns.times import MINUTE, Floats, TimeColumn, as_micros, in_minutes, is_one_value
-from suavez._core import InputError, LogFormat, check_lengths
+from suavez._columns.times import as_list
+from suavez._core import LogFormat
 from suavez._policy import Policy
-from suavez._visits.reading.flag_doubts import warn_of_lost_flags, warn_of_unknown_flags
+from suavez._visits.reading import bad_rows, date_doubts, flag_doubts, markers
+from suavez._visits.reading.cells import read_cells
+from suavez._visits.reading.draft import Draft, draft_of, record_of
+from suavez._visits.reading.faults import Errors, Fault, Findings, Scope, typed, without_echoes
 from suavez._visits.reading.frame import LogColumns
-from suavez._visits.reading.time_doubts import warn_of_doubts
-from suavez._visits.reading.times import LogTimes
-from suavez._visits.record import (
-    LEFT,
-    SERVED,
-    UNSERVED,
-    Ages,
-    Origin,
-    People,
-    Record,
-    checked_services,
-)
+from suavez._visits.reading.length_doubts import absurd_waits
+from suavez._visits.reading.service_doubts import doubtful_services
+from suavez._visits.record import Record
 
 
-def read_log(columns: LogColumns, policy: Policy, missing: Any, month_first: bool | None) -> Record:
-    markers = _markers(missing)
-    log_format = LogFormat(month_first=bool(month_first), missing=markers)
-    times = _times(columns, log_format, called=columns.called, ended=columns.ended)
-    written = times.as_written()
-    kept = columns.kept
-    if columns.desk is not None:
-        kept = {"desk": identifiers(columns.desk, log_format)} | kept
-    check_lengths({"arrived": times.arrived} | {name: gaps(each) for name, each in kept.items()})
+class _Spelling(NamedTuple):
+    """The arguments that say how cells are written."""
 
-    size = len(times.arrived)
-    no_shows = _outcome_is(columns, "left", size) & (times.ended == times.called)
-    is_served = ~np.isnan(times.called) & ~no_shows
-    is_unserved = _outcome_is(columns, "unserved", size) | (columns.called is None)
-    services = _services(times, columns.service, log_format)
-    services[no_shows] = np.nan
-    ages = _ages(columns, written.arrived, log_format)
-    people = People.of(times.arrived, ages, columns.flags, times.clock_shifts)
-    record = Record(
-        people=people,
-        policy=policy,
-        outcomes=np.select([is_served, is_unserved], [SERVED, UNSERVED], LEFT).astype(np.uint8),
-        until=_ends_of_waits(columns, times, log_format),
-        services=checked_services(services),
-        groups=people.groups(policy),
-        ended=np.where(np.isnan(times.ended), times.called + as_micros(services), times.ended),
-        no_shows=no_shows if no_shows.any() else None,
-        kept=kept,
-        origin=Origin.RECORDED,
+    month_first: bool | None
+    missing: list[Any]
+
+    def draft_of(self, columns: LogColumns) -> Draft:
+        log_format = LogFormat(month_first=bool(self.month_first), missing=self.missing)
+        return draft_of(read_cells(columns, log_format))
+
+
+def read_log(
+    columns: LogColumns,
+    policy: Policy,
+    *,
+    missing: Any,
+    month_first: bool | None,
+    other_flags: Any,
+    errors: Errors,
+) -> Record:
+    findings = Findings(errors)
+    given = _Spelling(month_first, as_list(missing))
+    draft, spelling = _as_it_seems_meant(columns, given, findings)
+    blank_rows = np.delete(np.arange(columns.size), draft.cells.rows)
+    # A doubt weighs a row against the others, so what is left is examined as a log of its own.
+    while True:
+        findings.add(_faults(draft, policy, as_list(other_flags)), draft.cells.rows)
+        is_unusable = np.isin(draft.cells.rows, findings.unusable_rows())
+        if not is_unusable.any():
+            break
+        draft = draft_of(draft.cells.without(is_unusable))
+    findings.refuse_if_any(_arguments_added(given, spelling))
+    record = record_of(draft, policy)
+    record.skipped = findings.skipped(blank_rows)
+    return record
+
+
+def _as_it_seems_meant(
+    columns: LogColumns, spelling: _Spelling, findings: Findings
+) -> tuple[Draft, _Spelling]:
+    """Read with the arguments that the error will ask for, since their lack hides other faults."""
+    while True:
+        draft = spelling.draft_of(columns)
+        faults = [fault for each in draft.cells.faults.values() for fault in each]
+        if spelling.month_first is None:
+            other_way = spelling._replace(month_first=True)
+            faults += date_doubts.month_first(draft, partial(other_way.draft_of, columns))
+        faults += _markers(draft)
+        faults = [fault for fault in faults if fault.scope is Scope.COLUMN]
+        findings.add(faults, draft.cells.rows)
+        known = set(map(typed, spelling.missing))
+        found = {typed(fault.marker): fault.marker for fault in faults if fault.marker is not None}
+        more = [marker for text, marker in found.items() if text not in known]
+        is_month_first = any(fault.is_month_first for fault in faults)
+        if not more and not is_month_first:
+            return draft, spelling
+        spelling = _Spelling(is_month_first or spelling.month_first, spelling.missing + more)
+
+
+def _markers(draft: Draft) -> Iterator[Fault]:
+    appointments = None if draft.appointments is None else draft.times.shown(draft.appointments)
+    yield from markers.nevers(draft.times.as_written(), appointments)
+    if draft.cells.service is not None:
+        is_negative = draft.cells.service < 0
+        values = draft.cells.service[is_negative].tolist()
+        yield from markers.recurring_values(values, is_negative, "service")
+
+
+def _faults(draft: Draft, policy: Policy, other_flags: list[str]) -> Iterator[Fault]:
+    for faults in draft.cells.faults.values():
+        yield from faults
+    yield from date_doubts.lost_dates(draft)
+    yield from date_doubts.mixed_zones(draft)
+    of_the_times = chain(
+        _markers(draft),
+        bad_rows.bad_times(draft),
+        absurd_waits(draft),
+        doubtful_services(draft),
+        date_doubts.stray_dates(draft),
     )
-
-    def month_first_arrivals() -> Floats | None:
-        if month_first is not None:
-            return None
-        other_way = LogFormat(month_first=True, missing=markers)
-        try:
-            return _times(columns, other_way).as_written().arrived
-        except InputError:
-            return None
-
-    warn_of_doubts(written, services, month_first_arrivals)
-    warn_of_unknown_flags(people, policy)
-    warn_of_lost_flags(record, columns.group)
-    return record.in_order_of_arrival()
+    yield from without_echoes(of_the_times, draft.cells.unreadable_in(*draft.cells.times))
+    yield from bad_rows.people_with_no_group(draft, policy)
+    yield from flag_doubts.doubtful_flags(draft.people, policy, other_flags)
+    yield from flag_doubts.lost_flags(draft.people, policy, draft.cells.group)
 
 
-def _markers(missing: Iterable[Any] | None) -> list[Any]:
-    if missing is None:
-        return []
-    return [missing] if is_one_value(missing) else list(missing)
-
-
-def _times(columns: LogColumns, log_format: LogFormat, **later: TimeColumn | None) -> LogTimes:
-    """Read the arrivals, and what is given as `called` and `ended`."""
-    return LogTimes(**_core.read_visit_times(columns.arrived, columns.date, log_format, **later))
-
-
-def _outcome_is(columns: LogColumns, outcome: str, size: int) -> NDArray[np.bool_]:
-    if columns.outcome is None or len(gaps(columns.outcome)) != size:
-        return np.zeros(size, bool)
-    return says(columns.outcome, outcome)
-
-
-def _ends_of_waits(columns: LogColumns, times: LogTimes, log_format: LogFormat) -> Floats:
-    """A wait whose end is not known counts as over at once."""
-    if columns.called is None:
-        return times.arrived
-    last_seen = times.arrived
-    if columns.waited_until is not None:
-        last_seen = np.fmax(
-            last_seen, _times(columns, log_format, ended=columns.waited_until).ended
-        )
-    until = times.ends_of_waits()
-    return np.where(np.isnan(until), last_seen, until)
-
-
-def _services(times: LogTimes, given: TimeColumn | None, log_format: LogFormat) -> Floats:
-    from_call_to_end = (times.ended - times.called) / MINUTE
-    if given is None:
-        return from_call_to_end
-    minutes = in_minutes(given, "service time", log_format)
-    check_lengths({"arrived": times.arrived, "service": minutes})
-    return np.where(np.isnan(minutes), from_call_to_end, minutes)
-
-
-def _ages(columns: LogColumns, arrived: Floats, log_format: LogFormat) -> Ages | None:
-    if columns.born is not None:
-        return _core.read_births(columns.born, arrived, log_format)
-    return None if columns.age is None else _core.read_ages(columns.age, log_format)
+def _arguments_added(given: _Spelling, meant: _Spelling) -> list[str]:
+    arguments = ["month_first=True"] if meant.month_first != given.month_first else []
+    if len(meant.missing) > len(given.missing):
+        arguments.append(f"missing=[{', '.join(map(typed, meant.missing))}]")
+    return arguments

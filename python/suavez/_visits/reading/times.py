@@ -1,40 +1,69 @@
-"""The arrivals, calls and ends of a log, as the core reads them from a table's columns."""
+"""The times of a log: all of them on their days, and in the words of a message."""
 
-from typing import Literal, NamedTuple, Self
+from datetime import date, timedelta
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from suavez._columns.times import Floats
+from suavez._columns.times import DAY, HOUR, MINUTE, SECOND, Floats
 
-Form = Literal["empty", "times of day", "timestamps", "zoned timestamps"]
+Days = NDArray[np.int64]
+"""Days since 1970, with `NO_DAY` for a blank."""
+NO_DAY = np.iinfo(np.int64).min
 
 
 class LogTimes(NamedTuple):
-    """What `_core.read_visit_times` returns: the input's rows, in standard time."""
+    """What `_core.place_times` returns: the input's rows, in standard time."""
 
     arrived: Floats
     called: Floats
     ended: Floats
     clock_shifts: Floats | None
     """What the wall clock adds to each row, if the clocks changed."""
-    forms: list[Form]
+    are_times_of_day: list[bool]
     """How the arrivals, the calls and the ends were written."""
     lacks_dates: bool
     """Whether the arrivals are on a date that programs put on a time that has none."""
     rows_off_their_date: NDArray[np.uintp]
     """The arrivals whose timestamp is not on the date that was given for them."""
 
+    def shown(self, instants: Floats) -> Floats:
+        """Given an instant for each row, return it on the clock of that row's arrival."""
+        return instants if self.clock_shifts is None else instants + self.clock_shifts
+
     def as_written(self) -> Self:
-        """Return each row's times on the clock of its arrival."""
-        if self.clock_shifts is None:
-            return self
-        return self._replace(
-            arrived=self.arrived + self.clock_shifts,
-            called=self.called + self.clock_shifts,
-            ended=self.ended + self.clock_shifts,
-        )
+        arrived, called, ended = map(self.shown, (self.arrived, self.called, self.ended))
+        return self._replace(arrived=arrived, called=called, ended=ended, clock_shifts=None)
 
     def ends_of_waits(self) -> Floats:
         """The end of a visit with no call is when the person left. NaN is not known."""
         return np.where(np.isnan(self.called), self.ended, self.called)
+
+
+def time_of_day(instants: Floats) -> Floats:
+    # This is several times as quick as the remainder of floats.
+    since_midnight: Floats = instants - np.floor(instants / DAY) * DAY
+    return since_midnight
+
+
+def date_in_words(instant: float) -> str:
+    day = date(1970, 1, 1) + timedelta(days=instant // DAY)
+    return f"{day.day:02}/{day.month:02}/{day.year:04}"
+
+
+def clock_in_words(instant: float) -> str:
+    seconds = int(instant % DAY // SECOND)
+    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+
+
+def instant_in_words(instant: float) -> str:
+    return f"{date_in_words(instant)} {clock_in_words(instant)}"
+
+
+def length_in_words(micros: float) -> str:
+    if micros >= 2 * DAY:
+        return f"{micros / DAY:,.0f} days"
+    if micros >= 2 * HOUR:
+        return f"{micros / HOUR:.0f} hours"
+    return f"{micros / MINUTE:.0f} min"

@@ -1,6 +1,7 @@
 """`replay`: a log's people, served again under the conditions that its arguments give."""
 
 from collections.abc import Sequence
+from operator import length_hint
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,6 +64,7 @@ def replay(log: Record, conditions: Sequence[Conditions]) -> list[Record]:
             until=until,
             services=each.workload.services,
             kept=kept,
+            skipped=log.skipped,
             origin=Origin.REPLAYED,
             desks_open=each.roster.fewest_and_most(),
         )
@@ -115,9 +117,7 @@ def _services(log: Record, given: Any) -> Floats:
     if times.is_one_value(given):
         for_everyone = checked_services(np.array([times.length(given, "service")]))
         return np.repeat(for_everyone, len(log))
-    # Checked before it is reordered, so that an error names the row of the input.
-    minutes = checked_services(_column_of_minutes(log, given, "service"))
-    return minutes[log.people.row_index()]
+    return _column_of_minutes(log, given, "service")[log.people.row_index()]
 
 
 def _pause(log: Record, given: Any) -> float:
@@ -130,7 +130,12 @@ def _pause(log: Record, given: Any) -> float:
 
 
 def _column_of_minutes(log: Record, column: Any, what: str) -> Floats:
-    minutes = times.lengths(column, what)
+    skipped = log.skipped.rows_among(length_hint(column), len(log))
+    minutes = times.lengths(column, what, skipped)
+    if what == "service":
+        # Checked before any row is taken out, so that an error names the user's own.
+        checked_services(minutes)
+    minutes = np.delete(minutes, skipped)
     check_lengths({"the log": log, what: minutes})
     return minutes
 
