@@ -230,8 +230,8 @@ def test_any_damage_gets_a_clear_error(name):
 @pytest.mark.parametrize("name", CORE)
 def test_a_newer_format_asks_for_an_upgrade(name):
     cls, data = payload(name)
-    with pytest.raises(InputError, match=r"version 4 .* upgrade"):
-        restore(cls, sealed(b"\4" + data[1:-4]))
+    with pytest.raises(InputError, match=r"version 5 .* upgrade"):
+        restore(cls, sealed(b"\5" + data[1:-4]))
 
 
 @pytest.mark.parametrize("name", ["1/QueueStats", "2/Visits", "2/Figures"])

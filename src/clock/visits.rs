@@ -193,7 +193,8 @@ mod tests {
     fn log(dates: &Dates, arrived: &[&str], called: &[&str], ended: &[&str]) -> Result<Log> {
         let pace = Pace::uninterrupted();
         let log_format = LogFormat::new(DateOrder::DayFirst);
-        let column = |texts| Times::from_log_moments(&mut moments(texts), "time", &pace)?.of_a_log(&pace);
+        let column =
+            |texts| Times::from_log_moments(&mut moments(texts), "time", &pace)?.of_a_log(&pace);
         let mut times = VisitTimes::new(column(arrived)?, dates, &log_format, &pace)?;
         times.set_calls(column(called)?, &pace)?;
         times.set_ends(column(ended)?, &pace)?;
@@ -218,8 +219,7 @@ mod tests {
     #[test]
     fn a_call_is_put_on_the_clock_of_its_arrival() {
         let arrived = ["2018-11-03 23:50-03:00"];
-        let times =
-            log(&Dates::Unknown, &arrived, &["2018-11-04 01:10-02:00"], &["03:15Z"]);
+        let times = log(&Dates::Unknown, &arrived, &["2018-11-04 01:10-02:00"], &["03:15Z"]);
         let times = times.unwrap();
         assert_eq!(written(&times.called), ["04/11/2018 00:10"]);
         assert_eq!(written(&times.ended), ["04/11/2018 00:15"]);

@@ -52,7 +52,10 @@ mod _core {
         sbc::{PyEvent, PyNews},
         text::{decode, decode_lossy, folded},
         ticket::PyTicket,
-        times::{read_arrivals, read_date, read_dates, read_minutes, read_times, place_times, time_of_day},
+        times::{
+            place_times, read_arrivals, read_date, read_dates, read_minutes, read_times,
+            time_of_day,
+        },
         visits::{
             classify, fit_correction, fit_pauses, overtaking, replay, rows_by_arrival, staffing,
         },

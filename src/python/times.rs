@@ -225,7 +225,9 @@ pub fn place_times<'py>(
     fields.set_item("called", times.called.into_pyarray(py))?;
     fields.set_item("ended", times.ended.into_pyarray(py))?;
     fields.set_item("clock_shifts", shifts.map(|shifts| shifts.into_pyarray(py)))?;
-    fields.set_item("are_times_of_day", times.are_times_of_day)?;
+    let names = ["arrived", "called", "ended"].into_iter().zip(times.are_times_of_day);
+    let times_of_day = names.filter_map(|(name, is_so)| is_so.then_some(name));
+    fields.set_item("times_of_day", Vec::from_iter(times_of_day))?;
     fields.set_item("lacks_dates", times.lacks_dates)?;
     fields.set_item("rows_off_their_date", times.rows_off_their_date.into_pyarray(py))?;
     Ok(fields)

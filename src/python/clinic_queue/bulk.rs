@@ -156,7 +156,11 @@ impl PyQueue {
     }
 
     /// Reads a column of times that follow the queue's latest, and the zone that they are put in.
-    fn times_to_come(&self, py: Python<'_>, column: &TimeColumn) -> PyResult<(Vec<Option<Time>>, Option<Span>)> {
+    fn times_to_come(
+        &self,
+        py: Python<'_>,
+        column: &TimeColumn,
+    ) -> PyResult<(Vec<Option<Time>>, Option<Span>)> {
         let times = column.read(Purpose::OneKind, "time", None)?;
         let state = self.0.lock(py);
         let day = state.value.ages().day();

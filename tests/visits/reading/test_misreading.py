@@ -1,6 +1,9 @@
-"""Logs that could be read wrongly. Each is read rightly, or gets one warning about its rows."""
+"""Logs that could be read wrongly. Each is read rightly, or is refused for that one fault."""
 
+import json
+import re
 from datetime import UTC, date, datetime, time, timedelta, timezone
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -14,17 +17,28 @@ DAY = date(2024, 10, 1)
 MINUTE = timedelta(minutes=1)
 
 
-def warned(words, call, *arguments, **options):
-    """Return the call's result and the rows of its only warning."""
-    with pytest.warns(UserWarning, match=words) as caught:
-        result = call(*arguments, **options)
-    (warning,) = caught
-    assert warning.filename == __file__
-    return result, warning.message.rows
-
-
 def doubted(words, frame, **options):
-    return warned(words, Visits.from_frame, frame, **options)
+    """Return the rows of the error, which must tell of only one fault."""
+    with pytest.raises(InputError, match=words) as caught:
+        Visits.from_frame(frame, **options)
+    assert str(caught.value).count("\n- ") == 1
+    return caught.value.rows
+
+
+def doubted_column(words, frame, **options):
+    """Neither dropping its rows nor keeping them settles a doubt about a column."""
+    rows = doubted(words, frame, **options)
+    for errors in "drop", "keep":
+        assert doubted(words, frame, errors=errors, **options) == rows
+    return rows
+
+
+def doubted_rows(words, frame, **options):
+    rows = doubted(words, frame, **options)
+    log = Visits.from_frame(frame, errors="drop", **options)
+    assert log.dropped.to_dict()["row"] == rows
+    assert len(Visits.from_frame(frame, errors="keep", **options)) == len(log) + len(rows)
+    return rows
 
 
 def column(name, frame, **options):
@@ -49,16 +63,58 @@ CALLS = {
 
 
 def test_a_midnight_that_means_never():
-    _, rows = doubted(r'row 1: the call .* missing=\["0:00:00"\]', CALLS, date=DAY)
-    assert rows == [1]
+    one_call = CALLS | {"called": ["14:02:00", "0:00:00", "23:55:00"], "ended": [None] * 3}
+    assert doubted_column(r'row 1: the call .* missing=\["0:00:00"\]', one_call, date=DAY) == [1]
     only_the_end = CALLS | {"called": ["14:02:00", "14:12:00", "23:55:00"]}
-    assert doubted("the end is at 0:00:00", only_the_end, date=DAY)[1] == [1]
+    assert doubted_column("the end is at 0:00:00", only_the_end, date=DAY) == [1]
     last_second = {"arrived": ["14:10:00"], "called": ["23:59:59"]}
-    doubted(r'missing=\["23:59:59"\]', last_second, date=DAY)
+    doubted_column(r'missing=\["23:59:59"\]', last_second, date=DAY)
     never_queued = {"arrived": ["9:00", "0:00", "0:00"], "called": ["9:01", "9:10", "9:20"]}
-    assert doubted("the arrival is at 0:00:00", never_queued, date=DAY)[1] == [1, 2]
-    with pytest.raises(InputError, match=r"before the arrival.* name it in `missing`"):
-        Visits.from_frame({"arrived": ["7:10:00"], "called": ["0:00:00"]}, date=DAY)
+    assert doubted_rows("the arrival is at 0:00:00", never_queued, date=DAY) == [1, 2]
+    in_the_morning = {"arrived": ["7:10:00"], "called": ["0:00:00"]}
+    doubted_column(r'missing=\["0:00:00"\]', in_the_morning, date=DAY)
+    assert doubted_column("the call is at 0:00:00", CALLS, date=DAY) == [1]
+
+
+@pytest.mark.parametrize(
+    ("never", "form", "marker"),
+    [
+        ("0:00:00", "%H:%M:%S", "0:00:00"),
+        ("00:00", "%H:%M", "0:00:00"),
+        ("NÃO ATENDIDO", "%H:%M", "NÃO ATENDIDO"),
+        (0, "%H:%M", 0),
+        ("01/01/1900 00:00", "%d/%m/%Y %H:%M", "01/01/1900 00:00:00"),
+        ("9999-12-31 23:59:59", "%d/%m/%Y %H:%M", "31/12/9999 23:59:59"),
+    ],
+)
+def test_whoever_left_is_never_dropped_for_how_never_is_written(never, form, marker):
+    clean = month()
+    frame = {name: clean[name].dt.strftime(form).tolist() for name in ("arrived", "called")}
+    frame["day"] = clean["arrived"].dt.date
+    frame["called"][::10] = [never] * len(clean[::10])
+    advice = re.escape(f"missing=[{json.dumps(marker, ensure_ascii=False)}]")
+    assert doubted_column(advice, frame, date="day") == list(range(0, len(clean), 10))
+    assert column("outcome", frame, date="day", missing=[marker]).count("left") == len(clean[::10])
+
+
+def test_nevers_that_make_no_long_wait_or_that_missing_cannot_name():
+    late = [f"23:{minute}" for minute in range(10, 40)]
+    frame = {"arrived": late, "called": ["0:00"] * 10 + late[10:]}
+    assert doubted_column("0:00:00", frame, date=DAY) == list(range(10))
+    frame = month()[["arrived", "called"]]
+    frame.loc[::10, "called"] = frame["called"].dt.normalize()
+    with pytest.raises(InputError, match="stands for never, blank those cells"):
+        Visits.from_frame(frame, errors="drop")
+    frame = month()[["arrived"]].assign(service=5.0)
+    frame.loc[::10, "service"] = -1
+    doubted_column(r"missing=\[-1.0\]", frame)
+
+
+def test_a_true_midnight_is_written_with_its_date():
+    frame = {"arrived": ["14:00", "14:05", "14:10"], "called": ["14:02", "14:09", "0:00"]}
+    doubted_column("write its date with it", frame, date=DAY)
+    frame["called"][2] = "02/10/2024 0:00"
+    assert column("wait", frame, date=DAY, errors="keep") == [2, 4, 590]
 
 
 @pytest.mark.parametrize(
@@ -133,30 +189,33 @@ def test_stand_ins_past_midnight_and_without_a_date():
     }
     table = Visits.from_frame(frame, date=DAY).to_dict()
     assert (table["wait"], table["service"]) == ([20, 20], [10, 15])
-    doubted("01/01/1900.* name the column of dates", {"arrived": frame["arrived"]})
+    doubted_column("time of day with no date", {"arrived": ["8:00"]})
+    doubted_column("01/01/1900.* name the column of dates", {"arrived": frame["arrived"]})
 
 
 def test_a_date_that_timestamps_contradict():
     frame = {"arrived": ["01/10/2024 23:00", "02/10/2024 01:00"]}
-    log, rows = doubted("own date, 02/10/2024, is used", frame, date=DAY)
-    assert (rows, log.to_dict()["arrived"][1]) == ([1], datetime(2024, 10, 2, 1))
+    assert doubted_rows("own date, 02/10/2024, is not", frame, date=DAY) == [1]
+    assert column("arrived", frame, date=DAY, errors="keep")[1] == datetime(2024, 10, 2, 1)
+    doubted_column("leave `date` out", month(), date=DAY)
 
 
 def test_dates_that_may_be_month_first():
     stamps = {"arrived": [f"11/{day}/2019 8:00 AM" for day in (1, 2, 3)]}
     apart = {"arrived": ["8:00"] * 3, "d": ["11/1/2019", "11/4/2019 0:00", "11052019"]}
     for frame, options in (stamps, {}), (apart, {"date": "d"}):
-        log, rows = doubted("pass month_first=True", frame, **options)
-        assert (rows, log.to_dict()["arrived"][0]) == ([0, 1, 2], datetime(2019, 1, 11, 8))
-        assert column("arrived", frame, month_first=False, **options) == log.to_dict()["arrived"]
+        assert doubted_column("pass month_first=True", frame, **options) == [0, 1, 2]
+        arrivals = column("arrived", frame, month_first=False, **options)
+        assert arrivals[0] == datetime(2019, 1, 11, 8)
         arrivals = column("arrived", frame, month_first=True, **options)
         assert {arrival.month for arrival in arrivals} == {11}
 
     frame = {"arrived": ["11/13/2019 8:00"], "called": ["2019-11-13 8:05"], "b": ["12/1/1959"]}
     table = Visits.from_frame(frame, born="b", month_first=True).to_dict()
     assert (table["wait"], table["age"]) == ([5], [59])
-    with pytest.raises(InputError, match=r"no month 13.* pass month_first=True"):
-        Visits.from_frame(frame)
+    doubted_column("only if the month comes first; pass month_first=True", frame)
+    one_slip = {"arrived": ["01/10/2024 8:00", "02/10/2024 8:00", "10/13/2024 8:00"]}
+    assert doubted(r"Bad rows.*\n.*no month 13.* pass month_first=True", one_slip) == [2]
     with pytest.raises(InputError, match="no month 13, and dates are month first"):
         Visits.from_frame({"arrived": ["13/11/2019 8:00"]}, month_first=True)
 
@@ -187,12 +246,29 @@ def test_dates_that_leave_no_doubt(days):
 def test_a_mistyped_date(names, days, words):
     frame = month()
     frame.loc[[7, 70], names] += timedelta(days)
-    assert doubted(f"rows 7 and 70: .*{words}", frame)[1] == [7, 70]
+    assert doubted_rows(f"2 rows, such as row 7: .*{words}", frame) == [7, 70]
 
 
 def test_a_call_just_before_its_arrival_across_midnight():
     frame = {"arrived": ["23:40", "00:02", "00:05"], "called": ["23:50", "23:59", "00:20"]}
-    assert doubted("the wait lasts 24 hours", frame, date=DAY)[1] == [1]
+    assert doubted_rows("the wait lasts 24 hours", frame, date=DAY) == [1]
+
+
+@pytest.mark.parametrize("slips", [[7], list(range(0, 500, 12))])
+@pytest.mark.parametrize("name", ["called", "ended"])
+def test_an_afternoon_typed_as_the_small_hours(name, slips):
+    clean = month() + timedelta(hours=5)
+    frame = clean.apply(lambda times: times.dt.strftime("%H:%M")).assign(
+        day=clean["arrived"].dt.date
+    )
+    frame.loc[slips, name] = [f"00:{10 + place}" for place in range(len(slips))]
+    words = "at 00:10:00 would be on the next day"
+    assert doubted_rows(words, frame, date="day") == slips
+
+
+def test_a_lone_call_typed_as_the_small_hours():
+    frame = {"arrived": ["13:05"], "called": ["01:00"], "ended": ["13:20"]}
+    assert doubted_rows("would be on the next day, after 12 hours", frame, date=DAY) == [0]
 
 
 @pytest.mark.parametrize("size", [30, 300, 30_000])
@@ -208,8 +284,60 @@ def test_a_wards_long_stays_are_no_mistake(size):
 
 def test_a_service_that_disagrees_with_the_times():
     frame = {"arrived": ["8:00"] * 2, "called": ["8:05"] * 2, "ended": ["8:08"] * 2}
-    _, rows = doubted("disagree.* divide seconds", frame | {"service": [3.9, 180]}, date=DAY)
-    assert rows == [1]
+    words = "disagree.* divide seconds"
+    assert doubted_rows(words, frame | {"service": [3.9, 180]}, date=DAY) == [1]
+    assert doubted_column(words, frame | {"service": [170, 180]}, date=DAY) == [0, 1]
+
+
+def at_desks(desks=2):
+    """A clean log of mornings, in which each desk serves one person at a time."""
+    frames = []
+    for desk in range(desks):
+        log = Visits.generate(10, {"08:00": 5, "12:00": 0}, [4, 7, 9, 12, 18], seed=desk)
+        frames.append(log.replay(1).to_pandas()[["arrived", "called", "ended"]].assign(desk=desk))
+    return pd.concat(frames, ignore_index=True)
+
+
+def minutes_served(frame):
+    return (frame["ended"] - frame["called"]) / MINUTE
+
+
+@pytest.mark.parametrize("desks", [1, 3])
+def test_a_service_in_seconds_while_its_desk_goes_on_calling(desks):
+    frame = at_desks(desks)
+    frame["service"] = 60 * minutes_served(frame)
+    rows = doubted_column("in seconds.* divide it by 60", frame, ended=None)
+    assert len(rows) == len(Visits.from_frame(frame, ended=None, desk=None)) == len(frame)
+
+
+@pytest.mark.parametrize("one_in", [8, 40])
+@pytest.mark.parametrize("closed_at", ["14:00:00", "20:00:00"])
+@pytest.mark.parametrize("options", [{}, {"desk": None}, {"ended": None, "service": "minutes"}])
+def test_tickets_that_the_system_closed(one_in, closed_at, options):
+    frame = at_desks()
+    frame.loc[::one_in, "ended"] = frame["called"].dt.normalize() + pd.Timedelta(closed_at)
+    frame["minutes"] = minutes_served(frame)
+    with pytest.raises(InputError, match=f"ends at {closed_at}.* blank those ends") as caught:
+        Visits.from_frame(frame, **options)
+    assert caught.value.rows == list(frame.index[::one_in])
+
+
+def test_a_ticket_that_its_desk_closed_late():
+    frame = at_desks()
+    frame.loc[[3, 50], "ended"] += timedelta(hours=2)
+    assert doubted_rows("the same desk goes on calling", frame) == [3, 50]
+    frame.loc[[3, 50], "ended"] = pd.NaT
+    assert len(Visits.from_frame(frame)) == len(frame)
+
+
+def test_desks_that_overlap_with_no_fault():
+    frame = at_desks(6)
+    frame["service"] = minutes_served(frame)
+    shared_name = frame.assign(desk="Recepção")
+    sees_several = shared_name.assign(service=10 * frame["service"])
+    rounded = frame.assign(called=frame["called"].dt.round("5min") + 3 * MINUTE)
+    for each in shared_name, sees_several, rounded:
+        assert len(Visits.from_frame(each, ended=None)) == len(frame)
 
 
 @pytest.mark.parametrize("library", [dict, pd.DataFrame, pl.DataFrame, pa.table])
@@ -217,9 +345,59 @@ def test_a_service_that_disagrees_with_the_times():
 def test_one_column_with_no_zone(library, zone):
     arrived = datetime(2024, 10, 1, 8)
     called = datetime(2024, 10, 1, 8, 10, tzinfo=zone)
-    doubted("no time zone in `arrived`", library({"arrived": [arrived], "called": [called]}))
+    one = library({"arrived": [arrived], "called": [called]})
+    doubted_column("no time zone in `arrived`", one)
     both = library({"arrived": [arrived.replace(tzinfo=zone)], "called": [called]})
     assert column("wait", both) == [10]
+
+
+def test_zones_on_times_of_day():
+    frame = {
+        "arrived": ["08:00-03:00", "22:00-03:00"],
+        "called": ["11:10Z", time(1, 5, tzinfo=UTC)],
+    }
+    table = Visits.from_frame(frame | {"ended": ["08:15", "22:30"]}, date=DAY).to_dict()
+    assert (table["wait"], table["service"]) == ([10, 5], [5, 25])
+    for called in "11:10Z", "2024-10-01T11:10Z":
+        frame = {"arrived": ["08:00"], "called": [called]}
+        doubted_column("no time zone in `arrived`", frame, date=DAY)
+
+
+@pytest.mark.parametrize("name", ["arrived", "called", "ended"])
+@pytest.mark.parametrize(
+    ("write", "day"),
+    [
+        *product(
+            [
+                lambda clock: clock,
+                lambda clock: f"{clock:%H:%M}",
+                lambda clock: timedelta(hours=clock.hour, minutes=clock.minute),
+            ],
+            [DAY, date(1899, 12, 30), date(1900, 1, 1)],
+        ),
+        (lambda clock: datetime.combine(date(1899, 12, 31), clock), DAY),
+    ],
+)
+def test_a_cell_with_a_date_among_times_of_day(name, day, write):
+    minutes = {"arrived": [0, 1, 2], "called": [5, 15, 25], "ended": [15, 25, 30]}
+    frame = {each: [write(time(8, minute)) for minute in minutes[each]] for each in minutes}
+    expected = Visits.from_frame(frame, date=DAY).to_dict()
+    frame[name][1] = datetime.combine(day, time(8, minutes[name][1]))
+    assert Visits.from_frame(frame, date=DAY).to_dict() == expected
+
+
+def test_a_cell_among_times_of_day_may_have_the_wrong_date():
+    frame = {"arrived": ["8:00"] * 3, "called": [time(8, 5), datetime(2024, 11, 1, 8, 9), "8:20"]}
+    assert doubted_rows("the wait lasts 31 days", frame, date=DAY) == [1]
+
+
+def test_headings_in_any_case():
+    frame = {"CHEGADA": ["8:00"], "CALLED": ["8:05"], "Ended": ["8:09"], "GUICHÊ ": ["A"]}
+    table = Visits.from_frame(frame, "chegada", desk="guiche", date=DAY).to_dict()
+    assert (table["wait"], table["service"], table["desk"]) == ([5], [4], ["A"])
+    assert column("wait", frame | {"called": ["8:07"]}, arrived="CHEGADA", date=DAY) == [7]
+    with pytest.raises(InputError, match="more than one column 'called'"):
+        Visits.from_frame(frame | {"Called": ["8:07"]}, "chegada", date=DAY)
 
 
 @pytest.mark.parametrize(
@@ -259,15 +437,35 @@ def test_a_flag_may_have_a_connector_in_its_name_and_a_denial_is_none():
 @pytest.mark.parametrize(
     ("flags", "words"),
     [
-        ([None, "pcd/gestnte"], "no flag 'gestnte'.* is it 'pregnant'"),
-        ([None, "gestante 32 semanas"], "is it 'pregnant'"),
+        ([None, "pcd/gestnte"], "no flag 'gestnte'.* if it is 'pregnant'"),
+        ([None, "gestante 32 semanas"], "if it is 'pregnant'"),
         (["Não", "Sim"], "'Sim' is an answer and not a flag"),
         ([0, 1], "'1' is an answer"),
     ],
 )
 def test_flags_that_would_be_passed_over(flags, words):
     frame = {"arrived": ["8:00"] * 2, "age": [30, 30], "flags": flags}
-    assert doubted(words, frame, date=DAY, policy=Policy.brazil())[1] == [1]
+    options = {"date": DAY, "policy": Policy.brazil()}
+    assert doubted_rows(words, frame, **options) == [1]
+    often = {name: values * 4 for name, values in frame.items()}
+    assert doubted_column(words, often, **options) == [1, 3, 5, 7]
+    assert len(Visits.from_frame(often, other_flags=[flags[1]], **options)) == 8
+
+
+def test_a_flag_for_another_policy_is_kept_for_its_replay():
+    frame = {"arrived": ["8:00"] * 2, "age": [30, 30], "flags": ["veterano", "gestantes-risco"]}
+    log = Visits.from_frame(frame, date=DAY, policy=Policy.brazil(), other_flags="Gestantes-Risco")
+    other = Policy([Group("risk", "gestantes-risco"), Group("veteran", "veterano"), Group("rest")])
+    assert log.replay(1, policy=other, service=5).to_dict()["group"] == ["veteran", "risk"]
+
+
+@pytest.mark.parametrize("share", [0, 0.5])
+def test_a_misspelt_flag_in_a_made_up_log(share):
+    options = {"flags": {"pregnent": share}, "policy": Policy.brazil()}
+    with pytest.raises(InputError, match=r"if it is 'pregnant'.* other_flags=\['pregnent'\]"):
+        Visits.generate(1, 5, 10, **options)
+    table = Visits.generate(1, 5, 10, other_flags=["pregnent"], **options).to_dict()
+    assert ("flags" in table) == (share > 0)
 
 
 def test_a_night_shift_that_stops_at_midnight_is_refused():
@@ -323,7 +521,7 @@ def test_a_table_that_has_lost_its_flags():
     frame = {"arrived": ["8:05", "8:00", "8:00"], "age": [30, 62, 30], "flags": ["pcd", None, None]}
     table = Visits.from_frame(frame, date=DAY, policy=Policy.brazil()).to_dict()
     del table["flags"]
-    assert doubted("the table has no flags", table, policy=Policy.brazil())[1] == [0]
+    assert doubted_column("the table has no flags", table, policy=Policy.brazil()) == [0]
 
 
 def test_a_table_says_how_long_those_waited_who_were_never_called():
@@ -359,7 +557,8 @@ def test_centuries_of_service_are_leapt_over(policy):
 def test_a_plan_for_services_of_many_days_has_no_desk_to_spare():
     frame = Visits.generate(20, {"07:00": 20, "10:00": 0}, service=5).to_pandas()
     frame.loc[0, "arrived"] = np.datetime64("0224-01-01T08:00")
-    log, _ = doubted("0224, far from the rest", frame)
+    doubted("0224, far from the rest", frame)
+    log = Visits.from_frame(frame, errors="keep")
     plan = log.staffing(within=15, opens="07:00", closes="10:00", service=60_000)
 
     def share(desks):

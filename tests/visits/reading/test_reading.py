@@ -181,7 +181,7 @@ def second(name, value):
         (second("age", -1), {}, "negative"),
         (second("g", "talvez"), {}, "neither"),
         ({"b": ["01/01/2000", "02/10/2024", None, None]}, {"born": "b"}, "after the service day"),
-        ({"s": [1, -2, 3, 4]}, {"service": "s"}, "negative"),
+        ({"s": [10, -2, 3, 25]}, {"service": "s"}, "negative"),
         ({"t": [1, 6, 2, 3]}, {"triage": "t", "policy": Policy.manchester()}, "matches no group"),
         *(({name: PLAIN[name][:1]}, {}, "differ in length") for name in ("called", "age", "g")),
     ],
@@ -202,10 +202,10 @@ def test_a_bad_row_is_named(change, options, words):
         (written("%d/%m/%Y"), {}, TypeError, "a time of day is missing"),
         ({"arrived": np.array(PLAIN["arrived"], "M8[D]")}, {}, TypeError, "time of day is missing"),
         ({"arrived": [45566.3] * 4}, {}, TypeError, "not a number"),
-        ({"s": [-1, -2, 3, -4]}, {"service": "s"}, InputError, r"negative \(and so in 2 more\)"),
+        ({"s": [-1, -2, 3, -4]}, {"service": "s"}, InputError, "3 rows, .* is negative"),
         ({"s": ["12:30"] * 4}, {"service": "s"}, InputError, "hours or minutes"),
         ({}, {"age": "age", "born": "age"}, TypeError, "not both"),
-        (second("arrived", "08:00"), {}, TypeError, "row 1: .* mixes"),
+        (second("arrived", "08:00"), {}, InputError, "row 1: .* mixes"),
     ],
 )
 def test_a_bad_column_is_explained(change, options, error, words):
@@ -213,10 +213,10 @@ def test_a_bad_column_is_explained(change, options, error, words):
         read(PLAIN | change, **options)
 
 
-def test_a_misspelt_flag_gets_a_warning():
-    with pytest.warns(UserWarning, match="is it 'pregnant'") as caught:
+def test_a_misspelt_flag_is_refused():
+    with pytest.raises(InputError, match="if it is 'pregnant'") as caught:
         read(PLAIN, flags={"pregnent": "g"})
-    assert caught[0].filename == __file__
+    assert caught.value.rows == [3]
 
 
 def test_a_generated_log_follows_its_arguments():

@@ -23,9 +23,9 @@ def bad_times(draft: Draft) -> Iterator[Fault]:
     if cells.date is not None:
         is_missing = draft.is_undated & ~cells.unreadable_in("date")
         yield Fault(Scope.BAD, "the date is missing", is_missing, lambda _: "the date is missing")
-    yield _out_of_order(draft, "call", times.called, "arrival", times.arrived)
+    yield _out_of_order(draft, "called", "call", times.called, "arrival", times.arrived)
     starts = np.where(np.isnan(times.called), times.arrived, times.called)
-    yield _out_of_order(draft, "end", times.ended, "call or arrival", starts)
+    yield _out_of_order(draft, "ended", "end", times.ended, "call or arrival", starts)
     if cells.service is not None:
         given = cells.service
         yield Fault(
@@ -38,7 +38,9 @@ def bad_times(draft: Draft) -> Iterator[Fault]:
     yield Fault(Scope.BAD, too_long, draft.services > MINUTES_IN_A_LEAP_YEAR, lambda _: too_long)
 
 
-def _out_of_order(draft: Draft, what: str, instants: Floats, start: str, starts: Floats) -> Fault:
+def _out_of_order(
+    draft: Draft, name: str, what: str, instants: Floats, start: str, starts: Floats
+) -> Fault:
     def describe(row: int) -> str:
         is_dated = not draft.has_no_true_day()[row] and not np.isnan(draft.times.arrived[row])
         in_words = instant_in_words if is_dated else clock_in_words
@@ -51,7 +53,7 @@ def _out_of_order(draft: Draft, what: str, instants: Floats, start: str, starts:
     if is_before.any():
         # A time of day and a timestamp cannot be compared without the date of the first.
         has_no_day = draft.has_no_true_day() | np.isnan(draft.times.arrived)
-        is_before &= ~has_no_day | all(draft.times.are_times_of_day[1:])
+        is_before &= ~has_no_day | draft.is_time_of_day(name) | draft.times.lacks_dates
     return Fault(Scope.BAD, f"the {what} is before the {start}", is_before, describe)
 
 

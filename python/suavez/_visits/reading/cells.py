@@ -23,7 +23,6 @@ from suavez._visits.record import Ages
 _Read = TypeVar("_Read")
 
 _OTHERS_SHOWN = 5
-_BLANK_FOR_SOME_PEOPLE = ("called", "ended", "service", "appointment")
 
 
 class Cells(NamedTuple):
@@ -114,8 +113,10 @@ def _faults_of(error: Exception, name: str, column: Any, size: int) -> list[Faul
         # Digits that are read as text may still be no date, as 990201 is not.
         words = f"`{name}` holds numbers, such as {values[0]}, that must be converted to dates"
         fault = fault._replace(describe=always(words))
-    markers = recurring_values(values, rows, name) if name in _BLANK_FOR_SOME_PEOPLE else []
-    return [*markers, fault]
+    # A column "Service" of words is a specialty, and no length at all.
+    if name in ("called", "ended", "appointment") or (name == "service" and not are_most(rows)):
+        return [*recurring_values(values, rows, name), fault]
+    return [fault]
 
 
 def _advice(name: str, values: list[Any], are_most_rows: bool) -> str:

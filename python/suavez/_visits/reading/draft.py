@@ -34,6 +34,13 @@ class Draft(NamedTuple):
     def has_no_true_day(self) -> Mask:
         return self.is_undated | self.cells.unreadable_in("date")
 
+    def is_time_of_day(self, name: str) -> Mask:
+        """Return the cells of that column of times that were written with no date."""
+        written = self.cells.times[name]
+        if not written.are_timestamps:
+            return (written.micros >= 0) & (written.micros <= DAY)
+        return np.full(len(written.micros), name in self.times.times_of_day)
+
     def waits(self) -> Floats:
         """Microseconds, until the call or until the person left."""
         return self.times.ends_of_waits() - self.people.arrived
@@ -115,16 +122,19 @@ def _appointments(cells: Cells, times: LogTimes) -> Floats | None:
     if "appointment" not in cells.times:
         return None
     placed = _placed(cells, called="appointment")
-    if not placed.are_times_of_day[1]:
+    if "called" not in placed.times_of_day:
         return placed.called
     # One may come late as well as early, so near midnight it may be the day before's.
     is_days_before = placed.called - np.fmax(times.arrived, times.ends_of_waits()) > DAY / 2
-    is_a_time_of_day = cells.times["appointment"].micros <= DAY
-    return np.where(is_days_before & is_a_time_of_day, placed.called - DAY, placed.called)
+    return np.where(
+        is_days_before & (cells.times["appointment"].micros <= DAY),
+        placed.called - DAY,
+        placed.called,
+    )
 
 
 def _undated(cells: Cells, times: LogTimes) -> Mask:
-    if times.lacks_dates or not times.are_times_of_day[0]:
+    if times.lacks_dates or "arrived" not in times.times_of_day:
         return np.full(len(cells.rows), times.lacks_dates)
     is_blank = cells.date == NO_DAY if isinstance(cells.date, np.ndarray) else cells.date is None
     is_undated: Mask = is_blank & (np.abs(times.arrived) < 2 * DAY)

@@ -54,7 +54,7 @@ def are_most(rows: Mask) -> bool:
     """Whether they are too many to be bad each by itself."""
     if len(rows) < _FEWEST_TO_BLAME_A_COLUMN:
         return len(rows) > 1 and bool(rows.all())
-    return 2 * np.count_nonzero(rows) > len(rows)
+    return bool(2 * np.count_nonzero(rows) > len(rows))
 
 
 def refused_rows(error: Exception, reason: str, size: int, advice: str = "") -> Fault:
@@ -85,7 +85,8 @@ def without_echoes(faults: Iterable[Fault], is_explained: Mask) -> Iterator[Faul
         if fault.rows.any():
             if fault.scope is Scope.DOUBTFUL:
                 fault = fault._replace(rows=fault.rows & ~is_explained)
-            is_explained = is_explained | fault.rows
+            if fault.scope is not Scope.COLUMN:
+                is_explained = is_explained | fault.rows
             yield fault
 
 

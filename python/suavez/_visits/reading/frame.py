@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from suavez._columns.any_column import any_column, blanks, holds_any
+from suavez._columns.any_column import any_column, blanks, gaps, holds_any
 from suavez._columns.columns import Column, column, column_if_any, column_names, has_column, pick
 from suavez._columns.frames import Labels, Table
 from suavez._columns.libraries import is_column
@@ -115,7 +115,7 @@ def take_columns(
     times["appointment"] = named(appointment, "appointment", time_column)
     times["waited_until"] = found("waited_until", time_column)
     if isinstance(flags, Mapping):
-        sources = [{flag: whole(name) for flag, name in flags.items()}]
+        sources: list[Any] = [{flag: whole(name) for flag, name in flags.items()}]
     else:
         sources = [named(flags, "flags", lambda values, _: values)]
     sources.append(None if triage is None else whole(triage))
@@ -178,7 +178,8 @@ def _blank_rows(frame: Any, size: int) -> Mask:
         values = column_if_any(frame, name)
         if values is None or len(values) != size:
             return np.zeros(size, bool)
-        is_blank &= blanks(any_column(values, f"column {name!r}"))
+        cells = any_column(values, f"column {name!r}")
+        is_blank &= blanks(cells) if isinstance(cells, Labels) else gaps(cells)
         if not is_blank.any():
             break
     return is_blank

@@ -6,7 +6,14 @@ import numpy as np
 
 from suavez._columns.times import DAY, HOUR, MINUTE, Floats
 from suavez._visits.reading.draft import Draft
-from suavez._visits.reading.faults import STRAYS_ARE_ONE_IN, Fault, Scope, scope_by_count
+from suavez._visits.reading.faults import (
+    FEW_ROWS,
+    STRAYS_ARE_ONE_IN,
+    Fault,
+    Mask,
+    Scope,
+    scope_by_count,
+)
 from suavez._visits.reading.times import (
     clock_in_words,
     instant_in_words,
@@ -15,30 +22,36 @@ from suavez._visits.reading.times import (
 )
 
 _SHORTEST_ABSURD = 8 * HOUR
-_LEAP = 4
-"""An absurd length is so many times the next below it. A real long tail has no such leap."""
+_SHORTEST_OVER_MIDNIGHT = 4 * HOUR
+"""Less will do for a doubt where the date is only a guess."""
 
 
 def absurd_waits(draft: Draft) -> Iterator[Fault]:
     times, waits = draft.times.as_written(), draft.waits()
     if draft.appointments is not None:
         yield _appointments_of_another_day(draft, draft.times.shown(draft.appointments))
-    if not (waits > _SHORTEST_ABSURD).any():
+    if not (waits > _SHORTEST_OVER_MIDNIGHT).any():
         return
     waits = np.where(draft.has_no_true_day() & (waits > DAY), np.nan, waits)
-    if times.are_times_of_day[1]:
-        yield from _put_on_the_next_day("call", times.called, waits)
-    yield from _far_beyond("wait", waits, times_the_usual=10)
+    if "called" in times.times_of_day:
+        yield from _put_on_the_next_day("call", times.called, waits, draft.is_time_of_day("called"))
+    # On a ward, a wait for one bed to come free is long, though nobody else may have waited.
+    services = draft.services[np.isfinite(draft.services)]
+    shortest = max(_SHORTEST_ABSURD, np.median(services) * MINUTE if len(services) > 0 else 0)
+    yield from _far_beyond("wait", waits, leap=4, times_the_usual=10, shortest=shortest)
 
 
 def absurd_services(draft: Draft, services: Floats) -> Iterator[Fault]:
     times, lengths = draft.times.as_written(), services * MINUTE
-    if not (lengths > _SHORTEST_ABSURD).any():
+    if not (lengths > _SHORTEST_OVER_MIDNIGHT).any():
         return
-    if times.are_times_of_day[2]:
-        yield from _put_on_the_next_day("end", times.ended, times.ended - times.called)
+    if "ended" in times.times_of_day:
+        to_the_end = times.ended - times.called
+        yield from _put_on_the_next_day(
+            "end", times.ended, to_the_end, draft.is_time_of_day("ended")
+        )
     # Services, which may be stays on a ward, vary more than waits.
-    yield from _far_beyond("service", lengths, times_the_usual=20)
+    yield from _far_beyond("service", lengths, leap=6, times_the_usual=20)
 
 
 def _appointments_of_another_day(draft: Draft, appointments: Floats) -> Fault:
@@ -57,13 +70,17 @@ def _appointments_of_another_day(draft: Draft, appointments: Floats) -> Fault:
     )
 
 
-def _put_on_the_next_day(what: str, instants: Floats, lengths: Floats) -> Iterator[Fault]:
+def _put_on_the_next_day(
+    what: str, instants: Floats, lengths: Floats, has_no_date: Mask
+) -> Iterator[Fault]:
     """An afternoon's time that was typed on the twelve-hour clock seems to be after midnight."""
-    rows = (lengths > _SHORTEST_ABSURD) & (lengths > time_of_day(instants))
+    rows = has_no_date & (lengths > _SHORTEST_OVER_MIDNIGHT) & (lengths > time_of_day(instants))
     others = lengths[~rows & ~np.isnan(lengths)]
-    if len(others) < np.count_nonzero(rows) and what == "end":
+    if not rows.any() or (len(others) < np.count_nonzero(rows) and what == "end"):
         return
-    if len(others) > 0:
+    if len(others) == 0:
+        rows &= lengths > _SHORTEST_ABSURD
+    else:
         rows &= lengths > max(2 * others.max(), 5 * np.quantile(others, 0.9))
     yield Fault(
         Scope.DOUBTFUL,
@@ -76,13 +93,23 @@ def _put_on_the_next_day(what: str, instants: Floats, lengths: Floats) -> Iterat
     )
 
 
-def _far_beyond(what: str, lengths: Floats, *, times_the_usual: int) -> Iterator[Fault]:
+def _far_beyond(
+    what: str,
+    lengths: Floats,
+    *,
+    leap: int,
+    times_the_usual: int,
+    shortest: float = _SHORTEST_ABSURD,
+) -> Iterator[Fault]:
+    """An absurd length is `leap` times the next below it. A real long tail has no such leap."""
     known = np.sort(lengths[lengths >= 0])
-    most = min(len(known) // 2, max(3, len(known) // STRAYS_ARE_ONE_IN))
+    most = min(len(known) // 2, max(FEW_ROWS, len(known) // STRAYS_ARE_ONE_IN))
     places = np.arange(len(known) - most, len(known))
     longest_others, usual = known[places - 1], known[(places - 1) * 9 // 10]
-    shortest = np.maximum(_LEAP * longest_others, times_the_usual * usual)
-    is_a_leap = known[places] > np.maximum(shortest, _SHORTEST_ABSURD)
+    # A few long stays tell little of how long the next may be.
+    allowance = np.where(usual > HOUR, 1 + 10 / places, 1)
+    limits = np.maximum(leap * longest_others, times_the_usual * allowance * usual)
+    is_a_leap = known[places] > np.maximum(limits, shortest)
     if not is_a_leap.any():
         return
     longest_other = longest_others[is_a_leap.argmax()]

@@ -10,12 +10,13 @@ import numpy as np
 from suavez._columns.times import as_list
 from suavez._core import LogFormat
 from suavez._policy import Policy
-from suavez._visits.reading import bad_rows, date_doubts, flag_doubts, markers
+from suavez._visits.reading import bad_rows, date_doubts, flag_doubts
 from suavez._visits.reading.cells import read_cells
 from suavez._visits.reading.draft import Draft, draft_of, record_of
 from suavez._visits.reading.faults import Errors, Fault, Findings, Scope, typed, without_echoes
 from suavez._visits.reading.frame import LogColumns
 from suavez._visits.reading.length_doubts import absurd_waits
+from suavez._visits.reading.nevers import nevers
 from suavez._visits.reading.service_doubts import doubtful_services
 from suavez._visits.record import Record
 
@@ -67,7 +68,7 @@ def _as_it_seems_meant(
         if spelling.month_first is None:
             other_way = spelling._replace(month_first=True)
             faults += date_doubts.month_first(draft, partial(other_way.draft_of, columns))
-        faults += _markers(draft)
+        faults += nevers(draft)
         faults = [fault for fault in faults if fault.scope is Scope.COLUMN]
         findings.add(faults, draft.cells.rows)
         known = set(map(typed, spelling.missing))
@@ -79,28 +80,22 @@ def _as_it_seems_meant(
         spelling = _Spelling(is_month_first or spelling.month_first, spelling.missing + more)
 
 
-def _markers(draft: Draft) -> Iterator[Fault]:
-    appointments = None if draft.appointments is None else draft.times.shown(draft.appointments)
-    yield from markers.nevers(draft.times.as_written(), appointments)
-    if draft.cells.service is not None:
-        is_negative = draft.cells.service < 0
-        values = draft.cells.service[is_negative].tolist()
-        yield from markers.recurring_values(values, is_negative, "service")
-
-
 def _faults(draft: Draft, policy: Policy, other_flags: list[str]) -> Iterator[Fault]:
     for faults in draft.cells.faults.values():
         yield from faults
     yield from date_doubts.lost_dates(draft)
     yield from date_doubts.mixed_zones(draft)
+    is_explained = draft.cells.unreadable_in(*draft.cells.times)
+    for fault in nevers(draft):
+        is_explained |= fault.rows
+        yield fault
     of_the_times = chain(
-        _markers(draft),
         bad_rows.bad_times(draft),
         absurd_waits(draft),
         doubtful_services(draft),
         date_doubts.stray_dates(draft),
     )
-    yield from without_echoes(of_the_times, draft.cells.unreadable_in(*draft.cells.times))
+    yield from without_echoes(of_the_times, is_explained)
     yield from bad_rows.people_with_no_group(draft, policy)
     yield from flag_doubts.doubtful_flags(draft.people, policy, other_flags)
     yield from flag_doubts.lost_flags(draft.people, policy, draft.cells.group)

@@ -30,7 +30,7 @@ class _DeskCalls(NamedTuple):
 
 
 def doubtful_services(draft: Draft) -> Iterator[Fault]:
-    services, calls = draft.services, _desk_calls(draft)
+    services, calls = np.where(np.isinf(draft.services), np.nan, draft.services), _desk_calls(draft)
     if draft.cells.service is not None:
         is_given = ~np.isnan(draft.cells.service) & ~np.isnan(services)
         from_call_to_end = (draft.times.ended - draft.times.called) / MINUTE
@@ -59,7 +59,7 @@ def _desk_calls(draft: Draft) -> _DeskCalls | None:
     # numpy sorts narrow integers by their digits, which is much quicker.
     narrow = desks[rows].astype(np.min_scalar_type(desks.max(initial=0)))
     rows = rows[np.argsort(narrow, kind="stable")]
-    has_next = (np.diff(desks[rows]) == 0) & ~np.isnan(draft.services[rows[:-1]])
+    has_next = (np.diff(desks[rows]) == 0) & np.isfinite(draft.services[rows[:-1]])
     if np.count_nonzero(has_next) < _FEWEST_TO_SHOW_A_HABIT:
         return None
     earlier = rows[:-1][has_next]
@@ -82,8 +82,10 @@ def _disagreement(services: Floats, from_call_to_end: Floats) -> Fault:
 
 
 def _are_seconds(services: Floats, to_the_next: Floats) -> bool:
-    """As minutes, a desk has ten people at once. As seconds, it has one at a time."""
-    is_crowded = np.mean(services > 10 * to_the_next) > 0.5
+    """As minutes, a desk has a crowd at once. As seconds, it has one person at a time."""
+    # A few calls may come close together by chance.
+    crowd = 10 if len(services) >= 50 else 20
+    is_crowded = np.mean(services > crowd * to_the_next) > 0.5
     fits_as_seconds = np.mean(services / 60 > to_the_next + 1) < 0.1
     return bool(is_crowded and fits_as_seconds and np.median(services) >= 30)
 
@@ -137,7 +139,7 @@ def _overruns(services: Floats, calls: _DeskCalls) -> Fault:
         others = np.bincount(calls.desks, weights=~is_overrun)
         shared = np.bincount(calls.desks, weights=is_shared)
         is_one_desk = shared <= _MOST_OVERLAPS_OF_ONE_DESK * others
-        is_overrun &= (is_one_desk & (others >= _FEWEST_TO_SHOW_A_HABIT))[calls.desks]
+        is_overrun &= (is_one_desk & (others >= 2 * _FEWEST_TO_SHOW_A_HABIT))[calls.desks]
     rows = np.zeros(len(services), bool)
     rows[calls.rows[is_overrun]] = True
     return Fault(

@@ -21,8 +21,8 @@ class LogTimes(NamedTuple):
     ended: Floats
     clock_shifts: Floats | None
     """What the wall clock adds to each row, if the clocks changed."""
-    are_times_of_day: list[bool]
-    """How the arrivals, the calls and the ends were written."""
+    times_of_day: list[str]
+    """The names of those three that had no dates, or only stand-ins."""
     lacks_dates: bool
     """Whether the arrivals are on a date that programs put on a time that has none."""
     rows_off_their_date: NDArray[np.uintp]
