@@ -1,6 +1,8 @@
 """A live queue whose times have zones. It keeps the clock of the first."""
 
+import pickle
 from datetime import UTC, date, datetime, time
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -36,6 +38,13 @@ def test_a_wait_has_its_true_length(carry, joined, served):
     table = queue.to_visits().to_dict()
     assert (table["arrived"], table["wait"]) == ([datetime(2024, 10, 1, 8)], [10])
     assert table["service"] == [5]
+
+
+def test_a_pinned_queue_keeps_its_zone():
+    queue = pickle.loads((Path(__file__).parent / "pickles/5/clinic_queue.pickle").read_bytes())
+    assert queue == joined_at("08:00-03:00")
+    queue.serve(at="11:10Z")
+    assert queue.to_visits().to_dict()["wait"] == [10]
 
 
 def test_a_time_of_day_that_is_past_midnight_in_its_own_zone():

@@ -53,7 +53,7 @@ class InputError(ValueError):
     """Input that is wrong or ambiguous. The call that raised it changed nothing.
 
     `line` is the place in a text, from 1, and `row` the place in a column, from 0.
-    `rows` lists every row that fails the same check. Each is None where it does not apply.
+    `rows` lists every row that is at fault. Each is None where it does not apply.
     """
 
     line: int | None

@@ -82,7 +82,7 @@ def blanked(column: TimeColumn, rows: NDArray[np.intp]) -> TimeColumn:
 
 def cells_at(column: TimeColumn, rows: NDArray[np.intp]) -> list[Any]:
     """Return those rows' values as Python's own. An array of times gives none."""
-    if isinstance(column, TimeArray) or column.kind == "days":
+    if isinstance(column, TimeArray):
         return []
     if column.kind == "texts":
         joined, lengths = column.values

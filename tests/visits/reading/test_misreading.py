@@ -83,13 +83,23 @@ def test_a_midnight_that_means_never():
         ("00:00", "%H:%M", "0:00:00"),
         ("NÃO ATENDIDO", "%H:%M", "NÃO ATENDIDO"),
         (0, "%H:%M", 0),
+        ("99:99", "%H:%M", "99:99"),
+        ("23:59", "%H:%M", "23:59:00"),
+        ("00:00:01", "%H:%M", "0:00:01"),
+        ("01/01/2020 00:00", "%d/%m/%Y %H:%M", "01/01/2020 00:00:00"),
         ("01/01/1900 00:00", "%d/%m/%Y %H:%M", "01/01/1900 00:00:00"),
+        ("0001-01-01 00:00+03:00", "%Y-%m-%d %H:%M-03:00", "01/01/0001 00:00:00"),
         ("9999-12-31 23:59:59", "%d/%m/%Y %H:%M", "31/12/9999 23:59:59"),
     ],
 )
-def test_whoever_left_is_never_dropped_for_how_never_is_written(never, form, marker):
-    clean = month()
-    frame = {name: clean[name].dt.strftime(form).tolist() for name in ("arrived", "called")}
+@pytest.mark.parametrize("hours_later", [0, 6])
+@pytest.mark.parametrize("has_ends", [False, True])
+def test_whoever_left_is_never_dropped_for_how_never_is_written(
+    never, form, marker, hours_later, has_ends
+):
+    clean = month() + timedelta(hours=hours_later)
+    names = ["arrived", "called", "ended"] if has_ends else ["arrived", "called"]
+    frame = {name: clean[name].dt.strftime(form).tolist() for name in names}
     frame["day"] = clean["arrived"].dt.date
     frame["called"][::10] = [never] * len(clean[::10])
     advice = re.escape(f"missing=[{json.dumps(marker, ensure_ascii=False)}]")
@@ -103,11 +113,38 @@ def test_nevers_that_make_no_long_wait_or_that_missing_cannot_name():
     assert doubted_column("0:00:00", frame, date=DAY) == list(range(10))
     frame = month()[["arrived", "called"]]
     frame.loc[::10, "called"] = frame["called"].dt.normalize()
-    with pytest.raises(InputError, match="stands for never, blank those cells"):
+    with pytest.raises(InputError, match="stands for a blank, empty those cells"):
         Visits.from_frame(frame, errors="drop")
     frame = month()[["arrived"]].assign(service=5.0)
     frame.loc[::10, "service"] = -1
     doubted_column(r"missing=\[-1.0\]", frame)
+
+
+def test_a_stand_in_birth_date_gives_no_priority():
+    frame = {"arrived": ["8:00"] * 8, "b": ["01/01/1990", "1900-01-01"] * 4}
+    assert doubted_column(r'missing=\["01/01/1900"\]', frame, date=DAY, born="b") == [1, 3, 5, 7]
+    assert column("age", frame, date=date(1999, 1, 1), born="b")[:2] == [9, 99]
+
+
+def test_a_morning_of_people_who_are_all_called_at_once():
+    frame = {"arrived": [f"7:{minute}" for minute in range(10, 30)], "called": ["13:00"] * 20}
+    assert min(column("wait", frame, date=DAY)) == 331
+
+
+def test_nevers_as_pandas_and_excel_hand_them_over():
+    clean = month()[["arrived", "called"]]
+    on_a_stand_in = pd.Timestamp("1900-01-01") + (clean["called"] - clean["called"].dt.normalize())
+    for calls, never, marker in (
+        (on_a_stand_in, pd.Timestamp("1900-01-01"), "0:00:00"),
+        (clean["called"].astype(object), time(0), time(0)),
+    ):
+        frame = clean.assign(called=calls.mask(clean.index % 10 == 0, never))
+        rows = doubted_column("pass missing=", frame)
+        assert (
+            column("outcome", frame, missing=[marker]).count("left")
+            == len(rows)
+            == len(clean[::10])
+        )
 
 
 def test_a_true_midnight_is_written_with_its_date():
@@ -316,10 +353,13 @@ def test_a_service_in_seconds_while_its_desk_goes_on_calling(desks):
 def test_tickets_that_the_system_closed(one_in, closed_at, options):
     frame = at_desks()
     frame.loc[::one_in, "ended"] = frame["called"].dt.normalize() + pd.Timedelta(closed_at)
+    frame.loc[one_in, "called"] = pd.NaT
     frame["minutes"] = minutes_served(frame)
     with pytest.raises(InputError, match=f"ends at {closed_at}.* blank those ends") as caught:
         Visits.from_frame(frame, **options)
-    assert caught.value.rows == list(frame.index[::one_in])
+    # With no ends, nothing says when the one who was never called left.
+    expected = [row for row in frame.index[::one_in] if row != one_in or "ended" not in options]
+    assert caught.value.rows == expected
 
 
 def test_a_ticket_that_its_desk_closed_late():
@@ -328,6 +368,16 @@ def test_a_ticket_that_its_desk_closed_late():
     assert doubted_rows("the same desk goes on calling", frame) == [3, 50]
     frame.loc[[3, 50], "ended"] = pd.NaT
     assert len(Visits.from_frame(frame)) == len(frame)
+
+
+def test_a_name_for_no_desk():
+    frame = at_desks()
+    frame["desk"] = frame["desk"].map({0: "Ana", 1: "Bia"})
+    frame.loc[::10, ["called", "desk"]] = pd.NaT, "NO_SERVER"
+    assert len(Visits.from_frame(frame)) == len(frame)
+    frame.loc[1, "desk"] = "NO_SERVER"
+    doubted_column(r'missing=\["NO_SERVER"\]', frame)
+    assert set(column("desk", frame, missing="NO_SERVER")) == {"Ana", "Bia", None}
 
 
 def test_desks_that_overlap_with_no_fault():

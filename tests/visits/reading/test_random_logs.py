@@ -1,5 +1,6 @@
 """Seeded logs of many shapes: a clean one is never refused, and a spoilt one never misread."""
 
+import ast
 import heapq
 import re
 from datetime import date, datetime, time, timedelta
@@ -110,6 +111,15 @@ def without(table, rows):
     }
 
 
+def check_that_its_advice_is_enough(table, options, message):
+    heading, *lines = re.split(r"\n(?:Bad|Doubtful) rows", message)[0].splitlines()[1:]
+    if all(re.search(r"pass (missing=|month_first=True)", line) for line in lines):
+        advice = {"month_first": True} if "month_first=True" in heading else {}
+        markers = re.findall(r"pass missing=\[(.*?)\]", "\n".join(lines))
+        advice["missing"] = list(map(ast.literal_eval, markers))
+        Visits.from_frame(table, errors="drop", **options | advice)
+
+
 def check_spoilt_log(seed):
     """Return how it ended."""
     table, options = spoilt_log(seed)
@@ -128,6 +138,7 @@ def check_spoilt_log(seed):
     if "Whole columns" in str(refusal):
         with pytest.raises(InputError, match="Whole columns"):
             Visits.from_frame(table, errors="drop", **options)
+        check_that_its_advice_is_enough(table, options, str(refusal))
         return "column"
     log = Visits.from_frame(table, errors="drop", **options)
     assert log.dropped.to_dict()["row"] == refusal.rows

@@ -22,15 +22,16 @@ from suavez._visits.reading.times import (
 )
 
 _SHORTEST_ABSURD = 8 * HOUR
-_SHORTEST_OVER_MIDNIGHT = 4 * HOUR
-"""Less will do for a doubt where the date is only a guess."""
+_SHORTEST_TO_THE_SMALL_HOURS = 4 * HOUR
+"""Less will do where the date is only a guess, unless someone may have waited for the opening."""
+_DAWN = 5 * HOUR
 
 
 def absurd_waits(draft: Draft) -> Iterator[Fault]:
     times, waits = draft.times.as_written(), draft.waits()
     if draft.appointments is not None:
         yield _appointments_of_another_day(draft, draft.times.shown(draft.appointments))
-    if not (waits > _SHORTEST_OVER_MIDNIGHT).any():
+    if not (waits > _SHORTEST_TO_THE_SMALL_HOURS).any():
         return
     waits = np.where(draft.has_no_true_day() & (waits > DAY), np.nan, waits)
     if "called" in times.times_of_day:
@@ -43,7 +44,7 @@ def absurd_waits(draft: Draft) -> Iterator[Fault]:
 
 def absurd_services(draft: Draft, services: Floats) -> Iterator[Fault]:
     times, lengths = draft.times.as_written(), services * MINUTE
-    if not (lengths > _SHORTEST_OVER_MIDNIGHT).any():
+    if not (lengths > _SHORTEST_TO_THE_SMALL_HOURS).any():
         return
     if "ended" in times.times_of_day:
         to_the_end = times.ended - times.called
@@ -74,7 +75,9 @@ def _put_on_the_next_day(
     what: str, instants: Floats, lengths: Floats, has_no_date: Mask
 ) -> Iterator[Fault]:
     """An afternoon's time that was typed on the twelve-hour clock seems to be after midnight."""
-    rows = has_no_date & (lengths > _SHORTEST_OVER_MIDNIGHT) & (lengths > time_of_day(instants))
+    is_in_the_small_hours = time_of_day(instants) < _DAWN
+    shortest = np.where(is_in_the_small_hours, _SHORTEST_TO_THE_SMALL_HOURS, _SHORTEST_ABSURD)
+    rows = has_no_date & (lengths > shortest) & (lengths > time_of_day(instants))
     others = lengths[~rows & ~np.isnan(lengths)]
     if not rows.any() or (len(others) < np.count_nonzero(rows) and what == "end"):
         return

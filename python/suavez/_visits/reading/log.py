@@ -43,15 +43,16 @@ def read_log(
 ) -> Record:
     findings = Findings(errors)
     given = _Spelling(month_first, as_list(missing))
-    draft, spelling = _as_it_seems_meant(columns, given, findings)
+    draft, its_nevers, spelling = _as_it_seems_meant(columns, given, findings)
     blank_rows = np.delete(np.arange(columns.size), draft.cells.rows)
     # A doubt weighs a row against the others, so what is left is examined as a log of its own.
     while True:
-        findings.add(_faults(draft, policy, as_list(other_flags)), draft.cells.rows)
+        findings.add(_faults(draft, its_nevers, policy, as_list(other_flags)), draft.cells.rows)
         is_unusable = np.isin(draft.cells.rows, findings.unusable_rows())
         if not is_unusable.any():
             break
         draft = draft_of(draft.cells.without(is_unusable))
+        its_nevers = list(nevers(draft))
     findings.refuse_if_any(_arguments_added(given, spelling))
     record = record_of(draft, policy)
     record.skipped = findings.skipped(blank_rows)
@@ -60,33 +61,35 @@ def read_log(
 
 def _as_it_seems_meant(
     columns: LogColumns, spelling: _Spelling, findings: Findings
-) -> tuple[Draft, _Spelling]:
+) -> tuple[Draft, list[Fault], _Spelling]:
     """Read with the arguments that the error will ask for, since their lack hides other faults."""
     while True:
         draft = spelling.draft_of(columns)
-        faults = [fault for each in draft.cells.faults.values() for fault in each]
+        its_nevers = list(nevers(draft))
+        faults = list(chain(*draft.cells.faults.values()))
         if spelling.month_first is None:
             other_way = spelling._replace(month_first=True)
             faults += date_doubts.month_first(draft, partial(other_way.draft_of, columns))
-        faults += nevers(draft)
-        faults = [fault for fault in faults if fault.scope is Scope.COLUMN]
+        faults = [fault for fault in faults + its_nevers if fault.scope is Scope.COLUMN]
         findings.add(faults, draft.cells.rows)
         known = set(map(typed, spelling.missing))
         found = {typed(fault.marker): fault.marker for fault in faults if fault.marker is not None}
         more = [marker for text, marker in found.items() if text not in known]
         is_month_first = any(fault.is_month_first for fault in faults)
         if not more and not is_month_first:
-            return draft, spelling
+            return draft, its_nevers, spelling
         spelling = _Spelling(is_month_first or spelling.month_first, spelling.missing + more)
 
 
-def _faults(draft: Draft, policy: Policy, other_flags: list[str]) -> Iterator[Fault]:
+def _faults(
+    draft: Draft, its_nevers: list[Fault], policy: Policy, other_flags: list[str]
+) -> Iterator[Fault]:
     for faults in draft.cells.faults.values():
         yield from faults
     yield from date_doubts.lost_dates(draft)
     yield from date_doubts.mixed_zones(draft)
     is_explained = draft.cells.unreadable_in(*draft.cells.times)
-    for fault in nevers(draft):
+    for fault in its_nevers:
         is_explained |= fault.rows
         yield fault
     of_the_times = chain(

@@ -5,6 +5,7 @@ To drop their rows might drop all the people who left, and then only `missing` w
 
 from collections import Counter
 from collections.abc import Iterator
+from datetime import time
 from typing import Any
 
 import numpy as np
@@ -24,16 +25,16 @@ def recurring_values(values: list[Any], rows: Mask, name: str) -> Iterator[Fault
 
 
 def _could_be_a_marker(value: object) -> bool:
-    """A time in a form that is not known recurs too, and is none."""
+    """A time in a form that is not known recurs too, but has other digits than in "99:99"."""
     if isinstance(value, str):
-        return value.strip() in ("0", "-1") or (
-            value.isprintable() and not any(map(str.isdigit, value))
-        )
+        return value.isprintable() and (value.strip() == "-1" or set(value).isdisjoint("12345678"))
+    if isinstance(value, time):
+        return value == time(0)
     return isinstance(value, int | float) and not isinstance(value, bool) and -np.inf < value <= 0
 
 
 def marker(scope: Scope, reason: str, rows: Mask, value: object, otherwise: str = "") -> Fault:
     """With no value, `missing` cannot name it."""
-    remedy = "blank those cells" if value is None else f"pass missing=[{typed(value)}]"
-    words = f"{reason}; if that stands for never, {remedy}{otherwise}"
+    remedy = "empty those cells" if value is None else f"pass missing=[{typed(value)}]"
+    words = f"{reason}; if that stands for a blank, {remedy}{otherwise}"
     return Fault(scope, reason, rows, always(words), value if scope is Scope.COLUMN else None)

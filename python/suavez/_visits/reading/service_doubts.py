@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from suavez._columns.any_column import gaps, ranks
-from suavez._columns.times import DAY, MINUTE, Floats
+from suavez._columns.times import DAY, HOUR, MINUTE, Floats
 from suavez._visits.reading.draft import Draft
-from suavez._visits.reading.faults import Fault, Mask, Rows, Scope, are_most, scope_by_count
+from suavez._visits.reading.faults import Fault, Mask, Rows, Scope, always, are_most, scope_by_count
 from suavez._visits.reading.length_doubts import absurd_services
 from suavez._visits.reading.times import clock_in_words, length_in_words, time_of_day
 
@@ -116,14 +116,16 @@ def _closed_together(draft: Draft, services: Floats) -> Iterator[Fault]:
         return
     share_of_the_rest = np.mean(minutes[is_known & ~is_long] == commonest)
     if np.mean(rows[is_long]) > max(1 / 3, 5 * share_of_the_rest):
+        # Whoever was never called seems to have waited until then.
+        times = draft.times.as_written()
+        left_then = np.isnan(times.called) & (time_of_day(times.ended) // MINUTE == commonest)
         yield Fault(
             Scope.DOUBTFUL,
             "the visit was closed with others",
-            rows,
-            lambda row: (
-                f"the service lasts {length_in_words(services[row] * MINUTE)} and ends at "
-                f"{clock_in_words(ends[row])}, as many long ones do; if the system closed them "
-                "then, blank those ends"
+            rows | (left_then & (times.ended - times.arrived > HOUR)),
+            always(
+                f"the visit is long and ends at {clock_in_words(ends[rows.argmax()])}, as many "
+                "long ones do; if the system closed them then, blank those ends"
             ),
         )
 

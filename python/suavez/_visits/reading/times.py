@@ -1,6 +1,5 @@
 """The times of a log: all of them on their days, and in the words of a message."""
 
-from datetime import date, timedelta
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -48,8 +47,8 @@ def time_of_day(instants: Floats) -> Floats:
 
 
 def date_in_words(instant: float) -> str:
-    day = date(1970, 1, 1) + timedelta(days=instant // DAY)
-    return f"{day.day:02}/{day.month:02}/{day.year:04}"
+    year, month, day = str(np.datetime64(int(instant // DAY), "D")).rsplit("-", 2)
+    return f"{day}/{month}/{year}"
 
 
 def clock_in_words(instant: float) -> str:
