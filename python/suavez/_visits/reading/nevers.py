@@ -132,10 +132,10 @@ def _unknown_births(born: Days, years: NDArray[np.uint8]) -> Iterator[Fault]:
 def _nobodys_desk(desks: Labels, is_uncalled: Mask) -> Iterator[Fault]:
     """A name that nearly all who left have, and few others, would add a desk to the roster."""
     counts = np.bincount(desks.codes[is_uncalled & (desks.codes != NO_LABEL)], minlength=1)
-    most = counts.max()
+    most, code = counts.max(), int(counts.argmax())
     if most < max(FEWEST_RECURRENCES, 0.9 * is_uncalled.sum()) or len(desks.names) == 1:
         return
-    name, rows = desks.names[counts.argmax()], desks.codes == counts.argmax()
+    name, rows = desks.names[code], desks.codes == code
     # A number in `missing` would blank ages and services too.
     if most < rows.sum() < 2 * most and not any(map(str.isdigit, name)):
         yield marker(Scope.COLUMN, f"the desk of those who left is {typed(name)}", rows, name)
