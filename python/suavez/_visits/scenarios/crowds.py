@@ -1,5 +1,6 @@
 """`demand`: more people than a log had, or fewer."""
 
+from dataclasses import replace
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from suavez._columns.times import DAY, HOUR, SECOND, Floats
 from suavez._core import InputError
 from suavez._visits.record import Record, generator
+from suavez._visits.skipped import NONE_SKIPPED
 from suavez._visits.statistics import weekdays_of_arrival
 
 Places = NDArray[np.intp]
@@ -37,6 +39,8 @@ def crowd_of(log: Record, demand: Any = 1, seed: int = 0) -> Crowd:
     change = round((demand - 1) * size)
     if change == 0:
         return Crowd(log, slice(None), slice(None), size)
+    # These are no longer the rows of the user's frame.
+    log = replace(log, skipped=NONE_SKIPPED)
     random = generator(seed).spawn(_STREAM)[-1]
     if change < 0:
         places = np.sort(random.permutation(size)[:change])

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from suavez._columns.times import DAY, HOUR, MICROSECOND, Floats
+from suavez._columns.times import HOUR, MICROSECOND, Floats
 from suavez._core import DeskRoster, InputError, time_of_day
 from suavez._visits.record import Record
 
