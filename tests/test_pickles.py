@@ -105,6 +105,18 @@ def fourth_examples():
     return {type(value).__name__: value for value in values}
 
 
+def fifth_examples():
+    """Results that say what they rest on. The log has rivals, a delay and a dropped row."""
+    arrivals = Visits.generate(8, {"08:00": 14, "10:00": 0}, [3, 6, 12], ages=[30])
+    table = arrivals.replay(2, pause=1, delay=3, mean_patience=40).to_dict()
+    table["arrived"][5] = None
+    fitted = Visits.from_frame(table, errors="drop").calibrate(within=10)
+    queue = clinic_queue("10/10/2024", policy=Policy.fifo())
+    quote = queue.estimate(queue.join("01/01/1990", at="09:00"), fitted)
+    values = [fitted, fitted.dropped, fitted.compare({"today": {}, "busy": {"demand": 3}}), quote]
+    return {type(value).__name__: value for value in values} | {"replay": fitted.replay(3)}
+
+
 @cache
 def examples():
     """Return the values, by the folder and name of each one's pinned pickle."""
@@ -112,7 +124,8 @@ def examples():
     second = {f"2/{name}": value for name, value in second_examples().items()}
     third = {f"3/{name}": value for name, value in third_examples().items()}
     fourth = {f"4/{name}": value for name, value in fourth_examples().items()}
-    return first | second | third | fourth
+    fifth = {f"5/{name}": value for name, value in fifth_examples().items()}
+    return first | second | third | fourth | fifth
 
 
 def content(value):
@@ -154,7 +167,26 @@ def test_a_pinned_calibration_opens_as_it_was_fitted():
         assert fit.verdict.startswith("On days that the fitting did not use, the replay calls 53%")
 
 
-@pytest.mark.parametrize("name", sorted(set(examples()) - {"3/Visits", "3/Fit"}))
+def test_a_pinned_calibration_with_a_delay_opens_as_it_was_fitted():
+    log = pinned("5/Visits")
+    assert log.to_dict() == examples()["5/Visits"].to_dict()
+    assert log.dropped.to_dict() == pinned("5/Dropped").to_dict()
+    assert (log.pause, log.delay, log.mean_patience) == pytest.approx(
+        (1.475, 2.483, 35.908), abs=1e-3
+    )
+    assert len(log._record.model.rivals) == 10
+    assert log.replay(3).to_dict()["wait"] == pytest.approx(pinned("5/replay").to_dict()["wait"])
+    table = log.compare({"today": {}}).to_dict()
+    assert table["within"] == pinned("5/Comparison").to_dict()["within"][:1]
+    for name in "replay", "Comparison", "Quote":
+        assert "fitted, and good to about 14 points" in repr(pinned(f"5/{name}"))
+    assert "has not seen this load" in repr(pinned("5/Comparison"))
+
+
+FITTED = {"3/Visits", "3/Fit", "5/Visits", "5/replay", "5/Comparison", "5/Quote"}
+
+
+@pytest.mark.parametrize("name", sorted(set(examples()) - FITTED))
 def test_a_pinned_pickle_opens_whole(name):
     stored = pinned(name)
     assert type(stored) is type(examples()[name])

@@ -9,8 +9,8 @@ from suavez.notebook._words import Words
 class Grounds(Enum):
     """What a simulation's behaviour rests on. Each value is its title, and a pickle holds names."""
 
-    FITTED = "fitted to about {} points"
-    UNSEEN_LOAD = "fitted to about {} points, but at a load that the log has not seen"
+    FITTED = "fitted, and good to about {} points"
+    UNSEEN_LOAD = "fitted, and good to about {} points, but the log has not seen this load"
     GIVEN = "not fitted"
     IDEAL = "ideal"
     TOO_SMALL = "ideal, as the log is too small to fit"

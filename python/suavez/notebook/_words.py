@@ -45,9 +45,9 @@ _PHRASES = {
     # Where the outcomes come from
     "as recorded": "como registrado",
     "generated": "dados gerados",
-    "fitted to about {} points": "calibrado, com erro de cerca de {} pontos",
-    "fitted to about {} points, but at a load that the log has not seen": (
-        "calibrado, com erro de cerca de {} pontos, mas sob uma carga que o registro não viu"
+    "fitted, and good to about {} points": "calibrado, com erro de cerca de {} pontos",
+    "fitted, and good to about {} points, but the log has not seen this load": (
+        "calibrado, com erro de cerca de {} pontos, mas o registro não viu esta carga"
     ),
     "All": "Todos",
     "not fitted": "não calibrado",

@@ -84,7 +84,7 @@ class Quote(Stored):
     p90: float
     unserved: float
     basis: str = field(default="", compare=False)
-    """What it rests on, such as "fitted to about 5 points". Its display has this too."""
+    """What it rests on, such as "fitted, and good to about 5 points". Its display has this too."""
 
     def __str__(self) -> str:
         people = _people(self.ahead, ENGLISH) if self.ahead else "nobody"

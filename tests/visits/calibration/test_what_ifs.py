@@ -115,15 +115,32 @@ def test_a_log_with_no_queue_is_refused_on_first_need_too():
     assert share(log.replay(40, pause=0)) == 1
 
 
+def test_a_delay_that_grows_through_the_day_is_no_queue():
+    table = Visits.generate(30, {"08:00": 40, "16:00": 0}, 10).to_pandas()[["arrived", "service"]]
+    since_opening = table["arrived"] - table["arrived"].dt.normalize() - pd.Timedelta(hours=8)
+    by_chance = np.random.default_rng(0).uniform(0.05, 0.15, len(table))
+    log = Visits.from_frame(table.assign(called=table["arrived"] + since_opening * by_chance))
+    assert "shows no queue" in log.calibrate().fit.verdict
+
+
+def test_a_queue_is_seen_where_busy_days_have_more_desks():
+    small, large = (
+        replace(PLAIN, desks=desks, per_hour=rate, days=12) for desks, rate in [(2, 9), (12, 50)]
+    )
+    small_days, large_days = pd.DataFrame(table_of(small)), pd.DataFrame(table_of(large))
+    table = pd.concat([small_days.query("day % 2 == 0"), large_days.query("day % 2 == 1")])
+    assert "Trust the what-ifs" in Visits.from_frame(table).calibrate().fit.verdict
+
+
 def test_every_result_says_what_it_rests_on():
     points = fitted().fit.verdict.split("Trust the what-ifs to ")[1].split(",")[0]
     run = through_a_pickle(fitted().replay())
     comparison = through_a_pickle(fitted().compare({"today": {}}, within=15))
     for result in run, run.stats(), comparison, quote(fitted()):
-        assert f"fitted to {points}" in repr(result)
-        assert f"fitted to {points}" in result._repr_html_()
-    assert f"fitted to {points}" in repr(fitted().staffing(30))
-    assert f"fitted to {points}" in run.plot(ax=Figure().subplots()).get_title()
+        assert f"good to {points}" in repr(result)
+        assert f"good to {points}" in result._repr_html_()
+    assert f"good to {points}" in repr(fitted().staffing(30))
+    assert f"good to {points}" in run.plot(ax=Figure().subplots()).get_title()
     assert "calibrado, com erro" in comparison.plot(Figure().subplots(), lang="pt").get_title()
 
     small = log_of(replace(EVERYTHING, days=2))
@@ -152,7 +169,7 @@ def test_a_load_that_the_log_has_not_seen_is_told():
     *_, seen, unseen = repr(fitted().compare(scenarios, within=15)).splitlines()
     assert seen.startswith("today, all day: fitted")
     assert unseen.startswith("double, idle: ")
-    assert unseen.endswith("at a load that the log has not seen.")
+    assert unseen.endswith("the log has not seen this load.")
 
 
 def test_no_interval_on_a_recorded_log_is_a_point():
@@ -183,7 +200,7 @@ def test_intervals_span_the_rival_fits():
 def test_last_months_behaviour_on_next_months_arrivals():
     arrivals = Visits.generate(30, {"08:00": 16, "15:00": 0}, 10)
     run = arrivals.replay({"08:00": 4}, like=log_of(EVERYTHING))
-    assert "fitted to about" in repr(run)
+    assert "good to about" in repr(run)
     assert share(run) < share(arrivals.replay({"08:00": 4})) - 0.1
     scenario = {"desks": {"08:00": 4}, "like": fitted()}
     table = arrivals.compare({"next": scenario}, within=15).to_dict()

@@ -180,8 +180,8 @@ class Search:
         """Rank people by their waits in replays that have no delay, and ever slower desks.
 
         The slower ones order those who wait for nothing in the first. These replays have draws of
-        their own, or each guess would be lucky and unlucky just where the bands say. They
-        call in order of arrival, or a priority that the clinic does not give would pass for a delay.
+        their own, or each guess would be lucky and unlucky just where the bands say. They call in
+        order of arrival, or a priority that the clinic does not give would pass for a delay.
         """
         log = self._log
         everyone = np.ones(len(log), bool)

@@ -11,11 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suavez._columns.frames import to_dict
-from suavez._columns.times import DAY, HOUR, MINUTE, Floats
+from suavez._columns.times import Floats
 from suavez._core import DeskRoster
 from suavez._visits import statistics
 from suavez._visits.calibration.fitting import limits_of
 from suavez._visits.calibration.patience import shows_when_people_left
+from suavez._visits.calibration.queueing import shows_a_queue
 from suavez._visits.calibration.seen_desks import SeenDesks
 from suavez._visits.record import LEFT, Record
 from suavez._visits.statistics import Breakdown
@@ -35,12 +36,13 @@ _ERROR_OF_LEAVERS = 1 / 3
 replay may match the log under a wrong shape of patience, and go wrong once the waits change."""
 _MOST_UNSEEN_DESKS = 0.2
 """The desks that are given may exceed those that were seen by this share."""
-_STANDARD_ERRORS_OF_A_QUEUE = 2.5
-_CORRELATION_OF_A_QUEUE = 0.35
-"""Waits follow the crowd if they do so beyond chance, or in a short log, this closely
-beyond the chance of independent people."""
 _OVERTAKEN_WORTH_A_NOTE = 0.25
 _LEAVERS_WORTH_A_NOTE = 0.2
+_NO_QUEUE = (
+    "people wait no longer when more have just come, so the log shows no queue for the desks, and "
+    "not what another desk would do. Use more days, or busier ones. If people wait for a step "
+    "before the desks, such as registration, read its end as `arrived`."
+)
 
 
 class Verdict(NamedTuple):
@@ -91,7 +93,7 @@ def judge(check: Check, services: Floats, seen: SeenDesks, *, given: DeskRoster 
     """`services` are the log's, with no gaps. `given` is the roster, if the user gave one."""
     log = check.log
     # Where there is no queue, a roster that is read from the calls fits all the same.
-    doubt = too_little(log) or _no_queue(log, services)
+    doubt = too_little(log) or (None if shows_a_queue(log, services) else _NO_QUEUE)
     if doubt is not None:
         return Verdict(f"Do not trust the what-ifs: {doubt}", error=None)
 
@@ -151,40 +153,6 @@ def _widest_gap_among(people: NDArray[np.int64]) -> Floats:
     """Add the largest standard error that a share of so many people can have."""
     widest: Floats = _WIDEST_GAP + 0.5 / np.sqrt(people)
     return widest
-
-
-def _no_queue(log: Record, services: Floats) -> str | None:
-    """In a queue, whoever comes after more work than is usual at that hour waits longer.
-
-    This uses no roster and no fit, so neither can feed it its answer.
-    """
-    arrived, waits = log.people.arrived, log.waits()
-    memory = 3 * (services.mean() + np.nanmean(waits)) * MINUTE
-    work_before = np.append(0, np.cumsum(services))
-    recent_work = work_before[:-1] - work_before[np.searchsorted(arrived, arrived - memory)]
-    # Ranks keep a few long waits from deciding. Whoever was never called ranks last.
-    wait_ranks = np.searchsorted(np.sort(waits), waits).astype(np.float64)
-    _, hour_of = np.unique(log.shown_arrivals() % DAY // HOUR, return_inverse=True)
-
-    def beyond_the_usual(values: Floats) -> Floats:
-        usual = np.bincount(hour_of, values) / np.bincount(hour_of)
-        beyond: Floats = values - usual[hour_of]
-        return beyond
-
-    work, wait = beyond_the_usual(recent_work), beyond_the_usual(wait_ranks)
-    # People who come close together are not independent, so each period counts as one.
-    _, period_of = np.unique(arrived // max(memory, HOUR), return_inverse=True)
-    by_period = np.bincount(period_of, work * wait)
-    by_chance = _STANDARD_ERRORS_OF_A_QUEUE * np.linalg.norm(by_period)
-    close = _CORRELATION_OF_A_QUEUE + 2 / np.sqrt(len(log))
-    if_close = close * np.linalg.norm(work) * np.linalg.norm(wait)
-    if by_period.sum() > min(by_chance, if_close):
-        return None
-    return (
-        "people wait no longer when more have just come, so the log shows no queue for the desks, "
-        "and not what another desk would do. Use more days, or busier ones. If people wait for a "
-        "step before the desks, such as registration, read its end as `arrived`."
-    )
 
 
 def _days_far_off(check: Check, days: Breakdown) -> tuple[list[str], float]:
@@ -249,7 +217,8 @@ def _group_differs(check: Check) -> str | None:
     name = to_dict(groups.keys)["group"][group]
     return (
         f"it calls {replayed[:, group].mean():.0%} of the group {name!r} in time where the log has "
-        f"{recorded[group]:.0%}. Read the log with the `policy` that the clinic really follows."
+        f"{recorded[group]:.0%}. Read the log with the `policy` that the clinic really follows, "
+        "or if its groups wait for different things, calibrate each as log[mask]."
     )
 
 
