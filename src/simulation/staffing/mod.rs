@@ -1,9 +1,11 @@
 //! The desks needed at each hour: a plan that meets a goal and can spare no desk.
 //!
 //! `hours` lays out the opening hours and keeps the rule of whole shifts, and `parts` counts who
-//! may miss their target. `search` finds the plan, and tries each change on what it has `played`.
+//! may miss their target. `search` improves a `first_plan`, and tries each change on what it has
+//! `played`.
 //! Here a *plan* is the number of desks in each opening hour, one day after another.
 
+mod first_plan;
 mod hours;
 mod parts;
 mod played;

@@ -113,7 +113,7 @@ def judge(check: Check, services: Floats, seen: SeenDesks, *, given: DeskRoster 
         more = len(far_off) - _DAYS_NAMED
         findings.append(f"It is far off on {named}{f' and {more} more days' if more > 0 else ''}.")
 
-    # Whether a fit is trusted must not depend on the target that it is asked about.
+    # A target that nearly everyone meets would pass any fit.
     limits = limits_of(log)
     half_gaps = np.mean([check.gaps(halves, limit) for limit in limits], axis=0)
     by_chance = np.mean([check.shares(halves, limit)[1].std(axis=0) for limit in limits])
