@@ -15,7 +15,6 @@ from suavez._visits.record import LEFT, SERVED, UNSERVED, Origin, People, Record
 from suavez._visits.scenarios import rosters
 from suavez._visits.visits import Visits
 from suavez._visits.what_ifs.assumptions import assume
-from suavez.notebook._basis import Basis
 from suavez.notebook._words import ENGLISH
 from suavez.notebook.statistics import Quote
 
@@ -47,8 +46,7 @@ def estimate(
         at=at,
         seed=int(seed) % 2**64,
     )
-    basis = Basis(assumptions.grounds, 0.0 if model is None else model.error or 0.0)
-    return Quote(waiting, ahead, median, p90, unserved, basis=basis.title(ENGLISH))
+    return Quote(waiting, ahead, median, p90, unserved, basis=assumptions.basis.title(ENGLISH))
 
 
 def to_visits(queue: _core.clinic_queue) -> Visits:

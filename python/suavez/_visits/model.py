@@ -30,12 +30,15 @@ class Behaviour(NamedTuple):
     patience_shape: float = 1.0
     patience_scale: float = 1.0
     """The distribution's scale, in units of `mean_patience`."""
+    share_absent: float = 0.0
+    """So many never answer, however soon they are called."""
 
     def is_possible(self) -> bool:
         return (
             all(0 <= (number or 0) < np.inf for number in self)
             and self.share_in_breaks <= 1 <= self.visits_between_breaks
             and 0 < self.share_delayed <= 1
+            and self.share_absent <= 1
             and min(self.delay_shape, self.patience_shape) > 0.1
         )
 

@@ -75,6 +75,8 @@ def store(record: Record) -> dict[str, Any]:
             "loads": model.loads,
             "fit": model.fit,
         }
+    if record.shares_desks:
+        state["shares_desks"] = True
     if record.basis is not None:
         state["basis"] = record.basis.stored()
     return state
@@ -124,6 +126,7 @@ def load(state: dict[str, Any]) -> Record:
         ended=arrays.get("ended"),
         no_shows=arrays.get("no_shows"),
         kept=kept,
+        shares_desks=bool(state.get("shares_desks")),
         origin=origin,
         desks_open=_desks_open(state["setting"]) if origin is Origin.REPLAYED else (0, 0),
         model=_unpacked_model(state["model"]) if "model" in state else None,

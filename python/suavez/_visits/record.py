@@ -121,6 +121,8 @@ class Record:
     """The desk, if it is known, and then the columns that the user keeps."""
     skipped: Skipped = NONE_SKIPPED
     """The rows of the frame that it lacks. `People.rows` counts without them."""
+    shares_desks: bool = False
+    """Whether it is a slice whose desks also served the people who are not in it."""
     origin: Origin
     desks_open: tuple[int, int] = (0, 0)
     """The fewest and the most desks that a replay had open together."""

@@ -5,12 +5,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from suavez._columns.any_column import any_column, gaps
+from suavez._columns.any_column import any_column, gaps, ranks
 from suavez._columns.frames import Labels
 from suavez._columns.libraries import is_column
+from suavez._columns.times import MINUTE
 from suavez._core import check_lengths, refuse_any
-from suavez._visits.record import Record
+from suavez._visits.record import SERVED, Record
 from suavez._visits.skipped import NONE_SKIPPED
+
+_MOST_TURNS = 0.2
+"""For each visit that is chosen. Fewer are those of some odd rows that were left out."""
+_MOST_OVERLAPS = 0.1
 
 
 def select(log: Record, mask: Any) -> Record:
@@ -27,7 +32,24 @@ def select(log: Record, mask: Any) -> Record:
     days = log.days_of_arrival()
     if np.isin(days[~is_chosen], days[is_chosen]).any():
         part.model = None
+        part.shares_desks |= _shares_desks(log, is_chosen)
     return part
+
+
+def _shares_desks(log: Record, is_chosen: NDArray[np.bool_]) -> bool:
+    """Whether desks turn from the chosen to the others. Two units' desks may only share names."""
+    if "desk" not in log.kept:
+        return False
+    served = np.flatnonzero((log.outcomes == SERVED) & ~gaps(log.kept["desk"]))
+    desks = ranks(log.kept["desk"])[served]
+    order = np.lexsort((log.until[served], desks))
+    desks, served = desks[order], served[order]
+    days = log.days_of_arrival()[served]
+    turns = (np.diff(desks) == 0) & (np.diff(days) == 0) & np.diff(is_chosen[served])
+    minutes_to_the_next = np.diff(log.until[served]) / MINUTE
+    overlaps = turns & (log.services[served[:-1]] > minutes_to_the_next + 1)
+    is_often = turns.sum() > _MOST_TURNS * is_chosen[served].sum()
+    return bool(is_often and overlaps.sum() < _MOST_OVERLAPS * turns.sum())
 
 
 def _checked_mask(mask: Any, log: Record) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:

@@ -182,7 +182,7 @@ class Visits(Stored, Tabular):
         Those are the defaults of `replay`, `compare`, `staffing` and `estimate`, which calibrate a
         recorded log by themselves if need be. Call this to see the `fit`, which says how far to
         trust them, or to give `desks` where the roster is known. The fit needs no `within`; one
-        that is given is the default of `compare` and `staffing`.
+        that is given is the default of `compare`, of `staffing` and of its replays.
         """
         model = calibrate(self._record, _minutes(within), desks, seed)
         return self._of(replace(self._record, model=model))
@@ -223,7 +223,7 @@ class Visits(Stored, Tabular):
         The column `within` is the share of everyone who came that was called in so many minutes,
         or by default within their group's target. `by` also takes "desk" and the columns kept.
         """
-        minutes = _minutes(within)
+        minutes = self._within_of_a_replay(within)
         return Figures(statistics.stats(self._record, by, minutes), title(self._record), minutes)
 
     def replay(
@@ -288,12 +288,12 @@ class Visits(Stored, Tabular):
         log, `{}` is the fitted replay, which is the one to measure gains from. All use the same
         draws and this log's groups. The intervals hold the fit's doubt as well as the days'.
         """
-        minutes = self._within(within)
         check_scenarios(scenarios)
         read = {
             name: {**settings, "like": _record_of(settings.get("like"))} if settings else settings
             for name, settings in scenarios.items()
         }
+        minutes = self._within_of_a_fit(within, *(each["like"] for each in read.values() if each))
         table, bases = compare(self._record, read, by=by, within=minutes, seed=seed)
         return Comparison(table, minutes, bases)
 
@@ -327,7 +327,9 @@ class Visits(Stored, Tabular):
         Every open hour has at least one desk, and no other can be spared. Raises InputError, with
         the reason, if no number of desks is enough.
         """
-        goal = staffing.read_goal(self._within(within), share, each, shift)
+        goal = staffing.read_goal(
+            self._within_of_a_fit(within, _record_of(like)), share, each, shift
+        )
         assumptions = assume(
             self._record,
             seed,
@@ -357,7 +359,7 @@ class Visits(Stored, Tabular):
         """
         from suavez._visits.plots import plot
 
-        return plot(self._record, kind, ax, _minutes(within), Words(lang))
+        return plot(self._record, kind, ax, self._within_of_a_replay(within), Words(lang))
 
     def __getitem__(self, mask: Iterable[Any]) -> Self:
         """Return the log of the rows for which `mask` is True. Whole days stay calibrated."""
@@ -372,9 +374,14 @@ class Visits(Stored, Tabular):
     def __repr__(self) -> str:
         return f"<Visits: {headline(self._record)}>"
 
-    def _within(self, given: _Minutes | None) -> float | None:
-        model = self._record.model
-        return model.within if given is None and model is not None else _minutes(given)
+    def _within_of_a_replay(self, given: _Minutes | None) -> float | None:
+        basis = self._record.basis
+        return basis.within if given is None and basis is not None else _minutes(given)
+
+    def _within_of_a_fit(self, given: _Minutes | None, *likes: Record | None) -> float | None:
+        models = [log.model for log in (self._record, *likes) if log is not None]
+        carried = [model.within for model in models if model and model.within is not None]
+        return carried[0] if given is None and carried else _minutes(given)
 
     def _table(self) -> Table:
         return visits_table(self._record)

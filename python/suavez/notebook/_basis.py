@@ -13,7 +13,7 @@ class Grounds(Enum):
     UNSEEN_LOAD = "fitted, and good to about {} points, but the log has not seen this load"
     GIVEN = "not fitted"
     IDEAL = "ideal"
-    TOO_SMALL = "ideal, as the log is too small to fit"
+    TOO_SMALL = "ideal, as the log has too few days or waits to fit"
 
 
 class Basis(NamedTuple):
@@ -21,16 +21,22 @@ class Basis(NamedTuple):
 
     grounds: Grounds
     error: float = 0.0
+    demand: float = 1.0
+    within: float | None = None
+    """As `calibrate` was given it, for the result's own figures."""
 
     def title(self, words: Words) -> str:
-        return words.say(self.grounds.value, round(100 * self.error))
+        title = words.say(self.grounds.value, round(100 * self.error))
+        if self.demand == 1:
+            return title
+        return f"{words.say('{:+.0%} people', self.demand - 1)}; {title}"
 
-    def stored(self) -> tuple[str, float]:
-        return self.grounds.name, self.error
+    def stored(self) -> dict[str, Any]:
+        return self._asdict() | {"grounds": self.grounds.name}
 
     @classmethod
-    def loaded(cls, stored: Any) -> Self:
-        name, error = stored
-        if not 0 <= error <= 1:
-            raise ValueError("its error is impossible")
-        return cls(Grounds[name], error)
+    def loaded(cls, stored: dict[str, Any]) -> Self:
+        basis = cls(Grounds[stored["grounds"]], stored["error"], stored["demand"], stored["within"])
+        if not (0 <= basis.error <= 1 and basis.demand > 0 and (basis.within or 0) >= 0):
+            raise ValueError("what it rests on is impossible")
+        return basis

@@ -49,10 +49,13 @@ _PHRASES = {
     "fitted, and good to about {} points, but the log has not seen this load": (
         "calibrado, com erro de cerca de {} pontos, mas o registro não viu esta carga"
     ),
+    "{:+.0%} people": "{:+.0%} de pessoas",
     "All": "Todos",
     "not fitted": "não calibrado",
     "ideal": "ideal",
-    "ideal, as the log is too small to fit": "ideal, pois o registro é pequeno para calibrar",
+    "ideal, as the log has too few days or waits to fit": (
+        "ideal, pois faltam dias ou esperas para calibrar"
+    ),
     "1 desk": "1 guichê",
     "{:,} desks": "{:,} guichês",
     "{:,} to {:,} desks": "{:,} a {:,} guichês",

@@ -202,11 +202,11 @@ def _percentage(
     if share is None:
         return None
     sign = "+" if is_signed else ""
-    text = f"{share:{sign}.1%}"
+    text = f"{share:{sign}z.1%}"
     # The first scenario's gain over itself needs no interval.
     is_exactly_no_gain = is_signed and low == high == 0
     if low is not None and high is not None and not is_exactly_no_gain:
-        text += f" ({100 * low:{sign}.1f} to {100 * high:{sign}.1f})"
+        text += f" ({100 * low:{sign}z.1f} to {100 * high:{sign}z.1f})"
     return _html.Number(text)
 
 

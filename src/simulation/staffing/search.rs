@@ -153,7 +153,9 @@ impl<'a> Search<'a> {
         let time_of_day = scenario.shown_arrival(row).since_midnight();
         let is_delayed_too_long = self.is_miss(row, WaitEnd { time: ready, is_call: true })
             || scenario.deadline(row) < ready;
-        if is_delayed_too_long {
+        if scenario.deadline(row) == scenario.came(row) && scenario.came(row) < ready {
+            "leave however soon they are called".to_owned()
+        } else if is_delayed_too_long {
             "are delayed too long by something that no desk shortens".to_owned()
         } else if time_of_day < opening.opens {
             format!("come too long before opening, at {}", opening.opens)

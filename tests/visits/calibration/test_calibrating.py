@@ -118,6 +118,19 @@ def test_blank_ends_add_no_desk_and_no_pause():
     assert found.pause < 0.3
 
 
+def test_times_rounded_to_the_minute_add_no_desk_and_refuse_no_row():
+    table = Clinic(service=3, per_hour=60, pause=0, break_length=0, days=10).table()
+    table["ended"][7] = table["called"][7]
+    table |= {name: table[name].astype("M8[m]") for name in ("arrived", "called", "ended")}
+    found = Visits.from_frame(table).calibrate()
+    assert max(desks for plan in found.desks.values() for desks in plan.values()) == 4
+    assert found.pause < 0.2
+
+    calls = [f"08:{minute:02}" for minute in range(0, 40, 2)] + ["09:00", "09:00", "10:00"]
+    ends = [*calls[1:20], "08:40", "09:50", "09:00", "10:02"]
+    assert len(visits(*zip([1] * 23, calls, calls, ends, strict=True), desk=["A"] * 23)) == 23
+
+
 def test_a_desk_that_is_idle_or_on_a_break_is_still_in_the_roster():
     found = log_of(
         replace(USUAL, per_hour=9, break_length=45, visits_between_breaks=10)

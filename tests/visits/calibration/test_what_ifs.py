@@ -92,7 +92,7 @@ def test_the_fit_does_not_depend_on_the_unit_of_time_or_the_target():
     quick, slow = (Visits.from_frame(each).calibrate(desks=4) for each in (table, slower))
     assert (slow.pause, slow.delay) == pytest.approx((10 * quick.pause, 10 * quick.delay), rel=0.01)
     assert (slow.pause, slow.delay) == pytest.approx((2, 3), rel=0.3)
-    assert log_of(EVERYTHING).calibrate(2).replay().stats() == fitted().replay().stats()
+    assert log_of(EVERYTHING).calibrate(2).replay().to_dict() == fitted().replay().to_dict()
 
 
 def test_a_recorded_log_is_calibrated_on_first_need():
@@ -123,6 +123,74 @@ def test_a_delay_that_grows_through_the_day_is_no_queue():
     assert "shows no queue" in log.calibrate().fit.verdict
 
 
+@pytest.mark.parametrize("clerks", [1, 3])
+def test_a_queue_for_registration_is_not_one_for_the_desks(clerks):
+    arrivals = Visits.generate(30, {"08:00": 17, "16:00": 0}, 3 * clerks)
+    registered = arrivals.replay(clerks).to_pandas()
+    minutes = np.random.default_rng(0).gamma(3, 3, len(registered))
+    table = {"arrived": registered["arrived"], "called": registered["ended"], "service": minutes}
+    with pytest.raises(InputError, match="wait for a desk to come free"):
+        Visits.from_frame(table).compare(CHANGES, within=15)
+
+
+@pytest.mark.parametrize("has_a_call", [True, False])
+def test_those_who_leave_whatever_the_wait_still_do_with_more_desks(has_a_call):
+    table = pd.DataFrame(table_of(PLAIN)).assign(status="OK")
+    others = pd.DataFrame(table_of(replace(PLAIN, seed=1))).sample(len(table) // 4, random_state=0)
+    absent = others.assign(status="gone", ended=pd.NaT)
+    if not has_a_call:
+        absent["called"] = pd.NaT
+    log = through_a_pickle(
+        Visits.from_frame(pd.concat([table, absent]), left={"status": ["gone"]}).calibrate(15)
+    )
+    assert share(log.replay()) == pytest.approx(share(log), abs=0.03)
+    assert share(log.replay(30)) == pytest.approx(0.8, abs=0.03)
+    assert share(log.replay(30, patience=float("inf"))) == 1
+    with pytest.raises(InputError, match="leave however soon they are called"):
+        log.staffing(share=0.9)
+
+
+def test_the_impatient_are_not_taken_for_absent():
+    table = dict(table_of(replace(PLAIN, per_hour=22, patience=20)))
+    table["ended"] = np.where(np.isnat(table["called"]), table["called"], table["ended"])
+    assert share(Visits.from_frame(table).replay(30)) > 0.99
+
+
+def test_a_mean_far_above_the_fitted_one_does_not_take_its_shape():
+    found = fitted(PLAIN)
+    for change in {"delay": 10}, {"pause": 2}:
+        by_hand = log_of(PLAIN).replay(found.desks, **{"pause": found.pause} | change)
+        assert share(found.replay(**change)) == pytest.approx(share(by_hand), abs=0.01)
+        assert share(by_hand) < share(found) - 0.1
+
+
+def test_a_pause_that_fits_nothing_is_not_compared_with_a_fit():
+    log = log_of(EVERYTHING)
+    with pytest.raises(InputError, match=r"'half' gives `pause`.* calibrate\(\)"):
+        log.compare({"today": {}, "half": {"pause": 1}})
+    assert log.compare({"today": {}, "ideal": {"pause": 0}}, within=15).to_dict()["gain"][1] > 0.1
+
+
+def test_a_priority_that_the_policy_lacks_widens_the_intervals():
+    table = table_of(replace(PLAIN, per_hour=20, elders_first=True))
+    widths = []
+    for policy in Policy.brazil(), Policy.fifo():
+        gains = Visits.from_frame(table, policy=policy).compare(CHANGES, within=15).to_dict()
+        widths.append(gains["gain_high"][2] - gains["gain_low"][2])
+    assert widths[1] > widths[0] + 0.06
+
+
+def test_some_of_the_people_of_one_queue_are_no_clinic_of_their_own():
+    table = pd.DataFrame(table_of(EVERYTHING))
+    with pytest.raises(InputError, match="only some of the people"):
+        through_a_pickle(fitted()[table["age"] > 60]).replay()
+    assert "good to" in repr(fitted()[table.index % 50 > 0].replay())
+    # Two units may both have a desk 1.
+    both = pd.concat([table, pd.DataFrame(table_of(replace(EVERYTHING, seed=1)))])
+    first = Visits.from_frame(both)[np.arange(len(both)) < len(table)]
+    assert first.replay().stats() == fitted().replay().stats()
+
+
 def test_a_queue_is_seen_where_busy_days_have_more_desks():
     small, large = (
         replace(PLAIN, desks=desks, per_hour=rate, days=12) for desks, rate in [(2, 9), (12, 50)]
@@ -146,11 +214,15 @@ def test_every_result_says_what_it_rests_on():
     small = log_of(replace(EVERYTHING, days=2))
     generated = Visits.generate(9, 10, 10)
     for result, words in [
-        (small.replay(), "ideal, as the log is too small to fit"),
-        (small.compare({"four": {"desks": 4}}), "ideal, as the log is too small to fit"),
-        (small.staffing(30), "ideal, as the log is too small to fit"),
-        (quote(small, 4), "ideal, as the log is too small to fit"),
+        (small.replay(), "ideal, as the log has too few days or waits to fit"),
+        (
+            small.compare({"four": {"desks": 4}}),
+            "ideal, as the log has too few days or waits to fit",
+        ),
+        (small.staffing(30), "ideal, as the log has too few days or waits to fit"),
+        (quote(small, 4), "ideal, as the log has too few days or waits to fit"),
         (generated.replay(3), "; ideal)"),
+        (generated.replay(3, demand=1.2), "; +20% people; ideal)"),
         (run.replay(4).stats(), "; ideal\n"),
         (log_of(EVERYTHING).replay(pause=0), "; ideal)"),
         (log_of(EVERYTHING).replay(pause=1), "; not fitted)"),
@@ -229,6 +301,8 @@ def test_within_carries_over_from_calibrate():
     found = through_a_pickle(log_of(EVERYTHING).calibrate(30))
     assert found.staffing() == found.staffing(30) != found.staffing(40)
     assert found.compare(CHANGES) == found.compare(CHANGES, within=30)
+    assert found.replay().stats() == found.replay().stats(within=30)
+    assert log_of(PLAIN).staffing(like=found) == log_of(PLAIN).staffing(30, like=found)
     assert fitted().compare({"today": {}}).to_dict()["within"] == [None]
 
 

@@ -617,3 +617,31 @@ def test_a_plan_for_services_of_many_days_has_no_desk_to_spare():
     assert share(plan) >= 0.9
     for hour in "07:00", "08:00", "09:00":
         assert plan[hour] == 1 or share(plan | {hour: plan[hour] - 1}) < 0.9
+
+
+def a_week():
+    run = Visits.generate(7, {"08:00": 8, "17:00": 0}, 10).replay({"08:00": 2}, patience=20)
+    return run.to_pandas()[["arrived", "called", "ended"]]
+
+
+@pytest.mark.parametrize("errors", ["raise", "drop", "keep"])
+def test_a_twelve_hour_clock_is_a_fault_of_the_column(errors):
+    table = a_week()
+    written = table.apply(lambda times: times.dt.strftime("%I:%M")).assign(
+        day=table["arrived"].dt.date
+    )
+    with pytest.raises(InputError, match="twelve-hour clock"):
+        Visits.from_frame(written, date="day", errors=errors)
+    market = Visits.generate(7, {"01:00": 8, "13:00": 0}, 10)
+    assert len(Visits.from_frame(market.to_dict(), errors=errors)) == len(market)
+
+
+def test_days_that_two_exports_both_have():
+    table = a_week()
+    twice = pd.concat([table, table[table["arrived"].dt.day > 5]])
+    with pytest.raises(InputError, match="an earlier row has the same times") as caught:
+        Visits.from_frame(twice)
+    assert caught.value.rows == list(range(len(table), len(twice)))
+    assert Visits.from_frame(twice, errors="drop").to_dict() == Visits.from_frame(table).to_dict()
+    # Some come and go together, as families do.
+    assert len(Visits.from_frame(pd.concat([table, table[::3]]))) > len(table)

@@ -218,6 +218,13 @@ def test_a_plan_staffs_no_recurring_closure(by):
     assert "It is open when the clinic is not" in repr(through_lunch)
 
 
+def test_rare_overtime_is_no_part_of_a_plan():
+    run = Visits.generate(30, {"08:00": 22, "17:00": 0}, 10, seed=3).replay({"08:00": 4})
+    table = run.to_pandas()
+    assert table["called"].dt.hour.max() >= 18
+    assert list(Visits.from_frame(table).staffing(15))[-2:] == ["17:00", "18:00"]
+
+
 def test_a_calibrated_log_is_planned_for_its_own_hours():
     table = Visits.generate(14, RATES, 10, seed=1).replay({"07:00": 6}, pause=2).to_pandas()
     is_saturday_noon = (table["arrived"].dt.day_of_week == 5) & (table["arrived"].dt.hour > 8)

@@ -65,7 +65,7 @@ def calibrate(log: Record, within: float | None, desks: Any, seed: int) -> Model
 
     replays = [crossed(seed + index) for index in range(_CHECK_REPLAYS)]
     shown_within, targets = _targets(log, within)
-    check = Check(log, replays, is_busy, targets, shown_within)
+    check = Check(log, replays, is_busy, targets, shown_within, _targets(log, None)[1])
     verdict = judge(check, services, seen, given=roster if roster_is_given else None)
     by_share = sorted(replays, key=lambda run: statistics.in_time(run, targets).sum())
     runs = {"recorded": log, "replayed": by_share[len(replays) // 2]}

@@ -1,22 +1,26 @@
-"""Whether a log's waits are a queue's: whoever comes after more work than usual waits longer.
+"""Whether a log's waits are those of a queue for its desks.
 
-This uses no roster and no fit, so neither can feed it its answer.
+What is measured in the log uses no roster and no fit, so neither can feed it its answer.
 """
 
 import numpy as np
 
-from suavez._columns.times import DAY, HOUR, MINUTE, Floats
-from suavez._visits.record import Record
+from suavez._columns.times import DAY, HOUR, MINUTE, Floats, as_micros
+from suavez._visits.record import SERVED, Record
 
 _PEOPLE_AT_A_TIME = 20
 """What is usual at a time of day is the mean of so many. Within an hour it may rise by itself."""
 _STANDARD_ERRORS = 2.6
+_CLEARLY_FOLLOWS = 3.3
+"""In standard errors, for the best of the windows."""
+_PARTS_OF_A_SERVICE = (0.01, 0.05, 0.15, 0.4, 1, 3)
+"""A call may follow an end after any pause, so windows of these lengths are tried."""
 _CLOSE_CORRELATION = 0.35
 """A short log has too few periods to go beyond chance, so this is enough too."""
 
 
 def shows_a_queue(log: Record, services: Floats) -> bool:
-    """`services` are the log's, with no gaps."""
+    """Whether whoever comes after more work than usual waits longer. `services` have no gaps."""
     arrived, waits = log.people.arrived, log.waits()
     memory = 3 * (services.mean() + np.nanmean(waits)) * MINUTE
     work_before = np.append(0, np.cumsum(services))
@@ -49,3 +53,34 @@ def _beyond_the_usual(values: Floats, kinds: Floats) -> Floats:
     usual = np.bincount(kind_of, values) / np.bincount(kind_of)
     beyond: Floats = values - usual[kind_of]
     return beyond
+
+
+def calls_follow_ends(log: Record) -> bool:
+    """Whether calls come clearly more often after the end of a visit than before it.
+
+    A desk that comes free calls whoever waits for it. Those who wait for a step before the desks
+    may wait longer in a crowd too, but are called whenever that step is done.
+    """
+    is_served = log.outcomes == SERVED
+    calls = np.sort(log.until[is_served])
+    is_known = is_served & ~np.isnan(log.services)
+    if not is_known.any():
+        return False
+    lengths = as_micros(log.services[is_known])
+    ends = np.sort(log.until[is_known] + lengths)
+    gaps = np.diff(calls)
+    tick = gaps[gaps > 0].min(initial=MINUTE)
+
+    def calls_within(first: float, last: float) -> int:
+        """Count the pairs of an end and another visit's call that comes so long after it."""
+        pairs = np.searchsorted(calls, ends + last) - np.searchsorted(calls, ends + first)
+        return int(pairs.sum() - np.count_nonzero((first <= -lengths) & (-lengths < last)))
+
+    excesses = []
+    for part in _PARTS_OF_A_SERVICE:
+        # The two windows hold as many ticks of the log's clock, and a tie is after the end.
+        width = np.ceil(part * lengths.mean() / tick) * tick
+        after = calls_within(-tick / 2, width - tick / 2)
+        before = calls_within(-width - tick / 2, -tick / 2)
+        excesses.append((after - before) / np.sqrt(max(after + before, 1)))
+    return bool(max(excesses) > _CLEARLY_FOLLOWS)

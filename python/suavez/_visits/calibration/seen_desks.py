@@ -76,8 +76,8 @@ def seen_desks(log: Record, services: Floats) -> SeenDesks:
     slots = np.add.outer(days * _SLOTS_IN_A_DAY, np.arange(_SLOTS_IN_A_DAY)).ravel()
 
     # At least as many desks work as services overlap, since a desk's name may be missing or shared.
-    # A service that was drawn, for want of its end, shows no such thing.
-    sure_ends = np.where(np.isnan(log.services[served]), calls + MICROSECOND, ends)
+    # One that was drawn, for want of its end, shows no such thing, nor one that took no time.
+    sure_ends = np.where(log.services[served] > 0, ends, calls)
     at_once = [_most_at_once(calls[on], sure_ends[on], slots) for on in _by_clock(log, served)]
     by_day = np.max(at_once, axis=0).reshape(len(days), _SLOTS_IN_A_DAY)
     if "desk" in log.kept:
@@ -163,13 +163,14 @@ def _with_dips_filled(counts: NDArray[np.intp], longest: float) -> NDArray[np.in
 def _most_at_once(calls: Floats, ends: Floats, slots: Ints) -> NDArray[np.intp]:
     """Return the most services under way in each slot, at its middle or at any call in it."""
     counts = under_way(calls, ends, (slots + 0.5) * _SLOT)
-    np.maximum.at(counts, np.searchsorted(slots, calls // _SLOT), under_way(calls, ends, calls))
+    at_each_call = np.maximum(under_way(calls, ends, calls), 1)
+    np.maximum.at(counts, np.searchsorted(slots, calls // _SLOT), at_each_call)
     return counts
 
 
 def _named_at_work(desks: Ints, calls: Floats, ends: Floats, slots: Ints) -> NDArray[np.intp]:
     """Return how many different desks are at work in each slot."""
-    by_desk_then_call = np.lexsort((calls, desks))
+    by_desk_then_call = np.lexsort((ends, calls, desks))
     desks = desks[by_desk_then_call]
     calls = calls[by_desk_then_call]
     ends = ends[by_desk_then_call]

@@ -16,7 +16,7 @@ from suavez._core import DeskRoster
 from suavez._visits import statistics
 from suavez._visits.calibration.fitting import limits_of
 from suavez._visits.calibration.patience import shows_when_people_left
-from suavez._visits.calibration.queueing import shows_a_queue
+from suavez._visits.calibration.queueing import calls_follow_ends, shows_a_queue
 from suavez._visits.calibration.seen_desks import SeenDesks
 from suavez._visits.record import LEFT, Record
 from suavez._visits.statistics import Breakdown
@@ -36,13 +36,11 @@ _ERROR_OF_LEAVERS = 1 / 3
 replay may match the log under a wrong shape of patience, and go wrong once the waits change."""
 _MOST_UNSEEN_DESKS = 0.2
 """The desks that are given may exceed those that were seen by this share."""
-_OVERTAKEN_WORTH_A_NOTE = 0.25
+_MOST_OVERTAKING = 1.5
+_LEAST_OVERTAKING = 0.15
+"""A log may have so many times the replay's overtaking, and so much more for each person."""
+_ERROR_OUT_OF_TURN = 0.15
 _LEAVERS_WORTH_A_NOTE = 0.2
-_NO_QUEUE = (
-    "people wait no longer when more have just come, so the log shows no queue for the desks, and "
-    "not what another desk would do. Use more days, or busier ones. If people wait for a step "
-    "before the desks, such as registration, read its end as `arrived`."
-)
 
 
 class Verdict(NamedTuple):
@@ -59,6 +57,8 @@ class Check(NamedTuple):
     is_busy: NDArray[np.bool_]
     targets: Floats
     within: float | None
+    usual_targets: Floats
+    """The targets if no `within` was given. Whether the fit is trusted depends only on these."""
 
     def shares(self, by: Breakdown, limits: Floats | float) -> tuple[Floats, Floats]:
         """Return each row's share called within the limits, as recorded and in each replay."""
@@ -92,8 +92,7 @@ def too_little(log: Record) -> str | None:
 def judge(check: Check, services: Floats, seen: SeenDesks, *, given: DeskRoster | None) -> Verdict:
     """`services` are the log's, with no gaps. `given` is the roster, if the user gave one."""
     log = check.log
-    # Where there is no queue, a roster that is read from the calls fits all the same.
-    doubt = too_little(log) or (None if shows_a_queue(log, services) else _NO_QUEUE)
+    doubt = too_little(log) or _not_the_desks_queue(log, services)
     if doubt is not None:
         return Verdict(f"Do not trust the what-ifs: {doubt}", error=None)
 
@@ -107,11 +106,12 @@ def judge(check: Check, services: Floats, seen: SeenDesks, *, given: DeskRoster 
         f"the log has {recorded[0]:.0%}."
     ]
     days = statistics.break_down(log, "day")
-    far_off, error_of_days = _days_far_off(check, days)
+    far_off, error_of_days = _days_far_off(check, days, check.targets)
+    usually_far_off, _ = _days_far_off(check, days, check.usual_targets)
     if far_off:
         named = ", ".join(far_off[:_DAYS_NAMED])
         more = len(far_off) - _DAYS_NAMED
-        findings.append(f"It is far off on {named}{f' and {more} more days' if more > 0 else ''}.")
+        findings.append(f"It is far off on {named}{f' and {more} more' if more > 0 else ''}.")
 
     # A target that nearly everyone meets would pass any fit.
     limits = limits_of(log)
@@ -122,10 +122,10 @@ def judge(check: Check, services: Floats, seen: SeenDesks, *, given: DeskRoster 
     doubt = doubt or _group_differs(check)
     if doubt is None and (half_gaps > _widest_gap_among(halves.sizes) + by_chance).any():
         doubt = f"it is {_points(half_gaps.max())} off. {_remedy(log, given is not None)}"
-    if doubt is None and len(far_off) > _MOST_DAYS_FAR_OFF * days.row_count:
+    if doubt is None and len(usually_far_off) > _MOST_DAYS_FAR_OFF * days.row_count:
         doubt = (
             'no one fit suits all the days. See plot("fit"), and calibrate days that are alike '
-            "apart, as log[mask]."
+            "apart, as log[mask].calibrate()."
         )
     if doubt is not None:
         return Verdict(" ".join([*findings, f"Do not trust the what-ifs: {doubt}"]), error=None)
@@ -133,6 +133,8 @@ def judge(check: Check, services: Floats, seen: SeenDesks, *, given: DeskRoster 
     errors = [_LEAST_ERROR, *half_gaps, *np.abs([quiet, busy] - recorded), error_of_days]
     if not shows_when_people_left(log):
         errors.append(_ERROR_OF_LEAVERS * _share_who_left(log))
+    if _is_out_of_turn(check):
+        errors.append(_ERROR_OUT_OF_TURN)
     check_error = float(max(errors))
     error = round(hypot(check_error, _chance_of_days(check, days)), 2)
     trust = f"Trust the what-ifs to about {_points(error)}, at loads like those in the log."
@@ -155,12 +157,36 @@ def _widest_gap_among(people: NDArray[np.int64]) -> Floats:
     return widest
 
 
-def _days_far_off(check: Check, days: Breakdown) -> tuple[list[str], float]:
+def _not_the_desks_queue(log: Record, services: Floats) -> str | None:
+    """A roster that is read from the calls fits such waits all the same."""
+    if log.shares_desks:
+        return (
+            "these are only some of the people whom their desks served. Ask the whole log, and "
+            "tell them apart with `by`."
+        )
+    remedy = (
+        "If people wait for a step before the desks, such as registration, read its end as "
+        "`arrived`."
+    )
+    if not shows_a_queue(log, services):
+        return (
+            "people wait no longer when more have just come, so the log shows no queue for the "
+            f"desks, and not what another desk would do. Use more days, or busier ones. {remedy}"
+        )
+    if not calls_follow_ends(log):
+        return (
+            "people wait longer in a crowd, but the log does not show that they wait for a desk to "
+            f"come free. Use more days, or busier ones. {remedy}"
+        )
+    return None
+
+
+def _days_far_off(check: Check, days: Breakdown, targets: Floats) -> tuple[list[str], float]:
     """Name the days that are much further from the log than the replays are from each other.
 
     With them goes their error over the whole log, as a root mean square, which a few days raise.
     """
-    recorded, replayed = check.shares(days, check.targets)
+    recorded, replayed = check.shares(days, targets)
     # One day's few replays say little of its chance, so it is at least that of a usual day.
     variances = replayed.var(axis=0, ddof=1)
     chance = np.sqrt(np.maximum(variances, np.maximum(variances.mean(), 0.25 / days.sizes)))
@@ -208,7 +234,7 @@ def _desks_never_seen(given: DeskRoster, seen: SeenDesks) -> str | None:
 def _group_differs(check: Check) -> str | None:
     """A wrong policy puts a group on the other side of the log from everyone."""
     groups = statistics.break_down(check.log, "group")
-    recorded, replayed = check.shares(groups, check.targets)
+    recorded, replayed = check.shares(groups, check.usual_targets)
     gaps = replayed.mean(axis=0) - recorded
     is_off = np.abs(gaps - np.average(gaps, weights=groups.sizes)) > _widest_gap_among(groups.sizes)
     if not is_off.any():
@@ -220,6 +246,13 @@ def _group_differs(check: Check) -> str | None:
         f"{recorded[group]:.0%}. Read the log with the `policy` that the clinic really follows, "
         "or if its groups wait for different things, calibrate each as log[mask]."
     )
+
+
+def _is_out_of_turn(check: Check) -> bool:
+    """Whether the log has a priority, or a second queue, that its policy and the delay lack."""
+    runs = check.log, check.replays[0]
+    recorded, replayed = (run.calls_while_waiting().overtaken.mean() for run in runs)
+    return bool(recorded > _MOST_OVERTAKING * replayed + _LEAST_OVERTAKING)
 
 
 def _notes(check: Check, roster_is_given: bool) -> list[str]:
@@ -234,9 +267,7 @@ def _notes(check: Check, roster_is_given: bool) -> list[str]:
             f"As {share_who_left:.0%} left, the what-ifs lean on how long they would have stayed; "
             "ask each again with another `mean_patience`, and see if the answer holds."
         )
-    recorded = log.calls_while_waiting().overtaken.mean()
-    replayed = check.replays[0].calls_while_waiting().overtaken.mean()
-    if recorded > 2 * replayed + _OVERTAKEN_WORTH_A_NOTE:
+    if _is_out_of_turn(check):
         notes.append(
             "More people are overtaken than the log's policy explains: be wary of comparing "
             "policies, and if there are separate queues, calibrate each by itself, as log[mask]."

@@ -4,15 +4,20 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from suavez._columns.times import DAY, Floats
+from suavez._columns.times import DAY, HOUR, MINUTE, Floats
 from suavez._visits.reading.draft import Draft
 from suavez._visits.reading.faults import STRAYS_ARE_ONE_IN, Fault, Scope, always, scope_by_count
-from suavez._visits.reading.times import date_in_words
+from suavez._visits.reading.times import date_in_words, time_of_day
 
 _LONGEST_WEEKEND = 4
 """Dates that are at most so many days apart are in one run."""
 _MONTHS = 12
 _FEWEST_TO_SHOW_A_STRAY = 10
+_FEWEST_TO_SHOW_A_CLOCK = 30
+_A_GLANCE = 1000
+"""So many rows are enough to clear most logs."""
+_FEWEST_REPEATS = 10
+_SHARE_REPEATED = 0.9
 
 
 def month_first(draft: Draft, read_month_first: Callable[[], Draft]) -> Iterator[Fault]:
@@ -104,6 +109,48 @@ def stray_dates(draft: Draft) -> Iterator[Fault]:
             "the year mistyped?"
         ),
     )
+
+
+def twelve_hour_clock(draft: Draft) -> Iterator[Fault]:
+    """People come until 12:59 and then from 01:00, never later, and not at dawn between."""
+    arrived = draft.times.shown(draft.times.arrived)
+    known = arrived[~np.isnan(arrived)]
+    if len(known) < _FEWEST_TO_SHOW_A_CLOCK or (time_of_day(known[:_A_GLANCE]) >= 13 * HOUR).any():
+        return
+    by_hour = np.bincount((time_of_day(known) // HOUR).astype(np.intp), minlength=24)
+    is_all_on_the_dial = by_hour[1:13].sum() == len(known)
+    spans_noon = by_hour[11:13].any() and by_hour[1:3].sum() > len(known) / 20
+    if is_all_on_the_dial and spans_noon and not by_hour[3:9].all():
+        yield Fault(
+            Scope.COLUMN,
+            "the times are on a twelve-hour clock",
+            time_of_day(arrived) < (3 + by_hour[3:9].argmin()) * HOUR,
+            always(
+                "the arrival is in the small hours, and none is after 12:59, as on a twelve-hour "
+                "clock; write the afternoon's times from 13:00, or with PM"
+            ),
+        )
+
+
+def repeated_days(draft: Draft) -> Iterator[Fault]:
+    """Two exports that overlap have nearly every visit of a day twice. The second are doubted."""
+    arrived, waits = draft.times.arrived, draft.waits()
+    # One number stands for a visit's three times. It is NaN for whoever has only an arrival.
+    keys = arrived + np.pi * waits + np.e * np.nan_to_num(draft.services, posinf=0) * MINUTE
+    if np.count_nonzero(np.diff(np.sort(keys)) == 0) < _FEWEST_REPEATS:
+        return
+    rows = np.flatnonzero(np.isfinite(keys) & ~draft.has_no_true_day())
+    _, firsts, counts = np.unique(keys[rows], return_index=True, return_counts=True)
+    days, day_of = np.unique(arrived[rows[firsts]] // DAY, return_inverse=True)
+    twice = np.bincount(day_of, counts == 2)
+    repeated = days[(twice >= _FEWEST_REPEATS) & (twice >= _SHARE_REPEATED * np.bincount(day_of))]
+    is_repeat = np.isin(arrived // DAY, repeated)
+    of_those_days = np.flatnonzero(is_repeat)
+    # Those with only an arrival are told apart by that.
+    _, firsts = np.unique(np.where(np.isnan(keys), arrived, keys)[of_those_days], return_index=True)
+    is_repeat[of_those_days[firsts]] = False
+    words = "an earlier row has the same times, as with nearly every visit of that day"
+    yield Fault(Scope.DOUBTFUL, "the visit is there twice", is_repeat, always(words))
 
 
 def mixed_zones(draft: Draft) -> Iterator[Fault]:

@@ -88,6 +88,7 @@ def _faults(
         yield from faults
     yield from date_doubts.lost_dates(draft)
     yield from date_doubts.mixed_zones(draft)
+    yield from date_doubts.twelve_hour_clock(draft)
     is_explained = draft.cells.unreadable_in(*draft.cells.times)
     for fault in its_nevers:
         is_explained |= fault.rows
@@ -97,6 +98,7 @@ def _faults(
         absurd_waits(draft),
         doubtful_services(draft),
         date_doubts.stray_dates(draft),
+        date_doubts.repeated_days(draft),
     )
     yield from without_echoes(of_the_times, is_explained)
     yield from bad_rows.people_with_no_group(draft, policy)

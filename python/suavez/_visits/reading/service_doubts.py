@@ -55,7 +55,8 @@ def _desk_calls(draft: Draft) -> _DeskCalls | None:
     is_known = ~gaps(desk) & ~np.isnan(called + draft.times.arrived) & ~draft.is_undated
     rows = np.flatnonzero(is_known)
     desks = ranks(desk)
-    rows = rows[np.argsort(called[rows], kind="stable")]
+    # Of two calls in one minute, the visit that took no time came first.
+    rows = rows[np.argsort(called[rows] + (draft.services[rows] > 0), kind="stable")]
     # numpy sorts narrow integers by their digits, which is much quicker.
     narrow = desks[rows].astype(np.min_scalar_type(desks.max(initial=0)))
     rows = rows[np.argsort(narrow, kind="stable")]

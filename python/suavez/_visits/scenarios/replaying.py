@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from suavez import _core
 from suavez._columns import times
@@ -23,6 +24,8 @@ from suavez._visits.record import (
 )
 from suavez._visits.scenarios.crowds import Crowd
 from suavez.notebook._basis import Basis
+
+_A_MOMENT = 1e-6
 
 
 class Workload(NamedTuple):
@@ -85,13 +88,13 @@ def workload_of(
 ) -> Workload:
     """The keywords are those of `Visits.replay`. What is not given is the log's own."""
     # Each has a stream of its own, so that changing one leaves the others' draws as they were.
-    for_patience, for_pauses, for_delays = generator(seed).spawn(3)
+    for_patience, for_pauses, for_delays, for_absences = generator(seed).spawn(4)
 
     def drawn(draw: Callable[[Generator, int], Floats], random: Generator) -> Floats:
         values = draw(random, crowd.draw_count)
         return values[crowd.draws] if len(values) > 0 else values
 
-    return Workload(
+    workload = Workload(
         people=crowd.record.people,
         policy=log.policy if policy is None else checked_policy(policy),
         patience=(
@@ -102,6 +105,19 @@ def workload_of(
         services=_with_gaps_drawn(_services(log, service), generator(seed))[crowd.copies],
         pauses=drawn(behaviour.pauses, for_pauses),
         delays=drawn(behaviour.delays, for_delays),
+    )
+    if patience is not None or behaviour.share_absent == 0:
+        return workload
+    is_absent = for_absences.random(crowd.draw_count)[crowd.draws] < behaviour.share_absent
+    return _without(is_absent, workload)
+
+
+def _without(is_absent: NDArray[np.bool_], workload: Workload) -> Workload:
+    """Whoever has no patience, and cannot be called for a moment, leaves even if a desk is free."""
+    patience = workload.patience if len(workload.patience) > 0 else np.inf
+    delays = workload.delays if len(workload.delays) > 0 else 0.0
+    return workload._replace(
+        patience=np.where(is_absent, 0.0, patience), delays=np.where(is_absent, _A_MOMENT, delays)
     )
 
 

@@ -21,6 +21,11 @@ SETTINGS = (
     *("demand", "like"),
 )
 """The arguments of `replay` that a scenario may have."""
+_SHAPE_OF = {
+    "pause": ("share_in_breaks", "visits_between_breaks"),
+    "delay": ("share_delayed", "delay_shape"),
+}
+_MOST_STRETCH = 3
 _LOAD_MARGIN = 1.02
 """A load that is within this factor of one that was seen counts as seen."""
 
@@ -37,7 +42,7 @@ class Assumptions(NamedTuple):
     """The one to use, and then its rivals."""
     given: dict[str, Any]
     """The keywords of `workload_of`."""
-    grounds: Grounds
+    basis: Basis
 
     def workload(self, rival: int = 0) -> Workload:
         behaviour = self.behaviours[rival % len(self.behaviours)]
@@ -45,13 +50,13 @@ class Assumptions(NamedTuple):
 
     def under(self, roster: DeskRoster, workload: Workload) -> Conditions:
         """Return the conditions of a replay at those desks, which say what it rests on."""
-        if self.model is None or self.model.error is None:
-            return Conditions(self.crowd, workload, roster, Basis(self.grounds))
+        if self.model is None:
+            return Conditions(self.crowd, workload, roster, self.basis)
         work, desk_hours = rosters.daily_loads(self.crowd.record, workload.services, roster)
         lightest, heaviest = np.multiply(self.model.loads, desk_hours.sum())
         is_seen = lightest / _LOAD_MARGIN <= work.sum() <= heaviest * _LOAD_MARGIN
-        grounds = Grounds.FITTED if is_seen else Grounds.UNSEEN_LOAD
-        return Conditions(self.crowd, workload, roster, Basis(grounds, self.model.error))
+        basis = self.basis if is_seen else self.basis._replace(grounds=Grounds.UNSEEN_LOAD)
+        return Conditions(self.crowd, workload, roster, basis)
 
     def own_desks(self) -> Any:
         """Return the desks that the log was calibrated with, or else those that it shows."""
@@ -86,7 +91,8 @@ def assume(
     if mean_patience is not None:
         minutes = times.length(mean_patience, "mean_patience")
         overruled["mean_patience"] = None if minutes == np.inf else minutes
-    crowd = crowd_of(log, 1 if demand is None else demand, seed)
+    demand = 1 if demand is None else demand
+    crowd = crowd_of(log, demand, seed)
 
     if like is not None:
         model = _trusted_model(like)
@@ -98,14 +104,28 @@ def assume(
         model = None if pause is not None and log.model is None else _trusted_model(log)
 
     if model is not None:
-        grounds = Grounds.FITTED
+        basis = Basis(Grounds.FITTED, model.error or 0.0, within=model.within)
     elif overruled.get("pause") or overruled.get("delay"):
-        grounds = Grounds.GIVEN
+        basis = Basis(Grounds.GIVEN)
     else:
-        grounds = Grounds.TOO_SMALL if pause is None and shows_desks(log) else Grounds.IDEAL
+        basis = Basis(Grounds.TOO_SMALL if pause is None and shows_desks(log) else Grounds.IDEAL)
     behaviours = [Behaviour()] if model is None else [model.behaviour, *model.rivals]
+    overruled |= _shapes(behaviours[0], overruled)
     behaviours = [behaviour._replace(**overruled) for behaviour in behaviours]
-    return Assumptions(log, crowd, seed, model, behaviours, given, grounds)
+    basis = basis._replace(demand=float(demand))
+    return Assumptions(log, crowd, seed, model, behaviours, given, basis)
+
+
+def _shapes(fitted: Behaviour, overruled: dict[str, Any]) -> dict[str, Any]:
+    """A mean that is given keeps the fitted shape, unless the fitted mean is far less."""
+    shapes: dict[str, Any] = {}
+    for name, fields in _SHAPE_OF.items():
+        if name in overruled:
+            is_near = overruled[name] <= _MOST_STRETCH * getattr(fitted, name)
+            shapes |= {
+                field: getattr(fitted if is_near else Behaviour(), field) for field in fields
+            }
+    return shapes
 
 
 def read_scenario(

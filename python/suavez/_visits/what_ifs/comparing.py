@@ -11,9 +11,9 @@ from suavez._visits import statistics
 from suavez._visits.record import Origin, Record, generator
 from suavez._visits.scenarios import rosters
 from suavez._visits.scenarios.replaying import replay
-from suavez._visits.what_ifs.assumptions import SETTINGS, read_scenario, shows_desks
+from suavez._visits.what_ifs.assumptions import SETTINGS, Assumptions, read_scenario, shows_desks
 from suavez._visits.what_ifs.intervals import Outcome, gains_and_intervals
-from suavez.notebook._basis import Basis
+from suavez.notebook._basis import Basis, Grounds
 
 
 def compare(
@@ -34,6 +34,7 @@ def compare(
         except (InputError, TypeError) as error:
             error.add_note(f"in the scenario {name!r}")
             raise
+    _refuse_a_pause_beside_a_fit(log, assumptions)
     # The rows and the targets follow the log's own groups, whatever a scenario's policy.
     crowds = {
         name: conditions[name].crowd.record if name in conditions else log for name in scenarios
@@ -67,8 +68,23 @@ def compare(
             "desk_hours": with_gaps(np.full(breakdown.row_count, desk_hours[name])),
             **gain,
         }
-    bases = {name: run.basis for name, run in runs.items() if run.basis is not None}
+    bases = {
+        name: Basis(run.basis.grounds, run.basis.error)
+        for name, run in runs.items()
+        if run.basis is not None
+    }
     return statistics.one_below_another(tables, breakdowns[0]), bases
+
+
+def _refuse_a_pause_beside_a_fit(log: Record, assumptions: dict[str, Assumptions]) -> None:
+    """The gain would be that of losing the fitted delay and patience, as much as of the pause."""
+    is_fitted = any(each.model is not None for each in assumptions.values())
+    for name, each in assumptions.items():
+        if is_fitted and each.basis.grounds is Grounds.GIVEN and shows_desks(log):
+            raise InputError(
+                f"the scenario {name!r} gives `pause`, which here means to fit nothing, and others "
+                "are fitted; to change only the pause, compare on the log that calibrate() returns"
+            )
 
 
 def _is_log_as_it_is(log: Record, settings: Mapping[str, Any] | None) -> bool:

@@ -48,22 +48,22 @@ def opening_of(
     shows_calls = log.origin is Origin.RECORDED or log.model is not None
     counts = _who_counts(log, weekday, all_arrivals)
     arrivals, ends_of_waits = all_arrivals[counts], all_ends[counts]
-    calls = ends_of_waits[(log.outcomes[counts] == SERVED) & shows_calls]
+    is_call = (log.outcomes[counts] == SERVED) & shows_calls
+    calls = ends_of_waits[is_call]
 
-    closures = []
     has_both_ends = opens is not None and closes is not None
-    if not has_both_ends:
-        closures += _empty_hours(np.append(arrivals, calls % _MIDNIGHT))
-    if len(calls) > 0 and not (has_both_ends and is_stretched):
-        days = len(np.unique(log.days_of_arrival()[counts]))
-        closures += _stops(arrivals, ends_of_waits, calls, days)
-    if opens is None:
-        opens = _written(_start(arrivals, calls % _MIDNIGHT, is_stretched=is_stretched))
-    start = time_of_day(opens, "opening time")
+    days = log.days_of_arrival()[counts]
     if closes is None:
-        latest = np.append(arrivals, calls).max(initial=start)
-        closes = _written(60 * (int(latest) // 60 + 1)) if latest < _MIDNIGHT - 60 else None
+        closes = _closing(arrivals, calls, days[is_call])
     end = _MIDNIGHT if closes is None else time_of_day(closes, "closing time")
+    calls = calls % _MIDNIGHT if end == _MIDNIGHT else calls[calls < end]
+    if opens is None:
+        opens = _written(_start(arrivals, calls, is_stretched=is_stretched))
+    start = time_of_day(opens, "opening time")
+
+    closures = [] if has_both_ends else _empty_hours(np.append(arrivals, calls))
+    if len(calls) > 0 and not (has_both_ends and is_stretched):
+        closures += _stops(arrivals, ends_of_waits, calls, len(np.unique(days)))
     inside = [(first, last) for first, last in _merged(closures) if start < first and last < end]
     return Opening(weekday, opens, closes, inside)
 
@@ -85,6 +85,17 @@ def _who_counts(log: Record, weekday: int | None, arrivals: Floats) -> NDArray[n
         if others.sum() * share_of_days < _FEWEST_MISSED:
             counts = counts | others
     return counts
+
+
+def _closing(arrivals: Floats, calls: Floats, days_of_calls: NDArray[np.int64]) -> str | None:
+    """Return the hour after the last arrival and a usual day's last call. None is no closing."""
+    latest = arrivals.max(initial=0)
+    if len(calls) > 0:
+        _, day_of = np.unique(days_of_calls, return_inverse=True)
+        last_calls = np.zeros(day_of.max() + 1)
+        np.maximum.at(last_calls, day_of, calls)
+        latest = max(latest, np.median(last_calls))
+    return _written(60 * (int(latest) // 60 + 1)) if latest < _MIDNIGHT - 60 else None
 
 
 def _start(arrivals: Floats, calls: Floats, *, is_stretched: bool) -> int:
@@ -112,12 +123,14 @@ def _stops(
     """Return the periods in which people often wait, and are hardly ever called."""
     ticks = np.arange(0, _MIDNIGHT, _TICK)
     waiting = under_way(arrivals, ends_of_waits, ticks + _TICK / 2)
-    counts = np.bincount((calls % _MIDNIGHT // _TICK).astype(np.intp), minlength=len(ticks))
+    counts = np.bincount((calls // _TICK).astype(np.intp), minlength=len(ticks))
     usual = np.median(counts[counts > 0])
     stops = []
     for first, last in _runs(counts <= _STILL * usual):
         is_long = last - first >= max(_SHORTEST_CLOSURE / _TICK, _FEWEST_MISSED / usual)
-        if is_long and waiting[last - 1] >= max(2, _SHARE_OF_DAYS * days):
+        # Calls also dwindle at the end of the day, while the last people wait.
+        reopens = arrivals.max() >= _TICK * last
+        if is_long and reopens and waiting[last - 1] >= max(2, _SHARE_OF_DAYS * days):
             stops.append((_TICK * first, _TICK * last))
     return stops
 
