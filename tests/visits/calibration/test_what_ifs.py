@@ -269,6 +269,16 @@ def test_intervals_span_the_rival_fits():
     assert width(doubtful) > width(fitted()) + 0.1
 
 
+def test_the_desk_that_goes_may_be_a_quick_one():
+    def widths(slowest):
+        log = log_of(replace(PLAIN, per_hour=15, slowest=slowest))
+        table = log.compare(CHANGES, within=10).to_pandas()
+        return (table["gain_high"] - table["gain_low"]).tolist()
+
+    *_, fewer, busier = np.subtract(widths(3), widths(1))
+    assert fewer > 0.08 > 0.04 > abs(busier)
+
+
 def test_last_months_behaviour_on_next_months_arrivals():
     arrivals = Visits.generate(30, {"08:00": 16, "15:00": 0}, 10)
     run = arrivals.replay({"08:00": 4}, like=log_of(EVERYTHING))

@@ -12,7 +12,7 @@ from suavez._visits.record import Origin, Record, generator
 from suavez._visits.scenarios import rosters
 from suavez._visits.scenarios.replaying import replay
 from suavez._visits.what_ifs.assumptions import SETTINGS, Assumptions, read_scenario, shows_desks
-from suavez._visits.what_ifs.intervals import Outcome, gains_and_intervals
+from suavez._visits.what_ifs.intervals import Outcome, gains_and_intervals, spread_of_desks
 from suavez.notebook._basis import Basis, Grounds
 
 
@@ -55,7 +55,11 @@ def compare(
             others = [own._replace(workload=assumptions[name].workload(rival)) for rival in rivals]
             in_time += [statistics.in_time(run, targets[name]) for run in replay(others)]
         model = assumptions[name].model
-        return Outcome(crowds[name], breakdown, in_time, 0 if model is None else model.check_error)
+        if model is None:
+            return Outcome(crowds[name], breakdown, in_time, error=0.0)
+        has_other_desks = desk_hours[name] != next(iter(desk_hours.values()))
+        spread = spread_of_desks(log) if has_other_desks else 0.0
+        return Outcome(crowds[name], breakdown, in_time, model.check_error, spread)
 
     outcomes = [outcome(*pair) for pair in zip(scenarios, breakdowns, strict=True)]
     gains = gains_and_intervals(

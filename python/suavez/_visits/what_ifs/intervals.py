@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from suavez._columns.any_column import gaps, ranks
 from suavez._columns.frames import Table, with_gaps
 from suavez._columns.times import Floats
 from suavez._visits.record import Record
@@ -22,6 +23,9 @@ _FEWEST_DAYS = 7
 _RESAMPLES = 2000
 _FULL_CHANGE = 0.15
 """A gain of this size or more may be off by the check's whole error, and a smaller one by less."""
+_USUAL_SPREAD_OF_DESKS = 0.15
+_GAIN_FOR_SPEED = 0.5
+"""A desk that is a tenth quicker changes a gain by about half of a tenth, as gains level off."""
 _NARROWEST = 0.001
 
 
@@ -34,6 +38,24 @@ class Outcome(NamedTuple):
     """`statistics.in_time` under the fitted behaviour, and then under each of its rivals."""
     error: float
     """What the check of its fit found, or 0 if the scenario rests on none."""
+    desk_spread: float = 0.0
+    """`spread_of_desks`, if it is fitted and has other desks than the first scenario."""
+
+
+def spread_of_desks(log: Record) -> float:
+    """Return how much the desks' mean services differ beyond chance, as a share of the mean."""
+    if "desk" not in log.kept:
+        return _USUAL_SPREAD_OF_DESKS
+    is_known = ~gaps(log.kept["desk"]) & (log.services > 0)
+    if not is_known.any():
+        return _USUAL_SPREAD_OF_DESKS
+    _, desk_of, visits = np.unique(
+        ranks(log.kept["desk"])[is_known], return_inverse=True, return_counts=True
+    )
+    services = log.services[is_known] / log.services[is_known].mean()
+    means = np.bincount(desk_of, services) / visits
+    beyond_chance = np.average((means - 1) ** 2 - services.var() / visits, weights=visits)
+    return sqrt(max(beyond_chance, 0))
 
 
 def gains_and_intervals(
@@ -61,6 +83,9 @@ def gains_and_intervals(
         errors = np.array([[each.error] for each in outcomes])
         # The check's error is the half-width of a 95% interval.
         off_in_level, off_in_gain = errors / 2 * random.standard_normal((2, 1, _RESAMPLES))
+        # Nobody knows whether the desk that comes or goes is a quick one.
+        spreads = np.array([[each.desk_spread] for each in outcomes])
+        off_for_speed = _GAIN_FOR_SPEED * spreads * random.standard_normal(_RESAMPLES)
         for row in np.flatnonzero(has_interval).tolist():
             by_days = [
                 _resampled_shares(each, of, row, times_drawn)
@@ -68,6 +93,7 @@ def gains_and_intervals(
             ]
             resampled = by_days + off_in_level
             resampled += off_in_gain * np.clip(gains[:, [row]] / _FULL_CHANGE, -1, 1)
+            resampled += off_for_speed * gains[:, [row]]
             # A resample may draw only days on which nobody of this row came.
             resampled = resampled[:, ~np.isnan(resampled).any(axis=0)]
             tail = _tail(int(days_in_row[row]))
