@@ -69,6 +69,13 @@ class _Clinic:
         table["pregnant"] = table["group"] == "priority"
         return Visits.from_frame(table, flags={"pregnant": "pregnant"}, policy=Policy.brazil())
 
+    @cached_property
+    def recorded_with_delays(self) -> Visits:
+        run = self.log.replay(
+            self.desks, pause=_PAUSE_MINUTES, delay=3, mean_patience=_PATIENCE_MINUTES
+        )
+        return Visits.from_frame(run.to_pandas(), policy=Policy.brazil())
+
     def calibrate(self) -> Visits:
         return self.recorded.calibrate(within=15)
 
@@ -142,6 +149,8 @@ def visits(board: Board, _: Path) -> None:
     _against_ciw(board, "`staffing`", calm, calm.staffing, must=1)
     _against_ciw(board, _WEEKLY_STAFFING, calm, calm.weekly_staffing, must=1)
     _against_ciw(board, "`calibrate`", calm, calm.calibrate, must=2)
+    delayed = calm.recorded_with_delays
+    _against_ciw(board, "`calibrate`, where people are delayed", calm, delayed.calibrate, must=2)
 
     board.table_of_bounds("Their growth")
     # A calm clinic has one desk for most of the day, and so fewer hours for `staffing` to try.

@@ -217,8 +217,8 @@ pub fn fit_pauses<'py>(
         limits: counting.limits.as_slice()?,
         recorded_total: counting.recorded_total,
     };
-    // A fit takes about ten replays.
-    let steps = 10 * counting.cells.len();
+    // A fit takes about five replays.
+    let steps = 5 * counting.cells.len();
     let fits = long_call(py, |pace| {
         pace.share(&workloads, steps, |workload, pace| {
             simulation::fit_pause(workload, &roster.0, counting, pace)

@@ -12,6 +12,8 @@ use crate::pace::Pace;
 
 /// The search stops once the pause is known to this share of the mean service.
 const PRECISION: f64 = 2e-3;
+/// It also stops once the counts add up to within this share of the recorded total.
+const CLOSE_ENOUGH: f64 = 1e-3;
 /// The search gives up on a pause of this many mean services.
 const LONGEST_PAUSE: f64 = 32.0;
 
@@ -34,8 +36,13 @@ pub struct FittedPause {
     pub counts: Vec<u32>,
 }
 
-/// Finds the factor by bisection. It is 0 if even a replay with no pause is no better than the
-/// record.
+/// A factor that was tried, and how many more were then called in time than in the record.
+struct Bound {
+    factor: f64,
+    surplus: f64,
+}
+
+/// The factor is 0 if even a replay with no pause is no better than the record.
 pub fn fit_pause(
     workload: &Workload,
     roster: &DeskRoster,
@@ -57,25 +64,29 @@ pub fn fit_pause(
         })?;
         Ok(FittedPause { factor, counts: counted(&scenario, roster, counting, pace)? })
     };
-    let is_too_short = |tried: &FittedPause| {
-        tried.counts.iter().copied().map(f64::from).sum::<f64>() > counting.recorded_total
+    let surplus = |tried: &FittedPause| {
+        tried.counts.iter().copied().map(f64::from).sum::<f64>() - counting.recorded_total
     };
 
-    let mut high = replay_with(0.0)?;
-    let mut low = 0.0;
-    while is_too_short(&high) && high.factor < LONGEST_PAUSE * mean_service {
-        low = high.factor;
-        high = replay_with((2.0 * low).max(mean_service / 4.0))?;
+    let mut latest = replay_with(0.0)?;
+    let mut short = Bound { factor: 0.0, surplus: surplus(&latest) };
+    while surplus(&latest) > 0.0 && latest.factor < LONGEST_PAUSE * mean_service {
+        short = Bound { factor: latest.factor, surplus: surplus(&latest) };
+        latest = replay_with((2.0 * short.factor).max(mean_service / 4.0))?;
     }
-    while high.factor - low > PRECISION * mean_service {
-        let middle = replay_with(f64::midpoint(low, high.factor))?;
-        if is_too_short(&middle) {
-            low = middle.factor;
-        } else {
-            high = middle;
-        }
+    let mut long = Bound { factor: latest.factor, surplus: surplus(&latest) };
+    let close_enough = CLOSE_ENOUGH * counting.recorded_total;
+    while long.surplus <= 0.0
+        && long.factor - short.factor > PRECISION * mean_service
+        && surplus(&latest).abs() > close_enough
+    {
+        // Where a straight line has no surplus, but never so near a bound as to stall there.
+        let share = (short.surplus / (short.surplus - long.surplus)).clamp(0.1, 0.9);
+        latest = replay_with(short.factor + share * (long.factor - short.factor))?;
+        let bound = if surplus(&latest) > 0.0 { &mut short } else { &mut long };
+        *bound = Bound { factor: latest.factor, surplus: surplus(&latest) };
     }
-    Ok(high)
+    Ok(latest)
 }
 
 fn counted(

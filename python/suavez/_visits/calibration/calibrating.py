@@ -23,7 +23,7 @@ from suavez._visits.scenarios.crowds import crowd_of
 from suavez._visits.scenarios.replaying import Conditions, replay, workload_of
 from suavez.notebook.figures import Fit
 
-_MOST_FITTED = 50_000
+_MOST_FITTED = 16_000
 """The search uses about so many people of a larger log. The check uses them all."""
 _RUNS_OF_DAYS = 10
 _CHECK_REPLAYS = 7

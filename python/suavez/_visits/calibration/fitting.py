@@ -33,8 +33,11 @@ _BAND_EDGES = [0.3, 0.55, 0.75, 0.88, 0.96]
 _BANDS = len(_BAND_EDGES) + 1
 _LIMITS = [0.1, 0.3, 0.5, 0.7, 0.85, 0.95]
 """They are these quantiles of the log's own waits, so that no length of wait is favoured."""
-_BREAKS = [(0.0, 1.0), (0.5, 10.0), (1.0, 10.0), (0.5, 30.0), (1.0, 30.0)]
+_BREAKS = [(0.0, 1.0), (0.5, 10.0), (1.0, 30.0), (1.0, 10.0), (0.5, 30.0)]
 """The shares of the pause that come in breaks, each with the visits between two breaks."""
+_COARSE_BREAKS = 3
+"""A coarse search tries only the first so many."""
+_FEWEST_DELAYED = 0.01
 _DELAYS = [0, 0.25, 0.5, 0.75, 1, 1.25]
 """The mean delay is first guessed as these multiples of the mean wait in the calmest band."""
 _DELAY_SHAPES = [1.0, 2.0, 4.0, 16.0]
@@ -88,13 +91,13 @@ class Search:
         self._band_of = self._bands()
 
     def best(self, sample: Mask) -> Behaviour:
-        """Fit the people for whom `sample` is True."""
-        return self._best_of(self._search(sample), sample).behaviour
+        """Fit the people for whom `sample` is True, with a coarser search."""
+        return self._best_of(self._search(sample, is_thorough=False), sample).behaviour
 
     def best_and_rivals(self) -> tuple[Behaviour, tuple[Behaviour, ...]]:
         """Fit everyone. The rivals are the best on resamples of the days."""
         everyone = np.ones(len(self._log), bool)
-        tried = self._search(everyone)
+        tried = self._search(everyone, is_thorough=True)
         rivals = []
         for _ in range(_RIVALS):
             drawn_days = self._random.integers(self._day_count, size=self._day_count)
@@ -103,28 +106,41 @@ class Search:
             rivals.append(self._with_pause_for(guess, times_drawn))
         return self._best_of(tried, everyone).behaviour, tuple(rivals)
 
-    def _search(self, sample: Mask) -> list[Fitted]:
-        """Try a coarse grid, then other forms of the best delay, and then a finer grid near it."""
-        patient = fitted_patience(self._log, sample)
+    def _search(self, sample: Mask, *, is_thorough: bool) -> list[Fitted]:
+        """Try a coarse grid, and then change one thing at a time in the best guess with a delay."""
         calmest = self._band_of == self._band_of[sample].min()
         calm_waits = np.nan_to_num(self._waits[sample & calmest])
         delays = calm_waits[calm_waits > self._limits[0] / 4]
         share = max(len(delays) / len(calm_waits), 0.05)
-        rough = patient._replace(share_delayed=share, delay_shape=_rough_shape(delays))
-        mean = float(calm_waits.mean())
-        tried = self._fit(_grid(rough, [mean * factor for factor in _DELAYS]), sample)
+        rough = fitted_patience(self._log, sample)._replace(
+            share_delayed=share, delay_shape=_rough_shape(delays)
+        )
+        # So few may wait in a calm that their delays could move no share.
+        factors = _DELAYS if len(delays) >= _FEWEST_DELAYED * len(calm_waits) else [0]
+        means = [factor * float(calm_waits.mean()) for factor in factors]
+        tried = self._fit(_grid(rough, means, _BREAKS[:_COARSE_BREAKS]), sample)
 
-        delayed = [each for each in tried if each.behaviour.delay > 0]
-        if not delayed:
-            return tried
-        best = self._best_of(delayed, sample).behaviour
-        shares = {min(share * factor, 1.0) for factor in (0.4, 0.7, 1, 1.3)}
-        forms = product(sorted(shares), _DELAY_SHAPES)
-        guesses = [best._replace(share_delayed=share, delay_shape=shape) for share, shape in forms]
-        reshaped = self._fit(guesses, sample)
-        best = self._best_of(reshaped, sample).behaviour
-        nearby = [best.delay * factor for factor in (0.8, 0.92, 1.08, 1.2)]
-        return tried + reshaped + self._fit(_grid(best, nearby), sample)
+        def best() -> Behaviour:
+            delayed = [each for each in tried if each.behaviour.delay > 0]
+            return self._best_of(delayed or tried, sample).behaviour
+
+        if is_thorough and best().delay > 0:
+            shares = sorted({min(share * factor, 1.0) for factor in (0.5, 0.8, 1, 1.3)})
+            guess = best()
+            forms = product(shares, _DELAY_SHAPES)
+            tried += self._fit(
+                [guess._replace(share_delayed=part, delay_shape=shape) for part, shape in forms],
+                sample,
+            )
+        if (guess := best()).delay > 0:
+            nearby = [guess._replace(delay=guess.delay * factor) for factor in (0.8, 0.9, 1.1, 1.2)]
+            tried += self._fit(nearby, sample)
+        if is_thorough:
+            guess = best()
+            tried += self._fit(
+                _grid(guess, [0, 0.9 * guess.delay, guess.delay], _BREAKS[_COARSE_BREAKS:]), sample
+            )
+        return tried
 
     def _fit(self, guesses: list[Behaviour], sample: Mask) -> list[Fitted]:
         """Give each guess its pause."""
@@ -214,9 +230,11 @@ def _rough_shape(lengths: Floats) -> float:
     return max(float(middle / deviation), 1.0)
 
 
-def _grid(guess: Behaviour, delays: Iterable[float]) -> list[Behaviour]:
-    """Return the guess with each of those mean delays, and each kind of break."""
+def _grid(
+    guess: Behaviour, delays: Iterable[float], breaks: list[tuple[float, float]]
+) -> list[Behaviour]:
+    """Return the guess with each of those mean delays, and each of those kinds of break."""
     return [
         guess._replace(delay=delay, share_in_breaks=share, visits_between_breaks=visits)
-        for delay, (share, visits) in product(sorted(set(delays)), _BREAKS)
+        for delay, (share, visits) in product(sorted(set(delays)), breaks)
     ]

@@ -4,6 +4,8 @@ A what-if is a change of load, so each half of the days is replayed with the fit
 is held to shorter and longer waits than the target, to each group, and to each day.
 """
 
+from dataclasses import dataclass
+from functools import cached_property
 from math import hypot
 from typing import NamedTuple
 
@@ -50,7 +52,8 @@ class Verdict(NamedTuple):
     check_error: float = 0.0
 
 
-class Check(NamedTuple):
+@dataclass
+class Check:
     log: Record
     replays: list[Record]
     """They differ in their draws. Each day has the fit of the half that it is not in."""
@@ -60,15 +63,14 @@ class Check(NamedTuple):
     usual_targets: Floats
     """The targets if no `within` was given. Whether the fit is trusted depends only on these."""
 
+    @cached_property
+    def _waits(self) -> list[Floats]:
+        return [run.waits() for run in [self.log, *self.replays]]
+
     def shares(self, by: Breakdown, limits: Floats | float) -> tuple[Floats, Floats]:
         """Return each row's share called within the limits, as recorded and in each replay."""
-        recorded, *replayed = [by.mean(run.waits() <= limits) for run in [self.log, *self.replays]]
+        recorded, *replayed = [by.mean(waits <= limits) for waits in self._waits]
         return recorded, np.array(replayed)
-
-    def gaps(self, by: Breakdown, limits: Floats | float) -> Floats:
-        recorded, replayed = self.shares(by, limits)
-        gaps: Floats = np.abs(replayed.mean(axis=0) - recorded)
-        return gaps
 
     def halves(self) -> Breakdown:
         """The quiet half is the first row."""
@@ -114,9 +116,9 @@ def judge(check: Check, services: Floats, seen: SeenDesks, *, given: DeskRoster 
         findings.append(f"It is far off on {named}{f' and {more} more' if more > 0 else ''}.")
 
     # A target that nearly everyone meets would pass any fit.
-    limits = limits_of(log)
-    half_gaps = np.mean([check.gaps(halves, limit) for limit in limits], axis=0)
-    by_chance = np.mean([check.shares(halves, limit)[1].std(axis=0) for limit in limits])
+    by_limit = [check.shares(halves, limit) for limit in limits_of(log)]
+    half_gaps = np.mean([np.abs(runs.mean(axis=0) - real) for real, runs in by_limit], axis=0)
+    by_chance = np.mean([runs.std(axis=0) for _, runs in by_limit])
     if given is not None:
         doubt = _desks_never_seen(given, seen)
     doubt = doubt or _group_differs(check)
