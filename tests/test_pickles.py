@@ -172,7 +172,7 @@ def test_a_pinned_calibration_with_a_delay_opens_as_it_was_fitted():
     assert log.to_dict() == examples()["5/Visits"].to_dict()
     assert log.dropped.to_dict() == pinned("5/Dropped").to_dict()
     assert (log.pause, log.delay, log.mean_patience) == pytest.approx(
-        (1.475, 2.483, 35.908), abs=1e-3
+        (1.443, 2.3, 35.908), abs=1e-3
     )
     assert len(log._record.model.rivals) == 10
     assert log.replay(3).to_dict()["wait"] == pytest.approx(pinned("5/replay").to_dict()["wait"])

@@ -49,7 +49,7 @@ pub fn fit_pause(
     counting: Counting,
     pace: &Pace,
 ) -> Result<FittedPause> {
-    let mut scenario = Scenario::new(&Workload { pauses: &[0.0], ..*workload }, pace)?;
+    let mut scenario = Scenario::new(&Workload { pauses: &[], ..*workload }, pace)?;
     scenario.check_covered_by(roster)?;
     let people = scenario.arrivals.len();
     if counting.cells.len() != people || workload.pauses.len() != people {

@@ -6,7 +6,7 @@ use super::desks::Desks;
 use super::engine::Crowd;
 use super::{DeskRoster, Plan, Scenario, rows_by_arrival};
 use crate::error::Result;
-use crate::memory::filled;
+use crate::memory::{copied, filled};
 use crate::pace::Pace;
 
 /// What became of each person, as columns in order of arrival.
@@ -35,9 +35,9 @@ impl Scenario<'_> {
             outcomes[place] = outcome as u8;
             ControlFlow::Continue(())
         })?;
-        let mut groups = filled(0, self.size())?;
-        for (row, &group) in self.groups.iter().enumerate() {
-            groups[self.place_in_log(row)] = group;
+        let mut groups = copied(&self.groups)?;
+        for (&place, &group) in self.places.iter().zip(&self.groups) {
+            groups[place] = group;
         }
         Ok(Replay { groups, until, outcomes })
     }

@@ -25,7 +25,7 @@ pub struct Scenario<'a> {
     /// When each person came, which their wait counts from. It is empty if nobody is delayed.
     came: Vec<Time>,
     /// Each person's place in the log. It is empty if the order is the log's.
-    places: Vec<usize>,
+    pub(super) places: Vec<usize>,
     /// The days on which someone came, in order.
     pub(super) days: Vec<Day>,
     pub(super) clock: WallClock,
@@ -45,7 +45,7 @@ pub struct Workload<'a> {
     pub services: &'a [f64],
     /// A value for each person, or one for all, or none.
     pub patience: &'a [f64],
-    /// How long a desk stays busy after each service: a value for each person, or one for all.
+    /// How long a desk stays busy after each service: a value for each person, or none.
     pub pauses: &'a [f64],
     /// How long after coming each person can be called. It is empty if nobody is delayed.
     pub delays: &'a [f64],
@@ -56,7 +56,7 @@ impl<'a> Scenario<'a> {
         let &Workload { log, policy, services, patience, pauses, delays } = workload;
         let people = log.arrivals.len();
         let fits = services.len() == people
-            && [1, people].contains(&pauses.len())
+            && [0, people].contains(&pauses.len())
             && [0, 1, people].contains(&patience.len())
             && [0, people].contains(&delays.len());
         if !fits {
@@ -64,10 +64,10 @@ impl<'a> Scenario<'a> {
         }
         let (groups, precedences) = log.classify(policy, pace)?;
         let arrivals = pace.map(log.arrivals, |&micros| Time::from_micros(micros))?;
-        let services = pace.map(services.iter().enumerate(), |(row, &minutes)| {
-            let pause = pauses.get(row).unwrap_or(&pauses[0]);
-            Ok(Span::about(minutes, "service time")? + Span::about(*pause, "pause")?)
-        })?;
+        let mut services = pace.map(services, |&minutes| Span::about(minutes, "service time"))?;
+        for (service, &pause) in services.iter_mut().zip(pauses) {
+            *service = *service + Span::about(pause, "pause")?;
+        }
         let patience = pace.map(patience, |&minutes| Span::about(minutes, "patience"))?;
         if !arrivals.is_sorted() || services.contains(&Span::FOREVER) {
             return Err(damaged());

@@ -43,9 +43,11 @@ class Behaviour(NamedTuple):
         )
 
     def pauses(self, random: np.random.Generator, size: int) -> Floats:
-        """Draw the minutes that a desk loses after each person."""
+        """Draw the minutes that a desk loses after each person. There are none if it loses none."""
+        if self.pause == 0:
+            return np.empty(0)
         pauses = np.full(size, self.pause * (1 - self.share_in_breaks))
-        if self.pause * self.share_in_breaks > 0:
+        if self.share_in_breaks > 0:
             mean_break = self.pause * self.share_in_breaks * self.visits_between_breaks
             has_break, length = _chances_and_lengths(random, size)
             is_break = has_break < 1 / self.visits_between_breaks

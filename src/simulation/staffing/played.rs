@@ -195,7 +195,7 @@ mod tests {
                 log,
                 services: &quarters(random, people, 8),
                 patience: &quarters(random, people * usize::from(seed % 2 == 0), 12),
-                pauses: &[0.0],
+                pauses: &[],
                 delays: &quarters(random, people * usize::from(seed % 5 == 0), 3),
                 policy: &policies[random.usize(..3)],
             };

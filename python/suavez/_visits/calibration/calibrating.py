@@ -65,12 +65,13 @@ def calibrate(log: Record, within: float | None, desks: Any, seed: int) -> Model
 
     replays = [crossed(seed + index) for index in range(_CHECK_REPLAYS)]
     shown_within, targets = _targets(log, within)
-    check = Check(log, replays, is_busy, targets, shown_within, _targets(log, None)[1])
+    workload = workload_of(log, crowd, behaviour, seed)
+    (fitted,) = replay([Conditions(crowd, workload, roster)])
+    check = Check(log, replays, fitted, is_busy, targets, shown_within, _targets(log, None)[1])
     verdict = judge(check, services, seen, given=roster if roster_is_given else None)
     by_share = sorted(replays, key=lambda run: statistics.in_time(run, targets).sum())
     runs = {"recorded": log, "replayed": by_share[len(replays) // 2]}
     by_day = _daily_shares(log, runs, targets)
-    workload = workload_of(log, crowd, behaviour, seed)
     known_loads = loads[~np.isnan(loads)].tolist() or [0.0]
     return Model(
         desks=desks,

@@ -57,6 +57,8 @@ class Check:
     log: Record
     replays: list[Record]
     """They differ in their draws. Each day has the fit of the half that it is not in."""
+    fitted: Record
+    """The replay with the fit of all the days."""
     is_busy: NDArray[np.bool_]
     targets: Floats
     within: float | None
@@ -252,7 +254,7 @@ def _group_differs(check: Check) -> str | None:
 
 def _is_out_of_turn(check: Check) -> bool:
     """Whether the log has a priority, or a second queue, that its policy and the delay lack."""
-    runs = check.log, check.replays[0]
+    runs = check.log, check.fitted
     recorded, replayed = (run.calls_while_waiting().overtaken.mean() for run in runs)
     return bool(recorded > _MOST_OVERTAKING * replayed + _LEAST_OVERTAKING)
 

@@ -38,7 +38,7 @@ class Workload(NamedTuple):
     patience: Floats
     """Minutes for each person, or one value for everyone. It is empty if nobody leaves."""
     pauses: Floats
-    """The minutes that a desk loses after each person."""
+    """The minutes that a desk loses after each person. It is empty if it loses none."""
     delays: Floats
     """The minutes before each person can be called. It is empty if nobody is delayed."""
 
