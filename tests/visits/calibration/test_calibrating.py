@@ -71,6 +71,12 @@ def test_patience_counts_the_time_of_those_who_were_served():
     assert visits(served).calibrate().mean_patience is None
 
 
+def test_half_of_the_days_may_have_nobody_who_was_served():
+    unanswered = [(1, f"08:{minute:02}", None, None) for minute in range(12)]
+    served = [(2, f"08:{minute:02}", f"08:{minute + 5:02}", "08:30") for minute in range(12)]
+    assert "at least 3 days" in visits(*unanswered, *served).calibrate().fit.verdict
+
+
 def test_the_roster_that_a_log_shows():
     rows = [
         (1, "08:00", "08:00", "08:05"),

@@ -64,7 +64,7 @@ def _share_absent(log: Record, sample: NDArray[np.bool_]) -> float:
     served = np.flatnonzero(log.outcomes == SERVED)
     people = np.flatnonzero(sample)
     has_left = _left_unseen(log)[people]
-    if has_left.sum() < _FEWEST_ABSENT:
+    if has_left.sum() < _FEWEST_ABSENT or has_left.all():
         return 0.0
     waits = np.pad(log.waits()[served], 1)
     before = waits[np.searchsorted(served, people)]
