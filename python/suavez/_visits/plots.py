@@ -5,6 +5,7 @@ kinds that tests/notebook/test_displays.py draws.
 """
 
 from collections.abc import Callable
+from textwrap import fill
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,10 @@ def plot(log: Record, kind: str, ax: Axes | None, within: float | None, words: W
 
 
 def _title(log: Record, words: Words) -> str:
-    return titles.title(log, words, separator="\n")
+    setting = titles.setting(log, words)
+    if log.basis is None:
+        return setting
+    return f"{setting}\n{fill(log.basis.title(words), _canvas.TITLE_WIDTH)}"
 
 
 def _mark_targets(

@@ -15,12 +15,11 @@ def setting(record: Record, words: Words = ENGLISH) -> str:
     return words.say("as recorded" if record.origin is Origin.RECORDED else "generated")
 
 
-def title(record: Record, words: Words = ENGLISH, *, separator: str = "; ") -> str:
+def title(record: Record) -> str:
     """Return the setting, and for a replay how far it can be trusted."""
-    parts = [setting(record, words)]
-    if record.basis is not None:
-        parts.append(record.basis.title(words))
-    return separator.join(parts)
+    if record.basis is None:
+        return setting(record)
+    return f"{setting(record)}; {record.basis.title(ENGLISH)}"
 
 
 def headline(record: Record) -> str:

@@ -13,6 +13,8 @@ with needs("notebook"):
     from matplotlib.axis import Axis
     from matplotlib.ticker import FuncFormatter, MaxNLocator, ScalarFormatter, StrMethodFormatter
 
+TITLE_WIDTH = 66
+"""In characters."""
 _LONGEST_LABEL = 28
 _MOST_IN_A_PLAIN_LEGEND = 14
 _MOST_IN_A_LEGEND_COLUMN = 22

@@ -16,7 +16,6 @@ from suavez.notebook._words import Words
 with needs("notebook"):
     from matplotlib.axes import Axes
 
-_TITLE_WIDTH = 60
 _HEIGHT_OF_A_ROW = 0.6
 """The share of a scenario's row over which its groups are spread."""
 _MOST_DAYS_OR_HOURS_NAMED = 7
@@ -59,7 +58,7 @@ def plot_comparison(
         share = None
     has_intervals = not np.isnan(estimates.low).all()
     title = words.say("Scenarios, with 95% intervals" if has_intervals else "Scenarios")
-    title = "\n".join([title, *(fill(note, _TITLE_WIDTH) for note in notes)])
+    title = "\n".join([title, *(fill(note, _canvas.TITLE_WIDTH) for note in notes)])
 
     by = _names_in_by(table)
     if by in ([], ["group"]):

@@ -177,6 +177,7 @@ def test_a_priority_that_the_policy_lacks_widens_the_intervals():
     for policy in Policy.brazil(), Policy.fifo():
         gains = Visits.from_frame(table, policy=policy).compare(CHANGES, within=15).to_dict()
         widths.append(gains["gain_high"][2] - gains["gain_low"][2])
+        assert gains["gain_high"][2] < 0 < gains["gain_low"][1]
     assert widths[1] > widths[0] + 0.06
 
 

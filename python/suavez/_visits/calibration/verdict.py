@@ -42,6 +42,8 @@ _MOST_OVERTAKING = 1.5
 _LEAST_OVERTAKING = 0.15
 """A log may have so many times the replay's overtaking, and so much more for each person."""
 _ERROR_OUT_OF_TURN = 0.15
+_MUCH_OVERTAKING = 0.6
+"""With so many more overtaking each person the error is at least that, and with fewer, less."""
 _LEAVERS_WORTH_A_NOTE = 0.2
 
 
@@ -137,8 +139,7 @@ def judge(check: Check, services: Floats, seen: SeenDesks, *, given: DeskRoster 
     errors = [_LEAST_ERROR, *half_gaps, *np.abs([quiet, busy] - recorded), error_of_days]
     if not shows_when_people_left(log):
         errors.append(_ERROR_OF_LEAVERS * _share_who_left(log))
-    if _is_out_of_turn(check):
-        errors.append(_ERROR_OUT_OF_TURN)
+    errors.append(_ERROR_OUT_OF_TURN * min(_out_of_turn(check) / _MUCH_OVERTAKING, 1))
     check_error = float(max(errors))
     error = round(hypot(check_error, _chance_of_days(check, days)), 2)
     trust = f"Trust the what-ifs to about {_points(error)}, at loads like those in the log."
@@ -252,11 +253,14 @@ def _group_differs(check: Check) -> str | None:
     )
 
 
-def _is_out_of_turn(check: Check) -> bool:
-    """Whether the log has a priority, or a second queue, that its policy and the delay lack."""
+def _out_of_turn(check: Check) -> float:
+    """Return how many more overtake each person than in the replay, if they are clearly more.
+
+    The log then has a priority, or a second queue, that its policy and the delay lack.
+    """
     runs = check.log, check.fitted
-    recorded, replayed = (run.calls_while_waiting().overtaken.mean() for run in runs)
-    return bool(recorded > _MOST_OVERTAKING * replayed + _LEAST_OVERTAKING)
+    recorded, replayed = (float(run.calls_while_waiting().overtaken.mean()) for run in runs)
+    return recorded - replayed if recorded > _MOST_OVERTAKING * replayed + _LEAST_OVERTAKING else 0
 
 
 def _notes(check: Check, roster_is_given: bool) -> list[str]:
@@ -271,7 +275,7 @@ def _notes(check: Check, roster_is_given: bool) -> list[str]:
             f"As {share_who_left:.0%} left, the what-ifs lean on how long they would have stayed; "
             "ask each again with another `mean_patience`, and see if the answer holds."
         )
-    if _is_out_of_turn(check):
+    if _out_of_turn(check) > 0:
         notes.append(
             "More people are overtaken than the log's policy explains: be wary of comparing "
             "policies, and if there are separate queues, calibrate each by itself, as log[mask]."

@@ -86,13 +86,15 @@ def gains_and_intervals(
         # Nobody knows whether the desk that comes or goes is a quick one.
         spreads = np.array([[each.desk_spread] for each in outcomes])
         off_for_speed = _GAIN_FOR_SPEED * spreads * random.standard_normal(_RESAMPLES)
+        # Even a large error in a gain does not change its sign.
+        full_changes = np.maximum(_FULL_CHANGE, 1.5 * errors)
         for row in np.flatnonzero(has_interval).tolist():
             by_days = [
                 _resampled_shares(each, of, row, times_drawn)
                 for each, of in zip(outcomes, day_of, strict=True)
             ]
             resampled = by_days + off_in_level
-            resampled += off_in_gain * np.clip(gains[:, [row]] / _FULL_CHANGE, -1, 1)
+            resampled += off_in_gain * np.clip(gains[:, [row]] / full_changes, -1, 1)
             resampled += off_for_speed * gains[:, [row]]
             # A resample may draw only days on which nobody of this row came.
             resampled = resampled[:, ~np.isnan(resampled).any(axis=0)]
