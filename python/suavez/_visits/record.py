@@ -151,6 +151,15 @@ class Record:
         changed["kept"] = {name: take(column, places) for name, column in self.kept.items()}
         return replace(self, **changed)
 
+    def only(self, places: NDArray[np.intp]) -> Self:
+        """Like `take`, for places that are in order. The rows that remain count from 0 again."""
+        part = self.take(places)
+        remains = np.zeros(len(self), bool)
+        remains[part.people.row_index()] = True
+        rows = (np.cumsum(remains) - 1)[part.people.row_index()].astype(np.uint32)
+        part.people = part.people._replace(rows=rows)
+        return part
+
     def __len__(self) -> int:
         return len(self.outcomes)
 

@@ -23,10 +23,7 @@ def select(log: Record, mask: Any) -> Record:
     is_chosen_in_frame, skipped = _checked_mask(mask, log)
     is_chosen_row = np.delete(is_chosen_in_frame, skipped)
     is_chosen = is_chosen_row[log.people.row_index()]
-    part = log.take(np.flatnonzero(is_chosen))
-    new_row_of_old = np.cumsum(is_chosen_row) - 1
-    new_rows = new_row_of_old[part.people.row_index()].astype(np.uint32)
-    part.people = part.people._replace(rows=new_rows)
+    part = log.only(np.flatnonzero(is_chosen))
     part.skipped = log.skipped.within(is_chosen_in_frame) if len(skipped) > 0 else NONE_SKIPPED
     # Part of a day's people is another queue, for which the fitted desks and pause do not hold.
     days = log.days_of_arrival()

@@ -2,36 +2,21 @@
 
 from typing import Any
 
-from suavez._columns.frames import Table, take, to_dict
+from suavez._columns.frames import to_dict
 from suavez._columns.packing import check_not_negative, pack_table, unpack_table
-from suavez._columns.tabular import Tabular
-from suavez._stored import Stored
 from suavez.notebook import _html
+from suavez.notebook._result_table import ResultTable
 
 __all__ = ["Dropped"]
 
 _ROWS_SHOWN = 20
 
 
-class Dropped(Stored, Tabular):
+class Dropped(ResultTable):
     """The rows that `from_frame` left out: each one's `row` in the frame, from 0, and `reason`.
 
     Read it with `to_pandas`, `to_polars` or `to_dict`. The constructor is not public.
     """
-
-    def __init__(self, table: Table) -> None:
-        self._columns = table
-
-    def __len__(self) -> int:
-        return len(self._columns["row"])
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Dropped):
-            return NotImplemented
-        return self.to_dict() == other.to_dict()
-
-    def _table(self, count: int | None = None) -> Table:
-        return {name: take(column, slice(count)) for name, column in self._columns.items()}
 
     def _caption(self) -> str:
         return "1 row dropped" if len(self) == 1 else f"{len(self):,} rows dropped"

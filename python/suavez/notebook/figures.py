@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from suavez._columns.frames import Table, take, to_dict
+from suavez._columns.frames import Table, to_dict
 from suavez._columns.packing import check_not_negative, pack_table, unpack_table
-from suavez._columns.tabular import Tabular
-from suavez._stored import Stored
 from suavez.notebook import _html
 from suavez.notebook._basis import Basis
+from suavez.notebook._result_table import ResultTable
 from suavez.notebook._words import ENGLISH, Words
 
 if TYPE_CHECKING:
@@ -26,7 +25,7 @@ _FIGURES = ("count", "served", "left", "mean", "median", "p90", "max", "within",
 """Every pickle has these. A new figure stays out of this list, since old pickles lack it."""
 
 
-class Figures(Stored, Tabular):
+class Figures(ResultTable):
     """A table of waits in minutes. Read it with `to_pandas`, `to_polars` or `to_dict`.
 
     `mean`, `median`, `p90` and `max` are of those who were served. `within` is a share from 0 to 1
@@ -34,21 +33,9 @@ class Figures(Stored, Tabular):
     """
 
     def __init__(self, table: Table, setting: str, within: float | None) -> None:
-        self._columns = table
+        super().__init__(table)
         self._setting = setting
         self._within = within
-
-    def __len__(self) -> int:
-        return len(self._columns["count"])
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Figures):
-            return NotImplemented
-        return self.to_dict() == other.to_dict()
-
-    def _table(self, count: int | None = None) -> Table:
-        """Return the first `count` rows, or all. Editing these copies changes nothing here."""
-        return {name: take(column, slice(count)) for name, column in self._columns.items()}
 
     def _caption(self) -> str:
         caption = f"Waits in minutes, {self._setting}"

@@ -20,7 +20,7 @@ from suavez._visits.model import Behaviour, Model
 from suavez._visits.record import SERVED, Record
 from suavez._visits.scenarios import rosters
 from suavez._visits.scenarios.crowds import crowd_of
-from suavez._visits.scenarios.replaying import Conditions, replay, workload_of
+from suavez._visits.scenarios.replaying import Conditions, known_services, replay, workload_of
 from suavez.notebook.figures import Fit
 
 _MOST_FITTED = 16_000
@@ -34,7 +34,7 @@ def calibrate(log: Record, within: float | None, desks: Any, seed: int) -> Model
     if (lack := what_it_lacks(log)) is not None:
         raise InputError(lack)
     crowd = crowd_of(log)
-    services = workload_of(log, crowd, Behaviour(), seed).services
+    services = known_services(log, seed)
     seen = seen_desks(log, services)
     roster_is_given = desks is not None
     if roster_is_given:

@@ -44,10 +44,7 @@ def crowd_of(log: Record, demand: Any = 1, seed: int = 0) -> Crowd:
     random = generator(seed).spawn(_STREAM)[-1]
     if change < 0:
         places = np.sort(random.permutation(size)[:change])
-        record = log.take(places)
-        rows = np.argsort(np.argsort(record.people.rows)).astype(np.uint32)
-        record.people = record.people._replace(rows=rows)
-        return Crowd(record, places, places, size)
+        return Crowd(log.only(places), places, places, size)
 
     copies, arrived = _newcomers(log, change, random)
     shifts = log.people.clock_shifts

@@ -102,7 +102,7 @@ def workload_of(
             if patience is None
             else _given_patience(log, crowd, patience)
         ),
-        services=_with_gaps_drawn(_services(log, service), generator(seed))[crowd.copies],
+        services=known_services(log, seed, service)[crowd.copies],
         pauses=drawn(behaviour.pauses, for_pauses),
         delays=drawn(behaviour.delays, for_delays),
     )
@@ -110,6 +110,11 @@ def workload_of(
         return workload
     is_absent = for_absences.random(crowd.draw_count)[crowd.draws] < behaviour.share_absent
     return _without(is_absent, workload)
+
+
+def known_services(log: Record, seed: int, given: Any = None) -> Floats:
+    """Return each person's minutes, as given or recorded, with those that are missing drawn."""
+    return _with_gaps_drawn(_services(log, given), generator(seed))
 
 
 def _without(is_absent: NDArray[np.bool_], workload: Workload) -> Workload:
@@ -124,7 +129,7 @@ def _without(is_absent: NDArray[np.bool_], workload: Workload) -> Workload:
 def _given_patience(log: Record, crowd: Crowd, given: Any) -> Floats:
     if times.is_one_value(given):
         return np.array([times.length(given, "patience")])
-    minutes = _column_of_minutes(log, given, "patience")[log.people.row_index()][crowd.copies]
+    minutes = _column_of_minutes(log, given, "patience")[crowd.copies]
     # Someone whose patience is missing never leaves.
     return np.where(np.isnan(minutes), np.inf, minutes)
 
@@ -135,7 +140,7 @@ def _services(log: Record, given: Any) -> Floats:
     if times.is_one_value(given):
         for_everyone = checked_services(np.array([times.length(given, "service")]))
         return np.repeat(for_everyone, len(log))
-    return _column_of_minutes(log, given, "service")[log.people.row_index()]
+    return _column_of_minutes(log, given, "service")
 
 
 def _column_of_minutes(log: Record, column: Any, what: str) -> Floats:
@@ -146,7 +151,7 @@ def _column_of_minutes(log: Record, column: Any, what: str) -> Floats:
         checked_services(minutes)
     minutes = np.delete(minutes, skipped)
     check_lengths({"the log": log, what: minutes})
-    return minutes
+    return minutes[log.people.row_index()]
 
 
 def _with_gaps_drawn(services: Floats, random: Generator) -> Floats:

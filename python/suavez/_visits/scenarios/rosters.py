@@ -20,7 +20,8 @@ def roster_for(log: Record, desks: Any, extra: Any = None, *, are_own: bool = Fa
     refuse_if_cut_at_midnight("extra", extra)
     if isinstance(desks, Mapping) and not are_own and not _is_like_a_fitted_roster(desks):
         refuse_if_cut_at_midnight("desks", desks)
-        DeskRoster(desks).check_nights(log.shown_arrivals())
+        without_extra = roster if extra is None else DeskRoster(desks)
+        without_extra.check_nights(log.shown_arrivals())
     return roster
 
 

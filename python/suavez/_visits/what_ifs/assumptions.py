@@ -13,7 +13,7 @@ from suavez._visits.model import Behaviour, Model
 from suavez._visits.record import MINUTES_IN_A_LEAP_YEAR, Origin, Record
 from suavez._visits.scenarios import rosters
 from suavez._visits.scenarios.crowds import Crowd, crowd_of
-from suavez._visits.scenarios.replaying import Conditions, Workload, workload_of
+from suavez._visits.scenarios.replaying import Conditions, Workload, known_services, workload_of
 from suavez.notebook._basis import Basis, Grounds
 
 SETTINGS = (
@@ -45,8 +45,7 @@ class Assumptions(NamedTuple):
     basis: Basis
 
     def workload(self, rival: int = 0) -> Workload:
-        behaviour = self.behaviours[rival % len(self.behaviours)]
-        return workload_of(self.log, self.crowd, behaviour, self.seed, **self.given)
+        return workload_of(self.log, self.crowd, self.behaviours[rival], self.seed, **self.given)
 
     def under(self, roster: DeskRoster, workload: Workload) -> Conditions:
         """Return the conditions of a replay at those desks, which say what it rests on."""
@@ -67,7 +66,7 @@ class Assumptions(NamedTuple):
             return self.model.desks
         if not shows_desks(log):
             raise TypeError("give `desks`; only a recorded log with calls and services has its own")
-        return seen_desks(log, workload_of(log, crowd_of(log), Behaviour(), 0).services).plans()
+        return seen_desks(log, known_services(log, seed=0)).plans()
 
 
 def assume(

@@ -47,16 +47,14 @@ def compare(
 
     def outcome(name: str, breakdown: statistics.Breakdown) -> Outcome:
         in_time = [statistics.in_time(runs[name], targets[name])]
-        if name not in conditions:
-            return Outcome(log, breakdown, in_time, error=0.0)
-        own = conditions[name]
-        if not np.isnan(targets[name]).all():
-            rivals = range(1, len(assumptions[name].behaviours))
-            others = [own._replace(workload=assumptions[name].workload(rival)) for rival in rivals]
-            in_time += [statistics.in_time(run, targets[name]) for run in replay(others)]
-        model = assumptions[name].model
+        model = assumptions[name].model if name in assumptions else None
         if model is None:
             return Outcome(crowds[name], breakdown, in_time, error=0.0)
+        if not np.isnan(targets[name]).all():
+            rivals = range(1, len(assumptions[name].behaviours))
+            workloads = map(assumptions[name].workload, rivals)
+            others = [conditions[name]._replace(workload=workload) for workload in workloads]
+            in_time += [statistics.in_time(run, targets[name]) for run in replay(others)]
         has_other_desks = desk_hours[name] != next(iter(desk_hours.values()))
         spread = spread_of_desks(log) if has_other_desks else 0.0
         return Outcome(crowds[name], breakdown, in_time, model.check_error, spread)

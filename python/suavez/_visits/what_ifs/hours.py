@@ -11,17 +11,15 @@ from numpy.typing import NDArray
 from suavez._columns.times import DAY, MINUTE, Floats, under_way
 from suavez._core import time_of_day
 from suavez._visits import statistics
+from suavez._visits.calibration.closures import MINUTES_IN_A_DAY, SHARE_OF_DAYS
 from suavez._visits.record import SERVED, Origin, Record
 
-_MIDNIGHT = 24 * 60
 _TICK = 5
 _SHORTEST_CLOSURE = 15
 _STILL = 0.1
 """In a closure there is at most this share of the usual calls."""
 _FEWEST_MISSED = 12
 """A lull in which fewer people would be usual may be chance."""
-_SHARE_OF_DAYS = 1 / 3
-"""Someone waits through a closure on so many of the days."""
 
 
 class Opening(NamedTuple):
@@ -55,8 +53,8 @@ def opening_of(
     days = log.days_of_arrival()[counts]
     if closes is None:
         closes = _closing(arrivals, calls, days[is_call])
-    end = _MIDNIGHT if closes is None else time_of_day(closes, "closing time")
-    calls = calls % _MIDNIGHT if end == _MIDNIGHT else calls[calls < end]
+    end = MINUTES_IN_A_DAY if closes is None else time_of_day(closes, "closing time")
+    calls = calls % MINUTES_IN_A_DAY if end == MINUTES_IN_A_DAY else calls[calls < end]
     if opens is None:
         opens = _written(_start(arrivals, calls, is_stretched=is_stretched))
     start = time_of_day(opens, "opening time")
@@ -95,12 +93,12 @@ def _closing(arrivals: Floats, calls: Floats, days_of_calls: NDArray[np.int64]) 
         last_calls = np.zeros(day_of.max() + 1)
         np.maximum.at(last_calls, day_of, calls)
         latest = max(latest, np.median(last_calls))
-    return _written(60 * (int(latest) // 60 + 1)) if latest < _MIDNIGHT - 60 else None
+    return _written(60 * (int(latest) // 60 + 1)) if latest < MINUTES_IN_A_DAY - 60 else None
 
 
 def _start(arrivals: Floats, calls: Floats, *, is_stretched: bool) -> int:
     """Return the quarter of an hour of the earliest call, if people waited for the doors."""
-    first_arrival = arrivals.min(initial=_MIDNIGHT - 1)
+    first_arrival = arrivals.min(initial=MINUTES_IN_A_DAY - 1)
     first_call = calls.min(initial=np.inf)
     if first_arrival + 1 < first_call < np.inf and not is_stretched:
         return int(first_call // 15 * 15)
@@ -121,7 +119,7 @@ def _stops(
     arrivals: Floats, ends_of_waits: Floats, calls: Floats, days: int
 ) -> list[tuple[int, int]]:
     """Return the periods in which people often wait, and are hardly ever called."""
-    ticks = np.arange(0, _MIDNIGHT, _TICK)
+    ticks = np.arange(0, MINUTES_IN_A_DAY, _TICK)
     waiting = under_way(arrivals, ends_of_waits, ticks + _TICK / 2)
     counts = np.bincount((calls // _TICK).astype(np.intp), minlength=len(ticks))
     usual = np.median(counts[counts > 0])
@@ -130,7 +128,7 @@ def _stops(
         is_long = last - first >= max(_SHORTEST_CLOSURE / _TICK, _FEWEST_MISSED / usual)
         # Calls also dwindle at the end of the day, while the last people wait.
         reopens = arrivals.max() >= _TICK * last
-        if is_long and reopens and waiting[last - 1] >= max(2, _SHARE_OF_DAYS * days):
+        if is_long and reopens and waiting[last - 1] >= max(2, SHARE_OF_DAYS * days):
             stops.append((_TICK * first, _TICK * last))
     return stops
 
@@ -142,7 +140,7 @@ def _runs(is_in: NDArray[np.bool_]) -> list[tuple[int, int]]:
 
 
 def _merged(periods: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    is_closed = np.zeros(_MIDNIGHT, bool)
+    is_closed = np.zeros(MINUTES_IN_A_DAY, bool)
     for start, end in periods:
         is_closed[start:end] = True
     return _runs(is_closed)

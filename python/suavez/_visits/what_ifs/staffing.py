@@ -93,7 +93,7 @@ def plan(assumptions: Assumptions, goal: Goal, *, by: str | None, opens: Any, cl
 
     conditions = assumptions.under(DeskRoster(desks), workload)
     basis = conditions.basis
-    if basis is not None and (log.origin is Origin.RECORDED or basis.error > 0):
+    if basis is not None and (log.origin is Origin.RECORDED or assumptions.model is not None):
         notes.insert(0, f"This plan is {basis._replace(demand=1).title(ENGLISH)}.")
     if not goal.in_each_group and len(workload.policy.groups) > 1:
         (run,) = replay([conditions])
