@@ -11,6 +11,7 @@ from assignments import assignments
 from core import scale, shapes, targets
 from grading import grading
 from live import live
+from logs import logs
 from notebook import notebook
 from race import Board
 from small_programs import small_programs
@@ -18,7 +19,7 @@ from turns import turns
 from visits import visits
 from what_ifs import what_ifs
 
-_QUEUES = targets, shapes, scale, live, turns, notebook, visits, what_ifs
+_QUEUES = targets, shapes, scale, live, turns, notebook, logs, visits, what_ifs
 PARTS = {part.__name__: part for part in (*_QUEUES, grading, small_programs, assignments)}
 
 if __name__ == "__main__":

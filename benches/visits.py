@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from itertools import count
 from pathlib import Path
 from time import perf_counter
 
 import numpy as np
-import pandas as pd
+from logs import lowest_free_desks
 from peers.plain import heapq_replay
 from peers.with_ciw import ciw_replay
 from race import Board, Race, Work, medians
@@ -65,7 +64,7 @@ class _Clinic:
         patience = np.random.default_rng(3).exponential(_PATIENCE_MINUTES, len(self.log))
         table = self.log.replay(self.desks, pause=_PAUSE_MINUTES, patience=patience).to_pandas()
         served = table.dropna(subset="called").sort_values("called")
-        table.loc[served.index, "desk"] = _lowest_free_desks(served["called"], served["ended"])
+        table.loc[served.index, "desk"] = lowest_free_desks(served["called"], served["ended"])
         table["pregnant"] = table["group"] == "priority"
         return Visits.from_frame(table, flags={"pregnant": "pregnant"}, policy=Policy.brazil())
 
@@ -89,16 +88,6 @@ class _Clinic:
             shifts=shifts or self.shifts,
             patience=_PATIENCE_MINUTES,
         )
-
-
-def _lowest_free_desks(calls: pd.Series, ends: pd.Series) -> list[int]:
-    free_at: dict[int, int] = {}
-    desks = []
-    for call, end in zip(calls.astype("int64"), ends.astype("int64"), strict=True):
-        desk = next(number for number in count(1) if free_at.get(number, call) <= call)
-        free_at[desk] = end
-        desks.append(desk)
-    return desks
 
 
 def _hourly_rates(visits_a_year: int) -> dict[int, float]:

@@ -14,16 +14,17 @@ from suavez._columns.any_column import ranks
 from suavez._columns.frames import Labels, Table, take, with_gaps
 from suavez._columns.times import DAY, HOUR, Floats
 from suavez._core import UNKNOWN_AGE, WEEKDAYS
-from suavez._visits.record import LEFT, SERVED, Record
+from suavez._visits.record import LEFT, SERVED, UNSERVED, Record
 
 Ints = NDArray[np.int64]
 
 NAMES = {
     *("day", "weekday", "hour", "count", "served", "left", "mean", "median", "p90", "max"),
     *("within", "scenario", "desk_hours", "within_low", "within_high", "gain", "gain_low"),
-    "gain_high",
+    *("gain_high", "unserved", "mean_service"),
 }
 """What `stats` and `compare` add to a log's names. A kept column may be beside any of them."""
+UNITS_OF_TIME = ("hour", "weekday", "day", "week", "month")
 _WEEKDAY_OF_DAY_0 = WEEKDAYS.index("Thursday")  # 1 January 1970
 _AGE_BANDS = (*(f"{age}-{age + 9}" for age in range(0, 90, 10)), "90+", "unknown")
 
@@ -94,6 +95,11 @@ def _key(record: Record, name: str) -> Any:
             return Labels(record.groups.astype(np.int64), record.labels().names)
         case "day":
             return record.days_of_arrival().astype("datetime64[D]")
+        case "week":
+            return (record.days_of_arrival() - weekdays_of_arrival(record)).astype("datetime64[D]")
+        case "month":
+            days = record.days_of_arrival().astype("datetime64[D]")
+            return days.astype("datetime64[M]").astype("datetime64[D]")
         case "weekday":
             return Labels(weekdays_of_arrival(record), WEEKDAYS)
         case "hour":
@@ -103,7 +109,7 @@ def _key(record: Record, name: str) -> Any:
             bands = np.minimum(years // 10, _AGE_BANDS.index("90+"))
             bands = np.where(years == UNKNOWN_AGE, _AGE_BANDS.index("unknown"), bands)
             return Labels(bands.astype(np.int64), _AGE_BANDS)
-    *others, last = map(repr, ["group", "day", "weekday", "hour", "age", *record.kept])
+    *others, last = map(repr, ["group", *UNITS_OF_TIME, "age", *record.kept])
     advice = "name a column of your own in from_frame's `keep`"
     if name == "desk":
         advice = "only a recorded log has desks, from the column named in from_frame's `desk`"
@@ -157,17 +163,23 @@ def figures(record: Record, breakdown: Breakdown, targets: Floats) -> Table:
     is_served = record.outcomes == SERVED
     served = breakdown.sum(is_served).astype(np.int64)
     total_wait = breakdown.sum(np.where(is_served, waits, 0))
+    has_service = is_served & ~np.isnan(record.services)
+    total_service = breakdown.sum(np.where(has_service, record.services, 0))
     sorted_waits = _by_row_then_wait(waits[is_served], breakdown.row_of[is_served], len(served))
     return {
         "count": breakdown.sizes.astype(np.int64),
         "served": served,
         "left": breakdown.sum(record.outcomes == LEFT).astype(np.int64),
+        "unserved": breakdown.sum(record.outcomes == UNSERVED).astype(np.int64),
         "mean": with_gaps(_mean(total_wait, served)),
         "median": with_gaps(_quantiles(sorted_waits, served, 0.5)),
         "p90": with_gaps(_quantiles(sorted_waits, served, 0.9)),
         "max": with_gaps(_quantiles(sorted_waits, served, 1)),
         "within": with_gaps(breakdown.mean(in_time(record, targets))),
         "overtaken": with_gaps(breakdown.mean(record.calls_while_waiting().overtaken)),
+        "mean_service": with_gaps(
+            _mean(total_service, breakdown.sum(has_service).astype(np.int64))
+        ),
     }
 
 
