@@ -2,7 +2,7 @@
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
-use pyo3::types::{PyMapping, PyString};
+use pyo3::types::{PyDict, PyMapping, PyString};
 
 use super::cell::argument;
 use super::long_call::long_call;
@@ -57,7 +57,40 @@ impl PyDeskRoster {
 
     /// Return the hours that the desks are open, summed, on each of these days since 1970.
     fn desk_hours(&self, days: Vec<i64>) -> PyResult<Vec<f64>> {
-        days.into_iter().map(|day| Ok(self.0.required_plan(Day(day))?.desk_hours())).collect()
+        let hours = |day| Ok(self.0.required_plan(Day(day))?.desk_hours(Span::ZERO..Span::DAY));
+        days.into_iter().map(hours).collect()
+    }
+
+    /// Return the mean number of desks open in each hour, given its start on the wall clock.
+    fn open_in_hours<'py>(
+        &self,
+        starts: PyReadonlyArray1<'py, f64>,
+    ) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        let (py, starts) = (starts.py(), starts.as_slice()?);
+        let open = |&micros: &f64| {
+            let time = Time::from_micros(micros)?;
+            let hour = time.since_midnight()..time.since_midnight() + Span::HOUR;
+            Ok(self.0.plan(time.day()).map_or(0.0, |plan| plan.desk_hours(hour)))
+        };
+        Ok(long_call(py, |pace| pace.map(starts, open))?.into_pyarray(py))
+    }
+
+    /// Return each weekday's and each date's plan, all as text and numbers that it reads back.
+    fn plans<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let usual = Weekday::ALL.map(|day| Some((day.to_string(), self.0.usual(day)?)));
+        let dated = self.0.dated().map(|(day, plan)| (day.to_string(), plan));
+        let plans = PyDict::new(py);
+        for (day, plan) in usual.into_iter().flatten().chain(dated) {
+            let entries = PyDict::new(py);
+            for shift in plan.shifts() {
+                match shift.count() {
+                    f64::INFINITY => entries.set_item(shift.start.to_string(), f64::INFINITY)?,
+                    _ => entries.set_item(shift.start.to_string(), shift.desks)?,
+                }
+            }
+            plans.set_item(day, entries)?;
+        }
+        Ok(plans)
     }
 }
 

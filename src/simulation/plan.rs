@@ -1,5 +1,7 @@
 //! How many desks are open at each time of one day.
 
+use std::ops::Range;
+
 use crate::clock::{Span, Time};
 use crate::error::{Result, refusal};
 
@@ -25,7 +27,7 @@ pub struct Shift {
 
 impl Shift {
     /// The desks, as the user wrote them.
-    pub(super) fn count(self) -> f64 {
+    pub fn count(self) -> f64 {
         if self.desks == UNLIMITED { f64::INFINITY } else { self.desks as f64 }
     }
 }
@@ -52,7 +54,7 @@ impl Plan {
         Ok(Self { shifts, first_entry })
     }
 
-    pub(super) fn shifts(&self) -> &[Shift] {
+    pub fn shifts(&self) -> &[Shift] {
         &self.shifts
     }
 
@@ -110,12 +112,17 @@ impl Plan {
         Self { shifts, ..*self }
     }
 
-    /// The hours that each desk is open, summed over the desks.
-    pub fn desk_hours(&self) -> f64 {
+    /// The hours that each desk is open between two times of day, summed over the desks.
+    pub fn desk_hours(&self, times: Range<Span>) -> f64 {
         let mut desk_minutes = 0.0;
-        for (index, shift) in self.shifts.iter().enumerate() {
+        for (index, shift) in self.shifts.iter().enumerate().skip(self.shift_at(times.start)) {
             let end = self.shifts.get(index + 1).map_or(Span::DAY, |next| next.start);
-            desk_minutes += shift.count() * (end.minutes() - shift.start.minutes());
+            let start = shift.start.minutes().max(times.start.minutes());
+            let minutes = end.minutes().min(times.end.minutes()) - start;
+            if minutes <= 0.0 {
+                break;
+            }
+            desk_minutes += shift.count() * minutes;
         }
         desk_minutes / Span::HOUR.minutes()
     }

@@ -49,11 +49,16 @@ impl DeskRoster {
         Self { weekdays, dates }
     }
 
-    fn usual(&self, weekday: Weekday) -> Option<&Plan> {
+    pub fn usual(&self, weekday: Weekday) -> Option<&Plan> {
         self.weekdays[weekday.index()].as_ref()
     }
 
-    fn plan(&self, day: Day) -> Option<&Plan> {
+    /// The dates that have a plan of their own.
+    pub fn dated(&self) -> impl Iterator<Item = (&Day, &Plan)> {
+        self.dates.iter()
+    }
+
+    pub fn plan(&self, day: Day) -> Option<&Plan> {
         self.dates.get(&day).or_else(|| self.usual(day.weekday()))
     }
 

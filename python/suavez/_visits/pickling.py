@@ -77,6 +77,8 @@ def store(record: Record) -> dict[str, Any]:
         }
     if record.shares_desks:
         state["shares_desks"] = True
+    if record.roster is not None:
+        state["roster"] = record.roster.plans()
     if record.basis is not None:
         state["basis"] = record.basis.stored()
     return state
@@ -129,6 +131,7 @@ def load(state: dict[str, Any]) -> Record:
         shares_desks=bool(state.get("shares_desks")),
         origin=origin,
         desks_open=_desks_open(state["setting"]) if origin is Origin.REPLAYED else (0, 0),
+        roster=_core.DeskRoster(state["roster"]) if "roster" in state else None,
         model=_unpacked_model(state["model"]) if "model" in state else None,
         basis=Basis.loaded(state["basis"]) if "basis" in state else None,
     )

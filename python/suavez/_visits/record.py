@@ -126,6 +126,8 @@ class Record:
     origin: Origin
     desks_open: tuple[int, int] = (0, 0)
     """The fewest and the most desks that a replay had open together."""
+    roster: _core.DeskRoster | None = None
+    """A replay's desks. An old pickle does not have them."""
     model: Model | None = None
     """What `calibrate` found, if it made this record."""
     basis: Basis | None = None

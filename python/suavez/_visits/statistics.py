@@ -25,7 +25,7 @@ NAMES = {
 }
 """What `stats` and `compare` add to a log's names. A kept column may be beside any of them."""
 UNITS_OF_TIME = ("hour", "weekday", "day", "week", "month")
-_WEEKDAY_OF_DAY_0 = WEEKDAYS.index("Thursday")  # 1 January 1970
+WEEKDAY_OF_DAY_0 = WEEKDAYS.index("Thursday")  # 1 January 1970
 _AGE_BANDS = (*(f"{age}-{age + 9}" for age in range(0, 90, 10)), "90+", "unknown")
 
 
@@ -118,7 +118,7 @@ def _key(record: Record, name: str) -> Any:
 
 def weekdays_of_arrival(record: Record) -> Ints:
     """Return the weekday on which each person came, from 0 for Monday."""
-    return (record.days_of_arrival() + _WEEKDAY_OF_DAY_0) % len(WEEKDAYS)
+    return (record.days_of_arrival() + WEEKDAY_OF_DAY_0) % len(WEEKDAYS)
 
 
 def break_down(record: Record, by: str | Sequence[str] | None) -> Breakdown:
@@ -214,3 +214,16 @@ def one_below_another(tables: dict[str, Table], breakdown: Breakdown) -> Table:
         column = np.concatenate([np.ma.getdata(table[name]) for table in tables.values()])
         joined[name] = with_gaps(column) if isinstance(first, np.ma.MaskedArray) else column
     return joined
+
+
+def break_down_instants(instants: Floats, units: list[str]) -> Breakdown:
+    days = (instants // DAY).astype(np.int64)
+    weekdays = (days + WEEKDAY_OF_DAY_0) % 7
+    keys = {
+        "hour": (instants % DAY // HOUR).astype(np.int64),
+        "weekday": Labels(weekdays, WEEKDAYS),
+        "day": days.astype("M8[D]"),
+        "week": (days - weekdays).astype("M8[D]"),
+        "month": days.astype("M8[D]").astype("M8[M]").astype("M8[D]"),
+    }
+    return _by_keys({unit: keys[unit] for unit in units}, len(instants))

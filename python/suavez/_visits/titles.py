@@ -1,11 +1,13 @@
 """A record in a few words, for its display and for the titles of its figures and plots."""
 
+from textwrap import fill
+
 import numpy as np
 
 from suavez._columns.times import as_datetimes
 from suavez._core import OUTCOMES
 from suavez._visits.record import Origin, Record
-from suavez.notebook._words import ENGLISH, Words
+from suavez.notebook._words import ENGLISH, TITLE_WIDTH, Words
 
 
 def setting(record: Record, words: Words = ENGLISH) -> str:
@@ -20,6 +22,12 @@ def title(record: Record) -> str:
     if record.basis is None:
         return setting(record)
     return f"{setting(record)}; {record.basis.title(ENGLISH)}"
+
+
+def plot_title(record: Record, words: Words) -> str:
+    if record.basis is None:
+        return setting(record, words)
+    return f"{setting(record, words)}\n{fill(record.basis.title(words), TITLE_WIDTH)}"
 
 
 def headline(record: Record) -> str:

@@ -7,6 +7,7 @@ from copy import deepcopy
 from dataclasses import replace
 from datetime import date as Date
 from datetime import timedelta
+from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from suavez._columns import times
@@ -14,7 +15,7 @@ from suavez._columns.frames import Table, to_dict
 from suavez._columns.tabular import Tabular
 from suavez._policy import Policy
 from suavez._stored import Stored
-from suavez._visits import generating, pickling, slicing, statistics
+from suavez._visits import generating, load, pickling, slicing, statistics
 from suavez._visits.calibration.calibrating import calibrate
 from suavez._visits.reading.frame import ColumnName, take_columns
 from suavez._visits.reading.log import read_log
@@ -28,12 +29,13 @@ from suavez._visits.what_ifs.comparing import check_scenarios, compare
 from suavez.notebook import _html
 from suavez.notebook._words import Words
 from suavez.notebook.dropped import Dropped
-from suavez.notebook.figures import Comparison, Figures, Fit
+from suavez.notebook.figures import Comparison, Figures, Fit, Load
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from suavez._core import _Date, _Desks, _Time
+    from suavez.notebook.report import Report
 
 _Minutes = float | timedelta
 _By = str | Sequence[str] | None
@@ -218,13 +220,40 @@ class Visits(Stored, Tabular):
         return None if model is None else model.fit
 
     def stats(self, by: _By = None, within: _Minutes | None = None) -> Figures:
-        """Return the waits by any of "group", "day", "weekday", "hour" and "age", or in one row.
+        """Return the waits by "hour", "weekday", "day", "week", "month", "group" or "age".
 
         The column `within` is the share of everyone who came that was called in so many minutes,
-        or by default within their group's target. `by` also takes "desk" and the columns kept.
+        or by default within their group's target. `by` also takes "desk", the columns kept, or a
+        list of any of these. Without it, there is one row.
         """
         minutes = self._within_of_a_replay(within)
         return Figures(statistics.stats(self._record, by, minutes), title(self._record), minutes)
+
+    def load(self, by: _By = "hour") -> Load:
+        """Return the mean day's arrivals, desks and queue, by any of `stats`' units of time.
+
+        `busy` is the desks that are serving, and `desks` those that are open. A recorded log has
+        the desks that `calibrate` sees in it, or was given.
+        """
+        units = load.read_units(by)
+        return Load(load.load(load.hours_of(self._record), units), title(self._record))
+
+    def report(
+        self,
+        path: str | PathLike[str] | None = None,
+        *,
+        within: _Minutes | None = None,
+        lang: str = "en",
+    ) -> Report:
+        """Return one page for a director, which shows in Jupyter, and save it at `path` if given.
+
+        It tells how the service is doing, when it is worst and why, and what other desks would do.
+        A log whose fit is not to be trusted gets no advice. `lang` is "en" or "pt".
+        """
+        from suavez._visits.report import report
+
+        minutes = self._within_of_a_fit(self._within_of_a_replay(within))
+        return report(self._record, path, minutes, lang)
 
     def replay(
         self,
@@ -346,20 +375,22 @@ class Visits(Stored, Tabular):
 
     def plot(
         self,
-        kind: Literal["wait", "length", "hour", "fit"] = "wait",
+        kind: Literal["wait", "hour", "heatmap", "load", "length", "fit"] = "wait",
         ax: Axes | None = None,
         *,
+        by: _By = None,
         within: _Minutes | None = None,
         lang: str = "en",
     ) -> Axes:
-        """Plot each group's waits, the queue's length over time, or the waits by hour of arrival.
+        """Plot the waits, or with "hour" the waits by hour, for each group or each value of `by`.
 
-        A line marks `within`, or else each group's target. "fit" plots a calibrated log beside its
-        replay, day by day. `lang` is "en" or "pt".
+        A line marks `within`, or else each group's target. "heatmap" is the share in time by
+        weekday and hour, "load" the mean day's arrivals and desks above its waits, and "length" the
+        queue over time. "fit" is a calibrated log beside its replay. `lang` is "en" or "pt".
         """
         from suavez._visits.plots import plot
 
-        return plot(self._record, kind, ax, self._within_of_a_replay(within), Words(lang))
+        return plot(self._record, kind, ax, by, self._within_of_a_replay(within), Words(lang))
 
     def __getitem__(self, mask: Iterable[Any]) -> Self:
         """Return the log of the rows for which `mask` is True. Whole days stay calibrated."""

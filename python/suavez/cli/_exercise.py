@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from suavez._files import replace_files
 from suavez._printable import printable
 from suavez.grading._catalog import Catalog
 from suavez.grading._classroom.check import check
 from suavez.grading._classroom.plan import Plan
 from suavez.grading._errors import ExerciseFault, SetupError
 from suavez.grading._exercise import Exercise, Remark
-from suavez.grading._files import replace_files
 from suavez.grading._options import from_options
 from suavez.grading._running.pool import Pool
 from suavez.grading._running.runner import Runner

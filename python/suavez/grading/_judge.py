@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from suavez._files import replace_files
 from suavez.grading._archives import is_archive
 from suavez.grading._catalog import Catalog
 from suavez.grading._errors import ExerciseFault, ForTheTeacher, MachineFault, SetupError, described
 from suavez.grading._exercise import Exercise, named
 from suavez.grading._feedback.errors import uncompiled
 from suavez.grading._feedback.judgement import Judgement, input_path
-from suavez.grading._files import replace_files
 from suavez.grading._grade import Grade
 from suavez.grading._memo import Memo
 from suavez.grading._messages import Writer

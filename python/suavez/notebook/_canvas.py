@@ -13,8 +13,6 @@ with needs("notebook"):
     from matplotlib.axis import Axis
     from matplotlib.ticker import FuncFormatter, MaxNLocator, ScalarFormatter, StrMethodFormatter
 
-TITLE_WIDTH = 66
-"""In characters."""
 _LONGEST_LABEL = 28
 _MOST_IN_A_PLAIN_LEGEND = 14
 _MOST_IN_A_LEGEND_COLUMN = 22
@@ -27,14 +25,27 @@ def check_kind(kind: str, *kinds: str) -> None:
         raise ValueError(f"kind must be one of {listed}, not {kind!r}")
 
 
-def given_or_new(ax: Axes | None) -> Axes:
+def given_or_new(ax: Axes | None, height: float = 4.2) -> Axes:
     if ax is None:
         import matplotlib.pyplot as plt
 
-        _, ax = plt.subplots(figsize=(7.5, 4.2), layout="constrained")
+        _, ax = plt.subplots(figsize=(7.5, height), layout="constrained")
     if not isinstance(ax, Axes):
         raise TypeError(f"ax must be one matplotlib Axes, not {type(ax).__name__}")
     return ax
+
+
+def stacked(ax: Axes, heights: list[float]) -> list[Axes]:
+    """Divide the place of `ax` among panels that share its x axis. It becomes the top one."""
+    place = ax.get_subplotspec()
+    if place is None:
+        raise TypeError("this plot has several panels, so ax must come from subplots()")
+    grid = place.subgridspec(len(heights), 1, height_ratios=heights)
+    ax.set_subplotspec(grid[0])
+    panels = [ax, *(ax.figure.add_subplot(grid[row], sharex=ax) for row in range(1, len(heights)))]
+    for panel in panels[:-1]:
+        panel.tick_params(labelbottom=False)
+    return panels
 
 
 def ink(ax: Axes) -> Any:
@@ -65,7 +76,7 @@ def whole_ticks(*axes: Axis) -> None:
 
 def hour_ticks(ax: Axes) -> None:
     ax.xaxis.set_major_locator(MaxNLocator(10, integer=True, steps=[1, 2, 3, 6], min_n_ticks=1))
-    ax.xaxis.set_major_formatter(FuncFormatter(lambda hour, _: f"{hour % 24:02.0f}:00"))
+    ax.xaxis.set_major_formatter(FuncFormatter(lambda hour, _: f"{hour:02.0f}:00"))
 
 
 def date_ticks(ax: Axes) -> None:
@@ -89,7 +100,14 @@ def date_ticks(ax: Axes) -> None:
 
 
 def finish(
-    ax: Axes, words: Words, title: str, *, x_label: str, y_label: str, from_zero: bool = True
+    ax: Axes,
+    words: Words,
+    title: str,
+    *,
+    x_label: str,
+    y_label: str,
+    from_zero: bool = True,
+    legend: bool = True,
 ) -> Axes:
     """Add the texts and the legend. With `from_zero`, the y axis starts at zero."""
     ax.set_title(title, parse_math=False)
@@ -103,9 +121,9 @@ def finish(
         _, top = ax.get_ylim()
         ax.set_ylim(0, max(1, top))
     labelled_marks, _ = ax.get_legend_handles_labels()
-    if labelled_marks:
+    if labelled_marks and legend:
         _add_legend(ax, entries=len(labelled_marks))
-    else:
+    elif legend or not ax.has_data():
         ax.set_xlim(0, 1)
         ax.text(0.5, 0.5, words.say("Nothing to show"), ha="center", transform=ax.transAxes)
     return ax

@@ -6,12 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from suavez._columns.frames import Labels, Table, to_dict
+from suavez._columns.frames import Labels, Table
 from suavez._columns.times import Floats
 from suavez._optional import needs
 from suavez.notebook import _canvas, _marks
-from suavez.notebook._html import readable_key
-from suavez.notebook._words import Words
+from suavez.notebook._words import TITLE_WIDTH, Words
 
 with needs("notebook"):
     from matplotlib.axes import Axes
@@ -58,14 +57,20 @@ def plot_comparison(
         share = None
     has_intervals = not np.isnan(estimates.low).all()
     title = words.say("Scenarios, with 95% intervals" if has_intervals else "Scenarios")
-    title = "\n".join([title, *(fill(note, _canvas.TITLE_WIDTH) for note in notes)])
+    title = "\n".join([title, *(fill(note, TITLE_WIDTH) for note in notes)])
 
     by = _names_in_by(table)
     if by in ([], ["group"]):
         _row_for_each_scenario(ax, table, estimates, words)
         _mark_share(ax, share, ax.axvline, words)
         return _canvas.finish(
-            ax, words, title, x_label=label, y_label=words.say("Scenario"), from_zero=False
+            ax,
+            words,
+            title,
+            x_label=label,
+            y_label=words.say("Scenario"),
+            from_zero=False,
+            legend=bool(by) or share is not None,
         )
     _line_for_each_scenario(ax, table, by, estimates, words)
     _mark_share(ax, share, ax.axhline, words)
@@ -110,6 +115,8 @@ def _row_for_each_scenario(ax: Axes, table: Table, estimates: _Estimates, words:
     for place, (style, rows) in enumerate(groups):
         from_the_middle = (place + 0.5) / len(groups) - 0.5
         y = scenarios.codes[rows] + _HEIGHT_OF_A_ROW * from_the_middle
+        if len(groups) == 1:
+            del style["label"]
         ax.hlines(y, estimates.low[rows], estimates.high[rows], color=style["color"], linewidth=2)
         ax.plot(estimates.values[rows], y, "o", **style)
 
@@ -164,13 +171,10 @@ def _draw_lines(ax: Axes, x: Any, scenarios: Labels, estimates: _Estimates) -> N
 
 def _name_the_points(ax: Axes, keys: Table, points: int, words: Words) -> None:
     """Label the ticks with the values of `by`, as in "Monday, 08:00"."""
-    columns = to_dict(keys)
     # The more names a label has, the wider it is.
     shown = np.arange(0, points, step=points * len(keys) // _MOST_TICKS + 1)
-    labels = []
-    for row in shown:
-        values = [readable_key(name, column[row]) or "-" for name, column in columns.items()]
-        labels.append(_canvas.as_label(", ".join(map(words.name, values))))
+    names = _marks.names_of_rows(keys, words)
+    labels = [_canvas.as_label(names[row]) for row in shown]
     ax.set_xticks(shown, labels, rotation=30, ha="right", rotation_mode="anchor")
 
 

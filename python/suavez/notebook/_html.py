@@ -27,6 +27,8 @@ def readable_key(column: str, value: Any) -> str | None:
     """Return a value of a column that `by` names, as people read it."""
     if value is None:
         return None
+    if column == "month" and type(value) is date and value.day == 1:
+        return f"{value:%m/%Y}"
     return f"{value:02}:00" if column == "hour" else _in_words(value)
 
 

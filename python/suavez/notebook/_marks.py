@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from suavez._columns.frames import Labels
+from suavez._columns.frames import Labels, Table, to_dict
 from suavez._columns.times import Floats, under_way
 from suavez._optional import needs
-from suavez.notebook._canvas import as_label, log_scale, without_decimals
+from suavez.notebook._canvas import as_label
 from suavez.notebook._colours import colours
+from suavez.notebook._html import readable_key
 from suavez.notebook._words import Words
 
 with needs("notebook"):
@@ -19,6 +20,8 @@ with needs("notebook"):
 MOST_DOTS = 20_000
 _FEWEST_DOTS_OF_A_LABEL = 100
 _MOST_STEPS = 1_000
+_REACH = 2.5
+"""An axis of waits goes up to so many times the wait that nine in ten stay under."""
 
 CALLED_WITHIN_LABEL = "Called within that wait (% of group)"
 P90_LABEL = "Nine in ten wait at most (minutes)"
@@ -38,6 +41,15 @@ def series(labels: Labels, words: Words | None) -> Iterator[tuple[Style, NDArray
         if rows.any():
             label = name if words is None else words.name(name)
             yield {"label": as_label(label), "color": colour}, rows
+
+
+def names_of_rows(keys: Table, words: Words) -> list[str]:
+    """Name each row by its values of `by`, as in "Monday, 08:00"."""
+    columns = [
+        [words.name(readable_key(name, value) or "-") for value in values]
+        for name, values in to_dict(keys).items()
+    ]
+    return [", ".join(values) for values in zip(*columns, strict=True)]
 
 
 def even_sample(count: int, most: int) -> NDArray[np.int64]:
@@ -76,10 +88,16 @@ def dot_style(count: int) -> dict[str, Any]:
     return {"s": size, "linewidths": 0, "rasterized": is_a_crowd, "clip_on": False}
 
 
-def wait_curves(ax: Axes, waits: Floats, groups: Labels, words: Words) -> str:
+def reach_of(waits: Floats) -> float:
+    """Return how far an axis may go, so that a few long waits do not squeeze everyone else."""
+    real_waits = waits[waits > 0]
+    return _REACH * float(np.quantile(real_waits, 0.9, method="lower")) if len(real_waits) else 0
+
+
+def wait_curves(ax: Axes, waits: Floats, groups: Labels, words: Words, target: float = 0) -> str:
     """Draw the share of each group that was called within each wait. Return the x axis's label.
 
-    A wait of NaN is someone who was never called.
+    A wait of NaN is someone who was never called. The axis reaches at least to `target`.
     """
     was_called = ~np.isnan(waits)
     known_waits = waits[was_called]
@@ -94,13 +112,11 @@ def wait_curves(ax: Axes, waits: Floats, groups: Labels, words: Words) -> str:
         ax.step(x, y, where="post", linewidth=2, **style)
     ax.set_ylim(0, 102)
 
-    # A few very long waits would squeeze everyone else against the axis.
-    is_long_tailed = known_waits.size > 0 and longest > 20 * max(np.percentile(known_waits, 75), 1)
-    if is_long_tailed:
-        log_scale(ax)
-        without_decimals(ax.xaxis)
-    ax.set_xlim(0, longest * 1.05)
-    return words.say("Wait (minutes, log scale)" if is_long_tailed else "Wait (minutes)")
+    end = 1.05 * max(known_waits[known_waits <= reach_of(waits)].max(initial=1), target)
+    ax.set_xlim(0, end)
+    if beyond := np.count_nonzero(known_waits > end):
+        return words.say("Wait (minutes); {:,} waited longer, up to {:,.0f}", beyond, longest)
+    return words.say("Wait (minutes)")
 
 
 class QueueLengths(NamedTuple):

@@ -5,6 +5,9 @@ from typing import Any
 UNLIMITED_DESKS = 2**63 - 1
 """How the core counts `float("inf")` desks."""
 
+TITLE_WIDTH = 66
+"""How many characters of a plot's title fit in a line."""
+
 _SWAP_SEPARATORS = str.maketrans(",.", ".,")
 
 _PHRASES = {
@@ -26,6 +29,7 @@ _PHRASES = {
     "Queue length: {}": "Tamanho da fila: {}",
     "Longest queue of each day: {}": "Maior fila de cada dia: {}",
     "Longest queue in each {:g} days: {}": "Maior fila a cada {:g} dias: {}",
+    "The mean day: {}": "O dia médio: {}",
     "Scenarios": "Cenários",
     "Scenarios, with 95% intervals": "Cenários, com intervalos de 95%",
     "The log and its replay, by day": "O registro e sua simulação, por dia",
@@ -70,7 +74,22 @@ _PHRASES = {
     "alternating {}:{}": "alternando {}:{}",
     # Axes
     "Wait (minutes)": "Espera (minutos)",
-    "Wait (minutes, log scale)": "Espera (minutos, escala log)",
+    "Wait (minutes); {:,} waited longer, up to {:,.0f}": (
+        "Espera (minutos); {:,} esperaram mais, até {:,.0f}"
+    ),
+    "{}, by weekday and hour": "{}, por dia e hora",
+    "Arrivals in the mean hour": "Chegadas na hora média",
+    "Hour of arrival; a dot is fewer than {} people": (
+        "Hora de chegada; um ponto indica menos de {} pessoas"
+    ),
+    "Hour of arrival; a triangle is beyond the axis": (
+        "Hora de chegada; um triângulo passa do eixo"
+    ),
+    "Weekday": "Dia da semana",
+    "Time of day": "Hora do dia",
+    "Arrivals\nan hour": "Chegadas\npor hora",
+    "Desks": "Guichês",
+    "Wait\n(minutes)": "Espera\n(minutos)",
     "Called within that wait (% of group)": "Chamados até essa espera (% do grupo)",
     "Called within {:g} min (%)": "Chamados em até {:g} min (%)",
     "Called within their group's target (%)": "Chamados dentro da meta do grupo (%)",
@@ -98,6 +117,10 @@ _PHRASES = {
     "targets": "metas",
     "last seat ({:,})": "último lugar ({:,})",
     "all seated ({:,} seats)": "todos a bordo ({:,} lugares)",
+    "open": "abertos",
+    "serving": "atendendo",
+    "nine in ten": "nove em dez",
+    "median": "mediana",
     "event": "evento",
     "headline": "manchete",
     "recorded": "registrado",
@@ -135,6 +158,8 @@ _NAMES = _GROUPS | {
     "group": "grupo",
     "day": "dia",
     "weekday": "dia da semana",
+    "week": "semana",
+    "month": "mês",
     "hour": "hora",
     "age": "idade",
     "desk": "guichê",
@@ -153,6 +178,8 @@ class _Figure:
 
 
 class Words:
+    phrases = _PHRASES
+
     def __init__(self, lang: str) -> None:
         if lang not in ("en", "pt"):
             raise ValueError(f'lang must be "en" or "pt", not {lang!r}')
@@ -164,7 +191,7 @@ class Words:
         if self.is_english:
             return phrase.format(*values)
         written = [value if isinstance(value, str) else _Figure(value) for value in values]
-        return _PHRASES[phrase].format(*written)
+        return self.phrases[phrase].format(*written)
 
     def name(self, name: str) -> str:
         return name if self.is_english else _NAMES.get(name, name)

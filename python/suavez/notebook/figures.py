@@ -1,4 +1,4 @@
-"""What `Visits.stats` and `Visits.compare` return, and the `fit` of a calibrated log."""
+"""What `stats`, `load` and `compare` of `Visits` return, and the `fit` of a calibrated log."""
 
 from __future__ import annotations
 
@@ -17,15 +17,44 @@ from suavez.notebook._words import ENGLISH, Words
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-__all__ = ["Comparison", "Figures", "Fit"]
+__all__ = ["Comparison", "Figures", "Fit", "Load"]
 
 _ROWS_SHOWN = 60
 _LINE_WIDTH = 96
 _FIGURES = ("count", "served", "left", "mean", "median", "p90", "max", "within", "overtaken")
 """Every pickle has these. A new figure stays out of this list, since old pickles lack it."""
+_OF_A_LOAD = ("arrivals", "busy", "desks", "utilization", "mean_queue", "max_queue")
 
 
-class Figures(ResultTable):
+class _ShownTable(ResultTable):
+    """Shows its first rows as text and as HTML."""
+
+    def _caption(self) -> str:
+        raise NotImplementedError
+
+    def _shown(self) -> dict[str, list[Any]]:
+        """Return the first rows as people read them."""
+        raise NotImplementedError
+
+    def _notes(self) -> list[str]:
+        """Return the paragraphs that go below the table."""
+        return []
+
+    def __repr__(self) -> str:
+        columns = [_aligned(name, values) for name, values in self._shown().items()]
+        lines = [self._caption()]
+        lines += ["  ".join(cells) for cells in zip(*columns, strict=True)]
+        if len(self) > _ROWS_SHOWN:
+            lines.append(f"... and {len(self) - _ROWS_SHOWN:,} more")
+        return "\n".join([*lines, *(fill(note, _LINE_WIDTH) for note in self._notes())])
+
+    def _repr_html_(self) -> str:
+        groups = self._columns["group"].names if "group" in self._columns else ()
+        table = _html.table_html(self._caption(), self._shown(), total=len(self), groups=groups)
+        return table + "".join(map(_html.paragraph, self._notes()))
+
+
+class Figures(_ShownTable):
     """A table of waits in minutes. Read it with `to_pandas`, `to_polars` or `to_dict`.
 
     `mean`, `median`, `p90` and `max` are of those who were served. `within` is a share from 0 to 1
@@ -48,37 +77,12 @@ class Figures(ResultTable):
         return "their group's target" if self._within is None else f"{self._within:g} min"
 
     def _shown(self) -> dict[str, list[Any]]:
-        """Return the first rows as people read them, with each interval beside its figure."""
+        """Each interval is beside its figure."""
         columns = to_dict(self._table(_ROWS_SHOWN))
         _write_as_percentages(columns, "within", is_signed=False)
         if "gain" in columns:
             _write_as_percentages(columns, "gain", is_signed=True)
-        names = list(columns)
-        by = names[: names.index("count")]
-        shown = {}
-        for name, column in columns.items():
-            if name in by:
-                shown[name] = [_html.readable_key(name, value) for value in column]
-            else:
-                shown[name] = [_html.readable_figure(value) for value in column]
-        return shown
-
-    def _notes(self) -> list[str]:
-        """Return the paragraphs that go below the table."""
-        return []
-
-    def __repr__(self) -> str:
-        columns = [_aligned(name, values) for name, values in self._shown().items()]
-        lines = [self._caption()]
-        lines += ["  ".join(cells) for cells in zip(*columns, strict=True)]
-        if len(self) > _ROWS_SHOWN:
-            lines.append(f"... and {len(self) - _ROWS_SHOWN:,} more")
-        return "\n".join([*lines, *(fill(note, _LINE_WIDTH) for note in self._notes())])
-
-    def _repr_html_(self) -> str:
-        groups = self._columns["group"].names if "group" in self._columns else ()
-        table = _html.table_html(self._caption(), self._shown(), total=len(self), groups=groups)
-        return table + "".join(map(_html.paragraph, self._notes()))
+        return _readable(columns, first_figure="count")
 
     def _store(self) -> dict[str, Any]:
         columns = pack_table(self._columns)
@@ -168,6 +172,48 @@ class Fit(Figures):
         super()._load(state)
         self._by_day = unpack_table(state["by_day"])
         self._verdict = state["verdict"]
+
+
+class Load(_ShownTable):
+    """The mean day's arrivals, desks and queue. Read it with `to_pandas`, `to_polars` or `to_dict`.
+
+    `busy` and `desks` are the desks serving and open, and `utilization` is their ratio.
+    `max_queue` is the mean of the days' longest queues. The constructor is not public.
+    """
+
+    def __init__(self, table: Table, setting: str) -> None:
+        super().__init__(table)
+        self._setting = setting
+
+    def _caption(self) -> str:
+        return f"The mean day, {self._setting}"
+
+    def _shown(self) -> dict[str, list[Any]]:
+        columns = to_dict(self._table(_ROWS_SHOWN))
+        _write_as_percentages(columns, "utilization", is_signed=False)
+        return _readable(columns, first_figure="arrivals")
+
+    def _store(self) -> dict[str, Any]:
+        return {"columns": pack_table(self._columns), "setting": self._setting}
+
+    def _load(self, state: dict[str, Any]) -> None:
+        Load.__init__(self, unpack_table(state["columns"]), state["setting"])
+        if not set(_OF_A_LOAD) <= set(self._columns):
+            raise ValueError("it lacks a column")
+        check_not_negative(self._columns, *_OF_A_LOAD)
+
+
+def _readable(columns: dict[str, list[Any]], first_figure: str) -> dict[str, list[Any]]:
+    """The columns before the first figure are those of `by`."""
+    names = list(columns)
+    by = names[: names.index(first_figure)]
+    shown = {}
+    for name, column in columns.items():
+        if name in by:
+            shown[name] = [_html.readable_key(name, value) for value in column]
+        else:
+            shown[name] = [_html.readable_figure(value) for value in column]
+    return shown
 
 
 def _write_as_percentages(columns: dict[str, list[Any]], name: str, *, is_signed: bool) -> None:

@@ -28,8 +28,8 @@ from tools import (
     verdicts,
 )
 
+from suavez._files import replace_files
 from suavez.grading._errors import SetupError
-from suavez.grading._files import replace_files
 from suavez.grading._running import system
 from suavez.grading._running._inside.paths import without_folder
 from suavez.grading._running.languages import languages_by_extension

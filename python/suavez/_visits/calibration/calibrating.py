@@ -64,10 +64,12 @@ def calibrate(log: Record, within: float | None, desks: Any, seed: int) -> Model
         )
 
     replays = [crossed(seed + index) for index in range(_CHECK_REPLAYS)]
-    shown_within, targets = _targets(log, within)
+    shown_within = within_or_usual(log, within)
+    targets = statistics.targets(log, shown_within)
+    usual_targets = statistics.targets(log, within_or_usual(log, None))
     workload = workload_of(log, crowd, behaviour, seed)
     (fitted,) = replay([Conditions(crowd, workload, roster)])
-    check = Check(log, replays, fitted, is_busy, targets, shown_within, _targets(log, None)[1])
+    check = Check(log, replays, fitted, is_busy, targets, shown_within, usual_targets)
     verdict = judge(check, services, seen, given=roster if roster_is_given else None)
     by_share = sorted(replays, key=lambda run: statistics.in_time(run, targets).sum())
     runs = {"recorded": log, "replayed": by_share[len(replays) // 2]}
@@ -138,11 +140,12 @@ def _places_to_fit(log: Record) -> NDArray[np.intp]:
     return np.flatnonzero(is_taken) if (log.waits()[is_taken] > 0).any() else np.arange(len(log))
 
 
-def _targets(log: Record, within: float | None) -> tuple[float | None, Floats]:
-    """With no target at all, the check is told in a round wait that most people stay under."""
+def within_or_usual(log: Record, within: float | None) -> float | None:
+    """If some have no target at all, return a round wait that most people stay under."""
     if np.isnan(statistics.targets(log, within)).any():
-        within = float(f"{np.nanquantile(log.waits(), 0.75):.1g}")
-    return within, statistics.targets(log, within)
+        waits = log.waits()[log.outcomes == SERVED]
+        return float(f"{np.quantile(waits, 0.75):.1g}") if len(waits) > 0 else 0.0
+    return within
 
 
 def _figures(log: Record, runs: dict[str, Record], targets: Floats) -> Table:

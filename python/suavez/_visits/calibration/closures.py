@@ -16,6 +16,17 @@ _TIMES_THE_USUAL_DELAY = 3
 """A stop is also so many times as long as a free desk usually takes to call someone who waits."""
 SHARE_OF_DAYS = 1 / 3
 """A stop is a closure if so many days have one at that time. Any other is a break, by chance."""
+_HARDLY = 0.2
+
+
+def has_hardly_any_service(arrivals: Floats, calls: Floats) -> NDArray[np.bool_]:
+    """Given how many came and were called in each of some hours, return those that are closed.
+
+    A stray call does not open an hour, nor does a crowd that outnumbers the calls close it.
+    """
+    usual_calls = np.square(calls).sum() / max(calls.sum(), 1)
+    is_closed: NDArray[np.bool_] = calls < _HARDLY * np.minimum(arrivals, usual_calls)
+    return is_closed
 
 
 def closed_minutes(

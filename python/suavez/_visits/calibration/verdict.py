@@ -44,7 +44,7 @@ _LEAST_OVERTAKING = 0.15
 _ERROR_OUT_OF_TURN = 0.15
 _MUCH_OVERTAKING = 0.6
 """With so many more overtaking each person the error is at least that, and with fewer, less."""
-_LEAVERS_WORTH_A_NOTE = 0.2
+LEAVERS_WORTH_A_NOTE = 0.2
 
 
 class Verdict(NamedTuple):
@@ -98,7 +98,7 @@ def too_little(log: Record) -> str | None:
 def judge(check: Check, services: Floats, seen: SeenDesks, *, given: DeskRoster | None) -> Verdict:
     """`services` are the log's, with no gaps. `given` is the roster, if the user gave one."""
     log = check.log
-    doubt = too_little(log) or _not_the_desks_queue(log, services)
+    doubt = too_little(log) or not_the_desks_queue(log, services)
     if doubt is not None:
         return Verdict(f"Do not trust the what-ifs: {doubt}", error=None)
 
@@ -162,7 +162,7 @@ def _widest_gap_among(people: NDArray[np.int64]) -> Floats:
     return widest
 
 
-def _not_the_desks_queue(log: Record, services: Floats) -> str | None:
+def not_the_desks_queue(log: Record, services: Floats) -> str | None:
     """A roster that is read from the calls fits such waits all the same."""
     if log.shares_desks:
         return (
@@ -270,7 +270,7 @@ def _notes(check: Check, roster_is_given: bool) -> list[str]:
     if not roster_is_given and "desk" not in log.kept:
         notes.append("With no `desk` column, a desk that is seldom needed may go unseen.")
     share_who_left = _share_who_left(log)
-    if share_who_left > _LEAVERS_WORTH_A_NOTE:
+    if share_who_left > LEAVERS_WORTH_A_NOTE:
         notes.append(
             f"As {share_who_left:.0%} left, the what-ifs lean on how long they would have stayed; "
             "ask each again with another `mean_patience`, and see if the answer holds."

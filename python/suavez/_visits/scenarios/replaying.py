@@ -70,6 +70,7 @@ def replay(conditions: Sequence[Conditions]) -> list[Record]:
             skipped=log.skipped,
             origin=Origin.REPLAYED,
             desks_open=each.roster.fewest_and_most(),
+            roster=each.roster,
             basis=each.basis,
         )
         records.append(record)

@@ -11,7 +11,11 @@ from numpy.typing import NDArray
 from suavez._columns.times import DAY, MINUTE, Floats, under_way
 from suavez._core import time_of_day
 from suavez._visits import statistics
-from suavez._visits.calibration.closures import MINUTES_IN_A_DAY, SHARE_OF_DAYS
+from suavez._visits.calibration.closures import (
+    MINUTES_IN_A_DAY,
+    SHARE_OF_DAYS,
+    has_hardly_any_service,
+)
 from suavez._visits.record import SERVED, Origin, Record
 
 _TICK = 5
@@ -20,6 +24,7 @@ _STILL = 0.1
 """In a closure there is at most this share of the usual calls."""
 _FEWEST_MISSED = 12
 """A lull in which fewer people would be usual may be chance."""
+_FEWEST_TURNED_AWAY = 5
 
 
 class Opening(NamedTuple):
@@ -50,9 +55,14 @@ def opening_of(
     calls = ends_of_waits[is_call]
 
     has_both_ends = opens is not None and closes is not None
+    is_closed = np.zeros(24, bool)
+    if not (is_stretched or has_both_ends):
+        is_closed = _closed_hours(arrivals, calls)
+    is_call &= ~is_closed[_hours(ends_of_waits)]
+    calls = ends_of_waits[is_call]
     days = log.days_of_arrival()[counts]
     if closes is None:
-        closes = _closing(arrivals, calls, days[is_call])
+        closes = _closing(arrivals[~is_closed[_hours(arrivals)]], calls, days[is_call])
     end = MINUTES_IN_A_DAY if closes is None else time_of_day(closes, "closing time")
     calls = calls % MINUTES_IN_A_DAY if end == MINUTES_IN_A_DAY else calls[calls < end]
     if opens is None:
@@ -60,6 +70,7 @@ def opening_of(
     start = time_of_day(opens, "opening time")
 
     closures = [] if has_both_ends else _empty_hours(np.append(arrivals, calls))
+    closures += [(60 * first, 60 * last) for first, last in _runs(is_closed)]
     if len(calls) > 0 and not (has_both_ends and is_stretched):
         closures += _stops(arrivals, ends_of_waits, calls, len(np.unique(days)))
     inside = [(first, last) for first, last in _merged(closures) if start < first and last < end]
@@ -70,6 +81,20 @@ def _written(minutes: int) -> str:
     return f"{minutes // 60:02}:{minutes % 60:02}"
 
 
+def _hours(times: Floats) -> NDArray[np.intp]:
+    return (times // 60).astype(np.intp) % 24
+
+
+def _closed_hours(arrivals: Floats, calls: Floats) -> NDArray[np.bool_]:
+    """Return those in which people come, as callers do at night, and are hardly ever served."""
+    came, called = (np.bincount(_hours(each), minlength=24) * 1.0 for each in (arrivals, calls))
+    is_closed = has_hardly_any_service(came, called)
+    # In a short log, a quiet hour may have no call by chance.
+    for first, last in _runs(is_closed | (came + called == 0)):
+        is_closed[first:last] &= came[first:last].sum() >= _FEWEST_TURNED_AWAY
+    return is_closed
+
+
 def _who_counts(log: Record, weekday: int | None, arrivals: Floats) -> NDArray[np.bool_]:
     """A weekday keeps the other days' hours, unless so many are missing that it has its own."""
     if weekday is None:
@@ -77,7 +102,7 @@ def _who_counts(log: Record, weekday: int | None, arrivals: Floats) -> NDArray[n
     counts: NDArray[np.bool_] = statistics.weekdays_of_arrival(log) == weekday
     days = log.days_of_arrival()
     share_of_days = len(np.unique(days[counts])) / len(np.unique(days))
-    hours = (arrivals // 60).astype(np.intp)
+    hours = _hours(arrivals)
     for first, last in _runs(np.bincount(hours[counts], minlength=24) == 0):
         others = (first <= hours) & (hours < last)
         if others.sum() * share_of_days < _FEWEST_MISSED:
@@ -107,7 +132,7 @@ def _start(arrivals: Floats, calls: Floats, *, is_stretched: bool) -> int:
 
 def _empty_hours(times: Floats) -> list[tuple[int, int]]:
     """Return the runs of hours in which nothing ever happens, where that is not by chance."""
-    counts = np.bincount((times // 60).astype(np.intp), minlength=24)
+    counts = np.bincount(_hours(times), minlength=24)
     usual = counts.sum() / max(np.count_nonzero(counts), 1)
     runs = _runs(counts == 0)
     return [

@@ -14,6 +14,7 @@ from suavez._core import WEEKDAYS, DeskRoster, InputError
 from suavez._visits import statistics
 from suavez._visits.record import Origin, Record
 from suavez._visits.scenarios.replaying import Workload, replay
+from suavez._visits.scenarios.rosters import roster_for
 from suavez._visits.what_ifs.assumptions import Assumptions
 from suavez._visits.what_ifs.hours import Opening, opening_of
 from suavez.notebook._words import ENGLISH
@@ -26,6 +27,8 @@ class Plan(dict[str, Any]):
     """A dict for `replay`'s `desks`, which shows its notes as comments. A copy is a plain dict."""
 
     notes: list[str]
+    is_stretched: bool
+    """Whether it is open when the clinic is not."""
 
     def __repr__(self) -> str:
         return "\n# ".join([super().__repr__(), *self.notes])
@@ -79,6 +82,7 @@ def plan(assumptions: Assumptions, goal: Goal, *, by: str | None, opens: Any, cl
     weekdays = _weekdays_to_plan(assumptions.crowd.record, by)
     usual = [opening_of(log, day, opens, closes) for day in weekdays]
     notes = []
+    is_stretched = False
     try:
         desks = _find_desks(workload, usual, goal)
     except InputError as error:
@@ -89,8 +93,10 @@ def plan(assumptions: Assumptions, goal: Goal, *, by: str | None, opens: Any, cl
             if any(opening.closures for opening in longer):
                 second_error.add_note("to staff a closure too, give both `opens` and `closes`")
             raise second_error from None
+        is_stretched = True
         notes.append(f"It is open when the clinic is not, or else {error}.")
 
+    desks = _as_replay_takes_them(log, desks, is_by_weekday=by is not None)
     conditions = assumptions.under(DeskRoster(desks), workload)
     basis = conditions.basis
     if basis is not None and (log.origin is Origin.RECORDED or assumptions.model is not None):
@@ -100,6 +106,7 @@ def plan(assumptions: Assumptions, goal: Goal, *, by: str | None, opens: Any, cl
         notes += _neglected_groups(run, goal)
     found = Plan(desks)
     found.notes = notes
+    found.is_stretched = is_stretched
     return found
 
 
@@ -121,6 +128,17 @@ def _find_desks(workload: Workload, openings: list[Opening], goal: Goal) -> dict
             return dict(entries)
         by_weekday[WEEKDAYS[opening.weekday][:3].lower()] = dict(entries)
     return by_weekday
+
+
+def _as_replay_takes_them(log: Record, desks: Any, *, is_by_weekday: bool) -> Any:
+    """`replay` refuses a plan that seems meant to run on past midnight, unless it says not to."""
+    try:
+        roster_for(log, desks)
+    except InputError:
+        if is_by_weekday:
+            return {weekday: {"00:00": 0} | plan for weekday, plan in desks.items()}
+        return {"00:00": 0} | desks
+    return desks
 
 
 def _neglected_groups(run: Record, goal: Goal) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Container, Mapping
 from itertools import count
 from pathlib import Path
 
+from suavez._files import replace_files
 from suavez.grading._classroom.reports.letters import letter_file, letters_of
 from suavez.grading._classroom.reports.page import page
 from suavez.grading._classroom.reports.results import Results
@@ -14,7 +15,6 @@ from suavez.grading._classroom.store.folder import GradesFolder
 from suavez.grading._classroom.store.formats import write_grades
 from suavez.grading._classroom.store.records import Kept, Ledger
 from suavez.grading._classroom.store.snapshot import Snapshot, write_snapshot
-from suavez.grading._files import replace_files
 from suavez.grading._memo import digest
 
 

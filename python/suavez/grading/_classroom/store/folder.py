@@ -14,6 +14,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from suavez._files import PARTIAL, replace_files
 from suavez._optional import needs
 from suavez.grading._classroom.intake.students import Student
 from suavez.grading._classroom.matching.works import Entry
@@ -22,7 +23,6 @@ from suavez.grading._classroom.store.records import GradeRecord, Kept, Ledger
 from suavez.grading._classroom.store.snapshot import Snapshot, read_snapshot
 from suavez.grading._errors import SetupError
 from suavez.grading._feedback.judgement import input_path
-from suavez.grading._files import PARTIAL, replace_files
 
 with needs("grading"):
     from filelock import FileLock
