@@ -10,6 +10,7 @@ pub mod confinement;
 mod cpu;
 pub mod error;
 mod fenwick;
+pub mod figures;
 pub mod lifeboat;
 pub mod memory;
 pub mod pace;

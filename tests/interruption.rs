@@ -13,7 +13,7 @@ use suavez::simulation::{
 use suavez::stored::Storable;
 use suavez::text::Text;
 use suavez::text::output::Output;
-use suavez::{lifeboat, sbc};
+use suavez::{figures, lifeboat, sbc};
 
 const MANY: usize = 2 * Pace::STRIDE;
 const STOPPED: Option<Error> = Some(Error::Interrupted);
@@ -103,6 +103,26 @@ fn simulations_stop() {
     let forecaster = Forecaster::new(&workload, &no_stop).unwrap();
     assert_eq!(simulation::fit_correction(&forecaster, &roster, recorded, 0, &stop).err(), STOPPED);
     assert_eq!(simulation::overtaking(&ones, &ones, &outcomes, &stop).err(), STOPPED);
+    assert_eq!(simulation::overtaken(&ones, &ones, &outcomes, &stop).err(), STOPPED);
+}
+
+#[test]
+fn figures_stop() {
+    let stop = Pace::new(&|| true);
+    let (zeros, ones) = (vec![0; MANY], vec![1.0; MANY]);
+    let visits = figures::Visits {
+        row_of: &zeros,
+        arrivals: &ones,
+        until: &ones,
+        outcomes: &vec![0; MANY],
+        services: &ones,
+        overtaken: &zeros,
+        targets: &ones,
+        groups: None,
+    };
+    assert_eq!(figures::hours_of_arrival(&ones, &stop).err(), STOPPED);
+    assert_eq!(figures::divide(&[figures::Key::Narrow(&zeros)], &stop).err(), STOPPED);
+    assert_eq!(figures::figures(&visits, 1, &stop).err(), STOPPED);
 }
 
 #[test]

@@ -110,6 +110,12 @@ def log():
     return generate().replay(PLAN, patience=10)
 
 
+def log_with_a_score():
+    table = log().to_dict()
+    scores = np.sin(np.arange(len(table["arrived"])))
+    return Visits.from_frame(table | {"score": scores}, keep="score")
+
+
 def log_as_text():
     table = log().to_dict()
     return {
@@ -143,6 +149,7 @@ CALLS_ON_QUEUES = {
     "from_frame": (log_as_text, Visits.from_frame),
     "log.to_dict": (log, Visits.to_dict),
     "log.stats": (log, lambda log: log.stats(["day", "hour"], within=30)),
+    "log.stats, by person": (log_with_a_score, lambda log: log.stats(["score", "group"])),
     "log.replay": (log, lambda log: log.replay(5, policy=POLICY)),
     "log.compare": (log, lambda log: log.compare(SCENARIOS, within=9)),
     "log.staffing": (log, lambda log: log.staffing(30, 0.9, opens="07:00", closes="18:00")),

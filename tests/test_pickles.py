@@ -15,6 +15,7 @@ from support import through_a_pickle
 
 from suavez import Group, InputError, Policy, Visits, clinic_queue, lifeboat, restore, sbc
 from suavez.grading import Grade
+from suavez.notebook.figures import Figures
 from suavez.notebook.waits import Waits
 
 
@@ -186,11 +187,29 @@ def test_a_pinned_calibration_with_a_delay_opens_as_it_was_fitted():
 FITTED = {"3/Visits", "3/Fit", "5/Visits", "5/replay", "5/Comparison", "5/Quote"}
 
 
+def as_pinned(value):
+    """Leave out the figures that no pinned pickle has."""
+    if not isinstance(value, Figures):
+        return value
+    older = through_a_pickle(value)
+    del older._columns["unserved"], older._columns["mean_service"]
+    return older
+
+
+@pytest.mark.parametrize("name", ["2/Figures", "2/Comparison", "3/Fit", "5/Comparison"])
+def test_pinned_figures_lack_the_later_columns_and_still_show(name):
+    stored = pinned(name)
+    assert list(stored.to_dict()) == list(as_pinned(examples()[name]).to_dict())
+    assert "overtaken" in repr(stored)
+    assert "overtaken" in stored._repr_html_()
+    assert through_a_pickle(stored) == stored
+
+
 @pytest.mark.parametrize("name", sorted(set(examples()) - FITTED))
 def test_a_pinned_pickle_opens_whole(name):
     stored = pinned(name)
     assert type(stored) is type(examples()[name])
-    assert content(stored) == content(examples()[name])
+    assert content(stored) == content(as_pinned(examples()[name]))
 
 
 @pytest.mark.parametrize("name", examples())

@@ -10,6 +10,7 @@ mod confinement;
 mod container;
 mod errors;
 mod fields;
+mod figures;
 mod flags;
 mod format;
 mod lifeboat;
@@ -43,6 +44,7 @@ mod _core {
         ages::{ages_on_arrival, read_ages},
         clinic_queue::PyQueue,
         column::{check_lengths_of, check_rows, refuse_any},
+        figures::{divide, hours_of_arrival, sum_up},
         flags::{flag_spellings, read_answers, read_flags},
         format::PyLogFormat,
         lifeboat::{PyLifeboat, PyPerson},
@@ -57,7 +59,8 @@ mod _core {
             time_of_day,
         },
         visits::{
-            classify, fit_correction, fit_pauses, overtaking, replay, rows_by_arrival, staffing,
+            classify, fit_correction, fit_pauses, overtaken, overtaking, replay, rows_by_arrival,
+            staffing,
         },
     };
     use crate::clinic_queue::{Policy, Rule, State};

@@ -16,8 +16,8 @@ use crate::simulation::{
     self, Counting, Forecaster, Goal, Log, Opening, Recorded, Scenario, Shift, Workload,
 };
 
-type In<'py, T> = PyReadonlyArray1<'py, T>;
-type Out<'py, T> = Bound<'py, PyArray1<T>>;
+pub type In<'py, T> = PyReadonlyArray1<'py, T>;
+pub type Out<'py, T> = Bound<'py, PyArray1<T>>;
 
 /// A `suavez._visits.record.People`.
 #[derive(FromPyObject)]
@@ -139,6 +139,19 @@ pub fn overtaking<'py>(
         .into_iter()
         .map(|each| [each.ahead.into_pyarray(py), each.overtaken.into_pyarray(py)])
         .collect())
+}
+
+/// Return `overtaken` alone, which is much quicker.
+#[pyfunction]
+pub fn overtaken<'py>(
+    py: Python<'py>,
+    arrived: In<f64>,
+    until: In<f64>,
+    outcomes: In<u8>,
+) -> PyResult<Out<'py, u32>> {
+    let (arrived, until, outcomes) = (arrived.as_slice()?, until.as_slice()?, outcomes.as_slice()?);
+    let counts = long_call(py, |pace| simulation::overtaken(arrived, until, outcomes, pace))?;
+    Ok(counts.into_pyarray(py))
 }
 
 /// A `suavez._visits.what_ifs.staffing.Goal`.

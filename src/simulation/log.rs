@@ -82,6 +82,6 @@ pub fn rows_by_arrival(arrivals: &[Time], pace: &Pace) -> Result<Option<Vec<usiz
 }
 
 /// The error for columns that cannot belong to one log.
-pub(super) fn damaged() -> Error {
+pub(crate) fn damaged() -> Error {
     refusal!("these visits are damaged")
 }

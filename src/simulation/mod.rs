@@ -20,8 +20,9 @@ mod waiting;
 
 pub use estimate::{Correction, Quote, Recorded, estimate, fit_correction};
 pub use forecast::Forecaster;
+pub(crate) use log::damaged;
 pub use log::{Log, Outcome, UNKNOWN_AGE, rows_by_arrival};
-pub use overtaking::{Overtaking, overtaking};
+pub use overtaking::{Overtaking, overtaken, overtaking};
 pub use pause::{Counting, FittedPause, fit_pause};
 pub use plan::{Plan, Shift};
 pub use replay::{Replay, Schedule};

@@ -28,16 +28,19 @@ def test_stats_are_those_of_pandas(by):
     table = table.assign(
         day=came.normalize(), weekday=came.day_of_week, hour=came.hour, age=table["age"] // 10
     )
+    table["service"] = table["service"].where(table["outcome"] == "served")
     expected = table.groupby(by, observed=True).agg(
         count=("wait", "size"),
         served=("wait", "count"),
         left=("outcome", lambda outcomes: float((outcomes == "left").sum())),
+        unserved=("outcome", lambda outcomes: float((outcomes == "unserved").sum())),
         mean=("wait", "mean"),
         median=("wait", "median"),
         p90=("wait", lambda waits: waits.quantile(0.9)),
         max=("wait", "max"),
         within=("wait", lambda waits: (waits <= 20).mean()),
         overtaken=("overtaken", "mean"),
+        mean_service=("service", "mean"),
     )
     stats = run.stats(by, within=20)
     assert list(stats.to_dict()) == [*by, *expected]
@@ -57,8 +60,8 @@ def test_the_labels_of_stats():
     assert table["hour"] == [23, 0]
     assert table["age"] == ["90+", "unknown"]
     assert table["within"] == table["p90"] == [None, None]
-    with pytest.raises(ValueError, match="'group', 'day'"):
-        log.stats("month")
+    with pytest.raises(ValueError, match="'group', 'hour', 'weekday', 'day', 'week', 'month'"):
+        log.stats("year")
 
 
 def test_scenarios_share_their_draws_and_the_logs_groups():

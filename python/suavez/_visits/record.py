@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from suavez import _core
 from suavez._columns.flags import FlagColumn
 from suavez._columns.frames import Labels, Table, take
-from suavez._columns.times import DAY, MINUTE, Floats
+from suavez._columns.times import MINUTE, Floats
 from suavez._core import OUTCOMES, UNKNOWN_AGE, InputError, check_lengths, refuse_any
 from suavez._policy import Policy
 from suavez._visits.model import Model
@@ -25,6 +25,7 @@ from suavez.notebook._basis import Basis
 SERVED = OUTCOMES.index("served")
 LEFT = OUTCOMES.index("left")
 UNSERVED = OUTCOMES.index("unserved")
+HOURS_IN_A_DAY = 24
 MINUTES_IN_A_LEAP_YEAR = 366 * 24 * 60
 
 Ages = tuple[NDArray[np.uint8], NDArray[np.uint16]]
@@ -133,6 +134,7 @@ class Record:
     model_on_first_need: Model | None = field(default=None, init=False)
     """What `calibrate` would find, once a what-if has needed it. No result shows or stores it."""
     _calls: CallsWhileWaiting | None = field(default=None, init=False)
+    _overtaken: NDArray[np.uint32] | None = field(default=None, init=False)
 
     def in_order_of_arrival(self) -> Self:
         """Finish a record whose arrays are still in the order of the input."""
@@ -166,9 +168,15 @@ class Record:
     def shown_arrivals(self) -> Floats:
         return self.people.shown(self.people.arrived)
 
+    def hours_of_arrival(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Return each run of people who came within one hour: its hour since 1970, and its size."""
+        hours, sizes = _core.hours_of_arrival(self.shown_arrivals()).reshape(-1, 2).T.copy()
+        return hours, sizes
+
     def days_of_arrival(self) -> NDArray[np.int64]:
         """Return the day on which each person came, in days since 1970."""
-        return self.shown_arrivals().astype(np.int64) // int(DAY)
+        hours, sizes = self.hours_of_arrival()
+        return np.repeat(hours // HOURS_IN_A_DAY, sizes)
 
     def labels(self) -> Labels:
         """Return each person's group, with the groups' names."""
@@ -178,6 +186,12 @@ class Record:
         """Return each person's wait in minutes, or NaN for whoever was not served."""
         minutes = (self.until - self.people.arrived) / MINUTE
         return np.where(self.outcomes == SERVED, minutes, np.nan)
+
+    def overtaken(self) -> NDArray[np.uint32]:
+        """Like `calls_while_waiting().overtaken`, but it seldom takes a sort."""
+        if self._overtaken is None:
+            self._overtaken = _core.overtaken(self.people.arrived, self.until, self.outcomes)
+        return self._overtaken
 
     def calls_while_waiting(self) -> CallsWhileWaiting:
         """Count them on first use, and keep them, since that takes a sort."""
@@ -197,6 +211,7 @@ class Record:
         )
         for record, (ahead, overtaken) in zip(uncounted, counts, strict=True):
             record._calls = CallsWhileWaiting(ahead, overtaken)
+            record._overtaken = overtaken
 
 
 def checked_policy(policy: object) -> Policy:

@@ -1,7 +1,7 @@
 """The table of `stats`: `break_down` makes its rows, and `figures` its columns.
 
-To add a figure, add it to `figures` and to `NAMES`. `compare` and a log's `fit` then have it too.
-A `Figures` from an old pickle lacks it. Describe it in docs/visits.md.
+To add a figure, add it to `figures` and to `_LATER_FIGURES`. `compare` and a log's `fit` then have
+it too. A `Figures` from an old pickle lacks it. Describe it in docs/visits.md.
 """
 
 from collections.abc import Sequence
@@ -10,22 +10,25 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from suavez._columns.any_column import ranks
+from suavez import _core
 from suavez._columns.frames import Labels, Table, take, with_gaps
-from suavez._columns.times import DAY, HOUR, Floats
-from suavez._core import UNKNOWN_AGE, WEEKDAYS
-from suavez._visits.record import LEFT, SERVED, UNSERVED, Record
+from suavez._columns.times import Floats
+from suavez._core import UNKNOWN_AGE, WEEKDAYS, InputError
+from suavez._visits.record import HOURS_IN_A_DAY, Record
 
 Ints = NDArray[np.int64]
 
 NAMES = {
     *("day", "weekday", "hour", "count", "served", "left", "mean", "median", "p90", "max"),
     *("within", "scenario", "desk_hours", "within_low", "within_high", "gain", "gain_low"),
-    *("gain_high", "unserved", "mean_service"),
+    "gain_high",
 }
 """What `stats` and `compare` add to a log's names. A kept column may be beside any of them."""
+_LATER_FIGURES = {"unserved", "mean_service"}
+"""These are not in `NAMES`, since programs may already keep columns that are so named."""
 UNITS_OF_TIME = ("hour", "weekday", "day", "week", "month")
 _WEEKDAY_OF_DAY_0 = WEEKDAYS.index("Thursday")  # 1 January 1970
+_SIGN_BIT = np.iinfo(np.int64).min
 _AGE_BANDS = (*(f"{age}-{age + 9}" for age in range(0, 90, 10)), "90+", "unknown")
 
 
@@ -34,7 +37,7 @@ class Breakdown(NamedTuple):
 
     keys: Table
     """A column for each name in `by`, with its value in each row."""
-    row_of: Ints
+    row_of: NDArray[np.uint32]
     """The row in which each person counts."""
     sizes: Ints
     """How many people count in each row."""
@@ -52,7 +55,20 @@ class Breakdown(NamedTuple):
         return _mean(self.sum(values), self.sizes)
 
 
-def _mean(sums: Floats, counts: Ints) -> Floats:
+class _Columns(NamedTuple):
+    """What the figures are made of. The core reads the fields by name."""
+
+    row_of: NDArray[np.uint32]
+    arrived: Floats
+    until: Floats
+    outcomes: NDArray[np.uint8]
+    services: Floats
+    overtaken: NDArray[np.uint32]
+    targets: Floats
+    groups: NDArray[np.uint8] | None
+
+
+def _mean(sums: Floats, counts: Ints | Floats) -> Floats:
     """The mean of nobody is NaN."""
     means: Floats = sums / np.where(counts > 0, counts, np.nan)
     return means
@@ -60,21 +76,24 @@ def _mean(sums: Floats, counts: Ints) -> Floats:
 
 def stats(record: Record, by: str | Sequence[str] | None, within: float | None) -> Table:
     breakdown = break_down(record, by)
-    return breakdown.keys | figures(record, breakdown, targets(record, within))
+    return breakdown.keys | figures(record, breakdown, _by_group(record, within), record.groups)
 
 
 def break_down_alike(records: Sequence[Record], by: str | Sequence[str] | None) -> list[Breakdown]:
     """Make the same rows for several records of one policy, though other people came in each."""
     if all(record.people is records[0].people for record in records):
         return [break_down(records[0], by)] * len(records)
-    names = [by] if isinstance(by, str) else by or []
-    keys = {name: _joined([_key(record, name) for record in records]) for name in names}
+    keys = {name: _joined([_key(record, name) for record in records]) for name in _names(by)}
     sizes = [len(record) for record in records]
     whole = _by_keys(keys, sum(sizes))
     return [
         Breakdown(whole.keys, row_of, np.bincount(row_of, minlength=whole.row_count))
         for row_of in np.split(whole.row_of, np.cumsum(sizes)[:-1])
     ]
+
+
+def _names(by: str | Sequence[str] | None) -> list[str]:
+    return [by] if isinstance(by, str) else list(by or [])
 
 
 def _joined(columns: list[Any]) -> Any:
@@ -89,26 +108,22 @@ def _joined(columns: list[Any]) -> Any:
 def _key(record: Record, name: str) -> Any:
     """Return the column that `by` names, with a value for each person."""
     if name in record.kept:
+        if name in _LATER_FIGURES:
+            raise InputError(f"the figures have their own {name!r}; rename that column for `by`")
         return record.kept[name]
-    match name:
-        case "group":
-            return Labels(record.groups.astype(np.int64), record.labels().names)
-        case "day":
-            return record.days_of_arrival().astype("datetime64[D]")
-        case "week":
-            return (record.days_of_arrival() - weekdays_of_arrival(record)).astype("datetime64[D]")
-        case "month":
-            days = record.days_of_arrival().astype("datetime64[D]")
-            return days.astype("datetime64[M]").astype("datetime64[D]")
-        case "weekday":
-            return Labels(weekdays_of_arrival(record), WEEKDAYS)
-        case "hour":
-            return (record.shown_arrivals() % DAY // HOUR).astype(np.int64)
-        case "age":
-            years = record.people.years
-            bands = np.minimum(years // 10, _AGE_BANDS.index("90+"))
-            bands = np.where(years == UNKNOWN_AGE, _AGE_BANDS.index("unknown"), bands)
-            return Labels(bands.astype(np.int64), _AGE_BANDS)
+    if name in UNITS_OF_TIME:
+        hours, sizes = record.hours_of_arrival()
+        key = _key_of_hours(hours, name)
+        if isinstance(key, Labels):
+            return Labels(np.repeat(key.codes, sizes), key.names)
+        return np.repeat(key, sizes)
+    if name == "group":
+        return record.labels()
+    if name == "age":
+        years = record.people.years
+        bands = np.minimum(years // 10, _AGE_BANDS.index("90+"))
+        bands[years == UNKNOWN_AGE] = _AGE_BANDS.index("unknown")
+        return Labels(bands, _AGE_BANDS)
     *others, last = map(repr, ["group", *UNITS_OF_TIME, "age", *record.kept])
     advice = "name a column of your own in from_frame's `keep`"
     if name == "desk":
@@ -116,40 +131,80 @@ def _key(record: Record, name: str) -> Any:
     raise ValueError(f"by must be among {', '.join(others)} and {last}, not {name!r}; {advice}")
 
 
+def _key_of_hours(hours: Ints, unit: str) -> Any:
+    """Return one of `UNITS_OF_TIME` for each of those hours since 1970."""
+    days = hours // HOURS_IN_A_DAY
+    match unit:
+        case "hour":
+            return hours % HOURS_IN_A_DAY
+        case "weekday":
+            return Labels(_weekdays(days), WEEKDAYS)
+        case "week":
+            days -= _weekdays(days)
+        case "month":
+            return days.view("datetime64[D]").astype("datetime64[M]").astype("datetime64[D]")
+    return days.view("datetime64[D]")
+
+
+def _weekdays(days: Ints) -> Ints:
+    return (days + _WEEKDAY_OF_DAY_0) % len(WEEKDAYS)
+
+
 def weekdays_of_arrival(record: Record) -> Ints:
     """Return the weekday on which each person came, from 0 for Monday."""
-    return (record.days_of_arrival() + _WEEKDAY_OF_DAY_0) % len(WEEKDAYS)
+    weekdays: Labels = _key(record, "weekday")
+    return weekdays.codes.astype(np.int64, copy=False)
 
 
 def break_down(record: Record, by: str | Sequence[str] | None) -> Breakdown:
     """Make a row for each combination of values that occurs, or without `by` one for everyone."""
-    if isinstance(by, str):
-        by = [by]
-    return _by_keys({name: _key(record, name) for name in by or []}, len(record))
+    names = _names(by)
+    if names and all(name in UNITS_OF_TIME and name not in record.kept for name in names):
+        # The hours are far fewer than the people.
+        hours, sizes = record.hours_of_arrival()
+        rows = _by_keys({name: _key_of_hours(hours, name) for name in names}, len(hours))
+        return Breakdown(rows.keys, np.repeat(rows.row_of, sizes), rows.sum(sizes).astype(np.int64))
+    return _by_keys({name: _key(record, name) for name in names}, len(record))
 
 
 def _by_keys(keys: Table, people: int) -> Breakdown:
-    row_of = np.zeros(people, np.int64)
     if not keys:
-        return Breakdown({}, row_of=row_of, sizes=np.array([people]))
+        return Breakdown({}, row_of=np.zeros(people, np.uint32), sizes=np.array([people]))
+    integers = [column for key in keys.values() for column in _as_integers(key)]
+    row_of, sizes, examples = _core.divide(integers)
+    columns = {name: take(key, examples.astype(np.intp)) for name, key in keys.items()}
+    return Breakdown(columns, row_of=row_of, sizes=sizes.astype(np.int64))
 
-    # Each key divides the rows that those before it have made.
-    for key in keys.values():
-        numbers = ranks(key)
-        combined = row_of * (numbers.max(initial=0) + 1) + numbers
-        _, first_of_each_row, row_of, sizes = np.unique(
-            combined, return_index=True, return_inverse=True, return_counts=True
-        )
-    columns = {name: take(key, first_of_each_row) for name, key in keys.items()}
-    return Breakdown(columns, row_of=row_of, sizes=sizes)
+
+def _as_integers(key: Any) -> list[NDArray[np.uint32 | np.int64]]:
+    """Return columns by which people sort as they do by the key, with its gaps last."""
+    if isinstance(key, Labels):
+        # `NO_LABEL` wraps round to the largest number.
+        codes = key.codes.astype(np.uint32)
+        return [np.minimum(codes, len(key.names), out=codes)]
+    if isinstance(key, np.ma.MaskedArray):
+        values = _as_integers(key.filled(np.zeros((), key.dtype)))
+        return [key.mask.astype(np.uint32), *values] if key.mask.any() else values
+    if key.dtype.itemsize < 8:
+        return [key.astype(np.int64)]
+    bits = np.ascontiguousarray(key).view(np.int64)
+    if key.dtype.kind == "f":
+        # A float's bits are a sign and a size.
+        return [np.where(bits < 0, _SIGN_BIT - bits, bits)]
+    return [bits ^ _SIGN_BIT if key.dtype.kind == "u" else bits]
 
 
 def targets(record: Record, within: float | None) -> Floats:
     """Return each person's longest acceptable wait: `within`, else their group's, else NaN."""
     if within is not None:
-        return np.full(len(record), within)
-    by_group = [np.nan if group.target is None else group.target for group in record.policy.groups]
-    return np.array(by_group)[record.groups.astype(np.intp)]
+        return np.full(len(record), within, np.float64)
+    return _by_group(record, None)[record.groups.astype(np.intp)]
+
+
+def _by_group(record: Record, within: float | None) -> Floats:
+    """Like `targets`, for each group."""
+    groups = record.policy.groups
+    return np.array([group.target if within is None else within for group in groups], np.float64)
 
 
 def in_time(record: Record, targets: Floats) -> Floats:
@@ -157,51 +212,40 @@ def in_time(record: Record, targets: Floats) -> Floats:
     return np.where(np.isnan(targets), np.nan, record.waits() <= targets)
 
 
-def figures(record: Record, breakdown: Breakdown, targets: Floats) -> Table:
-    """Return the columns of `stats` that follow those of `by`."""
-    waits = record.waits()
-    is_served = record.outcomes == SERVED
-    served = breakdown.sum(is_served).astype(np.int64)
-    total_wait = breakdown.sum(np.where(is_served, waits, 0))
-    has_service = is_served & ~np.isnan(record.services)
-    total_service = breakdown.sum(np.where(has_service, record.services, 0))
-    sorted_waits = _by_row_then_wait(waits[is_served], breakdown.row_of[is_served], len(served))
+def figures(
+    record: Record, breakdown: Breakdown, targets: Floats, groups: NDArray[np.uint8] | None = None
+) -> Table:
+    """Return the columns of `stats` that follow those of `by`.
+
+    There is a target for each person, or for each group if each person's is given in `groups`.
+    """
+    columns = _Columns(
+        row_of=breakdown.row_of,
+        arrived=record.people.arrived,
+        until=record.until,
+        outcomes=record.outcomes,
+        services=record.services,
+        overtaken=record.overtaken(),
+        targets=targets,
+        groups=groups,
+    )
+    outcomes, sums, quantiles = _core.sum_up(columns, breakdown.row_count)
+    served, left, unserved = outcomes.reshape(-1, 3).T.astype(np.int64, order="C")
+    waits, services, known_services, called_in_time, overtaken = sums.reshape(-1, 5).T
+    median, p90, longest = quantiles.reshape(-1, 3).T.copy()
     return {
         "count": breakdown.sizes.astype(np.int64),
         "served": served,
-        "left": breakdown.sum(record.outcomes == LEFT).astype(np.int64),
-        "unserved": breakdown.sum(record.outcomes == UNSERVED).astype(np.int64),
-        "mean": with_gaps(_mean(total_wait, served)),
-        "median": with_gaps(_quantiles(sorted_waits, served, 0.5)),
-        "p90": with_gaps(_quantiles(sorted_waits, served, 0.9)),
-        "max": with_gaps(_quantiles(sorted_waits, served, 1)),
-        "within": with_gaps(breakdown.mean(in_time(record, targets))),
-        "overtaken": with_gaps(breakdown.mean(record.calls_while_waiting().overtaken)),
-        "mean_service": with_gaps(
-            _mean(total_service, breakdown.sum(has_service).astype(np.int64))
-        ),
+        "left": left,
+        "unserved": unserved,
+        "mean": with_gaps(_mean(waits, served)),
+        "median": with_gaps(median),
+        "p90": with_gaps(p90),
+        "max": with_gaps(longest),
+        "within": with_gaps(_mean(called_in_time, breakdown.sizes)),
+        "overtaken": with_gaps(_mean(overtaken, breakdown.sizes)),
+        "mean_service": with_gaps(_mean(services, known_services)),
     }
-
-
-def _by_row_then_wait(waits: Floats, row_of: Ints, row_count: int) -> Floats:
-    """Return the waits of the first row in order, then those of the second, and so on.
-
-    A NaN follows them, so that a last row with no waits still starts inside the array.
-    """
-    by_wait = np.argsort(waits)
-    # numpy's stable sort is much faster on narrow integers.
-    rows = row_of[by_wait].astype(np.min_scalar_type(row_count))
-    order = by_wait[np.argsort(rows, kind="stable")]
-    return np.append(waits[order], np.nan)
-
-
-def _quantiles(sorted_waits: Floats, counts: Ints, share: float) -> Floats:
-    """Return each row's quantile, interpolated as pandas does. A row has `counts` of the waits."""
-    starts = counts.cumsum() - counts
-    places = share * np.maximum(counts - 1, 0).astype(np.float64)
-    below = sorted_waits[starts + np.floor(places).astype(np.int64)]
-    above = sorted_waits[starts + np.ceil(places).astype(np.int64)]
-    return np.where(counts > 0, below + (above - below) * (places % 1), np.nan)
 
 
 def one_below_another(tables: dict[str, Table], breakdown: Breakdown) -> Table:

@@ -147,7 +147,6 @@ def _targets(log: Record, within: float | None) -> tuple[float | None, Floats]:
 
 def _figures(log: Record, runs: dict[str, Record], targets: Floats) -> Table:
     everyone = statistics.break_down(log, None)
-    Record.count_calls(list(runs.values()))
     tables = {name: statistics.figures(run, everyone, targets) for name, run in runs.items()}
     return statistics.one_below_another(tables, everyone)
 

@@ -78,7 +78,7 @@ class Check:
 
     def halves(self) -> Breakdown:
         """The quiet half is the first row."""
-        half_of = self.is_busy.astype(np.int64)
+        half_of = self.is_busy.astype(np.uint32)
         return Breakdown({}, half_of, np.bincount(half_of, minlength=2))
 
 
@@ -259,7 +259,7 @@ def _out_of_turn(check: Check) -> float:
     The log then has a priority, or a second queue, that its policy and the delay lack.
     """
     runs = check.log, check.fitted
-    recorded, replayed = (float(run.calls_while_waiting().overtaken.mean()) for run in runs)
+    recorded, replayed = (float(run.overtaken().mean()) for run in runs)
     return recorded - replayed if recorded > _MOST_OVERTAKING * replayed + _LEAST_OVERTAKING else 0
 
 

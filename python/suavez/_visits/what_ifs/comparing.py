@@ -43,7 +43,6 @@ def compare(
     targets = {name: statistics.targets(crowd, within) for name, crowd in crowds.items()}
     replays = dict(zip(conditions, replay(list(conditions.values())), strict=True))
     runs = {name: replays.get(name, log) for name in scenarios}
-    Record.count_calls([run for run in runs.values() if run.people is log.people])
 
     def outcome(name: str, breakdown: statistics.Breakdown) -> Outcome:
         in_time = [statistics.in_time(runs[name], targets[name])]

@@ -124,7 +124,7 @@ def gains_and_intervals(
 
 def _count_days_in_each_row(breakdown: Breakdown, day_of: Ints, day_count: int) -> Ints:
     # Each pair of a row and a day is made one number, which `unique` can sort.
-    pairs = np.unique(breakdown.row_of * day_count + day_of)
+    pairs = np.unique(breakdown.row_of.astype(np.int64) * day_count + day_of)
     row_of_pair = pairs // max(day_count, 1)
     return np.bincount(row_of_pair, minlength=breakdown.row_count)
 
