@@ -18,7 +18,7 @@ from suavez._visits.calibration.calibrating import what_it_lacks
 from suavez._visits.calibration.seen_desks import seen_desks
 from suavez._visits.record import SERVED, Origin, People, Record
 from suavez._visits.scenarios.replaying import known_services
-from suavez._visits.statistics import UNITS_OF_TIME, Breakdown, Ints
+from suavez._visits.statistics import UNITS_OF_TIME, Breakdown, Ints, mean_of
 
 _LEAST_BETWEEN_CHANGES = 7 * DAY
 """Changes of the clock that are closer together are rows from several zones."""
@@ -183,7 +183,7 @@ def read_units(by: Any) -> list[str]:
 
 def load(hours: Hours, units: list[str]) -> Table:
     """Return a row for each combination of the units in which someone was there."""
-    rows = statistics.break_down_instants(hours.starts, units)
+    rows = statistics.break_down_hours((hours.starts // HOUR).astype(np.int64), units)
     # A date on which nobody came would dilute the mean day. It counts only in a row of such dates.
     is_day = hours.is_on_a_day | (rows.sum(hours.is_on_a_day) == 0)[rows.row_of]
     days, longest_queues = _by_date(hours, rows, is_day)
@@ -192,16 +192,16 @@ def load(hours: Hours, units: list[str]) -> Table:
     lengths = rows.sum(is_day if "hour" in units else is_counted)
 
     def mean(column: Floats) -> Floats:
-        return _divided(rows.sum(np.where(is_counted, column, 0)), lengths)
+        return mean_of(rows.sum(np.where(is_counted, column, 0)), lengths)
 
     busy, desks = mean(hours.busy), mean(hours.desks)
     figures = {
-        "arrivals": _divided(rows.sum(hours.arrivals), days),
+        "arrivals": mean_of(rows.sum(hours.arrivals), days),
         "busy": busy,
         "desks": desks,
-        "utilization": _divided(busy, desks),
+        "utilization": mean_of(busy, desks),
         "mean_queue": mean(hours.mean_queue),
-        "max_queue": _divided(longest_queues, days),
+        "max_queue": mean_of(longest_queues, days),
     }
     table = rows.keys | {name: with_gaps(column) for name, column in figures.items()}
     is_shown = rows.sum(hours.is_used) > 0
@@ -219,8 +219,3 @@ def _by_date(hours: Hours, rows: Breakdown, is_day: NDArray[np.bool_]) -> tuple[
     at_first = np.zeros((2, len(pairs)))
     at_first[:, first] = is_day[first], longest
     return rows.sum(at_first[0]), rows.sum(at_first[1])
-
-
-def _divided(sums: Floats, counts: Floats) -> Floats:
-    quotients: Floats = sums / np.where(counts > 0, counts, np.nan)
-    return quotients

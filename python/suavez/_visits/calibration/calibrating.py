@@ -150,7 +150,6 @@ def within_or_usual(log: Record, within: float | None) -> float | None:
 
 def _figures(log: Record, runs: dict[str, Record], targets: Floats) -> Table:
     everyone = statistics.break_down(log, None)
-    Record.count_calls(list(runs.values()))
     tables = {name: statistics.figures(run, everyone, targets) for name, run in runs.items()}
     return statistics.one_below_another(tables, everyone)
 
