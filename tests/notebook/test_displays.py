@@ -13,6 +13,7 @@ from support import DAY
 
 import suavez
 from suavez import Group, Policy, Visits, clinic_queue, lifeboat, sbc
+from suavez._visits.report.writer import Writer
 from suavez.notebook import _words
 
 HOSTILE = "<script>$\\bad{$ & _x"
@@ -127,13 +128,63 @@ def test_plots_show_the_data():
     assert news.plot().collections[1].get_offsets().tolist() == [[news[0].deaths, news[0].shock]]
 
 
-def test_a_long_tail_of_waits_gets_a_log_scale():
-    def scale(delay):
-        service = [1] * 18 + [delay, 1]
-        return clinic_queue.simulate(DAY, [DAY] * 20, range(20), service).plot().get_xscale()
+def test_a_few_long_waits_do_not_stretch_an_axis():
+    arrived = np.datetime64("2024-01-01T08:00") + np.arange(100).astype("m8[m]")
+    arrived[-1] += np.timedelta64(5, "h")
+    waits = np.r_[np.arange(99) % 20, 2000].astype("m8[m]")
+    log = Visits.from_frame({"arrived": arrived, "called": arrived + waits}, errors="keep")
+    ax = log.plot("wait")
+    assert ax.get_xlim() == pytest.approx((0, 19 * 1.05))
+    assert ax.get_xlabel() == "Wait (minutes); 1 waited longer, up to 2,000"
+    for ax in log.plot("hour"), log.plot("load").figure.axes[-1]:
+        assert 17 < ax.get_ylim()[1] < 25
+        assert any(line.get_marker() == "^" for line in ax.lines)
+    assert log.plot("wait", within=60).get_xlim() == (0, 63)
 
-    assert scale(5) == "linear"
-    assert scale(500) == "symlog"
+
+def test_a_lone_group_has_no_legend_and_by_draws_a_line_for_each_value():
+    log = Visits.generate(3, 10, 10).replay(2)
+    for kind in "wait", "hour", "length":
+        assert log.plot(kind, within=5).get_legend() is None
+    assert [text.get_text() for text in log.plot(within=5).texts] == ["target (5 min)"]
+    for kind in "wait", "hour":
+        ax = log.plot(kind, by="weekday", lang="pt")
+        assert list(legend_colours(ax)) == ["segunda", "terça", "quarta"]
+    drawn = np.concatenate([line.get_ydata() for line in ax.lines if line.get_marker() == "o"])
+    assert drawn == pytest.approx(log.stats(["weekday", "hour"]).to_dict()["p90"])
+    with pytest.raises(ValueError, match="would draw 72 lines"):
+        log.plot(by=["day", "hour"])
+    with pytest.raises(ValueError, match='only "wait" and "hour" take `by`'):
+        log.plot("heatmap", by="group")
+
+
+def test_the_heatmap_writes_each_share_in_its_cell():
+    log = Visits.generate(2, {"08:00": 30, "10:00": 2, "11:00": 0}, 10).replay(5)
+    table = log.stats(["weekday", "hour"], 3).to_pandas()
+    cells = {text.get_position(): text.get_text() for text in log.plot("heatmap", within=3).texts}
+    assert cells == {
+        (row["hour"] + 0.5, row["weekday"] == "Tuesday"): (
+            "·" if row["count"] < 5 else f"{100 * row['within']:.0f}"
+        )
+        for _, row in table.iterrows()
+    }
+    assert "·" in cells.values()
+    assert "Arrivals" in Visits.generate(2, 5, 10).plot("heatmap").get_title()
+
+
+def test_the_plot_of_load_has_the_panels_that_the_log_supports():
+    people = Visits.generate(2, {"08:00": 30, "11:00": 0}, 10)
+    log = people.replay(6)
+    _, (given, other) = plt.subplots(2)
+    assert log.plot("load", given) is given
+    _, _, desks, waits = given.figure.axes
+    table = log.load().to_dict()
+    assert [bar.get_height() for bar in given.patches] == table["arrivals"]
+    assert [bar.get_height() for bar in desks.patches] == table["desks"] + table["busy"]
+    assert waits.lines[0].get_ydata()[8:11].tolist() == log.stats("hour").to_dict()["p90"]
+    assert not other.has_data()
+    no_ends = Visits.from_frame(log.to_pandas()[["arrived", "called"]])
+    assert [len(each.plot("load").figure.axes) for each in (people, no_ends)] == [1, 2]
 
 
 def test_bad_arguments_open_no_figure():
@@ -220,7 +271,13 @@ def test_every_plot_of_visits_has_labels_and_a_target(days, tick):
     run = log.replay(3, patience=60)
     scenarios = {HOSTILE: {"desks": 3}, "four": {"desks": 4}}
     assert tick in tick_labels(run.plot("length"))
-    for ax in run.plot("length"), log.plot("length"), log.compare(scenarios).plot():
+    run.plot("load").figure.canvas.draw()
+    for ax in (
+        run.plot("length"),
+        log.plot("length"),
+        run.plot("heatmap"),
+        log.compare(scenarios).plot(),
+    ):
         check_labelled(ax)
 
     with_targets = [run.plot("wait", within=30), run.plot("hour", within=30)]
@@ -289,7 +346,7 @@ def test_the_fit_plots_each_day_as_recorded_and_as_replayed():
 
 
 def texts_of(ax):
-    legend = [text.get_text() for text in ax.get_legend().get_texts()]
+    legend = [text.get_text() for text in ax.get_legend().get_texts()] if ax.get_legend() else []
     return [ax.get_title(), ax.get_xlabel(), ax.get_ylabel(), *legend]
 
 
@@ -299,7 +356,8 @@ def test_every_plot_is_in_portuguese_too():
     own = Policy([Group("80+", min_age=80), Group("general")]).alternating(2, 1)
     plots = [partial(scene(3)[name].plot, argument) for name, argument in PLOTS if argument]
     plots.append(scene(3)["news"].plot)
-    plots += [partial(log.plot, kind, within=7.5) for kind in ("wait", "length", "hour", "fit")]
+    kinds = "wait", "length", "hour", "heatmap", "fit"
+    plots += [partial(log.plot, kind, within=7.5) for kind in kinds]
     plots += [log.replay(1000, policy=own).plot, log.compare(scenarios, by="group").plot]
     english, portuguese = plt.subplots(2)[1]
     for plot in plots:
@@ -316,7 +374,7 @@ def test_every_plot_is_in_portuguese_too():
         log.plot(lang="fr")
 
 
-def test_every_phrase_of_a_plot_has_a_translation():
+def test_every_phrase_has_a_translation():
     package = Path(suavez.__file__).parent
     phrases = set()
     for source in {*package.rglob("*.py")} - {*package.glob("grading/**/*.py")}:
@@ -328,6 +386,6 @@ def test_every_phrase_of_a_plot_has_a_translation():
                 )
                 phrases |= {each.value for each in choices if isinstance(each, ast.Constant)}
     assert len(phrases) > 30
-    assert phrases <= set(_words._PHRASES)
+    assert phrases <= set(Writer.phrases)
     for policy in Policy.fifo(), Policy.brazil(), Policy.manchester(), Policy.exercise():
         assert policy._title(_words.Words("pt")) in _words._PHRASES.values()

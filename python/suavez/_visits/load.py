@@ -44,7 +44,7 @@ class Hours(NamedTuple):
     """Whether someone came on its date. Otherwise it has only the last of the night before."""
 
     def only(self, chosen: NDArray[np.bool_]) -> Self:
-        return type(self)(*(column[chosen] for column in self))
+        return self._make(column[chosen] for column in self)
 
 
 def hours_of(log: Record) -> Hours:

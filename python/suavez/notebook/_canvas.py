@@ -35,7 +35,7 @@ def given_or_new(ax: Axes | None, height: float = 4.2) -> Axes:
     return ax
 
 
-def stacked(ax: Axes, heights: list[float]) -> list[Axes]:
+def stacked(ax: Axes, heights: list[int]) -> list[Axes]:
     """Divide the place of `ax` among panels that share its x axis. It becomes the top one."""
     place = ax.get_subplotspec()
     if place is None:

@@ -1,7 +1,5 @@
 """report.html in a real browser."""
 
-import shutil
-
 import pytest
 from tools import LONG_SUM, PAIRS, SUM, grade_class, make_class, run_main
 
@@ -41,16 +39,6 @@ def reports(tmp_path_factory):
         for lang in WORDS:
             grade_class(root / "class", root / lang, *options, "--lang", lang, "--student", "701")
     return {lang: (root / lang / "report.html").as_uri() for lang in WORDS}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright  # here, so that `make quick` need not import it
-
-    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture

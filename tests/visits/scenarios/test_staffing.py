@@ -245,3 +245,22 @@ def test_a_calibrated_log_is_planned_for_its_own_hours():
 def test_a_bad_kind_of_plan(change, error):
     with pytest.raises(error, match=next(iter(change))):
         Visits.generate(1, RATES, 10).staffing(15, **change)
+
+
+def call_centre():
+    """It serves from 07:00 until midnight. Some call at night and hang up, and one was served."""
+    people = Visits.generate(14, {"00:00": 1, "07:00": 30}, 4, seed=2)
+    table = people.replay({"00:00": 0, "07:00": 3}, patience=10).to_pandas()
+    table = table[["arrived", "called", "ended"]]
+    stray = table.index[table["arrived"].dt.hour == 3][0]
+    table.loc[stray, ["called", "ended"]] = table.loc[stray, "arrived"]
+    return Visits.from_frame(table, errors="keep")
+
+
+@pytest.mark.parametrize("by", [None, "weekday"])
+def test_a_stray_call_does_not_open_the_night_and_replay_takes_the_plan(by):
+    log = call_centre()
+    plan = log.staffing(5, share=0.8, by=by, pause=0, patience=10, shift=4)
+    for day in plan.values() if by else [plan]:
+        assert min(time for time, desks in day.items() if desks > 0) == "07:00"
+    assert log.replay(plan, pause=0, patience=10).stats(within=5).to_dict()["within"][0] >= 0.8

@@ -4,6 +4,8 @@ These are found to the minute. Opening ten minutes early in a replay would take 
 wait of the morning, and the fitted pause would then have to put it back.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,10 +21,10 @@ SHARE_OF_DAYS = 1 / 3
 _HARDLY = 0.2
 
 
-def has_hardly_any_service(arrivals: Floats, calls: Floats) -> NDArray[np.bool_]:
+def has_hardly_any_service(arrivals: NDArray[Any], calls: NDArray[Any]) -> NDArray[np.bool_]:
     """Given how many came and were called in each of some hours, return those that are closed.
 
-    A stray call does not open an hour, nor does a crowd that outnumbers the calls close it.
+    The calls are few beside a usual hour's too, so that a mere rush does not close an hour.
     """
     usual_calls = np.square(calls).sum() / max(calls.sum(), 1)
     is_closed: NDArray[np.bool_] = calls < _HARDLY * np.minimum(arrivals, usual_calls)

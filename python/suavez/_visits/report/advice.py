@@ -29,12 +29,12 @@ _SHORTEST_SHIFT = 4
 class _Outcome(NamedTuple):
     """A scenario's row of `compare`."""
 
+    is_at_a_seen_load: bool
     desk_hours: float
     within: float
     gain: float
     gain_low: float | None
     gain_high: float | None
-    is_at_a_seen_load: bool
 
 
 def advice(
@@ -56,8 +56,8 @@ def advice(
     columns = to_dict(figures)
     outcomes = {
         name: _Outcome(
-            *(columns[figure][place] for figure in _Outcome._fields[:-1]),
-            is_at_a_seen_load=bases[name].grounds is not Grounds.UNSEEN_LOAD,
+            bases[name].grounds is not Grounds.UNSEEN_LOAD,
+            *(columns[figure][place] for figure in _Outcome._fields[1:]),
         )
         for place, name in enumerate(scenarios)
     }
@@ -119,7 +119,8 @@ def _changes(outcomes: dict[str, _Outcome], highest_share: float, writer: Writer
         "dearer": writer.say("a plan for {}", writer.percent(highest_share)),
     }
     now = outcomes["now"]
-    widest = max(abs(end or 0) for each in outcomes.values() for end in each[2:5])
+    ends = [(each.gain, each.gain_low or 0, each.gain_high or 0) for each in outcomes.values()]
+    widest = float(np.abs(ends).max())
     rows = []
     for name, outcome in outcomes.items():
         label = capitalized(names[name]) + ("" if outcome.is_at_a_seen_load else " *")
@@ -222,7 +223,7 @@ def _shift_table(log: Record, roster: DeskRoster, plan: staffing.Plan, writer: W
         ]
         planned = sum(count * (end - start) for (start, end), count in shifts.items()) / 60
         name = capitalized(writer.weekdays([weekday]))
-        totals = writer.amount(planned), writer.amount(np.mean(now)) if now else UNKNOWN
+        totals = writer.amount(planned), writer.amount(sum(now) / len(now)) if now else UNKNOWN
         rows.append(row(name, _listed(shifts, writer), *totals))
     headings = "", writer.say("Desks and their shifts"), writer.say("Desk-hours"), writer.say("Now")
     return table(headings, rows, "shifts")

@@ -137,10 +137,10 @@ def mean_day(
 
     def draw(ax: Axes) -> None:
         panels = draw_load(ax, log, load.load(hours, ["hour"]), within, "", writer)
-        ax.figure.set_figheight(0.5 + 1.05 * len(panels))
         for panel in panels:
             for hour in range(period.start, period.end) if period else ():
                 start = hour % 24
                 panel.axvspan(start, start + 1, color=WAIT_COLOUR, alpha=0.1, linewidth=0, zorder=0)
 
-    return _chart(caption, 3.6, draw)
+    has_desks = not np.isnan(hours.busy).all()
+    return _chart(caption, 1.5 + 1.05 * (has_desks + load.shows_waits(log)), draw)

@@ -42,7 +42,8 @@ def overview(log: Record, within: float | None, in_time: Floats | None, writer: 
     """`in_time` is None if the log shows no waits."""
     days = log.days_of_arrival()
     span = days.max() - days.min() + 1
-    parts, findings = [], []
+    parts: list[Html] = []
+    findings = []
     if span > 1:
         unit = next((unit for unit, most in _MOST_DAYS_IN.items() if span <= most), "month")
         figures = statistics.stats(log, unit, within)

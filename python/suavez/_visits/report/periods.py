@@ -19,7 +19,7 @@ HOURS_BEFORE = 2
 _MOST_PERIODS = 3
 _MOST_HOURS = 8
 _FEWEST_LATE = 5
-_WEIGHT_OF_SIZE = 1 / 3
+_WEIGHT_OF_SIZE = 0.4
 """A period scores its shortfall times its people to this power. With 0 the worst would be a few
 unlucky people, and with 1 half of the week."""
 _CLEARLY_WORSE = 1.15
@@ -28,6 +28,7 @@ _LEAST_SCORE = 0.5
 """Of that of the first period, for another to be worth telling."""
 _FEWEST_DAYS_TO_BLAME_ONE = 3
 _MOSTLY = 0.6
+_STANDARD_ERRORS = 3
 _HARDLY_A_DESK = 0.5
 
 Slots = NDArray[np.bool_]
@@ -41,6 +42,7 @@ class Period(NamedTuple):
     end: int
     one_day: tuple[date, float] | None = None
     """If it is bad mostly for one date's sake: that date, and the share in time on the others."""
+    may_be_chance: bool = False
 
     def slots(self) -> Slots:
         is_in = np.zeros(SLOTS, bool)
@@ -85,7 +87,7 @@ class Week:
         self.late = self._by_slot(1 - in_time)
         self._services = self._by_slot(has_service)
         self._minutes = self._by_slot(np.where(has_service, log.services, 0))
-        calls = np.bincount(self._slot_of_hour, hours.calls, SLOTS).astype(np.float64)
+        calls = np.bincount(self._slot_of_hour, hours.calls, SLOTS)
         is_closed = has_hardly_any_service(self.people, calls) & (self.late > self.people / 2)
         self.is_closed = is_closed & (self.late[is_closed].sum() >= _FEWEST_LATE)
 
@@ -94,7 +96,7 @@ class Week:
 
     def conditions(self, slots: Slots) -> Conditions:
         hours = self._hours.only(slots[self._slot_of_hour])
-        length = np.count_nonzero(hours.is_on_a_day)
+        length = hours.is_on_a_day.sum()
         people = self.people[slots].sum()
         arrivals = _ratio(people, length)
         service = _ratio(self._minutes[slots].sum(), self._services[slots].sum())
@@ -122,31 +124,33 @@ class Week:
         # Where most are late, few more can be, so the shares in time are compared.
         is_worse = (shares >= _CLEARLY_WORSE * usual) | (_CLEARLY_WORSE * (1 - shares) <= 1 - usual)
         scores[~is_worse | (late < _FEWEST_LATE)] = 0
-        recurring: dict[int, Period] = {}
-        of_one_day: list[Period] = []
-        least = 0.0
-        while scores.max() > least and len(recurring) < _MOST_PERIODS:
+        least = _LEAST_SCORE * scores.max()
+        found = []
+        while scores.max() > least:
             best = int(scores.argmax())
-            if one_day := self._one_day(periods[best], 1 - usual):
-                of_one_day.append(periods[best]._replace(one_day=one_day))
-            else:
-                recurring[best] = periods[best]
-                least = least or _LEAST_SCORE * scores[best]
+            found.append((shares[best], self._across_dates(periods[best], 1 - usual)))
             scores[slots[:, slots[best]].any(axis=1)] = 0
-        places = list(recurring)[: _MOST_PERIODS - len(of_one_day[:1])]
-        places.sort(key=lambda place: -shares[place])
-        return [recurring[place] for place in places] + of_one_day[:1]
+        of_one_day = [period for _, period in found if period.one_day][:1]
+        recurring = [each for each in found if not each[1].one_day][
+            : _MOST_PERIODS - len(of_one_day)
+        ]
+        return [period for _, period in sorted(recurring, key=lambda each: -each[0])] + of_one_day
 
-    def _one_day(self, period: Period, usual: float) -> tuple[date, float] | None:
+    def _across_dates(self, period: Period, usual_in_time: float) -> Period:
+        """Note whether it is bad on one date only, or on too few to be sure."""
         people = np.flatnonzero(period.slots()[self.slot_of_person])
         days = (self._arrivals[people] - period.start * HOUR) // DAY
         dates, date_of = np.unique(days, return_inverse=True)
+        if len(dates) < _FEWEST_DAYS_TO_BLAME_ONE:
+            return period
         in_time = self._in_time[people]
-        shortfalls = np.bincount(date_of, usual - in_time)
+        shortfalls = np.bincount(date_of, usual_in_time - in_time)
         worst = shortfalls.argmax()
-        if len(dates) < _FEWEST_DAYS_TO_BLAME_ONE or shortfalls[worst] < _MOSTLY * shortfalls.sum():
-            return None
-        return np.datetime64(int(dates[worst]), "D").item(), in_time[date_of != worst].mean()
+        if shortfalls[worst] >= _MOSTLY * shortfalls.sum():
+            day = np.datetime64(int(dates[worst]), "D").item()
+            return period._replace(one_day=(day, in_time[date_of != worst].mean()))
+        error = shortfalls.std(ddof=1) / np.sqrt(len(dates))
+        return period._replace(may_be_chance=shortfalls.mean() < _STANDARD_ERRORS * error)
 
     def _possible_periods(self) -> list[Period]:
         """Someone came on each weekday of one, and in its first hour and its last. All are open."""

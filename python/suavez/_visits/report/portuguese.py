@@ -79,6 +79,9 @@ PHRASES = {
     "This is mostly one day, {}; on the others, {} are called in time in these hours.": (
         "Isso se deve sobretudo a um dia, {}; nos demais, {} são chamados no prazo nesse horário."
     ),
+    "These hours vary so much by date that it may be chance.": (
+        "Esse horário varia tanto de um dia para outro que isso pode ser acaso."
+    ),
     "While closed": "Fora do expediente",
     "{} people come in hours with hardly any service, and {} of them are called in time.": (
         "{} pessoas chegam em horas quase sem atendimento, e {} delas são chamadas no prazo."

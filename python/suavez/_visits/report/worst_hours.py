@@ -96,6 +96,11 @@ class WorstHours:
         times = self._writer.times(60 * period.start, 60 * period.end)
         return f"{capitalized(self._days(period))}, {times}"
 
+    def _label(self, period: Period) -> Html:
+        """Return its name for a narrow column, where the times must not be broken in two."""
+        days, _, times = self._name(period).rpartition(" ")
+        return tag("span", days, " ", tag("span", times, class_="whole"))
+
     def _when(self) -> str:
         writer = self._writer
         worst = self.periods[0]
@@ -118,6 +123,8 @@ class WorstHours:
                 writer.percent(on_the_others),
             )
             sentences.insert(0, sentence)
+        if period.may_be_chance:
+            sentences.append(writer.say("These hours vary so much by date that it may be chance."))
         return " ".join(sentences)
 
     def _while_closed(self) -> str:
@@ -131,10 +138,10 @@ class WorstHours:
     def _table(self) -> Html:
         """It has every figure that the causes cite, but no column that the log lacks."""
         writer = self._writer
-        rows = []
+        rows: list[tuple[str, Conditions, str]] = []
         for period in self.periods:
             then, before = self._conditions(period)
-            rows.append((self._name(period), then, "worst"))
+            rows.append((self._label(period), then, "worst"))
             if before.people > 0 or before.queue > 0:
                 rows.append((writer.say("the two hours before"), before, "before"))
         if self._closed.people > 0:

@@ -87,11 +87,12 @@ def _hours(times: Floats) -> NDArray[np.intp]:
 
 def _closed_hours(arrivals: Floats, calls: Floats) -> NDArray[np.bool_]:
     """Return those in which people come, as callers do at night, and are hardly ever served."""
-    came, called = (np.bincount(_hours(each), minlength=24) * 1.0 for each in (arrivals, calls))
-    is_closed = has_hardly_any_service(came, called)
+    came, called = (np.bincount(_hours(each), minlength=24) for each in (arrivals, calls))
+    # One stray call opens no hour.
+    is_closed = has_hardly_any_service(came, np.maximum(called - 1, 0))
     # In a short log, a quiet hour may have no call by chance.
     for first, last in _runs(is_closed | (came + called == 0)):
-        is_closed[first:last] &= came[first:last].sum() >= _FEWEST_TURNED_AWAY
+        is_closed[first:last] &= (came - called)[first:last].sum() >= _FEWEST_TURNED_AWAY
     return is_closed
 
 
