@@ -18,6 +18,8 @@ PAGES = {
 PYCON_BLOCK = re.compile(r"```pycon\n(.*?)```", re.DOTALL)
 RELATIVE_LINK = re.compile(r"\]\(([^)#:]+)[)#]")
 """Finds visits.md in [Visits](visits.md#plots), and nothing in a link to another site."""
+PICTURE = re.compile(r'src="data:[^"]*"')
+"""One in the report differs with the machine's fonts."""
 PUBLIC = {name: getattr(suavez, name) for name in suavez.__all__}
 
 
@@ -58,7 +60,7 @@ def tables_and_plots(notebook):
         for output in cell.get("outputs", []):
             data = output.get("data", {})
             if "mathjax_ignore" in data.get("text/html", ""):
-                tables.append(data["text/html"])
+                tables.append(PICTURE.sub("", data["text/html"]))
             if "image/png" in data:
                 plots += 1
     return tables, plots
@@ -75,5 +77,5 @@ def test_the_notebook_runs_and_shows_what_it_has_stored(monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     notebook = nbformat.read(ROOT / "docs/clinic-month.ipynb", as_version=4)
     tables, plots = tables_and_plots(notebook)
-    assert plots == 6
+    assert plots == 5
     assert tables_and_plots(NotebookClient(notebook, timeout=300).execute()) == (tables, plots)

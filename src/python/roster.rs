@@ -57,20 +57,24 @@ impl PyDeskRoster {
 
     /// Return the hours that the desks are open, summed, on each of these days since 1970.
     fn desk_hours(&self, days: Vec<i64>) -> PyResult<Vec<f64>> {
-        let hours = |day| Ok(self.0.required_plan(Day(day))?.desk_hours(Span::ZERO..Span::DAY));
+        let hours = |day| {
+            Ok(self.0.required_plan(Day(day))?.desk_hours(Span::ZERO..Span::DAY, f64::INFINITY))
+        };
         days.into_iter().map(hours).collect()
     }
 
     /// Return the mean number of desks open in each hour, given its start on the wall clock.
+    /// No more than `most` count at a time.
     fn open_in_hours<'py>(
         &self,
         starts: PyReadonlyArray1<'py, f64>,
+        most: f64,
     ) -> PyResult<Bound<'py, PyArray1<f64>>> {
         let (py, starts) = (starts.py(), starts.as_slice()?);
         let open = |&micros: &f64| {
             let time = Time::from_micros(micros)?;
             let hour = time.since_midnight()..time.since_midnight() + Span::HOUR;
-            Ok(self.0.plan(time.day()).map_or(0.0, |plan| plan.desk_hours(hour)))
+            Ok(self.0.plan(time.day()).map_or(0.0, |plan| plan.desk_hours(hour, most)))
         };
         Ok(long_call(py, |pace| pace.map(starts, open))?.into_pyarray(py))
     }

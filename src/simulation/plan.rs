@@ -112,8 +112,8 @@ impl Plan {
         Self { shifts, ..*self }
     }
 
-    /// The hours that each desk is open between two times of day, summed over the desks.
-    pub fn desk_hours(&self, times: Range<Span>) -> f64 {
+    /// The hours that each desk is open between two times of day, summed over the `most` first.
+    pub fn desk_hours(&self, times: Range<Span>, most: f64) -> f64 {
         let mut desk_minutes = 0.0;
         for (index, shift) in self.shifts.iter().enumerate().skip(self.shift_at(times.start)) {
             let end = self.shifts.get(index + 1).map_or(Span::DAY, |next| next.start);
@@ -122,7 +122,7 @@ impl Plan {
             if minutes <= 0.0 {
                 break;
             }
-            desk_minutes += shift.count() * minutes;
+            desk_minutes += shift.count().min(most) * minutes;
         }
         desk_minutes / Span::HOUR.minutes()
     }

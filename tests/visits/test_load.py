@@ -52,16 +52,19 @@ def plain_load(frame, plans, by):
             "wall": wall,
         }
     )
+    by_minute["open"] = by_minute["desks"] > 0
     hours = by_minute.groupby(minutes.as_unit("s").asi8 // 3600).agg(
         arrivals=("arrivals", "sum"),
         calls=("calls", "sum"),
         busy=("busy", "mean"),
         desks=("desks", "mean"),
+        open=("open", "mean"),
         mean_queue=("queue", "mean"),
         max_queue=("queue", "max"),
         wall=("wall", "first"),
     )
     hours["desks"] = hours[["desks", "busy"]].max(axis=1)
+    hours["open"] = np.maximum(hours["open"], hours["busy"].clip(upper=1))
     hours["used"] = hours[["arrivals", "calls", "busy", "mean_queue"]].any(axis=1)
     when = hours["wall"].dt
     hours = hours.assign(
@@ -79,10 +82,12 @@ def plain_load(frame, plans, by):
         if not part["used"].any():
             continue
         days = part[part["has_arrivals"]] if part["has_arrivals"].any() else part
-        counted = part if "hour" in by else part[part["used"]]
-        means = counted[["busy", "desks", "mean_queue"]].sum() / len(
-            days if "hour" in by else counted
-        )
+        if "hour" in by:
+            means = part[["busy", "desks", "mean_queue"]].sum() / len(days)
+        else:
+            used = part[part["used"]]
+            means = used[["busy", "desks"]].sum() / (used["open"].sum() or np.nan)
+            means["mean_queue"] = used["mean_queue"].mean()
         rows.append(
             {
                 **means,
@@ -148,6 +153,10 @@ def test_a_small_day_worked_out_in_full():
         "mean_queue": [pytest.approx(50 / 60), 0],
         "max_queue": [1, 0],
     }
+
+
+def test_closed_time_does_not_dilute_a_days_desks():
+    assert Visits.from_frame(DAY).load("day").to_dict()["desks"] == [1]
 
 
 def test_what_a_log_does_not_show_is_missing():

@@ -36,6 +36,8 @@ class Hours(NamedTuple):
     calls: Floats
     busy: Floats
     desks: Floats
+    share_open: Floats
+    """The part of the hour in which some desk was open."""
     mean_queue: Floats
     max_queue: Floats
     is_used: NDArray[np.bool_]
@@ -44,7 +46,7 @@ class Hours(NamedTuple):
     """Whether someone came on its date. Otherwise it has only the last of the night before."""
 
     def only(self, chosen: NDArray[np.bool_]) -> Self:
-        return self._make(column[chosen] for column in self)
+        return self._replace(**{name: column[chosen] for name, column in self._asdict().items()})
 
 
 def hours_of(log: Record) -> Hours:
@@ -65,15 +67,19 @@ def hours_of(log: Record) -> Hours:
     busy, mean_queue = _mean_under_way(calls, ends, edges), _mean_under_way(came, went, edges)
     is_used = (arrivals > 0) | (calls_in > 0) | (busy > 0) | (mean_queue > 0)
     unknown = np.full(len(edges), np.nan)
-    roster = roster_of(log)
+    desks, share_open = unknown, np.ones(len(edges))
+    if (roster := _roster_of(log)) is not None:
+        # A desk that serves on after its shift is still open.
+        desks = np.maximum(roster.open_in_hours(starts, most=np.inf), busy)
+        share_open = np.maximum(roster.open_in_hours(starts, most=1), np.minimum(busy, 1))
     dates = starts // DAY
     hours = Hours(
         starts=starts,
         arrivals=arrivals.astype(np.float64),
         calls=calls_in.astype(np.float64),
         busy=busy if has_services else unknown,
-        # A desk that serves on after its shift is still open.
-        desks=unknown if roster is None else np.maximum(roster.open_in_hours(starts), busy),
+        desks=desks,
+        share_open=share_open,
         mean_queue=mean_queue if shows_waits(log) else unknown,
         max_queue=_most_under_way(came, went, edges) if shows_waits(log) else unknown,
         is_used=is_used,
@@ -87,7 +93,7 @@ def shows_waits(log: Record) -> bool:
     return bool((log.outcomes == SERVED).any() or (log.until > log.people.arrived).any())
 
 
-def roster_of(log: Record) -> DeskRoster | None:
+def _roster_of(log: Record) -> DeskRoster | None:
     """Return the desks of a replay, those of the fit, or else those that the log shows."""
     if log.roster is not None:
         return log.roster
@@ -187,20 +193,21 @@ def load(hours: Hours, units: list[str]) -> Table:
     # A date on which nobody came would dilute the mean day. It counts only in a row of such dates.
     is_day = hours.is_on_a_day | (rows.sum(hours.is_on_a_day) == 0)[rows.row_of]
     days, longest_queues = _by_date(hours, rows, is_day)
-    # A day's closed hours would dilute its desks, but an hour's quiet days are part of its mean.
-    is_counted = np.ones(len(is_day), bool) if "hour" in units else hours.is_used
-    lengths = rows.sum(is_day if "hour" in units else is_counted)
 
-    def mean(column: Floats) -> Floats:
-        return mean_of(rows.sum(np.where(is_counted, column, 0)), lengths)
+    def mean(column: Floats, lengths: NDArray[Any]) -> Floats:
+        """A day's closed hours would dilute it, but an hour's quiet days are part of its mean."""
+        if "hour" in units:
+            return mean_of(rows.sum(column), rows.sum(is_day))
+        sums = (rows.sum(np.where(hours.is_used, each, 0)) for each in (column, lengths))
+        return mean_of(*sums)
 
-    busy, desks = mean(hours.busy), mean(hours.desks)
+    busy, desks = mean(hours.busy, hours.share_open), mean(hours.desks, hours.share_open)
     figures = {
         "arrivals": mean_of(rows.sum(hours.arrivals), days),
         "busy": busy,
         "desks": desks,
         "utilization": mean_of(busy, desks),
-        "mean_queue": mean(hours.mean_queue),
+        "mean_queue": mean(hours.mean_queue, hours.is_used),
         "max_queue": mean_of(longest_queues, days),
     }
     table = rows.keys | {name: with_gaps(column) for name, column in figures.items()}

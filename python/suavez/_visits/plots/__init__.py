@@ -1,6 +1,6 @@
 """The plots of a log. To add one, write a function like `plot_length`, and name it in `plot`.
 
-Its words need their Portuguese in `notebook/_words.py`. List it in docs/visits.md, and among the
+Its words need their Portuguese in `notebook/_words.py`. List it in docs/exploring.md, and among the
 kinds that tests/notebook/test_displays.py draws.
 """
 
