@@ -30,12 +30,12 @@ class Race(NamedTuple):
     """Whether our result and the peer's are the same."""
 
 
-def medians(*works: Work) -> list[float]:
+def medians(*works: Work, most_rounds: int = _MOST_ROUNDS) -> list[float]:
     """Each work's median seconds. The collector is off, which helps the Python peers most."""
     times: list[list[float]] = [[] for _ in works]
     gc.collect()
     gc.disable()
-    for rounds in range(1, _MOST_ROUNDS + 1):
+    for rounds in range(1, most_rounds + 1):
         for work, spent in zip(works, times, strict=True):
             start = perf_counter()
             work()

@@ -15,11 +15,12 @@ from logs import logs
 from notebook import notebook
 from race import Board
 from small_programs import small_programs
+from sweep import sweep
 from turns import turns
 from visits import visits
 from what_ifs import what_ifs
 
-_QUEUES = targets, shapes, scale, live, turns, notebook, logs, visits, what_ifs
+_QUEUES = targets, shapes, scale, live, turns, notebook, logs, visits, what_ifs, sweep
 PARTS = {part.__name__: part for part in (*_QUEUES, grading, small_programs, assignments)}
 
 if __name__ == "__main__":
