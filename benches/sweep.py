@@ -18,10 +18,14 @@ import suavez
 from suavez.notebook import dropped, figures, statistics, waits
 
 _SIZES = 2_000, 500_000
-_SECONDS_A_ROW = 0.15
-_MOST_ROUNDS = 9
+_LONGEST_REPEATED = 0.5
+"""Seconds for one round of both sides."""
 _WORST = 20
 _NOTICEABLE_SECONDS = 0.01
+_NEED_NO_ROW = {
+    *("sbc.solve", "lifeboat.solve", "clinic_queue.solve"),  # the part `targets` times these
+    *("QueueStats.__hash__", "WaitStats.__hash__"),  # they hold a dict, so these raise
+}
 _COLUMNS = ["Work", "Against", "Rows", "suavez, ms", "Peer, ms", "Ratio"]
 
 
@@ -37,10 +41,11 @@ class Timing(NamedTuple):
         return float("inf") if self.theirs is None else self.theirs / self.ours
 
     def show(self) -> None:
-        peers = (
-            ("", "") if self.theirs is None else (f"{1e3 * self.theirs:,.3f}", f"{self.ratio:.2f}x")
-        )
-        print_row(self.work, self.peer, f"{self.size:,}", f"{1e3 * self.ours:,.3f}", *peers)
+        their_time = ratio = ""
+        if self.theirs is not None:
+            their_time, ratio = f"{1e3 * self.theirs:,.4f}", f"{self.ratio:,.3f}x"
+        our_time = f"{1e3 * self.ours:,.4f}"
+        print_row(self.work, self.peer, f"{self.size:,}", our_time, their_time, ratio)
 
 
 def _timed(race: Race, size: int) -> Timing:
@@ -51,8 +56,8 @@ def _timed(race: Race, size: int) -> Timing:
     if race.peer and not race.agree(*results):
         raise SystemExit(f"{race.work} and {race.peer} disagree")
     results.clear()
-    if sum(seconds) < 3 * _SECONDS_A_ROW:
-        rounds = min(int(_SECONDS_A_ROW / sum(seconds)) + 1, _MOST_ROUNDS)
+    if sum(seconds) < _LONGEST_REPEATED:
+        rounds = 3 if sum(seconds) > _NOTICEABLE_SECONDS else 9
         seconds = medians(*works, most_rounds=rounds)
     return Timing(race.work, race.peer, size, seconds[0], seconds[1] if race.peer else None)
 
@@ -101,7 +106,8 @@ def sweep(board: Board, _: Path) -> None:
     for each in timings:
         name, methods = re.match(r"`(\w+)\.([^`]+)`", each.work).groups()
         timed |= {f"{name}.{method}" for method in methods.split(", ")}
-    print("Not timed here:", ", ".join(each for each in _public_methods() if each not in timed))
+    untimed = [each for each in _public_methods() if each not in timed | _NEED_NO_ROW]
+    print(f"Public methods with no row: {', '.join(untimed) or 'none'}.")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """The rows of the sweep. A row's name starts with `class.method`, which shows that it is timed.
 
-A call that takes under a microsecond is made `_CALLS` times. A row whose peer has no name is timed
-alone. Displays and plots are not checked, since no two libraries draw alike.
+A call for one person is made `_CALLS` times. A row whose peer has no name is timed alone. Displays,
+plots and pickles are not compared, since no two libraries make them alike.
 """
 
 import pickle
@@ -116,6 +116,8 @@ def _common(ours: Any, peer: str, theirs: Any, note: str = "") -> Races:
             ours_shown, theirs_shown = getattr(ours, method), getattr(shown, method, shown.__repr__)
             yield Race(name(method), ours_shown, shown_by, theirs_shown, _unchecked)
     fields = [each for each in dir(cls) if each[0] != "_" and isdatadescriptor(getattr(cls, each))]
+    if cls.__hash__ not in (None, object.__hash__) and not hasattr(ours, "to_dict"):
+        yield _alone(name("__hash__"), partial(hash, ours))
     if fields:
         yield _alone(name(", ".join(fields)), partial(attrgetter(*fields), ours))
     if hasattr(ours, "to_dict"):
@@ -139,10 +141,8 @@ def _exports(ours: Any, name: Callable[[str], str]) -> Races:
     yield Race(name("to_dict"), ours.to_dict, "polars", partial(table.to_dict, as_series=False))
 
 
-def _record(ours: Any) -> Races:
-    values = attrgetter(*ours.__match_args__)(ours)
-    yield from _common(ours, "a tuple", values)
-    yield _both(f"`{type(ours).__name__}.__hash__`", hash, ours, "a tuple", values, _unchecked)
+def _fields(record: Any) -> tuple:
+    return attrgetter(*record.__match_args__)(record)
 
 
 def _sequence(ours: Any, records: list[Any]) -> Races:
@@ -160,7 +160,7 @@ def _sequence(ours: Any, records: list[Any]) -> Races:
     yield _both(f"`{name}.copy`", copy, ours, "a list", records, lambda a, b: len(a) == len(b))
     one, other = ours[size // 2], records[size // 2]
     yield Race(f"`{name}.__contains__`", lambda: one in ours, "a list", lambda: other in records)
-    yield from _record(one)
+    yield from _common(one, "a tuple", _fields(one))
 
 
 def _in_order(container: Any) -> Any:
@@ -445,7 +445,10 @@ def _log(size: int) -> Races:
     read = partial(Visits.from_frame, faulty, errors="drop")
     theirs = lambda: POLARS.with_waits(faulty.filter(pl.col("age") >= 0))  # noqa: E731
     yield Race("`Visits.from_frame`, dropping rows", read, "polars", theirs, _same("wait"))
-    for result in log.stats(["day", "hour"], within=15), comparison, fitted.fit, read().dropped:
+    kept = read()
+    theirs = partial(faulty.with_row_index("row").select("row", "age").filter, pl.col("age") < 0)
+    yield Race("`Visits.dropped`", lambda: kept.dropped, "polars", theirs, _same("row"))
+    for result in log.stats(["day", "hour"], within=15), comparison, fitted.fit, kept.dropped:
         yield from _small_result(result)
 
     queue = clinic_queue(DAY, policy=Policy.fifo())
@@ -458,4 +461,14 @@ def _log(size: int) -> Races:
     yield from _small_result(estimate())
 
 
-SUBJECTS = _news, _boat, _queue, _simulated_day, _log
+def _policy(_: int) -> Races:
+    """A policy has no rows, so its size is always the same."""
+    for preset in Policy.exercise, Policy.fifo, Policy.brazil, Policy.manchester:
+        yield _alone(f"`Policy.{preset.__name__}`", preset)
+    policy = Policy.brazil()
+    yield _alone("`Policy.alternating`", partial(policy.alternating, 2, 1))
+    yield from _common(policy, "a list", [_fields(group) for group in policy.groups])
+    yield from _common(policy.groups[1], "a tuple", _fields(policy.groups[1]))
+
+
+SUBJECTS = _policy, _news, _boat, _queue, _simulated_day, _log
