@@ -39,7 +39,8 @@ def _shares_desks(log: Record, is_chosen: NDArray[np.bool_]) -> bool:
         return False
     served = np.flatnonzero((log.outcomes == SERVED) & ~gaps(log.kept["desk"]))
     desks = ranks(log.kept["desk"])[served]
-    order = np.lexsort((log.until[served], desks))
+    # numpy sorts narrow integers several times as fast.
+    order = np.lexsort((log.until[served], desks.astype(np.min_scalar_type(desks.max(initial=0)))))
     desks, served = desks[order], served[order]
     days = log.days_of_arrival()[served]
     turns = (np.diff(desks) == 0) & (np.diff(days) == 0) & np.diff(is_chosen[served])

@@ -89,27 +89,27 @@ def _newcomers(log: Record, count: int, random: np.random.Generator) -> tuple[Pl
     days = log.days_of_arrival()
     times_of_day = log.shown_arrivals() % DAY
     hours = (times_of_day // HOUR).astype(np.int64)
-    midnights_in_week = weekdays_of_arrival(log) * DAY
-    in_week = midnights_in_week + times_of_day
+    weekdays = weekdays_of_arrival(log).astype(np.int64)
+    in_week = weekdays * DAY + times_of_day
     by_time = np.argsort(in_week, kind="stable")
     week = in_week[by_time]
+    first_of_hour = np.searchsorted(week, np.arange(7 * 24 + 1) * HOUR)
 
     day_of = np.unique(days, return_inverse=True)[1]
     first_hour = np.full(day_of.max() + 1, 24)
     last_hour = np.zeros(day_of.max() + 1, np.int64)
     np.minimum.at(first_hour, day_of, hours)
     np.maximum.at(last_hour, day_of, hours)
-    midnights = midnights_in_week[hosts]
-    first = np.searchsorted(week, midnights + first_hour[day_of[hosts]] * HOUR)
-    after_last = np.searchsorted(week, midnights + (last_hour[day_of[hosts]] + 1) * HOUR)
+    midnights = 24 * weekdays[hosts]  # as hours of the week
+    first = first_of_hour[midnights + first_hour[day_of[hosts]]]
+    after_last = first_of_hour[midnights + last_hour[day_of[hosts]] + 1]
     copies = by_time[random.integers(first, after_last)]
     for _ in range(_REDRAWS):
         again = days[copies] == days[hosts]
         copies[again] = by_time[random.integers(first[again], after_last[again])]
 
     # Within the hour they come at any time at which others do, so not before a half past opening.
-    start = midnights + hours[copies] * HOUR
-    earliest = week[np.searchsorted(week, start)]
-    latest = week[np.searchsorted(week, start + HOUR) - 1]
+    earliest = week[first_of_hour[midnights + hours[copies]]]
+    latest = week[first_of_hour[midnights + hours[copies] + 1] - 1]
     seconds = np.floor(random.random(count) * (latest - earliest) / SECOND)
-    return copies, days[hosts] * DAY + (earliest - midnights) + seconds * SECOND
+    return copies, days[hosts] * DAY + (earliest - midnights * HOUR) + seconds * SECOND
