@@ -6,6 +6,10 @@ use crate::text::numbers::{decimal, whole};
 use crate::text::{folded, trim};
 
 pub fn is_woman(sex: &str) -> Result<bool> {
+    // Folding allocates, and a column seldom needs it.
+    if matches!(sex, "F" | "M") {
+        return Ok(sex == "F");
+    }
     match folded(sex).as_str() {
         "f" | "fem" | "feminino" | "female" | "mulher" | "woman" => Ok(true),
         "m" | "masc" | "masculino" | "male" | "homem" | "man" => Ok(false),

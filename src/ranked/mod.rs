@@ -39,12 +39,14 @@ pub struct Ranked<T> {
     records: Vec<T>,
     /// The rows before this one are in `order`.
     indexed: usize,
+    /// The size of the first batch. Until there is another, each record's row is its rank.
+    first_batch: usize,
     order: Tree,
 }
 
 impl<T: Priority> Ranked<T> {
     pub fn new(records: Vec<T>) -> Self {
-        Self { records, indexed: 0, order: Tree::EMPTY }
+        Self { records, indexed: 0, first_batch: 0, order: Tree::EMPTY }
     }
 
     pub fn add(&mut self, record: T) -> Result<()> {
@@ -113,6 +115,9 @@ impl<T: Priority> InOrder for Ranked<T> {
             check_available::<T>(2 * batch.len())?;
             batch.sort_by_key(T::priority);
         }
+        if self.indexed == 0 {
+            self.first_batch = end;
+        }
         for row in self.indexed..end {
             self.order.insert((self.records[row].priority(), row))?;
             self.indexed += 1;
@@ -121,6 +126,9 @@ impl<T: Priority> InOrder for Ranked<T> {
     }
 
     fn get(&self, rank: usize) -> Option<T> {
+        if self.first_batch == self.records.len() {
+            return self.records.get(rank).cloned();
+        }
         self.onward_from(rank).next().cloned()
     }
 }

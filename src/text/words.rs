@@ -33,8 +33,9 @@ pub fn label<'a>(text: &'a str, what: &str) -> Result<&'a str> {
 
 #[inline]
 fn holds_line_break(text: &str) -> bool {
-    let is_printable_ascii = text.bytes().all(|byte| matches!(byte, b' '..=b'~'));
-    !is_printable_ascii
+    // In UTF-8 each of the breaks starts with one of these bytes, and no accented letter does.
+    let may_start_one = |byte: u8| matches!(byte, b'\n'..=b'\r' | 0xc2 | 0xe2);
+    text.bytes().fold(false, |found, byte| found | may_start_one(byte))
         && text.contains(['\n', '\x0b', '\x0c', '\r', '\u{85}', '\u{2028}', '\u{2029}'])
 }
 

@@ -54,6 +54,17 @@ def test_dtypes(queue, is_empty):
     )
 
 
+@pytest.mark.parametrize("storage", ["python", "pyarrow"])
+def test_names_of_any_length_with_gaps_among_them(storage):
+    names = [None if size % 7 in (0, 3) else "é" + "a" * size for size in range(60)]
+    queue = clinic_queue.from_frame({"born": ["01/01/1990"] * 60, "name": names}, DAY, name="name")
+    assert [ticket.name for ticket in queue] == queue.to_polars()["name"].to_list() == names
+    with pd.option_context("mode.string_storage", storage):
+        pd.testing.assert_extension_array_equal(
+            queue.to_pandas()["name"].array, pd.array(names, dtype="string")
+        )
+
+
 def test_birth_dates_of_a_crowd():
     births = np.datetime64(DAY) - np.random.default_rng(1).integers(0, 54_000, 100_001)
     assert clinic_queue.from_frame({"born": births}, DAY).to_dict()["born"] == births.tolist()

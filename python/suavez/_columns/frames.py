@@ -69,7 +69,9 @@ def to_pandas(table: Table) -> pd.DataFrame:
         if isinstance(column, Labels):
             return pd.Categorical.from_codes(column.codes, pd.Index(column.names), ordered=True)
         if isinstance(column, list):
-            return pd.array(column, dtype="string")
+            dtype = pd.StringDtype()
+            is_arrow = dtype.storage == "pyarrow"
+            return _through_arrow(column, dtype) if is_arrow else pd.array(column, dtype)
         if isinstance(column, np.ma.MaskedArray):
             if column.dtype.kind == "f":
                 return column.filled(np.nan)
@@ -84,6 +86,13 @@ def to_pandas(table: Table) -> pd.DataFrame:
         return column
 
     return pd.DataFrame({name: convert(column) for name, column in table.items()}, copy=False)
+
+
+def _through_arrow(texts: list[str | None], dtype: Any) -> Any:
+    """pandas would check each text first, which takes several times as long."""
+    import pyarrow as pa
+
+    return dtype.__from_arrow__(pa.array(texts, pa.large_string()))
 
 
 def to_polars(table: Table) -> pl.DataFrame:
