@@ -4,7 +4,8 @@
 use std::hint::black_box;
 use std::iter::repeat_n;
 use std::mem::MaybeUninit;
-use std::sync::Arc;
+
+use smol_str::SmolStr;
 
 use crate::error::Result;
 
@@ -54,11 +55,14 @@ pub fn check_available<T>(count: usize) -> Result<()> {
     Ok(())
 }
 
-/// Copies a name or a cause, to be kept. Each is small, but there is one for each row.
+/// Copies a name or a cause, to be kept. There is one for each row, so a short one is held in the
+/// value itself: allocating and freeing it would take longer than all the rest of its row.
 #[inline]
-pub fn shared_str(text: &str) -> Result<Arc<str>> {
-    // This is the very block that the `Arc` will ask for: its two counts, and then the text.
-    check_available::<usize>(2 + text.len().div_ceil(size_of::<usize>()))?;
+pub fn shared_str(text: &str) -> Result<SmolStr> {
+    if text.len() >= size_of::<SmolStr>() {
+        // This is the very block that its `Arc` will ask for: two counts, and then the text.
+        check_available::<usize>(2 + text.len().div_ceil(size_of::<usize>()))?;
+    }
     Ok(text.into())
 }
 

@@ -18,7 +18,8 @@ import numpy as np
 from suavez import Policy, Visits, _core, clinic_queue, lifeboat, sbc
 
 RECORDS = 100_000
-NAMES = [f"Inês {row}" for row in range(RECORDS)]
+# Only a long name takes memory of its own.
+NAMES = [f"Inês {'da Conceição ' * (row % 3)}{row}" for row in range(RECORDS)]
 NUMBERS = np.arange(RECORDS) * 7 % 90
 CREW = {"name": NAMES, "sex": ["F"] * RECORDS, "age": NUMBERS}
 EVENTS = {"cause": np.array(NAMES), "deaths": NUMBERS, "shock": NUMBERS}

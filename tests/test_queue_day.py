@@ -130,6 +130,13 @@ def test_only_those_who_waited_wait_again(way_out):
     assert (len(everyone), everyone[0].name) == (5, None)
 
 
+def test_only_the_desks_of_calls_are_read():
+    frame = {"born": [ADULT] * 3, "state": ["waiting", "left", "served"], "desk": [0.5, 1.5, 2]}
+    assert clinic_queue.from_frame(frame, DAY).to_dict()["desk"] == [None, None, 2]
+    with pytest.raises(TypeError, match="row 1: the desk must be a whole number or a name"):
+        clinic_queue.from_frame(frame | {"state": ["waiting", "no_show", "served"]}, DAY)
+
+
 def test_a_column_of_other_states():
     frame = {"born": [ADULT] * 2, "name": ["Ana", "Bia"]}
     assert [t.name for t in clinic_queue.from_frame(frame | {"state": ["SP", "RJ"]}, DAY)] == [

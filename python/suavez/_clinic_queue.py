@@ -132,7 +132,7 @@ class clinic_queue(_core.clinic_queue, Tabular):
         everyone = queue if states is None else clinic_queue(queue.day, policy=queue.policy)
         clinic_queue.join_many(everyone, births, names, flags=pick_flags(df, flags), at=times)
         if states is not None:
-            resume(queue, df, states, everyone._table())
+            resume(queue, df, states, everyone)
         return queue
 
     @staticmethod
@@ -208,9 +208,11 @@ class clinic_queue(_core.clinic_queue, Tabular):
     ) -> Axes:
         """Plot, by age: people ahead on joining, times overtaken, or who is waiting."""
         from suavez.notebook._plots import plot_queue
+        from suavez.notebook._tabulate import queue_figures
         from suavez.notebook._words import Words
 
-        return plot_queue(self._table(), kind, ax, Words(lang))
+        figures = queue_figures(self, self._to_columns(with_names=False))
+        return plot_queue(figures, kind, ax, Words(lang))
 
     def _table(self) -> Table:
         from suavez.notebook._tabulate import queue_table

@@ -1,7 +1,8 @@
 //! Many people joining at once.
 
 use std::ops::Range;
-use std::sync::Arc;
+
+use smol_str::SmolStr;
 
 use super::queue::Newcomers;
 use super::{BLOCK, Flags, Queue, Row, State};
@@ -17,7 +18,7 @@ const FEWEST_FOR_BLOCKS: usize = BLOCK / 8;
 pub struct Batch<'a> {
     /// Ages in days, as [`super::Ages::days`] gives them.
     pub days: &'a [u16],
-    pub names: &'a [Option<Arc<str>>],
+    pub names: &'a [Option<SmolStr>],
     pub flags: &'a [Flags],
     pub times: &'a [Option<Time>],
     /// The offset from UTC of the times, if they have a zone.

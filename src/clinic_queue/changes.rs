@@ -32,14 +32,16 @@ impl Queue {
         Ok(())
     }
 
-    /// [`Self::apply`] for a change that serves someone at a desk.
+    /// [`Self::apply`] for a change that may serve someone at a desk.
+    #[inline(always)]
     pub fn call_to(
         &mut self,
-        desk: Desk,
+        desk: Option<Desk>,
         row: Row,
         change: Change,
         at: Option<Time>,
     ) -> Result<()> {
+        let Some(desk) = desk else { return self.apply(row, change, at) };
         let entry = self.history.diary.len();
         self.history.desks.try_reserve(1)?;
         self.apply(row, change, at)?;

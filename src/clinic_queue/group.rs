@@ -2,7 +2,8 @@
 
 use std::hash::{Hash, Hasher};
 use std::ops::RangeInclusive;
-use std::sync::Arc;
+
+use smol_str::SmolStr;
 
 use super::flags::SEPARATORS;
 use crate::calendar::MAX_AGE;
@@ -41,8 +42,8 @@ impl Order {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Group {
-    pub name: Arc<str>,
-    pub flags: Vec<Arc<str>>,
+    pub name: SmolStr,
+    pub flags: Vec<SmolStr>,
     pub min_age: Option<u8>,
     pub max_age: Option<u8>,
     pub order: Order,
@@ -57,7 +58,7 @@ pub(super) fn checked_age(years: i64, what: &str) -> Result<u8> {
     }
 }
 
-fn checked_flag(flag: &str) -> Result<Arc<str>> {
+fn checked_flag(flag: &str) -> Result<SmolStr> {
     let flag = label(flag, "flag")?;
     if flag.contains(SEPARATORS) {
         let flag = shown(flag);

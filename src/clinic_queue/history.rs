@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::sync::Arc;
+
+use smol_str::SmolStr;
 
 use super::Flags;
 use crate::calendar::Day;
@@ -17,10 +18,10 @@ pub type Row = u32;
 pub struct Ticket {
     /// Tickets are numbered from 1, in order of arrival.
     pub number: u32,
-    pub name: Option<Arc<str>>,
+    pub name: Option<SmolStr>,
     pub born: Day,
     pub age: u8,
-    pub group: Arc<str>,
+    pub group: SmolStr,
     /// How many were ahead on joining.
     pub ahead: u32,
 }
@@ -39,6 +40,7 @@ pub enum State {
 impl State {
     /// The states that users see, to whom someone who has finished is still served.
     pub const NAMES: [&str; 4] = ["waiting", "served", "left", "no_show"];
+    pub const SHOWN: [Self; 4] = [Self::Waiting, Self::Served, Self::Left, Self::NoShow];
 
     /// The index in [`Self::NAMES`].
     #[inline]
@@ -48,10 +50,10 @@ impl State {
 }
 
 /// Where someone was called to.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Desk {
     Number(i64),
-    Name(Arc<str>),
+    Name(SmolStr),
 }
 
 /// What can happen to someone after they join. The values are part of the pickle format.
@@ -161,7 +163,7 @@ pub struct History {
     /// How many were ahead of each person when they joined.
     pub ahead: Vec<u32>,
     /// Only those who have a name are here, in order of row, so that the others cost nothing.
-    pub names: Vec<(Row, Arc<str>)>,
+    pub names: Vec<(Row, SmolStr)>,
     /// Each person's flags as they were on joining.
     pub flags: Sparse<Flags>,
     /// The present flags of those who were updated.
@@ -193,9 +195,13 @@ impl History {
     }
 
     #[inline]
-    pub fn name(&self, row: Row) -> Option<Arc<str>> {
-        let index = self.names.binary_search_by_key(&row, |&(named, _)| named).ok()?;
-        let (_, name) = &self.names[index];
+    pub fn name(&self, row: Row) -> Option<SmolStr> {
+        // Each earlier row with no name moves this one's forward by one place.
+        let nameless = self.joined() - self.names.len();
+        let first = (row as usize).saturating_sub(nameless);
+        let places = &self.names[first..self.names.len().min(row as usize + 1)];
+        let index = places.binary_search_by_key(&row, |&(named, _)| named).ok()?;
+        let (_, name) = &places[index];
         Some(name.clone())
     }
 

@@ -1,7 +1,8 @@
 //! A priority rule as data: groups in order of service, and perhaps a cycle of calls.
 
 use std::ops::RangeInclusive;
-use std::sync::Arc;
+
+use smol_str::SmolStr;
 
 use super::flags::{COLOURS, MAX_FLAGS, SOME_FLAG_OF, bits, meaning, parts_of};
 use super::{Ages, BLOCK, Cycle, Flags, Group, Order, Side};
@@ -58,7 +59,7 @@ struct AgeRun {
 
 #[derive(Clone, Debug, PartialEq)]
 struct KnownFlag {
-    name: Arc<str>,
+    name: SmolStr,
     meaning: String,
     /// The first group that lists it.
     group: u8,

@@ -7,6 +7,8 @@
 
 use std::sync::Arc;
 
+use smol_str::SmolStr;
+
 use super::cycle::Calls;
 use super::history::History;
 use super::lanes::SortKey;
@@ -221,7 +223,7 @@ impl Queue {
     pub fn join(
         &mut self,
         patient: Patient,
-        name: Option<Arc<str>>,
+        name: Option<SmolStr>,
         at: Option<Time>,
     ) -> Result<Ticket> {
         self.reserve(Newcomers {
@@ -351,7 +353,7 @@ impl Queue {
     }
 
     #[inline(always)]
-    fn describe(&self, row: Row, patient: Patient, ahead: u32, name: Option<Arc<str>>) -> Ticket {
+    fn describe(&self, row: Row, patient: Patient, ahead: u32, name: Option<SmolStr>) -> Ticket {
         Ticket {
             number: row + 1,
             name,

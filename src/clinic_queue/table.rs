@@ -1,6 +1,6 @@
 //! What happened to everyone who ever joined, in O(n log n).
 
-use std::sync::Arc;
+use smol_str::SmolStr;
 
 use super::{Change, Desk, Flags, Queue, Row, State};
 use crate::clock::Time;
@@ -14,7 +14,7 @@ const NO_POSITION: i64 = -1;
 pub struct Table<'a> {
     pub days: &'a [u16],
     /// Only those who have a name are here, each with their row.
-    names: &'a [(Row, Arc<str>)],
+    names: &'a [(Row, SmolStr)],
     pub ahead: &'a [u32],
     /// How many times each person was pushed back.
     pub pushed_back: Vec<u32>,
@@ -38,7 +38,7 @@ pub struct TimeColumns {
 }
 
 impl Table<'_> {
-    pub fn names(&self) -> impl Iterator<Item = Option<&str>> {
+    pub fn names(&self) -> impl Iterator<Item = Option<&str>> + Clone {
         let mut named = self.names.iter().peekable();
         (0..self.days.len() as Row).map(move |row| {
             let (_, name) = named.next_if(|(named_row, _)| *named_row == row)?;

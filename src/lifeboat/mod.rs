@@ -6,7 +6,7 @@ mod layout;
 mod stored;
 mod text;
 
-use std::sync::Arc;
+use smol_str::SmolStr;
 
 use crate::calendar::MAX_AGE;
 use crate::ranked::{Priority, Ranked};
@@ -18,7 +18,7 @@ pub type Lifeboat = Ranked<Person>;
 
 #[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Person {
-    pub name: Arc<str>,
+    pub name: SmolStr,
     pub traits: Traits,
 }
 

@@ -11,6 +11,7 @@ use pyo3::types::{PyDict, PyList, PyString};
 use super::array::{Elements, Number};
 use super::cell::{Cell, with_cell};
 use super::long_call::{let_python_run_at, long_call};
+use crate::cpu::prefetch;
 use crate::error::{self, Error, Location, Result, refusal};
 
 const MAX_ROWS: usize = u32::MAX as usize;
@@ -183,10 +184,15 @@ pub fn refuse_any(is_bad: PyReadonlyArray1<bool>, fault: &str) -> PyResult<()> {
 /// Makes a Python list of strings and `None`.
 pub fn text_list<'a, 'py>(
     py: Python<'py>,
-    texts: impl Iterator<Item = Option<&'a str>>,
+    texts: impl Iterator<Item = Option<&'a str>> + Clone,
 ) -> PyResult<Bound<'py, PyList>> {
     let list = PyList::empty(py);
+    // Long texts lie all over memory once they are sorted, so each is asked for in advance.
+    let mut coming = texts.clone().skip(16);
     for (row, text) in texts.enumerate() {
+        if let Some(first_byte) = coming.next().flatten().and_then(|text| text.as_bytes().first()) {
+            prefetch(first_byte);
+        }
         // The usual conversion panics when memory runs out.
         let text = text.map(|text| PyString::from_bytes(py, text.as_bytes())).transpose()?;
         list.append(text)?;

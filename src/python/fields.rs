@@ -1,6 +1,6 @@
 //! The fields that a [`Cell`] may stand for, and the errors for a cell of the wrong type.
 
-use std::sync::Arc;
+use smol_str::SmolStr;
 
 use super::cell::Cell;
 use crate::calendar::{Day, completed_years};
@@ -34,7 +34,7 @@ impl Cell<'_> {
         self.date("birth date")
     }
 
-    pub fn label(self, what: &str) -> Result<Arc<str>> {
+    pub fn label(self, what: &str) -> Result<SmolStr> {
         match self {
             Self::Text(text) => shared_str(label(text, what)?),
             _ => Err(self.missing_or_wrong_type(what, "a string")),
@@ -42,7 +42,7 @@ impl Cell<'_> {
     }
 
     /// A patient need not have a name.
-    pub fn optional_name(self) -> Result<Option<Arc<str>>> {
+    pub fn optional_name(self) -> Result<Option<SmolStr>> {
         match self {
             Self::Missing => Ok(None),
             _ => self.label("name").map(Some),
@@ -50,7 +50,7 @@ impl Cell<'_> {
     }
 
     /// In a column, an empty text is no name either.
-    pub fn name_in_column(self) -> Result<Option<Arc<str>>> {
+    pub fn name_in_column(self) -> Result<Option<SmolStr>> {
         match self {
             Self::Text(text) if trim(text).is_empty() => Ok(None),
             _ => self.optional_name(),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyTuple, PyType};
+use smol_str::SmolStr;
 
 use super::cell::argument;
 use super::record::record_methods;
@@ -31,7 +32,7 @@ fn target_minutes(value: &Bound<'_, PyAny>) -> PyResult<f64> {
 }
 
 /// Reads one flag's name, or any iterable of them.
-fn flag_names(flags: &Bound<'_, PyAny>) -> PyResult<Vec<Arc<str>>> {
+fn flag_names(flags: &Bound<'_, PyAny>) -> PyResult<Vec<SmolStr>> {
     if flags.is_instance_of::<PyString>() {
         return Ok(vec![argument(flags, |cell| cell.label("flag"))?]);
     }

@@ -5,7 +5,8 @@ mod stored;
 mod text;
 
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
+
+use smol_str::SmolStr;
 
 use crate::error::{Result, refusal};
 use crate::ranked::{Priority, Ranked};
@@ -17,7 +18,7 @@ pub type News = Ranked<Event>;
 
 /// `Cause` is a borrowed string while a text is being read.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Event<Cause = Arc<str>> {
+pub struct Event<Cause = SmolStr> {
     pub cause: Cause,
     pub deaths: u64,
     pub shock: f64,

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suavez import _core
-from suavez._columns.any_column import any_column, identifiers
 from suavez._columns.times import MINUTE, day_number
 from suavez._core import STATES, InputError
 from suavez._policy import Policy
@@ -15,6 +14,7 @@ from suavez._visits.record import LEFT, SERVED, UNSERVED, Origin, People, Record
 from suavez._visits.scenarios import rosters
 from suavez._visits.visits import Visits
 from suavez._visits.what_ifs.assumptions import assume
+from suavez.notebook._tabulate import desk_column
 from suavez.notebook._words import ENGLISH
 from suavez.notebook.statistics import Quote
 
@@ -51,7 +51,7 @@ def estimate(
 
 def to_visits(queue: _core.clinic_queue) -> Visits:
     policy = Policy(queue._policy())
-    columns = queue._to_columns()
+    columns = queue._to_columns(with_names=False)
     unknown = np.full(len(columns["state"]), np.nan)
     arrived = columns.get("arrived", unknown)
     called = columns.get("called", unknown)
@@ -80,7 +80,7 @@ def to_visits(queue: _core.clinic_queue) -> Visits:
         origin=Origin.RECORDED,
     )
     if "desk" in columns:
-        record.kept["desk"] = identifiers(any_column(columns["desk"], "the desks"))
+        record.kept["desk"] = desk_column(*columns["desk"])
     return Visits._of(record.in_order_of_arrival())
 
 

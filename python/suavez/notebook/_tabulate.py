@@ -7,7 +7,7 @@ import numpy as np
 from suavez import _core
 from suavez._columns.any_column import any_column, identifiers
 from suavez._columns.flags import flag_labels
-from suavez._columns.frames import Labels, Table, to_dict
+from suavez._columns.frames import Labels, Table, take, to_dict
 from suavez._columns.times import as_datetimes
 
 
@@ -33,18 +33,10 @@ def boarding_table(boat: _core.lifeboat, *, with_category: bool = False) -> Tabl
 
 def queue_table(queue: _core.clinic_queue) -> Table:
     """Flags, times and desks have columns only in a queue that can have them, or has had them."""
-    columns = queue._to_columns()
+    columns = queue._to_columns(with_names=True)
     policy = queue._policy()
-    size = len(columns["name"])
-    table = {
-        "number": np.arange(1, size + 1, dtype=np.int64),
-        "name": columns["name"],
-        **_patients(columns, [group.name for group in policy.groups]),
-        "ahead": columns["ahead"].astype(np.int64),
-        "overtaken": columns["overtaken"].astype(np.int64),
-        "state": Labels(columns["state"], _core.STATES),
-        "position": np.ma.array(columns["position"], mask=columns["position"] < 0),
-    }
+    numbers = np.arange(1, len(columns["name"]) + 1, dtype=np.int64)
+    table = {"number": numbers, "name": columns["name"], **queue_figures(queue, columns)}
     if policy.flags:
         table |= to_dict({"flags": flag_labels(columns["flags"], policy.flags, by_name=False)})
     if "arrived" in columns:
@@ -56,8 +48,23 @@ def queue_table(queue: _core.clinic_queue) -> Table:
         if not np.isnan(ended).all():
             table["ended"] = as_datetimes(ended)
     if "desk" in columns:
-        table["desk"] = identifiers(any_column(columns["desk"], "the desks"))
+        table["desk"] = desk_column(*columns["desk"])
     return table
+
+
+def queue_figures(queue: _core.clinic_queue, columns: dict[str, Any]) -> Table:
+    """Return the part of the table that plots need. It has no text, which is slow to make."""
+    return {
+        **_patients(columns, [group.name for group in queue._policy().groups]),
+        "ahead": columns["ahead"].astype(np.int64),
+        "overtaken": columns["overtaken"].astype(np.int64),
+        "state": Labels(columns["state"], _core.STATES),
+        "position": np.ma.array(columns["position"], mask=columns["position"] < 0),
+    }
+
+
+def desk_column(distinct: list[Any], places: Any) -> Any:
+    return take(identifiers(any_column(distinct, "the desks")), places)
 
 
 def waits_table(columns: dict[str, Any]) -> Table:

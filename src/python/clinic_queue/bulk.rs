@@ -1,5 +1,6 @@
 //! `clinic_queue`: whole columns in and out. The public class wraps each of these.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
@@ -8,10 +9,12 @@ use pyo3::types::{PyDict, PyList, PyString};
 
 use super::PyQueue;
 use crate::clinic_queue::flags::bits;
-use crate::clinic_queue::{Ages, Batch, Desk, Flags, Policy, Queue, Rule, TimeColumns, ranks};
+use crate::clinic_queue::{
+    Ages, Batch, Desk, Fate, Flags, Policy, Queue, Rule, State, TimeColumns, ranks,
+};
 use crate::clock::{Span, Time};
-use crate::error::Result;
-use crate::memory::{collected, copied};
+use crate::error::{Error, Result};
+use crate::memory::{collected, copied, with_capacity};
 use crate::pace::Pace;
 use crate::python::cell::argument;
 use crate::python::column::{Column, check_lengths, text_list};
@@ -64,6 +67,30 @@ impl PyQueue {
         counts(py, rows, |ahead| self.join_batch(py, batch, ahead))
     }
 
+    /// Make it all happen again to the people of `everyone`. A time is microseconds, or NaN.
+    fn _resume(
+        &self,
+        everyone: &Self,
+        states: PyReadonlyArray1<u8>,
+        times: [PyReadonlyArray1<f64>; 3],
+        desks: Column,
+    ) -> PyResult<()> {
+        let py = desks.py();
+        let everyone = everyone.0.snapshot(py);
+        let states = states.as_slice()?;
+        let [joined, called, ended] = &times;
+        let times = [joined.as_slice()?, called.as_slice()?, ended.as_slice()?];
+        let desks = desks.read(|cell| cell.desk())?;
+        let fates = long_call(py, |pace| {
+            pace.map(desks.into_iter().enumerate(), |(row, desk)| {
+                let [joined, called, ended] = times.map(|times| time_if_any(times[row]));
+                let state = State::SHOWN[usize::from(states[row])];
+                Ok(Fate { state, joined: joined?, called: called?, ended: ended?, desk })
+            })
+        })?;
+        self.0.change_copy(py, |queue, pace| queue.resume(&everyone, &fates, pace))
+    }
+
     #[staticmethod]
     fn _ranks<'py>(
         py: Python<'py>,
@@ -80,11 +107,14 @@ impl PyQueue {
     }
 
     /// Return the table's columns by name. The times and the desks are there only if it has any.
-    fn _to_columns<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+    #[pyo3(signature = (*, with_names))]
+    fn _to_columns<'py>(&self, py: Python<'py>, with_names: bool) -> PyResult<Bound<'py, PyDict>> {
         let queue = self.0.snapshot(py);
         let table = long_call(py, |pace| queue.table(pace))?;
         let columns = patient_columns(py, queue.ages(), queue.policy(), table.days, &table.flags)?;
-        columns.set_item("name", text_list(py, table.names())?)?;
+        if with_names {
+            columns.set_item("name", text_list(py, table.names())?)?;
+        }
         columns.set_item("ahead", copied(table.ahead)?.into_pyarray(py))?;
         columns.set_item("flags", table.flags.into_pyarray(py))?;
         columns.set_item("overtaken", table.pushed_back.into_pyarray(py))?;
@@ -98,7 +128,7 @@ impl PyQueue {
             columns.set_item("ended", micros(&ended)?.into_pyarray(py))?;
         }
         if let Some(desks) = table.desks {
-            columns.set_item("desk", desk_list(py, &desks)?)?;
+            columns.set_item("desk", numbered_desks(py, &desks)?)?;
         }
         Ok(columns)
     }
@@ -214,18 +244,28 @@ impl FlagColumn<'_> {
     }
 }
 
-/// Makes a Python list of numbers, strings and `None`.
-fn desk_list<'py>(py: Python<'py>, desks: &[Option<&Desk>]) -> PyResult<Bound<'py, PyList>> {
-    let list = PyList::empty(py);
+/// Lists the distinct desks, as numbers, strings and `None`, and gives each row's place among them.
+fn numbered_desks<'py>(
+    py: Python<'py>,
+    desks: &[Option<&Desk>],
+) -> PyResult<(Bound<'py, PyList>, Bound<'py, PyArray1<isize>>)> {
+    let distinct = PyList::empty(py);
+    let mut place_of = HashMap::new();
+    let mut places = with_capacity(desks.len())?;
     for (row, desk) in desks.iter().enumerate() {
-        match desk {
-            Some(Desk::Number(number)) => list.append(integer(py, *number)?)?,
-            Some(Desk::Name(name)) => list.append(PyString::from_bytes(py, name.as_bytes())?)?,
-            None => list.append(py.None())?,
+        place_of.try_reserve(1).map_err(Error::from)?;
+        let place = *place_of.entry(desk).or_insert(distinct.len());
+        places.push(place as isize);
+        if place == distinct.len() {
+            distinct.append(match desk {
+                Some(Desk::Number(number)) => integer(py, *number)?.into_any(),
+                Some(Desk::Name(name)) => PyString::from_bytes(py, name.as_bytes())?.into(),
+                None => py.None(),
+            })?;
         }
         let_python_run_at(py, row)?;
     }
-    Ok(list)
+    Ok((distinct, places.into_pyarray(py)))
 }
 
 /// Fills an array that numpy allocates, which is quicker than handing it one of ours.
@@ -261,6 +301,10 @@ fn patient_columns<'py>(
     columns.set_item("age", age.into_pyarray(py))?;
     columns.set_item("group", group.into_pyarray(py))?;
     Ok(columns)
+}
+
+fn time_if_any(micros: f64) -> Result<Option<Time>> {
+    if micros.is_nan() { Ok(None) } else { Time::from_micros(micros).map(Some) }
 }
 
 /// Microseconds since 1970, with NaN where there is no time.

@@ -5,12 +5,11 @@ mod bulk;
 mod claim;
 mod opening;
 
-use std::sync::Arc;
-
 use chrono::NaiveDate;
 use pyo3::exceptions::{PyIndexError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyType};
+use smol_str::SmolStr;
 
 use self::claim::Claim;
 use super::cell::argument;
@@ -65,10 +64,7 @@ fn apply(
 ) -> PyResult<Issued> {
     let time = checked_time(&state.value, at)?;
     let queue = state.change()?;
-    match desk {
-        Some(desk) => queue.call_to(desk, row, change, time)?,
-        None => queue.apply(row, change, time)?,
-    }
+    queue.call_to(desk, row, change, time)?;
     queue.note_zone(at.and_then(Moment::offset));
     Ok(Issued(queue.ticket(row)))
 }
@@ -86,7 +82,7 @@ impl PyQueue {
         &self,
         py: Python<'_>,
         born: Day,
-        name: Option<Arc<str>>,
+        name: Option<SmolStr>,
         flags: Flags,
         at: Option<Moment>,
     ) -> PyResult<Issued> {
