@@ -15,7 +15,7 @@ from race import Board, Race, medians, print_row
 from sweep_rows import PROTOCOLS, SUBJECTS
 
 import suavez
-from suavez.notebook import dropped, figures, statistics, waits
+from suavez.notebook import dropped, figures, report, statistics, waits
 
 _SIZES = 2_000, 500_000
 _LONGEST_REPEATED = 0.5
@@ -79,7 +79,7 @@ def measure(pattern: str = "", sizes: Sequence[int] = _SIZES) -> list[Timing]:
 
 def _public_methods() -> Iterator[str]:
     """Fields and properties are not among them. Each class has one row that reads them all."""
-    for module in suavez, dropped, figures, statistics, waits:
+    for module in suavez, dropped, figures, report, statistics, waits:
         for name in module.__all__:
             cls = getattr(module, name)
             if not isinstance(cls, type) or issubclass(cls, Exception):

@@ -20,6 +20,7 @@ import pandas as pd
 import polars as pl
 from inputs import DAY
 from logs import ticket_log
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from peers import by_hand, plain
@@ -79,18 +80,18 @@ def _names(size: int) -> list[str]:
 def _plot(ours: Any, arguments: tuple, peer: Callable, *columns: Any) -> Race:
     def drawn(draw: Callable) -> None:
         figure = Figure((7.5, 4.2), layout="constrained")
-        ax = figure.subplots()
-        draw(ax)
-        if ax.get_legend() is None:
-            ax.set(title="Title", xlabel="x", ylabel="y")
-            ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
+        draw(figure.subplots())
         FigureCanvasAgg(figure).draw()
+
+    def by_the_peer(ax: Axes) -> None:
+        peer(ax, *columns)
+        ax.set(title="Title", xlabel="x", ylabel="y")
+        if not ax.images:
+            ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
 
     work = f"`{type(ours).__name__}.plot` {' '.join(map(str, arguments))}".strip()
     by_us = partial(drawn, lambda ax: ours.plot(*arguments, ax=ax))
-    return Race(
-        work, by_us, "matplotlib", partial(drawn, lambda ax: peer(ax, *columns)), _unchecked
-    )
+    return Race(work, by_us, "matplotlib", partial(drawn, by_the_peer), _unchecked)
 
 
 def _common(ours: Any, peer: str, theirs: Any, note: str = "") -> Races:
@@ -109,12 +110,15 @@ def _common(ours: Any, peer: str, theirs: Any, note: str = "") -> Races:
         twin, their_twin = map(pickle.loads, pickles)
         equals = theirs.equals if isinstance(theirs, pd.DataFrame) else partial(eq, theirs)
         yield Race(name("__eq__"), partial(eq, ours, twin), peer, partial(equals, their_twin))
-    shown = ours.to_pandas() if hasattr(ours, "to_pandas") else theirs
-    shown_by = "pandas" if isinstance(shown, pd.DataFrame) else peer
+    shown = ours.to_pandas() if hasattr(ours, "to_pandas") else None
     for method in "__repr__", "__str__", "_repr_html_", "__len__":
-        if getattr(cls, method, None) is not getattr(object, method, None):
-            ours_shown, theirs_shown = getattr(ours, method), getattr(shown, method, shown.__repr__)
-            yield Race(name(method), ours_shown, shown_by, theirs_shown, _unchecked)
+        if getattr(cls, method, None) is getattr(object, method, None):
+            continue
+        call = getattr(ours, method)
+        if shown is None:
+            yield _alone(name(method), call)
+        else:
+            yield Race(name(method), call, "pandas", getattr(shown, method), _unchecked)
     fields = [each for each in dir(cls) if each[0] != "_" and isdatadescriptor(getattr(cls, each))]
     if cls.__hash__ not in (None, object.__hash__) and not hasattr(ours, "to_dict"):
         yield _alone(name("__hash__"), partial(hash, ours))
@@ -438,6 +442,14 @@ def _log(size: int) -> Races:
     ours, theirs = partial(fitted.__getitem__, is_early), partial(table.filter, is_early)
     yield Race("`Visits.__getitem__` of whole days", ours, "polars", theirs, _same("age"))
     yield from _common(fitted, "pandas", in_pandas, note=", calibrated")
+    for each, note in (log, ""), (fitted, ", calibrated"):
+        theirs = partial(by_hand.mean_day, in_pandas)
+        yield Race(f"`Visits.load`{note}", each.load, "pandas", theirs, _same("mean_queue"))
+    yield _alone("`Visits.report`, calibrated", fitted.report)
+    yield from _small_result(fitted.report())
+    yield from _small_result(fitted.load())
+    yield _plot(fitted, ("heatmap",), by_hand.heatmap, in_pandas)
+    yield _plot(fitted, ("load",), by_hand.load_by_hour, in_pandas)
     for result in comparison, fitted.fit:
         yield _plot(result, (), by_hand.shares, result.to_pandas())
     is_bad = pl.int_range(pl.len()) % 50 == 0

@@ -152,6 +152,26 @@ def made_up_log(days: int, per_hour: float, services: Any, ages: Any) -> pd.Data
     return pd.DataFrame(columns, copy=False)
 
 
+def mean_day(table: pd.DataFrame) -> pd.DataFrame:
+    """The arrivals, busy desks and queue in each hour. Neither open desks nor peaks are found."""
+    arrived = table["arrived"]
+    days = arrived.dt.normalize().nunique()
+    edges = pd.date_range(arrived.min().floor("D"), table["ended"].max().ceil("D"), freq="h")
+
+    def under_way(starts: pd.Series, ends: pd.Series) -> pd.Series:
+        changes = pd.concat([pd.Series(1, starts), pd.Series(-1, ends)]).sort_index()
+        hours = ((changes.index - edges[0]) / pd.Timedelta(hours=1)).to_numpy()
+        areas = np.r_[0, (changes.cumsum().to_numpy()[:-1] * np.diff(hours)).cumsum()]
+        in_each_hour = np.diff(np.interp(np.arange(len(edges)), hours, areas))
+        return pd.Series(in_each_hour).groupby(edges.hour[:-1]).sum() / days
+
+    served = table.dropna(subset="called")
+    figures = pd.DataFrame({"busy": under_way(served["called"], served["ended"])})
+    figures["mean_queue"] = under_way(arrived, table["called"].fillna(table["ended"]))
+    figures["arrivals"] = arrived.dt.hour.value_counts() / days
+    return figures[figures.any(axis=1)]
+
+
 def dots(ax: Axes, table: pd.DataFrame, x: str, y: str, by: str | None) -> None:
     """Draw a sample of a crowd, as suavez does."""
     sample = table.iloc[:: max(1, len(table) // 20_000)]
@@ -180,6 +200,16 @@ def queue_length(ax: Axes, table: pd.DataFrame, came: str, went: str) -> None:
 def waits_by_hour(ax: Axes, table: pd.DataFrame) -> None:
     for name, rows in table.groupby("group", observed=True):
         ax.plot(rows["wait"].groupby(rows["arrived"].dt.hour).quantile(0.9), label=name)
+
+
+def heatmap(ax: Axes, table: pd.DataFrame) -> None:
+    when = table["arrived"].dt
+    in_time = (table["wait"] <= 15).groupby([when.weekday, when.hour]).mean()
+    ax.figure.colorbar(ax.imshow(in_time.unstack(), aspect="auto"))
+
+
+def load_by_hour(ax: Axes, table: pd.DataFrame) -> None:
+    mean_day(table).plot(ax=ax)
 
 
 def shares(ax: Axes, table: pd.DataFrame) -> None:
