@@ -1,5 +1,7 @@
 """Reading a log and summing it up, against the same figures in pandas and polars."""
 
+import subprocess
+import sys
 from functools import cache, partial
 from heapq import heappop, heappush
 from pathlib import Path
@@ -101,7 +103,14 @@ def _races(size: int) -> list[tuple[Race, float]]:
     return [*races, (parsing, 0.7)]
 
 
-def logs(board: Board, _: Path) -> None:
+def _peak_bytes_per_visit(size: int, folder: Path) -> float:
+    path = folder / "log.arrow"
+    pl.from_pandas(ticket_log(size)).write_ipc(path)
+    command = [sys.executable, Path(__file__).with_name("memory.py"), path]
+    return float(subprocess.check_output(command))
+
+
+def logs(board: Board, folder: Path) -> None:
     board.table_of_races("Reading a log and summing it up")
     size = len(ticket_log(_SIZE))
     for race, must in _races(_SIZE):
@@ -113,3 +122,7 @@ def logs(board: Board, _: Path) -> None:
         nanoseconds = 1e9 * seconds / len(ticket_log(10 * _SIZE))
         growth = nanoseconds / board.nanoseconds[race.work, size]
         board.at_most(f"{race.work}: time per visit with ten times the visits", growth, 2)
+    small, large = (_peak_bytes_per_visit(size, folder) for size in (_SIZE, 10 * _SIZE))
+    work = "`from_frame`, then `stats`: peak bytes per visit"
+    board.at_most(f"{work}, {_SIZE:,}", small, None)
+    board.at_most(f"{work} with ten times the visits", large / small, 1.5)

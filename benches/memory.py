@@ -1,7 +1,8 @@
-"""Prints a queue's resident bytes per ticket, at its fullest: indexed, and with departures.
+"""Measures memory, in a process of its own.
 
-Its arguments are the size and the shape. With none, it prints the resident kilobytes of a
-queue of three people.
+Given a size and a shape, it prints a queue's resident bytes per ticket, at its fullest: indexed,
+and with departures. Given a log in an Arrow file, it prints the most bytes per visit that reading
+it and `stats` take. With no arguments, it prints the resident kilobytes of a queue of three people.
 """
 
 import resource
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import inputs
 
-from suavez import clinic_queue
+from suavez import Visits, clinic_queue
 
 
 def resident() -> int:
@@ -41,8 +42,27 @@ def bytes_per_ticket(size: int, shape: str) -> float:
     return (resident() - before) / len(births)
 
 
+def peak_bytes_per_visit(path: str) -> float:
+    import polars as pl
+
+    def read_and_sum_up(frame: pl.DataFrame) -> None:
+        Visits.from_frame(frame).stats(["weekday", "hour"], within=15)
+
+    frame = pl.read_ipc(path, memory_map=False)
+    # What is imported on first use does not count.
+    read_and_sum_up(frame.head(1000))
+    before = resident()
+    # This makes the kernel forget the peak so far.
+    Path("/proc/self/clear_refs").write_text("5")
+    read_and_sum_up(frame)
+    _, after_the_name = Path("/proc/self/status").read_text().split("VmHWM:")
+    return (1024 * int(after_the_name.split()[0]) - before) / len(frame)
+
+
 if __name__ == "__main__":
-    if len(sys.argv) > 1:
+    if len(sys.argv) == 2:
+        print(peak_bytes_per_visit(sys.argv[1]))
+    elif len(sys.argv) > 2:
         print(bytes_per_ticket(size=int(sys.argv[1]), shape=sys.argv[2]))
     else:
         print(kilobytes_of_a_small_queue())

@@ -111,7 +111,7 @@ fn figures_stop() {
     let stop = Pace::new(&|| true);
     let (zeros, ones) = (vec![0; MANY], vec![1.0; MANY]);
     let visits = figures::Visits {
-        row_of: &zeros,
+        row_of: None,
         arrivals: &ones,
         until: &ones,
         outcomes: &vec![0; MANY],

@@ -1,6 +1,6 @@
 //! The work behind `Visits.stats`. As in `visits`, nothing writes to these arrays meanwhile.
 
-use numpy::IntoPyArray;
+use numpy::{Element, IntoPyArray};
 use pyo3::prelude::*;
 
 use super::long_call::long_call;
@@ -36,7 +36,7 @@ pub fn hours_of_arrival<'py>(py: Python<'py>, arrived: In<f64>) -> PyResult<Out<
 /// A `suavez._visits.statistics._Columns`.
 #[derive(FromPyObject)]
 pub struct Columns<'py> {
-    row_of: In<'py, u32>,
+    row_of: Option<In<'py, u32>>,
     arrived: In<'py, f64>,
     until: In<'py, f64>,
     outcomes: In<'py, u8>,
@@ -46,15 +46,17 @@ pub struct Columns<'py> {
     groups: Option<In<'py, u8>>,
 }
 
-/// Return the counts of outcomes, the sums and the quantiles, each for one row after another.
+type Named<'py, T> = Vec<(&'static str, Out<'py, T>)>;
+
+/// Return the columns of `stats` with their names: those that count people, and then the others.
 #[pyfunction]
 pub fn sum_up<'py>(
     py: Python<'py>,
     columns: Columns,
     row_count: usize,
-) -> PyResult<(Out<'py, u32>, Out<'py, f64>, Out<'py, f64>)> {
+) -> PyResult<(Named<'py, i64>, Named<'py, f64>)> {
     let visits = Visits {
-        row_of: columns.row_of.as_slice()?,
+        row_of: columns.row_of.as_ref().map(|row_of| row_of.as_slice()).transpose()?,
         arrivals: columns.arrived.as_slice()?,
         until: columns.until.as_slice()?,
         outcomes: columns.outcomes.as_slice()?,
@@ -64,9 +66,12 @@ pub fn sum_up<'py>(
         groups: columns.groups.as_ref().map(|groups| groups.as_slice()).transpose()?,
     };
     let figures = long_call(py, |pace| figures::figures(&visits, row_count, pace))?;
-    Ok((
-        figures.outcomes.into_flattened().into_pyarray(py),
-        figures.sums.into_flattened().into_pyarray(py),
-        figures.quantiles.into_flattened().into_pyarray(py),
-    ))
+    Ok((as_arrays(py, figures.counts), as_arrays(py, figures.measures)))
+}
+
+fn as_arrays<'py, T: Element>(
+    py: Python<'py>,
+    columns: Vec<(&'static str, Vec<T>)>,
+) -> Named<'py, T> {
+    columns.into_iter().map(|(name, column)| (name, column.into_pyarray(py))).collect()
 }

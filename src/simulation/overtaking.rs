@@ -96,7 +96,7 @@ pub fn overtaken(
     }
     let calls = Calls::new(until, outcomes, pace)?;
     let mut counts = filled(0, people)?;
-    let parts = if people < Pace::STRIDE / 2 { 1 } else { cores().min(MOST_PARTS) };
+    let parts = if people < Pace::STRIDE { 1 } else { cores().min(MOST_PARTS) };
     let part = (people / parts + 1).next_multiple_of(BLOCK);
     let jobs = collected(counts.chunks_mut(part).map(Mutex::new).enumerate())?;
     pace.share(&jobs, part, |(index, counts), pace| {
@@ -109,7 +109,8 @@ pub fn overtaken(
         if !rest.is_empty() {
             let start = index * part + compared;
             let last_end = until[start..][..rest.len()].iter().copied().fold(f64::MIN, f64::max);
-            let rows = start..arrivals.partition_point(|&arrival| arrival <= last_end);
+            let came_by_then = arrivals.partition_point(|&arrival| arrival <= last_end);
+            let rows = start..came_by_then.max(start + rest.len());
             let all =
                 overtaking(&arrivals[rows.clone()], &until[rows.clone()], &outcomes[rows], pace)?;
             rest.copy_from_slice(&all.overtaken[..rest.len()]);

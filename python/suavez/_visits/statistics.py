@@ -1,7 +1,7 @@
 """The table of `stats`: `break_down` makes its rows, and `figures` its columns.
 
-To add a figure, add it to `figures` and to `_LATER_FIGURES`. `compare` and a log's `fit` then have
-it too. A `Figures` from an old pickle lacks it. Describe it in docs/visits.md.
+To add a figure, add it to src/figures/mod.rs and to `_LATER_FIGURES`. `compare` and a log's `fit`
+then have it too. A `Figures` from an old pickle lacks it. Describe it in docs/visits.md.
 """
 
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suavez import _core
+from suavez._columns.any_column import gaps
 from suavez._columns.frames import Labels, Table, take, with_gaps
 from suavez._columns.times import Floats
 from suavez._core import UNKNOWN_AGE, WEEKDAYS, InputError
@@ -58,7 +59,7 @@ class Breakdown(NamedTuple):
 class _Columns(NamedTuple):
     """What the figures are made of. The core reads the fields by name."""
 
-    row_of: NDArray[np.uint32]
+    row_of: NDArray[np.uint32] | None
     arrived: Floats
     until: Floats
     outcomes: NDArray[np.uint8]
@@ -76,7 +77,8 @@ def mean_of(sums: Floats, counts: Ints | Floats) -> Floats:
 
 def stats(record: Record, by: str | Sequence[str] | None, within: float | None) -> Table:
     breakdown = break_down(record, by)
-    return breakdown.keys | figures(record, breakdown, _by_group(record, within), record.groups)
+    limits = _targets_of_groups(record) if within is None else np.array([within], np.float64)
+    return breakdown.keys | figures(record, breakdown, limits, record.groups)
 
 
 def break_down_alike(records: Sequence[Record], by: str | Sequence[str] | None) -> list[Breakdown]:
@@ -174,7 +176,7 @@ def break_down_hours(hours: Ints, units: Sequence[str]) -> Breakdown:
 
 def _by_keys(keys: Table, people: int) -> Breakdown:
     if not keys:
-        return Breakdown({}, row_of=np.zeros(people, np.uint32), sizes=np.array([people]))
+        return Breakdown({}, row_of=np.broadcast_to(np.uint32(0), people), sizes=np.array([people]))
     integers = [column for key in keys.values() for column in _as_integers(key)]
     row_of, sizes, examples = _core.divide(integers)
     columns = {name: take(key, examples.astype(np.intp)) for name, key in keys.items()}
@@ -188,8 +190,12 @@ def _as_integers(key: Any) -> list[NDArray[np.uint32 | np.int64]]:
         codes = key.codes.astype(np.uint32)
         return [np.minimum(codes, len(key.names), out=codes)]
     if isinstance(key, np.ma.MaskedArray):
-        values = _as_integers(key.filled(np.zeros((), key.dtype)))
-        return [key.mask.astype(np.uint32), *values] if key.mask.any() else values
+        is_gap = gaps(key)
+        if not is_gap.any():
+            return _as_integers(key.data)
+        # All the gaps make one row, whatever lies under the mask.
+        values = np.where(is_gap, np.zeros((), key.dtype), key.data)
+        return [is_gap.astype(np.uint32), *_as_integers(values)]
     if key.dtype.itemsize < 8:
         return [key.astype(np.int64)]
     bits = np.ascontiguousarray(key).view(np.int64)
@@ -203,13 +209,11 @@ def targets(record: Record, within: float | None) -> Floats:
     """Return each person's longest acceptable wait: `within`, else their group's, else NaN."""
     if within is not None:
         return np.full(len(record), within, np.float64)
-    return _by_group(record, None)[record.groups.astype(np.intp)]
+    return _targets_of_groups(record)[record.groups.astype(np.intp)]
 
 
-def _by_group(record: Record, within: float | None) -> Floats:
-    """Like `targets`, for each group."""
-    groups = record.policy.groups
-    return np.array([group.target if within is None else within for group in groups], np.float64)
+def _targets_of_groups(record: Record) -> Floats:
+    return np.array([group.target for group in record.policy.groups], np.float64)
 
 
 def in_time(record: Record, targets: Floats) -> Floats:
@@ -222,10 +226,11 @@ def figures(
 ) -> Table:
     """Return the columns of `stats` that follow those of `by`.
 
-    There is a target for each person, or for each group if each person's is given in `groups`.
+    `targets` has one for each person. Given people's `groups`, it has one for each group, or a
+    single one for all.
     """
     columns = _Columns(
-        row_of=breakdown.row_of,
+        row_of=None if breakdown.row_count == 1 else breakdown.row_of,
         arrived=record.people.arrived,
         until=record.until,
         outcomes=record.outcomes,
@@ -234,23 +239,8 @@ def figures(
         targets=targets,
         groups=groups,
     )
-    outcomes, sums, quantiles = _core.sum_up(columns, breakdown.row_count)
-    served, left, unserved = outcomes.reshape(-1, 3).T.astype(np.int64, order="C")
-    waits, services, known_services, called_in_time, overtaken = sums.reshape(-1, 5).T
-    median, p90, longest = quantiles.reshape(-1, 3).T.copy()
-    return {
-        "count": breakdown.sizes.astype(np.int64),
-        "served": served,
-        "left": left,
-        "unserved": unserved,
-        "mean": with_gaps(mean_of(waits, served)),
-        "median": with_gaps(median),
-        "p90": with_gaps(p90),
-        "max": with_gaps(longest),
-        "within": with_gaps(mean_of(called_in_time, breakdown.sizes)),
-        "overtaken": with_gaps(mean_of(overtaken, breakdown.sizes)),
-        "mean_service": with_gaps(mean_of(services, known_services)),
-    }
+    counts, measures = _core.sum_up(columns, breakdown.row_count)
+    return dict(counts) | {name: with_gaps(column) for name, column in measures}
 
 
 def one_below_another(tables: dict[str, Table], breakdown: Breakdown) -> Table:
