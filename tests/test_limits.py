@@ -52,7 +52,7 @@ def test_a_column_too_long(births, error):
     assert error in run_python("-c", script, text=True, preexec_fn=cap_memory).stderr
 
 
-@pytest.mark.parametrize(("subjects", "count"), [("records", 19), ("queues", 26)])
+@pytest.mark.parametrize(("subjects", "count"), [("records", 19), ("queues", 27)])
 def test_a_call_short_of_memory_raises_and_changes_nothing(subjects, count):
     env = os.environ | {
         # Large blocks go back to the system when freed, or they would serve a call despite the cap.

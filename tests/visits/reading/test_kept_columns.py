@@ -118,7 +118,9 @@ def test_a_column_that_cannot_be_kept(keep, words):
 def test_every_column_of_a_result_is_kept_from_the_users():
     log = Visits.from_frame(TIMES)
     by = ["group", "day", "weekday", "hour", "age"]
-    for name in {*log.to_dict(), *log.compare({"one": {"desks": 1}}, by=by).to_dict()}:
+    names = {*log.to_dict(), *log.compare({"one": {"desks": 1}}, by=by).to_dict()}
+    # These two are refused only by `by`, as test_stats.py shows.
+    for name in names - {"unserved", "mean_service"}:
         with pytest.raises(InputError, match="rename"):
             Visits.from_frame({name: [1] * 4} | TIMES, keep=name)
 
