@@ -39,7 +39,7 @@ pub const OVERTAKEN: usize = 4;
 
 /// So many people are worked on at once, in vectors.
 const BLOCK: usize = 64;
-const SHORTEST_PIECE: usize = 1 << 15;
+const SHORTEST_PIECE: usize = 1 << 14;
 /// A person takes so little time that only a large log pays for another thread.
 const PEOPLE_IN_A_STEP: usize = 4;
 /// The scale is fitted to about so many waits.
@@ -68,7 +68,8 @@ pub fn tally(visits: &Visits, row_count: usize, pace: &Pace) -> Result<Tally> {
     // The pieces do not depend on the cores, so neither does the rounding of the sums. Each has a
     // tally of its own, which must be small beside its people.
     let tally_bytes = row_count * (size_of::<Sums>() + scale.bins * size_of::<u32>());
-    let pieces = (2 * people / tally_bytes.max(SHORTEST_PIECE)).max(1);
+    let pieces = (people / SHORTEST_PIECE.max(tally_bytes / 2)).max(1);
+    // A power of two tends to divide evenly among the cores.
     let piece = (people / (1 << pieces.ilog2()) + 1).next_multiple_of(BLOCK);
     let starts = collected((0..people.max(1)).step_by(piece))?;
     let mut tallies = pace.share(&starts, piece / PEOPLE_IN_A_STEP, |&start, pace| {

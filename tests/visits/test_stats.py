@@ -142,7 +142,7 @@ def test_the_calendar(period):
 @pytest.mark.parametrize("waits", WAITS)
 def test_a_large_log_with_any_shape_of_waits(waits):
     log = random_log(70_000, waits=waits)
-    for by, within in ([], 15), (["day"], 0), (["group"], None), (["desk"], 6):
+    for by, within in ([], 15), (["day"], 0), (["group"], None), (["desk"], 6), (["ticket"], 3):
         check(log, by, within)
 
 
@@ -181,7 +181,7 @@ def crowded_log(size, longest, seed=0):
 
 
 @pytest.mark.parametrize(
-    ("size", "longest"), [(33, 3), (900, 0), (900, 40), (9000, 700), (40_000, 5), (40_000, 900)]
+    ("size", "longest"), [(33, 3), (900, 0), (900, 40), (9000, 700), (70_000, 5), (70_000, 900)]
 )
 def test_who_is_overtaken_in_short_queues_and_long_ones(size, longest):
     log, until, is_served = crowded_log(size, longest)
@@ -195,7 +195,7 @@ def test_who_is_overtaken_in_short_queues_and_long_ones(size, longest):
 
 @needs_affinity
 def test_the_very_same_figures_on_one_core_and_without_avx2():
-    stored = pickle.dumps(random_log(100_000))
+    stored = pickle.dumps(random_log(140_000))
     by = [None, "day", "unit"]
     with on_one_core():
         expected = list(map(pickle.loads(stored).stats, by))
