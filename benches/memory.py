@@ -48,7 +48,8 @@ def peak_bytes_per_visit(path: str) -> float:
     def read_and_sum_up(frame: pl.DataFrame) -> None:
         Visits.from_frame(frame).stats(["weekday", "hour"], within=15)
 
-    frame = pl.read_ipc(path, memory_map=False)
+    # Given a path, polars may map the file, whose pages would count later.
+    frame = pl.read_ipc(Path(path).read_bytes())
     # What is imported on first use does not count.
     read_and_sum_up(frame.head(1000))
     before = resident()
