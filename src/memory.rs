@@ -1,6 +1,7 @@
 //! Allocation for what grows with the data. It fails with an error where the standard library
 //! would abort.
 
+use std::borrow::Cow;
 use std::hint::black_box;
 use std::iter::repeat_n;
 use std::mem::MaybeUninit;
@@ -26,6 +27,14 @@ pub fn copied<T: Clone>(items: &[T]) -> Result<Vec<T>> {
     let mut copy = with_capacity(items.len())?;
     copy.extend_from_slice(items);
     Ok(copy)
+}
+
+/// Like `into_owned`.
+pub fn owned<T: Clone>(items: Cow<[T]>) -> Result<Vec<T>> {
+    match items {
+        Cow::Borrowed(items) => copied(items),
+        Cow::Owned(items) => Ok(items),
+    }
 }
 
 /// Like `collect`.

@@ -3,7 +3,7 @@
 use suavez::calendar::Day;
 use suavez::clinic_queue::Policy;
 use suavez::clinic_queue::flags::names_in;
-use suavez::clock::{Dates, LogFormat, Moment, Times, VisitTimes};
+use suavez::clock::{Dates, LogFormat, Moment, Moments, Times, VisitTimes};
 use suavez::error::Result;
 use suavez::pace::Pace;
 use suavez::text::dates::DateOrder;
@@ -30,15 +30,24 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             Vec::from_iter(cells.map(moment))
         });
         let with_gaps = (0..rows.len()).map(|row| if row % 3 == 2 { Day::MISSING } else { DAY });
-        for dates in [Dates::Unknown, Dates::One(DAY), Dates::Each(with_gaps.collect())] {
+        let with_gaps = Vec::from_iter(with_gaps.map(|day| day.0));
+        for dates in [Dates::Unknown, Dates::One(DAY), Dates::Each(&with_gaps)] {
             if let Ok(times) = read(&columns, &dates, &log_format) {
                 check_nothing_is_made_up(&times, &columns);
             }
         }
-        let _ = Times::from_lengths(&columns[2], "service", &pace).and_then(Times::minutes);
+        let _ = Times::from_lengths(column_of(&columns[2]), "service", &pace).and_then(Times::minutes);
         check_a_queue_reads_a_column_as_its_cells(&columns[0]);
     }
 });
+
+fn column_of(moments: &[Moment]) -> Moments {
+    let mut column = Moments::default();
+    for &moment in moments {
+        column.push(moment).unwrap();
+    }
+    column
+}
 
 fn read<'a>(
     columns: &[Vec<Moment>; 3],
@@ -47,13 +56,9 @@ fn read<'a>(
 ) -> Result<VisitTimes<'a>> {
     let pace = Pace::uninterrupted();
     let column = |place: usize| {
-        Times::from_log_moments(&mut columns[place].clone(), "time", &pace)?.of_a_log(&pace)
+        Times::from_log_moments(column_of(&columns[place]), "time", &pace)?.of_a_log(&pace)
     };
-    let mut times = VisitTimes::new(column(0)?, dates, log_format, &pace)?;
-    times.set_calls(column(1)?, &pace)?;
-    times.set_ends(column(2)?, &pace)?;
-    times.put_in_standard_time()?;
-    Ok(times)
+    VisitTimes::new(column(0)?, dates, [Some(column(1)?), Some(column(2)?)], log_format, &pace)
 }
 
 fn check_nothing_is_made_up(times: &VisitTimes, columns: &[Vec<Moment>; 3]) {
@@ -67,7 +72,7 @@ fn check_nothing_is_made_up(times: &VisitTimes, columns: &[Vec<Moment>; 3]) {
 
 fn check_a_queue_reads_a_column_as_its_cells(moments: &[Moment]) {
     let pace = Pace::uninterrupted();
-    let column = Times::from_moments(moments, "time", &pace);
+    let column = Times::from_moments(column_of(moments), "time", &pace);
     let Ok(times) = column.and_then(|times| times.on(DAY, None, &mut None, &pace)) else { return };
     let (mut latest, mut zone) = (None, None);
     for (moment, time) in moments.iter().zip(times).filter(|(_, time)| time.is_some()) {

@@ -1,10 +1,12 @@
 //! A column of times, all of one kind, read as instants or as lengths.
 
-use std::cmp::Reverse;
+use std::borrow::Cow;
+use std::mem::take;
 
-use super::{Kind, LogFormat, Moment, Span, Time};
+use super::{Kind, LogFormat, Moment, Moments, Span, Time};
 use crate::calendar::Day;
 use crate::error::{Error, Result, refusal};
+use crate::memory::owned;
 use crate::pace::Pace;
 
 #[derive(Debug)]
@@ -13,31 +15,31 @@ pub struct Times<'a> {
     pub(super) what: &'a str,
     pub(super) kind: Kind,
     /// Each is a [`Moment::value`].
-    pub values: Vec<f64>,
+    pub values: Cow<'a, [f64]>,
     /// Each row's offset from UTC in microseconds, if the column has a zone.
-    pub offsets: Option<Vec<f64>>,
+    pub offsets: Option<Cow<'a, [f64]>>,
 }
 
 impl<'a> Times<'a> {
     /// Takes an array, whose type gives the kind of all its values.
-    pub fn new(kind: Kind, values: Vec<f64>, what: &'a str) -> Self {
-        Self { what, kind, values, offsets: None }
+    pub fn new(kind: Kind, values: impl Into<Cow<'a, [f64]>>, what: &'a str) -> Self {
+        Self { what, kind, values: values.into(), offsets: None }
     }
 
     /// Gives timestamps their zone. `utc` has the same instants, in microseconds of UTC.
     pub fn set_zone(&mut self, mut utc: Vec<f64>) {
-        for (utc, local) in utc.iter_mut().zip(&self.values) {
+        for (utc, local) in utc.iter_mut().zip(self.values.iter()) {
             *utc = local - *utc;
         }
-        self.offsets = Some(utc);
+        self.offsets = Some(utc.into());
     }
 
     /// Takes lengths of time that were read one by one.
-    pub fn from_lengths(moments: &[Moment], what: &'a str, pace: &Pace) -> Result<Self> {
-        pace.map_rows(moments, |moment| match moment {
-            Moment::Clock { since_midnight, has_seconds: false, .. } => Err(refusal!(
-                "the {what} {since_midnight} may be hours or minutes; write it as in 00:12:30, or \
-                 give minutes"
+    pub fn from_lengths(moments: Moments, what: &'a str, pace: &Pace) -> Result<Self> {
+        pace.map_rows(moments.forms.iter().zip(&moments.values), |(form, &value)| match form.kind {
+            Kind::TimeWithoutSeconds => Err(refusal!(
+                "the {what} {} may be hours or minutes; write it as in 00:12:30, or give minutes",
+                Span(value)
             )),
             _ => Ok(()),
         })?;
@@ -45,27 +47,25 @@ impl<'a> Times<'a> {
     }
 
     /// Takes values that were read one by one, and refuses a mix of kinds.
-    pub fn from_moments(moments: &[Moment], what: &'a str, pace: &Pace) -> Result<Self> {
-        let kind = common_kind(moments, what, pace)?;
-        let values = pace.map(moments, |&moment| Ok(moment.value()))?;
-        let mut times = Self::new(kind, values, what);
-        if moments.iter().any(|moment| moment.offset().is_some()) {
-            let offset = |moment: &Moment| Ok(moment.offset().map_or(f64::NAN, Span::micros));
-            times.offsets = Some(pace.map(moments, offset)?);
-        }
-        Ok(times)
+    pub fn from_moments(moments: Moments, what: &'a str, pace: &Pace) -> Result<Self> {
+        let kind = moments.common_kind(what, pace)?;
+        let offsets = moments.offsets.map(Cow::from);
+        Ok(Self { what, kind, values: moments.values.into(), offsets })
     }
 
     /// Makes a missing value of each that is one of the format's markers.
-    pub fn blank_markers(&mut self, log_format: &LogFormat) {
-        if !log_format.has_markers() {
-            return;
-        }
-        for value in &mut self.values {
-            if log_format.is_marker(moment_of(self.kind, *value, None)) {
-                *value = f64::NAN;
+    pub fn blank_markers(&mut self, log_format: &LogFormat) -> Result<()> {
+        for marker in log_format.markers_of(self.kind) {
+            for value in self.values_mut()? {
+                *value = if *value == marker { f64::NAN } else { *value };
             }
         }
+        Ok(())
+    }
+
+    pub(super) fn values_mut(&mut self) -> Result<&mut [f64]> {
+        self.values = owned(take(&mut self.values))?.into();
+        Ok(self.values.to_mut())
     }
 
     pub fn kind(&self) -> Kind {
@@ -107,73 +107,18 @@ impl<'a> Times<'a> {
     pub fn minutes(mut self) -> Result<Vec<f64>> {
         let Self { what, kind, .. } = self;
         if kind == Kind::Number || self.is_all_missing() {
-            return Ok(self.values);
+            return owned(self.values);
         }
         if matches!(kind, Kind::Date | Kind::Timestamp) {
             return Err(Error::wrong_type(format_args!(
                 "the {what} must be a number of minutes or a duration, not a {kind}"
             )));
         }
-        for value in &mut self.values {
+        for value in self.values_mut()? {
             *value /= Span::MINUTE.micros();
         }
-        Ok(self.values)
+        owned(self.values)
     }
-}
-
-/// The one kind of all the moments that are not missing. All or none of them must have a zone.
-fn common_kind(moments: &[Moment], what: &str, pace: &Pace) -> Result<Kind> {
-    let Some(usual_row) = first_of_the_usual_kind(moments) else { return Ok(Kind::Missing) };
-    let usual = moments[usual_row];
-    let mut kind = usual.kind();
-    pace.map_rows(moments.iter(), |&moment| {
-        let zones_agree = moment.offset().is_some() == usual.offset().is_some();
-        match merged(kind, moment.kind()) {
-            Some(merged) if zones_agree => kind = merged,
-            _ if moment == Moment::Missing => {}
-            _ => {
-                let mix = format!("{} with {}", described(moment), described(usual));
-                return Err(Error::wrong_type(format_args!(
-                    "the column of {what}s mixes {mix}, in row {usual_row}"
-                )));
-            }
-        }
-        Ok(())
-    })?;
-    Ok(kind)
-}
-
-/// The first row of the commonest kind, so that the few strays are refused and not all the rest.
-fn first_of_the_usual_kind(moments: &[Moment]) -> Option<usize> {
-    let mut tallies = [[(0_usize, Reverse(0)); 2]; Kind::Timestamp as usize + 1];
-    for (row, moment) in moments.iter().enumerate().rev() {
-        let (count, first_row) =
-            &mut tallies[moment.kind() as usize][usize::from(moment.offset().is_some())];
-        *count += usize::from(*moment != Moment::Missing);
-        *first_row = Reverse(row);
-    }
-    let &(count, Reverse(first_row)) = tallies.as_flattened().iter().max()?;
-    (count > 0).then_some(first_row)
-}
-
-/// The kind of a column that holds both. Some programs leave out seconds that are zero, or a time
-/// that is midnight, or days that are zero.
-fn merged(one: Kind, other: Kind) -> Option<Kind> {
-    use Kind::{Date, Duration, TimeOfDay, TimeWithoutSeconds, Timestamp};
-    match (one, other) {
-        _ if one == other => Some(one),
-        (TimeOfDay, TimeWithoutSeconds) | (TimeWithoutSeconds, TimeOfDay) => {
-            Some(TimeWithoutSeconds)
-        }
-        (Date, Timestamp) | (Timestamp, Date) => Some(Timestamp),
-        (Duration, TimeOfDay) | (TimeOfDay, Duration) => Some(Duration),
-        _ => None,
-    }
-}
-
-fn described(moment: Moment) -> String {
-    let zone = if moment.offset().is_some() { " with a zone" } else { "" };
-    format!("a {}{zone}", moment.kind())
 }
 
 /// The moment that a value of that kind stands for.
@@ -198,12 +143,16 @@ pub(super) mod tests {
     use super::*;
     use crate::error::Location;
 
-    pub fn moments(texts: &[&str]) -> Vec<Moment> {
-        texts.iter().map(|text| Moment::parse(text, "time").unwrap()).collect()
+    pub fn moments(texts: &[&str]) -> Moments {
+        let mut moments = Moments::default();
+        for text in texts {
+            moments.push(Moment::parse(text, "time").unwrap()).unwrap();
+        }
+        moments
     }
 
     fn column<'a>(texts: &[&str], what: &'a str) -> Result<Times<'a>> {
-        Times::from_moments(&moments(texts), what, &Pace::uninterrupted())
+        Times::from_moments(moments(texts), what, &Pace::uninterrupted())
     }
 
     pub fn message(error: Error) -> String {
@@ -254,7 +203,7 @@ pub(super) mod tests {
     #[test]
     fn a_length_needs_its_seconds() {
         let pace = Pace::uninterrupted();
-        let minutes = |texts| Times::from_lengths(&moments(texts), "service", &pace)?.minutes();
+        let minutes = |texts| Times::from_lengths(moments(texts), "service", &pace)?.minutes();
         assert_eq!(minutes(&["00:12:30"]), Ok(vec![12.5]));
         assert_eq!(minutes(&["0 days 00:12:30"]), Ok(vec![12.5]));
         assert_eq!(minutes(&["-1 days +23:59:00"]), Ok(vec![-1.0]));

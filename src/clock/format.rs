@@ -1,6 +1,6 @@
 //! How one log writes its dates, and what it writes where nothing happened.
 
-use super::{Kind, Moment};
+use super::{Kind, Moment, Moments};
 use crate::calendar::Day;
 use crate::error::{Error, Result};
 use crate::text::dates::{self, DateOrder};
@@ -35,17 +35,33 @@ impl LogFormat {
         !self.marker_texts.is_empty() || !self.marker_values.is_empty()
     }
 
-    pub fn is_marker(&self, moment: Moment) -> bool {
-        self.marker_values.iter().any(|marker| {
-            marker.value() == moment.value() && measure(marker.kind()) == measure(moment.kind())
-        })
+    /// The [`Moment::value`] of each marker that a moment of that kind can be.
+    pub(super) fn markers_of(&self, kind: Kind) -> impl Iterator<Item = f64> {
+        let fits = move |marker: &&Moment| measure(marker.kind()) == measure(kind);
+        self.marker_values.iter().filter(fits).map(|marker| marker.value())
+    }
+
+    /// A marker comes out as missing.
+    #[inline(always)]
+    pub fn unless_marker(&self, moment: Moment) -> Moment {
+        let is_marker = self.markers_of(moment.kind()).any(|marker| marker == moment.value());
+        if is_marker { Moment::Missing } else { moment }
+    }
+
+    /// Adds the text's [`Self::moment`] to a column. A usual one is twice as quick for never being
+    /// held in a `Result`.
+    #[inline(always)]
+    pub fn read_into(&self, moments: &mut Moments, text: &str, what: &str) -> Result<()> {
+        match Moment::in_a_usual_form(self.order, text) {
+            Some(moment) => moments.push(self.unless_marker(moment)),
+            None => moments.push(self.moment(text, what)?),
+        }
     }
 
     /// Reads as [`Moment::parse`] does. A marker comes out as missing.
     pub fn moment(&self, text: &str, what: &str) -> Result<Moment> {
         match Moment::parse_in(self.order, text, what) {
-            Ok(moment) if self.is_marker(moment) => Ok(Moment::Missing),
-            Ok(moment) => Ok(moment),
+            Ok(moment) => Ok(self.unless_marker(moment)),
             Err(_) if self.marker_texts.contains(&folded(text)) => Ok(Moment::Missing),
             Err(error) => Err(self.with_advice(error, text)),
         }

@@ -6,9 +6,12 @@
 //! A [`Moment`] is one value as a person wrote it, and [`Times`] is a column of them.
 
 mod column;
+pub mod doubts;
 mod format;
 mod log_column;
 mod moment;
+mod moments;
+mod order;
 mod visits;
 mod wall;
 
@@ -19,10 +22,13 @@ use std::ops::{Add, Sub};
 pub use column::Times;
 pub use format::LogFormat;
 pub use moment::{Kind, Moment, is_blank};
+pub use moments::Moments;
+pub use order::rows_by_time;
 pub use visits::{Dates, VisitTimes};
 pub use wall::{NEVER_CHANGED, WallClock};
 
 use crate::calendar::Day;
+use crate::cpu::Cpu;
 use crate::error::{Error, Result, refusal};
 
 const SIGN_BIT: u64 = 1 << 63;
@@ -51,7 +57,19 @@ pub fn checked_minutes(minutes: f64, what: &str) -> Result<f64> {
 #[inline]
 fn is_in_calendar(micros: f64) -> bool {
     let end = Time::midnight(Day::LAST) + Span::DAY;
-    (Time::midnight(Day::FIRST).0..end.0).contains(&micros)
+    (Time::midnight(Day::FIRST).0 <= micros) & (micros < end.0)
+}
+
+/// Like `any`, but it stops only between lots, so that a lot can be tested in vector registers.
+#[inline]
+fn has_any(values: &[f64], is_so: impl Fn(f64) -> bool) -> bool {
+    let has_one = |lot: &[f64]| {
+        Cpu::best().run(
+            #[inline(always)]
+            || lot.iter().filter(|&&value| is_so(value)).count() > 0,
+        )
+    };
+    values.chunks(1024).any(has_one)
 }
 
 fn outside_calendar(what: &str) -> Error {
@@ -124,6 +142,12 @@ impl Time {
     pub fn from_micros(micros: f64) -> Result<Self> {
         // Adding zero turns -0.0 into 0.0.
         if is_in_calendar(micros) { Ok(Self(micros + 0.0)) } else { Err(outside_calendar("time")) }
+    }
+
+    /// Refuses a column if [`Self::from_micros`] would refuse any of it.
+    pub fn check_all(micros: &[f64]) -> Result<()> {
+        let is_outside = has_any(micros, |micros| !is_in_calendar(micros));
+        if is_outside { Err(outside_calendar("time")) } else { Ok(()) }
     }
 
     #[inline]

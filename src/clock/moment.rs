@@ -54,6 +54,40 @@ impl Moment {
     }
 
     pub(super) fn parse_in(order: DateOrder, text: &str, what: &str) -> Result<Self> {
+        match Self::in_a_usual_form(order, text) {
+            Some(moment) => Ok(moment),
+            None => Self::in_any_form(order, text, what),
+        }
+    }
+
+    /// The forms that programs write, in which the time need not be looked for. It refuses nothing.
+    #[inline(always)]
+    pub(super) fn in_a_usual_form(order: DateOrder, text: &str) -> Option<Self> {
+        let text = trim(text);
+        check_length(text).ok()?;
+        if let [_, b':', ..] | [_, _, b':', ..] = text.as_bytes() {
+            return Some(Self::at(None, &times::parse(text)?));
+        }
+        let (date, rest) = text.split_at_checked("dd/mm/yyyy".len())?;
+        let day = dates::in_full_figures(order, date)?;
+        match rest.as_bytes() {
+            [] => Some(Self::Date(day)),
+            [b' ' | b'T', b'0'..=b'9', ..] => Some(Self::at(Some(day), &times::parse(&rest[1..])?)),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn at(day: Option<Day>, time: &times::TimeOfDay) -> Self {
+        let since_midnight = Span::of(time.seconds, time.micros);
+        let offset = time.offset.map(|seconds| Span::of(seconds, 0));
+        match day {
+            Some(day) => Self::Stamp(Time::midnight(day) + since_midnight, offset),
+            None => Self::Clock { since_midnight, has_seconds: time.has_seconds, offset },
+        }
+    }
+
+    fn in_any_form(order: DateOrder, text: &str, what: &str) -> Result<Self> {
         let text = trim(text);
         check_length(text)?;
         if is_blank(text) {
@@ -64,13 +98,8 @@ impl Moment {
         let is_hours = date.len() < "1/1/80".len() && text[date.len()..].starts_with(':');
         let has_date = date.len() > 2 && !is_hours;
         if let Some(time) = times::parse(if has_date { time } else { text }) {
-            let since_midnight = Span::of(time.seconds, time.micros);
-            let offset = time.offset.map(|seconds| Span::of(seconds, 0));
-            if !has_date {
-                return Ok(Self::Clock { since_midnight, has_seconds: time.has_seconds, offset });
-            }
-            let midnight = Time::midnight(dates::parse_in(order, date, what)?);
-            return Ok(Self::Stamp(midnight + since_midnight, offset));
+            let day = has_date.then(|| dates::parse_in(order, date, what)).transpose()?;
+            return Ok(Self::at(day, &time));
         }
         if let Ok(minutes) = numbers::decimal(text, what) {
             return Ok(Self::Minutes(minutes));

@@ -3,40 +3,45 @@
 //! The columns come from [`Times::of_a_log`]. Whether their times are missing, out of order or
 //! unlikely is for the caller to judge, which can then tell of every fault at once.
 
-use std::iter::repeat_n;
+use std::borrow::Cow;
+use std::mem::take;
 
 use super::log_column::is_stand_in;
-use super::{Kind, LogFormat, Span, Time, Times, is_in_calendar, outside_calendar};
+use super::{Kind, LogFormat, Span, Time, Times, has_any, is_in_calendar, outside_calendar};
 use crate::calendar::Day;
 use crate::error::{Result, refuse_any};
-use crate::memory::{collected, with_capacity};
+use crate::memory::{filled, owned};
 use crate::pace::Pace;
 
 /// The dates of arrivals that are only times of day. One with no date goes on 01/01/1970.
-pub enum Dates {
+pub enum Dates<'a> {
     Unknown,
     One(Day),
-    /// There is a date for each arrival, or [`Day::MISSING`].
-    Each(Vec<Day>),
+    /// There is the number of a [`Day`] for each arrival, or that of [`Day::MISSING`].
+    Each(&'a [i64]),
 }
 
-impl Dates {
+impl Dates<'_> {
+    #[inline]
     fn of(&self, row: usize) -> Option<Day> {
         match self {
             Self::Unknown => None,
             Self::One(day) => Some(*day),
-            Self::Each(days) => Some(days[row]).filter(|&day| day != Day::MISSING),
+            Self::Each(days) => Some(Day(days[row])).filter(|&day| day != Day::MISSING),
         }
     }
 }
 
-/// Columns of microseconds since 1970, with NaN where there is no time.
+/// Columns of microseconds since 1970, with NaN where there is no time. One that is borrowed is
+/// the column that was given, which needed no change.
 pub struct VisitTimes<'a> {
-    pub arrived: Vec<f64>,
-    pub called: Vec<f64>,
-    pub ended: Vec<f64>,
+    pub arrived: Cow<'a, [f64]>,
+    pub called: Cow<'a, [f64]>,
+    pub ended: Cow<'a, [f64]>,
+    /// What the wall clock adds to each row, if the clocks changed.
+    pub clock_shifts: Option<Vec<f64>>,
     /// Each arrival's offset from UTC, if the arrivals have a zone.
-    offsets: Option<Vec<f64>>,
+    offsets: Option<Cow<'a, [f64]>>,
     /// Whether the arrivals, the calls and the ends were only times of day.
     pub are_times_of_day: [bool; 3],
     /// Whether the arrivals are timestamps on a stand-in date, and no real one was given.
@@ -49,8 +54,25 @@ pub struct VisitTimes<'a> {
 }
 
 impl<'a> VisitTimes<'a> {
+    /// The calls and the ends have a row for each arrival. Every time becomes a standard one, so
+    /// that people are in their true order when the clocks go back.
     pub fn new(
-        mut arrivals: Times,
+        arrivals: Times<'a>,
+        dates: &Dates,
+        [calls, ends]: [Option<Times<'a>>; 2],
+        log_format: &'a LogFormat,
+        pace: &Pace,
+    ) -> Result<Self> {
+        let mut times = Self::of_arrivals(arrivals, dates, log_format, pace)?;
+        (times.called, times.are_times_of_day[1]) = times.following(&times.arrived, calls, pace)?;
+        (times.ended, times.are_times_of_day[2]) = times.following(&times.called, ends, pace)?;
+        times.put_in_standard_time()?;
+        times.check_calendar()?;
+        Ok(times)
+    }
+
+    fn of_arrivals(
+        mut arrivals: Times<'a>,
         dates: &Dates,
         log_format: &'a LogFormat,
         pace: &Pace,
@@ -66,25 +88,28 @@ impl<'a> VisitTimes<'a> {
             given.any(|date| is_usual_stand_in || is_far(date))
         });
         if let Some(day) = stand_in {
-            take_off_date(&mut arrivals, day, log_format);
+            take_off_date(&mut arrivals, day, log_format)?;
         }
         let mut rows_off_their_date = Vec::new();
         if !matches!(dates, Dates::Unknown) {
-            rows_off_their_date = with_capacity(rows)?;
-            rows_off_their_date.extend((0..rows).filter(|&row| {
-                let time = arrivals.values[row];
-                let is_dated = !time.is_nan() && arrivals.is_timestamp(row);
-                is_dated && dates.of(row).is_some_and(|date| date != Time(time).day())
-            }));
+            let placed = pace.map(arrivals.values.iter().enumerate(), |(row, &micros)| {
+                let Some(date) = dates.of(row) else { return Ok(micros) };
+                if !arrivals.is_timestamp(row) {
+                    return Ok(Time::midnight(date).micros() + micros);
+                }
+                if !micros.is_nan() && date != Time(micros).day() {
+                    rows_off_their_date.try_reserve(1)?;
+                    rows_off_their_date.push(row);
+                }
+                Ok(micros)
+            })?;
+            arrivals.values = placed.into();
         }
-        let arrived = pace.map(arrivals.values.iter().enumerate(), |(row, &micros)| {
-            let day = dates.of(row).filter(|_| !arrivals.is_timestamp(row));
-            Ok(day.map_or(Time::ZERO, Time::midnight).micros() + micros)
-        })?;
         Ok(Self {
-            arrived,
-            called: collected(repeat_n(f64::NAN, rows))?,
-            ended: collected(repeat_n(f64::NAN, rows))?,
+            arrived: arrivals.values,
+            called: Cow::default(),
+            ended: Cow::default(),
+            clock_shifts: None,
             are_times_of_day: [arrivals.kind != Kind::Timestamp, false, false],
             offsets: arrivals.offsets,
             lacks_dates: is_usual_stand_in && stand_in.is_none(),
@@ -94,49 +119,50 @@ impl<'a> VisitTimes<'a> {
         })
     }
 
-    /// Takes a row for each arrival.
-    pub fn set_calls(&mut self, mut calls: Times, pace: &Pace) -> Result<()> {
-        self.called = self.instants_after(&self.arrived, &mut calls, pace)?;
-        self.are_times_of_day[1] = calls.kind != Kind::Timestamp;
-        Ok(())
-    }
-
-    /// Takes a row for each arrival. An end follows its call, or else its arrival.
-    pub fn set_ends(&mut self, mut ends: Times, pace: &Pace) -> Result<()> {
-        let starts = pace.map(self.called.iter().zip(&self.arrived), |(&called, &arrived)| {
-            Ok(if called.is_nan() { arrived } else { called })
-        })?;
-        self.ended = self.instants_after(&starts, &mut ends, pace)?;
-        self.are_times_of_day[2] = ends.kind != Kind::Timestamp;
-        Ok(())
-    }
-
-    /// Turns every time into a standard one, so that people are in their true order when the clocks
-    /// go back. Returns what the wall clock adds to each row, if the clocks changed.
-    pub fn put_in_standard_time(&mut self) -> Result<Option<Vec<f64>>> {
-        let changes = |offsets: &Vec<f64>| offsets.iter().any(|&offset| offset != offsets[0]);
-        let mut shifts = self.offsets.take().filter(changes);
-        if let Some(shifts) = &mut shifts {
-            let least = shifts.iter().copied().fold(f64::INFINITY, f64::min);
-            for (row, shift) in shifts.iter_mut().enumerate() {
-                *shift -= least;
-                self.arrived[row] -= *shift;
-                self.called[row] -= *shift;
-                self.ended[row] -= *shift;
+    fn put_in_standard_time(&mut self) -> Result<()> {
+        let changes = |offsets: &Cow<[f64]>| has_any(offsets, |offset| offset != offsets[0]);
+        let Some(offsets) = self.offsets.take().filter(changes) else { return Ok(()) };
+        let least = offsets.iter().copied().fold(f64::INFINITY, f64::min);
+        let mut shifts = owned(offsets)?;
+        for shift in &mut shifts {
+            *shift -= least;
+        }
+        for column in [&mut self.arrived, &mut self.called, &mut self.ended] {
+            *column = owned(take(column))?.into();
+            for (instant, shift) in column.to_mut().iter_mut().zip(&shifts) {
+                *instant -= shift;
             }
         }
-        // Standard time, or a call after midnight, may be just past an end of the calendar.
-        let is_outside = |row: usize, arrived: f64| {
-            // `min` and `max` pass over a NaN, so this is the call, the end or the arrival.
-            let end_of_wait = self.called[row].min(self.ended[row]).max(arrived);
-            !arrived.is_nan() && (!is_in_calendar(arrived) || !is_in_calendar(end_of_wait))
-        };
-        refuse_any(&self.arrived, is_outside, |_| outside_calendar("visit"))?;
-        Ok(shifts)
+        self.clock_shifts = Some(shifts);
+        Ok(())
     }
 
-    /// Reads the times of what follows `starts`. A time of day takes its date from its start.
-    fn instants_after(&self, starts: &[f64], times: &mut Times, pace: &Pace) -> Result<Vec<f64>> {
+    /// Standard time, or a call after midnight, may be just past an end of the calendar.
+    fn check_calendar(&self) -> Result<()> {
+        let is_outside = |instant: f64| !instant.is_nan() & !is_in_calendar(instant);
+        let columns = [&self.arrived, &self.called, &self.ended];
+        if !columns.iter().any(|column| has_any(column, is_outside)) {
+            return Ok(());
+        }
+        let is_bad = |row: usize, arrived: f64| {
+            // `min` and `max` pass over a NaN, so this is the call, the end or the arrival.
+            let end_of_wait = self.called[row].min(self.ended[row]).max(arrived);
+            !arrived.is_nan() && (is_outside(arrived) || is_outside(end_of_wait))
+        };
+        refuse_any(&self.arrived, is_bad, |_| outside_calendar("visit"))
+    }
+
+    /// Reads the times of what follows `starts`, or else the arrivals, and tells whether they were
+    /// times of day. A time of day takes its date from its start.
+    fn following(
+        &self,
+        starts: &[f64],
+        times: Option<Times<'a>>,
+        pace: &Pace,
+    ) -> Result<(Cow<'a, [f64]>, bool)> {
+        let Some(mut times) = times else {
+            return Ok((filled(f64::NAN, starts.len())?.into(), false));
+        };
         let stand_in = match (times.only_day(), self.stand_in) {
             _ if self.lacks_dates => None,
             (Some(day), Some(of_arrivals)) if day.0.abs_diff(of_arrivals.0) <= 1 => {
@@ -145,11 +171,13 @@ impl<'a> VisitTimes<'a> {
             (day, _) => day.filter(|&day| is_stand_in(day)),
         };
         if let Some(day) = stand_in {
-            take_off_date(times, day, self.log_format);
+            take_off_date(&mut times, day, self.log_format)?;
         }
-        // A time on the day after a stand-in is on the day after the arrival.
-        let first_days = if stand_in.is_some() { &self.arrived } else { starts };
-        pace.map(times.values.iter().enumerate(), |(row, &micros)| {
+        let are_timestamps = times.kind == Kind::Timestamp;
+        if are_timestamps && (self.offsets.is_none() || times.offsets.is_none()) {
+            return Ok((times.values, false));
+        }
+        let instants = pace.map(times.values.iter().enumerate(), |(row, &micros)| {
             // A wait across a change of the clocks keeps its true length.
             let to_the_arrivals_clock = match (&self.offsets, &times.offsets) {
                 (Some(of_arrivals), Some(own)) => Span(of_arrivals[row] - own[row]),
@@ -158,21 +186,25 @@ impl<'a> VisitTimes<'a> {
             if times.is_timestamp(row) {
                 return Ok(micros + to_the_arrivals_clock.micros());
             }
-            let midnight = Time::midnight(Time(first_days[row]).day());
+            let start = if starts[row].is_nan() { self.arrived[row] } else { starts[row] };
+            // A time on the day after a stand-in is on the day after the arrival.
+            let on_the_first_day = if stand_in.is_some() { self.arrived[row] } else { start };
+            let midnight = Time::midnight(Time(on_the_first_day).day());
             let time = midnight + Span(micros).turned_by(to_the_arrivals_clock);
-            Ok(time.past_midnight_if_long_before(Time(starts[row])).micros())
-        })
+            Ok(time.past_midnight_if_long_before(Time(start)).micros())
+        })?;
+        Ok((instants.into(), !are_timestamps))
     }
 }
 
 /// Turns timestamps into the time since the start of that day.
-fn take_off_date(times: &mut Times, day: Day, log_format: &LogFormat) {
-    for value in &mut times.values {
+fn take_off_date(times: &mut Times, day: Day, log_format: &LogFormat) -> Result<()> {
+    for value in times.values_mut()? {
         *value -= Time::midnight(day).micros();
     }
     times.kind = Kind::Duration;
     times.offsets = None;
-    times.blank_markers(log_format);
+    times.blank_markers(log_format)
 }
 
 #[cfg(test)]
@@ -194,12 +226,11 @@ mod tests {
         let pace = Pace::uninterrupted();
         let log_format = LogFormat::new(DateOrder::DayFirst);
         let column =
-            |texts| Times::from_log_moments(&mut moments(texts), "time", &pace)?.of_a_log(&pace);
-        let mut times = VisitTimes::new(column(arrived)?, dates, &log_format, &pace)?;
-        times.set_calls(column(called)?, &pace)?;
-        times.set_ends(column(ended)?, &pace)?;
-        times.put_in_standard_time()?;
-        Ok(Log { arrived: times.arrived, called: times.called, ended: times.ended })
+            |texts| Times::from_log_moments(moments(texts), "time", &pace)?.of_a_log(&pace);
+        let later = [Some(column(called)?), Some(column(ended)?)];
+        let VisitTimes { arrived, called, ended, .. } =
+            VisitTimes::new(column(arrived)?, dates, later, &log_format, &pace)?;
+        Ok(Log { arrived: arrived.to_vec(), called: called.to_vec(), ended: ended.to_vec() })
     }
 
     fn written(instants: &[f64]) -> Vec<String> {
@@ -208,7 +239,7 @@ mod tests {
 
     #[test]
     fn times_of_day_go_on_their_dates_and_may_run_past_midnight() {
-        let dates = Dates::Each(vec![DAY, Day(DAY.0 + 3)]);
+        let dates = Dates::Each(&[DAY.0, DAY.0 + 3]);
         let times = log(&dates, &["23:50", "23:00"], &["00:10", ""], &["00:20", "01:00"]).unwrap();
         assert_eq!(written(&times.arrived), ["01/10/2024 23:50", "04/10/2024 23:00"]);
         assert_eq!(written(&times.called[..1]), ["02/10/2024 00:10"]);

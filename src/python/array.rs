@@ -5,13 +5,15 @@
 //! and everything else works on that copy.
 
 use std::slice;
-use std::sync::atomic::{AtomicI64, AtomicU8, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicI64, AtomicU8, AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use numpy::{Element, PyArrayMethods, PyReadonlyArray1, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::error::Result;
+use crate::memory::{map_ahead, with_capacity};
+use crate::pace::Pace;
 
 /// Elements in a chunk: few enough to stay in the fastest cache.
 const CHUNK: usize = 2048;
@@ -28,6 +30,14 @@ impl Number for u8 {
     type Atomic = AtomicU8;
 
     fn load(atomic: &AtomicU8) -> Self {
+        atomic.load(Relaxed)
+    }
+}
+
+impl Number for u32 {
+    type Atomic = AtomicU32;
+
+    fn load(atomic: &AtomicU32) -> Self {
         atomic.load(Relaxed)
     }
 }
@@ -68,6 +78,17 @@ impl<'a, T: Number> Elements<'a, T> {
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = T> {
         self.0.iter().map(T::load)
+    }
+
+    /// Like [`Pace::map`], and several times as quick, for a conversion that cannot fail.
+    pub fn map<R>(&self, pace: &Pace, mut convert: impl FnMut(T) -> R) -> Result<Vec<R>> {
+        let mut converted = with_capacity(self.0.len())?;
+        for chunk in self.0.chunks(CHUNK) {
+            map_ahead(converted.spare_capacity_mut(), CHUNK);
+            converted.extend(chunk.iter().map(|element| convert(T::load(element))));
+            pace.advance(CHUNK)?;
+        }
+        Ok(converted)
     }
 
     /// Converts a copy of one chunk after another, for code that wants slices.

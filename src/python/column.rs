@@ -5,13 +5,14 @@ use std::iter::once;
 use numpy::PyReadonlyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedStr;
+use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
 use pyo3::types::{PyDict, PyList, PyString};
 
 use super::array::{Elements, Number};
 use super::cell::{Cell, with_cell};
 use super::long_call::{let_python_run_at, long_call};
 use crate::error::{self, Error, Location, Result, refusal};
+use crate::pace::Pace;
 
 const MAX_ROWS: usize = u32::MAX as usize;
 
@@ -40,20 +41,61 @@ impl<'py> Column<'py> {
         from_cell: impl Fn(Cell) -> Result<T> + Sync,
         from_object: impl Fn(&Bound<'py, PyAny>) -> PyResult<Result<T>>,
     ) -> PyResult<Vec<T>> {
-        match &*self.kind {
-            "days" => self.read_array(&self.values, Cell::day, from_cell),
-            "integers" => self.read_array(&self.values, Cell::Integer, from_cell),
-            "floats" => self.read_array(&self.values, Cell::float, from_cell),
-            "flags" => self.read_array(&self.values, |flag: u8| Cell::Flag(flag != 0), from_cell),
-            "texts" => {
-                let (joined, lengths): (PyBackedStr, _) = self.values.extract()?;
-                let mut rest = &*joined;
-                let next = |characters: i64| Cell::Text(take(&mut rest, characters as usize));
-                self.read_array(&lengths, next, from_cell)
+        if &*self.kind == "objects" {
+            self.read_objects(from_object)
+        } else {
+            self.read_cells(&from_cell)
+        }
+    }
+
+    /// As [`Self::read_either`], but adds each row to a part, and returns the parts in order. Texts
+    /// are read on all the cores.
+    pub fn read_in_parts<Part: Default + Send + Sync>(
+        &self,
+        from_cell: impl Fn(&mut Part, Cell) -> Result<()> + Sync,
+        from_object: impl Fn(&mut Part, &Bound<'py, PyAny>) -> PyResult<Result<()>>,
+    ) -> PyResult<Vec<Part>> {
+        if &*self.kind == "texts" {
+            let (joined, lengths) = self.texts()?;
+            let (lengths, missing) = (lengths.as_slice()?, self.missing()?);
+            let read = |pace: &Pace| Ok(read_texts(&joined, lengths, missing, &from_cell, pace));
+            match long_call(self.py(), read)? {
+                // To list all the bad rows, they are read again in turn.
+                Err(Error::Input(_) | Error::Type(_)) => {}
+                parts => return Ok(parts?),
             }
-            "objects" => self.read_objects(from_object),
+        }
+        let mut whole = Part::default();
+        match &*self.kind {
+            "objects" => self.read_objects(|value| from_object(&mut whole, value))?,
+            _ => self.read_cells(|cell| from_cell(&mut whole, cell))?,
+        };
+        Ok(vec![whole])
+    }
+
+    fn read_cells<T: Send>(&self, field: impl FnMut(Cell) -> Result<T> + Send) -> PyResult<Vec<T>> {
+        match &*self.kind {
+            "days" => self.read_array(&self.values, Cell::day, field),
+            "integers" => self.read_array(&self.values, Cell::Integer, field),
+            "floats" => self.read_array(&self.values, Cell::float, field),
+            "flags" => self.read_array(&self.values, |flag: u8| Cell::Flag(flag != 0), field),
+            "texts" => {
+                let (joined, lengths) = self.texts()?;
+                let mut rest = as_text(&joined)?;
+                self.read_array(&lengths, |length| Cell::Text(take(&mut rest, length)), field)
+            }
             kind => Err(PyValueError::new_err(format!("no column is of kind {kind}"))),
         }
+    }
+
+    /// The bytes and the lengths of a `suavez._columns.libraries.Texts`.
+    fn texts(&self) -> PyResult<(PyBackedBytes, PyReadonlyArray1<'py, u32>)> {
+        let joined = self.values.call_method0("join")?.extract()?;
+        Ok((joined, self.values.getattr("lengths")?.extract()?))
+    }
+
+    fn missing(&self) -> PyResult<&[u8]> {
+        Ok(self.missing.as_ref().map_or(Ok(&[][..]), |missing| missing.as_slice())?)
     }
 
     pub fn is_array_of_numbers(&self) -> bool {
@@ -73,28 +115,22 @@ impl<'py> Column<'py> {
         &self,
         array: &Bound<'py, PyAny>,
         mut to_cell: impl FnMut(Element) -> Cell<'a> + Send,
-        field: impl Fn(Cell) -> Result<T> + Sync,
+        mut field: impl FnMut(Cell) -> Result<T> + Send,
     ) -> PyResult<Vec<T>> {
         let array: PyReadonlyArray1<Element> = array.extract()?;
         let elements = Elements::of(&array)?;
-        let missing = match &self.missing {
-            Some(missing) => missing.as_slice()?,
-            None => &[],
-        };
+        let missing = self.missing()?;
         long_call(self.py(), |pace| {
             pace.map_rows(elements.iter().enumerate(), |(row, element)| {
                 // A missing row is converted too, since it may still have characters to pass over.
-                let cell = to_cell(element);
-                let is_missing = missing.get(row).is_some_and(|&flag| flag != 0);
-                let cell = if is_missing { Cell::Missing } else { cell };
-                field(cell)
+                field(unless_missing(to_cell(element), missing, row))
             })
         })
     }
 
     fn read_objects<T>(
         &self,
-        from_object: impl Fn(&Bound<'py, PyAny>) -> PyResult<Result<T>>,
+        mut from_object: impl FnMut(&Bound<'py, PyAny>) -> PyResult<Result<T>>,
     ) -> PyResult<Vec<T>> {
         let mut fields = Vec::new();
         let mut rows = self.values.try_iter()?.enumerate();
@@ -121,7 +157,7 @@ impl<'py> Column<'py> {
 fn with_later_bad_rows<'py, T>(
     mut error: Error,
     rows: impl Iterator<Item = (usize, PyResult<Bound<'py, PyAny>>)>,
-    from_object: impl Fn(&Bound<'py, PyAny>) -> PyResult<Result<T>>,
+    mut from_object: impl FnMut(&Bound<'py, PyAny>) -> PyResult<Result<T>>,
 ) -> PyResult<Error> {
     for (row, value) in rows {
         let value = value?;
@@ -133,13 +169,42 @@ fn with_later_bad_rows<'py, T>(
     Ok(error)
 }
 
-/// Takes so many characters off the front.
-fn take<'a>(text: &mut &'a str, characters: usize) -> &'a str {
-    let bytes = match text.get(..characters) {
-        Some(front) if front.is_ascii() => characters,
-        _ => text.char_indices().nth(characters).map_or(text.len(), |(at, _)| at),
-    };
-    let (front, rest) = text.split_at(bytes);
+fn read_texts<Part: Default + Send + Sync>(
+    mut joined: &[u8],
+    lengths: &[u32],
+    missing: &[u8],
+    from_cell: &(impl Fn(&mut Part, Cell) -> Result<()> + Sync),
+    pace: &Pace,
+) -> Result<Vec<Part>> {
+    const ROWS_IN_A_PART: usize = 8192;
+    let jobs = pace.map(lengths.chunks(ROWS_IN_A_PART).enumerate(), |(index, lengths)| {
+        let bytes = lengths.iter().map(|&length| length as usize).sum();
+        Ok((index * ROWS_IN_A_PART, lengths, joined.split_off(..bytes).unwrap_or_default()))
+    })?;
+    pace.share(&jobs, ROWS_IN_A_PART, |&(first_row, lengths, text), pace| {
+        pace.advance(lengths.len())?;
+        let (mut part, mut rest) = (Part::default(), as_text(text)?);
+        for (row, &length) in (first_row..).zip(lengths) {
+            let cell = Cell::Text(take(&mut rest, length));
+            from_cell(&mut part, unless_missing(cell, missing, row))?;
+        }
+        Ok(part)
+    })
+}
+
+#[inline]
+fn unless_missing<'a>(cell: Cell<'a>, missing: &[u8], row: usize) -> Cell<'a> {
+    if missing.get(row).is_some_and(|&flag| flag != 0) { Cell::Missing } else { cell }
+}
+
+fn as_text(bytes: &[u8]) -> Result<&str> {
+    simdutf8::basic::from_utf8(bytes).map_err(|_| refusal!("the column is not valid Unicode"))
+}
+
+/// Takes so many bytes off the front.
+#[inline]
+fn take<'a>(text: &mut &'a str, bytes: u32) -> &'a str {
+    let (front, rest) = text.split_at_checked(bytes as usize).unwrap_or((text, ""));
     *text = rest;
     front
 }

@@ -58,6 +58,7 @@ fn in_cell(cell: Cell, look_up: &impl Fn(&str) -> Result<Flags>) -> Result<Flags
             }
             Ok(flags)
         }
+        Cell::Integer(level @ 0..=9) => look_up(&"0123456789"[level as usize..][..1]),
         Cell::Integer(level) => look_up(&level.to_string()),
         Cell::Float(level) => look_up(&level.to_string()),
         _ => Err(Error::wrong_type(format_args!(

@@ -6,7 +6,7 @@ use pyo3::types::PyString;
 use super::cell::{Cell, argument, with_cell};
 use super::moment::{from_cell, from_object};
 use crate::calendar::Day;
-use crate::clock::{LogFormat, Moment};
+use crate::clock::{LogFormat, Moment, Moments};
 use crate::error::Result;
 use crate::text::dates::DateOrder;
 
@@ -48,26 +48,31 @@ impl PyLogFormat {
         }
     }
 
-    pub fn moment(&self, cell: Cell, what: &str) -> Result<Moment> {
+    #[inline(always)]
+    pub fn read_into(&self, moments: &mut Moments, cell: Cell, what: &str) -> Result<()> {
+        match cell {
+            Cell::Text(text) => self.0.read_into(moments, text, what),
+            _ => moments.push(self.moment(cell, what)?),
+        }
+    }
+
+    fn moment(&self, cell: Cell, what: &str) -> Result<Moment> {
         match cell {
             Cell::Text(text) => self.0.moment(text, what),
-            _ => from_cell(cell, what).map(|moment| self.unless_marker(moment)),
+            _ => from_cell(cell, what).map(|moment| self.0.unless_marker(moment)),
         }
     }
 
     /// Reads as [`from_object`] does. A marker comes out as missing.
-    pub fn moment_of_object(
+    pub fn read_object_into(
         &self,
+        moments: &mut Moments,
         value: &Bound<'_, PyAny>,
         what: &str,
-    ) -> PyResult<Result<Moment>> {
+    ) -> PyResult<Result<()>> {
         if value.is_instance_of::<PyString>() {
-            return with_cell(value, |cell| self.moment(cell, what));
+            return with_cell(value, |cell| self.read_into(moments, cell, what));
         }
-        Ok(from_object(value, what)?.map(|moment| self.unless_marker(moment)))
-    }
-
-    fn unless_marker(&self, moment: Moment) -> Moment {
-        if self.0.is_marker(moment) { Moment::Missing } else { moment }
+        Ok(from_object(value, what)?.and_then(|moment| moments.push(self.0.unless_marker(moment))))
     }
 }

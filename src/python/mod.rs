@@ -8,6 +8,7 @@ mod column;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod confinement;
 mod container;
+mod doubts;
 mod errors;
 mod fields;
 mod figures;
@@ -16,6 +17,7 @@ mod format;
 mod lifeboat;
 mod long_call;
 mod moment;
+mod numbering;
 mod pickle;
 mod policy;
 mod record;
@@ -44,11 +46,13 @@ mod _core {
         ages::{ages_on_arrival, read_ages},
         clinic_queue::PyQueue,
         column::{check_lengths_of, check_rows, refuse_any},
+        doubts::{are_ever_apart, near_midnight, repeated_visits, to_the_next_call},
         figures::{divide, hours_of_arrival, sum_up},
         flags::{flag_spellings, read_answers, read_flags},
         format::PyLogFormat,
         lifeboat::{PyLifeboat, PyPerson},
         long_call::cores,
+        numbering::{number_keys, number_objects},
         policy::{PyGroup, PyPolicy},
         roster::PyDeskRoster,
         sbc::{PyEvent, PyNews},

@@ -1,5 +1,7 @@
 //! A column of times. Every caller reads it with [`TimeColumn::read`]; the rules are in `clock`.
 
+use std::borrow::Cow;
+
 use chrono::NaiveDate;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
@@ -13,10 +15,9 @@ use super::column::{Column, check_lengths};
 use super::format::PyLogFormat;
 use super::long_call::long_call;
 use super::moment::{self, NOT_A_TIME};
-use crate::calendar::Day;
-use crate::clock::{Dates, Kind, LogFormat, Times, VisitTimes};
+use crate::clock::{Dates, Kind, LogFormat, Moments, Times, VisitTimes};
 use crate::error::{refusal, refuse_any};
-use crate::memory::{collected, copied};
+use crate::memory::owned;
 use crate::text::dates::DateOrder;
 
 type Floats<'py> = Bound<'py, PyArray1<f64>>;
@@ -32,8 +33,9 @@ pub enum TimeColumn<'py> {
 #[derive(FromPyObject)]
 pub struct TimeArray<'py> {
     kind: PyBackedStr,
-    micros: PyReadonlyArray1<'py, i64>,
+    counts: PyReadonlyArray1<'py, i64>,
     utc: Option<PyReadonlyArray1<'py, i64>>,
+    unit: PyBackedStr,
 }
 
 /// What a column is read for, which decides what its cells may be.
@@ -53,18 +55,18 @@ impl TimeColumn<'_> {
         log_format: Option<&PyLogFormat>,
     ) -> PyResult<Times<'a>> {
         let (py, mut times) = match self {
-            Self::Array(array) => (array.micros.py(), array.read(what)?),
+            Self::Array(array) => (array.counts.py(), array.read(what)?),
             Self::Cells(column) if column.is_array_of_numbers() => {
                 (column.py(), Times::new(Kind::Number, numbers(column, what)?, what))
             }
             Self::Cells(column) => (column.py(), read_cells(column, purpose, what, log_format)?),
         };
         let Some(PyLogFormat(log_format)) = log_format else { return Ok(times) };
-        times.blank_markers(log_format);
+        times.blank_markers(log_format)?;
         if purpose == Purpose::Log {
             times = long_call(py, |pace| times.of_a_log(pace))?;
             // Off its stand-in date, a time of day may turn out to be a marker.
-            times.blank_markers(log_format);
+            times.blank_markers(log_format)?;
         }
         Ok(times)
     }
@@ -76,20 +78,23 @@ fn read_cells<'a>(
     what: &'a str,
     log_format: Option<&PyLogFormat>,
 ) -> PyResult<Times<'a>> {
-    let mut moments = match log_format {
-        Some(log_format) => column.read_either(
-            |cell| log_format.moment(cell, what),
-            |value| log_format.moment_of_object(value, what),
+    let parts = match log_format {
+        Some(log_format) => column.read_in_parts(
+            |part, cell| log_format.read_into(part, cell, what),
+            |part, value| log_format.read_object_into(part, value, what),
         ),
-        None => column.read_either(
-            |cell| moment::from_cell(cell, what),
-            |value| moment::from_object(value, what),
+        None => column.read_in_parts(
+            |part: &mut Moments, cell| part.push(moment::from_cell(cell, what)?),
+            |part, value| Ok(moment::from_object(value, what)?.and_then(|each| part.push(each))),
         ),
     }?;
-    long_call(column.py(), |pace| match purpose {
-        Purpose::OneKind => Times::from_moments(&moments, what, pace),
-        Purpose::Lengths => Times::from_lengths(&moments, what, pace),
-        Purpose::Log => Times::from_log_moments(&mut moments, what, pace),
+    long_call(column.py(), |pace| {
+        let moments = Moments::joined(parts, pace)?;
+        match purpose {
+            Purpose::OneKind => Times::from_moments(moments, what, pace),
+            Purpose::Lengths => Times::from_lengths(moments, what, pace),
+            Purpose::Log => Times::from_log_moments(moments, what, pace),
+        }
     })
 }
 
@@ -101,9 +106,9 @@ impl TimeArray<'_> {
             "durations" => Kind::Duration,
             kind => return Err(PyValueError::new_err(format!("no times are of kind {kind}"))),
         };
-        let mut times = Times::new(kind, floats(&self.micros)?, what);
+        let mut times = Times::new(kind, micros(&self.counts, &self.unit)?, what);
         if let Some(utc) = &self.utc {
-            times.set_zone(floats(utc)?);
+            times.set_zone(micros(utc, &self.unit)?);
         }
         Ok(times)
     }
@@ -113,7 +118,7 @@ impl TimeArray<'_> {
 fn numbers(column: &Column, what: &str) -> PyResult<Vec<f64>> {
     if let Some(array) = column.unmasked("floats")? {
         let elements = Elements::of(&array)?;
-        return long_call(column.py(), |pace| pace.map(elements.iter(), Ok));
+        return long_call(column.py(), |pace| elements.map(pace, |number| number));
     }
     column.read(|cell| match cell {
         Cell::Missing => Ok(f64::NAN),
@@ -121,14 +126,22 @@ fn numbers(column: &Column, what: &str) -> PyResult<Vec<f64>> {
     })
 }
 
-/// Copies numpy's counts of time, with NaN for NaT.
-fn floats(counts: &PyReadonlyArray1<i64>) -> PyResult<Vec<f64>> {
+/// Converts numpy's counts of time to whole microseconds, with NaN for NaT.
+fn micros(counts: &PyReadonlyArray1<i64>, unit: &str) -> PyResult<Vec<f64>> {
     let elements = Elements::of(counts)?;
-    let float = |count| Ok(if count == NOT_A_TIME { f64::NAN } else { count as f64 });
-    long_call(counts.py(), |pace| pace.map(elements.iter(), float))
+    let known = |count, micros: f64| if count == NOT_A_TIME { f64::NAN } else { micros };
+    let in_one = match unit {
+        "s" => 1e6,
+        "ms" => 1e3,
+        _ => 1.0,
+    };
+    long_call(counts.py(), |pace| match unit {
+        "ns" => elements.map(pace, |count| known(count, count.div_euclid(1000) as f64)),
+        _ => elements.map(pace, |count| known(count, count as f64 * in_one)),
+    })
 }
 
-/// A `suavez._visits.reading.times.WrittenTimes`.
+/// A `suavez._columns.times.WrittenTimes`.
 #[derive(FromPyObject)]
 pub struct WrittenTimes<'py> {
     are_timestamps: bool,
@@ -136,17 +149,28 @@ pub struct WrittenTimes<'py> {
     offsets: Option<PyReadonlyArray1<'py, f64>>,
 }
 
-impl WrittenTimes<'_> {
-    fn times(&self, rows: usize) -> PyResult<Times<'static>> {
-        let copy = |array: &PyReadonlyArray1<f64>| -> PyResult<Vec<f64>> {
-            let values = array.as_slice()?;
-            check_lengths(&[("arrived", rows), ("another column of times", values.len())])?;
-            Ok(copied(values)?)
-        };
+impl<'py> WrittenTimes<'py> {
+    fn times(&self, rows: usize) -> PyResult<Times<'_>> {
+        let values = self.micros.as_slice()?;
+        check_lengths(&[("arrived", rows), ("another column of times", values.len())])?;
         let kind = if self.are_timestamps { Kind::Timestamp } else { Kind::TimeOfDay };
-        let mut times = Times::new(kind, copy(&self.micros)?, "time");
-        times.offsets = self.offsets.as_ref().map(copy).transpose()?;
+        let mut times = Times::new(kind, values, "time");
+        if let Some(offsets) = &self.offsets {
+            times.offsets = Some(offsets.as_slice()?.into());
+        }
         Ok(times)
+    }
+}
+
+/// Makes an array of the instants that came of that column. If they are its own, they share one.
+fn instants<'py>(
+    py: Python<'py>,
+    values: Cow<[f64]>,
+    written: Option<&WrittenTimes<'py>>,
+) -> PyResult<Floats<'py>> {
+    match (values, written) {
+        (Cow::Borrowed(_), Some(written)) => Ok(Bound::clone(&written.micros)),
+        (values, _) => Ok(owned(values)?.into_pyarray(py)),
     }
 }
 
@@ -160,8 +184,8 @@ pub fn read_times<'py>(
 ) -> PyResult<(bool, Floats<'py>, Option<Floats<'py>>)> {
     let times = column.read(Purpose::Log, what, Some(log_format))?;
     let are_timestamps = times.kind() == Kind::Timestamp;
-    let offsets = times.offsets.map(|offsets| offsets.into_pyarray(py));
-    Ok((are_timestamps, times.values.into_pyarray(py), offsets))
+    let offsets = times.offsets.map(owned).transpose()?.map(|offsets| offsets.into_pyarray(py));
+    Ok((are_timestamps, owned(times.values)?.into_pyarray(py), offsets))
 }
 
 /// Return days since 1970, with numpy's missing time for a blank.
@@ -193,38 +217,33 @@ pub enum DateColumn<'py> {
 #[pyfunction]
 pub fn place_times<'py>(
     py: Python<'py>,
-    arrived: WrittenTimes,
+    arrived: WrittenTimes<'py>,
     date: Option<DateColumn>,
-    called: Option<WrittenTimes>,
-    ended: Option<WrittenTimes>,
+    called: Option<WrittenTimes<'py>>,
+    ended: Option<WrittenTimes<'py>>,
     log_format: &PyLogFormat,
 ) -> PyResult<Bound<'py, PyDict>> {
     let rows = arrived.micros.as_slice()?.len();
-    let dates = match date {
+    let dates = match &date {
         None => Dates::Unknown,
-        Some(DateColumn::One(date)) => Dates::One(date.into()),
+        Some(DateColumn::One(date)) => Dates::One((*date).into()),
         Some(DateColumn::Each(days)) => {
             let days = days.as_slice()?;
             check_lengths(&[("arrived", rows), ("date", days.len())])?;
-            Dates::Each(collected(days.iter().map(|&day| Day(day)))?)
+            Dates::Each(days)
         }
     };
     let arrivals = arrived.times(rows)?;
-    let mut times = long_call(py, |pace| VisitTimes::new(arrivals, &dates, &log_format.0, pace))?;
-    if let Some(called) = called {
-        let calls = called.times(rows)?;
-        long_call(py, |pace| times.set_calls(calls, pace))?;
-    }
-    if let Some(ended) = ended {
-        let ends = ended.times(rows)?;
-        long_call(py, |pace| times.set_ends(ends, pace))?;
-    }
-    let shifts = long_call(py, |_| times.put_in_standard_time())?;
+    let calls = called.as_ref().map(|called| called.times(rows)).transpose()?;
+    let ends = ended.as_ref().map(|ended| ended.times(rows)).transpose()?;
+    let times = long_call(py, |pace| {
+        VisitTimes::new(arrivals, &dates, [calls, ends], &log_format.0, pace)
+    })?;
     let fields = PyDict::new(py);
-    fields.set_item("arrived", times.arrived.into_pyarray(py))?;
-    fields.set_item("called", times.called.into_pyarray(py))?;
-    fields.set_item("ended", times.ended.into_pyarray(py))?;
-    fields.set_item("clock_shifts", shifts.map(|shifts| shifts.into_pyarray(py)))?;
+    fields.set_item("arrived", instants(py, times.arrived, Some(&arrived))?)?;
+    fields.set_item("called", instants(py, times.called, called.as_ref())?)?;
+    fields.set_item("ended", instants(py, times.ended, ended.as_ref())?)?;
+    fields.set_item("clock_shifts", times.clock_shifts.map(|shifts| shifts.into_pyarray(py)))?;
     let names = ["arrived", "called", "ended"].into_iter().zip(times.are_times_of_day);
     let times_of_day = names.filter_map(|(name, is_so)| is_so.then_some(name));
     fields.set_item("times_of_day", Vec::from_iter(times_of_day))?;
@@ -250,12 +269,13 @@ pub fn read_arrivals<'py>(
         Kind::Date | Kind::Timestamp => Dates::Unknown,
     };
     let log_format = LogFormat::new(DateOrder::DayFirst);
-    let mut times =
-        long_call(py, |pace| VisitTimes::new(arrivals.of_a_log(pace)?, &dates, &log_format, pace))?;
-    let is_missing = |_, time: f64| time.is_nan();
-    refuse_any(&times.arrived, is_missing, |_| refusal!("the arrival time is missing"))?;
-    times.put_in_standard_time()?;
-    Ok((times.arrived.into_pyarray(py), true))
+    let times = long_call(py, |pace| {
+        let arrivals = arrivals.of_a_log(pace)?;
+        let is_missing = |_, time: f64| time.is_nan();
+        refuse_any(&arrivals.values, is_missing, |_| refusal!("the arrival time is missing"))?;
+        VisitTimes::new(arrivals, &dates, [None, None], &log_format, pace)
+    })?;
+    Ok((owned(times.arrived)?.into_pyarray(py), true))
 }
 
 /// Return lengths of time in minutes. NaN is missing. `what` names one value in a message.

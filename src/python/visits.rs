@@ -11,7 +11,7 @@ use super::policy::PyPolicy;
 use super::roster::PyDeskRoster;
 use crate::calendar::Weekday;
 use crate::clinic_queue::Flags;
-use crate::clock::{Span, Time};
+use crate::clock::{Span, Time, rows_by_time};
 use crate::simulation::{
     self, Counting, Forecaster, Goal, Log, Opening, Recorded, Scenario, Shift, Workload,
 };
@@ -77,8 +77,7 @@ impl PyWorkload<'_> {
 #[pyfunction]
 pub fn classify<'py>(py: Python<'py>, people: People, policy: &PyPolicy) -> PyResult<Out<'py, u8>> {
     let log = people.log()?;
-    let (groups, _) = long_call(py, |pace| log.classify(&policy.0, pace))?;
-    Ok(groups.into_pyarray(py))
+    Ok(long_call(py, |pace| log.groups(&policy.0, pace))?.into_pyarray(py))
 }
 
 /// Return the rows by arrival, and then by row. None if they are in that order already.
@@ -89,7 +88,9 @@ pub fn rows_by_arrival<'py>(
 ) -> PyResult<Option<Out<'py, usize>>> {
     let arrived = arrived.as_slice()?;
     let rows = long_call(py, |pace| {
-        simulation::rows_by_arrival(&pace.map(arrived, |&micros| Time::from_micros(micros))?, pace)
+        Time::check_all(arrived)?;
+        let sort = || rows_by_time(arrived.len(), |row| arrived[row], pace);
+        (!arrived.is_sorted()).then(sort).transpose()
     })?;
     Ok(rows.map(|rows| rows.into_pyarray(py)))
 }

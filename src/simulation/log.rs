@@ -3,8 +3,9 @@
 use crate::calendar::MAX_AGE;
 use crate::clinic_queue::flags::{MAX_FLAGS, bits};
 use crate::clinic_queue::{Flags, Policy, Precedence};
-use crate::clock::Time;
+use crate::clock::{Time, rows_by_time};
 use crate::error::{Error, Result, refusal};
+use crate::memory::filled;
 use crate::pace::Pace;
 
 pub const UNKNOWN_AGE: u8 = u8::MAX;
@@ -44,6 +45,14 @@ pub struct Log<'a> {
 impl Log<'_> {
     /// Returns each person's group and each person's precedence.
     pub fn classify(&self, policy: &Policy, pace: &Pace) -> Result<(Vec<u8>, Vec<Precedence>)> {
+        let groups = self.groups(policy, pace)?;
+        let precedences = pace.map(groups.iter().zip(self.days), |(&group, &days)| {
+            Ok(policy.precedence(group, days))
+        })?;
+        Ok((groups, precedences))
+    }
+
+    pub fn groups(&self, policy: &Policy, pace: &Pace) -> Result<Vec<u8>> {
         let people = self.rows.len();
         let lengths = [self.arrivals.len(), self.years.len(), self.days.len(), self.flags.len()];
         if lengths.iter().any(|&length| length != people) {
@@ -54,7 +63,7 @@ impl Log<'_> {
         for (flag, name) in policy_flag_of_bit.iter_mut().zip(self.flag_names) {
             (*flag, _) = policy.flags_in(name);
         }
-        let groups = pace.map_rows(0..people, |person| {
+        let group_of = |person: usize| {
             let mut flags = 0;
             for bit in bits(self.flags[person]) {
                 flags |= policy_flag_of_bit[bit];
@@ -62,12 +71,16 @@ impl Log<'_> {
             let years = self.years[person];
             let known_years = (years <= MAX_AGE).then_some(years);
             policy.group(known_years, flags)
-        });
-        let groups = groups.map_err(|error| error.with_rows_as(|row| self.rows[row] as usize))?;
-        let precedences = pace.map(groups.iter().zip(self.days), |(&group, &days)| {
-            Ok(policy.precedence(group, days))
-        })?;
-        Ok((groups, precedences))
+        };
+        // Many logs have neither ages nor flags, and so one group.
+        let are_alike = people > 0
+            && self.years[1..] == self.years[..people - 1]
+            && self.flags[1..] == self.flags[..people - 1];
+        if are_alike && let Ok(group) = group_of(0) {
+            return filled(group, people);
+        }
+        let groups = pace.map_rows(0..people, group_of);
+        groups.map_err(|error| error.with_rows_as(|row| self.rows[row] as usize))
     }
 }
 
@@ -76,9 +89,7 @@ pub fn rows_by_arrival(arrivals: &[Time], pace: &Pace) -> Result<Option<Vec<usiz
     if arrivals.is_sorted() {
         return Ok(None);
     }
-    let mut keyed = pace.map(arrivals.iter().enumerate(), |(row, at)| Ok((at.ordinal(), row)))?;
-    pace.sort(&mut keyed)?;
-    pace.map(keyed, |(_, row)| Ok(row)).map(Some)
+    rows_by_time(arrivals.len(), |row| arrivals[row].micros(), pace).map(Some)
 }
 
 /// The error for columns that cannot belong to one log.

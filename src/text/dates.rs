@@ -32,6 +32,9 @@ pub fn parse(text: &str, what: &str) -> Result<Day> {
 
 pub fn parse_in(order: DateOrder, text: &str, what: &str) -> Result<Day> {
     let text = trim(text);
+    if let Some(day) = in_full_figures(order, text) {
+        return Ok(day);
+    }
     let fault = |fault: &str| refusal!("the {what} {} {fault}", shown(text));
     let (form, first_part) = match order {
         DateOrder::DayFirst => ("dd/mm/yyyy", "day first"),
@@ -66,6 +69,20 @@ pub fn parse_in(order: DateOrder, text: &str, what: &str) -> Result<Day> {
     existing(year, month, day).ok_or_else(|| fault("does not exist in the calendar"))
 }
 
+/// Reads a date with all its ten characters, such as `01/10/2024` or `2024-10-01`, if it exists.
+#[inline(always)]
+pub fn in_full_figures(order: DateOrder, date: &str) -> Option<Day> {
+    let date: &[u8; 10] = date.as_bytes().try_into().ok()?;
+    let are_separators = |at: usize| matches!(date[at], b'-'..=b'/') && date[at] == date[at + 3];
+    let (year, month, day) = match order {
+        _ if are_separators(4) => (&date[..4], &date[5..7], &date[8..]),
+        _ if !are_separators(2) => return None,
+        DateOrder::DayFirst => (&date[6..], &date[3..5], &date[..2]),
+        DateOrder::MonthFirst => (&date[6..], &date[..2], &date[3..5]),
+    };
+    existing(plain_digits(year)?, plain_digits(month)?, plain_digits(day)?)
+}
+
 /// Splits a text into what stands where a date would, and the time after it.
 pub fn split(text: &str) -> (&str, &str) {
     // In ASCII, this range is `-`, `.`, `/` and the digits.
@@ -84,6 +101,7 @@ fn one_or_two_digits(text: &str) -> Option<u64> {
     if text.len() <= 2 { plain_digits(text.as_bytes()) } else { None }
 }
 
+#[inline(always)]
 fn existing(year: u64, month: u64, day: u64) -> Option<Day> {
     Day::from_ymd(year as i32, month as u32, day as u32).filter(|&day| day >= Day::FIRST)
 }

@@ -11,6 +11,7 @@ const HOUR: i64 = 3600;
 const FORMS: [&str; 5] = ["%H:%M:%S%.f", "%H:%M", "%Hh%Mmin", "%Hh%M", "%HH%M"];
 const AM_AND_PM: [&str; 6] = ["am", "pm", "a.m.", "p.m.", "a. m.", "p. m."];
 
+#[derive(Debug, PartialEq)]
 pub struct TimeOfDay {
     /// The seconds since midnight, up to 24:00.
     pub seconds: i64,
@@ -21,7 +22,43 @@ pub struct TimeOfDay {
     pub offset: Option<i64>,
 }
 
+#[inline(always)]
 pub fn parse(text: &str) -> Option<TimeOfDay> {
+    match in_full_figures(text) {
+        Some((time, "")) => Some(time),
+        Some((time, rest)) => with_what_follows(time, rest),
+        None => in_any_form(text),
+    }
+}
+
+/// Reads the `8:05`, `08:05:30` or `08:05:30.25` that a text starts with, and returns the rest too.
+/// chrono gives the same, but takes ten times as long.
+#[inline(always)]
+fn in_full_figures(text: &str) -> Option<(TimeOfDay, &str)> {
+    let below = |limit: u64, digits: &[u8]| plain_digits(digits).filter(|&value| value < limit);
+    let (hours, rest) = match text.as_bytes() {
+        [tens, units, b':', rest @ ..] => (below(24, &[*tens, *units])?, rest),
+        [units, b':', rest @ ..] => (below(24, &[*units])?, rest),
+        _ => return None,
+    };
+    let (minutes, mut rest) = rest.split_at_checked(2)?;
+    let seconds = 60 * (60 * hours + below(60, minutes)?) as i64;
+    let mut time = TimeOfDay { seconds, micros: 0, has_seconds: false, offset: None };
+    if let [b':', after @ ..] = rest {
+        time.seconds += below(60, after.get(..2)?)? as i64;
+        time.has_seconds = true;
+        rest = &after[2..];
+        if let [b'.', after @ ..] = rest {
+            let digits = after.iter().take_while(|byte| byte.is_ascii_digit()).count();
+            let kept = digits.min(6);
+            time.micros = plain_digits(&after[..kept])? as i64 * 10_i64.pow(6 - kept as u32);
+            rest = &after[digits..];
+        }
+    }
+    Some((time, &text[text.len() - rest.len()..]))
+}
+
+fn in_any_form(text: &str) -> Option<TimeOfDay> {
     if matches!(text, "24:00" | "24:00:00" | "24h") {
         let has_seconds = text == "24:00:00";
         return Some(TimeOfDay { seconds: 24 * HOUR, micros: 0, has_seconds, offset: None });
@@ -32,15 +69,22 @@ pub fn parse(text: &str) -> Option<TimeOfDay> {
     }
     for form in FORMS {
         let Ok((time, rest)) = NaiveTime::parse_and_remainder(text, form) else { continue };
-        let (seconds, zone) = apply_am_or_pm(time.num_seconds_from_midnight().into(), trim(rest))?;
-        return Some(TimeOfDay {
-            seconds,
+        let time = TimeOfDay {
+            seconds: time.num_seconds_from_midnight().into(),
             micros: (time.nanosecond() / 1000).into(),
             has_seconds: form == FORMS[0],
-            offset: if zone.is_empty() { None } else { Some(offset(zone)?) },
-        });
+            offset: None,
+        };
+        return with_what_follows(time, rest);
     }
     None
+}
+
+/// Applies the AM or PM and the zone that follow the figures.
+fn with_what_follows(time: TimeOfDay, rest: &str) -> Option<TimeOfDay> {
+    let (seconds, zone) = apply_am_or_pm(time.seconds, trim(rest))?;
+    let offset = if zone.is_empty() { None } else { Some(offset(zone)?) };
+    Some(TimeOfDay { seconds, offset, ..time })
 }
 
 /// The microseconds in a duration as pandas, Python or a spreadsheet writes it: `0 days 00:12:30`,

@@ -1,7 +1,7 @@
 """Columns of flags. A row has any number of them, as the bits of one number."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from functools import partial, reduce
 from operator import call
 from types import EllipsisType
 from typing import Any
@@ -52,7 +52,7 @@ def flag_column(
         return None
     for part in parts[1:]:
         _core.check_lengths({"one column of flags": parts[0], "another": part})
-    return names, np.bitwise_or.reduce(parts)
+    return names, reduce(np.bitwise_or, parts)
 
 
 def flag_labels(bits: NDArray[np.uint64], names: Sequence[str], *, by_name: bool) -> Labels:

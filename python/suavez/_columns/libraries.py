@@ -5,24 +5,43 @@ A library that the caller has not imported cannot have made the column, so none 
 
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from operator import length_hint
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from suavez._core import check_rows
+from suavez._core import check_rows, number_keys
+
+NOT_A_TIME = np.iinfo(np.int64).min
 
 _FIXED_OFFSET = re.compile(r"(?P<sign>[+-])(?P<hours>\d\d):?(?P<minutes>\d\d)")
 """A zone such as -03:00 or +0530."""
 
 
 class Texts(NamedTuple):
-    """Strings end to end, and the length of each in characters."""
+    """Strings in UTF-8 end to end, and the length of each in bytes."""
 
-    joined: str
-    lengths: NDArray[np.int64]
+    join: Callable[[], bytes]
+    """It is called for each reading, so that only one column's bytes are held at a time."""
+    lengths: NDArray[np.uint32]
+
+    def at(self, rows: NDArray[np.intp]) -> list[str]:
+        joined, ends = self.join(), np.cumsum(self.lengths.astype(np.int64))[rows]
+        edges = zip(
+            (ends - self.lengths[rows].astype(np.int64)).tolist(), ends.tolist(), strict=True
+        )
+        return [joined[start:end].decode() for start, end in edges]
+
+
+class Numbered(NamedTuple):
+    """A column of text, as a library numbers it."""
+
+    codes: NDArray[np.integer[Any]]
+    """Each row's place in `names`, or -1 if it is missing."""
+    names: list[str | None]
+    """Some may be in no row."""
 
 
 Unwrapped = tuple[Any, NDArray[np.bool_] | None]
@@ -49,6 +68,22 @@ def unwrap(values: Any, what: str, *, utc: bool = False) -> Unwrapped:
     if pa and isinstance(values, pa.Array | pa.ChunkedArray):
         return _from_arrow(values, utc)
     return values, None
+
+
+def numbered_texts(values: Any) -> Numbered | None:
+    """Have a column of text numbered by its own library. Any other column gives None."""
+    pd, pl, pa = map(sys.modules.get, ("pandas", "polars", "pyarrow"))
+    if pd and isinstance(values, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
+        values = getattr(values, "array", values)
+        if isinstance(values, pd.Categorical) and values.categories.inferred_type == "string":
+            return Numbered(values.codes, list(map(str, values.categories.tolist())))
+        if isinstance(values, pd.arrays.ArrowExtensionArray):
+            values = values.__arrow_array__()
+    if pl and isinstance(values, pl.Series) and _is_polars_text(pl, values):
+        return _numbered_by_polars(values)
+    if pa and isinstance(values, pa.Array | pa.ChunkedArray):
+        return _numbered_by_arrow(pa, values)
+    return None
 
 
 def is_column(values: Any) -> bool:
@@ -104,7 +139,11 @@ def _numpy_texts(array: Any) -> Texts:
     lengths = native(np.char.str_len(array), np.int64)
     is_used = np.arange(letters.shape[1]) < lengths[:, None]
     used = letters[is_used].astype("<u4", copy=False)
-    return Texts(str(used.data, "utf-32-le"), lengths)
+    joined = str(used.data, "utf-32-le").encode()
+    if len(joined) > len(used):
+        for first_longer in (0x80, 0x800, 0x10000):
+            lengths = lengths + np.count_nonzero(letters >= first_longer, axis=1)
+    return Texts(lambda: joined, lengths.astype(np.uint32))
 
 
 def _from_pandas(pd: Any, array: Any, utc: bool) -> Unwrapped:
@@ -121,19 +160,48 @@ def _from_pandas(pd: Any, array: Any, utc: bool) -> Unwrapped:
 
 def _from_polars(pl: Any, series: Any, utc: bool) -> Unwrapped:
     dtype = series.dtype
-    missing = series.is_null().to_numpy()
-    if dtype in (pl.String, pl.Categorical, pl.Enum):
-        texts = series.cast(pl.String).fill_null("")
-        lengths = native(texts.str.len_chars().to_numpy(), np.int64)
-        return Texts(texts.str.join("").item() or "", lengths), missing
     if dtype == pl.Datetime and dtype.time_zone and not utc:
         series = series.dt.replace_time_zone(None)
     if dtype in (pl.Date, pl.Datetime, pl.Duration):
-        return series.to_numpy(), missing
+        return _polars_times(pl, series), None
+    missing = series.is_null().to_numpy() if series.null_count() else None
+    if _is_polars_text(pl, series):
+        texts = series.cast(pl.String)
+        lengths = native(texts.str.len_bytes().fill_null(0).to_numpy(), np.uint32)
+        return Texts(lambda: texts.str.join("").cast(pl.Binary).item() or b"", lengths), missing
     is_numpy_integer = dtype.is_integer() and "128" not in str(dtype)
     if dtype == pl.Boolean or dtype.is_float() or is_numpy_integer:
         return series.fill_null(strategy="zero").to_numpy(), missing
     return series.to_list(), None
+
+
+def _polars_times(pl: Any, series: Any) -> Any:
+    """With gaps, this is several times as quick as polars' own conversion."""
+    unit = "D" if series.dtype == pl.Date else series.dtype.time_unit
+    counts = series.to_physical().cast(pl.Int64).fill_null(NOT_A_TIME).to_numpy()
+    return counts.view(f"m8[{unit}]" if series.dtype == pl.Duration else f"M8[{unit}]")
+
+
+def _is_polars_text(pl: Any, series: Any) -> bool:
+    return series.dtype in (pl.String, pl.Categorical, pl.Enum)
+
+
+def _numbered_by_polars(series: Any) -> Numbered:
+    """A hash of 64 bits stands for each text. polars' own categories take four times as long."""
+    codes, first_rows = number_keys(native(series.hash().to_numpy().view(np.int64), np.int64))
+    return Numbered(codes, series.gather(first_rows).to_list())
+
+
+def _numbered_by_arrow(pa: Any, array: Any) -> Numbered | None:
+    if str(getattr(array.type, "value_type", array.type)) not in ("string", "large_string"):
+        return None
+    if pa.types.is_nested(array.type) or getattr(array, "num_chunks", 1) == 0:
+        return None
+    array = array.dictionary_encode()
+    if isinstance(array, pa.ChunkedArray):
+        array = array.combine_chunks()
+    codes = array.indices.cast(pa.int32()).fill_null(-1).to_numpy()
+    return Numbered(codes, array.dictionary.to_pylist())
 
 
 def _from_arrow(array: Any, utc: bool) -> Unwrapped:
@@ -150,7 +218,7 @@ def _from_arrow_in_bulk(pa: Any, array: Any, utc: bool) -> Unwrapped:
     if pa.types.is_dictionary(array.type):
         array = _arrow_without_dictionary(pa, array)
     kind = array.type
-    missing = array.is_null().to_numpy(zero_copy_only=False)
+    missing = array.is_null().to_numpy(zero_copy_only=False) if array.null_count else None
     if str(kind) in ("string", "large_string", "string_view"):
         return _arrow_texts(pa, array), missing
     if pa.types.is_timestamp(kind) and kind.tz and not utc:
@@ -178,8 +246,9 @@ def _arrow_texts(pa: Any, array: Any) -> Texts:
     if isinstance(texts, pa.ChunkedArray):
         texts = texts.combine_chunks()
     as_one_list = pa.LargeListArray.from_arrays([0, len(texts)], texts)
-    joined = pc.binary_join(as_one_list, pa.scalar("", texts.type))[0].as_py()
-    return Texts(joined, native(pc.utf8_length(texts).to_numpy(), np.int64))
+    joined = pc.binary_join(as_one_list, pa.scalar("", texts.type))[0].as_buffer()
+    lengths = pc.binary_length(texts).cast(pa.uint32()).to_numpy()
+    return Texts(joined.to_pybytes, native(lengths, np.uint32))
 
 
 def _arrow_local_times(array: Any) -> Any:

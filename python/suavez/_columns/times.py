@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suavez._columns.columns import Column, dtype_kind, for_core
-from suavez._columns.libraries import has_zone, native, unwrap
+from suavez._columns.libraries import NOT_A_TIME, has_zone, native, unwrap
 from suavez._core import InputError, read_minutes, refuse_any
 
 Floats = NDArray[np.float64]
@@ -22,16 +22,18 @@ MINUTE: float = 60 * SECOND
 HOUR: float = 60 * MINUTE
 DAY: float = 24 * HOUR
 
-_NOT_A_TIME = np.iinfo(np.int64).min
+_UNITS = ("s", "ms", "us", "ns")
 
 
 class TimeArray(NamedTuple):
     """An array of numpy's `datetime64` or `timedelta64`, as the core reads it."""
 
     kind: Literal["timestamps", "dates", "durations"]
-    micros: NDArray[np.int64]
-    utc: NDArray[np.int64] | None = None
+    counts: NDArray[np.int64]
+    utc: NDArray[np.int64] | None
     """The same timestamps in UTC, if they have a zone."""
+    unit: str
+    """What they count: one of `_UNITS`."""
 
 
 TimeColumn = Column | TimeArray
@@ -51,24 +53,27 @@ def time_column(values: Any, what: str) -> TimeColumn:
     """Prepare a column to be read on its own wall clock. `what` names one value in a message."""
     local, missing = unwrap(values, f"the {what}s")
     kind = dtype_kind(local)
-    if kind == "m":
-        return TimeArray("durations", _micros(local, missing))
-    if kind != "M":
+    if kind not in "Mm":
         return for_core(local, missing)
-    if np.datetime_data(local.dtype)[0] in ("Y", "M", "W", "D"):
-        return TimeArray("dates", _micros(local, missing))
+    own_unit, _ = np.datetime_data(local.dtype)
+    unit = own_unit if own_unit in _UNITS else "us"
+    counts = _counts(local, unit, missing)
+    if kind == "m":
+        return TimeArray("durations", counts, None, unit)
+    if own_unit in ("Y", "M", "W", "D"):
+        return TimeArray("dates", counts, None, unit)
     if not has_zone(values):
-        return TimeArray("timestamps", _micros(local, missing))
+        return TimeArray("timestamps", counts, None, unit)
     utc, _ = unwrap(values, what, utc=True)
-    return TimeArray("timestamps", _micros(local, missing), _micros(utc, missing))
+    return TimeArray("timestamps", counts, _counts(utc, unit, missing), unit)
 
 
 def blanked(column: TimeColumn, rows: NDArray[np.intp]) -> TimeColumn:
     """Return a copy of the column in which those rows are missing."""
     if isinstance(column, TimeArray):
-        micros = column.micros.copy()
-        micros[rows] = _NOT_A_TIME
-        return column._replace(micros=micros)
+        counts = column.counts.copy()
+        counts[rows] = NOT_A_TIME
+        return column._replace(counts=counts)
     if column.kind == "objects":
         values = list(column.values)
         for row in rows.tolist():
@@ -85,19 +90,17 @@ def cells_at(column: TimeColumn, rows: NDArray[np.intp]) -> list[Any]:
     if isinstance(column, TimeArray):
         return []
     if column.kind == "texts":
-        joined, lengths = column.values
-        ends = np.cumsum(lengths)[rows]
-        return [joined[end - size : end] for end, size in zip(ends, lengths[rows], strict=True)]
+        texts: list[str] = column.values.at(rows)
+        return texts
     values = list(column.values) if column.kind == "objects" else column.values.tolist()
     return [values[row] for row in rows.tolist()]
 
 
-def _micros(array: NDArray[Any], missing: NDArray[np.bool_] | None) -> NDArray[np.int64]:
-    dtype = "datetime64[us]" if array.dtype.kind == "M" else "timedelta64[us]"
-    micros = native(array, dtype).view(np.int64)
+def _counts(array: NDArray[Any], unit: str, missing: NDArray[np.bool_] | None) -> NDArray[np.int64]:
+    counts = native(array, f"{array.dtype.kind}8[{unit}]").view(np.int64)
     if missing is not None and missing.any():
-        return np.where(missing, _NOT_A_TIME, micros)
-    return micros
+        return np.where(missing, NOT_A_TIME, counts)
+    return counts
 
 
 def lengths(values: Any, what: str, passed_over: NDArray[np.intp] | None = None) -> Floats:
@@ -152,7 +155,7 @@ def day_number(day: date) -> int:
 
 
 def as_datetimes(micros: Floats) -> NDArray[np.datetime64]:
-    whole = np.where(np.isnan(micros), _NOT_A_TIME, micros).astype(np.int64)
+    whole = np.where(np.isnan(micros), NOT_A_TIME, micros).astype(np.int64)
     return whole.view("datetime64[us]")
 
 

@@ -4,18 +4,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from suavez._columns.times import Floats
 from suavez._core import UNKNOWN_AGE, InputError
 from suavez._policy import Policy
 from suavez._visits.reading.cells import taken
 from suavez._visits.reading.draft import Draft
-from suavez._visits.reading.faults import Fault, Scope, refused_rows
-from suavez._visits.reading.times import clock_in_words, instant_in_words
+from suavez._visits.reading.faults import Fault, Mask, Scope, refused_rows
+from suavez._visits.reading.times import clock_in_words, instant_in_words, or_else
 from suavez._visits.record import MINUTES_IN_A_LEAP_YEAR
 
 
 def bad_times(draft: Draft) -> Iterator[Fault]:
-    cells, times = draft.cells, draft.times.as_written()
+    cells, times = draft.cells, draft.as_written
     is_missing = np.isnan(times.arrived) & ~cells.unreadable_in("arrived")
     yield Fault(
         Scope.BAD, "the arrival is missing", is_missing, lambda _: "the arrival time is missing"
@@ -23,9 +22,11 @@ def bad_times(draft: Draft) -> Iterator[Fault]:
     if cells.date is not None:
         is_missing = draft.is_undated & ~cells.unreadable_in("date")
         yield Fault(Scope.BAD, "the date is missing", is_missing, lambda _: "the date is missing")
-    yield _out_of_order(draft, "called", "call", times.called, "arrival", times.arrived)
-    starts = np.where(np.isnan(times.called), times.arrived, times.called)
-    yield _out_of_order(draft, "ended", "end", times.ended, "call or arrival", starts)
+    yield _out_of_order(draft, "called", "call", "arrival", times.called < times.arrived)
+    is_before = (times.ended < times.called) | np.isnan(times.called) & (
+        times.ended < times.arrived
+    )
+    yield _out_of_order(draft, "ended", "end", "call or arrival", is_before)
     if cells.service is not None:
         given = cells.service
         yield Fault(
@@ -38,10 +39,11 @@ def bad_times(draft: Draft) -> Iterator[Fault]:
     yield Fault(Scope.BAD, too_long, draft.services > MINUTES_IN_A_LEAP_YEAR, lambda _: too_long)
 
 
-def _out_of_order(
-    draft: Draft, name: str, what: str, instants: Floats, start: str, starts: Floats
-) -> Fault:
+def _out_of_order(draft: Draft, name: str, what: str, start: str, is_before: Mask) -> Fault:
     def describe(row: int) -> str:
+        times = draft.as_written
+        instants = getattr(times, name)
+        starts = times.arrived if name == "called" else or_else(times.called, times.arrived)
         is_dated = not draft.has_no_true_day()[row] and not np.isnan(draft.times.arrived[row])
         in_words = instant_in_words if is_dated else clock_in_words
         return (
@@ -49,7 +51,6 @@ def _out_of_order(
             f"at {in_words(starts[row])}"
         )
 
-    is_before = instants < starts
     if is_before.any():
         # A time of day and a timestamp cannot be compared without the date of the first.
         has_no_day = draft.has_no_true_day() | np.isnan(draft.times.arrived)

@@ -7,6 +7,7 @@ from numbers import Real
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from suavez import _core
 from suavez._columns.columns import Column
@@ -28,7 +29,7 @@ _OTHERS_SHOWN = 5
 class Cells(NamedTuple):
     """They are named as in `LogColumns`. Every array has an entry for each of `rows`."""
 
-    rows: Rows
+    rows: NDArray[np.uint32]
     """The rows of the frame."""
     times: dict[str, WrittenTimes]
     date: Days | Date | None
@@ -84,7 +85,7 @@ def read_cells(columns: LogColumns, log_format: LogFormat) -> Cells:
             date = _a_day_for_each_value(columns.date, columns.size)
     read_ages = partial(_core.read_ages, log_format=log_format)
     cells = Cells(
-        rows=np.arange(columns.size),
+        rows=np.arange(columns.size, dtype=np.uint32),
         times=times,
         date=date,
         service=read("service", _core.read_minutes, columns.service),
@@ -98,9 +99,9 @@ def read_cells(columns: LogColumns, log_format: LogFormat) -> Cells:
         faults=faults,
         log_format=log_format,
     )
-    if np.isnan(times["arrived"].micros).any():
-        return cells.without(columns.blank_rows())
-    return cells
+    is_blank = np.zeros(columns.size, bool)
+    is_blank[columns.blank_rows(np.flatnonzero(np.isnan(times["arrived"].micros)))] = True
+    return cells.without(is_blank) if is_blank.any() else cells
 
 
 def _faults_of(error: Exception, name: str, column: Any, size: int) -> list[Fault]:

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from suavez._columns.times import DAY, HOUR, MINUTE, Floats
+from suavez import _core
+from suavez._columns.times import DAY, HOUR, Floats
 from suavez._visits.reading.draft import Draft
 from suavez._visits.reading.faults import STRAYS_ARE_ONE_IN, Fault, Scope, always, scope_by_count
-from suavez._visits.reading.times import date_in_words, time_of_day
+from suavez._visits.reading.times import date_in_words, time_of_day, without
 
 _LONGEST_WEEKEND = 4
 """Dates that are at most so many days apart are in one run."""
@@ -16,25 +17,25 @@ _FEWEST_TO_SHOW_A_STRAY = 10
 _FEWEST_TO_SHOW_A_CLOCK = 30
 _A_GLANCE = 1000
 """So many rows are enough to clear most logs."""
-_FEWEST_REPEATS = 10
-_SHARE_REPEATED = 0.9
 
 
 def month_first(draft: Draft, read_month_first: Callable[[], Draft]) -> Iterator[Fault]:
     """The function reads the whole log again, so it is called only where there is a doubt."""
     dated = (*draft.cells.times, "date", "born")
     is_unreadable = draft.cells.unreadable_in(*dated)
-    days = _days(draft)
-    dates = days.astype("M8[D]")
-    could_be_months = (dates - dates.astype("M8[M]") < np.timedelta64(_MONTHS, "D")).all()
-    if not is_unreadable.any() and (_breaks(days) == 0 or not could_be_months):
+    arrived = _dated_arrivals(draft)
+    if not is_unreadable.any() and not _could_be_months(_days(_a_glance_at(arrived))):
+        return
+    days = _days(arrived)
+    if not is_unreadable.any() and (_breaks(days) == 0 or not _could_be_months(days)):
         return
     other = read_month_first()
     is_mended = is_unreadable & ~other.cells.unreadable_in(*dated)
     is_spoilt = other.cells.unreadable_in(*dated) & ~is_unreadable
     if is_spoilt.sum() >= max(1, is_mended.sum()):
         return
-    if 2 * _breaks(_days(other)) < _breaks(days):
+    other_breaks = _breaks(_days(_dated_arrivals(other)))
+    if 2 * other_breaks < _breaks(days):
         rows = np.ones(len(is_unreadable), bool)
         span = f"{date_in_words(days[0] * DAY)} to {date_in_words(days[-1] * DAY)}"
         words = (
@@ -42,7 +43,7 @@ def month_first(draft: Draft, read_month_first: Callable[[], Draft]) -> Iterator
             "would follow one another; pass month_first=True, or month_first=False if they are "
             "right"
         )
-    elif is_mended.any() and _breaks(_days(other)) <= _breaks(days):
+    elif is_mended.any() and other_breaks <= _breaks(days):
         rows = is_mended
         words = (
             "the date exists only if the month comes first; pass month_first=True, or "
@@ -53,8 +54,21 @@ def month_first(draft: Draft, read_month_first: Callable[[], Draft]) -> Iterator
     yield Fault(Scope.COLUMN, "the month comes first", rows, always(words), is_month_first=True)
 
 
-def _days(draft: Draft) -> Floats:
-    days = np.floor(draft.times.shown(draft.times.arrived)[~draft.has_no_true_day()] / DAY)
+def _dated_arrivals(draft: Draft) -> Floats:
+    return without(draft.as_written.arrived, draft.has_no_true_day())
+
+
+def _a_glance_at(instants: Floats) -> Floats:
+    return instants[:: 1 + len(instants) // _A_GLANCE]
+
+
+def _could_be_months(days: Floats) -> bool:
+    dates = days.astype("M8[D]")
+    return bool((dates - dates.astype("M8[M]") < np.timedelta64(_MONTHS, "D")).all())
+
+
+def _days(instants: Floats) -> Floats:
+    days = np.floor(instants / DAY)
     # A day's rows are mostly side by side, so few are left to sort.
     days = days[np.diff(days, prepend=np.inf) != 0]
     return np.unique(days[~np.isnan(days)])
@@ -65,7 +79,7 @@ def _breaks(days: Floats) -> int:
 
 
 def lost_dates(draft: Draft) -> Iterator[Fault]:
-    times = draft.times.as_written()
+    times = draft.as_written
     if draft.cells.date is None and not (times.lacks_dates and len(times.arrived) == 1):
 
         def describe(row: int) -> str:
@@ -93,12 +107,12 @@ def lost_dates(draft: Draft) -> Iterator[Fault]:
 
 
 def stray_dates(draft: Draft) -> Iterator[Fault]:
-    arrived = np.where(draft.has_no_true_day(), np.nan, draft.times.shown(draft.times.arrived))
-    known = arrived[~np.isnan(arrived)]
-    if len(known) < _FEWEST_TO_SHOW_A_STRAY:
+    arrived = _dated_arrivals(draft)
+    count = np.count_nonzero(~np.isnan(arrived))
+    most = max(1, count // STRAYS_ARE_ONE_IN)
+    if count < _FEWEST_TO_SHOW_A_STRAY or _reach_both_ends(arrived, most):
         return
-    most = max(1, len(known) // STRAYS_ARE_ONE_IN)
-    first, last = np.partition(known, [most, -1 - most])[[most, -1 - most]]
+    first, last = np.sort(arrived)[[most, count - 1 - most]]
     margin = max(300 * DAY, 3 * (last - first))
     yield Fault(
         Scope.DOUBTFUL,
@@ -111,11 +125,21 @@ def stray_dates(draft: Draft) -> Iterator[Fault]:
     )
 
 
+def _reach_both_ends(instants: Floats, most: int) -> bool:
+    """Whether more than `most` are in the first quarter of their span, and as many in the last."""
+    earliest, latest = np.fmin.reduce(instants), np.fmax.reduce(instants)
+    quarter = (latest - earliest) / 4
+    early, late = instants <= earliest + quarter, instants >= latest - quarter
+    return min(np.count_nonzero(early), np.count_nonzero(late)) > most
+
+
 def twelve_hour_clock(draft: Draft) -> Iterator[Fault]:
     """People come until 12:59 and then from 01:00, never later, and not at dawn between."""
-    arrived = draft.times.shown(draft.times.arrived)
+    arrived = draft.as_written.arrived
+    if (time_of_day(_a_glance_at(arrived)) >= 13 * HOUR).any():
+        return
     known = arrived[~np.isnan(arrived)]
-    if len(known) < _FEWEST_TO_SHOW_A_CLOCK or (time_of_day(known[:_A_GLANCE]) >= 13 * HOUR).any():
+    if len(known) < _FEWEST_TO_SHOW_A_CLOCK:
         return
     by_hour = np.bincount((time_of_day(known) // HOUR).astype(np.intp), minlength=24)
     is_all_on_the_dial = by_hour[1:13].sum() == len(known)
@@ -134,21 +158,14 @@ def twelve_hour_clock(draft: Draft) -> Iterator[Fault]:
 
 def repeated_days(draft: Draft) -> Iterator[Fault]:
     """Two exports that overlap have nearly every visit of a day twice. The second are doubted."""
-    arrived, waits = draft.times.arrived, draft.waits()
-    # One number stands for a visit's three times. It is NaN for whoever has only an arrival.
-    keys = arrived + np.pi * waits + np.e * np.nan_to_num(draft.services, posinf=0) * MINUTE
-    if np.count_nonzero(np.diff(np.sort(keys)) == 0) < _FEWEST_REPEATS:
-        return
-    rows = np.flatnonzero(np.isfinite(keys) & ~draft.has_no_true_day())
-    _, firsts, counts = np.unique(keys[rows], return_index=True, return_counts=True)
-    days, day_of = np.unique(arrived[rows[firsts]] // DAY, return_inverse=True)
-    twice = np.bincount(day_of, counts == 2)
-    repeated = days[(twice >= _FEWEST_REPEATS) & (twice >= _SHARE_REPEATED * np.bincount(day_of))]
-    is_repeat = np.isin(arrived // DAY, repeated)
-    of_those_days = np.flatnonzero(is_repeat)
-    # Those with only an arrival are told apart by that.
-    _, firsts = np.unique(np.where(np.isnan(keys), arrived, keys)[of_those_days], return_index=True)
-    is_repeat[of_those_days[firsts]] = False
+    is_repeat = _core.repeated_visits(
+        draft.times.arrived,
+        draft.people.arrived,
+        draft.ends_of_waits,
+        draft.services,
+        draft.has_no_true_day(),
+        draft.by_arrival,
+    )
     words = "an earlier row has the same times, as with nearly every visit of that day"
     yield Fault(Scope.DOUBTFUL, "the visit is there twice", is_repeat, always(words))
 

@@ -107,13 +107,13 @@ class Findings:
         self._errors = errors
         self._kinds: dict[tuple[Scope, str], _Kind] = {}
 
-    def add(self, faults: Iterable[Fault], frame_rows: Rows) -> None:
+    def add(self, faults: Iterable[Fault], frame_rows: NDArray[np.uint32]) -> None:
         """`frame_rows` has the frame's row for each place in the faults' masks."""
         for scope, reason, rows, describe, *_ in faults:
             if not rows.any() or (scope is Scope.DOUBTFUL and self._errors == "keep"):
                 continue
             first = int(rows.argmax())
-            kind = _Kind(frame_rows[rows], int(frame_rows[first]), describe(first))
+            kind = _Kind(frame_rows[rows].astype(np.intp), int(frame_rows[first]), describe(first))
             if scope is Scope.BAD and are_most(rows):
                 scope = Scope.COLUMN
                 kind = kind._replace(example=f"{kind.example}; mend the column, or name another")

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from suavez._columns.any_column import any_column, blanks, gaps, holds_any
+from suavez._columns.any_column import any_cells, any_column, blanks, gaps, holds_any
 from suavez._columns.columns import Column, column, column_if_any, column_names, has_column, pick
 from suavez._columns.frames import Labels, Table
 from suavez._columns.libraries import is_column
 from suavez._columns.times import TimeColumn, as_list, time_column
 from suavez._core import InputError, check_lengths, folded
 from suavez._visits import statistics, table
-from suavez._visits.reading.faults import Mask
+from suavez._visits.reading.faults import Mask, Rows
 
 ColumnName = str | EllipsisType | None
 """None is no column. `...` is the column that has the argument's own name, if there is one."""
@@ -52,8 +52,8 @@ class LogColumns(NamedTuple):
     kept: Table
     """The desk, if there is one, and then the user's own."""
     has_left: Mask
-    blank_rows: Callable[[], Mask]
-    """It reads every column of the frame, so it is only for a log that lacks some arrival."""
+    blank_rows: Callable[[Rows], Rows]
+    """Given the rows that lack an arrival, it returns those that are blank in every column."""
     # A log's own table has these too, which tell what its times alone do not.
     outcome: Any
     group: Any
@@ -170,16 +170,13 @@ def _rows_with(values: Any, name: str, wanted: Any) -> Mask:
     return holds_any(statuses, wanted)
 
 
-def _blank_rows(frame: Any, size: int) -> Mask:
+def _blank_rows(frame: Any, size: int, rows: Rows) -> Rows:
     """In a frame of one column, a blank row may as well be a visit that lacks its arrival."""
     names = column_names(frame)
-    is_blank = np.full(size, len(names) > 1)
     for name in names:
         values = column_if_any(frame, name)
-        if values is None or len(values) != size:
-            return np.zeros(size, bool)
-        cells = any_column(values, f"column {name!r}")
-        is_blank &= blanks(cells) if isinstance(cells, Labels) else gaps(cells)
-        if not is_blank.any():
-            break
-    return is_blank
+        if len(rows) == 0 or len(names) == 1 or values is None or len(values) != size:
+            return rows[:0]
+        cells = any_cells(values, f"column {name!r}", rows)
+        rows = rows[blanks(cells) if isinstance(cells, Labels) else gaps(cells)]
+    return rows

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from suavez._columns.times import DAY, HOUR, MINUTE, Floats
+from suavez._core import are_ever_apart
 from suavez._visits.reading.draft import Draft
 from suavez._visits.reading.faults import (
     FEW_ROWS,
@@ -19,6 +20,7 @@ from suavez._visits.reading.times import (
     instant_in_words,
     length_in_words,
     time_of_day,
+    without,
 )
 
 _SHORTEST_ABSURD = 8 * HOUR
@@ -28,14 +30,16 @@ _DAWN = 5 * HOUR
 
 
 def absurd_waits(draft: Draft) -> Iterator[Fault]:
-    times, waits = draft.times.as_written(), draft.waits()
     if draft.appointments is not None:
         yield _appointments_of_another_day(draft, draft.times.shown(draft.appointments))
-    if not (waits > _SHORTEST_TO_THE_SMALL_HOURS).any():
+    if not are_ever_apart(draft.ends_of_waits, draft.people.arrived, _SHORTEST_TO_THE_SMALL_HOURS):
         return
-    waits = np.where(draft.has_no_true_day() & (waits > DAY), np.nan, waits)
+    times, waits = draft.as_written, draft.ends_of_waits - draft.people.arrived
+    waits = without(waits, draft.has_no_true_day() & (waits > DAY))
     if "called" in times.times_of_day:
         yield from _put_on_the_next_day("call", times.called, waits, draft.is_time_of_day("called"))
+    if not (waits > _SHORTEST_ABSURD).any():
+        return
     # On a ward, a wait for one bed to come free is long, though nobody else may have waited.
     services = draft.services[np.isfinite(draft.services)]
     shortest = max(_SHORTEST_ABSURD, np.median(services) * MINUTE if len(services) > 0 else 0)
@@ -43,9 +47,9 @@ def absurd_waits(draft: Draft) -> Iterator[Fault]:
 
 
 def absurd_services(draft: Draft, services: Floats) -> Iterator[Fault]:
-    times, lengths = draft.times.as_written(), services * MINUTE
-    if not (lengths > _SHORTEST_TO_THE_SMALL_HOURS).any():
+    if not (services > _SHORTEST_TO_THE_SMALL_HOURS / MINUTE).any():
         return
+    times, lengths = draft.as_written, services * MINUTE
     if "ended" in times.times_of_day:
         to_the_end = times.ended - times.called
         yield from _put_on_the_next_day(
@@ -56,8 +60,8 @@ def absurd_services(draft: Draft, services: Floats) -> Iterator[Fault]:
 
 
 def _appointments_of_another_day(draft: Draft, appointments: Floats) -> Fault:
-    times = draft.times.as_written()
-    is_long_after = appointments > np.fmax(times.arrived, times.ends_of_waits()) + _SHORTEST_ABSURD
+    times, ends_of_waits = draft.as_written, draft.times.shown(draft.ends_of_waits)
+    is_long_after = appointments > np.fmax(times.arrived, ends_of_waits) + _SHORTEST_ABSURD
     rows = (is_long_after | (appointments < times.arrived - DAY / 2)) & ~draft.has_no_true_day()
     return Fault(
         scope_by_count(rows),
@@ -105,6 +109,8 @@ def _far_beyond(
     shortest: float = _SHORTEST_ABSURD,
 ) -> Iterator[Fault]:
     """An absurd length is `leap` times the next below it. A real long tail has no such leap."""
+    if not (lengths > shortest).any():
+        return
     known = np.sort(lengths[lengths >= 0])
     most = min(len(known) // 2, max(FEW_ROWS, len(known) // STRAYS_ARE_ONE_IN))
     places = np.arange(len(known) - most, len(known))

@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from suavez._columns.times import as_list
 from suavez._core import LogFormat
@@ -13,7 +14,15 @@ from suavez._policy import Policy
 from suavez._visits.reading import bad_rows, date_doubts, flag_doubts
 from suavez._visits.reading.cells import read_cells
 from suavez._visits.reading.draft import Draft, draft_of, record_of
-from suavez._visits.reading.faults import Errors, Fault, Findings, Scope, typed, without_echoes
+from suavez._visits.reading.faults import (
+    Errors,
+    Fault,
+    Findings,
+    Rows,
+    Scope,
+    typed,
+    without_echoes,
+)
 from suavez._visits.reading.frame import LogColumns
 from suavez._visits.reading.length_doubts import absurd_waits
 from suavez._visits.reading.nevers import nevers
@@ -44,7 +53,7 @@ def read_log(
     findings = Findings(errors)
     given = _Spelling(month_first, as_list(missing))
     draft, its_nevers, spelling = _as_it_seems_meant(columns, given, findings)
-    blank_rows = np.delete(np.arange(columns.size), draft.cells.rows)
+    blank_rows = _rows_not_among(draft.cells.rows, columns.size)
     # A doubt weighs a row against the others, so what is left is examined as a log of its own.
     while True:
         findings.add(_faults(draft, its_nevers, policy, as_list(other_flags)), draft.cells.rows)
@@ -104,6 +113,12 @@ def _faults(
     yield from bad_rows.people_with_no_group(draft, policy)
     yield from flag_doubts.doubtful_flags(draft.people, policy, other_flags)
     yield from flag_doubts.lost_flags(draft.people, policy, draft.cells.group)
+
+
+def _rows_not_among(rows: NDArray[np.uint32], size: int) -> Rows:
+    if len(rows) == size:
+        return np.empty(0, np.intp)
+    return np.delete(np.arange(size), rows.astype(np.intp))
 
 
 def _arguments_added(given: _Spelling, meant: _Spelling) -> list[str]:

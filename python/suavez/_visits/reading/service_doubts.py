@@ -1,16 +1,19 @@
 """Doubts about services that the rest of the log belies: its ends, or what each desk did next."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from suavez._columns.any_column import gaps, ranks
+from suavez import _core
+from suavez._columns.any_column import gaps, numbered_values
+from suavez._columns.frames import Labels
 from suavez._columns.times import DAY, HOUR, MINUTE, Floats
 from suavez._visits.reading.draft import Draft
-from suavez._visits.reading.faults import Fault, Mask, Rows, Scope, always, are_most, scope_by_count
+from suavez._visits.reading.faults import Fault, Mask, Scope, always, are_most, scope_by_count
 from suavez._visits.reading.length_doubts import absurd_services
-from suavez._visits.reading.times import clock_in_words, length_in_words, time_of_day
+from suavez._visits.reading.times import clock_in_words, length_in_words, time_of_day, without
 
 _ROUNDING = 2.0
 """Times and a length that are each given to the minute may differ by nearly so many."""
@@ -21,16 +24,17 @@ _MOST_OVERLAPS_OF_ONE_DESK = 0.03
 
 
 class _DeskCalls(NamedTuple):
-    """The visits whose desk is known, and called someone else later."""
+    """What each visit's desk did next."""
 
-    rows: Rows
-    desks: Rows
+    desks: NDArray[np.integer[Any]]
     to_the_next: Floats
     """The minutes from each call to that desk's next."""
+    has_next: Mask
+    """The visits whose desk and service are known, and whose desk called someone else later."""
 
 
 def doubtful_services(draft: Draft) -> Iterator[Fault]:
-    services, calls = np.where(np.isinf(draft.services), np.nan, draft.services), _desk_calls(draft)
+    services, calls = without(draft.services, np.isinf(draft.services)), _desk_calls(draft)
     if draft.cells.service is not None:
         is_given = ~np.isnan(draft.cells.service) & ~np.isnan(services)
         from_call_to_end = (draft.times.ended - draft.times.called) / MINUTE
@@ -39,7 +43,7 @@ def doubtful_services(draft: Draft) -> Iterator[Fault]:
             yield fault
             if fault.scope is Scope.COLUMN:
                 services = from_call_to_end
-        elif calls is not None and _are_seconds(services[calls.rows], calls.to_the_next):
+        elif calls is not None and _are_seconds(services, calls):
             yield _in_seconds(services, is_given)
             services = services / 60
     yield from _closed_together(draft, services)
@@ -52,19 +56,13 @@ def _desk_calls(draft: Draft) -> _DeskCalls | None:
     if "desk" not in draft.kept:
         return None
     desk, called = draft.kept["desk"], draft.times.called
-    is_known = ~gaps(desk) & ~np.isnan(called + draft.times.arrived) & ~draft.is_undated
-    rows = np.flatnonzero(is_known)
-    desks = ranks(desk)
-    # Of two calls in one minute, the visit that took no time came first.
-    rows = rows[np.argsort(called[rows] + (draft.services[rows] > 0), kind="stable")]
-    # numpy sorts narrow integers by their digits, which is much quicker.
-    narrow = desks[rows].astype(np.min_scalar_type(desks.max(initial=0)))
-    rows = rows[np.argsort(narrow, kind="stable")]
-    has_next = (np.diff(desks[rows]) == 0) & np.isfinite(draft.services[rows[:-1]])
+    desks = desk.codes if isinstance(desk, Labels) else numbered_values(np.ma.getdata(desk))[0]
+    counts = ~(gaps(desk) | np.isnan(called) | np.isnan(draft.times.arrived) | draft.is_undated)
+    to_the_next = _core.to_the_next_call(counts, desks, called, draft.services, draft.by_arrival)
+    has_next = ~np.isnan(to_the_next) & np.isfinite(draft.services)
     if np.count_nonzero(has_next) < _FEWEST_TO_SHOW_A_HABIT:
         return None
-    earlier = rows[:-1][has_next]
-    return _DeskCalls(earlier, desks[earlier], np.diff(called[rows])[has_next] / MINUTE)
+    return _DeskCalls(desks, to_the_next, has_next)
 
 
 def _disagreement(services: Floats, from_call_to_end: Floats) -> Fault:
@@ -82,8 +80,9 @@ def _disagreement(services: Floats, from_call_to_end: Floats) -> Fault:
     return Fault(scope, "`service` and the times disagree", rows, describe)
 
 
-def _are_seconds(services: Floats, to_the_next: Floats) -> bool:
+def _are_seconds(services: Floats, calls: _DeskCalls) -> bool:
     """As minutes, a desk has a crowd at once. As seconds, it has one person at a time."""
+    services, to_the_next = services[calls.has_next], calls.to_the_next[calls.has_next]
     # A few calls may come close together by chance.
     crowd = 10 if len(services) >= 50 else 20
     is_crowded = np.mean(services > crowd * to_the_next) > 0.5
@@ -104,47 +103,62 @@ def _closed_together(draft: Draft, services: Floats) -> Iterator[Fault]:
     """A system closes the tickets that were left open, each day at one time."""
     if np.count_nonzero(services > 60) < _FEWEST_TO_SHOW_A_HABIT:
         return
-    ends = draft.times.shown(draft.times.called) + services * MINUTE
-    is_known = np.isfinite(ends)
+    times = draft.as_written
+    is_known = np.isfinite(services) & ~np.isnan(times.called)
     if not is_known.any():
         return
-    is_long = is_known & (services > max(60, 5 * np.median(services[is_known])))
+    is_long = is_known & (services > 5 * _median_or(12, services, is_known))
     is_long &= services < DAY / MINUTE
-    minutes = np.floor(time_of_day(ends) / MINUTE)
-    commonest = np.bincount(minutes[is_long].astype(np.intp), minlength=1).argmax()
-    rows = is_long & (minutes == commonest)
-    if np.count_nonzero(rows) < _FEWEST_TO_SHOW_A_HABIT:
+    long_ends = times.called[is_long] + services[is_long] * MINUTE
+    long_minutes = _minute_of_day(long_ends)
+    commonest = np.bincount(long_minutes, minlength=1).argmax()
+    is_then = long_minutes == commonest
+    if np.count_nonzero(is_then) < _FEWEST_TO_SHOW_A_HABIT or np.mean(is_then) <= 1 / 3:
         return
-    share_of_the_rest = np.mean(minutes[is_known & ~is_long] == commonest)
-    if np.mean(rows[is_long]) > max(1 / 3, 5 * share_of_the_rest):
+    other_ends = (times.called + services * MINUTE)[is_known & ~is_long]
+    share_of_the_rest = np.mean(_minute_of_day(other_ends) == commonest)
+    if np.mean(is_then) > 5 * share_of_the_rest:
+        rows = is_long.copy()
+        rows[is_long] = is_then
         # Whoever was never called seems to have waited until then.
-        times = draft.times.as_written()
         left_then = np.isnan(times.called) & (time_of_day(times.ended) // MINUTE == commonest)
         yield Fault(
             Scope.DOUBTFUL,
             "the visit was closed with others",
             rows | (left_then & (times.ended - times.arrived > HOUR)),
             always(
-                f"the visit is long and ends at {clock_in_words(ends[rows.argmax()])}, as many "
+                f"the visit is long and ends at {clock_in_words(long_ends[is_then][0])}, as many "
                 "long ones do; if the system closed them then, blank those ends"
             ),
         )
 
 
+def _minute_of_day(instants: Floats) -> NDArray[np.intp]:
+    return np.floor(time_of_day(instants) / MINUTE).astype(np.intp)
+
+
+def _median_or(least: float, values: Floats, rows: Mask) -> float:
+    """Return the median of those rows, or `least` if that is more, which a count can tell."""
+    if 2 * np.count_nonzero(rows & (values <= least)) > np.count_nonzero(rows):
+        return least
+    return max(least, float(np.median(values[rows])))
+
+
 def _overruns(services: Floats, calls: _DeskCalls) -> Fault:
     """A desk that serves one at a time was done with a visit by its next call."""
-    lengths = services[calls.rows]
-    overlaps = lengths - calls.to_the_next
-    is_overrun = overlaps > _SHORTEST_OVERRUN
-    if is_overrun.any():
-        is_overrun &= overlaps > 3 * np.nanmedian(lengths)
-        is_shared = (overlaps > np.maximum(_ROUNDING, lengths / 2)) & ~is_overrun
-        others = np.bincount(calls.desks, weights=~is_overrun)
-        shared = np.bincount(calls.desks, weights=is_shared)
+    rows = calls.has_next & (services > calls.to_the_next) & (services >= _SHORTEST_OVERRUN)
+    if rows.any():
+        overlaps = services - calls.to_the_next
+        is_timed = calls.has_next & ~np.isnan(services)
+        rows &= overlaps > 3 * _median_or(_SHORTEST_OVERRUN / 3, services, is_timed)
+    if rows.any():
+        is_other = calls.has_next & ~rows
+        is_shared = is_other & (overlaps > _ROUNDING) & (overlaps > services / 2)
+        desks, desk_count = calls.desks.astype(np.intp), calls.desks.max() + 1
+        others = np.bincount(desks[is_other], minlength=desk_count)
+        shared = np.bincount(desks[is_shared], minlength=desk_count)
         is_one_desk = shared <= _MOST_OVERLAPS_OF_ONE_DESK * others
-        is_overrun &= (is_one_desk & (others >= 2 * _FEWEST_TO_SHOW_A_HABIT))[calls.desks]
-    rows = np.zeros(len(services), bool)
-    rows[calls.rows[is_overrun]] = True
+        rows &= (is_one_desk & (others >= 2 * _FEWEST_TO_SHOW_A_HABIT))[desks]
     return Fault(
         Scope.DOUBTFUL,
         "the desk went on calling",

@@ -35,9 +35,16 @@ class LogTimes(NamedTuple):
         arrived, called, ended = map(self.shown, (self.arrived, self.called, self.ended))
         return self._replace(arrived=arrived, called=called, ended=ended, clock_shifts=None)
 
-    def ends_of_waits(self) -> Floats:
-        """The end of a visit with no call is when the person left. NaN is not known."""
-        return np.where(np.isnan(self.called), self.ended, self.called)
+
+def or_else(values: Floats, others: Floats) -> Floats:
+    """Return the values, with another in place of each NaN. They are copied only if need be."""
+    is_missing = np.isnan(values)
+    return np.where(is_missing, others, values) if is_missing.any() else values
+
+
+def without(values: Floats, rows: NDArray[np.bool_]) -> Floats:
+    """Return the values with NaN in those rows. They are copied only if need be."""
+    return np.where(rows, np.nan, values) if rows.any() else values
 
 
 def time_of_day(instants: Floats) -> Floats:
