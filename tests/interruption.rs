@@ -4,7 +4,8 @@ use std::time::{Duration, Instant};
 
 use suavez::calendar::Day;
 use suavez::clinic_queue::{self, Batch, Policy, Queue, Rule};
-use suavez::clock::Span;
+use suavez::clock::doubts::{DeskCalls, VisitLengths};
+use suavez::clock::{Span, rows_by_time};
 use suavez::error::Error;
 use suavez::pace::Pace;
 use suavez::simulation::{
@@ -54,6 +55,23 @@ fn columns_stop() {
         assert_eq!(Queue::restore(&queue.store().unwrap(), &stop).err(), STOPPED);
         assert_eq!(queue.join_many(batch, &mut ahead, &stop).err(), STOPPED);
     }
+}
+
+#[test]
+fn the_passes_over_a_log_stop() {
+    let stop = Pace::new(&|| true);
+    let (times, no) = (&vec![0.0; MANY][..], &vec![false; MANY][..]);
+    assert_eq!(rows_by_time(MANY, |row| times[row], &stop).err(), STOPPED);
+    let calls = DeskCalls { counts: no, desks: &vec![0; MANY], called: times, services: times };
+    assert_eq!(calls.to_the_next(None, &stop).err(), STOPPED);
+    let visits = VisitLengths {
+        arrived: times,
+        starts_of_waits: times,
+        ends_of_waits: times,
+        services: times,
+        has_no_true_day: no,
+    };
+    assert_eq!(visits.repeats(None, &stop).err(), STOPPED);
 }
 
 #[test]

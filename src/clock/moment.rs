@@ -214,3 +214,22 @@ impl fmt::Display for Kind {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_usual_form_is_read_as_any_other_would_be() {
+        let usual = ["01/10/2024 08:05:30", "2024-10-01T23:59:59.5-03:00", "8:05 PM", "01.10.2024"];
+        let mut recognised = 0;
+        for text in usual.into_iter().flat_map(times::tests::with_one_slip) {
+            for order in [DateOrder::DayFirst, DateOrder::MonthFirst] {
+                let Some(moment) = Moment::in_a_usual_form(order, &text) else { continue };
+                assert_eq!(Moment::in_any_form(order, &text, "time"), Ok(moment), "{text}");
+                recognised += 1;
+            }
+        }
+        assert!(recognised > 500);
+    }
+}

@@ -150,3 +150,28 @@ fn offset(zone: &str) -> Option<i64> {
     let minutes = plain_digits(minutes)? as i64;
     (hours < 24 && minutes < 60).then_some(sign * (hours * HOUR + minutes * 60))
 }
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use super::*;
+
+    /// The text with any one character left out, changed or put in.
+    pub fn with_one_slip(text: &str) -> Vec<String> {
+        let mut texts = Vec::new();
+        for at in 0..text.len() {
+            for slip in "0123456789:./- TZhé".split("") {
+                texts.push(format!("{}{slip}{}", &text[..at], &text[at..]));
+                texts.push(format!("{}{slip}{}", &text[..at], &text[at + 1..]));
+            }
+        }
+        texts
+    }
+
+    #[test]
+    fn full_figures_are_read_as_chrono_reads_them() {
+        let usual = ["8:05", "23:59:50", "20:00:00.1234567891Z", "12:05:30.5 pm", "00:00-03:00"];
+        for text in usual.into_iter().flat_map(with_one_slip) {
+            assert_eq!(parse(&text), in_any_form(&text), "{text}");
+        }
+    }
+}

@@ -109,7 +109,9 @@ def column_names(frame: Any) -> list[Any]:
     if hasattr(frame, "__getitem__") and hasattr(frame, "shape") and hasattr(frame, "columns"):
         # In a pyarrow table, `columns` holds the data and not the names.
         is_arrow = hasattr(type(frame), "column_names")
-        return list(frame.column_names if is_arrow else frame.columns)
+        names = frame.column_names if is_arrow else frame.columns
+        # To go through an index of pandas one by one takes ten times as long.
+        return list(names.tolist() if hasattr(names, "tolist") else names)
     advice = "; call .collect() on it first" if hasattr(frame, "collect") else ""
     raise TypeError(
         f"expected a DataFrame, a Table or a dict of columns, not {type(frame).__name__}{advice}"

@@ -178,8 +178,10 @@ def _from_polars(pl: Any, series: Any, utc: bool) -> Unwrapped:
 def _polars_times(pl: Any, series: Any) -> Any:
     """With gaps, this is several times as quick as polars' own conversion."""
     unit = "D" if series.dtype == pl.Date else series.dtype.time_unit
-    counts = series.to_physical().cast(pl.Int64).fill_null(NOT_A_TIME).to_numpy()
-    return counts.view(f"m8[{unit}]" if series.dtype == pl.Duration else f"M8[{unit}]")
+    counts = series.cast(pl.Int64)
+    if counts.null_count():
+        counts = counts.fill_null(NOT_A_TIME)
+    return counts.to_numpy().view(f"m8[{unit}]" if series.dtype == pl.Duration else f"M8[{unit}]")
 
 
 def _is_polars_text(pl: Any, series: Any) -> bool:

@@ -23,9 +23,8 @@ def bad_times(draft: Draft) -> Iterator[Fault]:
         is_missing = draft.is_undated & ~cells.unreadable_in("date")
         yield Fault(Scope.BAD, "the date is missing", is_missing, lambda _: "the date is missing")
     yield _out_of_order(draft, "called", "call", "arrival", times.called < times.arrived)
-    is_before = (times.ended < times.called) | np.isnan(times.called) & (
-        times.ended < times.arrived
-    )
+    is_before = times.ended < times.called
+    is_before |= np.isnan(times.called) & (times.ended < times.arrived)
     yield _out_of_order(draft, "ended", "end", "call or arrival", is_before)
     if cells.service is not None:
         given = cells.service
