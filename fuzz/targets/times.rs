@@ -36,7 +36,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
                 check_nothing_is_made_up(&times, &columns);
             }
         }
-        let _ = Times::from_lengths(column_of(&columns[2]), "service", &pace).and_then(Times::minutes);
+        let _ =
+            Times::from_lengths(column_of(&columns[2]), "service", &pace).and_then(Times::minutes);
         check_a_queue_reads_a_column_as_its_cells(&columns[0]);
     }
 });

@@ -108,7 +108,7 @@ def lost_dates(draft: Draft) -> Iterator[Fault]:
 
 def stray_dates(draft: Draft) -> Iterator[Fault]:
     arrived = _dated_arrivals(draft)
-    count = np.count_nonzero(~np.isnan(arrived))
+    count = int(np.count_nonzero(~np.isnan(arrived)))
     most = max(1, count // STRAYS_ARE_ONE_IN)
     if count < _FEWEST_TO_SHOW_A_STRAY or _reach_both_ends(arrived, most):
         return
@@ -130,7 +130,7 @@ def _reach_both_ends(instants: Floats, most: int) -> bool:
     earliest, latest = np.fmin.reduce(instants), np.fmax.reduce(instants)
     quarter = (latest - earliest) / 4
     early, late = instants <= earliest + quarter, instants >= latest - quarter
-    return min(np.count_nonzero(early), np.count_nonzero(late)) > most
+    return bool(np.count_nonzero(early) > most and np.count_nonzero(late) > most)
 
 
 def twelve_hour_clock(draft: Draft) -> Iterator[Fault]:

@@ -41,8 +41,8 @@ def absurd_waits(draft: Draft) -> Iterator[Fault]:
     if not (waits > _SHORTEST_ABSURD).any():
         return
     # On a ward, a wait for one bed to come free is long, though nobody else may have waited.
-    services = draft.services[np.isfinite(draft.services)]
-    shortest = max(_SHORTEST_ABSURD, np.median(services) * MINUTE if len(services) > 0 else 0)
+    is_known = np.isfinite(draft.services)
+    shortest = median_or(_SHORTEST_ABSURD / MINUTE, draft.services, is_known) * MINUTE
     yield from _far_beyond("wait", waits, leap=4, times_the_usual=10, shortest=shortest)
 
 
@@ -57,6 +57,13 @@ def absurd_services(draft: Draft, services: Floats) -> Iterator[Fault]:
         )
     # Services, which may be stays on a ward, vary more than waits.
     yield from _far_beyond("service", lengths, leap=6, times_the_usual=20)
+
+
+def median_or(least: float, values: Floats, rows: Mask) -> float:
+    """Return the median of those rows, or `least` if that is more, which a count can tell."""
+    if not rows.any() or 2 * np.count_nonzero(rows & (values <= least)) > np.count_nonzero(rows):
+        return least
+    return max(least, float(np.median(values[rows])))
 
 
 def _appointments_of_another_day(draft: Draft, appointments: Floats) -> Fault:

@@ -1,7 +1,7 @@
 """Doubts about services that the rest of the log belies: its ends, or what each desk did next."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from suavez._columns.frames import Labels
 from suavez._columns.times import DAY, HOUR, MINUTE, Floats
 from suavez._visits.reading.draft import Draft
 from suavez._visits.reading.faults import Fault, Mask, Scope, always, are_most, scope_by_count
-from suavez._visits.reading.length_doubts import absurd_services
+from suavez._visits.reading.length_doubts import absurd_services, median_or
 from suavez._visits.reading.times import clock_in_words, length_in_words, time_of_day, without
 
 _ROUNDING = 2.0
@@ -26,7 +26,7 @@ _MOST_OVERLAPS_OF_ONE_DESK = 0.03
 class _DeskCalls(NamedTuple):
     """What each visit's desk did next."""
 
-    desks: NDArray[np.integer[Any]]
+    desks: NDArray[np.int32]
     to_the_next: Floats
     """The minutes from each call to that desk's next."""
     has_next: Mask
@@ -56,7 +56,8 @@ def _desk_calls(draft: Draft) -> _DeskCalls | None:
     if "desk" not in draft.kept:
         return None
     desk, called = draft.kept["desk"], draft.times.called
-    desks = desk.codes if isinstance(desk, Labels) else numbered_values(np.ma.getdata(desk))[0]
+    codes = desk.codes if isinstance(desk, Labels) else numbered_values(np.ma.getdata(desk))[0]
+    desks = codes.astype(np.int32, copy=False)
     counts = ~(gaps(desk) | np.isnan(called) | np.isnan(draft.times.arrived) | draft.is_undated)
     to_the_next = _core.to_the_next_call(counts, desks, called, draft.services, draft.by_arrival)
     has_next = ~np.isnan(to_the_next) & np.isfinite(draft.services)
@@ -107,7 +108,7 @@ def _closed_together(draft: Draft, services: Floats) -> Iterator[Fault]:
     is_known = np.isfinite(services) & ~np.isnan(times.called)
     if not is_known.any():
         return
-    is_long = is_known & (services > 5 * _median_or(12, services, is_known))
+    is_long = is_known & (services > 5 * median_or(60 / 5, services, is_known))
     is_long &= services < DAY / MINUTE
     long_ends = times.called[is_long] + services[is_long] * MINUTE
     long_minutes = _minute_of_day(long_ends)
@@ -137,20 +138,14 @@ def _minute_of_day(instants: Floats) -> NDArray[np.intp]:
     return np.floor(time_of_day(instants) / MINUTE).astype(np.intp)
 
 
-def _median_or(least: float, values: Floats, rows: Mask) -> float:
-    """Return the median of those rows, or `least` if that is more, which a count can tell."""
-    if 2 * np.count_nonzero(rows & (values <= least)) > np.count_nonzero(rows):
-        return least
-    return max(least, float(np.median(values[rows])))
-
-
 def _overruns(services: Floats, calls: _DeskCalls) -> Fault:
     """A desk that serves one at a time was done with a visit by its next call."""
     rows = calls.has_next & (services > calls.to_the_next) & (services >= _SHORTEST_OVERRUN)
     if rows.any():
+        # It must outlast the next call by three usual services, and by the shortest overrun.
         overlaps = services - calls.to_the_next
         is_timed = calls.has_next & ~np.isnan(services)
-        rows &= overlaps > 3 * _median_or(_SHORTEST_OVERRUN / 3, services, is_timed)
+        rows &= overlaps > 3 * median_or(_SHORTEST_OVERRUN / 3, services, is_timed)
     if rows.any():
         is_other = calls.has_next & ~rows
         is_shared = is_other & (overlaps > _ROUNDING) & (overlaps > services / 2)
