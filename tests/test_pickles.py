@@ -118,6 +118,18 @@ def fifth_examples():
     return {type(value).__name__: value for value in values} | {"replay": fitted.replay(3)}
 
 
+def sixth_examples():
+    """A replay that has its desks, figures with later columns, a load and a report."""
+    frame = {
+        "arrived": ["01/10/2024 08:00", "01/10/2024 08:01"],
+        "service": [5, 70],
+        "age": [30, 70],
+    }
+    run = Visits.from_frame(frame).replay({"tue": {"08:00": 1, "09:00": float("inf")}})
+    values = [run.stats("week"), run.load(), run.report(within=3)]
+    return {type(value).__name__: value for value in values} | {"replay": run}
+
+
 @cache
 def examples():
     """Return the values, by the folder and name of each one's pinned pickle."""
@@ -126,7 +138,8 @@ def examples():
     third = {f"3/{name}": value for name, value in third_examples().items()}
     fourth = {f"4/{name}": value for name, value in fourth_examples().items()}
     fifth = {f"5/{name}": value for name, value in fifth_examples().items()}
-    return first | second | third | fourth | fifth
+    sixth = {f"6/{name}": value for name, value in sixth_examples().items()}
+    return first | second | third | fourth | fifth | sixth
 
 
 def content(value):
@@ -184,6 +197,12 @@ def test_a_pinned_calibration_with_a_delay_opens_as_it_was_fitted():
     assert "has not seen this load" in repr(pinned("5/Comparison"))
 
 
+def test_a_pinned_replay_has_its_desks_and_a_pinned_report_its_page():
+    assert pinned("6/replay").load() == examples()["6/Load"]
+    assert set(pinned("5/replay").load().to_dict()["desks"]) == {None}
+    assert "<h1>50% were called within 3 minutes</h1>" in pinned("6/Report").html
+
+
 FITTED = {"3/Visits", "3/Fit", "5/Visits", "5/replay", "5/Comparison", "5/Quote"}
 
 
@@ -205,11 +224,12 @@ def test_pinned_figures_lack_the_later_columns_and_still_show(name):
     assert through_a_pickle(stored) == stored
 
 
-@pytest.mark.parametrize("name", sorted(set(examples()) - FITTED))
+@pytest.mark.parametrize("name", sorted(set(examples()) - FITTED - {"6/Report"}))
 def test_a_pinned_pickle_opens_whole(name):
     stored = pinned(name)
     assert type(stored) is type(examples()[name])
-    assert content(stored) == content(as_pinned(examples()[name]))
+    example = examples()[name]
+    assert content(stored) == content(example if name >= "6" else as_pinned(example))
 
 
 @pytest.mark.parametrize("name", examples())

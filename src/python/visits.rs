@@ -121,25 +121,17 @@ pub fn replay<'py>(
     Ok(arrays.collect())
 }
 
-/// Return `ahead` and `overtaken` for each job: when the waits ended, and the outcomes.
+/// Return each person's `ahead` and `overtaken`.
 #[pyfunction]
 pub fn overtaking<'py>(
     py: Python<'py>,
     arrived: In<f64>,
-    jobs: Vec<(In<f64>, In<u8>)>,
-) -> PyResult<Vec<[Out<'py, u32>; 2]>> {
-    let arrived = arrived.as_slice()?;
-    let jobs = jobs.iter().map(|(until, outcomes)| Ok((until.as_slice()?, outcomes.as_slice()?)));
-    let jobs = jobs.collect::<PyResult<Vec<_>>>()?;
-    let counts = long_call(py, |pace| {
-        pace.share(&jobs, arrived.len(), |(until, outcomes), pace| {
-            simulation::overtaking(arrived, until, outcomes, pace)
-        })
-    })?;
-    Ok(counts
-        .into_iter()
-        .map(|each| [each.ahead.into_pyarray(py), each.overtaken.into_pyarray(py)])
-        .collect())
+    until: In<f64>,
+    outcomes: In<u8>,
+) -> PyResult<[Out<'py, u32>; 2]> {
+    let (arrived, until, outcomes) = (arrived.as_slice()?, until.as_slice()?, outcomes.as_slice()?);
+    let counts = long_call(py, |pace| simulation::overtaking(arrived, until, outcomes, pace))?;
+    Ok([counts.ahead.into_pyarray(py), counts.overtaken.into_pyarray(py)])
 }
 
 /// Return `overtaken` alone, which is much quicker.

@@ -15,9 +15,8 @@ from suavez._columns.times import DAY, HOUR, Floats, as_micros
 from suavez._core import DeskRoster
 from suavez._visits import statistics
 from suavez._visits.calibration.calibrating import what_it_lacks
-from suavez._visits.calibration.seen_desks import seen_desks
+from suavez._visits.calibration.seen_desks import seen_plans
 from suavez._visits.record import SERVED, Origin, People, Record
-from suavez._visits.scenarios.replaying import known_services
 from suavez._visits.statistics import UNITS_OF_TIME, Breakdown, Ints, mean_of
 
 _LEAST_BETWEEN_CHANGES = 7 * DAY
@@ -101,7 +100,7 @@ def _roster_of(log: Record) -> DeskRoster | None:
         return DeskRoster(log.model.desks)
     if log.origin is not Origin.RECORDED or what_it_lacks(log) is not None:
         return None
-    return DeskRoster(seen_desks(log, known_services(log, seed=0)).plans())
+    return DeskRoster(seen_plans(log))
 
 
 class _Clock(NamedTuple):
@@ -191,7 +190,7 @@ def load(hours: Hours, units: list[str]) -> Table:
     """Return a row for each combination of the units in which someone was there."""
     rows = statistics.break_down_hours((hours.starts // HOUR).astype(np.int64), units)
     # A date on which nobody came would dilute the mean day. It counts only in a row of such dates.
-    is_day = hours.is_on_a_day | (rows.sum(hours.is_on_a_day) == 0)[rows.row_of]
+    is_day = hours.is_on_a_day | (rows.sum(hours.is_on_a_day) == 0)[rows.row_of.astype(np.intp)]
     days, longest_queues = _by_date(hours, rows, is_day)
 
     def mean(column: Floats, lengths: NDArray[Any]) -> Floats:

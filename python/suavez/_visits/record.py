@@ -4,8 +4,8 @@ An instant is microseconds since 1970, and a length of time is minutes. NaN is n
 are in standard time, which no change of the clocks moves. `People.shown` gives the wall clock's.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
+from datetime import date
 from enum import Enum, auto
 from typing import Any, NamedTuple, Self
 
@@ -135,6 +135,8 @@ class Record:
     """What a replay rests on. An old pickle does not say."""
     model_on_first_need: Model | None = field(default=None, init=False)
     """What `calibrate` would find, once a what-if has needed it. No result shows or stores it."""
+    seen_plans: dict[date, dict[str, int]] | None = field(default=None, init=False)
+    """The desks that the log shows, once something has needed them."""
     _calls: CallsWhileWaiting | None = field(default=None, init=False)
     _overtaken: NDArray[np.uint32] | None = field(default=None, init=False)
 
@@ -197,23 +199,11 @@ class Record:
 
     def calls_while_waiting(self) -> CallsWhileWaiting:
         """Count them on first use, and keep them, since that takes a sort."""
-        self.count_calls([self])
-        assert self._calls is not None
+        if self._calls is None:
+            counts = _core.overtaking(self.people.arrived, self.until, self.outcomes)
+            self._calls = CallsWhileWaiting(*counts)
+            self._overtaken = self._calls.overtaken
         return self._calls
-
-    @staticmethod
-    def count_calls(records: Sequence["Record"]) -> None:
-        """Count `calls_while_waiting` for several records of the same people, on all the cores."""
-        uncounted = [record for record in records if record._calls is None]
-        if not uncounted:
-            return
-        arrived = uncounted[0].people.arrived
-        counts = _core.overtaking(
-            arrived, [(record.until, record.outcomes) for record in uncounted]
-        )
-        for record, (ahead, overtaken) in zip(uncounted, counts, strict=True):
-            record._calls = CallsWhileWaiting(ahead, overtaken)
-            record._overtaken = overtaken
 
 
 def checked_policy(policy: object) -> Policy:

@@ -1,7 +1,7 @@
 """The table of `stats`: `break_down` makes its rows, and `figures` its columns.
 
 To add a figure, add it to src/figures/mod.rs and to `_LATER_FIGURES`. `compare` and a log's `fit`
-then have it too. A `Figures` from an old pickle lacks it. Describe it in docs/visits.md.
+then have it too. A `Figures` from an old pickle lacks it. Describe it in docs/exploring.md.
 """
 
 from collections.abc import Sequence

@@ -75,7 +75,7 @@ def whole_ticks(*axes: Axis) -> None:
 
 
 def hour_ticks(ax: Axes) -> None:
-    ax.xaxis.set_major_locator(MaxNLocator(10, integer=True, steps=[1, 2, 3, 6], min_n_ticks=1))
+    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 3, 6], min_n_ticks=1))
     ax.xaxis.set_major_formatter(FuncFormatter(lambda hour, _: f"{hour:02.0f}:00"))
 
 

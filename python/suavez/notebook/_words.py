@@ -40,7 +40,7 @@ _PHRASES = {
     "Shock against deaths": "Choque e mortes",
     " (sampled from {:,})": " (amostra de {:,})",
     "{:,} of {:,} were never called, so a curve may end below 100%": (
-        "{:,} de {:,} não foram chamados, e faltam para os 100%"
+        "{:,} de {:,} não foram chamados, por isso a curva não chega a 100%"
     ),
     "{:,} of {:,} were never called, and are not shown": (
         "{:,} de {:,} não foram chamados e não aparecem"

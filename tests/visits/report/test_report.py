@@ -1,6 +1,7 @@
 """What the report says, on logs whose trouble was put there on purpose."""
 
 import re
+from base64 import b64decode
 from collections import Counter
 from functools import cache
 from html import unescape
@@ -12,18 +13,20 @@ import pytest
 from support import through_a_pickle
 
 from suavez import Group, InputError, Policy, Visits
-from suavez._core import DeskRoster
+from suavez._core import WEEKDAYS, DeskRoster
 from suavez._visits.report.shifts import shifts_of
 from suavez._visits.report.writer import Writer
 
 DASH = "\N{EN DASH}"
 OPEN = {"08:00": 6, "18:30": 0}
 STEADY = {"08:00": 24, "18:00": 0}
+RUSH = {"08:00": 24, "11:00": 44, "13:00": 24, "18:00": 0}
+SERVICES = [6, 8, 10, 12, 14]
 
 
 def recorded(per_hour=STEADY, desks=OPEN, days=21, **replay):
     """The table of a replay, with the desks named as a ticket system would."""
-    people = Visits.generate(days, per_hour, service=[6, 8, 10, 12, 14], seed=3)
+    people = Visits.generate(days, per_hour, SERVICES, seed=3)
     if callable(replay.get("service")):
         replay["service"] = replay["service"](people.to_pandas())
     table = people.replay(desks, **replay).to_pandas()[["arrived", "called", "ended", "age"]]
@@ -37,7 +40,7 @@ def recorded(per_hour=STEADY, desks=OPEN, days=21, **replay):
 
 @cache
 def rush():
-    return recorded({"08:00": 24, "11:00": 44, "13:00": 24, "18:00": 0})
+    return recorded(RUSH)
 
 
 @cache
@@ -102,12 +105,24 @@ def test_the_figures_of_a_rush_are_those_of_pandas():
     ]
 
 
-def test_the_advice_is_that_of_compare_and_staffing():
+def plan_on(report):
+    """Add up the shifts that the page lists."""
+    plan = {}
+    for weekday in WEEKDAYS:
+        shifts = re.findall(r"(\d+) . (\S{5}).(\S{5})", cells_of(report, weekday)[0])
+        plan[weekday] = {
+            time: sum(int(count) for count, start, end in shifts if start <= time < end)
+            for time in sorted({time for _, *times in shifts for time in times})
+        }
+    return plan
+
+
+def test_the_advice_is_that_of_compare_and_the_plan_holds_on_new_days():
     fitted, report = Visits.from_frame(rush()).calibrate(5), rush_report()
-    plan = fitted.staffing(by="weekday", shift=4)
+    plan = plan_on(report)
     scenarios = {
         "The desks as they were": {},
-        "One desk more in the worst hours": {"extra": {"12:00": 1, "14:00": 0}},
+        f"One desk more at 12:00{DASH}14:00 (every day)": {"extra": {"12:00": 1, "14:00": 0}},
         "One desk more all day": {"extra": 1},
         "The plan below": {"desks": plan},
     }
@@ -116,7 +131,9 @@ def test_the_advice_is_that_of_compare_and_staffing():
         assert (hours, share) == (f"{row['desk_hours']:.1f}", f"{row['within']:.0%}")
         assert gain.split(" ")[0] == (f"{100 * row['gain']:+.0f}" if row["gain"] else "")
     assert cells_of(report, "One desk fewer")[2].startswith("\N{MINUS SIGN}")
-    assert findings(report)["Change"].startswith("One desk more in the worst hours would add")
+    assert findings(report)["Change"].startswith(f"One desk more at 12:00{DASH}14:00")
+    new_days = Visits.generate(140, RUSH, SERVICES, seed=4).replay(plan, like=fitted)
+    assert new_days.stats(within=5).to_dict()["within"][0] == pytest.approx(0.9, abs=0.035)
     assert cells_of(report, "Monday")[1] == f"{DeskRoster(plan).desk_hours([4])[0]:.1f}"
     points = re.search(r"about \d+ points", fitted.fit.verdict)[0]
     assert f"Trust its figures to {points}." in report.html
@@ -139,15 +156,24 @@ def slow_on_one_day(people):
             "every day, 1[45]:00.18:00",
             r"fewer desks are open \(4\.\d, against",
         ),
-        ({"service": slow_on_fridays}, "Friday, (09|10):00", r"visits last longer|A queue"),
-        ({"service": slow_on_one_day}, "Wednesday, 1[56]:00", "mostly one day, 10/01/2024"),
+        ({"service": slow_on_fridays}, "Friday, (09|10):00", "visits last longer|queue"),
+        (
+            {"desks": {"08:00": 6, "12:00": 0, "13:00": 6, "18:30": 0}},
+            "every day, 12:00",
+            "Hardly anyone is called at 12:00.13:00",
+        ),
+        (
+            {"per_hour": {"07:00": 24, "18:00": 0}},
+            "every day, 07:00",
+            "Hardly anyone is called at 07:00.08:00",
+        ),
         (
             {"per_hour": {"00:00": 40, "01:00": 10, "22:00": 40}, "desks": 6},
             "every day, 2[23]:00.0[12]:00",
             "more people come",
         ),
     ],
-    ids=["fewer desks", "longer visits", "one day", "across midnight"],
+    ids=["fewer desks", "longer visits", "lunch", "doors", "across midnight"],
 )
 def test_it_finds_when_and_why(trouble, when, why):
     said = findings(Visits.from_frame(recorded(**trouble), errors="keep").report(within=5))
@@ -155,11 +181,35 @@ def test_it_finds_when_and_why(trouble, when, why):
     assert re.search(why, said["Why"])
 
 
-def test_those_who_come_before_opening_are_told_apart():
-    table = recorded({"06:00": 3, "08:00": 12, "18:00": 0})
+def test_one_bad_day_is_not_taken_for_a_weekly_trouble():
+    log = Visits.from_frame(recorded(service=slow_on_one_day), errors="keep")
+    said = findings(log.report(within=5))
+    assert re.match("No hours are bad week after week.* on 10/01/2024, 15:00", said["When"])
+    assert "visits last longer" in said["Why"]
+
+
+def test_an_overload_that_lasts_all_day_is_told():
+    said = findings(Visits.from_frame(recorded(desks={"08:00": 3})).report(within=5))
+    assert re.match(r"The desks cannot keep up: the work would fill 1[23]\d%", said["Why"])
+
+
+def test_it_tries_keeping_desks_open_through_a_closure():
+    table = recorded(desks={"08:00": 6, "12:00": 0, "13:00": 6, "18:30": 0})
+    change = findings(Visits.from_frame(table).report(within=5))["Change"]
+    assert re.match(r"Keeping [45] desks open at 12:00.13:00 would add about \d\d points", change)
+
+
+def test_it_tells_what_changed_with_the_trend():
+    desks = {f"{day}/01/2024": {"08:00": 6 if day < 15 else 4, "19:00": 0} for day in range(1, 29)}
+    said = findings(Visits.from_frame(recorded(desks=desks, days=28)).report(within=5))
+    assert re.search(r"Meanwhile, the desks open went from [56]\.\d to 4\.0\.$", said["Trend"])
+
+
+def test_a_few_who_come_long_before_opening_are_told_apart():
+    table = recorded({"06:00": 1, "08:00": 12, "18:00": 0})
     early = (table["arrived"].dt.hour < 8).sum()
     said = findings(Visits.from_frame(table).report(within=0.5))
-    assert said["Closed"].startswith(f"{early} people come in hours with hardly any service")
+    assert said["Closed"].startswith(f"In all, {early} people came in the hours that have hardly")
 
 
 def test_a_service_that_is_always_in_time_has_no_worst_hours():
@@ -216,11 +266,12 @@ def test_in_portuguese_nothing_is_left_in_english():
     assert words.isdisjoint(re.findall("[A-Za-z]{4,}", text_of(rush_report().html)))
 
 
-def test_the_file_is_whole_and_the_same_under_any_style(tmp_path):
-    log = Visits.from_frame(rush()[:200])
-    with matplotlib.rc_context({"axes.facecolor": "black", "font.size": 30}):
-        report = log.report(tmp_path / "new" / "março.html", within=5)
-    assert (tmp_path / "new" / "março.html").read_bytes() == log.report(within=5).html.encode()
+def test_the_file_is_whole_and_not_in_the_users_style(tmp_path):
+    with matplotlib.rc_context({"axes.facecolor": "#123456"}):
+        report = Visits.from_frame(rush()[:200]).report(tmp_path / "new" / "março.html", within=5)
+    assert (tmp_path / "new" / "março.html").read_bytes() == report.html.encode()
+    pictures = [b64decode(each) for each in re.findall('base64,([^"]*)', report.html)]
+    assert [b"#123456" in picture for picture in pictures] == [False, False]
     assert report._repr_html_() in report.html
     assert through_a_pickle(report) == report
 

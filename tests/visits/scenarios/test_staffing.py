@@ -264,3 +264,11 @@ def test_a_stray_call_does_not_open_the_night_and_replay_takes_the_plan(by):
     for day in plan.values() if by else [plan]:
         assert min(time for time, desks in day.items() if desks > 0) == "07:00"
     assert log.replay(plan, pause=0, patience=10).stats(within=5).to_dict()["within"][0] >= 0.8
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_one_busy_desk_on_a_quiet_night_is_no_closure(seed):
+    people = Visits.generate(28, {"00:00": 6, "07:00": 18, "22:00": 6}, [7, 9, 11, 14], seed=seed)
+    log = Visits.from_frame(people.replay({"00:00": 1, "07:00": 4, "22:00": 1}).to_pandas())
+    for day in log.staffing(15, by="weekday", pause=0).values():
+        assert 0 not in day.values()

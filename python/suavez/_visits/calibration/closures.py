@@ -18,7 +18,7 @@ _TIMES_THE_USUAL_DELAY = 3
 """A stop is also so many times as long as a free desk usually takes to call someone who waits."""
 SHARE_OF_DAYS = 1 / 3
 """A stop is a closure if so many days have one at that time. Any other is a break, by chance."""
-_HARDLY = 0.2
+HARDLY = 0.2
 
 
 def has_hardly_any_service(arrivals: NDArray[Any], calls: NDArray[Any]) -> NDArray[np.bool_]:
@@ -27,7 +27,7 @@ def has_hardly_any_service(arrivals: NDArray[Any], calls: NDArray[Any]) -> NDArr
     The calls are few beside a usual hour's too, so that a mere rush does not close an hour.
     """
     usual_calls = np.square(calls).sum() / max(calls.sum(), 1)
-    is_closed: NDArray[np.bool_] = calls < _HARDLY * np.minimum(arrivals, usual_calls)
+    is_closed: NDArray[np.bool_] = calls < HARDLY * np.minimum(arrivals, usual_calls)
     return is_closed
 
 

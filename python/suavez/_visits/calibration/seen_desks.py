@@ -17,6 +17,7 @@ from suavez._columns.times import DAY, HOUR, MICROSECOND, MINUTE, Floats, as_mic
 from suavez._core import WEEKDAYS
 from suavez._visits.calibration.closures import MINUTES_IN_A_DAY, SHARE_OF_DAYS, closed_minutes
 from suavez._visits.record import SERVED, Record
+from suavez._visits.scenarios.replaying import known_services
 from suavez._visits.statistics import Ints
 
 _MINUTES_IN_A_SLOT = 15
@@ -40,7 +41,7 @@ class SeenDesks(NamedTuple):
 
     def plans(self) -> dict[date, dict[str, int]]:
         """Return a plan for each date, as `replay` takes it."""
-        return dict(zip(self.dates, map(_plan, self._by_minute()), strict=True))
+        return dict(zip(self.dates, map(plan_by_minute, self._by_minute()), strict=True))
 
     def usual_plans(self) -> dict[str, dict[str, int]]:
         """Return a plan for each weekday, from its own dates if the log has any."""
@@ -57,11 +58,18 @@ class SeenDesks(NamedTuple):
             usual = np.sort(alike, axis=0)[len(alike) * 2 // 3]
             has_opened = np.cumsum(alike.any(axis=0)) > 0
             usual[may_be_open & has_opened & (usual == 0)] = 1
-            plans[name] = _plan(usual)
+            plans[name] = plan_by_minute(usual)
         return plans
 
     def _by_minute(self) -> NDArray[np.intp]:
         return np.where(self.is_closed, 0, self.counts.repeat(_MINUTES_IN_A_SLOT, axis=1))
+
+
+def seen_plans(log: Record) -> dict[date, dict[str, int]]:
+    """Return the desks that a log shows, and keep them, since finding them takes several sorts."""
+    if log.seen_plans is None:
+        log.seen_plans = seen_desks(log, known_services(log, seed=0)).plans()
+    return log.seen_plans
 
 
 def seen_desks(log: Record, services: Floats) -> SeenDesks:
@@ -170,7 +178,10 @@ def _most_at_once(calls: Floats, ends: Floats, slots: Ints) -> NDArray[np.intp]:
 
 def _named_at_work(desks: Ints, calls: Floats, ends: Floats, slots: Ints) -> NDArray[np.intp]:
     """Return how many different desks are at work in each slot."""
-    by_desk_then_call = np.lexsort((ends, calls, desks))
+    # A complex number sorts by its two parts, and numpy's stable sort is quick on narrow integers.
+    by_call = np.argsort(calls + 1j * ends, kind="stable")
+    narrow = desks[by_call].astype(np.min_scalar_type(desks.max(initial=0)))
+    by_desk_then_call = by_call[np.argsort(narrow, kind="stable")]
     desks = desks[by_desk_then_call]
     calls = calls[by_desk_then_call]
     ends = ends[by_desk_then_call]
@@ -187,7 +198,7 @@ def _named_at_work(desks: Ints, calls: Floats, ends: Floats, slots: Ints) -> NDA
     return under_way(first, after_last, slots)
 
 
-def _plan(by_minute: NDArray[np.intp]) -> dict[str, int]:
+def plan_by_minute(by_minute: NDArray[np.intp]) -> dict[str, int]:
     """Return the desks from each time at which their number changes."""
     changes = np.flatnonzero(np.diff(by_minute, prepend=0)).tolist()
     plan = {_TIMES_OF_DAY[minute]: int(by_minute[minute]) for minute in changes}

@@ -29,7 +29,7 @@ def plot_waits(log: Record, ax: Axes | None, by: Any, within: float | None, word
     has_legend = len(np.unique(lines.codes)) > 1
     ax = _canvas.given_or_new(ax)
     waits = log.waits()
-    targets = targets_of(log, within, ax, in_colour=by in (None, "group"))
+    targets = targets_of(log, within, ax, by_group=by in (None, "group"))
     x_label = _marks.wait_curves(ax, waits, lines, words, max(targets, default=0))
     if len(log) > 0:
         mark_targets(ax, targets, within, words, is_upright=True, has_legend=has_legend)
@@ -47,7 +47,7 @@ def plot_hours(log: Record, ax: Axes | None, by: Any, within: float | None, word
     has_legend = len(np.unique(lines.codes)) > 1
     ax = _canvas.given_or_new(ax)
     table = statistics.stats(replace(log, kept={"line": lines}), ["line", "hour"], within=None)
-    targets = targets_of(log, within, ax, in_colour=by in (None, "group"))
+    targets = targets_of(log, within, ax, by_group=by in (None, "group"))
     top = top_of_axis(table, log.waits(), targets)
     for style, rows in _marks.series(table["line"], words):
         draw_by_hour(ax, table["hour"][rows], take(table["p90"], rows), top, style)
@@ -102,16 +102,16 @@ def draw_by_hour(
     ax.set_ylim(0, 1.08 * top)
 
 
-def targets_of(log: Record, within: float | None, ax: Axes, *, in_colour: bool) -> dict[float, Any]:
-    """Return `within`, or else each group's target, with the colour of its line."""
+def targets_of(log: Record, within: float | None, ax: Axes, *, by_group: bool) -> dict[float, Any]:
+    """Return `within`, or else for lines `by_group` each one's target, with its colour."""
     ink = _canvas.ink(ax)
     if within is not None:
         return {within: ink} if within < np.inf else {}
     palette = colours(log.labels().names)
     return {
-        group.target: palette[group.name] if in_colour else ink
+        group.target: palette[group.name]
         for group in log.policy.groups
-        if group.target is not None and group.target < np.inf
+        if by_group and group.target is not None and group.target < np.inf
     }
 
 

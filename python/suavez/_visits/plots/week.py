@@ -155,8 +155,7 @@ def draw_load(
 
 def _draw_waits(ax: Axes, log: Record, within: float | None, words: Words) -> None:
     table = statistics.stats(log, "hour", within=None)
-    # Each group's own target says nothing of a wait that is everyone's.
-    targets = {} if within is None else targets_of(log, within, ax, in_colour=False)
+    targets = targets_of(log, within, ax, by_group=False)
     top = top_of_axis(table, log.waits(), targets)
     for name, label, colour in (
         ("p90", words.say("nine in ten"), WAIT_COLOUR),

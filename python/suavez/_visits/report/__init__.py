@@ -22,6 +22,7 @@ from suavez._visits.report.advice import advice
 from suavez._visits.report.markup import Html, Section, footnote, tag
 from suavez._visits.report.overview import overview, tiles
 from suavez._visits.report.trust import left_out, trust
+from suavez._visits.report.week import Week
 from suavez._visits.report.worst_hours import WorstHours, when_people_come
 from suavez._visits.report.writer import Writer
 from suavez._visits.what_ifs.assumptions import shows_desks
@@ -54,10 +55,11 @@ def _page(log: Record, given_within: float | None, writer: Writer) -> Report:
     hours = load.hours_of(log)
     if has_waits:
         in_time = statistics.in_time(log, statistics.targets(log, within))
-        worst = WorstHours(log, hours, within, in_time, writer)
-        sections = [overview(log, within, in_time, writer), worst.section()]
+        week = Week(log, hours, in_time)
+        worst = WorstHours(log, hours, within, week, writer)
+        sections = [overview(log, within, week, writer), worst.section()]
         if log.model is not None and log.model.error is not None:
-            sections += advice(log, DeskRoster(log.model.desks), within, worst.periods, writer)
+            sections += advice(log, DeskRoster(log.model.desks), within, worst, writer)
         share = writer.percent(figures["within"])
         headline = writer.say("{} were called {}", share, writer.within(within))
     else:
@@ -66,6 +68,8 @@ def _page(log: Record, given_within: float | None, writer: Writer) -> Report:
     sections += [trust(log, writer), left_out(log, writer)]
 
     title = f"{writer.say('Queue report')}, {_dates(log, writer)}"
+    if log.origin is not Origin.RECORDED:
+        title += f" ({writer.say('simulated')})"
     header = [tag("p", title, class_="title"), tag("h1", headline)]
     if log.origin is not Origin.RECORDED:
         setting = titles.plot_title(log, writer).replace("\n", "; ", 1)

@@ -1,42 +1,88 @@
 """Why some hours are worse than the others, from what the log shows of them."""
 
-from suavez._visits.report.periods import Conditions
+from itertools import dropwhile, takewhile
+
+from suavez._visits.calibration.closures import HARDLY
+from suavez._visits.report.week import Conditions, Period, Week
 from suavez._visits.report.writer import Writer
 
+_HOURS_BEFORE = 2
 _MORE = 1.15
-"""A figure is told as higher than another if it is so many times that one."""
+_LEAST_DIFFERENCE = 0.15
+"""Two figures that are closer may be written alike."""
+_FULL = 0.95
 _FEWEST_IN_A_BACKLOG = 0.5
 """Of the period's own queue. The hours before it must have had at least this part of it."""
 _HOURS_TO_CLEAR = 1 / 6
 """A queue that is called sooner than this is gone before it can spoil an hour."""
 
-# A comparison with NaN is false, so nothing is said of what the log does not show.
+
+def is_more(figure: float, other: float, factor: float = _MORE) -> bool:
+    """It is false for NaN, so nothing is said of what the log does not show."""
+    return figure >= max(factor * other, other + _LEAST_DIFFERENCE)
 
 
-def causes(then: Conditions, before: Conditions, others: Conditions, writer: Writer) -> list[str]:
-    """`before` are the hours just before the period, and `others` all that are in no period."""
-    found = [
-        *_more_work(then, others, writer),
-        *_backlog(then, before, others, writer),
-        *_fall_in_service(then, before, writer),
-    ]
-    return found or [writer.say("The log's arrivals, desks and queue do not show why.")]
+class Trouble:
+    """A bad period, beside the hours just before it and the `others`, which are in no period."""
+
+    def __init__(self, week: Week, period: Period, others: Conditions) -> None:
+        self.period = period
+        self.then = week.conditions(period)
+        self.before = week.conditions(period.between(period.start - _HOURS_BEFORE, period.start))
+        self._others = others
+
+        def is_stopped(hour: int) -> bool:
+            one = week.conditions(period.between(hour, hour + 1))
+            # Desks that are all held by long visits call nobody either.
+            if one.arrivals < HARDLY * self.then.arrivals or one.desks > others.desks / 2:
+                return False
+            return one.calls < HARDLY * min(one.arrivals, others.calls)
+
+        hours = range(period.start - _HOURS_BEFORE, period.end)
+        stopped = list(takewhile(is_stopped, dropwhile(lambda hour: not is_stopped(hour), hours)))
+        self.stop = period.between(stopped[0], stopped[-1] + 1) if stopped else None
+        """Its hours, or those just before, in which people keep coming and are hardly called."""
+        self.in_the_stop = week.conditions(self.stop or period)
+
+    def causes(self, writer: Writer) -> list[str]:
+        if self.stop is not None:
+            sentence = writer.say(
+                "Hardly anyone is called at {} ({} an hour), while {} people come an hour.",
+                writer.hours(self.stop),
+                writer.amount(self.in_the_stop.calls),
+                writer.amount(self.in_the_stop.arrivals),
+            )
+            return [sentence]
+        return [
+            *_more_work(self.then, self._others, writer),
+            *_backlog(self.then, self.before, self._others, writer),
+            *_fall_in_service(self.then, self.before, writer),
+        ]
+
+
+def overload(conditions: Conditions, writer: Writer) -> list[str]:
+    if not conditions.pressure >= _FULL:
+        return []
+    share = writer.percent(conditions.pressure)
+    return [writer.say("The desks cannot keep up: the work would fill {} of their time.", share)]
 
 
 def _more_work(then: Conditions, others: Conditions, writer: Writer) -> list[str]:
+    # More people are no cause where there are more desks for them.
+    if then.pressure < _MORE * others.pressure:
+        return overload(then, writer)
     reasons = []
-    if then.arrivals >= _MORE * others.arrivals:
+    if is_more(then.arrivals, others.arrivals):
         figures = writer.amount(then.arrivals), writer.amount(others.arrivals)
         reasons.append(writer.say("more people come ({} an hour, against {})", *figures))
-    if then.service >= _MORE * others.service:
+    if is_more(then.service, others.service):
         figures = writer.minutes(then.service), writer.minutes(others.service)
         reasons.append(writer.say("visits last longer ({}, against {})", *figures))
-    if _MORE * then.desks <= others.desks:
+    if is_more(others.desks, then.desks):
         figures = writer.amount(then.desks), writer.amount(others.desks)
         reasons.append(writer.say("fewer desks are open ({}, against {})", *figures))
     sentences = []
-    # More people are no cause where there are more desks for them.
-    if reasons and not then.pressure < _MORE * others.pressure:
+    if reasons:
         sentences.append(writer.say("Compared with other hours, {}.", writer.listed(reasons)))
     if then.pressure >= _MORE * others.pressure:
         sentences.append(
@@ -51,51 +97,39 @@ def _more_work(then: Conditions, others: Conditions, writer: Writer) -> list[str
 
 
 def _backlog(then: Conditions, before: Conditions, others: Conditions, writer: Writer) -> list[str]:
-    is_long = before.queue >= max(_MORE * others.queue, _HOURS_TO_CLEAR * then.calls, 1)
-    if not (is_long and before.queue >= _FEWEST_IN_A_BACKLOG * then.queue):
+    least = max(_FEWEST_IN_A_BACKLOG * then.queue, _HOURS_TO_CLEAR * then.calls, 1)
+    if not (is_more(before.queue, others.queue) and before.queue >= least):
         return []
-    figures = [writer.amount(before.queue), writer.amount(others.queue)]
-    if not before.arrivals >= _MORE * others.arrivals:
-        return [
-            writer.say(
-                "A queue is left from the two hours before, when {} are waiting (against {} in "
-                "other hours).",
-                *figures,
-            )
-        ]
-    return [
-        writer.say(
-            "A queue builds up in the two hours before, when {} people come an hour (against {} in "
-            "other hours) and {} are waiting (against {}).",
+    if is_more(before.arrivals, others.arrivals):
+        sentence = writer.say(
+            "The queue builds up in the two hours before, when more people come ({} an hour, "
+            "against {} in other hours).",
             writer.amount(before.arrivals),
             writer.amount(others.arrivals),
-            *figures,
         )
-    ]
+    else:
+        sentence = writer.say(
+            "A queue is left from the two hours before, when {} are waiting (against {} in other "
+            "hours).",
+            writer.amount(before.queue),
+            writer.amount(others.queue),
+        )
+    return [sentence]
 
 
 def _fall_in_service(then: Conditions, before: Conditions, writer: Writer) -> list[str]:
-    if _MORE * then.desks <= before.desks and then.pressure >= _MORE * before.pressure:
-        return [
-            writer.say(
-                "From the two hours before, the desks fall from {} to {}, while their work goes "
-                "from {} of their time to {}.",
-                writer.amount(before.desks),
-                writer.amount(then.desks),
-                writer.percent(before.pressure),
-                writer.percent(then.pressure),
-            )
-        ]
+    if is_more(before.desks, then.desks) and then.pressure >= _MORE * before.pressure:
+        figures = writer.amount(before.desks), writer.amount(then.desks)
+        return [writer.say("The desks fall from {} in the two hours before to {}.", *figures)]
     # With nobody waiting, calls would fall only because arrivals do.
     is_still_long = then.queue >= 1 and _MORE * then.queue >= before.queue
-    if is_still_long and _MORE * then.calls <= before.calls and before.calls > 0:
+    if is_still_long and is_more(before.calls, then.calls):
         return [
             writer.say(
-                "Fewer are called than in the two hours before ({} an hour, against {}), though {} "
-                "are waiting.",
+                "Though people are waiting, fewer are called than in the two hours before ({} an "
+                "hour, against {}).",
                 writer.amount(then.calls),
                 writer.amount(before.calls),
-                writer.amount(then.queue),
             )
         ]
     return []

@@ -19,7 +19,7 @@ from suavez._visits.plots.week import (
 )
 from suavez._visits.record import Record
 from suavez._visits.report.markup import Html, tag
-from suavez._visits.report.periods import Period, Slots
+from suavez._visits.report.week import Mask, Period
 from suavez._visits.report.writer import Writer
 from suavez.notebook import _canvas
 
@@ -102,7 +102,7 @@ def heatmap(
     log: Record,
     within: float | None,
     periods: list[Period],
-    closed: Slots,
+    closed: Mask,
     caption: str,
     writer: Writer,
 ) -> Html:

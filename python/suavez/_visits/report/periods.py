@@ -1,180 +1,115 @@
-"""Finds the worst hours of the week. A *slot* is one hour of one weekday, from Monday's first."""
+"""Finds the hours in which a service is at its worst."""
 
-from datetime import date
 from itertools import product
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from suavez._columns.times import DAY, HOUR, Floats
-from suavez._visits import statistics
-from suavez._visits.calibration.closures import has_hardly_any_service
-from suavez._visits.load import Hours
-from suavez._visits.record import SERVED, Record
-from suavez._visits.statistics import Ints
+from suavez._columns.times import Floats
+from suavez._visits.report.week import FEWEST_LATE, Period, Week
+from suavez._visits.statistics import WEEKDAY_OF_DAY_0
 
-SLOTS = 7 * 24
-HOURS_BEFORE = 2
 _MOST_PERIODS = 3
 _MOST_HOURS = 8
-_FEWEST_LATE = 5
 _WEIGHT_OF_SIZE = 0.4
-"""A period scores its shortfall times its people to this power. With 0 the worst would be a few
-unlucky people, and with 1 half of the week."""
-_CLEARLY_WORSE = 1.15
-"""A period has at least so many times the usual share of late people."""
+"""A period's *shortfall* is its share of late people less the usual one. It scores that times its
+people to this power. With 0 the worst would be a few unlucky people, and with 1 half the week."""
+_LEAST_SHORTFALL = 0.05
 _LEAST_SCORE = 0.5
 """Of that of the first period, for another to be worth telling."""
+_NEARLY_AS_BAD = 0.4
+"""Of a period's shortfall, for another weekday or hour to be taken into it."""
 _FEWEST_DAYS_TO_BLAME_ONE = 3
 _MOSTLY = 0.6
 _STANDARD_ERRORS = 3
-_HARDLY_A_DESK = 0.5
-
-Slots = NDArray[np.bool_]
 
 
-class Period(NamedTuple):
-    """The same hours on some weekdays. They may run past midnight."""
-
-    weekdays: list[int]
-    start: int
-    end: int
-    one_day: tuple[date, float] | None = None
-    """If it is bad mostly for one date's sake: that date, and the share in time on the others."""
-    may_be_chance: bool = False
-
-    def slots(self) -> Slots:
-        is_in = np.zeros(SLOTS, bool)
-        starts = 24 * np.array(self.weekdays)
-        is_in[np.add.outer(starts, np.arange(self.start, self.end)) % SLOTS] = True
-        return is_in
-
-    def just_before(self) -> "Period":
-        return self._replace(start=self.start - HOURS_BEFORE, end=self.start)
-
-
-class Conditions(NamedTuple):
-    """What some slots were like, in their mean hour. NaN is not known."""
-
-    people: int
-    """How many came in all."""
-    in_time: float
-    arrivals: float
-    calls: float
-    service: float
-    desks: float
-    work: float
-    """The desks that it would take to serve those who came, with no time to spare."""
-    queue: float
-
-    @property
-    def pressure(self) -> float:
-        return self.work / self.desks if self.desks >= _HARDLY_A_DESK else np.nan
+def worst_periods(week: Week) -> list[Period]:
+    """Return those that recur, the worst first, and then at most one of a single day."""
+    usual = 1 - week.conditions(week.is_open).in_time
+    people, late = week.by_slot(week.people), week.by_slot(week.late)
+    excess = late - usual * people
+    periods = _possible_periods(week, people, excess)
+    if not periods:
+        return []
+    slots = np.array([period.slots() for period in periods])
+    shortfalls = slots @ excess / (slots @ people)
+    scores = shortfalls * (slots @ people) ** _WEIGHT_OF_SIZE
+    scores[(shortfalls < _LEAST_SHORTFALL) | (slots @ late < FEWEST_LATE)] = 0
+    least = _LEAST_SCORE * scores.max()
+    is_taken = week.closed_slots.copy()
+    found = []
+    while scores.max() > least:
+        period = periods[scores.argmax()]
+        found.append(_across_dates(week, period, usual))
+        if found[-1].day is None:
+            period = found[-1] = _with_like_weekdays(found[-1], people * ~is_taken, excess)
+        is_taken |= period.slots() | found[-1].slots()
+        scores[slots[:, is_taken].any(axis=1)] = 0
+    of_one_day = [period for period in found if period.day is not None][:1]
+    recurring = [period for period in found if period.day is None]
+    return recurring[: _MOST_PERIODS - len(of_one_day)] + of_one_day
 
 
-class Week:
-    """A log's sums by slot."""
-
-    def __init__(self, log: Record, hours: Hours, in_time: Floats) -> None:
-        self._hours = hours
-        self._arrivals = log.shown_arrivals()
-        self._in_time = in_time
-        self._slot_of_hour = slots_of(hours.starts)
-        self.slot_of_person = slots_of(self._arrivals)
-        has_service = (log.outcomes == SERVED) & ~np.isnan(log.services)
-        self.people = self._by_slot(np.ones(len(log)))
-        self.late = self._by_slot(1 - in_time)
-        self._services = self._by_slot(has_service)
-        self._minutes = self._by_slot(np.where(has_service, log.services, 0))
-        calls = np.bincount(self._slot_of_hour, hours.calls, SLOTS)
-        is_closed = has_hardly_any_service(self.people, calls) & (self.late > self.people / 2)
-        self.is_closed = is_closed & (self.late[is_closed].sum() >= _FEWEST_LATE)
-
-    def _by_slot(self, values: NDArray[np.float64 | np.bool_]) -> Floats:
-        return np.bincount(self.slot_of_person, values, SLOTS).astype(np.float64)
-
-    def conditions(self, slots: Slots) -> Conditions:
-        hours = self._hours.only(slots[self._slot_of_hour])
-        length = hours.is_on_a_day.sum()
-        people = self.people[slots].sum()
-        arrivals = _ratio(people, length)
-        service = _ratio(self._minutes[slots].sum(), self._services[slots].sum())
-        return Conditions(
-            people=round(people),
-            in_time=_ratio(people - self.late[slots].sum(), people),
-            arrivals=arrivals,
-            calls=_ratio(hours.calls.sum(), length),
-            service=service,
-            desks=_ratio(hours.desks.sum(), length),
-            work=arrivals * service / 60,
-            queue=_ratio(hours.mean_queue.sum(), length),
-        )
-
-    def worst_periods(self) -> list[Period]:
-        """Return the open hours that stand out, the worst first and any single day's last."""
-        periods = self._possible_periods()
-        if not periods:
-            return []
-        slots = np.array([period.slots() for period in periods])
-        people, late = slots @ self.people, slots @ self.late
-        usual = self.late[~self.is_closed].sum() / self.people[~self.is_closed].sum()
-        shares = late / people
-        scores = (shares - usual) * people**_WEIGHT_OF_SIZE
-        # Where most are late, few more can be, so the shares in time are compared.
-        is_worse = (shares >= _CLEARLY_WORSE * usual) | (_CLEARLY_WORSE * (1 - shares) <= 1 - usual)
-        scores[~is_worse | (late < _FEWEST_LATE)] = 0
-        least = _LEAST_SCORE * scores.max()
-        found = []
-        while scores.max() > least:
-            best = int(scores.argmax())
-            found.append((shares[best], self._across_dates(periods[best], 1 - usual)))
-            scores[slots[:, slots[best]].any(axis=1)] = 0
-        of_one_day = [period for _, period in found if period.one_day][:1]
-        recurring = [each for each in found if not each[1].one_day][
-            : _MOST_PERIODS - len(of_one_day)
-        ]
-        return [period for _, period in sorted(recurring, key=lambda each: -each[0])] + of_one_day
-
-    def _across_dates(self, period: Period, usual_in_time: float) -> Period:
-        """Note whether it is bad on one date only, or on too few to be sure."""
-        people = np.flatnonzero(period.slots()[self.slot_of_person])
-        days = (self._arrivals[people] - period.start * HOUR) // DAY
-        dates, date_of = np.unique(days, return_inverse=True)
-        if len(dates) < _FEWEST_DAYS_TO_BLAME_ONE:
-            return period
-        in_time = self._in_time[people]
-        shortfalls = np.bincount(date_of, usual_in_time - in_time)
-        worst = shortfalls.argmax()
-        if shortfalls[worst] >= _MOSTLY * shortfalls.sum():
-            day = np.datetime64(int(dates[worst]), "D").item()
-            return period._replace(one_day=(day, in_time[date_of != worst].mean()))
-        error = shortfalls.std(ddof=1) / np.sqrt(len(dates))
-        return period._replace(may_be_chance=shortfalls.mean() < _STANDARD_ERRORS * error)
-
-    def _possible_periods(self) -> list[Period]:
-        """Someone came on each weekday of one, and in its first hour and its last. All are open."""
-        # Each weekday runs on into the next.
-        people, late, is_closed = (
-            np.hstack([week.reshape(7, 24), np.roll(week, -24).reshape(7, 24)])
-            for week in (self.people, self.late, self.is_closed)
-        )
-        periods = []
-        for start, length in product(range(24), range(1, _MOST_HOURS + 1)):
-            hours = slice(start, start + length)
-            came = people[:, hours].sum(axis=1)
-            weekdays = np.flatnonzero((came > 0) & ~is_closed[:, hours].any(axis=1))
-            worst_first = weekdays[np.argsort(-late[weekdays, hours].sum(axis=1) / came[weekdays])]
-            for count in range(1, len(weekdays) + 1):
-                chosen = sorted(worst_first[:count].tolist())
-                if people[chosen, start].any() and people[chosen, hours.stop - 1].any():
-                    periods.append(Period(chosen, start, hours.stop))
-        return periods
+def _possible_periods(week: Week, people: Floats, excess: Floats) -> list[Period]:
+    """Someone came on each weekday of one, and in its first hour and its last. All are open."""
+    people, excess, closed = map(_with_the_next_day, (people, excess, week.closed_slots))
+    periods = []
+    for start, length in product(range(24), range(1, _MOST_HOURS + 1)):
+        hours = slice(start, start + length)
+        came = people[:, hours].sum(axis=1)
+        weekdays = np.flatnonzero((came > 0) & ~closed[:, hours].any(axis=1))
+        worst_first = weekdays[np.argsort(-excess[weekdays, hours].sum(axis=1) / came[weekdays])]
+        for count in range(1, len(weekdays) + 1):
+            chosen = sorted(worst_first[:count].tolist())
+            if people[chosen, start].any() and people[chosen, hours.stop - 1].any():
+                periods.append(Period(chosen, start, hours.stop))
+    return periods
 
 
-def slots_of(instants: Floats) -> Ints:
-    return ((instants // HOUR).astype(np.int64) + 24 * statistics.WEEKDAY_OF_DAY_0) % SLOTS
+def _with_the_next_day(by_slot: Any) -> Any:
+    """Return a row for each weekday, with its own hours and then the next one's."""
+    return np.hstack([by_slot.reshape(7, 24), np.roll(by_slot, -24).reshape(7, 24)])
 
 
-def _ratio(total: float, count: float) -> float:
-    return float(total / count) if count > 0 else np.nan
+def _with_like_weekdays(period: Period, free_people: Floats, excess: Floats) -> Period:
+    """A daily trouble is worse on some weekdays by chance, and must not be pinned on those."""
+    shortfall = excess[period.slots()].sum() / free_people[period.slots()].sum()
+
+    def is_alike(weekday: int) -> bool:
+        slots = period._replace(weekdays=[weekday]).slots()
+        is_free = free_people[slots].any() and not excess[slots][free_people[slots] == 0].any()
+        least = _NEARLY_AS_BAD * shortfall * free_people[slots].sum()
+        return bool(is_free and excess[slots].sum() >= least)
+
+    return period._replace(weekdays=sorted({*period.weekdays, *filter(is_alike, range(7))}))
+
+
+def _across_dates(week: Week, period: Period, usual: float) -> Period:
+    """Narrow it to a date if it is bad mostly for that one's sake, or note if it may be chance."""
+    is_in = period.has(week.hours) & (week.people > 0)
+    days, day_of = np.unique((week.hours[is_in] - period.start) // 24, return_inverse=True)
+    if len(days) < _FEWEST_DAYS_TO_BLAME_ONE:
+        return period
+    excess = np.bincount(day_of, (week.late - usual * week.people)[is_in])
+    if excess.max() >= _MOSTLY * excess.sum():
+        day = int(days[excess.argmax()])
+        return _bad_spell(week, Period([(day + WEEKDAY_OF_DAY_0) % 7], *period[1:3], day), usual)
+    error = excess.std(ddof=1) / np.sqrt(len(days))
+    is_sure = excess.min() > 0 or excess.mean() >= _STANDARD_ERRORS * error
+    return period._replace(may_be_chance=not is_sure)
+
+
+def _bad_spell(week: Week, period: Period, usual: float) -> Period:
+    """On its one day, the trouble may have begun before the period and lasted after it."""
+
+    def shortfall(start: int, end: int) -> float:
+        return 1 - week.conditions(period.between(start, end)).in_time - usual
+
+    _, start, end, *_ = period
+    least = _NEARLY_AS_BAD * shortfall(start, end)
+    while start > 0 and shortfall(start - 1, start) >= least:
+        start -= 1
+    while end < 24 and shortfall(end, end + 1) >= least:
+        end += 1
+    return period.between(start, end)

@@ -4,16 +4,18 @@ PHRASES = {
     # The top of the page
     "{} were called {}": "{} foram chamados {}",
     "Arrivals: {}": "Chegadas: {}",
+    "simulated": "simulação",
+    "person came": "pessoa veio",
     "Queue report": "Relatório da fila",
     "A simulation: {}.": "Uma simulação: {}.",
     "No target was given, so this page takes a round wait that most stay under.": (
-        "Nenhuma meta foi dada, então esta página usa uma espera redonda que a maioria não "
-        "ultrapassa."
+        "Nenhuma meta foi dada, então esta página usa um tempo arredondado de espera que a "
+        "maioria não ultrapassa."
     ),
     "people came": "pessoas vieram",
-    "in the mean day": "no dia médio",
+    "in the mean day": "por dia, em média",
     "median wait": "espera mediana",
-    "or less for nine in ten called": "ou menos para nove em dez chamados",
+    "or less for nine in ten called": "ou menos para 90% dos atendidos",
     "mean visit": "atendimento médio",
     "gave up": "desistiram",
     "not served": "sem atendimento",
@@ -27,13 +29,14 @@ PHRASES = {
     "Caution": "Atenção",
     # Figures
     "{} to {}": "{} a {}",
-    "1 point": "1 ponto",
-    "{} points": "{} pontos",
+    "1 point": "1 ponto percentual",
+    "{} points": "{} pontos percentuais",
     "within their group's target": "dentro da meta do seu grupo",
     "at once": "sem espera",
     "within {:.3g} seconds": "em até {:.3g} segundos",
     "within 1 minute": "em até 1 minuto",
-    "within {:,g} minutes": "em até {:,g} minutos",
+    "within {:,.12g} minutes": "em até {:,.12g} minutos",
+    "sooner or later": "mais cedo ou mais tarde",
     # How we are doing
     "How are we doing?": "Como estamos?",
     "People who came, by {}": "Pessoas que vieram, por {}",
@@ -43,6 +46,10 @@ PHRASES = {
     ),
     "The worst {} was {}, and the best {}": "Pior {}: {}; melhor: {}",
     "that of {}": "a de {}",
+    "Meanwhile, {}.": "Nesse intervalo, {}.",
+    "the arrivals went from {} an hour to {}": "as chegadas passaram de {} por hora para {}",
+    "the mean visit went from {} to {}": "o atendimento médio passou de {} para {}",
+    "the desks open went from {} to {}": "os guichês abertos passaram de {} para {}",
     ", among those with {} people or more": ", contando só períodos com {} pessoas ou mais",
     "The group “{}” fares worst, with {} called in time.": (
         "O grupo “{}” é o mais prejudicado, com {} chamados no prazo."
@@ -62,7 +69,7 @@ PHRASES = {
         "Pessoas que chegam na hora média, por dia da semana"
     ),
     "The busiest hour is {}, with {} people in the mean day.": (
-        "O horário de maior movimento é {}, com {} pessoas no dia médio."
+        "O horário de maior movimento é {}, com {} pessoas por dia, em média."
     ),
     "Called in time (%), by weekday and hour of arrival": (
         "Chamados no prazo (%), por dia da semana e hora de chegada"
@@ -74,17 +81,26 @@ PHRASES = {
         "Nenhum horário se destaca como pior que os outros."
     ),
     "The worst hours are {}, {}: {} are called in time, against {} in other hours.": (
-        "O pior horário é {}, {}: {} são chamados no prazo, contra {} nos outros horários."
+        "Pior horário: {}, {}, quando {} são chamados no prazo, contra {} nos outros horários."
     ),
-    "This is mostly one day, {}; on the others, {} are called in time in these hours.": (
-        "Isso se deve sobretudo a um dia, {}; nos demais, {} são chamados no prazo nesse horário."
-    ),
+    "While closed": "Fora do expediente",
+    "All hours": "Todos os horários",
     "These hours vary so much by date that it may be chance.": (
         "Esse horário varia tanto de um dia para outro que isso pode ser acaso."
     ),
-    "While closed": "Fora do expediente",
-    "{} people come in hours with hardly any service, and {} of them are called in time.": (
-        "{} pessoas chegam em horas quase sem atendimento, e {} delas são chamadas no prazo."
+    (
+        "No hours are bad week after week. The worst spell was on {}, {}: {} were called in "
+        "time, against {} in other hours."
+    ): (
+        "Nenhum horário é ruim toda semana. O pior momento foi em {}, {}: {} foram chamados no "
+        "prazo, contra {} nos outros horários."
+    ),
+    (
+        "In all, {} people came in the hours that have hardly any service, and {} of them were "
+        "called in time."
+    ): (
+        "Ao todo, {} pessoas chegaram em horários quase sem atendimento, e {} delas foram "
+        "chamadas no prazo."
     ),
     "the two hours before": "as duas horas anteriores",
     "Other hours": "Outros horários",
@@ -104,6 +120,30 @@ PHRASES = {
     "The mean day": "O dia médio",
     "with {} shaded": "com {} em destaque",
     # Why
+    "Hardly anyone is called at {} ({} an hour), while {} people come an hour.": (
+        "Quase ninguém é chamado no horário de {} ({} por hora), enquanto chegam {} pessoas por "
+        "hora."
+    ),
+    "The desks cannot keep up: the work would fill {} of their time.": (
+        "Os guichês não dão conta: o trabalho ocuparia {} do tempo deles."
+    ),
+    (
+        "The queue builds up in the two hours before, when more people come ({} an hour, against"
+        " {} in other hours)."
+    ): (
+        "A fila se forma nas duas horas anteriores, quando chegam mais pessoas ({} por hora, "
+        "contra {} nos outros horários)."
+    ),
+    "The desks fall from {} in the two hours before to {}.": (
+        "Os guichês caem de {}, nas duas horas anteriores, para {}."
+    ),
+    (
+        "Though people are waiting, fewer are called than in the two hours before ({} an hour, "
+        "against {})."
+    ): (
+        "Mesmo com fila, menos pessoas são chamadas que nas duas horas anteriores ({} por hora, "
+        "contra {})."
+    ),
     "Compared with other hours, {}.": "Em comparação com os outros horários, {}.",
     "more people come ({} an hour, against {})": "chegam mais pessoas ({} por hora, contra {})",
     "visits last longer ({}, against {})": "os atendimentos duram mais ({}, contra {})",
@@ -115,45 +155,28 @@ PHRASES = {
         "A fila vem das duas horas anteriores, quando há {} pessoas esperando (contra {} nos "
         "outros horários)."
     ),
-    (
-        "A queue builds up in the two hours before, when {} people come an hour (against {} in "
-        "other hours) and {} are waiting (against {})."
-    ): (
-        "A fila se forma nas duas horas anteriores, quando chegam {} pessoas por hora (contra {}"
-        " nos outros horários) e há {} esperando (contra {})."
-    ),
-    (
-        "From the two hours before, the desks fall from {} to {}, while their work goes from {} "
-        "of their time to {}."
-    ): (
-        "Em relação às duas horas anteriores, os guichês caem de {} para {}, e sua carga vai de "
-        "{} para {}."
-    ),
-    (
-        "Fewer are called than in the two hours before ({} an hour, against {}), though {} are "
-        "waiting."
-    ): (
-        "Menos pessoas são chamadas que nas duas horas anteriores ({} por hora, contra {}), "
-        "embora haja {} esperando."
-    ),
     "The log's arrivals, desks and queue do not show why.": (
         "As chegadas, os guichês e a fila do registro não mostram o motivo."
     ),
     # What to change
     "What would a desk more or fewer do?": "O que mudaria com um guichê a mais ou a menos?",
     "the desks as they were": "os guichês como estavam",
-    "one desk more in the worst hours": "um guichê a mais nos piores horários",
     "one desk more all day": "um guichê a mais o dia todo",
     "one desk fewer": "um guichê a menos",
     "the plan below": "o plano abaixo",
+    "one desk more at {} ({})": "um guichê a mais no horário de {} ({})",
+    "keeping {} open at {}": "manter {} atendendo no horário de {}",
+    "{} would hardly change the share in time.": "{} quase não mudaria a proporção no prazo.",
     "a plan for {}": "um plano para {}",
     "Desk-hours a day": "Horas de guichê por dia",
     "Gain, in points": "Ganho, em pontos",
     "{} would add about {} to the share in time ({} desk-hours a day, against {} now).": (
-        "{} somaria cerca de {} à parcela no prazo ({} horas de guichê por dia, contra {} hoje)."
+        "{} aumentaria em cerca de {} a proporção no prazo ({} horas de guichê por dia, contra "
+        "{} hoje)."
     ),
     "{} would take about {} off the share in time ({} desk-hours a day, against {} now).": (
-        "{} tiraria cerca de {} da parcela no prazo ({} horas de guichê por dia, contra {} hoje)."
+        "{} reduziria em cerca de {} a proporção no prazo ({} horas de guichê por dia, contra {}"
+        " hoje)."
     ),
     "All of these are simulated. A gain has its 95% range in brackets.": (
         "Todos são simulados. Entre parênteses, o intervalo de 95% do ganho."
@@ -163,23 +186,30 @@ PHRASES = {
         "* O registro não tem nenhum dia com essa carga, então o resultado é menos certo."
     ),
     "A plan for the week": "Um plano para a semana",
-    "In the simulation, no number of desks calls {} in time on every weekday.": (
-        "Na simulação, nenhum número de guichês chama {} no prazo em cada dia da semana."
+    "With today's opening hours, no number of desks calls {} in time in the simulation.": (
+        "Com o expediente atual, nenhum número de guichês chama {} no prazo na simulação."
     ),
-    "Calling at least {} in time on every weekday takes {} desk-hours a day, against {} now.": (
-        "Chamar ao menos {} no prazo em cada dia da semana exige {} horas de guichê por dia, "
+    "Calling about {} in time on each day of the week takes {} desk-hours a day, against {} now.": (
+        "Chamar cerca de {} no prazo em cada dia da semana exige {} horas de guichê por dia, "
         "contra {} hoje."
     ),
-    "Reaching {} would take {}.": "Chegar a {} exigiria {}.",
-    "No number of desks reaches {} in the simulation.": (
-        "Nenhum número de guichês chega a {} na simulação."
+    "With these opening hours, no number of desks reaches {}.": (
+        "Com este expediente, nenhum número de guichês chega a {}."
     ),
-    "Each group gets that share too.": "Cada grupo também atinge essa parcela.",
+    "It is for weeks like those of this log, with no margin for busier ones.": (
+        "O plano vale para semanas como as deste registro, sem folga para semanas mais cheias."
+    ),
+    "A shift lasts four to eight hours, unless a closure or the day's end cuts it.": (
+        "Um turno dura de quatro a oito horas, salvo se uma pausa no expediente ou o fim do dia "
+        "o encurtar."
+    ),
+    "That saves desks, but fewer would be in time than now.": (
+        "Isso poupa guichês, mas menos pessoas seriam chamadas no prazo que hoje."
+    ),
+    "Reaching {} would take {}.": "Chegar a {} exigiria {}.",
+    "Each group gets that share too.": "Cada grupo também atinge essa proporção.",
     "It needs desks open at times when none is now.": (
         "O plano abre guichês em horários que hoje não têm nenhum."
-    ),
-    "It fits the days of this log, with no margin for busier ones.": (
-        "O plano serve para os dias deste registro, sem folga para dias mais cheios."
     ),
     "Desks and their shifts": "Guichês e seus turnos",
     "Desk-hours": "Horas de guichê",
@@ -220,7 +250,7 @@ PHRASES = {
         "Muitos desistiram, então ela depende de quanto tempo eles teriam esperado."
     ),
     "This page gives no advice on desks: {}.": (
-        "Esta página não recomenda mudanças nos guichês: {}."
+        "Não é possível fazer recomendações sobre os guichês: {}."
     ),
     "that needs a recorded log": "isso exige um registro real",
     "the log does not say when people were called": (

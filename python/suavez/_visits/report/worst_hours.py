@@ -4,17 +4,18 @@ from math import isnan
 
 import numpy as np
 
-from suavez._columns.times import Floats
 from suavez._visits import load
 from suavez._visits.load import Hours
 from suavez._visits.record import Record
 from suavez._visits.report import charts
-from suavez._visits.report.causes import causes
+from suavez._visits.report.causes import Trouble, overload
 from suavez._visits.report.markup import Html, Section, footnote, paragraph, row, table, tag
-from suavez._visits.report.periods import SLOTS, Conditions, Period, Week, slots_of
+from suavez._visits.report.periods import worst_periods
+from suavez._visits.report.week import SLOTS, Conditions, Period, Week, hours_since_1970
 from suavez._visits.report.writer import Writer, capitalized
 
 _WORTH_A_FINDING = 0.01
+_LARGE_SHORTFALL = 0.3
 
 
 def when_people_come(log: Record, hours: Hours, writer: Writer) -> Section:
@@ -41,96 +42,89 @@ def _card(heading: str, text: str) -> Html:
 
 class WorstHours:
     def __init__(
-        self, log: Record, hours: Hours, within: float | None, in_time: Floats, writer: Writer
+        self, log: Record, hours: Hours, within: float | None, week: Week, writer: Writer
     ) -> None:
         self._log = log
         self._hours = hours
         self._within = within
+        self._week = week
         self._writer = writer
-        self._week = Week(log, hours, in_time)
-        self._weekdays = set((self._week.slot_of_person // 24).tolist())
-        self.periods = self._week.worst_periods()
-        self._closed = self._week.conditions(self._week.is_closed)
-        is_other = (self._week.people > 0) & ~self._week.is_closed
-        for period in self.periods:
-            is_other &= ~period.slots()
-        self._others = self._week.conditions(is_other)
+        self._closed = week.conditions(week.is_closed)
+        # Hours that may be bad by chance, and for no cause that shows, are not worth telling.
+        self._set_apart(worst_periods(week))
+        self._set_apart([each.period for each in self.troubles if self._is_worth_telling(each)])
+
+    def _set_apart(self, periods: list[Period]) -> None:
+        is_other = self._week.is_open.copy()
+        for period in periods:
+            is_other &= ~period.has(self._week.hours)
+        self.others = self._week.conditions(is_other)
+        self.troubles = [Trouble(self._week, period, self.others) for period in periods]
+
+    def _is_worth_telling(self, trouble: Trouble) -> bool:
+        is_large = self.others.in_time - trouble.then.in_time >= _LARGE_SHORTFALL
+        return is_large or bool(trouble.causes(self._writer) and not trouble.period.may_be_chance)
 
     def section(self) -> Section:
         writer = self._writer
         caption = writer.say("Called in time (%), by weekday and hour of arrival")
-        closed = self._week.is_closed
+        closed = self._week.closed_slots
         if closed.any():
             caption += writer.say("; grey hours have hardly any service")
-        parts = [charts.heatmap(self._log, self._within, self.periods, closed, caption, writer)]
-        for period in self.periods:
-            share = writer.say("{} in time", writer.percent(self._conditions(period)[0].in_time))
-            parts.append(_card(f"{self._name(period)}: {share}", self._why(period)))
-        findings = []
-        if self.periods:
-            findings.append((writer.say("When"), self._when()))
-            findings.append((writer.say("Why"), self._why(self.periods[0])))
+        recurring = [each.period for each in self.troubles if each.period.day is None]
+        parts = [charts.heatmap(self._log, self._within, recurring, closed, caption, writer)]
+        findings = [(writer.say("When"), self._when())]
+        if self.troubles:
+            findings.append((writer.say("Why"), self._why(self.troubles[0])))
+        else:
+            findings += [(writer.say("Why"), each) for each in overload(self.others, writer)]
+            parts.append(paragraph(*(sentence for _, sentence in findings)))
+        for trouble in self.troubles:
+            share = writer.say("{} in time", writer.percent(trouble.then.in_time))
+            name = capitalized(writer.period(trouble.period))
+            parts.append(_card(f"{name}: {share}", self._why(trouble)))
         if self._closed.people > 0:
             parts.append(_card(writer.say("While closed"), self._while_closed()))
-            if self._closed.people >= _WORTH_A_FINDING * len(self._log) or not findings:
+            if self._closed.people >= _WORTH_A_FINDING * len(self._log):
                 findings.append((writer.say("Closed"), self._while_closed()))
-        if findings:
-            parts.append(self._table())
-        else:
-            sentence = writer.say("No hours stand out as worse than the rest.")
-            parts.append(paragraph(sentence))
-            findings.append((writer.say("When"), sentence))
-        parts.append(self._mean_day())
+        parts += [self._table(), self._mean_day()]
         return Section(writer.say("When is it worst, and why?"), parts, findings)
-
-    def _conditions(self, period: Period) -> tuple[Conditions, Conditions]:
-        conditions = self._week.conditions
-        return conditions(period.slots()), conditions(period.just_before().slots())
-
-    def _days(self, period: Period) -> str:
-        if len(self._weekdays) > 1 and set(period.weekdays) >= self._weekdays:
-            return self._writer.say("every day")
-        return self._writer.weekdays(period.weekdays)
-
-    def _name(self, period: Period) -> str:
-        times = self._writer.times(60 * period.start, 60 * period.end)
-        return f"{capitalized(self._days(period))}, {times}"
 
     def _label(self, period: Period) -> Html:
         """Return its name for a narrow column, where the times must not be broken in two."""
-        days, _, times = self._name(period).rpartition(" ")
-        return tag("span", days, " ", tag("span", times, class_="whole"))
+        times = tag("span", self._writer.hours(period), class_="whole")
+        return tag("span", capitalized(self._writer.days(period)), ", ", times)
 
     def _when(self) -> str:
         writer = self._writer
-        worst = self.periods[0]
+        if not self.troubles:
+            return writer.say("No hours stand out as worse than the rest.")
+        worst = self.troubles[0]
         return writer.say(
-            "The worst hours are {}, {}: {} are called in time, against {} in other hours.",
-            self._days(worst),
-            writer.times(60 * worst.start, 60 * worst.end),
-            writer.percent(self._conditions(worst)[0].in_time),
-            writer.percent(self._others.in_time),
+            "The worst hours are {}, {}: {} are called in time, against {} in other hours."
+            if worst.period.day is None
+            else "No hours are bad week after week. The worst spell was on {}, {}: {} were called "
+            "in time, against {} in other hours.",
+            writer.days(worst.period),
+            writer.hours(worst.period),
+            writer.percent(worst.then.in_time),
+            writer.percent(self.others.in_time),
         )
 
-    def _why(self, period: Period) -> str:
+    def _why(self, trouble: Trouble) -> str:
         writer = self._writer
-        sentences = causes(*self._conditions(period), self._others, writer)
-        if period.one_day is not None:
-            day, on_the_others = period.one_day
-            sentence = writer.say(
-                "This is mostly one day, {}; on the others, {} are called in time in these hours.",
-                writer.date(day),
-                writer.percent(on_the_others),
-            )
-            sentences.insert(0, sentence)
-        if period.may_be_chance:
+        sentences = trouble.causes(writer)
+        if not sentences:
+            sentences.append(writer.say("The log's arrivals, desks and queue do not show why."))
+        if trouble.period.may_be_chance:
             sentences.append(writer.say("These hours vary so much by date that it may be chance."))
         return " ".join(sentences)
 
     def _while_closed(self) -> str:
         writer = self._writer
         return writer.say(
-            "{} people come in hours with hardly any service, and {} of them are called in time.",
+            "In all, {} people came in the hours that have hardly any service, and {} of them were "
+            "called in time.",
             writer.count(self._closed.people),
             writer.percent(self._closed.in_time),
         )
@@ -139,15 +133,15 @@ class WorstHours:
         """It has every figure that the causes cite, but no column that the log lacks."""
         writer = self._writer
         rows: list[tuple[str, Conditions, str]] = []
-        for period in self.periods:
-            then, before = self._conditions(period)
-            rows.append((self._label(period), then, "worst"))
-            if before.people > 0 or before.queue > 0:
-                rows.append((writer.say("the two hours before"), before, "before"))
+        for trouble in self.troubles:
+            rows.append((self._label(trouble.period), trouble.then, "worst"))
+            if trouble.stop is not None and trouble.stop != trouble.period:
+                rows.append((writer.hours(trouble.stop), trouble.in_the_stop, "before"))
+            elif trouble.before.people > 0 or trouble.before.queue > 0:
+                rows.append((writer.say("the two hours before"), trouble.before, "before"))
         if self._closed.people > 0:
             rows.append((writer.say("While closed"), self._closed, "worst"))
-        if self._others.people > 0:
-            rows.append((writer.say("Other hours"), self._others, ""))
+        rows.append((writer.say("Other hours" if rows else "All hours"), self.others, ""))
         columns = {
             "people": (writer.say("People"), writer.count),
             "in_time": (writer.say("In time"), writer.percent),
@@ -159,7 +153,7 @@ class WorstHours:
             "pressure": (writer.say("Work for the desks"), writer.percent),
         }
         known = {
-            name: each for name, each in columns.items() if not isnan(getattr(self._others, name))
+            name: each for name, each in columns.items() if not isnan(getattr(self.others, name))
         }
         written = [
             row(
@@ -181,14 +175,16 @@ class WorstHours:
     def _mean_day(self) -> Html:
         """Show the weekdays of the worst period."""
         log, hours, writer = self._log, self._hours, self._writer
-        period = self.periods[0] if self.periods else None
+        period = self.troubles[0].period if self.troubles else None
         caption = writer.say("The mean day")
         if period is not None:
             # Each day runs from a time that is outside the period, so that a night stays whole.
             start = max(period.end - 24, 0)
-            on_its_days = period._replace(start=start, end=start + 24).slots()
-            log = log.take(np.flatnonzero(on_its_days[self._week.slot_of_person]))
-            hours = hours.only(on_its_days[slots_of(hours.starts)])
-            times = writer.times(60 * period.start, 60 * period.end)
-            caption += f" ({self._days(period)}), {writer.say('with {} shaded', times)}"
+            days = period.between(start, start + 24)
+            log = log.take(np.flatnonzero(days.has(hours_since_1970(log.shown_arrivals()))))
+            hours = hours.only(days.has(self._week.hours))
+            caption = (
+                f"{caption} ({writer.days(period)})" if period.day is None else writer.days(period)
+            )
+            caption += f", {writer.say('with {} shaded', writer.hours(period))}"
         return charts.mean_day(log, hours, self._within, period, caption, writer)

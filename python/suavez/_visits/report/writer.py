@@ -1,11 +1,12 @@
 """Figures as a director reads them, in the page's language."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
 from math import isnan
 
 from suavez._core import WEEKDAYS
 from suavez._visits.report.portuguese import PHRASES
+from suavez._visits.report.week import Period
 from suavez.notebook._words import Words
 
 UNKNOWN = "\N{EN DASH}"
@@ -51,9 +52,11 @@ class Writer(Words):
             return self.say("within their group's target")
         if minutes == 0:
             return self.say("at once")
+        if minutes == float("inf"):
+            return self.say("sooner or later")
         if minutes < 1:
             return self.say("within {:.3g} seconds", 60 * minutes)
-        return self.say("within 1 minute" if minutes == 1 else "within {:,g} minutes", minutes)
+        return self.say("within 1 minute" if minutes == 1 else "within {:,.12g} minutes", minutes)
 
     def date(self, day: date) -> str:
         return f"{day:%d/%m/%Y}"
@@ -62,6 +65,19 @@ class Writer(Words):
         """Write a span, given in minutes since some midnight. It may end at 24:00, or after it."""
         start, end = start % (24 * 60), (end - 1) % (24 * 60) + 1
         return f"{start // 60:02}:{start % 60:02}\N{EN DASH}{end // 60:02}:{end % 60:02}"
+
+    def hours(self, period: Period) -> str:
+        return self.times(60 * period.start, 60 * period.end)
+
+    def days(self, period: Period) -> str:
+        if period.day is not None:
+            return self.date(date(1970, 1, 1) + timedelta(period.day))
+        return (
+            self.say("every day") if len(period.weekdays) == 7 else self.weekdays(period.weekdays)
+        )
+
+    def period(self, period: Period) -> str:
+        return f"{self.days(period)}, {self.hours(period)}"
 
     def weekdays(self, weekdays: Sequence[int]) -> str:
         names = {weekday: self.name(WEEKDAYS[weekday]) for weekday in weekdays}

@@ -1,4 +1,4 @@
-"""`demand`: more people than a log had, or fewer."""
+"""Other people than a log had: more or fewer for `demand`, or those of other weeks."""
 
 from dataclasses import replace
 from numbers import Real
@@ -17,6 +17,8 @@ Places = NDArray[np.intp]
 
 _MOST_DEMAND = 100
 _REDRAWS = 4
+_ENOUGH_WEEKS = 52
+_ENOUGH_PEOPLE = 200_000
 _STREAM = 9
 """Keeps these draws apart from the others that follow from the same seed."""
 
@@ -66,6 +68,32 @@ def crowd_of(log: Record, demand: Any = 1, seed: int = 0) -> Crowd:
         clock_shifts=shifts,
     )
     return Crowd(record, copies, order, size + change)
+
+
+def other_weeks(log: Record, seed: int) -> Crowd:
+    """Return many weeks like the log's, if it has few, so that a plan does not follow their chance.
+
+    Each new day is as busy as one of the log's, and draws its people from all of that weekday.
+    """
+    days, sizes = np.unique(log.days_of_arrival(), return_counts=True)
+    weeks = int(days[-1] - days[0]) // 7 + 1
+    rounds = min(_ENOUGH_WEEKS // weeks, _ENOUGH_PEOPLE // len(log))
+    if rounds < 2:
+        return crowd_of(log)
+    random = generator(seed).spawn(_STREAM)[-1]
+    new_days = (
+        np.add.outer(7 * weeks * np.arange(rounds), days).ravel().repeat(np.tile(sizes, rounds))
+    )
+    weekdays = log.days_of_arrival() % 7
+    by_weekday = np.argsort(weekdays, kind="stable")
+    firsts = np.searchsorted(weekdays[by_weekday], np.arange(8))
+    copies = by_weekday[random.integers(firsts[new_days % 7], firsts[new_days % 7 + 1])]
+    arrived = new_days * DAY + log.shown_arrivals()[copies] % DAY
+    order = np.argsort(arrived, kind="stable")
+    record = replace(log, skipped=NONE_SKIPPED).take(copies[order])
+    rows = np.arange(len(order), dtype=np.uint32)
+    record.people = record.people._replace(rows=rows, arrived=arrived[order], clock_shifts=None)
+    return Crowd(record, copies[order], slice(None), len(order))
 
 
 def _checked_demand(demand: Any) -> float:

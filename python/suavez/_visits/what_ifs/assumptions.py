@@ -7,13 +7,13 @@ import numpy as np
 from suavez._columns import times
 from suavez._core import DeskRoster, InputError
 from suavez._visits.calibration.calibrating import calibrate, what_it_lacks
-from suavez._visits.calibration.seen_desks import seen_desks
+from suavez._visits.calibration.seen_desks import seen_plans
 from suavez._visits.calibration.verdict import too_little
 from suavez._visits.model import Behaviour, Model
 from suavez._visits.record import MINUTES_IN_A_LEAP_YEAR, Origin, Record
 from suavez._visits.scenarios import rosters
 from suavez._visits.scenarios.crowds import Crowd, crowd_of
-from suavez._visits.scenarios.replaying import Conditions, Workload, known_services, workload_of
+from suavez._visits.scenarios.replaying import Conditions, Workload, workload_of
 from suavez.notebook._basis import Basis, Grounds
 
 SETTINGS = (
@@ -66,7 +66,7 @@ class Assumptions(NamedTuple):
             return self.model.desks
         if not shows_desks(log):
             raise TypeError("give `desks`; only a recorded log with calls and services has its own")
-        return seen_desks(log, known_services(log, seed=0)).plans()
+        return seen_plans(log)
 
 
 def assume(

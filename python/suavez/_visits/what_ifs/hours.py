@@ -151,7 +151,9 @@ def _stops(
     usual = np.median(counts[counts > 0])
     stops = []
     for first, last in _runs(counts <= _STILL * usual):
-        is_long = last - first >= max(_SHORTEST_CLOSURE / _TICK, _FEWEST_MISSED / usual)
+        # One desk on a quiet night makes few calls too, but no more in the hour after.
+        missed = (last - first) * min(usual, counts[last : last + 60 // _TICK].sum() * _TICK / 60)
+        is_long = last - first >= _SHORTEST_CLOSURE / _TICK and missed >= _FEWEST_MISSED
         # Calls also dwindle at the end of the day, while the last people wait.
         reopens = arrivals.max() >= _TICK * last
         if is_long and reopens and waiting[last - 1] >= max(2, SHARE_OF_DAYS * days):
