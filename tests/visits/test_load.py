@@ -166,6 +166,8 @@ def test_what_a_log_does_not_show_is_missing():
     assert known(Visits.from_frame(DAY, ended=None)) == ["arrivals", "mean_queue", "max_queue"]
     assert known(Visits.from_frame(DAY, called=None, ended=None)) == ["arrivals"]
     assert known(Visits.generate(2, 5, 10)) == ["arrivals"]
+    some = Visits.from_frame(DAY | {"desk": [1, 1, 1]})[[True, False, True]]
+    assert known(some) == ["arrivals", "busy", "mean_queue", "max_queue"]
     assert len(Visits.generate(0, 5, 10).load()) == 0
 
 

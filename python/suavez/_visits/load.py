@@ -98,7 +98,8 @@ def _roster_of(log: Record) -> DeskRoster | None:
         return log.roster
     if log.model is not None:
         return DeskRoster(log.model.desks)
-    if log.origin is not Origin.RECORDED or what_it_lacks(log) is not None:
+    # A desk that is serving someone outside a slice would look closed.
+    if log.origin is not Origin.RECORDED or log.shares_desks or what_it_lacks(log) is not None:
         return None
     return DeskRoster(seen_plans(log))
 

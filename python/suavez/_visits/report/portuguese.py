@@ -216,8 +216,8 @@ PHRASES = {
     "Now": "Hoje",
     # How far to trust it
     "How far to trust this page": "Até onde confiar nesta página",
-    "The people and their waits are counted from the log itself.": (
-        "As pessoas e suas esperas são contadas no próprio registro."
+    "What happened is counted from the log itself.": (
+        "O que aconteceu é contado no próprio registro."
     ),
     "This log is made by a simulation, and is not what happened.": (
         "Este registro vem de uma simulação, e não mostra o que de fato aconteceu."

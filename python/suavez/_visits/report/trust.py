@@ -23,7 +23,7 @@ _DROPPED_WORTH_A_FINDING = 0.02
 def trust(log: Record, writer: Writer) -> Section:
     """`log` is calibrated, if it can be."""
     if log.origin is Origin.RECORDED:
-        sentences = [writer.say("The people and their waits are counted from the log itself.")]
+        sentences = [writer.say("What happened is counted from the log itself.")]
     else:
         sentences = [writer.say("This log is made by a simulation, and is not what happened.")]
     if shows_waits(log):
@@ -68,7 +68,8 @@ def trust(log: Record, writer: Writer) -> Section:
 
 def _about_the_desks(log: Record, writer: Writer) -> list[str]:
     are_given = log.model is not None and log.model.desks == log.model.usual_desks
-    if log.origin is not Origin.RECORDED or what_it_lacks(log) is not None or are_given:
+    are_seen = log.origin is Origin.RECORDED and not log.shares_desks and what_it_lacks(log) is None
+    if are_given or not are_seen:
         return []
     if "desk" in log.kept:
         return [writer.say("The desks open are those that the log shows at work.")]
