@@ -1,17 +1,19 @@
 //! What the doubts about a log ask of the core. The arrays are the reader's own.
 
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use numpy::IntoPyArray;
 use pyo3::prelude::*;
 
 use super::long_call::long_call;
+use super::visits::{In, Out};
 use crate::clock::doubts::{self, DeskCalls, VisitLengths};
-
-type In<'py, T> = PyReadonlyArray1<'py, T>;
-type Out<'py, T> = PyResult<Bound<'py, PyArray1<T>>>;
 
 /// Return whether each instant is at most `margin` microseconds from a midnight.
 #[pyfunction]
-pub fn near_midnight<'py>(py: Python<'py>, instants: In<f64>, margin: f64) -> Out<'py, bool> {
+pub fn near_midnight<'py>(
+    py: Python<'py>,
+    instants: In<f64>,
+    margin: f64,
+) -> PyResult<Out<'py, bool>> {
     let instants = instants.as_slice()?;
     Ok(long_call(py, |_| doubts::near_midnight(instants, margin))?.into_pyarray(py))
 }
@@ -31,7 +33,7 @@ pub fn to_the_next_call<'py>(
     called: In<f64>,
     services: In<f64>,
     by_arrival: Option<In<usize>>,
-) -> Out<'py, f64> {
+) -> PyResult<Out<'py, f64>> {
     let calls = DeskCalls {
         counts: counts.as_slice()?,
         desks: desks.as_slice()?,
@@ -52,7 +54,7 @@ pub fn repeated_visits<'py>(
     services: In<f64>,
     has_no_true_day: In<bool>,
     by_arrival: Option<In<usize>>,
-) -> Out<'py, bool> {
+) -> PyResult<Out<'py, bool>> {
     let visits = VisitLengths {
         arrived: arrived.as_slice()?,
         starts_of_waits: starts_of_waits.as_slice()?,

@@ -41,7 +41,7 @@ pub fn number_objects<'py>(values: &Bound<'py, PyTuple>) -> PyResult<Numbering<'
     Ok((codes.into_pyarray(values.py()), first_rows.into_pyarray(values.py())))
 }
 
-fn numbered(
+pub fn numbered(
     keys: impl ExactSizeIterator<Item: Hash + Eq>,
     pace: &Pace,
 ) -> Result<(Vec<i32>, Vec<usize>)> {

@@ -14,9 +14,9 @@ from suavez._columns.frames import Table, take, with_gaps
 from suavez._columns.times import DAY, HOUR, Floats, as_micros
 from suavez._core import DeskRoster
 from suavez._visits import statistics
-from suavez._visits.calibration.calibrating import what_it_lacks
+from suavez._visits.calibration.calibrating import shows_desks
 from suavez._visits.calibration.seen_desks import seen_plans
-from suavez._visits.record import SERVED, Origin, People, Record
+from suavez._visits.record import SERVED, People, Record
 from suavez._visits.statistics import UNITS_OF_TIME, Breakdown, Ints, mean_of
 
 _LEAST_BETWEEN_CHANGES = 7 * DAY
@@ -54,6 +54,7 @@ def hours_of(log: Record) -> Hours:
     is_served = log.outcomes == SERVED
     services = log.services[is_served]
     has_services = not np.isnan(services).all()
+    has_waits = shows_waits(log)
     calls = went[is_served]
     # A service whose end is missing kept a desk busy all the same.
     usual = np.nanmean(services) if has_services else 0.0
@@ -79,8 +80,8 @@ def hours_of(log: Record) -> Hours:
         busy=busy if has_services else unknown,
         desks=desks,
         share_open=share_open,
-        mean_queue=mean_queue if shows_waits(log) else unknown,
-        max_queue=_most_under_way(came, went, edges) if shows_waits(log) else unknown,
+        mean_queue=mean_queue if has_waits else unknown,
+        max_queue=_most_under_way(came, went, edges) if has_waits else unknown,
         is_used=is_used,
         is_on_a_day=np.isin(dates, dates[arrivals > 0]),
     )
@@ -98,10 +99,16 @@ def _roster_of(log: Record) -> DeskRoster | None:
         return log.roster
     if log.model is not None:
         return DeskRoster(log.model.desks)
-    # A desk that is serving someone outside a slice would look closed.
-    if log.origin is not Origin.RECORDED or log.shares_desks or what_it_lacks(log) is not None:
-        return None
-    return DeskRoster(seen_plans(log))
+    return DeskRoster(seen_plans(log)) if shows_whole_desks(log) else None
+
+
+def shows_whole_desks(log: Record) -> bool:
+    """A desk that is serving someone outside a slice would look closed."""
+    return shows_desks(log) and not log.shares_desks
+
+
+def hours_since_1970(instants: Floats) -> Ints:
+    return np.floor(instants / HOUR).astype(np.int64)
 
 
 class _Clock(NamedTuple):
@@ -189,7 +196,7 @@ def read_units(by: Any) -> list[str]:
 
 def load(hours: Hours, units: list[str]) -> Table:
     """Return a row for each combination of the units in which someone was there."""
-    rows = statistics.break_down_hours((hours.starts // HOUR).astype(np.int64), units)
+    rows = statistics.break_down_hours(hours_since_1970(hours.starts), units)
     # A date on which nobody came would dilute the mean day. It counts only in a row of such dates.
     is_day = hours.is_on_a_day | (rows.sum(hours.is_on_a_day) == 0)[rows.row_of.astype(np.intp)]
     days, longest_queues = _by_date(hours, rows, is_day)

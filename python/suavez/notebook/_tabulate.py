@@ -64,7 +64,7 @@ def queue_figures(queue: _core.clinic_queue, columns: dict[str, Any]) -> Table:
 
 
 def desk_column(distinct: list[Any], places: Any) -> Any:
-    return take(identifiers(any_column(distinct, "the desks")), places)
+    return take(identifiers(any_column(distinct, "the desks")), places.astype(np.intp))
 
 
 def waits_table(columns: dict[str, Any]) -> Table:

@@ -1,6 +1,5 @@
 //! `clinic_queue`: whole columns in and out. The public class wraps each of these.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
@@ -13,12 +12,13 @@ use crate::clinic_queue::{
     Ages, Batch, Desk, Fate, Flags, Policy, Queue, Rule, State, TimeColumns, ranks,
 };
 use crate::clock::{Span, Time};
-use crate::error::{Error, Result};
-use crate::memory::{collected, copied, with_capacity};
+use crate::error::Result;
+use crate::memory::{collected, copied};
 use crate::pace::Pace;
 use crate::python::cell::argument;
 use crate::python::column::{Column, check_lengths, text_list};
 use crate::python::long_call::{let_python_run_at, long_call};
+use crate::python::numbering::numbered;
 use crate::python::policy::threshold;
 use crate::python::ticket::integer;
 use crate::python::times::{Purpose, TimeColumn};
@@ -248,22 +248,16 @@ impl FlagColumn<'_> {
 fn numbered_desks<'py>(
     py: Python<'py>,
     desks: &[Option<&Desk>],
-) -> PyResult<(Bound<'py, PyList>, Bound<'py, PyArray1<isize>>)> {
+) -> PyResult<(Bound<'py, PyList>, Bound<'py, PyArray1<i32>>)> {
+    let (places, first_rows) = long_call(py, |pace| numbered(desks.iter(), pace))?;
     let distinct = PyList::empty(py);
-    let mut place_of = HashMap::new();
-    let mut places = with_capacity(desks.len())?;
-    for (row, desk) in desks.iter().enumerate() {
-        place_of.try_reserve(1).map_err(Error::from)?;
-        let place = *place_of.entry(desk).or_insert(distinct.len());
-        places.push(place as isize);
-        if place == distinct.len() {
-            distinct.append(match desk {
-                Some(Desk::Number(number)) => integer(py, *number)?.into_any(),
-                Some(Desk::Name(name)) => PyString::from_bytes(py, name.as_bytes())?.into(),
-                None => py.None(),
-            })?;
-        }
-        let_python_run_at(py, row)?;
+    for (place, row) in first_rows.into_iter().enumerate() {
+        distinct.append(match desks[row] {
+            Some(Desk::Number(number)) => integer(py, *number)?.into_any(),
+            Some(Desk::Name(name)) => PyString::from_bytes(py, name.as_bytes())?.into(),
+            None => py.None(),
+        })?;
+        let_python_run_at(py, place)?;
     }
     Ok((distinct, places.into_pyarray(py)))
 }

@@ -15,9 +15,9 @@ from suavez._visits import statistics
 from suavez._visits.calibration.fitting import Mask, Search
 from suavez._visits.calibration.patience import fitted_patience
 from suavez._visits.calibration.seen_desks import seen_desks
-from suavez._visits.calibration.verdict import Check, judge
+from suavez._visits.calibration.verdict import Check, judge, too_little
 from suavez._visits.model import Behaviour, Model
-from suavez._visits.record import SERVED, Record
+from suavez._visits.record import SERVED, Origin, Record
 from suavez._visits.scenarios import rosters
 from suavez._visits.scenarios.crowds import crowd_of
 from suavez._visits.scenarios.replaying import Conditions, known_services, replay, workload_of
@@ -106,6 +106,14 @@ def what_it_lacks(log: Record) -> str | None:
             "`ended` or `service` in from_frame"
         )
     return None
+
+
+def shows_desks(log: Record) -> bool:
+    return log.origin is Origin.RECORDED and what_it_lacks(log) is None
+
+
+def can_be_fitted(log: Record) -> bool:
+    return shows_desks(log) and too_little(log) is None
 
 
 def _is_on_a_busy_day(log: Record, loads: Floats) -> Mask:

@@ -15,8 +15,7 @@ from suavez._columns.times import as_datetimes
 from suavez._core import DeskRoster, InputError
 from suavez._files import replace_files
 from suavez._visits import load, statistics, titles
-from suavez._visits.calibration.calibrating import calibrate, within_or_usual
-from suavez._visits.calibration.verdict import too_little
+from suavez._visits.calibration.calibrating import calibrate, can_be_fitted, within_or_usual
 from suavez._visits.record import Origin, Record
 from suavez._visits.report.advice import advice
 from suavez._visits.report.markup import Html, Section, footnote, tag
@@ -25,7 +24,6 @@ from suavez._visits.report.trust import left_out, trust
 from suavez._visits.report.week import Week
 from suavez._visits.report.worst_hours import WorstHours, when_people_come
 from suavez._visits.report.writer import Writer
-from suavez._visits.what_ifs.assumptions import shows_desks
 from suavez.notebook.report import Report
 
 
@@ -49,7 +47,7 @@ def report(
 def _page(log: Record, given_within: float | None, writer: Writer) -> Report:
     has_waits = load.shows_waits(log)
     within = within_or_usual(log, given_within)
-    if log.model is None and shows_desks(log) and too_little(log) is None:
+    if log.model is None and can_be_fitted(log):
         log = replace(log, model=calibrate(log, within, desks=None, seed=0))
     figures = {name: row for name, (row,) in to_dict(statistics.stats(log, None, within)).items()}
     hours = load.hours_of(log)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from datetime import date
 from math import ceil
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from suavez._visits import statistics
 from suavez._visits.calibration.closures import MINUTES_IN_A_DAY
 from suavez._visits.calibration.seen_desks import plan_by_minute
 from suavez._visits.record import Record
+from suavez._visits.report.changes import LEAST_GAIN, Outcome, changes_section
 from suavez._visits.report.markup import Html, Section, footnote, paragraph, row, table, tag
 from suavez._visits.report.shifts import Shifts, shifts_of
 from suavez._visits.report.worst_hours import WorstHours
@@ -29,19 +30,7 @@ from suavez.notebook._basis import Grounds
 _SHARES = (0.9, 0.8, 0.7)
 _MOST_GROWTH = 1.5
 """A plan that takes more than so many times today's desk-hours gives way to a lower share's."""
-_LEAST_GAIN = 0.03
 _SHORTEST_SHIFT = 4
-
-
-class _Outcome(NamedTuple):
-    """A scenario's row of `compare`."""
-
-    is_at_a_seen_load: bool
-    desk_hours: float
-    within: float
-    gain: float
-    gain_low: float | None
-    gain_high: float | None
 
 
 def advice(
@@ -70,13 +59,13 @@ def advice(
     figures, bases = compare(log, scenarios, by=None, within=within, seed=0)
     columns = to_dict(figures)
     outcomes = {
-        name: _Outcome(
+        name: Outcome(
             bases[name].grounds is not Grounds.UNSEEN_LOAD,
-            *(columns[figure][place] for figure in _Outcome._fields[1:]),
+            *(columns[figure][place] for figure in Outcome._fields[1:]),
         )
         for place, name in enumerate(scenarios)
     }
-    changes = _changes(outcomes, names, writer)
+    changes = changes_section(outcomes, names, writer)
     heading = writer.say("A plan for the week")
     if not plans:
         sentence = writer.say(
@@ -150,80 +139,8 @@ def _changed(
     return dict(zip(days.astype("datetime64[D]").tolist(), plans, strict=True))
 
 
-def _changes(outcomes: dict[str, _Outcome], names: dict[str, str], writer: Writer) -> Section:
-    now = outcomes["now"]
-    ends = [(each.gain, each.gain_low or 0, each.gain_high or 0) for each in outcomes.values()]
-    widest = float(np.abs(ends).max())
-    rows = []
-    for name, outcome in outcomes.items():
-        label = capitalized(names[name]) + ("" if outcome.is_at_a_seen_load else " *")
-        cells = writer.amount(outcome.desk_hours), writer.percent(outcome.within)
-        gain = ("", "") if outcome is now else (_gain(outcome, writer), _bar(outcome, widest))
-        rows.append(row(label, *cells, *gain))
-    headings = ["", writer.say("Desk-hours a day"), writer.say("In time")]
-    headings += [writer.say("Gain, in points"), ""]
-
-    def effect(name: str) -> str:
-        outcome = outcomes[name]
-        if round(100 * outcome.gain) == 0:
-            return writer.say("{} would hardly change the share in time.", capitalized(names[name]))
-        hours = writer.amount(outcome.desk_hours), writer.amount(now.desk_hours)
-        return writer.say(
-            "{} would add about {} to the share in time ({} desk-hours a day, against {} now)."
-            if outcome.gain >= 0
-            else "{} would take about {} off the share in time ({} desk-hours a day, against {} "
-            "now).",
-            capitalized(names[name]),
-            writer.points(outcome.gain),
-            *hours,
-        )
-
-    def gain_for_each_hour(name: str) -> float:
-        return outcomes[name].gain / max(outcomes[name].desk_hours - now.desk_hours, 0.1)
-
-    is_worst_best = (
-        "worst" in outcomes
-        and outcomes["worst"].gain >= _LEAST_GAIN
-        and gain_for_each_hour("worst") >= gain_for_each_hour("more")
-    )
-    best = "worst" if is_worst_best else "more"
-    sentences = [effect(name) for name in (best, "fewer") if name in outcomes]
-    notes = [writer.say("All of these are simulated. A gain has its 95% range in brackets.")]
-    if "fewer" in outcomes:
-        notes.append(writer.say("Where only one desk is open, it stays."))
-    if not all(outcome.is_at_a_seen_load for outcome in outcomes.values()):
-        notes.append(writer.say("* The log has no day with such a load, so this is less sure."))
-    parts = [paragraph(*sentences), table(headings, rows, "changes"), footnote(*notes)]
-    heading = writer.say("What would a desk more or fewer do?")
-    return Section(heading, parts, [(writer.say("Change"), sentences[0])])
-
-
-def _gain(outcome: _Outcome, writer: Writer) -> Html:
-    def signed(share: float) -> str:
-        points = round(100 * share)
-        return f"{points:+}".replace("-", "\N{MINUS SIGN}") if points != 0 else "0"
-
-    if outcome.gain_low is None or outcome.gain_high is None:
-        return tag("b", signed(outcome.gain))
-    bounds = writer.say("{} to {}", signed(outcome.gain_low), signed(outcome.gain_high))
-    return tag("span", tag("b", signed(outcome.gain)), f" ({bounds})")
-
-
-def _bar(outcome: _Outcome, widest: float) -> Html:
-    """Draw the gain from a zero in the middle, with its range as a line."""
-
-    def span(kind: str, *ends: float) -> Html:
-        low, high = (50 + 50 * end / (widest or 1) for end in sorted(ends))
-        return tag("i", class_=kind, style=f"left:{low:.1f}%;width:{high - low:.1f}%")
-
-    marks = [span("gain" if outcome.gain >= 0 else "loss", 0, outcome.gain)]
-    if outcome.gain_low is not None and outcome.gain_high is not None:
-        marks.append(span("range", outcome.gain_low, outcome.gain_high))
-    return tag("div", *marks, class_="bar")
-
-
 def _about_the_plan(
-    log: Record, plans: dict[float, staffing.Plan], outcomes: dict[str, _Outcome], writer: Writer
+    log: Record, plans: dict[float, staffing.Plan], outcomes: dict[str, Outcome], writer: Writer
 ) -> list[str]:
     sentences = [
         writer.say(
@@ -234,7 +151,7 @@ def _about_the_plan(
             writer.amount(outcomes["now"].desk_hours),
         )
     ]
-    if outcomes["plan"].gain <= -_LEAST_GAIN:
+    if outcomes["plan"].gain <= -LEAST_GAIN:
         sentences[0] += " " + writer.say("That saves desks, but fewer would be in time than now.")
     if "dearer" in outcomes:
         figures = writer.percent(max(plans)), writer.amount(outcomes["dearer"].desk_hours)

@@ -60,14 +60,15 @@ def overview(log: Record, within: float | None, week: Week | None, writer: Write
         figures = statistics.stats(log, unit, within)
         caption = writer.say("People who came, by {}", writer.name(unit))
         levels = [] if week is None else _halves(days, week)
+        trend = _trend(levels, writer)
         if levels:
             caption = writer.say("Called in time, and people who came, by {}", writer.name(unit))
-            if trend := _trend(levels, writer):
+            if trend:
                 findings.append((writer.say("Trend"), " ".join(trend)))
             parts += map(paragraph, _extremes(figures, unit, writer))
         lines = [(half.first, half.last, half.conditions.in_time) for half in levels]
         parts.append(charts.trend(figures, unit, lines, caption, writer))
-        if len(_trend(levels, writer)) > 1:
+        if len(trend) > 1:
             parts.append(_side_by_side(levels, writer))
     if len(np.unique(log.groups)) > 1:
         by_group = to_dict(statistics.stats(log, "group", within))

@@ -9,7 +9,7 @@ from suavez._columns.frames import to_dict
 from suavez._visits.calibration.calibrating import what_it_lacks
 from suavez._visits.calibration.patience import shows_when_people_left
 from suavez._visits.calibration.verdict import LEAVERS_WORTH_A_NOTE, not_the_desks_queue, too_little
-from suavez._visits.load import shows_waits
+from suavez._visits.load import shows_waits, shows_whole_desks
 from suavez._visits.record import LEFT, Origin, Record
 from suavez._visits.report.markup import Section, footnote, paragraph, row, table
 from suavez._visits.report.portuguese import REASONS
@@ -68,8 +68,7 @@ def trust(log: Record, writer: Writer) -> Section:
 
 def _about_the_desks(log: Record, writer: Writer) -> list[str]:
     are_given = log.model is not None and log.model.desks == log.model.usual_desks
-    are_seen = log.origin is Origin.RECORDED and not log.shares_desks and what_it_lacks(log) is None
-    if are_given or not are_seen:
+    if are_given or not shows_whole_desks(log):
         return []
     if "desk" in log.kept:
         return [writer.say("The desks open are those that the log shows at work.")]

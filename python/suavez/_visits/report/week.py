@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from suavez._columns.times import HOUR, Floats
+from suavez._columns.times import Floats
 from suavez._visits.calibration.closures import has_hardly_any_service
-from suavez._visits.load import Hours
+from suavez._visits.load import Hours, hours_since_1970
 from suavez._visits.record import SERVED, Record
 from suavez._visits.statistics import WEEKDAY_OF_DAY_0, Ints
 
@@ -112,10 +112,6 @@ class Week:
             desks=_ratio(load.desks.sum(), length),
             queue=_ratio(load.mean_queue.sum(), length),
         )
-
-
-def hours_since_1970(instants: Floats) -> Ints:
-    return np.floor(instants / HOUR).astype(np.int64)
 
 
 def slots_of(hours: Ints) -> Ints:

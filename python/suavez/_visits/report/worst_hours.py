@@ -5,13 +5,13 @@ from math import isnan
 import numpy as np
 
 from suavez._visits import load
-from suavez._visits.load import Hours
+from suavez._visits.load import Hours, hours_since_1970
 from suavez._visits.record import Record
 from suavez._visits.report import charts
 from suavez._visits.report.causes import Trouble, overload
 from suavez._visits.report.markup import Html, Section, footnote, paragraph, row, table, tag
 from suavez._visits.report.periods import worst_periods
-from suavez._visits.report.week import SLOTS, Conditions, Period, Week, hours_since_1970
+from suavez._visits.report.week import SLOTS, Conditions, Period, Week
 from suavez._visits.report.writer import Writer, capitalized
 
 _WORTH_A_FINDING = 0.01

@@ -117,7 +117,7 @@ def _newcomers(log: Record, count: int, random: np.random.Generator) -> tuple[Pl
     days = log.days_of_arrival()
     times_of_day = log.shown_arrivals() % DAY
     hours = (times_of_day // HOUR).astype(np.int64)
-    weekdays = weekdays_of_arrival(log).astype(np.int64)
+    weekdays = weekdays_of_arrival(log)
     in_week = weekdays * DAY + times_of_day
     by_time = np.argsort(in_week, kind="stable")
     week = in_week[by_time]

@@ -6,7 +6,12 @@ import numpy as np
 
 from suavez._columns import times
 from suavez._core import DeskRoster, InputError
-from suavez._visits.calibration.calibrating import calibrate, what_it_lacks
+from suavez._visits.calibration.calibrating import (
+    calibrate,
+    can_be_fitted,
+    shows_desks,
+    what_it_lacks,
+)
 from suavez._visits.calibration.seen_desks import seen_plans
 from suavez._visits.calibration.verdict import too_little
 from suavez._visits.model import Behaviour, Model
@@ -140,14 +145,10 @@ def read_scenario(
     return assumptions, assumptions.under(roster, workload)
 
 
-def shows_desks(log: Record) -> bool:
-    return log.origin is Origin.RECORDED and what_it_lacks(log) is None
-
-
 def _trusted_model(log: Record) -> Model | None:
     """Return the log's fit, and make it if need be. None if there is nothing to fit."""
     model = log.model or log.model_on_first_need
-    if model is None and shows_desks(log) and too_little(log) is None:
+    if model is None and can_be_fitted(log):
         model = log.model_on_first_need = calibrate(log, within=None, desks=None, seed=0)
     if model is not None and model.error is None:
         raise InputError(

@@ -8,10 +8,11 @@ import numpy as np
 from suavez._columns.frames import Table, with_gaps
 from suavez._core import InputError
 from suavez._visits import statistics
+from suavez._visits.calibration.calibrating import shows_desks
 from suavez._visits.record import Origin, Record, generator
 from suavez._visits.scenarios import rosters
 from suavez._visits.scenarios.replaying import replay
-from suavez._visits.what_ifs.assumptions import SETTINGS, Assumptions, read_scenario, shows_desks
+from suavez._visits.what_ifs.assumptions import SETTINGS, Assumptions, read_scenario
 from suavez._visits.what_ifs.intervals import Outcome, gains_and_intervals, spread_of_desks
 from suavez.notebook._basis import Basis, Grounds
 
