@@ -11,12 +11,22 @@ from suavez.grading._options import CLASS, SETTINGS
 _EXERCISE_HELP = f"{', '.join(SOLVERS)}, or a folder, zip or test_NAME.py"
 _SHARED_OPTIONS = CLASS | SETTINGS
 _ADJUSTMENT = {
-    "student": ("NAME", "a name, folder or id (default: everyone whom --when selects)"),
+    "student": ("NAME", "a name, folder or id, even if only in the gradebook (default: all)"),
     "problem": ("EXERCISE", "default: each of them"),
-    "when": ("WHAT", "a mistake, a behaviour or a failing test, as the report names it, or late"),
-    "score": ("N", "the score, out of 100"),
-    "add": ("N", "points to add, which may be negative"),
+    "when": ("WHAT", "a mistake, behaviour, verdict or failing test, or late (default: all)"),
+    "score": ("N", "the score, from 0 to 100, with up to two decimals"),
+    "add": ("N", "points to add, which may be negative; not with --score"),
     "comment": ("TEXT", "goes into the letter"),
+}
+_DETAILS = {
+    "verify": "It runs the validator and the reference on every test, and checks that each program "
+    "in wrong/ fails. It lists pytest tests that count for nothing, or that an empty module "
+    "passes. It exits with 0 only if all that could be run agrees.",
+    "check": "It prints the feedback, and exits with 0 for AC or 1 for another verdict. C and C++ "
+    "also run under the compiler's sanitizers, if it has any, on the cases that pass.",
+    "grade": "It exits with 0 if every program has a score, however low; 1 if some have none, or "
+    "the reports could not be written; 2 if it could not start, or adjustments.csv must be "
+    "mended; and 130 after Ctrl-C, with the grades so far saved and reported.",
 }
 
 
@@ -28,7 +38,8 @@ def parser() -> ArgumentParser:
     commands = root.add_subparsers(dest="command", required=True)
 
     def command(name: str, summary: str) -> ArgumentParser:
-        return commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+        description = f"{summary.capitalize()}. {_DETAILS.get(name, '')}".strip()
+        return commands.add_parser(name, help=summary, description=description)
 
     solve = command("solve", "print an exercise's output for an input")
     solve.add_argument("problem", choices=SOLVERS, type=_built_in)

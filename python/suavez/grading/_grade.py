@@ -7,7 +7,16 @@ from suavez._stored import Stored
 
 @dataclass(frozen=True)
 class Grade(Stored):
-    """One student's result in one exercise, with the fields of `grades.json`."""
+    """One student's result in one exercise, with the fields of `grades.json`.
+
+    It names the `student`, the `problem` and the `verdict`. `score` is from 0 to 100, or None for
+    ERROR and NOT_GRADED. `mistake` names a known one, and `feedback` is the letter's text.
+
+    `input`, `expected` and `got` are the letter's failing case and the program's output. In
+    `grades.json` they are null for an input over 64 KiB, and `got` is cut there. A pytest file
+    gives none. `input_file` is where the whole input is, if the letter cuts it short. In a class,
+    `behaviour` is an id shared by wrong programs that print the same on every case.
+    """
 
     __module__ = "suavez.grading"
 
@@ -16,17 +25,13 @@ class Grade(Stored):
     verdict: str
     """AC, PE, WA, TLE, MLE, OLE, RTE, CE, MISSING, ERROR or NOT_GRADED."""
     score: int | None
-    """From 0 to 100; None for ERROR and NOT_GRADED."""
     mistake: str | None = None
     feedback: str = field(default="", repr=False)
     input: str | None = field(default=None, repr=False)
-    """The shrunk failing case, with its `expected` output and what the program printed."""
     expected: str | None = field(default=None, repr=False)
     got: str | None = field(default=None, repr=False)
     input_file: str | None = field(default=None, repr=False)
-    """Where the whole input is, when the feedback cuts it short."""
     behaviour: str | None = field(default=None, repr=False)
-    """In a class, an id shared by wrong programs that print the same on every case."""
 
     def assert_accepted(self) -> None:
         """Fail the test, with the feedback, unless the verdict is AC."""

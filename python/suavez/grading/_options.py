@@ -38,7 +38,9 @@ SETTINGS = {
     "seed": _option(
         "the same seed gives the same cases (default: a secret one for a class, else 0)", "N", int
     ),
-    "extra-cases": _option("your own cases: DIR/PROBLEM/NAME.in", "DIR", Path),
+    "extra-cases": _option(
+        "add DIR/PROBLEM/NAME.in; an answer beside it must agree with the solution", "DIR", Path
+    ),
     "pe-credit": _option(
         "what a case with only wrong spacing earns, 0 to 1", "SHARE", float, Settings.pe_credit
     ),
@@ -58,15 +60,17 @@ SETTINGS = {
 }
 CLASS = {
     "problem": _repeated(
-        "a built-in exercise's name, or a folder, zip or test_NAME.py", "EXERCISE"
+        "sbc (midia), lifeboat (naufragio), clinic_queue (fila), or a folder, zip or test_NAME.py "
+        "(default for a class: each built-in one that was sent or has a weight)",
+        "EXERCISE",
     ),
-    "student": _repeated("grade only this student, again", "NAME"),
+    "student": _repeated("grade only this student, again: an exact name, folder or id", "NAME"),
     "fresh": _switch("grade everyone again, even if nothing changed"),
-    "weights": _option("each exercise's weight in the mark, 1 if not given", "NAME=N,..."),
-    "scale": _option("the highest mark", "N", float, DEFAULT_SCALE),
+    "weights": _option("the mark is the scores' weighted mean (default: 1 each)", "NAME=N,..."),
+    "scale": _option("the highest mark, except in a gradebook", "N", float, DEFAULT_SCALE),
     "gradebook": _option("a Moodle worksheet or Canvas export to fill in", "FILE", Path),
-    "column": _option("the Canvas assignment to fill in", "TITLE"),
-    "jobs": _option("how many programs to grade at once", "N", int),
+    "column": _option("the assignment to fill in, if a Canvas export has several", "TITLE"),
+    "jobs": _option("how many programs to grade at once (default: one for each core)", "N", int),
 }
 PYTEST_ONLY = {
     "submissions": _option(
