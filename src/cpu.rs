@@ -60,14 +60,14 @@ fn has_avx2() -> bool {
     false
 }
 
-/// Starts to bring a value into the cache, and does not wait for it.
+/// Starts to bring an address into the cache, and does not wait for it. Any address will do.
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
-pub fn prefetch<T>(value: &T) {
+pub fn prefetch<T>(address: *const T) {
     use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
     // SAFETY: every x86-64 has SSE, and a prefetch changes nothing that a program can see.
-    unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast()) };
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) };
 }
 
 #[cfg(not(target_arch = "x86_64"))]
-pub fn prefetch<T>(_value: &T) {}
+pub fn prefetch<T>(_address: *const T) {}

@@ -1,5 +1,6 @@
 """Policies and their groups."""
 
+import pickle
 import random
 
 import numpy as np
@@ -170,3 +171,16 @@ def test_a_policy_is_a_value_that_shows_how_to_write_it():
     for thing, field in (own, "groups"), (own, "other"), (own.groups[0], "name"):
         with pytest.raises(AttributeError):
             setattr(thing, field, None)
+
+
+@pytest.mark.parametrize("last", [0, 7, 8, 63])
+def test_a_queue_keeps_each_of_a_policys_64_flags(last):
+    policy = Policy([Group(f"g{bit}", flags=[f"f{bit}"]) for bit in range(64)])
+    flags = [["f7", "f8"], ["f63"], ["f0", "f63"], [f"f{last}"]]
+    queue = clinic_queue("10/10/2018", policy=policy)
+    for each in flags:
+        queue.join("01/01/1990", flags=each)
+    for seen in queue, queue.copy(), pickle.loads(pickle.dumps(queue)):
+        table = seen.to_dict()
+        assert table["flags"] == [", ".join(each) for each in flags]
+        assert table["group"] == ["g7", "g63", "g0", f"g{last}"]

@@ -26,6 +26,18 @@ pub struct Ticket {
     pub ahead: u32,
 }
 
+impl Ticket {
+    /// One to be written over.
+    pub const BLANK: Self = Self {
+        number: 0,
+        name: None,
+        born: Day(0),
+        age: 0,
+        group: SmolStr::new_static(""),
+        ahead: 0,
+    };
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum State {
     #[default]
@@ -155,6 +167,45 @@ impl<T: Copy> TryClone for Sparse<T> {
     }
 }
 
+/// Each person's flags. Few policies have more than eight, so most people take one byte.
+#[derive(Default, PartialEq)]
+pub struct FlagSets {
+    first_eight: Sparse<u8>,
+    others: Sparse<Flags>,
+}
+
+impl FlagSets {
+    #[inline]
+    pub fn get(&self, row: usize) -> Flags {
+        Flags::from(self.first_eight.get(row)) | self.others.get(row)
+    }
+
+    /// Reserves memory to set the rows before `end`, under a policy with `known` flags.
+    #[inline]
+    pub fn reserve(&mut self, end: usize, known: usize) -> Result<()> {
+        self.first_eight.reserve(end)?;
+        if known > u8::BITS as usize { self.others.reserve(end) } else { Ok(()) }
+    }
+
+    #[inline]
+    pub fn set(&mut self, row: usize, flags: Flags) {
+        self.first_eight.set(row, flags as u8);
+        self.others.set(row, flags & !Flags::from(u8::MAX));
+    }
+
+    /// Everyone's, up to the last person who has any.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Flags> + Clone {
+        let end = self.first_eight.cells.len().max(self.others.cells.len());
+        (0..end).map(|row| self.get(row))
+    }
+}
+
+impl TryClone for FlagSets {
+    fn try_clone(&self) -> Result<Self> {
+        Ok(Self { first_eight: self.first_eight.try_clone()?, others: self.others.try_clone()? })
+    }
+}
+
 /// Columns by row, and a diary of changes.
 #[derive(Default)]
 pub struct History {
@@ -165,7 +216,7 @@ pub struct History {
     /// Only those who have a name are here, in order of row, so that the others cost nothing.
     pub names: Vec<(Row, SmolStr)>,
     /// Each person's flags as they were on joining.
-    pub flags: Sparse<Flags>,
+    pub flags: FlagSets,
     /// The present flags of those who were updated.
     pub latest_flags: HashMap<Row, Flags>,
     pub arrivals: Sparse<Option<Time>>,
@@ -194,15 +245,18 @@ impl History {
         self.days.len()
     }
 
-    #[inline]
-    pub fn name(&self, row: Row) -> Option<SmolStr> {
+    #[inline(always)]
+    pub fn name(&self, row: Row) -> Option<&SmolStr> {
+        if self.names.is_empty() {
+            return None;
+        }
         // Each earlier row with no name moves this one's forward by one place.
         let nameless = self.joined() - self.names.len();
         let first = (row as usize).saturating_sub(nameless);
         let places = &self.names[first..self.names.len().min(row as usize + 1)];
         let index = places.binary_search_by_key(&row, |&(named, _)| named).ok()?;
         let (_, name) = &places[index];
-        Some(name.clone())
+        Some(name)
     }
 
     #[inline]

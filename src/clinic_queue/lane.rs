@@ -7,6 +7,8 @@ use crate::memory::{TryClone, copied};
 
 /// The people in a chunk.
 const ROWS: usize = 8;
+/// So many chunks take several pages of memory.
+const LONG: usize = 1024;
 
 /// Everyone of one precedence in order of arrival, under a binary Fenwick tree of who waits.
 /// Those who went keep their place, since they may be recalled. Every operation is O(log n).
@@ -38,6 +40,12 @@ impl Chunk {
     fn index(&self, row: Row) -> u32 {
         // Counting the earlier rows is one vector comparison, where a search would branch.
         self.rows.iter().map(|&other| u32::from(other < row)).sum()
+    }
+
+    /// Whether `row` lies between the first and the last of a full chunk.
+    #[inline]
+    fn spans(&self, row: Row) -> bool {
+        (self.rows[0]..=self.rows[ROWS - 1]).contains(&row)
     }
 
     /// The bit of `waiting` that stands for `row`, which must be in this chunk.
@@ -89,8 +97,10 @@ impl Lane {
     fn retire_latest(&mut self) -> Result<()> {
         let Self { earlier, latest } = self;
         if earlier.len() == earlier.capacity() {
-            // Doubling could leave half of all lanes' memory unused.
-            earlier.try_reserve_exact(1 + earlier.len() / 4)?;
+            // Doubling could leave half of all short lanes' memory unused. What a long one does not
+            // use is not resident.
+            let growth = if earlier.len() < LONG { earlier.len() / 4 } else { earlier.len() };
+            earlier.try_reserve_exact(1 + growth)?;
         }
         let waiting = latest.waiting.count_ones();
         earlier.push(Chunk { total: binary::total_of_next(earlier) + waiting, ..*latest });
@@ -98,13 +108,17 @@ impl Lane {
         Ok(())
     }
 
-    /// Turns someone who waits into someone who went, or back.
+    /// Turns someone who waits into someone who went, or back. `guess` is the index of a chunk to try,
+    /// with the next, before searching. It is set to the one that changed.
     #[inline]
-    pub fn toggle(&mut self, row: Row) {
-        let Some(index) = self.earlier_chunk_of(row) else {
+    pub fn toggle(&mut self, row: Row, guess: &mut usize) {
+        let is_right = |&index: &usize| self.earlier.get(index).is_some_and(|it| it.spans(row));
+        let guessed = [*guess, *guess + 1].into_iter().find(is_right);
+        let Some(index) = guessed.or_else(|| self.earlier_chunk_of(row)) else {
             self.latest.waiting ^= self.latest.bit(row);
             return;
         };
+        *guess = index;
         let chunk = &mut self.earlier[index];
         let bit = chunk.bit(row);
         chunk.waiting ^= bit;
@@ -169,6 +183,7 @@ mod tests {
         for share_of_pushes in [0.1, 0.5, 0.9] {
             let mut lane = Lane::EMPTY;
             let mut waits = Vec::new();
+            let mut guess = 0;
             for _ in 0..1500 {
                 if waits.is_empty() || random.f64() < share_of_pushes {
                     let is_waiting = random.u8(..4) > 0;
@@ -177,7 +192,7 @@ mod tests {
                 } else {
                     let chosen = random.usize(..waits.len());
                     waits[chosen] = !waits[chosen];
-                    lane.toggle(row_of(chosen));
+                    lane.toggle(row_of(chosen), &mut guess);
                 }
                 let waiting_rows = (0..waits.len()).filter(|&index| waits[index]).map(row_of);
                 for (rank, row) in (0..).zip(waiting_rows) {

@@ -15,6 +15,8 @@ use crate::ranked::Tree;
 const ROWS_PER_FILL: usize = 8 * Pace::STRIDE;
 /// The most lanes for which memory is reserved in advance.
 const LANES_RESERVED: Precedence = 1 << 16;
+/// Lanes are long only where they are few, so this many guesses are shared among them all.
+const GUESSES: usize = 8;
 
 /// What orders the people in a line. Lower goes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,6 +35,8 @@ pub struct Lanes {
     filled: Row,
     /// The last of those who went or came back. Their lane is changed later, once it is in cache.
     pending: Option<SortKey>,
+    /// Where each lane last changed. Calls go down a lane in order, so it will change there again.
+    guesses: [usize; GUESSES],
     /// Those who have moved and still wait, by precedence and then by row.
     moved: Tree,
     moved_count: usize,
@@ -48,6 +52,7 @@ impl Lanes {
         lanes: Vec::new(),
         filled: 0,
         pending: None,
+        guesses: [0; GUESSES],
         moved: Tree::EMPTY,
         moved_count: 0,
     };
@@ -83,8 +88,9 @@ impl Lanes {
     /// Asks for a lane that will soon be needed. Waiting for it would cost more than all the rest.
     #[inline(always)]
     pub fn prefetch(&self, precedence: Precedence) {
-        if let Some(lane) = self.lane(precedence) {
-            prefetch(lane);
+        // There may be no such lane. Checking would be a branch that waits for the number's load.
+        if let Some(&number) = self.lane_numbers.get(precedence as usize) {
+            prefetch(self.lanes.as_ptr().wrapping_add(number as usize).wrapping_sub(1));
         }
     }
 
@@ -182,7 +188,7 @@ impl Lanes {
     fn toggle_pending(&mut self) {
         if let Some(key) = self.pending.take() {
             let index = self.index(key.precedence);
-            self.lanes[index].toggle(key.row);
+            self.lanes[index].toggle(key.row, &mut self.guesses[index % GUESSES]);
         }
     }
 

@@ -50,7 +50,7 @@ impl Queue {
 
     fn precedences_by_placement(&self, pace: &Pace) -> Result<Vec<Precedence>> {
         let mut all = self.policy().precedences_by_age(self.ages(), &self.history.days, pace)?;
-        for (row, &flags) in self.history.flags.cells.iter().enumerate() {
+        for (row, flags) in self.history.flags.iter().enumerate() {
             if flags != 0 {
                 all[row] = self.with_flags(row as Row, flags)?.precedence;
                 pace.advance(1)?;

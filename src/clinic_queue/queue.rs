@@ -218,14 +218,14 @@ impl Queue {
         }
     }
 
-    /// Adds a newcomer. `at` must come from [`Self::time`].
+    /// Adds a newcomer, and returns their row. `at` must come from [`Self::time`].
     #[inline(always)]
     pub fn join(
         &mut self,
         patient: Patient,
         name: Option<SmolStr>,
         at: Option<Time>,
-    ) -> Result<Ticket> {
+    ) -> Result<Row> {
         self.reserve(Newcomers {
             count: 1,
             named: if name.is_some() { 1 } else { 0 },
@@ -233,11 +233,11 @@ impl Queue {
             has_times: at.is_some(),
         })?;
         let row = self.joined() as Row;
-        let ahead = self.admit(patient, at);
-        if let Some(name) = &name {
-            self.history.names.push((row, name.clone()));
+        self.admit(patient, at);
+        if let Some(name) = name {
+            self.history.names.push((row, name));
         }
-        Ok(self.describe(row, patient, ahead, name))
+        Ok(row)
     }
 
     #[inline(always)]
@@ -254,7 +254,7 @@ impl Queue {
             history.names.try_reserve(named)?;
         }
         if has_flags {
-            history.flags.reserve(total)?;
+            history.flags.reserve(total, self.policy.flag_names().len())?;
         }
         if has_times {
             history.arrivals.reserve(total)?;
@@ -348,20 +348,24 @@ impl Queue {
 
     #[inline]
     pub fn ticket(&self, row: Row) -> Ticket {
-        let history = &self.history;
-        self.describe(row, self.patient_at(row), history.ahead[row as usize], history.name(row))
+        let mut ticket = Ticket::BLANK;
+        self.write_ticket(row, self.patient_at(row), &mut ticket);
+        ticket
     }
 
+    /// Writes the ticket of the patient in that row over another. Moving a whole ticket just after
+    /// making it stalls the processor, for a twentieth of a call.
     #[inline(always)]
-    fn describe(&self, row: Row, patient: Patient, ahead: u32, name: Option<SmolStr>) -> Ticket {
-        Ticket {
-            number: row + 1,
-            name,
-            born: self.ages.born(patient.days),
-            age: patient.years,
-            group: self.policy.groups()[usize::from(patient.group)].name.clone(),
-            ahead,
+    pub fn write_ticket(&self, row: Row, patient: Patient, ticket: &mut Ticket) {
+        ticket.number = row + 1;
+        match self.history.name(row) {
+            Some(name) => ticket.name = Some(name.clone()),
+            None => ticket.name = None,
         }
+        ticket.born = self.ages.born(patient.days);
+        ticket.age = patient.years;
+        ticket.group = self.policy.groups()[usize::from(patient.group)].name.clone();
+        ticket.ahead = self.history.ahead[row as usize];
     }
 }
 

@@ -51,7 +51,8 @@ impl Queue {
             match index.and_then(|index| fate.changes()[usize::from(index)]) {
                 None => {
                     let at = checked(everyone.arrival(row))?;
-                    self.join(everyone.patient_at(row), everyone.history.name(row), at)?;
+                    let name = everyone.history.name(row).cloned();
+                    self.join(everyone.patient_at(row), name, at)?;
                 }
                 // The time of a no-show is that of the call.
                 Some((Change::Vanished, _)) => {

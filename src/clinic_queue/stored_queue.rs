@@ -57,7 +57,7 @@ impl Storable for Queue {
             policy_body(self.policy()),
             &history.days,
             Each(history.names.iter().map(|(row, name)| (row, &**name))),
-            &history.flags.cells,
+            Each(history.flags.iter()),
             Each(history.arrivals.cells.iter().map(micros)),
             Each(history.diary.iter().map(entry_body)),
             Each(history.diary_times.cells.iter().map(micros)),

@@ -1,6 +1,5 @@
 //! What `sbc`, `lifeboat` and `clinic_queue` have in common: they are sequences in order.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use pyo3::exceptions::{PyIndexError, PyRuntimeError, PyTypeError};
@@ -8,6 +7,7 @@ use pyo3::prelude::*;
 use pyo3::pyclass::boolean_struct::True;
 use pyo3::types::{PyDict, PyList, PySlice, PyTuple, PyType};
 use pyo3::{IntoPyObjectExt, PyClass, PyTraverseError, PyTypeInfo, PyVisit};
+use triomphe::Arc;
 
 use super::cell::argument;
 use super::long_call::{let_python_run_at, long_call};
@@ -230,7 +230,7 @@ macro_rules! container_methods {
             fn _restore<'py>(cls: &Bound<'py, PyType>, data: &[u8]) -> PyResult<Bound<'py, Self>> {
                 let core =
                     long_call(cls.py(), |pace| crate::stored::Storable::restore(data, pace))?;
-                container::instance(cls, std::sync::Arc::new(core))
+                container::instance(cls, triomphe::Arc::new(core))
             }
         }
     };

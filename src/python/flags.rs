@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyMapping, PyString};
+use pyo3::types::{PyBytes, PyList, PyMapping, PyString};
 
 use super::cell::{Cell, with_cell};
 use super::column::Column;
@@ -27,7 +27,9 @@ pub fn flags_of(
         return read_one(value);
     }
     let Ok(items) = value.try_iter() else { return read_one(value) };
-    let answers = value.cast::<PyMapping>().ok();
+    // Asking whether something is a mapping calls into Python, and a list is the usual case.
+    let is_list = value.is_exact_instance_of::<PyList>();
+    let answers = if is_list { None } else { value.cast::<PyMapping>().ok() };
     let mut flags = 0;
     for (count, item) in items.enumerate() {
         let item = item?;

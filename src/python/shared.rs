@@ -3,10 +3,12 @@
 //! The lock is held only briefly, with the GIL, and never around Python code. So it cannot
 //! deadlock and a fork never inherits it taken. Long work runs on a copy-on-write snapshot.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::cell::{RefCell, RefMut};
+use std::thread;
 
 use pyo3::prelude::*;
-use pyo3::sync::MutexExt;
+// With no weak references, it sees that a value is not shared by a plain load, not a locked one.
+use triomphe::Arc;
 
 use super::long_call::{let_python_run, long_call};
 use crate::error::Result;
@@ -14,7 +16,12 @@ use crate::memory::TryClone;
 use crate::pace::Pace;
 use crate::ranked::InOrder;
 
-pub struct Shared<T>(Mutex<Versioned<T>>);
+/// The lock is a plain flag that the GIL guards. A mutex would add a twentieth to each small call.
+pub struct Shared<T>(RefCell<Versioned<T>>);
+
+// SAFETY: the cell is reached only through `lock`, which needs the GIL, and the module declares
+// that it runs only with one. A `RefMut` is not `Send`, so it cannot be dropped without the GIL.
+unsafe impl<T: Send + Sync> Sync for Shared<T> {}
 
 pub struct Versioned<T> {
     pub value: Arc<T>,
@@ -38,28 +45,39 @@ impl<T: TryClone> Versioned<T> {
 }
 
 /// `Arc::make_mut`, with an error where there is no memory for the copy.
-#[inline]
+#[inline(always)]
 fn unshared<T: TryClone>(value: &mut Arc<T>) -> Result<&mut T> {
-    if Arc::strong_count(value) > 1 {
-        *value = Arc::new(value.try_clone()?);
+    if !Arc::is_unique(value) {
+        *value = copy_of(value)?;
     }
     Ok(Arc::get_mut(value).expect("snapshots are taken only under the lock, which is held"))
 }
 
+#[cold]
+fn copy_of<T: TryClone>(value: &Arc<T>) -> Result<Arc<T>> {
+    Ok(Arc::new(T::try_clone(value)?))
+}
+
 impl<T: InOrder + TryClone + Send + Sync> Shared<T> {
     pub fn new(value: T) -> Self {
-        Self(Mutex::new(Versioned { value: Arc::new(value), version: 0 }))
+        Self(RefCell::new(Versioned { value: Arc::new(value), version: 0 }))
     }
 
-    #[inline]
-    pub fn lock(&self, py: Python<'_>) -> MutexGuard<'_, Versioned<T>> {
-        self.0.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner)
+    #[inline(always)]
+    pub fn lock(&self, py: Python<'_>) -> RefMut<'_, Versioned<T>> {
+        loop {
+            match self.0.try_borrow_mut() {
+                Ok(state) => return state,
+                // Its holder can lose the GIL to a finaliser, while an error is being made.
+                Err(_) => py.detach(thread::yield_now),
+            }
+        }
     }
 
     /// Takes the lock once the value can be read by rank. Putting it in order may be long work, so
     /// that is done in steps, and other threads run in between.
     #[inline]
-    pub fn lock_in_order(&self, py: Python<'_>) -> PyResult<MutexGuard<'_, Versioned<T>>> {
+    pub fn lock_in_order(&self, py: Python<'_>) -> PyResult<RefMut<'_, Versioned<T>>> {
         loop {
             let mut state = self.lock(py);
             if !state.value.is_caught_up() {

@@ -1,7 +1,7 @@
 //! `Ticket`.
 
-use std::ptr;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
+use std::{mem, ptr};
 
 use chrono::NaiveDate;
 use pyo3::ffi;
@@ -10,7 +10,7 @@ use pyo3::types::PyInt;
 
 use super::cell::argument;
 use super::record::record_methods;
-use crate::clinic_queue::{MAX_TICKETS, Ticket};
+use crate::clinic_queue::{MAX_TICKETS, Patient, Queue, Row, Ticket};
 use crate::error::refusal;
 
 /// A patient's place in a queue, as it was when given out. Immutable, and equal by value.
@@ -42,42 +42,34 @@ impl PyTicket {
 }
 
 /// A ticket on its way out of a queue.
-///
-/// Making and freeing its object is a quarter of a call. So the last object is used again if the
-/// caller has let go of it, as `zip` does with its tuple. PyO3's `freelist` saves too little of
-/// that time: with it, a mix of `join`, `leave` and `serve` misses its target in `make bench`.
-pub struct Issued(pub Ticket);
+pub type Issued = Py<PyTicket>;
 
 /// Null, or an owned reference to the last `PyTicket` that was issued. Used only with the GIL.
 static LAST_ISSUED: AtomicPtr<ffi::PyObject> = AtomicPtr::new(ptr::null_mut());
 
-impl<'py> IntoPyObject<'py> for Issued {
-    type Target = PyTicket;
-    type Output = Bound<'py, PyTicket>;
-    type Error = PyErr;
-
-    #[inline]
-    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
-        let ticket = PyTicket::wrap(py, self.0)?;
-        let last = LAST_ISSUED.load(Relaxed);
-        // SAFETY: `last` is null or a live `PyTicket`. If ours is the only reference, nothing can
-        // see its value change: the class has no weak references, and no Python code runs here.
-        unsafe {
-            if !last.is_null() && ffi::Py_REFCNT(last) == 1 {
-                let object = Bound::from_borrowed_ptr(py, last).cast_into_unchecked::<PyTicket>();
-                // The pointer is made from `last`, since one from `get` may not be written through.
-                let address = ptr::from_ref(object.get()).addr();
-                let value = last.with_addr(address).cast::<PyTicket>();
-                let PyTicket(_, old_ahead) = value.replace(ticket);
-                old_ahead.drop_ref(py);
-                return Ok(object);
-            }
+/// Returns the ticket of the patient in a row.
+///
+/// Making and freeing its object is a quarter of a call. So the last object is used again if the
+/// caller has let go of it, as `zip` does with its tuple. PyO3's `freelist` saves too little of
+/// that time: with it, a mix of `join`, `leave` and `serve` misses its target in `make bench`.
+#[inline(always)]
+pub fn issue(py: Python<'_>, queue: &Queue, row: Row, patient: Patient) -> PyResult<Issued> {
+    let mut last = LAST_ISSUED.load(Relaxed);
+    // SAFETY: `last` is null or a live `PyTicket`. Once ours is the only reference, nothing can see
+    // its value change: the class has no weak references, and no Python code runs here.
+    unsafe {
+        if last.is_null() || ffi::Py_REFCNT(last) > 1 {
+            last = Bound::new(py, PyTicket(Ticket::BLANK, integer(py, 0)?))?.into_ptr();
+            ffi::Py_XDECREF(LAST_ISSUED.load(Relaxed));
+            LAST_ISSUED.store(last, Relaxed);
         }
-        let object = Bound::new(py, ticket)?;
-        let previous = LAST_ISSUED.swap(object.clone().into_ptr(), Relaxed);
-        // SAFETY: the reference that `LAST_ISSUED` owned is given up once.
-        unsafe { ffi::Py_XDECREF(previous) };
-        Ok(object)
+        let object = Bound::from_borrowed_ptr(py, last).cast_into_unchecked::<PyTicket>();
+        // The pointer is made from `last`, since one from `get` may not be written through.
+        let address = ptr::from_ref(object.get()).addr();
+        let PyTicket(ticket, ahead) = &mut *last.with_addr(address).cast::<PyTicket>();
+        queue.write_ticket(row, patient, ticket);
+        mem::replace(ahead, integer(py, ticket.ahead.into())?).drop_ref(py);
+        Ok(object.unbind())
     }
 }
 

@@ -20,7 +20,7 @@ use super::moment::optional_moment;
 use super::policy::PyPolicy;
 use super::roster::PyDeskRoster;
 use super::shared::{Shared, Versioned};
-use super::ticket::Issued;
+use super::ticket::{Issued, issue};
 use super::visits::PyWorkload;
 use crate::calendar::Day;
 use crate::clinic_queue::{Change, Desk, Flags, Queue, Row, State, Ticket};
@@ -56,6 +56,7 @@ fn checked_time(queue: &Queue, at: Option<Moment>) -> Result<Option<Time>> {
 
 #[inline(always)]
 fn apply(
+    py: Python<'_>,
     state: &mut Versioned<Queue>,
     row: Row,
     change: Change,
@@ -66,7 +67,7 @@ fn apply(
     let queue = state.change()?;
     queue.call_to(desk, row, change, time)?;
     queue.note_zone(at.and_then(Moment::offset));
-    Ok(Issued(queue.ticket(row)))
+    issue(py, queue, row, queue.patient_at(row))
 }
 
 impl PyQueue {
@@ -90,9 +91,9 @@ impl PyQueue {
         let patient = state.value.newcomer(born, flags)?;
         let time = checked_time(&state.value, at)?;
         let queue = state.change()?;
-        let ticket = queue.join(patient, name, time)?;
+        let row = queue.join(patient, name, time)?;
         queue.note_zone(at.and_then(Moment::offset));
-        Ok(Issued(ticket))
+        issue(py, queue, row, patient)
     }
 
     /// Makes the first of `changes` that starts from the ticket's state.
@@ -108,7 +109,7 @@ impl PyQueue {
         let mut state = self.0.lock(ticket.py());
         for &change in changes {
             if let Some(row) = claim.find(&state.value, change.before()) {
-                return apply(&mut state, row, change, at, desk);
+                return apply(ticket.py(), &mut state, row, change, at, desk);
             }
         }
         Err(claim.not_found(changes[0].before()))
@@ -198,7 +199,9 @@ impl PyQueue {
 
     /// Return the ticket that is next, leaving it there. Raises IndexError if nobody waits.
     fn peek(&self, py: Python<'_>) -> PyResult<Issued> {
-        self.0.lock_in_order(py)?.value.get(0).map(Issued).ok_or_else(nobody_waits)
+        let queue = &self.0.lock_in_order(py)?.value;
+        let row = queue.row_at(0).ok_or_else(nobody_waits)?;
+        issue(py, queue, row, queue.patient_at(row))
     }
 
     /// Remove and return the ticket that is next. Raises IndexError if nobody waits.
@@ -223,7 +226,7 @@ impl PyQueue {
         let at = optional_moment(at)?;
         let mut state = self.0.lock_in_order(py)?;
         let (row, change) = state.value.next_call().ok_or_else(nobody_waits)?;
-        apply(&mut state, row, change, at, desk)
+        apply(py, &mut state, row, change, at, desk)
     }
 
     /// Record that the service of a ticket has ended, and return the Ticket.
@@ -255,7 +258,7 @@ impl PyQueue {
         let queue = state.change()?;
         queue.update(row, patient, time)?;
         queue.note_zone(at.and_then(Moment::offset));
-        Ok(Issued(queue.ticket(row)))
+        issue(ticket.py(), queue, row, patient)
     }
 
     /// Give up the place of a ticket, given as a Ticket or its number, and return the Ticket.

@@ -40,7 +40,7 @@ fn open(
 fn open_with(
     arguments: &Bound<'_, PyTuple>,
     keywords: Option<&Bound<'_, PyDict>>,
-) -> PyResult<Arc<Queue>> {
+) -> PyResult<triomphe::Arc<Queue>> {
     let py = arguments.py();
     let queue = wrap_pyfunction!(open, py)?.call(arguments, keywords)?.cast_into::<PyQueue>()?;
     Ok(queue.get().0.snapshot(py))
@@ -58,7 +58,9 @@ impl PyQueue {
         kwargs: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<Self> {
         let queue = match open_with(args, kwargs) {
-            Ok(queue) => Arc::into_inner(queue).expect("nothing else holds a new queue"),
+            Ok(queue) => {
+                triomphe::Arc::try_unwrap(queue).ok().expect("nothing else holds a new queue")
+            }
             Err(error) => {
                 let is_ordinary = error.is_instance_of::<PyException>(cls.py());
                 if !is_ordinary || !overrides_init::<Self>(cls)? {
