@@ -193,6 +193,14 @@ def test_an_overload_that_lasts_all_day_is_told():
     assert re.match(r"The desks cannot keep up: the work would fill 1[23]\d%", said["Why"])
 
 
+def test_the_hours_before_a_trouble_do_not_reach_back_before_opening():
+    table = recorded({"08:00": 12, "09:00": 70, "10:00": 12, "18:00": 0})
+    first_hour = table["arrived"].dt.hour == 8
+    page = text_of(Visits.from_frame(table).report(within=5).html)
+    people, an_hour = re.search(rf"before, 08:00{DASH}09:00 (\d+) \d+% ([\d.]+)", page).groups()
+    assert (int(people), an_hour) == (first_hour.sum(), f"{first_hour.sum() / 21:.1f}")
+
+
 def test_it_tries_keeping_desks_open_through_a_closure():
     table = recorded(desks={"08:00": 6, "12:00": 0, "13:00": 6, "18:30": 0})
     change = findings(Visits.from_frame(table).report(within=5))["Change"]

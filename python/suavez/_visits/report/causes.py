@@ -28,7 +28,8 @@ class Trouble:
     def __init__(self, week: Week, period: Period, others: Conditions) -> None:
         self.period = period
         self.then = week.conditions(period)
-        self.before = week.conditions(period.between(period.start - _HOURS_BEFORE, period.start))
+        self.hours_before = _hours_before(week, period)
+        self.before = week.conditions(self.hours_before)
         self._others = others
 
         def is_stopped(hour: int) -> bool:
@@ -58,6 +59,14 @@ class Trouble:
             *_backlog(self.then, self.before, self._others, writer),
             *_fall_in_service(self.then, self.before, writer),
         ]
+
+
+def _hours_before(week: Week, period: Period) -> Period:
+    """Leaves out an hour before anyone has come, which would halve every figure."""
+    start = period.start - _HOURS_BEFORE
+    first = week.conditions(period.between(start, start + 1))
+    is_empty = not (first.people > 0 or first.queue > 0)
+    return period.between(start + 1 if is_empty else start, period.start)
 
 
 def overload(conditions: Conditions, writer: Writer) -> list[str]:
@@ -102,15 +111,14 @@ def _backlog(then: Conditions, before: Conditions, others: Conditions, writer: W
         return []
     if is_more(before.arrivals, others.arrivals):
         sentence = writer.say(
-            "The queue builds up in the two hours before, when more people come ({} an hour, "
-            "against {} in other hours).",
+            "The queue builds up just before, when more people come ({} an hour, against {} in "
+            "other hours).",
             writer.amount(before.arrivals),
             writer.amount(others.arrivals),
         )
     else:
         sentence = writer.say(
-            "A queue is left from the two hours before, when {} are waiting (against {} in other "
-            "hours).",
+            "A queue is left from just before, when {} are waiting (against {} in other hours).",
             writer.amount(before.queue),
             writer.amount(others.queue),
         )
@@ -120,14 +128,14 @@ def _backlog(then: Conditions, before: Conditions, others: Conditions, writer: W
 def _fall_in_service(then: Conditions, before: Conditions, writer: Writer) -> list[str]:
     if is_more(before.desks, then.desks) and then.pressure >= _MORE * before.pressure:
         figures = writer.amount(before.desks), writer.amount(then.desks)
-        return [writer.say("The desks fall from {} in the two hours before to {}.", *figures)]
+        return [writer.say("The desks fall from {} just before to {}.", *figures)]
     # With nobody waiting, calls would fall only because arrivals do.
     is_still_long = then.queue >= 1 and _MORE * then.queue >= before.queue
     if is_still_long and is_more(before.calls, then.calls):
         return [
             writer.say(
-                "Though people are waiting, fewer are called than in the two hours before ({} an "
-                "hour, against {}).",
+                "Though people are waiting, fewer are called than just before ({} an hour, "
+                "against {}).",
                 writer.amount(then.calls),
                 writer.amount(before.calls),
             )

@@ -102,7 +102,7 @@ PHRASES = {
         "Ao todo, {} pessoas chegaram em horários quase sem atendimento, e {} delas foram "
         "chamadas no prazo."
     ),
-    "the two hours before": "as duas horas anteriores",
+    "before, {}": "antes, {}",
     "Other hours": "Outros horários",
     "Arrivals an hour": "Chegadas por hora",
     "Called an hour": "Chamados por hora",
@@ -128,21 +128,15 @@ PHRASES = {
         "Os guichês não dão conta: o trabalho ocuparia {} do tempo deles."
     ),
     (
-        "The queue builds up in the two hours before, when more people come ({} an hour, against"
-        " {} in other hours)."
+        "The queue builds up just before, when more people come ({} an hour, against {} in other "
+        "hours)."
     ): (
-        "A fila se forma nas duas horas anteriores, quando chegam mais pessoas ({} por hora, "
-        "contra {} nos outros horários)."
+        "A fila se forma logo antes, quando chegam mais pessoas ({} por hora, contra {} nos outros "
+        "horários)."
     ),
-    "The desks fall from {} in the two hours before to {}.": (
-        "Os guichês caem de {}, nas duas horas anteriores, para {}."
-    ),
-    (
-        "Though people are waiting, fewer are called than in the two hours before ({} an hour, "
-        "against {})."
-    ): (
-        "Mesmo com fila, menos pessoas são chamadas que nas duas horas anteriores ({} por hora, "
-        "contra {})."
+    "The desks fall from {} just before to {}.": "Os guichês caem de {}, logo antes, para {}.",
+    "Though people are waiting, fewer are called than just before ({} an hour, against {}).": (
+        "Mesmo com fila, menos pessoas são chamadas que logo antes ({} por hora, contra {})."
     ),
     "Compared with other hours, {}.": "Em comparação com os outros horários, {}.",
     "more people come ({} an hour, against {})": "chegam mais pessoas ({} por hora, contra {})",
@@ -151,9 +145,8 @@ PHRASES = {
     "The work that comes in would fill {} of the desks' time, against {} in other hours.": (
         "O trabalho que chega ocuparia {} do tempo dos guichês, contra {} nos outros horários."
     ),
-    "A queue is left from the two hours before, when {} are waiting (against {} in other hours).": (
-        "A fila vem das duas horas anteriores, quando há {} pessoas esperando (contra {} nos "
-        "outros horários)."
+    "A queue is left from just before, when {} are waiting (against {} in other hours).": (
+        "A fila vem de logo antes, quando há {} pessoas esperando (contra {} nos outros horários)."
     ),
     "The log's arrivals, desks and queue do not show why.": (
         "As chegadas, os guichês e a fila do registro não mostram o motivo."

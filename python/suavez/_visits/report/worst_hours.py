@@ -138,7 +138,8 @@ class WorstHours:
             if trouble.stop is not None and trouble.stop != trouble.period:
                 rows.append((writer.hours(trouble.stop), trouble.in_the_stop, "before"))
             elif trouble.before.people > 0 or trouble.before.queue > 0:
-                rows.append((writer.say("the two hours before"), trouble.before, "before"))
+                label = writer.say("before, {}", writer.hours(trouble.hours_before))
+                rows.append((label, trouble.before, "before"))
         if self._closed.people > 0:
             rows.append((writer.say("While closed"), self._closed, "worst"))
         rows.append((writer.say("Other hours" if rows else "All hours"), self.others, ""))
