@@ -14,14 +14,14 @@ export PYO3_PYTHON := $(BIN)/python
 # Without its cached bytecode, pytest rewrites every plugin again at each start.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test quick lint lint-rust lint-python format bench run-bench fuzz wheels test-windows clean
+.PHONY: demo test quick lint lint-rust lint-python docs format bench run-bench fuzz wheels test-windows clean
 
 demo: $(VENV)/installed
 	$(BIN)/pip install --quiet $(WHEELS)/*.whl
 	$(BIN)/suavez solve clinic_queue tests/cases/clinic_queue/rules/sample.in
 
 # pytest runs against the built wheel, not the source tree.
-test: lint
+test: lint docs
 	cargo test --locked
 	$(BIN)/pytest -n 2 --dist worksteal -ra
 
@@ -57,6 +57,10 @@ lint-python: $(VENV)/installed $(VENV)/extra-test $(VENV)/stub-checked
 $(VENV)/stub-checked: $(CORE) $(VENV)/extra-test | $(VENV)/installed
 	cd build && $(BIN)/python -m mypy.stubtest suavez._core
 	touch $@
+
+# The manual, as a site in build/site. A broken link or anchor fails it.
+docs: $(VENV)/installed $(VENV)/extra-docs
+	$(BIN)/mkdocs build --strict
 
 format: $(VENV)/extra-test
 	cargo fmt
