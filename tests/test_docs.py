@@ -3,6 +3,7 @@
 import doctest
 import os
 import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -16,6 +17,7 @@ PAGES = {
     for page in [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 }
 PYCON_BLOCK = re.compile(r"```pycon\n(.*?)```", re.DOTALL)
+FILE_TO_SAVE = re.compile(r"`([\w.]+)`:\n\n```csv\n(.*?)```", re.DOTALL)
 RELATIVE_LINK = re.compile(r"\]\(([^)#:]+)[)#]")
 """Finds visits.md in [Visits](visits.md#plots), and nothing in a link to another site."""
 PICTURE = re.compile(r'src="data:[^"]*"')
@@ -31,8 +33,11 @@ def check_examples(name, text, imported):
 
 
 @pytest.mark.parametrize("name", [name for name, text in PAGES.items() if PYCON_BLOCK.search(text)])
-def test_the_examples_of_a_page(name, monkeypatch):
-    monkeypatch.chdir(ROOT)
+def test_the_examples_of_a_page(name, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path if name.startswith("guide") else ROOT)
+    shutil.copy(ROOT / "docs/clinic-month.csv", tmp_path)
+    for path, content in FILE_TO_SAVE.findall(PAGES[name]):
+        (tmp_path / path).write_text(content, encoding="utf-8")
     check_examples(name, "\n".join(PYCON_BLOCK.findall(PAGES[name])), imported={})
 
 
