@@ -13,6 +13,7 @@ validation:
 
 nav:
   - Home: index.md
+  - reference.md
   - Guides:
       - guide-scripts.md
       - guide-analysts.md
@@ -37,7 +38,6 @@ nav:
       - verdicts.md
       - languages.md
       - isolation.md
-  - reference.md
   - The project:
       - platforms.md
       - speed.md
@@ -48,7 +48,9 @@ nav:
 theme:
   name: material
   font: false
-  features: [content.code.copy, navigation.sections]
+  features: [navigation.sections]
+
+extra_css: [site.css]
 
 markdown_extensions:
   - pymdownx.highlight
@@ -72,7 +74,6 @@ plugins:
             inherited_members: true
             line_length: 80
             members_order: source
-            merge_init_into_class: true
             separate_signature: true
             show_bases: false
             show_if_no_docstring: true

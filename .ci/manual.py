@@ -38,7 +38,11 @@ def _python_reference() -> list[str]:
     blocks = []
     for module in PUBLIC_MODULES:
         blocks.append(f"## `{module.__name__}`")
-        blocks += [f"::: {module.__name__}.{name}" for name in module.__all__]
+        for name in module.__all__:
+            # Results and logs are made by methods, so their constructors are not for users.
+            shows_constructor = module is suavez and name != "Visits"
+            options = f"options: {{merge_init_into_class: {shows_constructor}}}"
+            blocks.append(f"::: {module.__name__}.{name}\n    {options}")
     return blocks
 
 
