@@ -14,6 +14,7 @@ from support import through_a_pickle
 
 from suavez import Group, InputError, Policy, Visits
 from suavez._core import WEEKDAYS, DeskRoster
+from suavez._visits.report.changes import Outcome, changes_section
 from suavez._visits.report.shifts import shifts_of
 from suavez._visits.report.writer import Writer
 
@@ -199,6 +200,37 @@ def test_the_hours_before_a_trouble_do_not_reach_back_before_opening():
     page = text_of(Visits.from_frame(table).report(within=5).html)
     people, an_hour = re.search(rf"before, 08:00{DASH}09:00 (\d+) \d+% ([\d.]+)", page).groups()
     assert (int(people), an_hour) == (first_hour.sum(), f"{first_hour.sum() / 21:.1f}")
+
+
+@pytest.mark.parametrize("rush_starts", ["08:00", "09:00"])
+def test_a_few_who_come_before_opening_do_not_explain_a_rush(rush_starts):
+    table = recorded({"07:00": 6, "08:00": 20, rush_starts: 50, "11:00": 20, "18:00": 0})
+    why = findings(Visits.from_frame(table).report(within=5))["Why"]
+    assert "more people come" in why
+    assert "Hardly anyone" not in why
+
+
+@pytest.mark.parametrize(
+    ("recorded_share", "simulated", "is_told"),
+    [(0.67, 0.59, True), (0.67, 0.65, True), (0.60, 0.59, False)],
+)
+def test_a_gain_that_cannot_be_added_to_the_headline_has_its_own_start(
+    recorded_share, simulated, is_told
+):
+    outcomes = {
+        "now": Outcome(True, 30, simulated, 0, None, None),
+        "more": Outcome(True, 38, simulated + 0.34, 0.34, None, None),
+    }
+    section = changes_section(outcomes, {"now": "a", "more": "b"}, recorded_share, Writer("en"))
+    ((_, change),) = section.findings
+    assert (f"goes from {simulated:.0%} to {simulated + 0.34:.0%}" in change) == is_told
+
+
+def test_calls_with_no_end_are_counted():
+    table = rush().copy()
+    table.loc[table.dropna().index[:40], "ended"] = pd.NaT
+    assert "may be no-shows: 40." in Visits.from_frame(table).report(within=5).html
+    assert "no-shows" not in rush_report().html
 
 
 def test_it_tries_keeping_desks_open_through_a_closure():

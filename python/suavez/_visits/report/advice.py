@@ -65,7 +65,7 @@ def advice(
         )
         for place, name in enumerate(scenarios)
     }
-    changes = changes_section(outcomes, names, writer)
+    changes = changes_section(outcomes, names, _share_today(log, within), writer)
     heading = writer.say("A plan for the week")
     if not plans:
         sentence = writer.say(
@@ -85,9 +85,13 @@ def advice(
     return [changes, Section(heading, parts, [(writer.say("Plan"), sentences[0])])]
 
 
+def _share_today(log: Record, within: float | None) -> float:
+    return float(statistics.in_time(log, statistics.targets(log, within)).mean())
+
+
 def _shares_to_try(log: Record, within: float | None) -> list[float]:
     """A lower share than the first is worth a plan only if it is more than today's."""
-    today = statistics.in_time(log, statistics.targets(log, within)).mean()
+    today = _share_today(log, within)
     return [_SHARES[0], *(share for share in _SHARES[1:] if share > today)]
 
 

@@ -41,7 +41,10 @@ class Trouble:
 
         hours = range(period.start - _HOURS_BEFORE, period.end)
         stopped = list(takewhile(is_stopped, dropwhile(lambda hour: not is_stopped(hour), hours)))
-        self.stop = period.between(stopped[0], stopped[-1] + 1) if stopped else None
+        stop = period.between(stopped[0], stopped[-1] + 1) if stopped else None
+        if stop is not None and not _can_spoil(stop, week.conditions(stop), period, self.then):
+            stop = None
+        self.stop = stop
         """Its hours, or those just before, in which people keep coming and are hardly called."""
         self.in_the_stop = week.conditions(self.stop or period)
 
@@ -53,7 +56,9 @@ class Trouble:
                 writer.amount(self.in_the_stop.calls),
                 writer.amount(self.in_the_stop.arrivals),
             )
-            return [sentence]
+            if self.stop.end > self.period.start:
+                return [sentence]
+            return [sentence, *_more_work(self.then, self._others, writer)]
         return [
             *_more_work(self.then, self._others, writer),
             *_backlog(self.then, self.before, self._others, writer),
@@ -67,6 +72,17 @@ def _hours_before(week: Week, period: Period) -> Period:
     first = week.conditions(period.between(start, start + 1))
     is_empty = not (first.people > 0 or first.queue > 0)
     return period.between(start + 1 if is_empty else start, period.start)
+
+
+def _can_spoil(stop: Period, during: Conditions, period: Period, then: Conditions) -> bool:
+    """A few who come before opening are soon called, and do not explain a bad morning."""
+    if stop.end != period.start:
+        return stop.end > period.start
+    return during.arrivals * (stop.end - stop.start) >= _least_backlog(then)
+
+
+def _least_backlog(then: Conditions) -> float:
+    return max(_FEWEST_IN_A_BACKLOG * then.queue, _HOURS_TO_CLEAR * then.calls, 1)
 
 
 def overload(conditions: Conditions, writer: Writer) -> list[str]:
@@ -106,8 +122,7 @@ def _more_work(then: Conditions, others: Conditions, writer: Writer) -> list[str
 
 
 def _backlog(then: Conditions, before: Conditions, others: Conditions, writer: Writer) -> list[str]:
-    least = max(_FEWEST_IN_A_BACKLOG * then.queue, _HOURS_TO_CLEAR * then.calls, 1)
-    if not (is_more(before.queue, others.queue) and before.queue >= least):
+    if not (is_more(before.queue, others.queue) and before.queue >= _least_backlog(then)):
         return []
     if is_more(before.arrivals, others.arrivals):
         sentence = writer.say(

@@ -21,7 +21,10 @@ class Outcome(NamedTuple):
     gain_high: float | None
 
 
-def changes_section(outcomes: dict[str, Outcome], names: dict[str, str], writer: Writer) -> Section:
+def changes_section(
+    outcomes: dict[str, Outcome], names: dict[str, str], recorded: float, writer: Writer
+) -> Section:
+    """`recorded` is the log's own share in time."""
     now = outcomes["now"]
     ends = [(each.gain, each.gain_low or 0, each.gain_high or 0) for each in outcomes.values()]
     widest = float(np.abs(ends).max())
@@ -59,6 +62,10 @@ def changes_section(outcomes: dict[str, Outcome], names: dict[str, str], writer:
     )
     best = "worst" if is_worst_best else "more"
     sentences = [effect(name) for name in (best, "fewer") if name in outcomes]
+    # A reader adds the gain to the headline, which only works if the simulation starts there.
+    if abs(now.within - recorded) >= LEAST_GAIN or recorded + outcomes[best].gain > 1:
+        shares = writer.percent(now.within), writer.percent(outcomes[best].within)
+        sentences[0] += " " + writer.say("The simulation goes from {} to {}.", *shares)
     notes = [writer.say("All of these are simulated. A gain has its 95% range in brackets.")]
     if "fewer" in outcomes:
         notes.append(writer.say("Where only one desk is open, it stays."))

@@ -162,6 +162,10 @@ PHRASES = {
     "{} would hardly change the share in time.": "{} quase não mudaria a proporção no prazo.",
     "a plan for {}": "um plano para {}",
     "Desk-hours a day": "Horas de guichê por dia",
+    "The simulation goes from {} to {}.": "A simulação vai de {} a {}.",
+    "Calls with no end count as served, though they may be no-shows: {}.": (
+        "Chamadas sem fim contam como atendidas, embora possam ser ausências: {}."
+    ),
     "Gain, in points": "Ganho, em pontos",
     "{} would add about {} to the share in time ({} desk-hours a day, against {} now).": (
         "{} aumentaria em cerca de {} a proporção no prazo ({} horas de guichê por dia, contra "

@@ -10,7 +10,7 @@ from suavez._visits.calibration.calibrating import what_it_lacks
 from suavez._visits.calibration.patience import shows_when_people_left
 from suavez._visits.calibration.verdict import LEAVERS_WORTH_A_NOTE, not_the_desks_queue, too_little
 from suavez._visits.load import shows_waits, shows_whole_desks
-from suavez._visits.record import LEFT, Origin, Record
+from suavez._visits.record import LEFT, SERVED, Origin, Record
 from suavez._visits.report.markup import Section, footnote, paragraph, row, table
 from suavez._visits.report.portuguese import REASONS
 from suavez._visits.report.writer import Writer, capitalized
@@ -30,6 +30,15 @@ def trust(log: Record, writer: Writer) -> Section:
         sentences.append(
             writer.say(
                 "Whoever was never called counts as not in time, and is not in the median wait."
+            )
+        )
+    is_served = log.outcomes == SERVED
+    without_an_end = int((is_served & np.isnan(log.services)).sum())
+    if 0 < without_an_end < is_served.sum():
+        sentences.append(
+            writer.say(
+                "Calls with no end count as served, though they may be no-shows: {}.",
+                writer.count(without_an_end),
             )
         )
     sentences += _about_the_desks(log, writer)
