@@ -231,6 +231,20 @@ def test_a_score_never_reaches_an_exercise_that_is_added_later(
     assert (folder.scores()[2], folder.scores("produto")[2]) == (95, score)
 
 
+def test_an_appeal_about_one_exercise_does_not_lower_another(folder):
+    make_class(folder.root / "class", {"caio_13_905_produto.py": PRODUCT})
+    folder.grade()
+    before = folder.contents()
+    assert "would also lower produto" in folder.adjust("--student=caio", "--score=80").stderr
+    assert folder.contents() == before
+    folder.adjust("--student=caio", "--score=80", "--problem=soma")
+    assert (folder.scores()[2], folder.scores("produto")[2]) == (80, 100)
+
+
+def test_a_mistyped_name_gets_a_suggestion(folder):
+    assert "there is caio" in folder.adjust("--student=caiio", "--add=5").stderr
+
+
 def test_a_document_of_any_name_counts_as_the_work_that_was_marked(folder):
     make_class(folder.root / "class", {"bia_12_908_answers.pdf": "%PDF"})
     folder.grade()

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from suavez._core import folded
 from suavez.grading._archives import File
 
+_LEAST_LIKENESS = 0.85
 _MOST_NAMES_SUGGESTED = 5
 
 
@@ -33,7 +35,12 @@ class Student:
 
 def similar_names(typed: str, names: Iterable[str]) -> list[str]:
     """A few to suggest, where nobody is called so."""
-    return [name for name in names if folded(typed) in folded(name)][:_MOST_NAMES_SUGGESTED]
+
+    def is_similar(name: str) -> bool:
+        likeness = SequenceMatcher(None, folded(typed), folded(name)).ratio()
+        return folded(typed) in folded(name) or likeness >= _LEAST_LIKENESS
+
+    return [name for name in names if is_similar(name)][:_MOST_NAMES_SUGGESTED]
 
 
 def alphabetical(key: str) -> tuple[str, str]:

@@ -119,6 +119,7 @@ class Adjuster:
         counts = Counter(target.member.key for target in selected)
         without_comment = rule._replace(row=rule.row._replace(comment=""))
         if rule.row.is_new:
+            _refuse_a_score_meant_for_one(rule, selected)
             self.newly_selected = {target.record.entry for target in selected}
         for member, record in selected:
             is_general = counts[member.key] > 1 and rule.when in ("", LATE)
@@ -172,6 +173,20 @@ def comment_texts(comments: Sequence[str], writer: Writer) -> list[str]:
 def _tests_in(snapshot: Snapshot) -> set[str]:
     exercises = snapshot.exercises.values()
     return names_of_tests(test for facts in exercises for test in facts.is_hidden_by_test)
+
+
+def _refuse_a_score_meant_for_one(rule: Rule, selected: Sequence[Target]) -> None:
+    """An appeal about one exercise must not lower the others."""
+    score = rule.row.score
+    if score is None or not rule.student or rule.problem or rule.when:
+        return
+    graded = {target.problem: target.record.grade.score for target in selected}
+    lowered = [name for name, each in graded.items() if each is not None and each > score]
+    if lowered and any(each is None or each < score for each in graded.values()):
+        raise rule.row.fault(
+            f"that score would also lower {', '.join(lowered)}; say which exercise it is for, "
+            f"with --problem and one of {', '.join(graded)}"
+        )
 
 
 def _is_for_the_late(rule: Rule) -> bool:
