@@ -9,14 +9,23 @@ on:
 permissions:
   contents: read
 
+env:
+  # Each new Rust brings new lints. Raise this in the commit that mends them.
+  PINNED_RUST: "1.95.0"
+
 jobs:
   checks:
     runs-on: ubuntu-24.04
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v6
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
+      - name: Install the pinned Rust
+        run: |
+          rustup toolchain install "$PINNED_RUST" --profile minimal --component clippy,rustfmt --no-self-update
+          rustup default "$PINNED_RUST"
       - name: Let bubblewrap make namespaces
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
@@ -29,6 +38,7 @@ jobs:
         os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, windows-2025]
         python: ["3.11", "3.12", "3.13", "3.14", "3.15"]
     runs-on: ${{ matrix.os }}
+    timeout-minutes: 120
     defaults:
       run:
         shell: bash
@@ -37,10 +47,12 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
+          allow-prereleases: true
       - uses: PyO3/maturin-action@v1
         with:
           args: --release --locked --out dist --interpreter ${{ runner.os == 'Linux' && matrix.python || 'python' }}
           manylinux: "2014"
+          rust-toolchain: ${{ env.PINNED_RUST }}
       - name: Install bubblewrap, and let it make namespaces
         if: runner.os == 'Linux'
         run: |
@@ -50,16 +62,34 @@ jobs:
       - name: Test the wheel, with the grader
         run: |
           python -m pip install "$(echo dist/*.whl)[test]"
-          python -m pytest -n auto --dist worksteal -ra
+          python -m pytest -n 2 --dist worksteal -ra
       - uses: actions/upload-artifact@v6
         with:
           name: wheel-${{ matrix.os }}-${{ matrix.python }}
           path: dist
+          if-no-files-found: error
 
   sdist:
     runs-on: ubuntu-24.04
+    timeout-minutes: 30
     steps:
       - uses: actions/checkout@v6
+      - name: Refuse a tag that is not the version in Cargo.toml
+        if: github.ref_type == 'tag'
+        run: |
+          version=$(sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
+          if [[ $GITHUB_REF_NAME != "v$version" ]]; then
+            echo "::error::The tag is $GITHUB_REF_NAME, but Cargo.toml has version $version."
+            exit 1
+          fi
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - name: Install the oldest Rust that Cargo.toml allows
+        run: |
+          oldest=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
+          rustup toolchain install "$oldest" --profile minimal --no-self-update
+          rustup default "$oldest"
       - uses: PyO3/maturin-action@v1
         with:
           command: sdist
@@ -74,6 +104,7 @@ jobs:
         with:
           name: sdist
           path: dist
+          if-no-files-found: error
 
   release:
     if: github.ref_type == 'tag'
