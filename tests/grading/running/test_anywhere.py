@@ -12,6 +12,7 @@ from shapes import RIGHT, TESTS, graded, half_that, result
 from tools import (
     AC,
     CPP,
+    ERROR,
     PAIRS,
     SUM,
     grade_class,
@@ -140,6 +141,34 @@ def test_on_arm_a_division_by_zero_is_made_to_crash(tmp_path, monkeypatch):
     grade = grade_one_case(tmp_path, "a.c", source)
     assert grade.verdict == "RTE"
     assert "This divides by zero" in grade.feedback
+
+
+# By a file's name: what comes before its `main`.
+FOR_X86 = {
+    "pragma.cpp": '#pragma GCC target("avx2,bmi2")',
+    "attribute.c": '__attribute__((target("sse4.2"))) void fast(void) {}',
+    "header.c": "#include <xmmintrin.h>",
+    "built-in.c": "long ticks(void) { return __builtin_ia32_rdtsc(); }",
+    "type.cpp": "__float128 wide;",
+    "instruction.c": 'void rest(void) { asm("pause"); }',
+    "register.c": 'void fill(int n) { asm("" : "=a"(n)); }',
+}
+
+
+@slow
+@linux
+@pytest.mark.parametrize("name", FOR_X86)
+def test_what_only_x86_compiles_is_never_a_zero(tmp_path, name):
+    source = in_c('puts("3");', f"#include <stdio.h>\n{FOR_X86[name]}")
+    grade = grade_one_case(tmp_path, name, source)
+    assert result(grade) == (ERROR if system.HERE.is_arm else AC)
+    assert ("for an x86 processor" in grade.feedback) == system.HERE.is_arm
+
+
+@slow
+@linux
+def test_but_a_header_that_no_processor_has_is(tmp_path):
+    assert result(grade_one_case(tmp_path, "a.c", "#include <studio.h>")) == ("CE", 0)
 
 
 @pytest.mark.parametrize(

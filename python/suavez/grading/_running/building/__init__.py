@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from suavez.grading._errors import MachineFault
 from suavez.grading._memo import Memo
+from suavez.grading._running import system
 from suavez.grading._running.building.built import BuiltProgram
 from suavez.grading._running.building.compiling import COMPILING
 from suavez.grading._running.building.programs import Program
@@ -28,6 +29,15 @@ _COMPILERS_OWN_FAULT = re.compile(
     r"|'ext/[\w/.]+' file not found"
     r"|\.cpp:\d+:\d+: error: variable-sized object may not be initialized"
     r"|a type specifier is required for all declarations(?=\n[\d |]*main *\()"
+)
+# What only a compiler for x86 has: its targets, its headers, its built-ins and its assembly.
+_FOR_X86 = re.compile(
+    r'target\("(no-)?(avx|s?sse|mmx|bmi|abm|fma|f16c|popcnt|lzcnt|pclmul|arch=|tune=).* not valid'
+    r"|\b(\w+intrin|cpuid)\.h(: No such file|. file not found)"
+    r"|only meant to be used on x86"
+    r"|(error: |undefined reference to ).*\b__(builtin_ia32_\w+|builtin_cpu_\w+|float128)\b"
+    r"|[Ee]rror: (unknown|unrecognized instruction) mnemonic.*"
+    r"|error: (impossible|invalid \w+put) constraint.*"
 )
 
 
@@ -56,6 +66,8 @@ def build(
     failure = most_telling(failures)
     if fault := _COMPILERS_OWN_FAULT.search(failure.errors):
         raise MachineFault(f"the compiler here is at fault, not the program: {fault[0]}")
+    if system.HERE.is_arm and (need := _FOR_X86.search(failure.errors)):
+        raise MachineFault(f"the program is for an x86 processor, and this one is ARM: {need[0]}")
     raise failure
 
 
