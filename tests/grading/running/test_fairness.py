@@ -32,6 +32,7 @@ from tools import (
 
 from suavez import lifeboat
 from suavez.grading._programs.comparison import compare
+from suavez.grading._running._inside.jobs import SCRATCH_BYTES
 from suavez.grading._running.building import build
 from suavez.grading._running.runner import Runner
 from suavez.grading._running.sandbox import bubblewrap
@@ -171,7 +172,8 @@ def test_an_unreadable_student_folder(tmp_path, monkeypatch):
     assert str(folder / "bia") in bia["feedback"]
 
 
-def test_a_bubblewrap_that_refuses_size_still_isolates(tmp_path, monkeypatch):
+@pytest.fixture
+def bubblewrap_without_size(tmp_path, monkeypatch):
     need_bubblewrap()
     script = f'#!/bin/sh\ncase "$*" in *--size*) exit 1;; esac\nexec {shutil.which("bwrap")} "$@"'
     make_class(tmp_path, {"bin/bwrap": script})
@@ -179,7 +181,22 @@ def test_a_bubblewrap_that_refuses_size_still_isolates(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
     # It remembers what the real bubblewrap can do.
     monkeypatch.setattr(bubblewrap, "_can_bound_tmp", cache(bubblewrap._can_bound_tmp.__wrapped__))
+
+
+@pytest.mark.usefixtures("bubblewrap_without_size")
+def test_a_bubblewrap_that_refuses_size_still_isolates():
     with built("a.py", SUM, require_sandbox=True) as program:
+        assert_adds(program)
+
+
+@pytest.mark.usefixtures("bubblewrap_without_size")
+def test_a_toolchain_under_tmp_is_not_what_a_program_wrote(tmp_path):
+    files = {"bin/run": "#!/bin/sh\nsleep 0.2\necho 25", "lib/large": b"x" * (SCRATCH_BYTES + 1)}
+    tool = make_class(tmp_path / "tool", files) / "bin/run"
+    tool.chmod(0o755)
+    table = f"[own]\nextensions = ['.own']\nrun = ['{tool}', '{{source}}']"
+    languages = make_class(tmp_path, {"languages.toml": table}) / "languages.toml"
+    with built("a.own", "", languages=languages) as program:
         assert_adds(program)
 
 

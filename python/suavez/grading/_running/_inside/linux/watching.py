@@ -161,7 +161,8 @@ def _bytes_in(folder: str) -> int:
         with suppress(OSError), os.scandir(unread.pop()) as items:  # the job may be deleting them
             for item in items:
                 total += _BLOCK_BYTES * item.stat(follow_symlinks=False).st_blocks
-                if item.is_dir(follow_symlinks=False):
+                # A toolchain that is installed under /tmp is mounted there.
+                if item.is_dir(follow_symlinks=False) and not os.path.ismount(item.path):
                     unread.append(item.path)
     return total
 
