@@ -76,7 +76,7 @@ KEPT_ALIVE = []
 
 @cache
 def births(size=PATIENTS):
-    return np.datetime64(DAY) - np.arange(size) * 7919 % 40_000
+    return np.datetime64(DAY) - (np.arange(size) * 7919 % 40_000).astype("m8[D]")
 
 
 @cache

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from datetime import date, timedelta
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -42,6 +43,11 @@ def clinics(draw):
     day = draw(days)
     rows = draw(st.lists(st.tuples(st.booleans(), ages_in_days)))
     return day, [(asks, day - timedelta(age)) for asks, age in rows]
+
+
+def days_before(counts):
+    """The dates that lie so many days before DAY."""
+    return np.datetime64(DAY) - counts.astype("m8[D]")
 
 
 def random_birth(rng, day):

@@ -12,7 +12,7 @@ from datetime import date
 
 import numpy as np
 import pytest
-from support import DAY, run_python
+from support import DAY, days_before, run_python
 
 from suavez import clinic_queue, lifeboat, sbc
 
@@ -20,7 +20,7 @@ unix = pytest.mark.skipif(os.name != "posix", reason="needs fork and interval ti
 
 
 def crowd(size):
-    return np.datetime64(DAY) - np.random.default_rng(size).integers(0, 40_000, size)
+    return days_before(np.random.default_rng(size).integers(0, 40_000, size))
 
 
 @contextmanager

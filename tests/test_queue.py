@@ -12,7 +12,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from support import DAY, through_a_pickle
+from support import DAY, days_before, through_a_pickle
 
 from suavez import InputError, Policy, Ticket, clinic_queue
 
@@ -33,7 +33,7 @@ def test_a_crowd_with_one_birth_date_leaving_from_the_middle():
 
 
 def test_a_long_batch_on_top_of_a_used_queue():
-    births = np.datetime64(DAY) - np.random.default_rng(5).integers(0, 40_000, 600_000)
+    births = days_before(np.random.default_rng(5).integers(0, 40_000, 600_000))
     queue = clinic_queue(DAY)
     queue.join_many(births[:10])
     queue.leave(queue.join(DAY))

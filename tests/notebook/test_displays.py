@@ -9,7 +9,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from matplotlib.colors import to_hex
-from support import DAY
+from support import DAY, days_before
 
 import suavez
 from suavez import Group, Policy, Visits, clinic_queue, lifeboat, sbc
@@ -23,7 +23,7 @@ HOSTILE = "<script>$\\bad{$ & _x"
 def scene(size):
     rng = np.random.default_rng(size)
     names = [HOSTILE + "x" * 200] * size
-    births = np.datetime64(DAY) - rng.integers(0, 36_000, size)
+    births = days_before(rng.integers(0, 36_000, size))
     numbers = rng.integers(0, 90, size)
     frame = {"born": births, "name": names, "sex": rng.choice(["F", "M"], size), "age": numbers}
     return {
@@ -247,7 +247,7 @@ def test_each_of_many_groups_keeps_a_colour_of_its_own():
     names = [HOSTILE, "_hidden", "general", "green", *plain_names]
     policy = Policy(Group(name, max_age=3 * place + 2) for place, name in enumerate(names))
     run = Visits.generate(1, 60, 3, policy=policy).replay(2)
-    one_of_each_group = np.datetime64(DAY) - (np.arange(30) * 3 + 1) * 365
+    one_of_each_group = days_before((np.arange(30) * 3 + 1) * 365)
     queue = clinic_queue.from_frame({"born": one_of_each_group}, DAY, policy=policy)
     colours = legend_colours(run.plot("wait"))
     assert len(set(colours.values())) == 30

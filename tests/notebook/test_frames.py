@@ -8,7 +8,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from support import DAY
+from support import DAY, days_before
 
 from suavez import InputError, clinic_queue, lifeboat, sbc
 
@@ -66,7 +66,7 @@ def test_names_of_any_length_with_gaps_among_them(storage):
 
 
 def test_birth_dates_of_a_crowd():
-    births = np.datetime64(DAY) - np.random.default_rng(1).integers(0, 54_000, 100_001)
+    births = days_before(np.random.default_rng(1).integers(0, 54_000, 100_001))
     assert clinic_queue.from_frame({"born": births}, DAY).to_dict()["born"] == births.tolist()
 
 

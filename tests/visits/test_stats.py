@@ -167,8 +167,8 @@ def test_no_visits():
 def crowded_log(size, longest, seed=0):
     """Ten come in each minute, and wait for up to `longest` whole minutes, in no order."""
     rng = np.random.default_rng(seed)
-    arrived = np.datetime64("2024-01-01T00:00") + np.arange(size) // 10
-    until = arrived + rng.integers(longest + 1, size=size)
+    arrived = np.datetime64("2024-01-01T00:00") + (np.arange(size) // 10).astype("m8[m]")
+    until = arrived + rng.integers(longest + 1, size=size).astype("m8[m]")
     is_served = rng.random(size) < 0.8
     never = np.datetime64("NaT", "m")
     frame = {

@@ -118,7 +118,7 @@ def test_opening_and_lunch_are_not_taken_for_a_pause(desks):
 
 def test_blank_ends_add_no_desk_and_no_pause():
     table = Clinic(desks=2, per_hour=8, pause=0, break_length=0, slowest=1, patience=None).table()
-    table["ended"][::4] = np.datetime64("NaT")
+    table["ended"][::4] = np.datetime64("NaT", "us")
     found = Visits.from_frame(table).calibrate()
     assert max(desks for plan in found.desks.values() for desks in plan.values()) == 2
     assert found.pause < 0.3

@@ -9,7 +9,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import simpy
-from support import DAY
+from support import DAY, days_before
 
 from suavez import InputError, clinic_queue
 
@@ -27,7 +27,7 @@ def test_mean_waits_match_cobhams_formula():
     # Children, elders and the others: their shares, and their least and greatest ages in days.
     shares = np.array([0.2, 0.3, 0.5])
     spans = np.array([[0, 2500], [24_000, 36_000], [2600, 23_000]])[rng.choice(3, size, p=shares)]
-    births = np.datetime64(DAY) - rng.integers(spans[:, 0], spans[:, 1])
+    births = days_before(rng.integers(spans[:, 0], spans[:, 1]))
     arrivals = rng.exponential(1 / load, size).cumsum()
     stats = simulate(births, arrivals, rng.exponential(1, size)).stats()
     # With exponential service of mean 1, an arrival finds `load` minutes of work at the desk.
@@ -43,7 +43,7 @@ def test_single_waits_match_simpy(desks, order):
     rng = np.random.default_rng(desks)
     size = 1000
     thresholds = {"child_max_age": 12}
-    births = (np.datetime64(DAY) - 1000 * rng.integers(0, 33, size)).tolist()
+    births = days_before(1000 * rng.integers(0, 33, size)).tolist()
     arrivals = rng.uniform(0, size, size)
     service = rng.exponential(0.95 * desks, size)
     expected = np.empty(size)
@@ -67,7 +67,7 @@ def test_single_waits_match_simpy(desks, order):
 
 
 def test_one_desk_calls_in_the_order_of_a_queue():
-    births = np.datetime64(DAY) - 500 * np.random.default_rng(8).integers(0, 70, 300)
+    births = days_before(500 * np.random.default_rng(8).integers(0, 70, 300))
     queue = clinic_queue.from_frame({"born": births}, DAY)
     assert simulate(births, np.zeros(300), 1).wait.tolist() == queue.to_dict()["position"]
 
