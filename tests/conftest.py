@@ -3,7 +3,8 @@ import os
 import shutil
 
 import pytest
-from hypothesis import settings
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 os.environ["MPLBACKEND"] = "Agg"
 
@@ -13,6 +14,8 @@ settings.load_profile("seeded")
 
 def pytest_collection_finish():
     """Spare the garbage collector from going through pandas and matplotlib again and again."""
+    # At its first run, Hypothesis warns unless the collector sees what holds its generator.
+    given(st.none())(lambda _: None)()
     gc.freeze()
 
 
