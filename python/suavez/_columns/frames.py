@@ -76,7 +76,7 @@ def to_pandas(table: Table) -> pd.DataFrame:
             if column.dtype.kind == "f":
                 return column.filled(np.nan)
             if column.dtype.kind in "Mm":
-                return column.filled(np.array("NaT", column.dtype))
+                return column.filled(_not_a_time(column))
             if column.dtype.kind == "b":
                 return pd.arrays.BooleanArray(column.data, np.ma.getmaskarray(column))
             return pd.arrays.IntegerArray(column.data, np.ma.getmaskarray(column))
@@ -108,8 +108,13 @@ def to_polars(table: Table) -> pl.DataFrame:
             return pl.Series(column, dtype=pl.String)
         if isinstance(column, np.ma.MaskedArray):
             if column.dtype.kind in "Mm":
-                return pl.Series(column.filled(np.array("NaT", column.dtype)))
+                return pl.Series(column.filled(_not_a_time(column)))
             return pl.Series(column.data).set(pl.Series(np.ma.getmaskarray(column)), None)
         return pl.Series(column)
 
     return pl.DataFrame({name: convert(column) for name, column in table.items()})
+
+
+def _not_a_time(column: NDArray[Any]) -> Any:
+    """NaT in the column's own unit, since NumPy deprecates a time without one."""
+    return np.array("NaT", column.dtype)[()]
