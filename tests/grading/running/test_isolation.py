@@ -181,7 +181,8 @@ def test_it_can_neither_signal_nor_trace_nor_see_another_process():
                 "os.killpg(other, 9)",
                 "call(libc.tgkill(other, other, 9))",
                 "call(libc.sigqueue(other, 9, 0))",
-                "signal.pidfd_send_signal(os.pidfd_open(other), 9)",
+                # pidfd_send_signal and pidfd_open, which conda's Python lacks.
+                "call(libc.syscall(424, libc.syscall(434, other, 0), 9, None, 0))",
                 "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, other)",
                 "call(libc.ptrace(16, other, 0, 0))",
                 "resource.prlimit(other, resource.RLIMIT_CPU, (0, 0))",

@@ -48,10 +48,15 @@ def spawn_confined(
         job.command,
         [f"{name}={value}" for name, value in job.env.items()],
         streams,
-        [(limit, soft, hard) for limit, (soft, hard) in limits.items()],
+        [(limit, _signed(soft), _signed(hard)) for limit, (soft, hard) in limits.items()],
         rules=(confinement.ruleset, bytes.fromhex(confinement.job_filter), ANY_PROCESS),
     )
     return process
+
+
+def _signed(limit: int) -> int:
+    """The core takes -1 for no limit, which Python 3.15 gives as the largest unsigned number."""
+    return ctypes.c_int64(limit).value
 
 
 @cache
