@@ -228,7 +228,7 @@ def _boat(size: int) -> Races:
 def _patients(size: int) -> pl.DataFrame:
     """They come within four hours."""
     draws = np.random.default_rng(1)
-    micros = np.sort(draws.integers(4 * 3600 * 10**6, size=size))
+    micros = np.sort(draws.integers(4 * 3600 * 10**6, size=size)).astype("timedelta64[us]")
     columns = {"born": inputs.births(size), "name": _names(size)}
     columns |= {"at": np.datetime64(_OPENING) + micros, "pregnant": draws.random(size) < 0.05}
     return pl.DataFrame(columns).with_columns(
