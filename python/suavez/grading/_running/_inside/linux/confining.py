@@ -11,6 +11,7 @@ from types import ModuleType
 from ..jobs import ANY_PROCESS, Confinement, Job
 
 _LIBC = ctypes.CDLL(None, use_errno=True)
+_SYSCALL = _LIBC.syscall  # looked up once, and not in each copy
 _PR_SET_SECCOMP = 22
 _PR_SET_NO_NEW_PRIVS = 38
 _SECCOMP_MODE_FILTER = 2
@@ -69,15 +70,22 @@ def _core(file: str) -> ModuleType:
     return module
 
 
-def confine_job(confinement: Confinement) -> None:
+def needs_its_proc_entry(job: Job, is_copy: bool) -> bool:
+    """The sanitizers and some runtimes read /proc/self. A script that may run in a copy of the
+    launcher opens no file, and a rule for each would slow every later start."""
+    return not is_copy or "-m" in job.command
+
+
+def confine_job(job: Job, confinement: Confinement) -> None:
     """A copy of the launcher calls it, before any of the student's code."""
-    # The sanitizers and some runtimes read /proc/self, which can be allowed only once it exists.
-    # The rule stays in the ruleset, where it is of no use to a later process.
-    own_entry = os.open("/proc/self", os.O_PATH)
-    rule = struct.pack("=Qi", _READ_FILES_AND_FOLDERS, own_entry)
-    _check(_LIBC.syscall(_LANDLOCK_ADD_RULE, confinement.ruleset, _RULE_PATH_BENEATH, rule, 0))
-    os.close(own_entry)
-    _check(_LIBC.syscall(_LANDLOCK_RESTRICT_SELF, confinement.ruleset, 0))
+    if needs_its_proc_entry(job, is_copy=True):
+        # It can be allowed only once it exists. The rule stays in the ruleset, where it is of no
+        # use to a later process.
+        own_entry = os.open("/proc/self", os.O_PATH)
+        rule = struct.pack("=Qi", _READ_FILES_AND_FOLDERS, own_entry)
+        _check(_SYSCALL(_LANDLOCK_ADD_RULE, confinement.ruleset, _RULE_PATH_BENEATH, rule, 0))
+        os.close(own_entry)
+    _check(_SYSCALL(_LANDLOCK_RESTRICT_SELF, confinement.ruleset, 0))
     os.close(confinement.ruleset)  # or the program could add rules for the next one
     program = bytes.fromhex(confinement.job_filter)
     _install(program.replace(struct.pack("i", ANY_PROCESS), struct.pack("i", os.getpid())))

@@ -19,7 +19,7 @@ from contextlib import suppress
 
 from ..jobs import Confinement, Job, Reply, Setup
 from . import forked
-from .confining import confine_job, confine_launcher, spawn_confined
+from .confining import confine_job, confine_launcher, needs_its_proc_entry, spawn_confined
 from .leftovers import Scratch, copy_given
 from .watching import Watch, end_everything, wait_for
 
@@ -119,7 +119,7 @@ def _run(
         os.write(watch.stderr, f"cannot start {job.command[0]}: {error}\n".encode(errors="replace"))
         return Reply(_CANNOT_START, limit=None, cpu=0, asleep=0, memory=0, is_clean=False)
     held = list(streams)
-    if setup.confinement:
+    if setup.confinement and needs_its_proc_entry(job, is_copy=bool(setup.stack)):
         # Its rule for /proc/self holds only while the kernel remembers that folder.
         with suppress(OSError):  # /proc may be mounted to hide it
             held.append(os.open(f"/proc/{child}", os.O_PATH))
@@ -158,7 +158,7 @@ def _fork(job: Job, streams: list[int], setup: Setup, channel: socket.socket) ->
         os.setsid()
         _LIBC.prctl(_PR_SET_DUMPABLE, 1, 0, 0, 0)
         if setup.confinement:
-            confine_job(setup.confinement)
+            confine_job(job, setup.confinement)
         for number, stream in enumerate(streams):
             os.dup2(stream, number)
         os.closerange(_own_streams(job), max(streams) + 1)
