@@ -5,7 +5,7 @@ use std::iter::once;
 use numpy::PyReadonlyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
+use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyDict, PyList, PyString};
 
 use super::array::{Elements, Number};
@@ -58,8 +58,9 @@ impl<'py> Column<'py> {
     ) -> PyResult<Vec<Part>> {
         if &*self.kind == "texts" {
             let (joined, lengths) = self.texts()?;
-            let (lengths, missing) = (lengths.as_slice()?, self.missing()?);
-            let read = |pace: &Pace| Ok(read_texts(&joined, lengths, missing, &from_cell, pace));
+            let (joined, lengths) = (joined.as_slice()?, lengths.as_slice()?);
+            let missing = self.missing()?;
+            let read = |pace: &Pace| Ok(read_texts(joined, lengths, missing, &from_cell, pace));
             match long_call(self.py(), read)? {
                 // To list all the bad rows, they are read again in turn.
                 Err(Error::Input(_) | Error::Type(_)) => {}
@@ -82,7 +83,7 @@ impl<'py> Column<'py> {
             "flags" => self.read_array(&self.values, |flag: u8| Cell::Flag(flag != 0), field),
             "texts" => {
                 let (joined, lengths) = self.texts()?;
-                let mut rest = as_text(&joined)?;
+                let mut rest = as_text(joined.as_slice()?)?;
                 self.read_array(&lengths, |length| Cell::Text(take(&mut rest, length)), field)
             }
             kind => Err(PyValueError::new_err(format!("no column is of kind {kind}"))),
@@ -90,7 +91,7 @@ impl<'py> Column<'py> {
     }
 
     /// The bytes and the lengths of a `suavez._columns.libraries.Texts`.
-    fn texts(&self) -> PyResult<(PyBackedBytes, PyReadonlyArray1<'py, u32>)> {
+    fn texts(&self) -> PyResult<(PyReadonlyArray1<'py, u8>, PyReadonlyArray1<'py, u32>)> {
         let joined = self.values.call_method0("join")?.extract()?;
         Ok((joined, self.values.getattr("lengths")?.extract()?))
     }

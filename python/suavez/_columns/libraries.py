@@ -18,12 +18,13 @@ NOT_A_TIME = np.iinfo(np.int64).min
 
 _FIXED_OFFSET = re.compile(r"(?P<sign>[+-])(?P<hours>\d\d):?(?P<minutes>\d\d)")
 """A zone such as -03:00 or +0530."""
+_TEXTS_IN_A_PIECE = 1 << 17
 
 
 class Texts(NamedTuple):
     """Strings in UTF-8 end to end, and the length of each in bytes."""
 
-    join: Callable[[], bytes]
+    join: Callable[[], NDArray[np.uint8]]
     """It is called for each reading, so that only one column's bytes are held at a time."""
     lengths: NDArray[np.uint32]
 
@@ -32,7 +33,7 @@ class Texts(NamedTuple):
         edges = zip(
             (ends - self.lengths[rows].astype(np.int64)).tolist(), ends.tolist(), strict=True
         )
-        return [joined[start:end].decode() for start, end in edges]
+        return [joined[start:end].tobytes().decode() for start, end in edges]
 
 
 class Numbered(NamedTuple):
@@ -143,7 +144,7 @@ def _numpy_texts(array: Any) -> Texts:
     if len(joined) > len(used):
         for first_longer in (0x80, 0x800, 0x10000):
             lengths = lengths + np.count_nonzero(letters >= first_longer, axis=1)
-    return Texts(lambda: joined, lengths.astype(np.uint32))
+    return Texts(lambda: np.frombuffer(joined, np.uint8), lengths.astype(np.uint32))
 
 
 def _from_pandas(pd: Any, array: Any, utc: bool) -> Unwrapped:
@@ -158,6 +159,17 @@ def _from_pandas(pd: Any, array: Any, utc: bool) -> Unwrapped:
     return np.asarray(array), None
 
 
+def _joined_by_polars(pl: Any, texts: Any, lengths: NDArray[np.uint32]) -> NDArray[np.uint8]:
+    """polars copies what it joins. In pieces, those copies reuse their memory."""
+    joined = np.empty(lengths.sum(dtype=np.int64), np.uint8)
+    filled = 0
+    for start in range(0, len(texts), _TEXTS_IN_A_PIECE):
+        piece = texts.slice(start, _TEXTS_IN_A_PIECE).str.join("").cast(pl.Binary).item() or b""
+        joined[filled : filled + len(piece)] = np.frombuffer(piece, np.uint8)
+        filled += len(piece)
+    return joined
+
+
 def _from_polars(pl: Any, series: Any, utc: bool) -> Unwrapped:
     dtype = series.dtype
     if dtype == pl.Datetime and dtype.time_zone and not utc:
@@ -168,7 +180,7 @@ def _from_polars(pl: Any, series: Any, utc: bool) -> Unwrapped:
     if _is_polars_text(pl, series):
         texts = series.cast(pl.String)
         lengths = native(texts.str.len_bytes().fill_null(0).to_numpy(), np.uint32)
-        return Texts(lambda: texts.str.join("").cast(pl.Binary).item() or b"", lengths), missing
+        return Texts(lambda: _joined_by_polars(pl, texts, lengths), lengths), missing
     is_numpy_integer = dtype.is_integer() and "128" not in str(dtype)
     if dtype == pl.Boolean or dtype.is_float() or is_numpy_integer:
         return series.fill_null(strategy="zero").to_numpy(), missing
@@ -250,7 +262,7 @@ def _arrow_texts(pa: Any, array: Any) -> Texts:
     as_one_list = pa.LargeListArray.from_arrays([0, len(texts)], texts)
     joined = pc.binary_join(as_one_list, pa.scalar("", texts.type))[0].as_buffer()
     lengths = pc.binary_length(texts).cast(pa.uint32()).to_numpy()
-    return Texts(joined.to_pybytes, native(lengths, np.uint32))
+    return Texts(lambda: np.frombuffer(joined, np.uint8), native(lengths, np.uint32))
 
 
 def _arrow_local_times(array: Any) -> Any:

@@ -263,3 +263,11 @@ def test_a_generated_log_follows_its_arguments():
 def test_bad_arguments_to_generate(change, words):
     with pytest.raises(InputError, match=words):
         Visits.generate(**{"days": 1, "per_hour": 5, "service": 10} | change)
+
+
+def test_a_long_column_of_text_is_read_across_its_pieces(monkeypatch):
+    monkeypatch.setattr("suavez._columns.libraries._TEXTS_IN_A_PIECE", 2)
+    arrived = [f"{day}/10/2024 8:05" for day in (1, 20, 3, 4, 15)]
+    called = ["1/10/2024 8:15", "20/10/2024 08:07", None, None, "15/10/2024 8h06"]
+    log = Visits.from_frame(pl.DataFrame({"arrived": arrived, "called": called}))
+    assert log.to_dict()["wait"] == [10, 2, None, None, 1]
