@@ -60,7 +60,7 @@ SETTINGS = {
 }
 CLASS = {
     "problem": _repeated(
-        "sbc (midia), lifeboat (naufragio), clinic_queue (fila), or a folder, zip or test_NAME.py "
+        "a built-in exercise's name, or a folder, zip or test_NAME.py "
         "(default for a class: each built-in one that was sent or has a weight)",
         "EXERCISE",
     ),

@@ -380,4 +380,5 @@ def test_the_example_exercise_gives_the_table_in_its_guide(tmp_path):
     guide = " ".join((DOCS / "exercises.md").read_text(encoding="utf-8").split())
     assert "starts_at_zero" in table
     assert " ".join(table.partition("Reports:")[0].split()) in guide
-    assert " ".join(read_grades(tmp_path)["student-b", "saldo"]["feedback"].split()) in guide
+    readme = " ".join((DOCS.parent / "README.md").read_text(encoding="utf-8").split())
+    assert " ".join(read_grades(tmp_path)["student-b", "saldo"]["feedback"].split()) in readme

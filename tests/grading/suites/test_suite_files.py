@@ -232,9 +232,15 @@ def test_the_example_of_the_docs(tmp_path):
     letter = (tmp_path / "feedback/student-c.txt").read_text(encoding="utf-8")
     assert letter.partition("==\n")[2] in page
     letter = (tmp_path / "feedback/student-b.txt").read_text(encoding="utf-8")
-    assert letter.split("\n\n")[2] in (_EXAMPLE.parents[1] / "README.md").read_text(
-        encoding="utf-8"
-    )
+    assert letter.split("\n\n")[2].splitlines() == [
+        "test_the_only_patient_is_served:",
+        "    Call:     TODAY = datetime.date(2018, 10, 10)",
+        "              room = WaitingRoom(TODAY)",
+        "              room.join(date(1940, 1, 1))",
+        "              room.serve()",
+        "    Expected: date(1940, 1, 1)",
+        "    Got:      IndexError: pop index out of range (line 16 of waiting_room.py)",
+    ]
 
 
 def test_a_test_file_that_compiles_to_more_than_a_session_may_print(tmp_path):
