@@ -1,4 +1,4 @@
-"""`make bench`: prints the tables of docs/speed.md, and fails if a target is missed.
+"""`make bench`: prints the figures that docs/speed.md sums up, and fails if a target is missed.
 
 Arguments name the parts to run; the default is all.
 """
