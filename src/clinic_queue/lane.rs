@@ -108,8 +108,8 @@ impl Lane {
         Ok(())
     }
 
-    /// Turns someone who waits into someone who went, or back. `guess` is the index of a chunk to try,
-    /// with the next, before searching. It is set to the one that changed.
+    /// Turns someone who waits into someone who went, or back. `guess` is the index of a chunk to
+    /// try, with the next, before searching. It is set to the one that changed.
     #[inline]
     pub fn toggle(&mut self, row: Row, guess: &mut usize) {
         let is_right = |&index: &usize| self.earlier.get(index).is_some_and(|it| it.spans(row));
