@@ -34,7 +34,7 @@ def check_examples(name, text, imported):
 
 @pytest.mark.parametrize("name", [name for name, text in PAGES.items() if PYCON_BLOCK.search(text)])
 def test_the_examples_of_a_page(name, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path if name.startswith("guide") else ROOT)
+    monkeypatch.chdir(tmp_path)
     shutil.copy(ROOT / "docs/clinic-month.csv", tmp_path)
     for path, content in FILE_TO_SAVE.findall(PAGES[name]):
         (tmp_path / path).write_text(content, encoding="utf-8")

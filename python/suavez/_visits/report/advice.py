@@ -37,7 +37,10 @@ def advice(
     log: Record, roster: DeskRoster, within: float | None, worst: WorstHours, writer: Writer
 ) -> list[Section]:
     """`log` is calibrated, and `roster` is its own."""
-    plans = _plans(log, roster, within)
+    today = float(statistics.in_time(log, statistics.targets(log, within)).mean())
+    # A lower share than the first is worth a plan only if it is more than today's.
+    shares = [_SHARES[0], *(share for share in _SHARES[1:] if share > today)]
+    plans = _plans(log, roster, within, shares)
     names = {
         "now": writer.say("the desks as they were"),
         "more": writer.say("one desk more all day"),
@@ -65,12 +68,12 @@ def advice(
         )
         for place, name in enumerate(scenarios)
     }
-    changes = changes_section(outcomes, names, _share_today(log, within), writer)
+    changes = changes_section(outcomes, names, today, writer)
     heading = writer.say("A plan for the week")
     if not plans:
         sentence = writer.say(
             "With today's opening hours, no number of desks calls {} in time in the simulation.",
-            writer.percent(min(_shares_to_try(log, within))),
+            writer.percent(min(shares)),
         )
         return [changes, Section(heading, [paragraph(sentence)])]
     sentences = _about_the_plan(log, plans, outcomes, writer)
@@ -85,22 +88,14 @@ def advice(
     return [changes, Section(heading, parts, [(writer.say("Plan"), sentences[0])])]
 
 
-def _share_today(log: Record, within: float | None) -> float:
-    return float(statistics.in_time(log, statistics.targets(log, within)).mean())
-
-
-def _shares_to_try(log: Record, within: float | None) -> list[float]:
-    """A lower share than the first is worth a plan only if it is more than today's."""
-    today = _share_today(log, within)
-    return [_SHARES[0], *(share for share in _SHARES[1:] if share > today)]
-
-
-def _plans(log: Record, roster: DeskRoster, within: float | None) -> dict[float, staffing.Plan]:
+def _plans(
+    log: Record, roster: DeskRoster, within: float | None, shares: list[float]
+) -> dict[float, staffing.Plan]:
     """Return plans by their share, from the highest that can be met down to one within reach."""
     assumptions = assume(log, seed=0)._replace(crowd=other_weeks(log, seed=0))
     most_hours = _MOST_GROWTH * mean_desk_hours(roster, log)
     plans: dict[float, staffing.Plan] = {}
-    for share in _shares_to_try(log, within):
+    for share in shares:
         goal = staffing.read_goal(within, share, each="group", shift=_SHORTEST_SHIFT)
         try:
             plans[share] = staffing.plan(assumptions, goal, by="weekday", opens=None, closes=None)

@@ -31,20 +31,7 @@ class Trouble:
         self.hours_before = _hours_before(week, period)
         self.before = week.conditions(self.hours_before)
         self._others = others
-
-        def is_stopped(hour: int) -> bool:
-            one = week.conditions(period.between(hour, hour + 1))
-            # Desks that are all held by long visits call nobody either.
-            if one.arrivals < HARDLY * self.then.arrivals or one.desks > others.desks / 2:
-                return False
-            return one.calls < HARDLY * min(one.arrivals, others.calls)
-
-        hours = range(period.start - _HOURS_BEFORE, period.end)
-        stopped = list(takewhile(is_stopped, dropwhile(lambda hour: not is_stopped(hour), hours)))
-        stop = period.between(stopped[0], stopped[-1] + 1) if stopped else None
-        if stop is not None and not _can_spoil(stop, week.conditions(stop), period, self.then):
-            stop = None
-        self.stop = stop
+        self.stop = _stop(week, period, self.then, others)
         """Its hours, or those just before, in which people keep coming and are hardly called."""
         self.in_the_stop = week.conditions(self.stop or period)
 
@@ -70,15 +57,27 @@ def _hours_before(week: Week, period: Period) -> Period:
     """Leaves out an hour before anyone has come, which would halve every figure."""
     start = period.start - _HOURS_BEFORE
     first = week.conditions(period.between(start, start + 1))
-    is_empty = not (first.people > 0 or first.queue > 0)
-    return period.between(start + 1 if is_empty else start, period.start)
+    return period.between(start if first.has_people else start + 1, period.start)
 
 
-def _can_spoil(stop: Period, during: Conditions, period: Period, then: Conditions) -> bool:
-    """A few who come before opening are soon called, and do not explain a bad morning."""
-    if stop.end != period.start:
-        return stop.end > period.start
-    return during.arrivals * (stop.end - stop.start) >= _least_backlog(then)
+def _stop(week: Week, period: Period, then: Conditions, others: Conditions) -> Period | None:
+    def is_stopped(hour: int) -> bool:
+        one = week.conditions(period.between(hour, hour + 1))
+        # Desks that are all held by long visits call nobody either.
+        if one.arrivals < HARDLY * then.arrivals or one.desks > others.desks / 2:
+            return False
+        return one.calls < HARDLY * min(one.arrivals, others.calls)
+
+    hours = range(period.start - _HOURS_BEFORE, period.end)
+    stopped = list(takewhile(is_stopped, dropwhile(lambda hour: not is_stopped(hour), hours)))
+    if not stopped:
+        return None
+    stop = period.between(stopped[0], stopped[-1] + 1)
+    if stop.end > period.start:
+        return stop
+    # A few who come before opening are soon called, and do not explain a bad morning.
+    backlog = week.conditions(stop).arrivals * len(stopped)
+    return stop if stop.end == period.start and backlog >= _least_backlog(then) else None
 
 
 def _least_backlog(then: Conditions) -> float:

@@ -59,6 +59,11 @@ class Conditions(NamedTuple):
     queue: float
 
     @property
+    def has_people(self) -> bool:
+        """Whether anyone came or waited."""
+        return self.people > 0 or self.queue > 0
+
+    @property
     def pressure(self) -> float:
         """The share of the desks' time that it would take to serve those who came."""
         work = self.arrivals * self.service / 60

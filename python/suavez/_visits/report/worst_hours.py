@@ -137,7 +137,7 @@ class WorstHours:
             rows.append((self._label(trouble.period), trouble.then, "worst"))
             if trouble.stop is not None and trouble.stop != trouble.period:
                 rows.append((writer.hours(trouble.stop), trouble.in_the_stop, "before"))
-            elif trouble.before.people > 0 or trouble.before.queue > 0:
+            elif trouble.before.has_people:
                 label = writer.say("before, {}", writer.hours(trouble.hours_before))
                 rows.append((label, trouble.before, "before"))
         if self._closed.people > 0:

@@ -70,15 +70,15 @@ def _core(file: str) -> ModuleType:
     return module
 
 
-def needs_its_proc_entry(job: Job, is_copy: bool) -> bool:
-    """The sanitizers and some runtimes read /proc/self. A script that may run in a copy of the
-    launcher opens no file, and a rule for each would slow every later start."""
-    return not is_copy or "-m" in job.command
+def copy_needs_its_proc_entry(job: Job) -> bool:
+    """A module such as pytest may read /proc/self. A script that may run in a copy of the launcher
+    opens no file, and a rule for each would slow every later start."""
+    return "-m" in job.command
 
 
 def confine_job(job: Job, confinement: Confinement) -> None:
     """A copy of the launcher calls it, before any of the student's code."""
-    if needs_its_proc_entry(job, is_copy=True):
+    if copy_needs_its_proc_entry(job):
         # It can be allowed only once it exists. The rule stays in the ruleset, where it is of no
         # use to a later process.
         own_entry = os.open("/proc/self", os.O_PATH)

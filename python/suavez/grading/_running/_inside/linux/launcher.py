@@ -19,7 +19,7 @@ from contextlib import suppress
 
 from ..jobs import Confinement, Job, Reply, Setup
 from . import forked
-from .confining import confine_job, confine_launcher, needs_its_proc_entry, spawn_confined
+from .confining import confine_job, confine_launcher, copy_needs_its_proc_entry, spawn_confined
 from .leftovers import Scratch, copy_given
 from .watching import Watch, end_everything, wait_for
 
@@ -119,8 +119,9 @@ def _run(
         os.write(watch.stderr, f"cannot start {job.command[0]}: {error}\n".encode(errors="replace"))
         return Reply(_CANNOT_START, limit=None, cpu=0, asleep=0, memory=0, is_clean=False)
     held = list(streams)
-    if setup.confinement and needs_its_proc_entry(job, is_copy=bool(setup.stack)):
-        # Its rule for /proc/self holds only while the kernel remembers that folder.
+    if setup.confinement and (not setup.stack or copy_needs_its_proc_entry(job)):
+        # The sanitizers and some runtimes read /proc/self. Its rule for that holds only while the
+        # kernel remembers the folder.
         with suppress(OSError):  # /proc may be mounted to hide it
             held.append(os.open(f"/proc/{child}", os.O_PATH))
     try:
